@@ -1,0 +1,129 @@
+"""Letter case, as a step of its own.
+
+Transducers hold base forms, whose case follows the lemma: `cats` for `Cats`, `DVDs` for `DVDs`. A
+`Casing` turns a base form into the written one. In a corpus the scorer predicts it; in typed text
+it follows from what was typed, the start of the sentence and the lemma's habit.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import IntEnum
+from typing import Any
+
+from fstmorph.sentence import Sentence, normalize
+
+HABIT_SHARE = 0.7
+HABIT_PRIOR_WORDS = 3
+
+
+class Casing(IntEnum):
+    BASE = 0
+    CAPITAL = 1
+    UPPER = 2
+    LOWER = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Alphabet:
+    """Case mapping. With `dotted_i`, as in Turkish, i pairs with İ and ı with I."""
+
+    dotted_i: bool = False
+
+    def lower(self, text: str) -> str:
+        # Python would lower İ to two characters.
+        return (text.replace("I", "ı") if self.dotted_i else text).replace("İ", "i").lower()
+
+    def upper(self, text: str) -> str:
+        return (text.replace("i", "İ") if self.dotted_i else text).upper()
+
+    def apply(self, casing: Casing, form: str) -> str:
+        if casing == Casing.CAPITAL:
+            first = form[:1]
+            return (self.upper(first) if first == "i" else first.title()) + form[1:]
+        if casing == Casing.UPPER:
+            return self.upper(form)
+        return self.lower(form) if casing == Casing.LOWER else form
+
+    def base_form(self, lemma: str, form: str) -> str:
+        """The form in its lemma's case, unless no `Casing` would lead back to it (`McAfee` from `mcafee`)."""
+        base = self.in_case_of(lemma, self.lower(form))
+        return base if self.casings(base, form) else form
+
+    def casings(self, base: str, form: str) -> list[Casing]:
+        return [casing for casing in Casing if self.apply(casing, base) == form]
+
+    def in_case_of(self, lemma: str, form: str) -> str:
+        """Give the letters that a form shares with its lemma the case that they have there."""
+        lowered = self.lower(lemma)
+        if lowered == lemma:
+            return form
+        if form.startswith(lowered):
+            return lemma + form[len(lemma) :]
+        letters = list(form)
+        for in_lemma, in_form, size in SequenceMatcher(None, lowered, form, autojunk=False).get_matching_blocks():
+            letters[in_form : in_form + size] = lemma[in_lemma : in_lemma + size]
+        return "".join(letters)
+
+
+@dataclass(frozen=True, slots=True)
+class CaseHabits:
+    """Which words take a capital in mid-sentence although their lemma has none.
+
+    That is a habit of whole parts of speech where a treebank lowers the lemmas of names or of German
+    nouns, and of single lemmas such as `i`. `exceptions` are the lemmas that differ from their part of speech.
+    """
+
+    alphabet: Alphabet
+    capitalized_pos: frozenset[str]
+    exceptions: frozenset[tuple[str, str]]
+
+    def takes_capital(self, lemma: str, pos: str) -> bool:
+        return (pos in self.capitalized_pos) != ((lemma, pos) in self.exceptions)
+
+    @staticmethod
+    def learn(sentences: Sequence[Sentence]) -> "CaseHabits":
+        seen: Counter[tuple[str, str]] = Counter()
+        capitals: Counter[tuple[str, str]] = Counter()
+        for sentence in sentences:
+            for word in sentence.words[first_word(sentence) + 1 :]:
+                if word.lemma[:1].islower():
+                    for key in ((normalize(word.lemma), word.tag.pos), ("", word.tag.pos)):
+                        seen[key] += 1
+                        capitals[key] += word.form[:1].isupper()
+        prior = {pos: capitals[lemma, pos] / count for (lemma, pos), count in seen.items() if not lemma}
+        capitalized = frozenset(pos for pos, share in prior.items() if share > HABIT_SHARE)
+        exceptions = frozenset(
+            (lemma, pos)
+            for (lemma, pos), count in seen.items()
+            if (capitals[lemma, pos] + HABIT_PRIOR_WORDS * prior[pos] > HABIT_SHARE * (count + HABIT_PRIOR_WORDS))
+            != (pos in capitalized)
+        )
+        return CaseHabits(Alphabet(_has_dotted_i(sentences)), capitalized, exceptions)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "dotted_i": self.alphabet.dotted_i,
+            "capitalized_pos": sorted(self.capitalized_pos),
+            "exceptions": sorted(self.exceptions),
+        }
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "CaseHabits":
+        exceptions = frozenset((lemma, pos) for lemma, pos in data["exceptions"])
+        return CaseHabits(Alphabet(data["dotted_i"]), frozenset(data["capitalized_pos"]), exceptions)
+
+
+def first_word(sentence: Sentence, start: int = 0) -> int:
+    """The index of the first word from `start` on that isn't punctuation."""
+    words = sentence.words
+    spelled = (index for index in range(start, len(words)) if any(map(str.isalnum, words[index].form or words[index].lemma)))
+    return next(spelled, start)
+
+
+def _has_dotted_i(sentences: Sequence[Sentence]) -> bool:
+    initials = Counter(
+        (normalize(word.lemma)[:1], normalize(word.form)[:1]) for sentence in sentences for word in sentence.words
+    )
+    return initials["i", "İ"] + initials["ı", "I"] > initials["i", "I"]

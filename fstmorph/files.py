@@ -1,0 +1,132 @@
+"""Reading lines from, and writing whole files to, whatever the user names."""
+
+import gzip
+import io
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, TextIO
+
+from fstmorph.errors import InputError, OutputError, Place
+from fstmorph.limits import MAX_LINE_CHARACTERS
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | IO[str] | IO[bytes]
+DEFAULT_ENCODING = "utf-8-sig"
+
+
+def name_of(source: Source) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    name = getattr(source, "name", "")
+    return name if isinstance(name, str) else ""
+
+
+def ending(name: str) -> str:
+    """`conllu` for `train.CoNLLU.gz`."""
+    return Path(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
+def read_lines(source: Source, encoding: str = DEFAULT_ENCODING) -> Iterator[tuple[int, str]]:
+    """Numbered lines with their line ends, from a path (gzipped if it ends in `.gz`) or an open file."""
+    name, number = name_of(source), 0
+    try:
+        with ExitStack() as stack:
+            stream = _as_text(source, encoding, stack)
+            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
+                number += 1
+                check_line(line, Place(name, number), encoding)
+                yield number, line.removeprefix("\ufeff") if number == 1 else line
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"this isn't a whole gzip file ({error}). Fetch or compress it again.", Place(name)) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}. Check the path.", Place(name)) from None
+    except UnicodeError:
+        raise _wrong_encoding(encoding, Place(name)) from None
+
+
+def check_line(line: str, place: Place, encoding: str = DEFAULT_ENCODING) -> None:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise InputError(f"the line has over {MAX_LINE_CHARACTERS:,} characters. Put each sentence on a line.", place)
+    try:
+        line.encode("utf-8")
+    except UnicodeEncodeError:
+        raise _wrong_encoding(encoding, place) from None
+
+
+def _wrong_encoding(encoding: str, place: Place) -> InputError:
+    shown = "UTF-8" if encoding == DEFAULT_ENCODING else encoding
+    return InputError(
+        f"this isn't {shown} text. Save it as UTF-8, or name its encoding, as in --encoding latin-1 or utf-16.", place
+    )
+
+
+def _as_text(source: Source, encoding: str, stack: ExitStack) -> IO[str]:
+    stream: Any = source
+    if isinstance(source, str | os.PathLike):
+        stream = stack.enter_context(gzip.open(source) if _is_gzipped(source) else Path(source).open("rb"))  # noqa: SIM115
+    if isinstance(stream.read(0), bytes):
+        try:
+            # Bad bytes become surrogates, so that `check_line` can name their line.
+            stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+        except LookupError:
+            raise InputError(f"unknown encoding {encoding!r}. Use a name such as utf-8, latin-1 or utf-16.") from None
+        stack.callback(stream.detach)
+    return stream  # type: ignore[no-any-return]
+
+
+def _is_gzipped(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith(".gz")
+
+
+def draft_beside(path: Path) -> Path:
+    """A hidden name on the same file system, from which a rename is atomic."""
+    return path.with_name(f".fstmorph-{secrets.token_hex(6)}.tmp")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that takes the place of `path` only once it is whole."""
+    if path.exists() and not path.is_file():  # a pipe or a device has nothing to keep whole
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()
+    draft = draft_beside(path)
+    try:
+        with draft.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path | None) -> Iterator[TextIO]:
+    """UTF-8 text to a file (gzipped if it ends in `.gz`), or to standard output."""
+    try:
+        with ExitStack() as stack:
+            raw: Any = sys.stdout.buffer if path is None else stack.enter_context(replacing(path))
+            if path is not None and _is_gzipped(path):
+                raw = stack.enter_context(gzip.GzipFile("", "wb", fileobj=raw, mtime=0))
+            stream = io.TextIOWrapper(raw, "utf-8", newline="", line_buffering=path is None)
+            stack.callback(stream.detach)
+            yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise cannot_write(path or "standard output", error) from None
+
+
+def cannot_write(target: PathLike, error: OSError) -> OutputError:
+    problem = f"cannot be written: {error.strerror}. Check the path, its permissions and the free space."
+    return OutputError(problem, Place(os.fspath(target)))

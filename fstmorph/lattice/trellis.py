@@ -1,0 +1,125 @@
+"""Exact inference on a chain with a few nodes at each position (Rabiner 1989; Lafferty et al. 2001).
+
+A path picks one node at each position. Its score is the sum of its nodes' and its edges' scores,
+and its probability is exp(score) over the sum for all paths. All values are logarithms.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fstmorph.kernels import Floats, Ints, kernel, offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Trellis:
+    """Ragged arrays, flat. `edges` holds one row-major matrix for each two neighbouring positions."""
+
+    sizes: Ints  # [positions]
+    nodes: Floats  # [sum of sizes]
+    edges: Floats  # [sum of sizes[i] * sizes[i + 1]]
+
+    @cached_property
+    def node_starts(self) -> Ints:
+        return offsets(self.sizes)
+
+    @cached_property
+    def edge_starts(self) -> Ints:
+        return offsets(self.sizes[:-1] * self.sizes[1:])
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def at(self, position: int) -> slice:
+        """The position's part of any array with a value for each node."""
+        return slice(self.node_starts[position], self.node_starts[position + 1])
+
+    def edges_into(self, position: int) -> Floats:
+        flat = self.edges[self.edge_starts[position - 1] : self.edge_starts[position]]
+        return flat.reshape(self.sizes[position - 1], self.sizes[position])
+
+    def plus(self, scores: Floats) -> "Trellis":
+        """A copy with a score added to each node. Minus infinity removes the node."""
+        return Trellis(self.sizes, self.nodes + scores, self.edges)
+
+    @staticmethod
+    def concatenate(parts: Sequence["Trellis"]) -> "Trellis":
+        """One trellis in which the parts are independent."""
+        edges = [np.zeros(0)]
+        for index, part in enumerate(parts):
+            edges += [np.zeros(parts[index - 1].sizes[-1] * part.sizes[0] if index else 0), part.edges]
+        sizes = np.concatenate([np.zeros(0, np.int64), *(part.sizes for part in parts)])
+        return Trellis(sizes, np.concatenate([np.zeros(0), *(part.nodes for part in parts)]), np.concatenate(edges))
+
+    @cached_property
+    def forward(self) -> Floats:
+        """For each node, the sum over paths up to and including it."""
+        return _sweep(self.node_starts, self.edge_starts, self.nodes, self.edges, False) + self.nodes
+
+    @cached_property
+    def backward(self) -> Floats:
+        """For each node, the sum over paths after it."""
+        return _sweep(self.node_starts, self.edge_starts, self.nodes, self.edges, True)
+
+    @cached_property
+    def log_partition(self) -> float:
+        return float(np.logaddexp.reduce(self.forward[self.at(len(self) - 1)])) if len(self) else 0.0
+
+    def marginals(self) -> Floats:
+        """The probability of each node."""
+        return np.exp(self.forward + self.backward - self.log_partition)
+
+    def viterbi(self) -> tuple[Ints, float]:
+        """The best path's node at each position, as an index into `nodes`, and its score. Ties go to earlier nodes."""
+        if not len(self):
+            return np.zeros(0, np.int64), 0.0
+        return _viterbi(self.node_starts, self.edge_starts, self.nodes, self.edges)
+
+
+@kernel
+def _sweep(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, backward: bool) -> Floats:
+    """For each node, the sum over the partial paths on one side of it."""
+    sums = np.zeros(len(nodes))
+    positions = len(node_starts) - 1
+    for step in range(1, positions):
+        here = positions - 1 - step if backward else step
+        there = here + 1 if backward else here - 1
+        left = min(here, there)
+        width = node_starts[left + 2] - node_starts[left + 1]
+        here_stride, there_stride = (width, 1) if backward else (1, width)
+        for node in range(node_starts[here], node_starts[here + 1]):
+            edge = edge_starts[left] + (node - node_starts[here]) * here_stride
+            peak, total = -np.inf, 0.0
+            for other in range(node_starts[there], node_starts[there + 1]):
+                score = sums[other] + nodes[other] + edges[edge]
+                edge += there_stride
+                if score > peak:
+                    peak, total = score, total * np.exp(peak - score) + 1.0
+                elif score > -np.inf:
+                    total += np.exp(score - peak)
+            sums[node] = peak + np.log(total) if total else -np.inf
+    return sums
+
+
+@kernel
+def _viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats) -> tuple[Ints, float]:
+    positions = len(node_starts) - 1
+    best = nodes.copy()
+    came_from = np.zeros(len(nodes), np.int64)
+    for here in range(1, positions):
+        width = node_starts[here + 1] - node_starts[here]
+        for node in range(node_starts[here], node_starts[here + 1]):
+            edge = edge_starts[here - 1] + node - node_starts[here]
+            peak, came_from[node] = -np.inf, node_starts[here - 1]
+            for other in range(node_starts[here - 1], node_starts[here]):
+                if best[other] + edges[edge] > peak:
+                    peak, came_from[node] = best[other] + edges[edge], other
+                edge += width
+            best[node] += peak
+    path = np.zeros(positions, np.int64)
+    path[-1] = node_starts[-2] + np.argmax(best[node_starts[-2] :])
+    for here in range(positions - 1, 0, -1):
+        path[here - 1] = came_from[path[here]]
+    return path, best[path[-1]]

@@ -1,0 +1,60 @@
+"""Sentences as the arrays that the network reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fstmorph.kernels import Bools, Floats, Ints
+from fstmorph.scorers.crf.vocabulary import Evidence, Statistics, Vocabulary
+from fstmorph.sentence import Word
+from fstmorph.tagset import Tagset
+
+
+@dataclass(frozen=True, slots=True)
+class Spellings:
+    """The forms, or the lemmas, of a batch's words."""
+
+    bags: Ints  # [words, BAG_SIZE]
+    evidence: Evidence
+    shown: Bools  # [words]
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The words of several sentences, end to end. A word whose form isn't shown is a slot."""
+
+    lengths: Ints  # [sentences]
+    forms: Spellings
+    lemmas: Spellings
+    casing_counts: Floats  # [words, casings]
+    given_parts: Floats  # [words, parts]: what is shown of each tag
+
+
+def encode(sentences: Sequence[Sequence[Word]], vocabulary: Vocabulary, seen: Statistics, tagset: Tagset) -> Batch:
+    words = [word for sentence in sentences for word in sentence]
+    form_bags, form_keys = vocabulary.encode([word.form for word in words])
+    lemma_bags, lemma_keys = vocabulary.encode([word.lemma for word in words])
+    given = np.zeros((len(words), len(tagset.parts)), np.float32)
+    for index, word in enumerate(words):
+        if word.tag:
+            given[index, tagset.part_numbers(word.tag)] = 1
+    return Batch(
+        np.array([len(sentence) for sentence in sentences]),
+        Spellings(form_bags, seen.forms.of(form_keys), np.array([bool(word.form) for word in words])),
+        Spellings(lemma_bags, seen.lemmas.of(lemma_keys), np.array([bool(word.lemma) for word in words])),
+        seen.casings[lemma_keys],
+        given,
+    )
+
+
+def buckets(order: Ints, lengths: Ints, words: int) -> Iterator[Ints]:
+    """Cut sentences, ordered about by length, into batches that hold at most `words` words once padded."""
+    start = longest = 0
+    for position, length in enumerate(lengths[order].tolist()):
+        longest = max(longest, length)
+        if position > start and longest * (position - start + 1) > words:
+            yield order[start:position]
+            start, longest = position, length
+    if start < len(order):
+        yield order[start:]

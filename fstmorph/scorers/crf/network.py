@@ -1,0 +1,232 @@
+"""The network behind the CRF's potentials.
+
+Word i is read from the left LSTM's state at i-1 and the right one's at i+1, neither of which has
+seen it. So one pass gives two views of every word: as a slot, from its lemma, and as a visible word.
+Each view gives a softmax over all tags, which prunes the lattice and is the base of the node scores.
+
+Shapes: W words in the batch, S sentences, N words in the longest, T tags, K tags kept.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fstmorph.casing import Casing
+from fstmorph.kernels import offsets
+from fstmorph.scorers.crf.batch import Batch, Spellings
+from fstmorph.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
+from fstmorph.tagset import Tagset
+
+COUNT_FEATURES = 4
+IMPOSSIBLE = -1e4  # finite, so that padding leaves no NaN in the gradients
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    cues: int
+    embedding: int
+    word: int
+    lstm: int
+    layers: int
+    hidden: int
+    transition: int
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    hidden: Tensor  # [W, hidden]
+    log_probabilities: Tensor  # [W, T]
+
+    def where(self, condition: Tensor, other: "View") -> "View":
+        chosen = condition[:, None]
+        return View(
+            torch.where(chosen, self.hidden, other.hidden),
+            torch.where(chosen, self.log_probabilities, other.log_probabilities),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    as_slots: View
+    as_visible: View
+    casing: Tensor  # [W, casings], log probabilities
+    is_slot: Tensor  # [W]
+    grid: Tensor  # [S, N], the word at each place
+    filled: Tensor  # [S, N], false on padding
+
+    def as_shown(self) -> View:
+        return self.as_slots.where(self.is_slot, self.as_visible)
+
+
+@dataclass(frozen=True, slots=True)
+class _Encoded:
+    vectors: Tensor  # [W, word]
+    words: Tensor  # [entries]
+    tags: Tensor  # [entries]
+    count_features: Tensor  # [entries, COUNT_FEATURES]
+
+
+class Dropout(nn.Module):
+    """Inverted dropout from random bytes, which on a CPU is several times faster than `nn.Dropout`."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.threshold = round(256 * rate)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self.threshold):
+            return values
+        noise = torch.empty((values.numel() + 7) // 8, dtype=torch.int64, device=values.device).random_(-(2**63), None)
+        kept = noise.view(torch.uint8)[: values.numel()].view(values.shape) >= self.threshold
+        return values * (kept.to(values.dtype) * (256 / (256 - self.threshold)))
+
+
+class TagVectors(nn.Module):
+    """A vector for each tag: the sum of its parts' vectors and one of its own, so that rare tags borrow."""
+
+    membership: Tensor
+
+    def __init__(self, tagset: Tagset, size: int, scale: float) -> None:
+        super().__init__()
+        self.register_buffer("membership", torch.from_numpy(tagset.membership), persistent=False)
+        self.parts = nn.Parameter(scale * torch.randn(len(tagset.parts), size))
+        self.whole = nn.Parameter(torch.zeros(len(tagset), size))
+
+    def forward(self) -> Tensor:
+        return self.membership @ self.parts + self.whole
+
+
+class Head(nn.Module):
+    """From a word and its context to a distribution over tags."""
+
+    def __init__(self, sizes: Sizes, dropout: float) -> None:
+        super().__init__()
+        self.context = nn.Linear(2 * sizes.lstm, sizes.hidden)
+        self.word = nn.Linear(sizes.word, 2 * sizes.hidden)
+        self.mix = nn.Linear(sizes.hidden, sizes.hidden)
+        self.trust = nn.Linear(sizes.hidden, COUNT_FEATURES)
+        self.dropout = Dropout(dropout)
+
+    def forward(self, context: Tensor, word: Tensor, seen: _Encoded, tag_vectors: Tensor) -> View:
+        shift, gate = self.word(word).chunk(2, dim=1)
+        # The gate lets a word choose what matters in its context: tense for a verb, case for a noun.
+        mixed = self.context(context) * torch.sigmoid(gate) * 2 + shift
+        hidden = self.dropout(mixed + self.mix(functional.gelu(mixed)))
+        logits = torch.addmm(tag_vectors[:, -1], hidden, tag_vectors[:, :-1].T)
+        bonus = (self.trust(hidden).index_select(0, seen.words) * seen.count_features).sum(1)
+        return View(hidden, logits.index_put((seen.words, seen.tags), bonus, accumulate=True).log_softmax(1))
+
+
+class Network(nn.Module):
+    temperature: Tensor
+
+    def __init__(self, sizes: Sizes, tagset: Tagset, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.sizes = sizes
+        self.cues = nn.EmbeddingBag(sizes.cues, sizes.embedding, mode="sum", padding_idx=UNKNOWN)
+        nn.init.normal_(self.cues.weight, std=0.3 / BAG_SIZE**0.5)
+        self.seen_tags = TagVectors(tagset, sizes.embedding, 0.2)
+        self.form = nn.Linear(2 * sizes.embedding + 2, sizes.word)
+        self.lemma = nn.Linear(2 * sizes.embedding + 2, sizes.word)
+        self.casing_habit = nn.Linear(len(Casing), sizes.word, bias=False)
+        self.given = nn.Linear(len(tagset.parts), sizes.word)
+        self.boundaries = nn.Parameter(torch.randn(2, sizes.word))
+        self.directions = nn.ModuleList(
+            nn.ModuleList(
+                nn.LSTM(sizes.lstm if layer else sizes.word, sizes.lstm, batch_first=True)
+                for layer in range(sizes.layers)
+            )
+            for _ in ("left", "right")
+        )
+        self.slot_head = Head(sizes, dropout)
+        self.visible_head = Head(sizes, dropout)
+        self.tags = TagVectors(tagset, sizes.hidden + 1, 0.02)
+        self.casing = nn.Linear(sizes.hidden, len(Casing))
+        self.corrections = TagVectors(tagset, sizes.transition, 0.02)
+        self.correction = nn.Linear(sizes.hidden, sizes.transition)
+        self.transitions = TagVectors(tagset, 2 * sizes.transition, 0.05)
+        self.dropout = Dropout(dropout)
+        self.register_buffer("temperature", torch.ones(()))
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.as_tensor(array, device=self.temperature.device)
+
+    def forward(self, batch: Batch) -> Reading:
+        seen_tags = self.seen_tags()
+        forms = self._encode(batch.forms, self.form, seen_tags)
+        lemmas = self._encode(batch.lemmas, self.lemma, seen_tags)
+        has_form, has_lemma = self.tensor(batch.forms.shown), self.tensor(batch.lemmas.shown)
+        shown = forms.vectors * has_form[:, None] + lemmas.vectors * has_lemma[:, None]
+        words = self._normalize(shown + self.given(self.tensor(batch.given_parts)))
+        slots = self._normalize(lemmas.vectors + self.casing_habit(self.tensor(batch.casing_counts).log1p()))
+
+        steps = np.arange(batch.lengths.max())
+        filled = steps < batch.lengths[:, None]
+        starts = offsets(batch.lengths)
+        rightward = np.where(filled, starts[:-1, None] + steps, 0)
+        leftward = np.where(filled, starts[1:, None] - 1 - steps, 0)
+        sides = [self._read(words, order, filled, side) for side, order in enumerate((rightward, leftward))]
+        context = self.dropout(torch.cat(sides, dim=1))
+
+        tag_vectors = self.tags()
+        as_slots = self.slot_head(context, slots, lemmas, tag_vectors)
+        as_visible = self.visible_head(context, words, forms, tag_vectors)
+        casing = self.casing(as_slots.hidden).log_softmax(1)
+        return Reading(as_slots, as_visible, casing, ~has_form, self.tensor(rightward), self.tensor(filled))
+
+    def _normalize(self, vectors: Tensor) -> Tensor:
+        normalized: Tensor = self.dropout(functional.layer_norm(vectors, vectors.shape[1:]))
+        return normalized
+
+    def _encode(self, spellings: Spellings, projection: nn.Linear, seen_tags: Tensor) -> _Encoded:
+        evidence, size = spellings.evidence, len(spellings.bags)
+        totals = np.bincount(evidence.words, evidence.counts, size).astype(np.float32)
+        counts = evidence.counts.astype(np.float32)
+        shares = counts / (totals[evidence.words] + 0.5)
+        count_features = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
+        words, tags = self.tensor(evidence.words), self.tensor(evidence.tags).long()
+        weighted = seen_tags.index_select(0, tags) * self.tensor(np.sqrt(shares))[:, None]
+        usual_tags = seen_tags.new_zeros(size, seen_tags.shape[1]).index_add(0, words, weighted)
+        familiarity = self.tensor(np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1))
+        vectors = projection(torch.cat([self.cues(self.tensor(spellings.bags)), usual_tags, familiarity], dim=1))
+        return _Encoded(vectors, words, tags, self.tensor(count_features))
+
+    def _read(self, words: Tensor, order: NDArray[Any], filled: NDArray[Any], side: int) -> Tensor:
+        """For each word, the state of one direction just before it reaches that word."""
+        before = np.roll(order, 1, axis=1)
+        before[:, 0] = len(words) + side
+        states = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
+        for layer, lstm in enumerate(self.directions[side].children()):
+            states = states + lstm(self.dropout(states))[0] if layer else lstm(states)[0]
+        places = np.empty(len(words), np.int64)
+        places[order[filled]] = np.flatnonzero(filled)
+        return states.flatten(0, 1).index_select(0, self.tensor(places))
+
+    def potentials(self, view: View, kept: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
+        """Node scores [S, N, K] and edge scores [S, N-1, K, K] for the tags `kept` [W, K]."""
+        corrections = functional.embedding(kept, self.corrections()) * self.correction(view.hidden)[:, None]
+        nodes = view.log_probabilities.gather(1, kept) + corrections.sum(2)
+        leaving, entering = functional.embedding(kept[grid], self.transitions()).chunk(2, dim=3)
+        edges = leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
+        return functional.embedding(grid, nodes) / self.temperature, edges / self.temperature
+
+
+def log_partition(nodes: Tensor, edges: Tensor, filled: Tensor) -> Tensor:
+    """The forward algorithm, for each sentence [S] of padded potentials."""
+    forward = nodes[:, 0]
+    steps = (edges + nodes[:, 1:, None]).unbind(1)
+    for step, inside in zip(steps, filled[:, 1:, None].unbind(1), strict=True):
+        forward = torch.where(inside, (forward[:, :, None] + step).logsumexp(1), forward)
+    return forward.logsumexp(1)
+
+
+def path_score(nodes: Tensor, edges: Tensor, filled: Tensor, path: Tensor) -> Tensor:
+    """The score of one path [S, N] through each sentence."""
+    on_nodes = nodes.gather(2, path[:, :, None])[:, :, 0]
+    on_edges = edges.flatten(2).gather(2, (path[:, :-1] * nodes.shape[2] + path[:, 1:])[:, :, None])[:, :, 0]
+    return (on_nodes * filled).sum(1) + (on_edges * filled[:, 1:]).sum(1)

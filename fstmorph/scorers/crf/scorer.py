@@ -1,0 +1,85 @@
+"""A trained CRF: sentences in, pruned and weighed tag lattices out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from fstmorph.errors import InputError
+from fstmorph.kernels import Arrays, offsets
+from fstmorph.lattice.trellis import Trellis
+from fstmorph.scorers import Query, Scores
+from fstmorph.scorers.crf.batch import buckets, encode
+from fstmorph.scorers.crf.network import Network, Sizes
+from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary
+from fstmorph.tagset import Tagset
+
+BATCH_WORDS = 2000
+SLOT_TAGS = 32
+# A tag stays in the lattice if its log probability is within this of the word's best tag.
+SLOT_BEAM = 14.0
+VISIBLE_BEAM = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class CrfScorer:
+    network: Network
+    vocabulary: Vocabulary
+    statistics: Statistics
+    tagset: Tagset
+
+    def score(self, queries: Sequence[Query]) -> list[Scores]:
+        lengths = np.array([len(query.words) for query in queries], np.int64)
+        scores: dict[int, Scores] = {}
+        with torch.inference_mode():
+            for chosen in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_WORDS):
+                scores.update(zip(chosen.tolist(), self._score_batch([queries[i] for i in chosen]), strict=True))
+        return [scores[index] for index in range(len(queries))]
+
+    def _score_batch(self, queries: Sequence[Query]) -> Iterator[Scores]:
+        batch = encode([query.words for query in queries], self.vocabulary, self.statistics, self.tagset)
+        starts = offsets(batch.lengths)
+        reading = self.network(batch)
+        view = reading.as_shown()
+        ranking = view.log_probabilities.clone()
+        for start, query in zip(starts, queries, strict=False):
+            for index, allowed in query.allowed.items():
+                ranking[start + index] = -torch.inf
+                numbers = self.network.tensor(allowed)
+                ranking[start + index, numbers] = view.log_probabilities[start + index, numbers]
+        best, kept = ranking.topk(min(SLOT_TAGS, len(self.tagset)))
+        beam = torch.where(reading.is_slot, SLOT_BEAM, VISIBLE_BEAM)
+        alive = (best >= best[:, :1] - beam[:, None]).cpu().numpy()
+        nodes, edges = (tensor.cpu().numpy() for tensor in self.network.potentials(view, kept, reading.grid))
+        tags, casing = kept.cpu().numpy(), reading.casing.exp().cpu().numpy()
+        for row, length in enumerate(batch.lengths):
+            words = slice(starts[row], starts[row + 1])
+            own = alive[words]
+            own_edges = edges[row, : length - 1][own[:-1, :, None] & own[1:, None]]
+            trellis = Trellis(own.sum(1), nodes[row, :length][own].astype(float), own_edges.astype(float))
+            yield Scores(trellis, tags[words][own], casing[words])
+
+    def to_data(self) -> tuple[dict[str, Any], Arrays]:
+        """Weights are kept in half precision, to which training has rounded them."""
+        weights = {f"weights.{name}": value.half().cpu().numpy() for name, value in self.network.state_dict().items()}
+        settings = {"sizes": asdict(self.network.sizes), "cues": self.vocabulary.cues, "keys": self.vocabulary.keys}
+        return settings, {**weights, **self.statistics.to_arrays()}
+
+    @staticmethod
+    def from_data(settings: dict[str, Any], arrays: Arrays, tagset: Tagset, device: str = "cpu") -> "CrfScorer":
+        with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
+            network = Network(Sizes(**settings["sizes"]), tagset)
+        network.load_state_dict({name: torch.tensor(arrays[f"weights.{name}"]) for name in network.state_dict()})
+        vocabulary = Vocabulary(settings["cues"], settings["keys"])
+        return CrfScorer(network.eval().to(find_device(device)), vocabulary, Statistics.from_arrays(arrays), tagset)
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"torch cannot use the device {name!r} here. Use cpu, or cuda with a CUDA build.") from None
+    return device

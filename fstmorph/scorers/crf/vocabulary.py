@@ -1,0 +1,133 @@
+"""How the network sees a string: a bag of its affixes and shape, and the tags that it had in training."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from fstmorph.casing import Casing
+from fstmorph.kernels import Arrays, Floats, Ints, offsets, ranges
+from fstmorph.sentence import normalize
+
+SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
+PREFIX_LENGTHS = (1, 2, 3)
+BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)
+WHOLE_WORD = 0  # the place of the word itself in its bag
+MAX_CUES = 40_000
+UNKNOWN = 0
+_PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_DIGIT = re.compile(r"\d")
+
+
+def key_of(text: str) -> str:
+    """The spelling under which a form or lemma is counted."""
+    return _DIGIT.sub("0", normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES))
+
+
+def cues_of(text: str) -> list[str]:
+    """`BAG_SIZE` names, where an affix longer than the word is empty."""
+    key = key_of(text)
+    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else "." for c in normalize(text[:24]))
+    shape = "".join(kind * (min(2, len(list(run))) if kind == "A" else 1) for kind, run in groupby(kinds))
+    return [
+        f"w{key}",
+        f"#{shape[:5]}",
+        *(f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS),
+        *(f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS),
+    ]
+
+
+def frequent_cues(texts: Iterable[str]) -> list[str]:
+    """The cues worth a vector: words seen often enough, and affixes that words share."""
+    tokens: Counter[str] = Counter()
+    keys: dict[str, set[str]] = {}
+    for text, count in Counter(texts).items():
+        cues = cues_of(text)
+        for cue in filter(None, cues):
+            tokens[cue] += count
+            keys.setdefault(cue, set()).add(cues[WHOLE_WORD])
+    useful = [cue for cue, count in tokens.most_common() if count >= 3 and (cue[0] in "w#" or len(keys[cue]) > 1)]
+    return ["", *useful[: MAX_CUES - 1]]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Sparse counts: word `words[i]` of a batch was seen `counts[i]` times with tag `tags[i]`."""
+
+    words: Ints
+    tags: Ints
+    counts: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class TagCounts:
+    """How often each key had each tag, in compressed rows."""
+
+    starts: Ints
+    tags: Ints
+    counts: Ints
+
+    @staticmethod
+    def count(keys: Ints, tags: Ints, key_count: int) -> "TagCounts":
+        known = keys != UNKNOWN
+        pairs, counts = np.unique(np.stack([keys[known], tags[known]], axis=1), axis=0, return_counts=True)
+        starts = offsets(np.bincount(pairs[:, 0], minlength=key_count))
+        return TagCounts(starts.astype(np.int32), pairs[:, 1].astype(np.int32), counts.astype(np.int32))
+
+    def of(self, keys: Ints) -> Evidence:
+        sizes = self.starts[keys + 1] - self.starts[keys]
+        entries = ranges(self.starts[keys], sizes)
+        return Evidence(np.repeat(np.arange(len(keys)), sizes), self.tags[entries], self.counts[entries])
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Numbers for cues and keys. Number 0 of each is for the unknown ones."""
+
+    cues: list[str]
+    keys: list[str]
+
+    @cached_property
+    def _cue_numbers(self) -> dict[str, int]:
+        return {cue: number for number, cue in enumerate(self.cues)}
+
+    @cached_property
+    def _key_numbers(self) -> dict[str, int]:
+        return {key: number for number, key in enumerate(self.keys)}
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """Bags [texts, BAG_SIZE] and key numbers [texts]. The empty text has neither."""
+        distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+        bags = np.zeros((len(distinct), BAG_SIZE), np.int32)
+        keys = np.zeros(len(distinct), np.int32)
+        for text, index in distinct.items():
+            if text:
+                bags[index] = [self._cue_numbers.get(cue, UNKNOWN) for cue in cues_of(text)]
+                keys[index] = self._key_numbers.get(key_of(text), UNKNOWN)
+        order = np.array([distinct[text] for text in texts], np.int64)
+        return bags[order], keys[order]
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """What training showed of each key: its tags as a form, and its tags and casings as a lemma."""
+
+    forms: TagCounts
+    lemmas: TagCounts
+    casings: Floats  # [keys, casings], away from the start of a sentence
+
+    def to_arrays(self) -> Arrays:
+        tables = {"forms": self.forms, "lemmas": self.lemmas}
+        arrays = {f"{side}.{name}": getattr(tables[side], name) for side in tables for name in TagCounts.__slots__}
+        return {**arrays, "casings": self.casings}
+
+    @staticmethod
+    def from_arrays(arrays: Arrays) -> "Statistics":
+        forms, lemmas = (
+            TagCounts(*(arrays[f"{side}.{name}"] for name in TagCounts.__slots__)) for side in ("forms", "lemmas")
+        )
+        return Statistics(forms, lemmas, arrays["casings"].reshape(-1, len(Casing)))

@@ -1,0 +1,76 @@
+"""Words and sentences, as every reader gives them."""
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+
+from fstmorph.errors import NOWHERE, Place
+from fstmorph.tags import NO_TAG, Tag
+
+
+def normalize(text: str) -> str:
+    """The one spelling of accents that models hold."""
+    return unicodedata.normalize("NFC", text)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word, or a slot if it has no form yet. On a slot the tag is a constraint; elsewhere it is evidence."""
+
+    form: str
+    lemma: str = ""
+    tag: Tag = NO_TAG
+    space_after: str = " "
+
+    @property
+    def is_slot(self) -> bool:
+        return not self.form
+
+
+@dataclass(frozen=True, slots=True)
+class MultiwordToken:
+    """One written token for the words `start` to `stop - 1`, as `del` for `di il`."""
+
+    start: int
+    stop: int
+    form: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """One sentence of a corpus, or one line of text.
+
+    `typed` is true of running text, where spacing and letter case are the writer's own. Such a line
+    may hold several sentences, and `breaks` has the index of each later one's first word.
+    """
+
+    words: tuple[Word, ...]
+    space_before: str = ""
+    multiword_tokens: tuple[MultiwordToken, ...] = ()
+    typed: bool = False
+    breaks: tuple[int, ...] = ()
+    place: Place = field(default=NOWHERE, compare=False)
+
+    @property
+    def slots(self) -> list[int]:
+        return [index for index, word in enumerate(self.words) if not word.form]
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Start and stop of each sentence proper."""
+        return list(zip((0, *self.breaks), (*self.breaks, len(self.words)), strict=True)) if self.words else []
+
+    @property
+    def text(self) -> str:
+        """The sentence as written, with `{lemma}` for a slot."""
+        pieces = [(word.form or f"{{{word.lemma}}}") + word.space_after for word in self.words]
+        for token in self.multiword_tokens:
+            inner_words = token.stop - token.start - 1
+            pieces[token.start : token.stop] = [""] * inner_words + [token.form + self.words[token.stop - 1].space_after]
+        return self.space_before + "".join(pieces)
+
+    def filled(self, answers: dict[int, tuple[str, Tag]]) -> "Sentence":
+        """A copy with a form and a tag put in at each given index."""
+        words = list(self.words)
+        for index, (form, tag) in answers.items():
+            words[index] = Word(form, words[index].lemma, tag, words[index].space_after)
+        return replace(self, words=tuple(words))
