@@ -1,0 +1,59 @@
+"""Morphology in context: transducers propose forms, and a neural CRF chooses among them.
+
+>>> import fstmorph
+>>> fstmorph.load().inflect("two {cat} are sitting")
+'two cats are sitting'
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fstmorph.errors import ConstraintError, DependencyError, FstmorphError, InputError, ModelError, OutputError
+from fstmorph.sentence import Sentence, Word
+from fstmorph.tags import Tag
+from fstmorph.version import __version__
+
+if TYPE_CHECKING:
+    from fstmorph.corpus import read_sentences
+    from fstmorph.lattice import Hypothesis, Lattice
+    from fstmorph.model import Model, load
+    from fstmorph.training import train
+
+# These bring numba with them, and wait until they are used.
+_LAZY = {
+    "Hypothesis": "lattice",
+    "Lattice": "lattice",
+    "Model": "model",
+    "load": "model",
+    "read_sentences": "corpus",
+    "train": "training",
+}
+
+__all__ = [
+    "ConstraintError",
+    "DependencyError",
+    "FstmorphError",
+    "Hypothesis",
+    "InputError",
+    "Lattice",
+    "Model",
+    "ModelError",
+    "OutputError",
+    "Sentence",
+    "Tag",
+    "Word",
+    "__version__",
+    "load",
+    "read_sentences",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

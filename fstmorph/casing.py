@@ -63,8 +63,11 @@ class Alphabet:
             return lemma + form[len(lemma) :]
         letters = list(form)
         for in_lemma, in_form, size in SequenceMatcher(None, lowered, form, autojunk=False).get_matching_blocks():
-            letters[in_form : in_form + size] = lemma[in_lemma : in_lemma + size]
-        return "".join(letters)
+            if size > 1 or in_form == in_lemma:  # the i of `mine` isn't that of `I`
+                letters[in_form : in_form + size] = lemma[in_lemma : in_lemma + size]
+        form = "".join(letters)
+        lost_capital = len(lemma) > 1 and lemma[0].isupper() and form.islower()  # `Better` from `Good`
+        return self.apply(Casing.CAPITAL, form) if lost_capital else form
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,11 +118,9 @@ class CaseHabits:
         return CaseHabits(Alphabet(data["dotted_i"]), frozenset(data["capitalized_pos"]), exceptions)
 
 
-def first_word(sentence: Sentence, start: int = 0) -> int:
-    """The index of the first word from `start` on that isn't punctuation."""
-    words = sentence.words
-    spelled = (index for index in range(start, len(words)) if any(map(str.isalnum, words[index].form or words[index].lemma)))
-    return next(spelled, start)
+def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> int:
+    """The index of the first word in the span that isn't punctuation."""
+    return next((index for index, word in enumerate(sentence.words[start:stop], start) if word.is_spelled), start)
 
 
 def _has_dotted_i(sentences: Sequence[Sentence]) -> bool:

@@ -25,6 +25,11 @@ class Word:
     def is_slot(self) -> bool:
         return not self.form
 
+    @property
+    def is_spelled(self) -> bool:
+        """False for punctuation and symbols."""
+        return any(map(str.isalnum, self.form or self.lemma))
+
 
 @dataclass(frozen=True, slots=True)
 class MultiwordToken:
@@ -65,7 +70,9 @@ class Sentence:
         pieces = [(word.form or f"{{{word.lemma}}}") + word.space_after for word in self.words]
         for token in self.multiword_tokens:
             inner_words = token.stop - token.start - 1
-            pieces[token.start : token.stop] = [""] * inner_words + [token.form + self.words[token.stop - 1].space_after]
+            pieces[token.start : token.stop] = [""] * inner_words + [
+                token.form + self.words[token.stop - 1].space_after
+            ]
         return self.space_before + "".join(pieces)
 
     def filled(self, answers: dict[int, tuple[str, Tag]]) -> "Sentence":

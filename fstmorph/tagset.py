@@ -64,6 +64,11 @@ class Tagset:
                 values.setdefault(name, []).append(value)
         return values
 
+    def find(self, text: str) -> Tag | None:
+        """The tag of this set that `text` spells, with its features in any order."""
+        number = self.numbers.get(Tag.parse(text)) if text else None
+        return None if number is None else self.tags[number]
+
     def _known(self, part: str) -> str | None:
         return part if part in self._part_numbers else self._by_folded.get(part.casefold())
 

@@ -36,8 +36,8 @@ def read_records(source: Source, format: str | None = None, encoding: str = DEFA
     name = name_of(source)
     if format not in (None, Format.CONLLU, Format.TSV):
         raise InputError(f"a corpus needs lemmas and tags, so its format is conllu or tsv, not {format}.", Place(name))
-    reader = table if (format or Format.of(name)) == Format.TSV else treebank
-    return reader.read(read_lines(source, encoding), name)
+    read = table.read if (format or Format.of(name)) == Format.TSV else treebank.read
+    return read(read_lines(source, encoding), name)
 
 
 def read_sentences(

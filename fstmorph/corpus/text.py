@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fstmorph.errors import InputError, Place
 
 MARKUP = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|\{")
-CONLLU_ROW = re.compile(r"\d+(?:\t[^\t]+){9}")
+CORPUS_ROWS = {"conllu": re.compile(r"\d+(?:\t[^\t]+){9}"), "tsv": re.compile(r"_\t[^\t]+\t[^\t]+")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,8 @@ def _slot(content: str | None, brace: Place) -> TypedSlot:
     return TypedSlot(" ".join(lemma.split()), constraint, replace(brace, column=column))
 
 
-def refuse_conllu(line: str, place: Place) -> None:
-    """For input that is text only by default: CoNLL-U would pass through with its slots unfilled."""
-    if CONLLU_ROW.fullmatch(line):
-        raise InputError("this looks like CoNLL-U. Use --format conllu, or --input-format txt if it is text.", place)
+def refuse_columns(line: str, place: Place) -> None:
+    """For input that is text only by default: a corpus would pass through with its slots unfilled."""
+    for format, row in CORPUS_ROWS.items():
+        if row.fullmatch(line):
+            raise InputError(f"this looks like {format}. Use --format {format}, or --input-format txt for text.", place)

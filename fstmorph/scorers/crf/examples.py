@@ -55,7 +55,9 @@ class Examples:
         forms, lemmas = (TagCounts.count(k, self._tags, self._key_count) for k in (self._form_keys, self._lemma_keys))
         return Statistics(forms, lemmas, casings)
 
-    def batch(self, sentences: Ints, seen: Statistics, random: np.random.Generator, training: bool) -> tuple[Batch, Gold]:
+    def batch(
+        self, sentences: Ints, seen: Statistics, random: np.random.Generator, training: bool
+    ) -> tuple[Batch, Gold]:
         """Mask the sentences at random. In training, `seen` counted them, and the input is noised too."""
         lengths = self.lengths[sentences]
         words = ranges(self._starts[sentences], lengths)
@@ -81,7 +83,7 @@ class Examples:
         return batch, Gold(tags, self._casings[words], has_lemma)
 
     def _mask(self, words: Ints, lengths: Ints, random: np.random.Generator) -> tuple[Bools, Bools, Floats]:
-        def some(shares: Floats) -> Bools:
+        def some(shares: Floats | float) -> Bools:
             return random.random(len(words)) < np.repeat(shares, lengths)
 
         _, least, greatest = random.choice(MASKING, len(lengths), p=MASKING[:, 0]).T

@@ -140,7 +140,7 @@ def _loss(network: Network, batch: Batch, gold: Gold) -> Tensor:
     as_slots = functional.nll_loss(reading.as_slots.log_probabilities, tags, reduction="none")
     as_visible = functional.nll_loss(reading.as_visible.log_probabilities, tags, reduction="none")
     casing = -reading.casing.masked_fill(~network.tensor(gold.casings), IMPOSSIBLE).logsumexp(1)
-    local = ((as_slots + casing) * has_lemma).sum() + VISIBLE_WEIGHT * (as_visible * ~reading.is_slot).sum()
+    local: Tensor = ((as_slots + casing) * has_lemma).sum() + VISIBLE_WEIGHT * (as_visible * ~reading.is_slot).sum()
     return local + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
 
 

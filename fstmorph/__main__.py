@@ -1,0 +1,3 @@
+from fstmorph.cli import main
+
+main()

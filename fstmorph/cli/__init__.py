@@ -1,0 +1,37 @@
+"""The `fstmorph` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from fstmorph.cli import inflecting, models, words
+from fstmorph.errors import FstmorphError
+from fstmorph.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (inflecting.inflect, words.paradigm, words.lookup, models.train, models.evaluate, models.info):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"fstmorph {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Morphology in context: transducers propose forms, and a neural CRF chooses among them."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="fstmorph")
+    except FstmorphError as error:
+        typer.echo(f"fstmorph: error: {error}", err=True)
+        sys.exit(1)

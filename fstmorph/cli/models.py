@@ -1,0 +1,131 @@
+"""`train`, `evaluate` and `info`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fstmorph.cli.options import Device, Encoding, ModelFolder, OutputFile, source_of, target_of
+from fstmorph.files import DEFAULT_ENCODING, ending, writing
+
+
+class CorpusFormat(StrEnum):
+    CONLLU = "conllu"
+    TSV = "tsv"
+
+
+class ReportFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+class Hide(StrEnum):
+    EACH = "each"
+    ALL = "all"
+
+
+InputFormat = Annotated[
+    CorpusFormat | None,
+    typer.Option(case_sensitive=False, help="The corpus's format, if its ending doesn't give it.  [default: conllu]"),
+]
+Report = Annotated[ReportFormat | None, typer.Option(case_sensitive=False, help="[default: table, or json for .json]")]
+
+
+def train(
+    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="CoNLL-U, a sentence table or a treebank's folder.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the model goes.")],
+    dev: Annotated[
+        Path | None,
+        typer.Option(metavar="CORPUS", help="Decides when to stop.  [default: the folder's dev file, or a tenth]"),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model on one machine.")] = 0,
+    device: Device = "cpu",
+    epochs: Annotated[int | None, typer.Option(metavar="N", help="At most this many.  [default: by size]")] = None,
+    name: Annotated[str, typer.Option(metavar="TEXT", help="A title for `info`.")] = "",
+    credit: Annotated[str, typer.Option(metavar="TEXT", help="Where the data came from, for `info`.")] = "",
+    license: Annotated[str, typer.Option(metavar="TEXT", help="The data's licence, for `info`.")] = "",
+    input_format: Annotated[
+        CorpusFormat | None,
+        typer.Option("--format", "--input-format", case_sensitive=False, help="If the ending doesn't give it."),
+    ] = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+) -> None:
+    """Learn a model from a corpus with lemmas and tags."""
+    from fstmorph import storage, training
+
+    storage.check_target(output)
+    model = training.train(
+        source_of(None, corpus),
+        dev=dev,
+        seed=seed,
+        device=device,
+        epochs=epochs,
+        format=input_format,
+        encoding=encoding,
+        name=name or output.resolve().name,
+        credit=credit,
+        license=license,
+        progress=not quiet,
+    )
+    model.save(output)
+    if not quiet:
+        typer.echo(f"Wrote {output} ({model.size / 1e6:.1f} MB).", err=True)
+
+
+def evaluate(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A corpus, or a treebank's folder for its test file.")],
+    model: ModelFolder = None,
+    output_file: OutputFile = None,
+    hide: Annotated[Hide, typer.Option(help="Hide each word in turn, or all at once.")] = Hide.EACH,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Score N words, or N sentences for all.")
+    ] = None,
+    format: Report = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    device: Device = "cpu",
+) -> None:
+    """Hide words, inflect their lemmas, and compare.
+
+    \b
+    form, tag      the percentage of forms, and of tags, that are exactly right
+    copy           baseline: the lemma itself
+    most_frequent  baseline: the lemma's commonest form in training
+    gold_tag       forms right when the right tag is given
+    top_10, recall the right form is among the ten best, or in the lattice at all
+    """
+    from fstmorph.model import load
+
+    loaded = load(model, device=device)
+    with writing(target_of(output_file)) as output:
+        frame = loaded.evaluate(
+            source_of(None, gold), hide=hide, sample=sample, format=input_format, encoding=encoding, progress=True
+        ).round(2)
+        if _wants_json(format, output_file):
+            groups = frame.to_dict("index")
+            output.write(json.dumps({**groups.pop("all"), "groups": groups}, indent=2, ensure_ascii=False) + "\n")
+        else:
+            output.write(frame.rename_axis(None).to_string() + "\n")
+
+
+def info(
+    folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]", help="The same as --model.")] = None,
+    model: ModelFolder = None,
+    output_file: OutputFile = None,
+    format: Report = None,
+) -> None:
+    """Check a model's files, and describe it."""
+    from fstmorph.description import as_text, describe
+    from fstmorph.model import load
+
+    facts = describe(load(folder or model))
+    with writing(target_of(output_file)) as output:
+        wants_json = _wants_json(format, output_file)
+        output.write(json.dumps(facts, indent=2, ensure_ascii=False) + "\n" if wants_json else as_text(facts))
+
+
+def _wants_json(format: ReportFormat | None, file: Path | None) -> bool:
+    return format == ReportFormat.JSON if format else ending(str(file)) == "json"

@@ -1,0 +1,40 @@
+"""The options that several commands share."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fstmorph.errors import InputError
+from fstmorph.files import Source
+
+ModelFolder = Annotated[
+    Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model.  [default: the bundled English one]")
+]
+InputFile = Annotated[Path | None, typer.Option("--input", "-i", metavar="FILE", help="Read this, not standard input.")]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output.")
+]
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The input's encoding.  [default: UTF-8]", show_default=False)
+]
+Device = Annotated[str, typer.Option(metavar="NAME", help="Where torch runs: cpu, cuda, cuda:1, mps.")]
+
+
+def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
+    """The arguments, one to a line; or the file; or standard input."""
+    if arguments and file:
+        raise InputError("there is both an argument and --input. Give one of them.")
+    if arguments:
+        return io.StringIO("".join(f"{argument}\n" for argument in arguments), newline="")
+    return sys.stdin.buffer if file in (None, Path("-")) else file or ""
+
+
+def target_of(file: Path | None) -> Path | None:
+    # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    return None if file == Path("-") else file

@@ -1,0 +1,56 @@
+"""`lookup` and `paradigm`: words out of context."""
+
+from typing import Annotated
+
+import typer
+
+from fstmorph.cli.options import Encoding, InputFile, ModelFolder, OutputFile, source_of, target_of
+from fstmorph.errors import Place
+from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
+
+
+def lookup(
+    queries: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]...", help="Words, or analyses.")] = None,
+    model: ModelFolder = None,
+    input_file: InputFile = None,
+    output_file: OutputFile = None,
+    generate: Annotated[bool, typer.Option("--generate", help="Go from analyses to words.")] = False,
+    guess: Annotated[bool, typer.Option(help="Guess where the lexicon has no answer.")] = True,
+    weights: Annotated[bool, typer.Option("--weights", help="Add each answer's cost and source.")] = False,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Look up a word on each line, as flookup does.
+
+    Each answer is a line of query, tab and result, best first. A miss is +?, and a blank line follows
+    each query. An analysis looks like cat+NOUN|Number=Plur.
+    """
+    from fstmorph.model import checked_word, load
+
+    source, morphology = source_of(queries, input_file), load(model).morphology
+    look_up = morphology.look_up_analysis if generate else morphology.look_up_form
+    with writing(target_of(output_file)) as output:
+        for number, line in read_lines(source, encoding):
+            query = checked_word(line.strip(), Place(name_of(source), number))
+            results = [
+                (found.form if generate else found.analysis) + f"\t{found.cost:.6g}\t{found.source}" * weights
+                for found in look_up(query, guess)
+            ]
+            output.write("".join(f"{query}\t{result}\n" for result in results or ["+?"]) + "\n")
+
+
+def paradigm(
+    lemma: Annotated[str, typer.Argument(metavar="LEMMA")],
+    constraint: Annotated[str, typer.Argument(metavar="[CONSTRAINT]", help="Such as VERB or Tense=Past.")] = "",
+    model: ModelFolder = None,
+    output_file: OutputFile = None,
+) -> None:
+    """List a lemma's forms: form, tag, probability given the tag, and source."""
+    from fstmorph.model import load
+
+    forms = load(model).generate(lemma, constraint)
+    rows = [(found.form, str(found.tag), f"{found.probability:.2f}", found.source) for found in forms]
+    with writing(target_of(output_file)) as output:
+        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+        for row in rows:
+            aligned = "".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+            output.write((aligned if output.isatty() else "\t".join(row)) + "\n")

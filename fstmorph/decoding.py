@@ -1,0 +1,147 @@
+"""From sentences to lattices: the scorer weighs the tags, the transducers spell them, and case is put on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from fstmorph.casing import CaseHabits, Casing, first_word
+from fstmorph.errors import InputError, shorten
+from fstmorph.lattice import Lattice, SlotForms, Trellis
+from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
+from fstmorph.morphology import Candidate, Morphology
+from fstmorph.scorers import Query, Scorer, Scores
+from fstmorph.sentence import Sentence
+from fstmorph.spacing import BoundForms
+from fstmorph.tags import Tag
+from fstmorph.tagset import Match
+from fstmorph.typed import has_full_stop
+
+CHUNK_WORDS = 20_000
+LEAST_CASING = 0.02
+Option = tuple[str, float, str]  # form, weight, source
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True, eq=False)
+class Decoder:
+    scorer: Scorer
+    morphology: Morphology
+    habits: CaseHabits
+    bound_forms: BoundForms
+
+    def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
+        return map(self.lattice, sentences, self.score(sentences))
+
+    def score(self, sentences: Sequence[Sentence]) -> list[Scores]:
+        """The sentences of one line are scored apart, as training saw them, and joined again."""
+        for sentence in sentences:
+            check_size(sentence)
+        parts = iter(self.scorer.score([self._query(s, *span) for s in sentences for span in s.spans]))
+        return [_joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
+
+    def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
+        words = sentence.words[start:stop]
+        constrained = (index for index, word in enumerate(words) if word.is_slot and word.tag)
+        return Query(words, {index: self._match(sentence, start + index).numbers for index in constrained})
+
+    def _match(self, sentence: Sentence, index: int) -> Match:
+        tagset, constraint = self.morphology.tagset, sentence.words[index].tag
+        if _is_lone_word(sentence) and not sentence.typed and constraint.features and constraint in tagset.numbers:
+            return Match(np.array([tagset.numbers[constraint]]), True, ())
+        return tagset.match(constraint)
+
+    def lattice(self, sentence: Sentence, scores: Scores) -> Lattice:
+        tagset = self.morphology.tagset
+        tags = [tagset.tags[number] for number in scores.tags.tolist()]
+        penalties = np.zeros(len(tags))
+        capitals = _sentence_starts(sentence)
+        slots = {}
+        for index in sentence.slots:
+            nodes, match = scores.trellis.at(index), self._match(sentence, index)
+            if sentence.typed:
+                options, penalties[nodes] = self._spell_typed(sentence, index, tags[nodes], index in capitals)
+            else:
+                options = self.spell(sentence, index, tags[nodes], scores)
+            slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
+            if not match.exact:
+                tags[nodes] = [sentence.words[index].tag.with_pos(tag.pos) for tag in tags[nodes]]
+        return Lattice(sentence, scores.trellis.plus(penalties), tags, slots, tagset)
+
+    def spell(self, sentence: Sentence, index: int, tags: Sequence[Tag], scores: Scores) -> list[list[Option]]:
+        """For each tag, a corpus slot's forms in the letter cases that the scorer finds likely."""
+        likely = [(Casing(i), share) for i, share in enumerate(scores.casing[index].tolist()) if share >= LEAST_CASING]
+        if _is_lone_word(sentence):
+            likely = [(Casing.BASE, 1.0)]
+        apply = self.habits.alphabet.apply
+        return [
+            [
+                (apply(casing, found.form), found.probability * share, found.source)
+                for found in forms
+                for casing, share in likely
+            ]
+            for forms in self.morphology.generate(sentence.words[index].lemma, tags)
+        ]
+
+    def _spell_typed(
+        self, sentence: Sentence, index: int, tags: Sequence[Tag], starts_sentence: bool
+    ) -> tuple[list[list[Option]], list[float]]:
+        """Also a penalty for each tag, which rules out those with no form that fits the spacing."""
+        lemma = sentence.words[index].lemma
+        options, fits = [], []
+        for forms in self.morphology.generate(lemma, tags):
+            by_fit: defaultdict[int, list[Candidate]] = defaultdict(list)
+            for found in forms:
+                by_fit[self.bound_forms.fit(sentence, index, found.form)].append(found)
+            fits.append(max(by_fit))
+            capital = starts_sentence or self.habits.takes_capital(forms[0].lemma, forms[0].tag.pos)
+            options.append([self._typed_option(found, capital) for found in by_fit[fits[-1]]])
+        return options, [-np.inf if fit < 0 <= max(fits) else 0.0 for fit in fits]
+
+    def _typed_option(self, found: Candidate, capital: bool) -> Option:
+        casing = Casing.CAPITAL if capital and found.form.islower() else Casing.BASE  # `iPhones` stays
+        return self.habits.alphabet.apply(casing, found.form), found.probability, found.source
+
+
+def _is_lone_word(sentence: Sentence) -> bool:
+    """One slot with a tag and no context asks for a word, not for a sentence."""
+    return len(sentence.words) == 1 and bool(sentence.words[0].tag)
+
+
+def _sentence_starts(sentence: Sentence) -> set[int]:
+    """The first words that get a capital in typed text. A fragment, with no full stop around it, gets none."""
+    spans, words = sentence.spans if sentence.typed else [], sentence.words
+    return {first_word(sentence, a, b) for a, b in spans if has_full_stop(words, a) or has_full_stop(words, b)}
+
+
+def _joined(parts: Sequence[Scores]) -> Scores:
+    if len(parts) == 1:
+        return parts[0]
+    tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
+    casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
+    return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing)
+
+
+def check_size(sentence: Sentence) -> None:
+    if len(sentence.words) > MAX_SENTENCE_WORDS:
+        raise InputError(f"the sentence has over {MAX_SENTENCE_WORDS:,} words. Split it.", sentence.place)
+    for word in sentence.words:
+        if word.lemma and (len(word.lemma) > MAX_WORD_CHARACTERS or len(word.form) > MAX_WORD_CHARACTERS):
+            problem = f"the word {shorten(word.lemma)} has over {MAX_WORD_CHARACTERS:,} characters. Shorten it."
+            raise InputError(problem, sentence.place)
+
+
+def chunks(items: Iterable[tuple[_Item, Sentence]], words: int = CHUNK_WORDS) -> Iterator[list[tuple[_Item, Sentence]]]:
+    """Groups big enough to batch well, so that memory doesn't grow with the input."""
+    chunk: list[tuple[_Item, Sentence]] = []
+    size = 0
+    for item in items:
+        chunk.append(item)
+        size += len(item[1].words) + 1
+        if size >= words:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

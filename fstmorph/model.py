@@ -1,0 +1,222 @@
+"""The pipeline that users hold."""
+
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import safetensors
+import safetensors.numpy
+
+from fstmorph import evaluation, storage
+from fstmorph.casing import CaseHabits
+from fstmorph.corpus import Corpus, read_sentences
+from fstmorph.decoding import Decoder, chunks
+from fstmorph.errors import NOWHERE, InputError, Place, shorten
+from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
+from fstmorph.fst import Transducer
+from fstmorph.lattice import Lattice
+from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.morphology import Candidate, Morphology
+from fstmorph.progress import progress_bar
+from fstmorph.scorers import Scorer
+from fstmorph.sentence import Sentence
+from fstmorph.spacing import BoundForms
+from fstmorph.tagset import Tagset
+from fstmorph.tokenizer import Tokenizer
+from fstmorph.typed import parse_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from fstmorph.scorers.crf.scorer import CrfScorer
+
+BUNDLED = Path(__file__).parent / "models" / "en"
+TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
+SCORER_SETTINGS, SCORER_WEIGHTS = "scorer.json", "scorer.safetensors"
+
+
+class Model:
+    """Get one from `fstmorph.load` or `fstmorph.train`. `about` is what `fstmorph info` shows."""
+
+    def __init__(self, about: Mapping[str, Any], files: Mapping[str, bytes], folder: Path | None, device: str) -> None:
+        self.about = dict(about)
+        self.folder = folder
+        self._files = files
+        self._device = device
+        with self._unpacking():
+            tables, arrays = json.loads(files[TABLES]), safetensors.numpy.load(files[TRANSDUCERS])
+            transducers = {
+                name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()
+            }
+            self.tagset = Tagset.from_json(tables["tagset"])
+            self.tokenizer = Tokenizer(transducers.pop("tokenizer"))
+            self._habits = CaseHabits.from_json(tables["case"])
+            self._bound_forms = BoundForms.from_json(tables["bound_forms"])
+            self.morphology = Morphology(transducers, self.tagset, self._habits.alphabet)
+
+    @staticmethod
+    def assemble(
+        about: Mapping[str, Any],
+        morphology: Morphology,
+        tokenizer: Tokenizer,
+        habits: CaseHabits,
+        bound_forms: BoundForms,
+        scorer: "CrfScorer",
+        device: str,
+    ) -> "Model":
+        """A new model is made from its own files too, so that it answers as it will once loaded."""
+        transducers = {**morphology.transducers, "tokenizer": tokenizer.transducer}
+        tables = {
+            "tagset": morphology.tagset.to_json(),
+            "case": habits.to_json(),
+            "bound_forms": bound_forms.to_json(),
+            "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
+        }
+        arcs = {key: array for name, fst in transducers.items() for key, array in fst.to_arrays(name).items()}
+        settings, weights = scorer.to_data()
+        files = {
+            TABLES: json.dumps(tables, ensure_ascii=False).encode(),
+            TRANSDUCERS: safetensors.numpy.save(arcs),
+            SCORER_SETTINGS: json.dumps(settings, ensure_ascii=False).encode(),
+            SCORER_WEIGHTS: safetensors.numpy.save(weights),
+        }
+        return Model(about, files, None, device)
+
+    @contextmanager
+    def _unpacking(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise storage.damaged(self.folder or Path(), f"its parts don't fit together: {error!r}") from error
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """Made on first use, so that looking words up doesn't wait for torch."""
+        from fstmorph.scorers.crf.scorer import CrfScorer
+
+        with self._unpacking():
+            settings, weights = json.loads(self._files[SCORER_SETTINGS]), self._files[SCORER_WEIGHTS]
+            return CrfScorer.from_data(settings, safetensors.numpy.load(weights), self.tagset, self._device)
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(self.scorer, self.morphology, self._habits, self._bound_forms)
+
+    @property
+    def size(self) -> int:
+        """In bytes, as saved."""
+        return sum(map(len, self._files.values()))
+
+    def __repr__(self) -> str:
+        return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"
+
+    def save(self, folder: PathLike) -> None:
+        """Write a new folder, or replace the model in an existing one."""
+        storage.write(Path(folder), self.about, self._files)
+
+    def parse(self, text: str, place: Place = NOWHERE) -> Sentence:
+        """Tokenize text with slots, and check their constraints."""
+        check_line(text, place)
+        return parse_text(text, place, self.tokenizer, self.tagset)
+
+    def lattice(self, sentence: str | Sentence) -> Lattice:
+        """All the ways to fill the slots, weighed."""
+        parsed = self.parse(sentence) if isinstance(sentence, str) else sentence
+        return next(self.decoder.lattices([parsed]))
+
+    @overload
+    def inflect(self, text: str) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def inflect(self, text: Sentence) -> Sentence: ...
+    @overload
+    def inflect(self, text: Iterator[str]) -> Iterator[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def inflect(self, text: Iterator[Sentence]) -> Iterator[Sentence]: ...  # type: ignore[overload-overlap]
+    @overload
+    def inflect(self, text: Iterable[str]) -> list[str]: ...
+    @overload
+    def inflect(self, text: Iterable[Sentence]) -> list[Sentence]: ...
+    def inflect(self, text: Any) -> Any:
+        """Fill the slots of a text or a sentence. A list gives a list, and an iterator an iterator."""
+        if isinstance(text, str | Sentence):
+            return next(self._inflect_all([text], lambda _: ""))
+        results = self._inflect_all(text, lambda index: f"item {index}")
+        return results if isinstance(text, Iterator) else list(results)
+
+    def _inflect_all(self, items: Iterable[str | Sentence], name: Callable[[int], str]) -> Iterator[str | Sentence]:
+        parts = (part for index, item in enumerate(items) for part in self._parts(item, name(index)))
+        lines: list[str] = []
+        for chunk in chunks(parts):
+            open_sentences = [sentence for _, sentence in chunk if sentence.slots]
+            lattices = self.decoder.lattices(open_sentences) if open_sentences else iter(())
+            for (is_text, is_last), sentence in chunk:
+                filled = next(lattices).best().sentence if sentence.slots else sentence
+                if not is_text:
+                    yield filled
+                    continue
+                lines.append(filled.text)
+                if is_last:
+                    yield "".join(lines)
+                    lines = []
+
+    def _parts(self, item: str | Sentence, name: str) -> Iterator[tuple[tuple[bool, bool], Sentence]]:
+        """Each sentence or line, with whether it came as text and whether it ends its item."""
+        if isinstance(item, Sentence):
+            yield (False, True), item
+        elif isinstance(item, str):
+            lines = io.StringIO(item, newline="").readlines() or [""]
+            for number, line in enumerate(lines, 1):
+                yield (True, number == len(lines)), self.parse(line, Place(name, number if len(lines) > 1 else 0))
+        else:
+            raise TypeError(f"inflect takes strings or sentences, not {type(item).__name__}")
+
+    def lookup(self, form: str, *, guess: bool = True) -> list[Candidate]:
+        """The analyses of a word out of context, best first."""
+        return self.morphology.look_up_form(checked_word(form), guess)
+
+    def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
+        """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
+        match = self.tagset.match(self.tagset.parse_constraint(constraint))
+        tags = [self.tagset.tags[number] for number in match.numbers]
+        return self.morphology.paradigm(checked_word(lemma), tags)
+
+    def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
+        """`generate` as a table."""
+        import pandas as pd
+
+        rows = [(c.lemma, c.form, str(c.tag), c.probability, c.source) for c in self.generate(lemma, constraint)]
+        return pd.DataFrame(rows, columns=["lemma", "form", "tag", "probability", "source"])
+
+    def evaluate(
+        self,
+        gold: Corpus,
+        *,
+        hide: str = "each",
+        sample: int | None = None,
+        format: str | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        progress: bool = False,
+    ) -> "pd.DataFrame":
+        """Percentages for all words, changed forms, unseen lemmas and each part of speech. See docs/accuracy.md."""
+        sentences = read_sentences(gold, part="test", format=format, encoding=encoding)
+        with progress_bar("Scoring", progress) as bar:
+            return evaluation.evaluate(self.decoder, sentences, hide, sample, bar.advance)
+
+
+def checked_word(word: str, place: Place = NOWHERE) -> str:
+    check_line(word, place)
+    if len(word) > MAX_WORD_CHARACTERS:
+        raise InputError(f"{shorten(word)} has over {MAX_WORD_CHARACTERS:,} characters. Give one word.", place)
+    return word
+
+
+def load(folder: PathLike | None = None, *, device: str = "cpu") -> Model:
+    """Open a model folder, or the bundled English model."""
+    path = BUNDLED if folder is None else Path(folder)
+    return Model(*storage.read(path), path, device)

@@ -1,0 +1,54 @@
+"""From a line of text with slots to a sentence: tokens, spacing, constraints and sentence breaks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fstmorph.corpus.text import TypedSlot, split_slots
+from fstmorph.errors import InputError, Place
+from fstmorph.limits import MAX_SENTENCE_WORDS
+from fstmorph.sentence import Sentence, Word
+from fstmorph.tagset import Tagset
+from fstmorph.tokenizer import Tokenizer
+
+FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")
+CLOSERS = frozenset("\"'’”»)]")
+LINE_BREAK = re.compile(r"[\n\r\x85\u2028\u2029]")
+
+
+def parse_text(text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset) -> Sentence:
+    words: list[Word] = []
+    space_before = ""
+    for piece in split_slots(text, place):
+        if isinstance(piece, TypedSlot):
+            words.append(Word("", piece.lemma, tagset.parse_constraint(piece.constraint, piece.place), ""))
+        else:
+            spans = tokenizer.spans(piece)
+            starts = [*(start for start, _ in spans), len(piece)]
+            if words:
+                words[-1] = replace(words[-1], space_after=piece[: starts[0]])
+            else:
+                space_before = piece[: starts[0]]
+            for (start, stop), following in zip(spans[: MAX_SENTENCE_WORDS + 1], starts[1:], strict=False):
+                words.append(Word(piece[start:stop], space_after=piece[stop:following]))
+        if len(words) > MAX_SENTENCE_WORDS:
+            raise InputError(f"the line has over {MAX_SENTENCE_WORDS:,} words. Put each sentence on a line.", place)
+    breaks = tuple(index for index in range(1, len(words)) if _starts_sentence(words, index))
+    return Sentence(tuple(words), space_before, typed=True, breaks=breaks, place=place)
+
+
+def has_full_stop(words: Sequence[Word], stop: int) -> bool:
+    """Whether the words before `stop` end as a sentence does, perhaps inside quotes or brackets."""
+    for index in range(stop - 1, max(-1, stop - 5), -1):
+        if words[index].form not in CLOSERS:
+            return bool(FULL_STOP.fullmatch(words[index].form))
+    return False
+
+
+def _starts_sentence(words: Sequence[Word], index: int) -> bool:
+    space = words[index - 1].space_after
+    if LINE_BREAK.search(space):
+        return True
+    # A slot after a closing quote mostly goes on with the sentence: "Why?" {ask} Kim.
+    quoted = words[index].is_slot and words[index - 1].form in CLOSERS and words[index - 2].form != "."
+    return bool(space) and not words[index].form[:1].islower() and not quoted and has_full_stop(words, index)
