@@ -17,7 +17,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile on first call, keeping the machine code on disk and the function's type for mypy."""
-    return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+    try:
+        return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # numba found nowhere to write, as in a read-only container
+        return cast(_Function, numba.njit(nogil=True)(function))
 
 
 def offsets(sizes: Ints) -> Ints:

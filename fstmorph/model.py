@@ -18,6 +18,7 @@ from fstmorph.decoding import Decoder, chunks
 from fstmorph.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.fst import Transducer
+from fstmorph.induction.paradigms import Paradigms
 from fstmorph.lattice import Lattice
 from fstmorph.limits import MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 BUNDLED = Path(__file__).parent / "models" / "en"
 TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
 SCORER_SETTINGS, SCORER_WEIGHTS = "scorer.json", "scorer.safetensors"
+LEAST_VARIANT = 0.05
 
 
 class Model:
@@ -56,7 +58,8 @@ class Model:
             self.tokenizer = Tokenizer(transducers.pop("tokenizer"))
             self._habits = CaseHabits.from_json(tables["case"])
             self._bound_forms = BoundForms.from_json(tables["bound_forms"])
-            self.morphology = Morphology(transducers, self.tagset, self._habits.alphabet)
+            paradigms = Paradigms.from_json(tables["paradigms"])
+            self.morphology = Morphology(transducers, self.tagset, paradigms, self._habits.alphabet)
 
     @staticmethod
     def assemble(
@@ -72,6 +75,7 @@ class Model:
         transducers = {**morphology.transducers, "tokenizer": tokenizer.transducer}
         tables = {
             "tagset": morphology.tagset.to_json(),
+            "paradigms": morphology.paradigms.to_json(),
             "case": habits.to_json(),
             "bound_forms": bound_forms.to_json(),
             "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
@@ -187,10 +191,14 @@ class Model:
         return self.morphology.paradigm(checked_word(lemma), tags)
 
     def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
-        """`generate` as a table."""
+        """`generate` as a table in the order of the tags, without the rarest variants."""
         import pandas as pd
 
-        rows = [(c.lemma, c.form, str(c.tag), c.probability, c.source) for c in self.generate(lemma, constraint)]
+        forms = self.generate(lemma, constraint)
+        best = {found.tag: found for found in reversed(forms)}
+        usual = [found for found in forms if found is best[found.tag] or found.probability >= LEAST_VARIANT]
+        usual.sort(key=lambda found: str(found.tag))
+        rows = [(found.lemma, found.form, str(found.tag), found.probability, found.source) for found in usual]
         return pd.DataFrame(rows, columns=["lemma", "form", "tag", "probability", "source"])
 
     def evaluate(

@@ -8,12 +8,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from fstmorph.casing import Alphabet, Casing
 from fstmorph.fst import Path, Transducer
 from fstmorph.induction import guesser, lexicon
 from fstmorph.induction.lexicon import Entry, tag_symbol
+from fstmorph.induction.paradigms import Paradigms
 from fstmorph.induction.syncretism import Syncretism
 from fstmorph.sentence import Sentence, normalize
 from fstmorph.tags import Tag
@@ -46,9 +47,12 @@ class Candidate:
 
 
 class Morphology:
-    def __init__(self, transducers: Mapping[str, Transducer], tagset: Tagset, alphabet: Alphabet) -> None:
+    def __init__(
+        self, transducers: Mapping[str, Transducer], tagset: Tagset, paradigms: Paradigms, alphabet: Alphabet
+    ) -> None:
         self.transducers = dict(transducers)
         self.tagset = tagset
+        self.paradigms = paradigms
         self.alphabet = alphabet
         self._tags = {tag_symbol(tag): tag for tag in tagset.tags}
         self._generated = lru_cache(CACHED_LEMMAS)(self._nothing_generated)
@@ -64,9 +68,7 @@ class Morphology:
             for word in words
             if word.lemma and word.form
         )
-        base: Counter[Entry] = Counter()
-        for entry, count in written.items():
-            base[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
+        base = _base_forms(written, alphabet)
         syncretism = Syncretism.learn(base, tags)
         transducers = {
             "lexicon-generator": lexicon.generator(base),
@@ -76,7 +78,7 @@ class Morphology:
             "guesser-analyzer": guesser.analyzer(base),
             "commonest-form": lexicon.commonest_forms(written),
         }
-        return Morphology(transducers, Tagset(tags, syncretism.feature_weights), alphabet)
+        return Morphology(transducers, Tagset(tags, syncretism.feature_weights), Paradigms.learn(base), alphabet)
 
     def generate(self, lemma: str, tags: Collection[Tag]) -> list[list[Candidate]]:
         """For each of these tags of the tag set, the lemma's forms, best first. There is always one."""
@@ -92,19 +94,9 @@ class Morphology:
         return [known[tag] for tag in tags]
 
     def paradigm(self, lemma: str, tags: Sequence[Tag]) -> list[Candidate]:
-        """The forms for those of the tags that suit the lemma, commonest tag first.
-
-        A known lemma keeps to its parts of speech, and is guessed only for tags that open classes take.
-        """
+        """The forms for those of the tags that suit the lemma, in the tags' order."""
         attested = self.attested_tags(lemma) or self.attested_tags(self.alphabet.lower(lemma))
-        own_pos = {tag.pos for tag in attested}
-        tags = [tag for tag in tags if tag.pos in own_pos] or tags
-        forms = [found for forms in self.generate(lemma, tags) for found in forms]
-        return [found for found in forms if found.source != "guesser" or found.tag in self._open_tags] or forms
-
-    @cached_property
-    def _open_tags(self) -> set[Tag]:
-        return {self._tags[symbol] for symbol in self.transducers["guesser-analyzer"].symbols.multicharacter}
+        return [found for forms in self.generate(lemma, self.paradigms.select(tags, attested)) for found in forms]
 
     def _nothing_generated(self, lemma: str) -> dict[Tag, list[Candidate]]:
         return {}
@@ -178,6 +170,18 @@ class Morphology:
     def commonest_form(self, lemma: str) -> str:
         paths = self.transducers["commonest-form"].apply(list(normalize(lemma)))
         return paths[0].output if paths else lemma
+
+
+def _base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Entry]:
+    """A spelling that no casing explains stays if it is the usual one (`McAfee`), and not if a slip (`ARe`)."""
+    base: Counter[Entry] = Counter()
+    for entry, count in written.items():
+        base[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
+    for entry in list(base):
+        plain = entry._replace(form=alphabet.in_case_of(entry.lemma, alphabet.lower(entry.form)))
+        if base[plain] > base[entry]:
+            base[plain] += base.pop(entry)
+    return base
 
 
 def _normalized(paths: Sequence[Path], source: str) -> list[tuple[Path, float]]:

@@ -21,11 +21,6 @@ class ReportFormat(StrEnum):
     JSON = "json"
 
 
-class Hide(StrEnum):
-    EACH = "each"
-    ALL = "all"
-
-
 InputFormat = Annotated[
     CorpusFormat | None,
     typer.Option(case_sensitive=False, help="The corpus's format, if its ending doesn't give it.  [default: conllu]"),
@@ -79,7 +74,7 @@ def evaluate(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A corpus, or a treebank's folder for its test file.")],
     model: ModelFolder = None,
     output_file: OutputFile = None,
-    hide: Annotated[Hide, typer.Option(help="Hide each word in turn, or all at once.")] = Hide.EACH,
+    hide: Annotated[str, typer.Option(metavar="each|all", help="Hide each word in turn, or all at once.")] = "each",
     sample: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Score N words, or N sentences for all.")
     ] = None,

@@ -47,8 +47,8 @@ def paradigm(
     """List a lemma's forms: form, tag, probability given the tag, and source."""
     from fstmorph.model import load
 
-    forms = load(model).generate(lemma, constraint)
-    rows = [(found.form, str(found.tag), f"{found.probability:.2f}", found.source) for found in forms]
+    frame = load(model).paradigm(lemma, constraint)
+    rows = [(form, tag, f"{probability:.2f}", source) for _, form, tag, probability, source in frame.to_numpy()]
     with writing(target_of(output_file)) as output:
         widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
         for row in rows:

@@ -1,5 +1,8 @@
 """Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
@@ -7,7 +10,9 @@ from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.kernels import Bools, Floats, Ints, kernel
 
 MAX_PATHS = 100_000
+MAX_LETTERS = 20_000_000
 MAX_STEPS_PER_SYMBOL = 200_000
+_wide: Callable[[Any], Any] = np.int64  # numba needs one integer type in a list, and its int() doesn't widen
 
 
 @kernel
@@ -64,7 +69,7 @@ def walk(
     pending = [(-1, 0, 0, 0, 0.0, len(free) > 0)]  # those, then the depth, the cost, and if a free arc is owed
     truncated = False
     for _ in range(MAX_STEPS_PER_SYMBOL * (len(query) + 1)):
-        if not pending or len(costs) == MAX_PATHS:
+        if not pending or len(costs) == MAX_PATHS or len(spelled) > MAX_LETTERS:
             break
         arc, state, position, depth, cost, owed = pending.pop()
         if owed and free_before[reach[state, 1]] <= free_before[reach[state, 0]]:
@@ -93,17 +98,19 @@ def walk(
                 bounds.append(len(spelled))
             costs.append(cost + finals[state])
 
-        arc, stop = np.int64(starts[state]), np.int64(starts[state + 1])
+        arc, stop = _wide(starts[state]), _wide(starts[state + 1])
         while arc < stop and inputs[arc] < max(len(free), EPSILON_LABEL + 1):
             is_epsilon = inputs[arc] == EPSILON_LABEL
             if is_epsilon or free[inputs[arc]]:
-                pending.append((arc, np.int64(targets[arc]), position, depth + 1, cost + weights[arc], owed and is_epsilon))
+                pending.append(
+                    (arc, _wide(targets[arc]), position, depth + 1, cost + weights[arc], owed and is_epsilon)
+                )
             arc += 1
         if position < len(query):
             label = query[position]
             low, high = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)
-            arc = first_arc(inputs, np.int64(starts[state]), stop, low)
+            arc = first_arc(inputs, _wide(starts[state]), stop, low)
             while arc < stop and inputs[arc] <= high:
-                pending.append((arc, np.int64(targets[arc]), position + 1, depth + 1, cost + weights[arc], owed))
+                pending.append((arc, _wide(targets[arc]), position + 1, depth + 1, cost + weights[arc], owed))
                 arc += 1
     return np.array(spelled, np.int32), np.array(bounds), np.array(costs), truncated or len(pending) > 0

@@ -6,9 +6,10 @@ predicted from the features that they differ in: each changes the form with a pr
 (a noisy OR, fitted by EM).
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -23,6 +24,7 @@ MAX_NEIGHBOURS = 12
 LEAST_AGREEMENT = 0.2
 ANALOGY_AGREEMENT = 0.75
 ANALOGY_MARGIN = 0.1
+TWIN_AGREEMENT = 2.0  # outranks any measured one
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +58,17 @@ class Syncretism:
         return Syncretism(neighbours, {part: round(-float(np.log1p(-value)), 3) for part, value in mean.items()})
 
     def analogies(self, counts: Mapping[Entry, int]) -> dict[Entry, float]:
-        """Forms for lemma-tag pairs that the corpus lacks, from the same lemma's likest tags."""
+        """Forms for lemma-tag pairs that the corpus lacks, from the same lemma's likest tags.
+
+        A twin in another part of speech comes first, since it knows the lemma's irregular forms.
+        """
         lends_to: defaultdict[Tag, list[tuple[Tag, float]]] = defaultdict(list)
         for tag, others in self.neighbours.items():
             for other, agreement in others:
                 if agreement >= ANALOGY_AGREEMENT:
                     lends_to[other].append((tag, agreement))
+        for tag, twin in _twins(counts, self.neighbours):
+            lends_to[tag].append((twin, TWIN_AGREEMENT))
         attested = {(entry.lemma, entry.tag) for entry in counts}
         offers: defaultdict[tuple[str, Tag], list[tuple[float, str, int]]] = defaultdict(list)
         for entry, count in counts.items():
@@ -75,6 +82,26 @@ class Syncretism:
                 if agreement >= best - ANALOGY_MARGIN:
                     borrowed[Entry(lemma, tag, form)] += count
         return borrowed
+
+
+def _twins(counts: Mapping[Entry, int], tags: Iterable[Tag]) -> Iterator[tuple[Tag, Tag]]:
+    """Tags with the same features, in parts of speech that inflect a lemma alike, as AUX and VERB do `be`."""
+    forms: defaultdict[tuple[str, frozenset[str]], dict[str, str]] = defaultdict(dict)
+    for entry in sorted(counts, key=counts.__getitem__):
+        forms[entry.lemma, entry.tag.parts - {entry.tag.pos}][entry.tag.pos] = entry.form
+    shared: Counter[tuple[str, str]] = Counter()
+    same: Counter[tuple[str, str]] = Counter()
+    for (lemma, _), by_pos in forms.items():
+        for first, second in permutations(by_pos, 2):
+            if not by_pos[first] == by_pos[second] == lemma:
+                shared[first, second] += 1
+                same[first, second] += by_pos[first] == by_pos[second]
+    alike = {pair for pair, count in shared.items() if same[pair] >= ANALOGY_AGREEMENT * (count + 1)}
+    by_features: defaultdict[frozenset[str], list[Tag]] = defaultdict(list)
+    for tag in tags:
+        by_features[tag.parts - {tag.pos}].append(tag)
+    for group in by_features.values():
+        yield from ((tag, twin) for tag, twin in permutations(group, 2) if (tag.pos, twin.pos) in alike)
 
 
 def _count_pairs(paradigms: Sequence[Mapping[Tag, str]], group: Tagset) -> tuple[Floats, Floats]:

@@ -97,7 +97,7 @@ def _optimize(
     dev = _dev_batches(held_out, seen)
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
     average = copy.deepcopy(network).eval()
-    best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
+    best, best_epoch, best_accuracy, last_gain, steps = average, 0, 0.0, 0, 0
     for epoch in range(1, plan.epochs + 1):
         order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
         batches = list(buckets(order, examples.lengths, plan.batch_words))
@@ -114,9 +114,11 @@ def _optimize(
                 _blend(average, network, max(AVERAGE_EVERY / (2 * len(batches) + AVERAGE_EVERY), 8 / (steps + 4)))
             report(Progress(epoch, plan.epochs, done, best_epoch, best_accuracy))
         accuracy = _slot_accuracy(average, dev)
+        if accuracy > best_accuracy:
+            last_gain = epoch
         if accuracy >= best_accuracy:
             best, best_epoch, best_accuracy = copy.deepcopy(average), epoch, accuracy
-        elif epoch - best_epoch >= plan.patience:
+        if epoch - last_gain >= plan.patience:
             break
     _calibrate(best, dev)
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)

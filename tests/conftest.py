@@ -1,0 +1,94 @@
+import io
+import signal
+import subprocess
+import sys
+from typing import NamedTuple
+from unittest import mock
+
+import pytest
+import toy
+
+import fstmorph
+from fstmorph.cli import main
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def _run(*arguments, stdin=b""):
+    data = io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin)
+    streams = [io.TextIOWrapper(raw, "utf-8", write_through=True) for raw in (data, io.BytesIO(), io.BytesIO())]
+    handler = signal.getsignal(signal.SIGTERM)
+    argv = ["fstmorph", *map(str, arguments)]
+    with (
+        mock.patch.multiple(sys, argv=argv, stdin=streams[0], stdout=streams[1], stderr=streams[2]),
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    signal.signal(signal.SIGTERM, handler)
+    return Result(ending.value.code or 0, *(stream.buffer.getvalue().decode() for stream in streams[1:]))
+
+
+@pytest.fixture(scope="session")
+def run():
+    """The command, in this process. An error that it doesn't catch fails the test."""
+    return _run
+
+
+@pytest.fixture(scope="session")
+def fails():
+    """Run a command that must end with one error message, and return that."""
+
+    def message(*arguments, stdin=b""):
+        result = _run(*arguments, stdin=stdin)
+        assert result.code == 1
+        assert result.err.count("fstmorph: error: ") == 1
+        return result.err
+
+    return message
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Run code in a fresh process, and return what it prints."""
+
+    def output(code, *arguments, **options):
+        command = [sys.executable, "-X", "utf8", "-c", code, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return output
+
+
+@pytest.fixture(scope="session")
+def english():
+    return fstmorph.load()
+
+
+@pytest.fixture(scope="session")
+def treebank(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("UD_Toy")
+    parts = {
+        "train": toy.sentences(400, 0),
+        "dev": toy.sentences(40, 1),
+        "test": toy.sentences(40, 2, toy.NOUNS + toy.UNSEEN_NOUNS),
+    }
+    for part, corpus in parts.items():
+        (folder / f"xx_toy-ud-{part}.conllu").write_text(toy.as_conllu(corpus), "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(treebank):
+    return fstmorph.train(treebank, progress=False)
+
+
+@pytest.fixture(scope="session")
+def toy_folder(toy_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "toy"
+    toy_model.save(folder)
+    return folder

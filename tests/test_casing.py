@@ -1,0 +1,31 @@
+import pytest
+
+from fstmorph import Sentence, Tag, Word
+from fstmorph.casing import Alphabet, CaseHabits, Casing
+
+
+@pytest.mark.parametrize(
+    ("lemma", "form", "base"),
+    [("cat", "Cats", "cats"), ("DVD", "DVDs", "DVDs"), ("Haus", "HÄUSER", "Häuser"), ("I", "me", "me")],
+)
+def test_a_base_form_follows_its_lemma_and_leads_back(lemma, form, base):
+    assert Alphabet().base_form(lemma, form) == base
+    assert Alphabet().casings(base, form)
+
+
+def habits(*rows):
+    words = [Word(form, lemma, Tag.parse(pos)) for form, lemma, pos in map(str.split, ("x x X", *rows))]
+    return CaseHabits.learn([Sentence(tuple(words))])
+
+
+def test_turkish_i_is_learned():
+    turkish, english = habits("İki iki NUM", "Irmak ırmak NOUN").alphabet, habits("It it PRON").alphabet
+    assert (turkish.apply(Casing.CAPITAL, "iller"), turkish.lower("ILIK")) == ("İller", "ılık")
+    assert (english.apply(Casing.CAPITAL, "ills"), english.lower("ILK")) == ("Ills", "ilk")
+
+
+def test_capitals_in_mid_sentence_are_a_habit_of_a_class_or_a_lemma():
+    learned = habits("Häuser haus NOUN", "Hund hund NOUN", *["I i PRON"] * 20, *["we we PRON"] * 40)
+    assert learned.takes_capital("katze", "NOUN")
+    assert learned.takes_capital("i", "PRON")
+    assert not learned.takes_capital("we", "PRON")

@@ -1,0 +1,142 @@
+import gzip
+import io
+
+import pytest
+
+from fstmorph import InputError, Tag, read_sentences
+from fstmorph.corpus import read_records
+from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS
+
+
+def row(number, form, lemma="_", upos="_", feats="_", misc="_"):
+    return f"{number}\t{form}\t{lemma}\t{upos}\t_\t{feats}\t_\t_\t_\t{misc}\n"
+
+
+ODD = "#\n# note\n" + row("1-2", "del") + row(1, "di", "di", "ADP") + row("1.1", "va") + row(2, "il", "il") + "\n"
+PLAIN = row(1, "two", "two", "NUM") + row(2, "cafés", "café", "NOUN", "Number=Plur") + "\n"
+TABLE = 'two\ttwo\tNUM\n"\t"\tPUNCT\ncafés\tcafé\tN;PL\n\nice cream\tice cream\tN;SG\n\n'
+
+
+def read(text, format=None):
+    return list(read_sentences(io.StringIO(text, newline=""), format=format))
+
+
+@pytest.mark.parametrize("text", [ODD, ODD.replace("\n", "\r\n"), f"\n\n{ODD}\n{PLAIN}".rstrip(), ODD + "# end\n"])
+def test_ranges_empty_nodes_and_comments_are_written_back_byte_for_byte(run, text):
+    assert run("inflect", "--format", "conllu", stdin=text) == (0, text, "")
+
+
+def test_ranges_and_empty_nodes_are_not_words():
+    [sentence] = read(ODD)
+    assert [word.form for word in sentence.words] == ["di", "il"]
+    assert sentence.text.strip() == "del"
+
+
+@pytest.mark.parametrize(
+    ("broken", "line", "cause"),
+    [
+        (row(1, "a") + row("2-2", "b") + row(2, "b"), 5, "range 2-2"),
+        (row(1, "a") + row(2, "b").replace("\t_\n", "\n"), 5, "expected 10 columns, found 9"),
+        (row(1, "a").replace("\n", "\tmore\n"), 4, "found 11"),
+        (row(1, "a") + row(1, "b"), 5, "blank line between sentences"),
+        (row(1, "a") + row(3, "b"), 5, "word 2 comes next"),
+        (row("1-3", "ab") + row(1, "a") + row(2, "b"), 4, "ends at word 3"),
+        (row(1, ""), 4, "FORM column is empty"),
+        (row("one", "a"), 4, "isn't an ID"),
+        (row(1, "a").replace("\t", " "), 4, "spaces part the columns"),
+        (row(1, "a").replace("\t", ";"), 4, "semicolons part the columns"),
+        ("a\ta\tDET\n", 4, "sentence table"),
+    ],
+)
+def test_a_malformed_line_is_named(tmp_path, broken, line, cause):
+    path = tmp_path / "bad.conllu"
+    path.write_text(f"{PLAIN}{broken}\n{PLAIN}", "utf-8")
+    with pytest.raises(InputError, match=rf"bad\.conllu, line {line}: .*{cause}"):
+        list(read_sentences(path))
+
+
+def test_a_path_an_open_file_and_gzip_give_the_same_sentences(tmp_path):
+    path, zipped = tmp_path / "a.conllu", tmp_path / "a.CoNLLU.GZ"
+    path.write_text(ODD + PLAIN, "utf-8")
+    zipped.write_bytes(gzip.compress(path.read_bytes()))
+    expected = list(read_sentences(path))
+    assert len(expected) == 2
+    with path.open(encoding="utf-8") as text, path.open("rb") as binary:
+        for source in (str(path), zipped, text, binary):
+            assert list(read_sentences(source)) == expected
+        assert not binary.closed
+
+
+def test_a_cut_off_gzip_file_is_named(tmp_path):
+    path = tmp_path / "a.conllu.gz"
+    path.write_bytes(gzip.compress(PLAIN.encode() * 100)[:-12])
+    with pytest.raises(InputError, match=r"a\.conllu\.gz: .*whole gzip"):
+        list(read_sentences(path))
+
+
+def test_a_wrong_encoding_names_the_line_and_the_option():
+    latin = PLAIN.encode("latin-1")
+    with pytest.raises(InputError, match=r"line 2: this isn't UTF-8 .*--encoding"):
+        list(read_sentences(io.BytesIO(latin)))
+    assert list(read_sentences(io.BytesIO(latin), encoding="latin-1")) == read(PLAIN)
+    assert list(read_sentences(io.BytesIO(PLAIN.encode("utf-16")), encoding="utf-16")) == read(PLAIN)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + TABLE,
+        TABLE.replace("\n", "\r\n"),
+        TABLE.replace("\n", "\r"),
+        TABLE.rstrip(),
+        TABLE.replace("\n\n", "\n\t\t\n\n"),
+        TABLE.replace("\n", "\t\n"),
+        TABLE.replace("\t", " \t"),
+        "Form\tLemma\tTag\n" + TABLE,
+        "My corpus\n\nform\tlemma\ttag\n" + TABLE,
+        "My corpus\t\t\nform\tlemma\ttag\n" + TABLE,
+        TABLE.replace('"', '""""').replace("N;PL", '"N;PL"'),
+        TABLE.replace("N;PL", "PL;N"),
+    ],
+)
+def test_a_table_as_people_save_it(saved):
+    clean = read(TABLE, "tsv")
+    assert [[word.form for word in sentence.words] for sentence in clean] == [["two", '"', "cafés"], ["ice cream"]]
+    assert read(saved, "tsv") == clean
+
+
+def test_a_table_in_unimorph_s_order_is_refused():
+    with pytest.raises(InputError, match="form, lemma and tag"):
+        read("lemma\tform\ttag\ncat\tcats\tN;PL\n", "tsv")
+
+
+def test_underscores():
+    [sentence] = read(row(1, "_") + row(2, "_", "cat", "NOUN") + row(3, "#", "#"))
+    assert [(word.form, word.lemma) for word in sentence.words] == [("_", ""), ("", "cat"), ("#", "#")]
+    assert (sentence.slots, sentence.words[1].tag) == ([1], Tag.parse("NOUN"))
+
+
+def test_a_folder_gives_the_files_of_one_part(tmp_path):
+    for name, text in {"x-ud-train-a.conllu": PLAIN, "x-ud-train-b.conllu": ODD, "x-ud-dev.conllu": ODD}.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    (tmp_path / "x-ud-train.txt").write_text("raw text")
+    assert list(read_sentences(tmp_path)) == read(PLAIN + ODD)
+    assert list(read_sentences(tmp_path, part="dev")) == read(ODD)
+    with pytest.raises(InputError, match="'test' in its name"):
+        list(read_sentences(tmp_path, part="test"))
+
+
+def test_sentences_are_read_as_they_are_needed():
+    records = read_records(io.StringIO(PLAIN + "broken\n"))
+    assert len(next(records).sentence.words) == 2
+    with pytest.raises(InputError):
+        next(records)
+
+
+def test_limits():
+    with pytest.raises(InputError, match="over 10,000 words"):
+        read("".join(row(number, "a") for number in range(1, MAX_SENTENCE_WORDS + 2)))
+    with pytest.raises(InputError, match="over 10,000 words"):
+        read("a\ta\tX\n" * (MAX_SENTENCE_WORDS + 1), "tsv")
+    with pytest.raises(InputError, match="over 1,000,000 characters"):
+        read("a" * (MAX_LINE_CHARACTERS + 1))

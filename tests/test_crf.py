@@ -1,0 +1,72 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from fstmorph import Word, read_sentences
+from fstmorph.scorers import Query
+from fstmorph.scorers.crf.batch import buckets, encode
+from fstmorph.scorers.crf.examples import Examples
+from fstmorph.scorers.crf.network import log_partition, path_score
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_training_likelihood_equals_enumeration(seed):
+    random = torch.Generator().manual_seed(seed)
+    lengths = [4, 1, 3]
+    nodes, edges = torch.randn(3, 4, 3, generator=random), torch.randn(3, 3, 3, 3, generator=random)
+    filled = torch.arange(4) < torch.tensor(lengths)[:, None]
+    path = torch.randint(3, (3, 4), generator=random)
+
+    def score(row, tags):
+        on_edges = sum(edges[row, at, a, b] for at, (a, b) in enumerate(itertools.pairwise(tags)))
+        return float(sum(nodes[row, at, tag] for at, tag in enumerate(tags)) + on_edges)
+
+    totals = [
+        np.logaddexp.reduce([score(row, tags) for tags in itertools.product(range(3), repeat=length)])
+        for row, length in enumerate(lengths)
+    ]
+    assert log_partition(nodes, edges, filled).tolist() == pytest.approx(totals, abs=1e-4)
+    chosen = [score(row, path[row, :length].tolist()) for row, length in enumerate(lengths)]
+    assert path_score(nodes, edges, filled, path).tolist() == pytest.approx(chosen, abs=1e-4)
+
+
+def test_a_word_read_as_a_slot_does_not_see_its_own_form(toy_model):
+    scorer = toy_model.scorer
+
+    def as_slot(form):
+        words = [Word("dua"), Word(form, "mus"), Word(".")]
+        reading = scorer.network(encode([words], scorer.vocabulary, scorer.statistics, scorer.tagset))
+        return reading.as_slots.log_probabilities.detach()
+
+    singular, plural = as_slot("mus"), as_slot("mys")
+    assert torch.equal(singular[1], plural[1])
+    assert not torch.equal(singular[2], plural[2])
+
+
+def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
+    texts = ["two {cat}", "she {have} seen all of the many {city} that {be} there", "{go}"]
+    queries = [Query(english.parse(text).words, {}) for text in texts]
+    for query, together in zip(queries, english.scorer.score(queries), strict=True):
+        [alone] = english.scorer.score([query])
+        assert alone.tags.tolist() == together.tags.tolist()
+        assert alone.trellis.marginals() == pytest.approx(together.trellis.marginals(), abs=1e-4)
+
+
+def test_training_hides_each_word_s_own_count(toy_model, treebank):
+    sentence = next(read_sentences(treebank))
+    scorer = toy_model.scorer
+    examples = Examples([sentence], scorer.vocabulary, scorer.tagset, toy_model.morphology.alphabet)
+    lemmas = [word.lemma for word in sentence.words]
+    seen_once = {index for index, lemma in enumerate(lemmas) if lemmas.count(lemma) == 1}
+    for training, counted in ((False, seen_once), (True, set())):
+        batch, _ = examples.batch(np.array([0]), examples.statistics(), np.random.default_rng(0), training)
+        assert seen_once & set(batch.lemmas.evidence.words.tolist()) == counted
+
+
+def test_batches_hold_every_sentence_once_within_the_padded_size():
+    lengths = np.random.default_rng(0).integers(1, 60, 200)
+    batches = list(buckets(np.argsort(lengths), lengths, 50))
+    assert sorted(np.concatenate(batches).tolist()) == list(range(200))
+    assert all(len(batch) == 1 or len(batch) * lengths[batch].max() <= 50 for batch in batches)

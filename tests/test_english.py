@@ -1,0 +1,114 @@
+"""The bundled model, as a user meets it."""
+
+import unicodedata
+
+import pytest
+
+from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("two {cat} are sitting", "two cats are sitting"),
+        ("two {cat} {be:Tense=Past} sitting", "two cats were sitting"),
+        ('say "hi" [1] \\ to two {cat}', 'say "hi" [1] \\ to two cats'),
+        ("she {have:Tense=Pres} it and {do:Tense=Pres} it", "she has it and does it"),
+        ("{City} are growing", "Cities are growing"),
+        ("two {iPhone}", "two iPhones"),
+        ("two {DVD}", "two DVDs"),
+        ("TWO {CITY:Number=Plur}", "TWO CITIES"),
+        ("It rained. {we} {go:Tense=Past} home.", "It rained. We went home."),
+        ("I do {not} know, and you do{not} care", "I do not know, and you don't care"),
+        ("It {will} not work", "It will not work"),
+        ("  two\t{ cat }\xa0are  sitting ", "  two\tcats\xa0are  sitting "),
+        ("🙂 Привет 你好 {{x}}: two {cat} are sitting", "🙂 Привет 你好 {x}: two cats are sitting"),
+        ("at {12:30:} today", "at 12:30 today"),
+        ("two {cat} sit\r\n\r\nthree {dog} sit", "two cats sit\r\n\r\nthree dogs sit"),
+        ("", ""),
+    ],
+)
+def test_inflect(english, text, expected):
+    assert english.inflect(text) == expected
+
+
+def test_a_guess_is_marked(english):
+    guessed, known = english.lattice("they {blick:Tense=Past} the {door:Number=Sing}").best().slots
+    assert (guessed.form, guessed.source, guessed.is_guess) == ("blicked", "guesser", True)
+    assert (known.form, known.source, known.is_guess) == ("door", "lexicon", False)
+
+
+def test_nbest_lists_a_sentence_once(english):
+    found = english.lattice("two {sheep}").nbest(10)
+    assert [hypothesis.text for hypothesis in found].count("two sheep") == 1
+    assert sum(hypothesis.probability for hypothesis in found) <= 1 + 1e-9
+
+
+def test_require(english):
+    assert english.lattice("two {cat} {be} sitting").require(2, "Tense=Past").best().text == "two cats were sitting"
+
+
+def test_a_constraint_beats_the_context(english):
+    assert english.inflect("two {cat:Number=Sing} are sitting") == "two cat are sitting"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "column", "message"),
+    [
+        ("{cat:Numbr=Plur}", ConstraintError, 6, "Did you mean Number?"),
+        ("{cat:Tense=Future}", ConstraintError, 6, "Its values are Past, Pres."),
+        ("two {cat", InputError, 5, "brace is left open"),
+        ("two {cat and {dog}", InputError, 5, "brace is left open"),
+        ("two {}", InputError, 5, "no lemma"),
+    ],
+)
+def test_an_error_shows_its_place(english, text, kind, column, message):
+    with pytest.raises(kind) as caught:
+        english.inflect(text)
+    first, shown, caret = str(caught.value).split("\n")
+    assert first.startswith(f"column {column}: ")
+    assert message in first
+    assert (shown, caret) == (f"  {text}", " " * (column + 1) + "^")
+
+
+def test_composed_and_decomposed_accents_give_the_same_result(english):
+    def answers(accents):
+        lattice = english.lattice(unicodedata.normalize(accents, "Zoé's two naïve {café} {be} open"))
+        return [(unicodedata.normalize("NFC", found.text), found.probability) for found in lattice.nbest(5)]
+
+    assert answers("NFD") == answers("NFC")
+    assert english.lookup("cafe\u0301s") == english.lookup("cafés")
+
+
+def test_what_goes_in_comes_out(english):
+    texts = ["two {cat} sit", "", "no slot"]
+    assert english.inflect(texts) == ["two cats sit", "", "no slot"]
+    lazy = english.inflect(iter(texts))
+    assert (next(lazy), [*lazy]) == ("two cats sit", ["", "no slot"])
+    sentence = english.inflect(Sentence((Word("two"), Word("", "cat"), Word("sit"))))
+    assert sentence.words[1] == Word("cats", "cat", Tag.parse("NOUN|Number=Plur"))
+
+
+def test_a_sentence_of_2000_words(english):
+    assert english.inflect("two {cat} are sitting and " * 400) == "two cats are sitting and " * 400
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [("a " * 10_001, "10,000 words"), ("{" + "a" * 1001 + "}", "1,000 characters"), ("a" * 1_000_001, "1,000,000")],
+    ids=["sentence", "lemma", "line"],
+)
+def test_input_past_a_limit_is_refused(english, text, limit):
+    with pytest.raises(InputError, match=limit):
+        english.inflect(text)
+
+
+def test_a_paradigm(english):
+    assert {"am", "is", "are", "was", "were", "been", "being"} <= set(english.paradigm("be", "AUX").form)
+    assert set(english.paradigm("cat").form) == {"cat", "cats"}
+
+
+def test_the_model_is_small_and_credits_its_data(english):
+    assert sum(path.stat().st_size for path in english.folder.iterdir()) <= 15e6
+    assert english.about["license"] == "CC BY-SA 4.0"
+    assert "English Web Treebank" in english.about["credit"]
