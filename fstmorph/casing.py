@@ -12,10 +12,12 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import Any
 
-from fstmorph.sentence import Sentence, normalize
+from fstmorph.sentence import Sentence, Word, normalize
 
 HABIT_SHARE = 0.7
 HABIT_PRIOR_WORDS = 3
+ACRONYM_SHARE = 1 / 3
+SHORT_WORD = 3
 
 
 class Casing(IntEnum):
@@ -76,11 +78,13 @@ class CaseHabits:
 
     That is a habit of whole parts of speech where a treebank lowers the lemmas of names or of German
     nouns, and of single lemmas such as `i`. `exceptions` are the lemmas that differ from their part of speech.
+    `acronyms` are the lower-case lemmas whose capitals are no shouting: `DVD` gives `DVDs`, but `CITY` `CITIES`.
     """
 
     alphabet: Alphabet
     capitalized_pos: frozenset[str]
     exceptions: frozenset[tuple[str, str]]
+    acronyms: frozenset[str]
 
     def takes_capital(self, lemma: str, pos: str) -> bool:
         return (pos in self.capitalized_pos) != ((lemma, pos) in self.exceptions)
@@ -103,24 +107,45 @@ class CaseHabits:
             if (capitals[lemma, pos] + HABIT_PRIOR_WORDS * prior[pos] > HABIT_SHARE * (count + HABIT_PRIOR_WORDS))
             != (pos in capitalized)
         )
-        return CaseHabits(Alphabet(_has_dotted_i(sentences)), capitalized, exceptions)
+        alphabet = Alphabet(_has_dotted_i(sentences))
+        return CaseHabits(alphabet, capitalized, exceptions, _acronyms(sentences, alphabet))
 
     def to_json(self) -> dict[str, Any]:
         return {
             "dotted_i": self.alphabet.dotted_i,
             "capitalized_pos": sorted(self.capitalized_pos),
             "exceptions": sorted(self.exceptions),
+            "acronyms": sorted(self.acronyms),
         }
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "CaseHabits":
         exceptions = frozenset((lemma, pos) for lemma, pos in data["exceptions"])
-        return CaseHabits(Alphabet(data["dotted_i"]), frozenset(data["capitalized_pos"]), exceptions)
+        capitalized, acronyms = frozenset(data["capitalized_pos"]), frozenset(data["acronyms"])
+        return CaseHabits(Alphabet(data["dotted_i"]), capitalized, exceptions, acronyms)
 
 
 def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> int:
     """The index of the first word in the span that isn't punctuation."""
     return next((index for index, word in enumerate(sentence.words[start:stop], start) if word.is_spelled), start)
+
+
+def is_shouted(words: Sequence[Word]) -> bool:
+    """Whether the words around the slots are all in capitals. A lone `I` or `A` doesn't count."""
+    forms = [word.form for word in words]
+    return "".join(forms).isupper() and any(len(form) > 1 and form.isupper() for form in forms)
+
+
+def _acronyms(sentences: Sequence[Sentence], alphabet: Alphabet) -> frozenset[str]:
+    seen: Counter[str] = Counter()
+    capitals: Counter[str] = Counter()
+    for word in (word for sentence in sentences if not is_shouted(sentence.words) for word in sentence.words):
+        lemma = alphabet.lower(normalize(word.lemma))
+        seen[lemma] += 1
+        capitals[lemma] += normalize(word.form).startswith(alphabet.upper(lemma))
+    # A short word has the benefit of the doubt, as `url` needs if it was seen once.
+    likely = (w for w, count in seen.items() if capitals[w] + (len(w) <= SHORT_WORD) / 2 >= ACRONYM_SHARE * count)
+    return frozenset(lemma for lemma in likely if lemma.islower())
 
 
 def _has_dotted_i(sentences: Sequence[Sentence]) -> bool:

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from fstmorph.casing import CaseHabits, Casing, first_word
+from fstmorph.casing import Casing, first_word, is_shouted
 from fstmorph.errors import InputError, shorten
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
 from fstmorph.scorers import Query, Scorer, Scores
-from fstmorph.sentence import Sentence
+from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
 from fstmorph.tags import Tag
 from fstmorph.tagset import Match
@@ -29,7 +29,6 @@ _Item = TypeVar("_Item")
 class Decoder:
     scorer: Scorer
     morphology: Morphology
-    habits: CaseHabits
     bound_forms: BoundForms
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
@@ -38,14 +37,24 @@ class Decoder:
     def score(self, sentences: Sequence[Sentence]) -> list[Scores]:
         """The sentences of one line are scored apart, as training saw them, and joined again."""
         for sentence in sentences:
-            check_size(sentence)
+            check_sentence(sentence)
         parts = iter(self.scorer.score([self._query(s, *span) for s in sentences for span in s.spans]))
         return [_joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
 
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
         words = sentence.words[start:stop]
+        if sentence.typed:
+            first = first_word(sentence, start, stop) - start
+            words = tuple(self._as_in_corpus(word, index == first) for index, word in enumerate(words))
         constrained = (index for index, word in enumerate(words) if word.is_slot and word.tag)
         return Query(words, {index: self._match(sentence, start + index).numbers for index in constrained})
+
+    def _as_in_corpus(self, word: Word, is_first: bool) -> Word:
+        """Writers type `{City}` and `{DVD}` where a corpus has `city` and `dvd`. That doesn't make them names."""
+        lowered, attested = self.morphology.alphabet.lower(word.lemma), self.morphology.attested_tags
+        if lowered != word.lemma and attested(lowered) and (is_first or not attested(word.lemma)):
+            return replace(word, lemma=lowered)
+        return word
 
     def _match(self, sentence: Sentence, index: int) -> Match:
         tagset, constraint = self.morphology.tagset, sentence.words[index].tag
@@ -57,12 +66,12 @@ class Decoder:
         tagset = self.morphology.tagset
         tags = [tagset.tags[number] for number in scores.tags.tolist()]
         penalties = np.zeros(len(tags))
-        capitals = _sentence_starts(sentence)
+        casings = _typed_casings(sentence)
         slots = {}
         for index in sentence.slots:
             nodes, match = scores.trellis.at(index), self._match(sentence, index)
             if sentence.typed:
-                options, penalties[nodes] = self._spell_typed(sentence, index, tags[nodes], index in capitals)
+                options, penalties[nodes] = self._spell_typed(sentence, index, tags[nodes], casings.get(index))
             else:
                 options = self.spell(sentence, index, tags[nodes], scores)
             slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
@@ -75,7 +84,7 @@ class Decoder:
         likely = [(Casing(i), share) for i, share in enumerate(scores.casing[index].tolist()) if share >= LEAST_CASING]
         if _is_lone_word(sentence):
             likely = [(Casing.BASE, 1.0)]
-        apply = self.habits.alphabet.apply
+        apply = self.morphology.alphabet.apply
         return [
             [
                 (apply(casing, found.form), found.probability * share, found.source)
@@ -86,7 +95,7 @@ class Decoder:
         ]
 
     def _spell_typed(
-        self, sentence: Sentence, index: int, tags: Sequence[Tag], starts_sentence: bool
+        self, sentence: Sentence, index: int, tags: Sequence[Tag], casing: Casing | None
     ) -> tuple[list[list[Option]], list[float]]:
         """Also a penalty for each tag, which rules out those with no form that fits the spacing."""
         lemma = sentence.words[index].lemma
@@ -96,13 +105,15 @@ class Decoder:
             for found in forms:
                 by_fit[self.bound_forms.fit(sentence, index, found.form)].append(found)
             fits.append(max(by_fit))
-            capital = starts_sentence or self.habits.takes_capital(forms[0].lemma, forms[0].tag.pos)
-            options.append([self._typed_option(found, capital) for found in by_fit[fits[-1]]])
+            options.append([self._typed_option(found, casing) for found in by_fit[fits[-1]]])
         return options, [-np.inf if fit < 0 <= max(fits) else 0.0 for fit in fits]
 
-    def _typed_option(self, found: Candidate, capital: bool) -> Option:
-        casing = Casing.CAPITAL if capital and found.form.islower() else Casing.BASE  # `iPhones` stays
-        return self.habits.alphabet.apply(casing, found.form), found.probability, found.source
+    def _typed_option(self, found: Candidate, casing: Casing | None) -> Option:
+        habits = self.morphology.habits
+        if casing != Casing.UPPER:
+            capital = casing == Casing.CAPITAL or habits.takes_capital(found.lemma, found.tag.pos)
+            casing = Casing.CAPITAL if capital and found.form.islower() else Casing.BASE  # `iPhones` stays
+        return habits.alphabet.apply(casing, found.form), found.probability, found.source
 
 
 def _is_lone_word(sentence: Sentence) -> bool:
@@ -110,10 +121,18 @@ def _is_lone_word(sentence: Sentence) -> bool:
     return len(sentence.words) == 1 and bool(sentence.words[0].tag)
 
 
-def _sentence_starts(sentence: Sentence) -> set[int]:
-    """The first words that get a capital in typed text. A fragment, with no full stop around it, gets none."""
-    spans, words = sentence.spans if sentence.typed else [], sentence.words
-    return {first_word(sentence, a, b) for a, b in spans if has_full_stop(words, a) or has_full_stop(words, b)}
+def _typed_casings(sentence: Sentence) -> dict[int, Casing]:
+    """The case that typed text asks of some words. A fragment, with no full stop around it, gets no first capital."""
+    casings: dict[int, Casing] = {}
+    words = sentence.words
+    for start, stop in sentence.spans if sentence.typed else []:
+        if has_full_stop(words, start) or has_full_stop(words, stop):
+            casings[first_word(sentence, start, stop)] = Casing.CAPITAL
+        if is_shouted(words[start:stop]):
+            casings |= {
+                i: Casing.UPPER for i in range(start, stop) if len(words[i].lemma) > 1 and words[i].lemma.isupper()
+            }
+    return casings
 
 
 def _joined(parts: Sequence[Scores]) -> Scores:
@@ -124,10 +143,12 @@ def _joined(parts: Sequence[Scores]) -> Scores:
     return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing)
 
 
-def check_size(sentence: Sentence) -> None:
+def check_sentence(sentence: Sentence) -> None:
     if len(sentence.words) > MAX_SENTENCE_WORDS:
         raise InputError(f"the sentence has over {MAX_SENTENCE_WORDS:,} words. Split it.", sentence.place)
     for word in sentence.words:
+        if not (word.form or word.lemma):
+            raise InputError("a word has neither form nor lemma. Give it one.", sentence.place)
         if word.lemma and (len(word.lemma) > MAX_WORD_CHARACTERS or len(word.form) > MAX_WORD_CHARACTERS):
             problem = f"the word {shorten(word.lemma)} has over {MAX_WORD_CHARACTERS:,} characters. Shorten it."
             raise InputError(problem, sentence.place)

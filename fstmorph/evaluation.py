@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from fstmorph.corpus import refuse_slots
 from fstmorph.decoding import Decoder, chunks
 from fstmorph.errors import InputError
 from fstmorph.sentence import Sentence, Word, normalize
@@ -40,7 +41,11 @@ def evaluate(
 
     if hide not in tuple(Hide):
         raise InputError(f"cannot hide {hide!r}. Choose each or all.")
-    jobs = [job for sentence in gold for job in _jobs(sentence, Hide(hide))]
+    sentences = list(gold)
+    refuse_slots(sentences, "the gold corpus")
+    jobs = [job for sentence in sentences for job in _jobs(sentence, Hide(hide))]
+    if sample is not None and sample < 1:
+        raise InputError(f"cannot take a sample of {sample}. Ask for 1 or more.")
     if sample:
         jobs = random.Random(0).sample(jobs, min(sample, len(jobs)))
     by_group: defaultdict[str, list[tuple[bool, ...]]] = defaultdict(list)

@@ -56,17 +56,15 @@ class Model:
             }
             self.tagset = Tagset.from_json(tables["tagset"])
             self.tokenizer = Tokenizer(transducers.pop("tokenizer"))
-            self._habits = CaseHabits.from_json(tables["case"])
             self._bound_forms = BoundForms.from_json(tables["bound_forms"])
-            paradigms = Paradigms.from_json(tables["paradigms"])
-            self.morphology = Morphology(transducers, self.tagset, paradigms, self._habits.alphabet)
+            paradigms, habits = Paradigms.from_json(tables["paradigms"]), CaseHabits.from_json(tables["case"])
+            self.morphology = Morphology(transducers, self.tagset, paradigms, habits)
 
     @staticmethod
     def assemble(
         about: Mapping[str, Any],
         morphology: Morphology,
         tokenizer: Tokenizer,
-        habits: CaseHabits,
         bound_forms: BoundForms,
         scorer: "CrfScorer",
         device: str,
@@ -76,7 +74,7 @@ class Model:
         tables = {
             "tagset": morphology.tagset.to_json(),
             "paradigms": morphology.paradigms.to_json(),
-            "case": habits.to_json(),
+            "case": morphology.habits.to_json(),
             "bound_forms": bound_forms.to_json(),
             "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
         }
@@ -110,7 +108,7 @@ class Model:
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder(self.scorer, self.morphology, self._habits, self._bound_forms)
+        return Decoder(self.scorer, self.morphology, self._bound_forms)
 
     @property
     def size(self) -> int:
@@ -186,6 +184,8 @@ class Model:
 
     def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
         """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
+        if not (lemma := lemma.strip()):
+            raise InputError("the lemma is empty. Give a word, such as cat.")
         match = self.tagset.match(self.tagset.parse_constraint(constraint))
         tags = [self.tagset.tags[number] for number in match.numbers]
         return self.morphology.paradigm(checked_word(lemma), tags)

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from fstmorph.casing import Alphabet, Casing
+from fstmorph.casing import Alphabet, CaseHabits, Casing
 from fstmorph.fst import Path, Transducer
 from fstmorph.induction import guesser, lexicon
 from fstmorph.induction.lexicon import Entry, tag_symbol
@@ -48,18 +48,20 @@ class Candidate:
 
 class Morphology:
     def __init__(
-        self, transducers: Mapping[str, Transducer], tagset: Tagset, paradigms: Paradigms, alphabet: Alphabet
+        self, transducers: Mapping[str, Transducer], tagset: Tagset, paradigms: Paradigms, habits: CaseHabits
     ) -> None:
         self.transducers = dict(transducers)
         self.tagset = tagset
         self.paradigms = paradigms
-        self.alphabet = alphabet
+        self.habits = habits
+        self.alphabet = habits.alphabet
         self._tags = {tag_symbol(tag): tag for tag in tagset.tags}
         self._generated = lru_cache(CACHED_LEMMAS)(self._nothing_generated)
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
 
     @staticmethod
-    def learn(sentences: Sequence[Sentence], alphabet: Alphabet) -> "Morphology":
+    def learn(sentences: Sequence[Sentence]) -> "Morphology":
+        habits = CaseHabits.learn(sentences)
         words = [word for sentence in sentences for word in sentence.words]
         tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
         spelled = {tag: tag for tag in tags}  # one spelling of each, as UniMorph's order is free
@@ -68,7 +70,7 @@ class Morphology:
             for word in words
             if word.lemma and word.form
         )
-        base = _base_forms(written, alphabet)
+        base = _base_forms(written, habits.alphabet)
         syncretism = Syncretism.learn(base, tags)
         transducers = {
             "lexicon-generator": lexicon.generator(base),
@@ -78,7 +80,7 @@ class Morphology:
             "guesser-analyzer": guesser.analyzer(base),
             "commonest-form": lexicon.commonest_forms(written),
         }
-        return Morphology(transducers, Tagset(tags, syncretism.feature_weights), Paradigms.learn(base), alphabet)
+        return Morphology(transducers, Tagset(tags, syncretism.feature_weights), Paradigms.learn(base), habits)
 
     def generate(self, lemma: str, tags: Collection[Tag]) -> list[list[Candidate]]:
         """For each of these tags of the tag set, the lemma's forms, best first. There is always one."""
@@ -129,7 +131,10 @@ class Morphology:
 
     def _spelling(self, lemma: str, pos: str) -> str:
         """`city` for `City`, if only that is known in this part of speech."""
-        for spelling in (lemma, lowered) if (lowered := self.alphabet.lower(lemma)) != lemma else ():
+        lowered = self.alphabet.lower(lemma)
+        if lowered == lemma or (lemma.isupper() and lowered in self.habits.acronyms):
+            return lemma
+        for spelling in (lemma, lowered):
             if any(tag.pos == pos for tag in self.attested_tags(spelling)):
                 return spelling
         return lemma

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fstmorph.casing import CaseHabits
-from fstmorph.corpus import Corpus, read_sentences, treebank_files
-from fstmorph.decoding import check_size
+from fstmorph.corpus import Corpus, read_sentences, refuse_slots, treebank_files
+from fstmorph.decoding import check_sentence
 from fstmorph.errors import InputError, Place
 from fstmorph.files import DEFAULT_ENCODING
 from fstmorph.limits import MAX_TAGS
@@ -68,13 +67,12 @@ def train(
             bar.update(state.done, f"epoch {state.epoch}/{state.epochs}{best}")
 
         bar.update(0, "compiling transducers")
-        habits = CaseHabits.learn(sentences)
-        morphology, tokenizer = Morphology.learn(sentences, habits.alphabet), learn_tokenizer(sentences)
+        morphology, tokenizer = Morphology.learn(sentences), learn_tokenizer(sentences)
         scorer, outcome = fit(
             learned,
             held_out,
             morphology.tagset,
-            habits.alphabet,
+            morphology.alphabet,
             count_dev=dev is None,
             seed=seed,
             device=device,
@@ -96,21 +94,19 @@ def train(
             "dev_tag_accuracy": round(100 * outcome.best_accuracy, 2),
         },
     }
-    return Model.assemble(about, morphology, tokenizer, habits, BoundForms.learn(sentences), scorer, device)
+    return Model.assemble(about, morphology, tokenizer, BoundForms.learn(sentences), scorer, device)
 
 
 def _usable(corpus: Iterable[Sentence], role: str, source: Corpus) -> list[Sentence]:
     sentences = []
     for sentence in corpus:
-        check_size(sentence)
+        check_sentence(sentence)
         sentences.append(replace(sentence, words=tuple(map(_without_typo, sentence.words))))
     words = [word for sentence in sentences for word in sentence.words]
     place = Place(os.fspath(source) if isinstance(source, str | os.PathLike) else "")
     if not any(map(_is_example, words)):
         raise InputError(f"{role} has no word with a form, a lemma and a tag. Give an annotated corpus.", place)
-    if sum(word.is_slot for word in words) > 0.01 * len(words):  # a few are real underscores
-        unfilled = next(sentence for sentence in sentences if sentence.slots)
-        raise InputError(f"{role} has slots, words with _ for their form. Give their forms.", unfilled.place)
+    refuse_slots(sentences, role)
     forms, lemmas = {word.form.lower() for word in words}, {word.lemma.lower() for word in words}
     if len(lemmas) > 1.05 * len(forms) + 10:
         problem = "has more lemmas than forms, as if it were a UniMorph table. Give sentences of form, lemma and tag."
@@ -134,7 +130,7 @@ def _carve(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], li
     annotated = [index for index, sentence in enumerate(sentences) if any(map(_is_example, sentence.words))]
     if len(annotated) < 2:
         problem = "the corpus has one annotated sentence. Put a blank line after each sentence, or add more."
-        raise InputError(problem, sentences[0].place)
+        raise InputError(f"{problem} A UniMorph table, which has no sentences, won't do.", sentences[0].place)
     count = min(MAX_CARVED_SENTENCES, max(1, round(CARVED_SHARE * len(annotated))))
     carved = set(random.Random(seed).sample(annotated, count))
     return [s for index, s in enumerate(sentences) if index not in carved], [sentences[i] for i in sorted(carved)]

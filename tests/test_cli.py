@@ -95,6 +95,8 @@ def test_train_then_info(run, treebank, tmp_path):
         (["inflect", "a", "-o", "missing/out.txt"], b"", "cannot be written"),
         (["inflect", "{a}", "--device", "abacus"], b"", "cannot use the device"),
         (["evaluate", "-", "--hide", "some"], b"", "Choose each or all"),
+        (["evaluate", "-"], SLOTTED.format(upos="_", feats="_"), "line 1: the gold corpus has slots"),
+        (["paradigm", " "], b"", "the lemma is empty"),
         (["paradigm", "cat", "Numbr=Plur"], b"", "Did you mean Number?"),
         (["train", "missing.conllu", "-o", "model"], b"", "missing.conllu: cannot be read"),
     ],

@@ -105,6 +105,35 @@ def test_a_table_as_people_save_it(saved):
     assert read(saved, "tsv") == clean
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'two,two,NUM\n",",",",PUNCT\n_,cat,N;PL\n,,\nsit,_,_\n',
+        'My corpus;;\r\nForm;Lemma;Tag\r\ntwo;two;NUM\r\n,;,;PUNCT\r\n_;cat;"N;PL"\r\n;;\r\nsit;;\r\n',
+        "My little corpus\nform lemma tag\ntwo  two  NUM\n,    ,    PUNCT\n_    cat  N;PL\n\nsit  _    _\n",
+        "form\tlemma\ttag\tnote\ntwo\ttwo\tNUM\tsure\n,\t,\tPUNCT\n_\tcat\tN;PL\t\n\nsit\t_\t_\t?\n",
+    ],
+)
+def test_a_table_with_another_separator_or_named_columns(saved):
+    assert read(saved, "tsv") == read("two\ttwo\tNUM\n,\t,\tPUNCT\n_\tcat\tN;PL\n\nsit\t_\t_\n", "tsv")
+
+
+def test_a_separator_inside_a_cell_is_named():
+    with pytest.raises(InputError, match=r"line 3: expected 3 columns parted by ';'.* found 4"):
+        read("two;two;NUM\nbig;big;ADJ\ncats;cat;N;PL\n", "tsv")
+
+
+def test_three_words_of_text_are_no_row():
+    with pytest.raises(InputError, match="--input-format txt"):
+        read("two {cat} sit\n", "tsv")
+
+
+def test_a_table_is_written_back_with_its_own_separator(run, tmp_path):
+    (tmp_path / "in.csv").write_text('Form,Lemma,Tag\ntwo,,\n_,cat,_\n",",,\n,,\n')
+    expected = 'Form,Lemma,Tag\ntwo,,\ncats,cat,NOUN|Number=Plur\n",",,\n,,\n'
+    assert run("inflect", "-i", tmp_path / "in.csv").out == expected
+
+
 def test_a_table_in_unimorph_s_order_is_refused():
     with pytest.raises(InputError, match="form, lemma and tag"):
         read("lemma\tform\ttag\ncat\tcats\tN;PL\n", "tsv")

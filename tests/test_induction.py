@@ -6,7 +6,6 @@ import pytest
 import toy
 
 from fstmorph import Sentence, Tag, Word
-from fstmorph.casing import Alphabet
 from fstmorph.induction.backoff import rule_costs
 from fstmorph.morphology import Morphology
 
@@ -14,7 +13,7 @@ from fstmorph.morphology import Morphology
 def learn(rows):
     """From lines of form, lemma and tag."""
     words = [Word(form, lemma, Tag.parse(tag)) for form, lemma, tag in map(str.split, rows)]
-    return Morphology.learn([Sentence(tuple(words))], Alphabet())
+    return Morphology.learn([Sentence(tuple(words))])
 
 
 def best(morphology, lemma, tag):

@@ -1,5 +1,6 @@
 """The `fstmorph` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -30,6 +31,7 @@ def _options(
 
 
 def main() -> None:
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
     try:
         app(prog_name="fstmorph")
     except FstmorphError as error:

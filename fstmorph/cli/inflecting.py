@@ -12,7 +12,7 @@ from fstmorph.limits import MAX_NBEST
 
 
 def inflect(
-    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="Text with slots.")] = None,
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="Text with slots.")] = None,
     model: ModelFolder = None,
     input_file: InputFile = None,
     output_file: OutputFile = None,

@@ -107,7 +107,7 @@ def evaluate(
 
 
 def info(
-    folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]", help="The same as --model.")] = None,
+    folder: Annotated[Path | None, typer.Argument(metavar="FOLDER", help="The same as --model.")] = None,
     model: ModelFolder = None,
     output_file: OutputFile = None,
     format: Report = None,

@@ -10,7 +10,7 @@ from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
 
 
 def lookup(
-    queries: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]...", help="Words, or analyses.")] = None,
+    queries: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or analyses.")] = None,
     model: ModelFolder = None,
     input_file: InputFile = None,
     output_file: OutputFile = None,

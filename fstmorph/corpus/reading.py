@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import cast
@@ -26,6 +26,10 @@ class Format(StrEnum):
     def of(name: str) -> "Format | None":
         return next((known for known in Format if known == ending(name)), None)
 
+    @staticmethod
+    def of_input(name: str) -> "Format | None":
+        return Format.TSV if ending(name) == "csv" else Format.of(name)
+
     @property
     def has_columns(self) -> bool:
         return self in (Format.CONLLU, Format.TSV)
@@ -36,7 +40,7 @@ def read_records(source: Source, format: str | None = None, encoding: str = DEFA
     name = name_of(source)
     if format not in (None, Format.CONLLU, Format.TSV):
         raise InputError(f"a corpus needs lemmas and tags, so its format is conllu or tsv, not {format}.", Place(name))
-    read = table.read if (format or Format.of(name)) == Format.TSV else treebank.read
+    read = table.read if (format or Format.of_input(name)) == Format.TSV else treebank.read
     return read(read_lines(source, encoding), name)
 
 
@@ -65,6 +69,13 @@ def _checked(items: Iterable[object]) -> Iterator[Sentence]:
             raise TypeError(f"a corpus is a path, an open file or Sentence objects, not {type(item).__name__} items")
         if item.words:
             yield item
+
+
+def refuse_slots(sentences: Sequence[Sentence], role: str) -> None:
+    """For a corpus that must have its forms. A few slots are let through, as they are real underscores."""
+    if sum(len(s.slots) for s in sentences) > 0.01 * sum(len(s.words) for s in sentences):
+        unfilled = next(sentence for sentence in sentences if sentence.slots)
+        raise InputError(f"{role} has slots, words with _ for their form. Give their forms.", unfilled.place)
 
 
 def treebank_files(folder: Path, part: str) -> list[Path]:

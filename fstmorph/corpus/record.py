@@ -17,25 +17,26 @@ class Record:
     sentence: Sentence
     lines: tuple[str, ...] = ()
     rows: tuple[int, ...] = ()
+    separator: str = "\t"
 
-    def rewritten(self, edit: Callable[[int, list[str]], None]) -> str:
-        """The lines, after `edit(index, cells)` has changed each slot's cells."""
+    def rewritten(self, edit: Callable[[int, str], str]) -> str:
+        """The lines, with `edit(index, line)` in place of each slot's. Line ends are kept."""
         lines = list(self.lines)
         for index in self.sentence.slots:
             line = lines[self.rows[index]]
             body = line.rstrip("\r\n")
-            cells = body.split("\t")
-            edit(index, cells)
-            lines[self.rows[index]] = "\t".join(cells) + line[len(body) :]
+            lines[self.rows[index]] = edit(index, body) + line[len(body) :]
         return "".join(lines)
 
 
-def blocks(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Block]:
+def blocks(
+    lines: Iterable[tuple[int, str]], source: str, is_blank: Callable[[str], bool] = str.isspace
+) -> Iterator[Block]:
     """Runs of lines, each with the blank line that ends it."""
     block: Block = []
     for number, line in lines:
         block.append((number, line))
-        if line.isspace():
+        if is_blank(line):
             yield block
             block = []
         elif len(block) > MAX_SENTENCE_LINES:
@@ -56,10 +57,10 @@ def wrong_columns(line: str, wanted: int, place: Place) -> InputError:
     found = len(line.split("\t"))
     separators = {"commas": body.count(",") + 1, "semicolons": body.count(";") + 1, "spaces": len(body.split())}
     separator = next((name for name, count in separators.items() if count == wanted), None)
-    if found == 1 and separator:
-        remedy = f"If {separator} part the columns, save the file with tabs; if this is text, use --input-format txt."
+    if found == 1 and separator and wanted > 3:  # a table's reader has tried them
+        remedy = f"If {separator} part the columns, save the file with tabs."
     elif found == 1:
-        remedy = "Part the columns with tabs, and delete any title line. If this is text, use --input-format txt."
+        remedy = "Part them with tabs, and delete any title line. To inflect text, use --input-format txt."
     elif found == 10:
         remedy = "If this is CoNLL-U, end the file's name in .conllu or use --input-format conllu."
     elif found == 3:

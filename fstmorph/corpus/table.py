@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from fstmorph.corpus.cells import TAB, join_cells, separator_of, split_cells
 from fstmorph.corpus.record import Block, Record, blocks, too_long, wrong_columns
 from fstmorph.corpus.treebank import make_word
 from fstmorph.errors import InputError, Place
@@ -11,32 +12,43 @@ from fstmorph.limits import MAX_SENTENCE_WORDS
 from fstmorph.sentence import Sentence
 from fstmorph.tags import Tag
 
-COLUMNS = ("form", "lemma", "tag")
+COLUMNS = 3
 HEADINGS = {"form": "form", "word": "form", "token": "form", "lemma": "lemma"}
 MAX_TITLE_LINES = 20
-QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+TAG = re.compile(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")
 
 
 def read(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Record]:
     lines = iter(lines)
-    top = _up_to_first_row(lines)
-    if top and _is_header(top[-1][1], Place(source, top[-1][0])):
-        yield Record(Sentence(()), tuple(line for _, line in top))
-        top = []
-    yield from (_parse(block, source) for block in blocks(chain(top, lines), source))
+    top = _up_to_first_tab(lines)
+    separator, width = separator_of([line for _, line in top], _looks_like_row), COLUMNS
+    for row, (number, line) in enumerate(top, 1):
+        if _is_header(cells := split_cells(line, separator), Place(source, number)):
+            yield Record(Sentence(()), tuple(line for _, line in top[:row]))
+            top, width = top[row:], max(width, len(cells))
+            break
+        if all(cells) and _looks_like_row(cells):
+            break
+    for block in blocks(chain(top, lines), source, lambda line: not any(split_cells(line, separator))):
+        yield _parse(block, source, separator, width)
 
 
-def _up_to_first_row(lines: Iterator[tuple[int, str]]) -> Block:
+def _up_to_first_tab(lines: Iterator[tuple[int, str]]) -> Block:
     top = []
     for number, line in lines:
         top.append((number, line))
-        if "\t" in line.strip() or len(top) > MAX_TITLE_LINES:
+        if TAB in line.strip() or len(top) > MAX_TITLE_LINES:
             break
     return top
 
 
-def _is_header(line: str, place: Place) -> bool:
-    names = [HEADINGS.get(cell.lower()) for cell in _cells(line)[:3]]
+def _looks_like_row(cells: list[str]) -> bool:
+    """Three words of running text, or of a title, don't."""
+    return len(cells) == COLUMNS and bool(TAG.fullmatch(cells[-1]))
+
+
+def _is_header(cells: list[str], place: Place) -> bool:
+    names = [HEADINGS.get(cell.lower()) for cell in cells]
     if "lemma" not in names or "form" not in names:
         return False
     if names[:2] != ["form", "lemma"]:
@@ -44,45 +56,41 @@ def _is_header(line: str, place: Place) -> bool:
     return True
 
 
-def _cells(line: str) -> list[str]:
-    cells = [cell.strip(" \xa0") for cell in line.rstrip("\r\n").split("\t")]
-    if '"' not in line:
-        return cells
-    # Spreadsheets quote every cell, or those with a quote or a separator. Any other quote belongs to the word.
-    matches = [QUOTED.fullmatch(cell) for cell in cells]
-    every = all(match or not cell for match, cell in zip(matches, cells, strict=True))
-    return [
-        match[1].replace('""', '"') if match and (every or set(match[1]) & set('",;')) else cell
-        for match, cell in zip(matches, cells, strict=True)
-    ]
-
-
-def _parse(block: Block, source: str) -> Record:
+def _parse(block: Block, source: str, separator: str, width: int) -> Record:
+    """`width` is over three where a header names further columns."""
     words = []
     for number, line in block:
-        if line.isspace():
+        if not any(cells := split_cells(line, separator)):
             continue
-        cells = _cells(line)
-        if len(cells) < len(COLUMNS) or any(cells[len(COLUMNS) :]):
-            raise wrong_columns(line, len(COLUMNS), Place(source, number))
-        form, lemma, tag = cells[: len(COLUMNS)]
+        if len(cells) < COLUMNS or any(cells[width:]):
+            raise _wrong_row(line, len(cells), separator, Place(source, number))
+        form, lemma, tag = cells[:COLUMNS]
         if not (form or lemma):
             raise InputError("the row has neither form nor lemma. Give one, or delete it.", Place(source, number))
         words.append(make_word(form or "_", lemma or "_", Tag.parse(tag)))
     place = Place(source, block[0][0])
     if len(words) > MAX_SENTENCE_WORDS:
         raise too_long(place)
-    return Record(Sentence(tuple(words), place=place), tuple(line for _, line in block), tuple(range(len(words))))
+    lines = tuple(line for _, line in block)
+    return Record(Sentence(tuple(words), place=place), lines, tuple(range(len(words))), separator)
+
+
+def _wrong_row(line: str, found: int, separator: str, place: Place) -> InputError:
+    if separator == TAB:
+        return wrong_columns(line, COLUMNS, place)
+    problem = f"expected {COLUMNS} columns parted by {separator!r}, as in the first rows, but found {found}."
+    return InputError(f"{problem} Save the file with tabs, and delete any title line.", place)
 
 
 def patch(record: Record, sentence: Sentence) -> str:
     """The record's own lines, with the slots' forms and tags taken from `sentence`."""
 
-    def fill(index: int, cells: list[str]) -> None:
-        word = sentence.words[index]
+    def fill(index: int, line: str) -> str:
+        word, cells = sentence.words[index], split_cells(line, record.separator)
         cells[0] = word.form
         if word.tag != record.sentence.words[index].tag:
             cells[2] = str(word.tag)
+        return join_cells(cells, record.separator)
 
     return record.rewritten(fill)
 

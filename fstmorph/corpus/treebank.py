@@ -101,13 +101,14 @@ def _space_inside(words: list[Word], token: MultiwordToken, space_after: str, pl
 def patch(record: Record, sentence: Sentence, marked: Collection[int]) -> str:
     """The record's own lines, with the slots' forms and tags taken from `sentence`."""
 
-    def fill(index: int, cells: list[str]) -> None:
-        word = sentence.words[index]
+    def fill(index: int, line: str) -> str:
+        word, cells = sentence.words[index], line.split("\t")
         cells[FORM] = word.form
         if word.tag != record.sentence.words[index].tag:
             cells[UPOS], cells[FEATS] = word.tag.columns()
         if index in marked:
             cells[MISC] = NEAREST_TAG_MARK if cells[MISC].strip() == "_" else f"{cells[MISC]}|{NEAREST_TAG_MARK}"
+        return "\t".join(cells)
 
     return record.rewritten(fill)
 

@@ -24,7 +24,6 @@ MAX_NEIGHBOURS = 12
 LEAST_AGREEMENT = 0.2
 ANALOGY_AGREEMENT = 0.75
 ANALOGY_MARGIN = 0.1
-TWIN_AGREEMENT = 2.0  # outranks any measured one
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,26 +61,30 @@ class Syncretism:
 
         A twin in another part of speech comes first, since it knows the lemma's irregular forms.
         """
-        lends_to: defaultdict[Tag, list[tuple[Tag, float]]] = defaultdict(list)
-        for tag, others in self.neighbours.items():
-            for other, agreement in others:
-                if agreement >= ANALOGY_AGREEMENT:
-                    lends_to[other].append((tag, agreement))
-        for tag, twin in _twins(counts, self.neighbours):
-            lends_to[tag].append((twin, TWIN_AGREEMENT))
-        attested = {(entry.lemma, entry.tag) for entry in counts}
-        offers: defaultdict[tuple[str, Tag], list[tuple[float, str, int]]] = defaultdict(list)
-        for entry, count in counts.items():
-            for tag, agreement in lends_to[entry.tag]:
-                if (entry.lemma, tag) not in attested:
-                    offers[entry.lemma, tag].append((agreement, entry.form, count))
-        borrowed: defaultdict[Entry, float] = defaultdict(float)
-        for (lemma, tag), offered in offers.items():
-            best = max(offered)[0]
-            for agreement, form, count in offered:
-                if agreement >= best - ANALOGY_MARGIN:
-                    borrowed[Entry(lemma, tag, form)] += count
-        return borrowed
+        with_twins = {**counts, **_borrow(counts, ((*pair, 1.0) for pair in _twins(counts, self.neighbours)))}
+        alike = ((other, tag, agreement) for tag, others in self.neighbours.items() for other, agreement in others)
+        return {entry: n for entry, n in (with_twins | _borrow(with_twins, alike)).items() if entry not in counts}
+
+
+def _borrow(counts: Mapping[Entry, float], loans: Iterable[tuple[Tag, Tag, float]]) -> dict[Entry, float]:
+    """`loans` are (lender, borrower, agreement)."""
+    lends_to: defaultdict[Tag, list[tuple[Tag, float]]] = defaultdict(list)
+    for lender, borrower, agreement in loans:
+        if agreement >= ANALOGY_AGREEMENT:
+            lends_to[lender].append((borrower, agreement))
+    attested = {(entry.lemma, entry.tag) for entry in counts}
+    offers: defaultdict[tuple[str, Tag], list[tuple[float, str, float]]] = defaultdict(list)
+    for entry, count in counts.items():
+        for tag, agreement in lends_to[entry.tag]:
+            if (entry.lemma, tag) not in attested:
+                offers[entry.lemma, tag].append((agreement, entry.form, count))
+    borrowed: defaultdict[Entry, float] = defaultdict(float)
+    for (lemma, tag), offered in offers.items():
+        best = max(offered)[0]
+        for agreement, form, count in offered:
+            if agreement >= best - ANALOGY_MARGIN:
+                borrowed[Entry(lemma, tag, form)] += count
+    return borrowed
 
 
 def _twins(counts: Mapping[Entry, int], tags: Iterable[Tag]) -> Iterator[tuple[Tag, Tag]]:

@@ -17,10 +17,11 @@ NO_GOLD = -1
 MASKING = np.array([(0.65, 0.05, 0.15), (0.2, 0.15, 0.8), (0.15, 1.0, 1.0)])
 # (share of sentences, share of the other words that show their lemma, share that show their tag)
 ANNOTATION = np.array([(0.72, 0, 0), (0.06, 1, 0), (0.02, 0, 1), (0.15, 1, 1), (0.05, 0.5, 0.5)])
-CONSTRAINED_SLOTS = 0.1
-TYPED_CAPITALS = 0.3  # writers type {City} where the corpus has the lemma `city`
-CUE_DROPOUT = 0.15
-WORD_DROPOUT = 0.25
+BARE_TAGS = 0.25  # sentences whose tags show no features
+CONSTRAINED_SLOTS = 0.2
+FRAGMENTS = 0.2  # writers often leave out the full stop that a corpus has
+CUE_DROPOUT = 0.3
+WORD_DROPOUT = 0.5
 COUNTS_KEPT = 0.8  # a word's own count is left out; thinning the rest keeps the gap from giving it away
 
 
@@ -37,13 +38,14 @@ class Examples:
         self.lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
         self._starts = offsets(self.lengths)
         self._membership = tagset.membership
+        self._is_pos = np.isin(tagset.parts, tagset.pos)
         self._key_count = len(vocabulary.keys)
         self._form_bags, self._form_keys = vocabulary.encode([word.form for word in words])
         self._lemma_bags, self._lemma_keys = vocabulary.encode([word.lemma for word in words])
-        self._typed_bags, _ = vocabulary.encode([_as_typed(word, alphabet) for word in words])
         self._has_form = np.array([bool(word.form) for word in words])
         self._has_lemma = np.array([bool(word.lemma) for word in words])
         self._tags = np.array([tagset.numbers.get(word.tag, NO_GOLD) for word in words], np.int64)
+        self._ends_in_stop = np.array([len(s.words) > 1 and not s.words[-1].is_spelled for s in sentences], np.int64)
         self._casings = _casings(words, alphabet)
         self._counted_casings = np.eye(len(Casing), dtype=np.float32)[self._casings.argmax(1)]
         self._counted_casings[~self._has_lemma] = 0
@@ -60,6 +62,8 @@ class Examples:
     ) -> tuple[Batch, Gold]:
         """Mask the sentences at random. In training, `seen` counted them, and the input is noised too."""
         lengths = self.lengths[sentences]
+        if training:
+            lengths = lengths - self._ends_in_stop[sentences] * (random.random(len(lengths)) < FRAGMENTS)
         words = ranges(self._starts[sentences], lengths)
         tags, has_lemma = self._tags[words], self._has_lemma[words]
         shows_form, shows_lemma, given = self._mask(words, lengths, random)
@@ -67,9 +71,7 @@ class Examples:
         forms, lemmas = seen.forms.of(self._form_keys[words]), seen.lemmas.of(self._lemma_keys[words])
         casing_counts = seen.casings[self._lemma_keys[words]]
         if training:
-            typed = random.random((len(words), 1)) < TYPED_CAPITALS
-            form_bags = _drop_cues(form_bags, random)
-            lemma_bags = _drop_cues(np.where(typed, self._typed_bags[words], lemma_bags), random)
+            form_bags, lemma_bags = _drop_cues(form_bags, random), _drop_cues(lemma_bags, random)
             forms, lemmas = _held_out(forms, tags, random), _held_out(lemmas, tags, random)
             others = (casing_counts - self._counted_casings[words]).astype(np.int64)
             casing_counts = random.binomial(others, COUNTS_KEPT).astype(np.float32)
@@ -92,14 +94,10 @@ class Examples:
         is_slot = (some(random.uniform(least, greatest)) & has_lemma) | ~self._has_form[words]
         parts = self._membership[tags] * (tags != NO_GOLD)[:, None]
         constrained = is_slot & (random.random(len(words)) < CONSTRAINED_SLOTS)
-        shown = (some(tag_share) & ~is_slot)[:, None] | (constrained[:, None] & (random.random(parts.shape) < 0.5))
+        bare = np.repeat(random.random(len(lengths)) < BARE_TAGS, lengths)
+        shown = (some(tag_share) & ~is_slot)[:, None] & (self._is_pos | ~bare[:, None])
+        shown |= constrained[:, None] & (random.random(parts.shape) < 0.5)
         return ~is_slot, is_slot | (some(lemma_share) & has_lemma), parts * shown
-
-
-def _as_typed(word: Word, alphabet: Alphabet) -> str:
-    if len(word.form) > 1 and word.form.isupper():
-        return alphabet.upper(word.lemma)
-    return alphabet.apply(Casing.CAPITAL, word.lemma) if word.form[:1].isupper() else word.lemma
 
 
 def _casings(words: Sequence[Word], alphabet: Alphabet) -> Bools:

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,13 +22,12 @@ from fstmorph.tagset import Tagset
 
 TRAINING_TAGS = 8
 LEARNING_RATE = 3e-3
-WEIGHT_DECAY = 0.05
-DROPOUT = 0.3
+WEIGHT_DECAY = 0.2
+DROPOUT = 0.2
 VISIBLE_WEIGHT = 0.3
 CRF_WEIGHT = 0.5
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
-WORD_BUDGET = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +52,10 @@ class Plan:
 
     @staticmethod
     def for_corpus(words: int, cues: int, epochs: int | None) -> "Plan":
-        width = 64 if words < 5_000 else 128 if words < 40_000 else 192
+        width = 128 if words < 40_000 else 192
         sizes = Sizes(cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24)
-        planned = epochs or min(80, max(8, WORD_BUDGET // words))
-        return Plan(sizes, min(800, max(100, words // 60)), planned, max(4, planned // 5))
+        planned = epochs or min(80, max(6, round(560 / words**0.3)))  # 70 for 1,000 words, 14 for 200,000
+        return Plan(sizes, min(800, max(100, words // 60)), planned, max(4, planned // 4))
 
 
 def fit(
@@ -77,12 +77,23 @@ def fit(
     vocabulary = Vocabulary(frequent_cues(texts), sorted(keys | {""}))
     examples, held_out = (Examples(part, vocabulary, tagset, alphabet) for part in (train, dev))
     plan = Plan.for_corpus(int(examples.lengths.sum()), len(vocabulary.cues), epochs)
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), _one_thread():
         torch.manual_seed(seed)
         network = Network(plan.sizes, tagset, DROPOUT).to(find_device(device))
         network, progress = _optimize(network, plan, examples, held_out, np.random.default_rng(seed), report)
     statistics = (Examples(counted, vocabulary, tagset, alphabet) if count_dev else examples).statistics()
     return CrfScorer(network.half().float(), vocabulary, statistics, tagset), progress
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Batches this small gain little from more, and on a busy machine torch's spinning threads take 5 times as long."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _optimize(
