@@ -118,6 +118,10 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
+        """For `multiprocessing`. The caches stay behind."""
+        return Model, (self.about, self._files, self.folder, self._device)
+
     def save(self, folder: PathLike) -> None:
         """Write a new folder, or replace the model in an existing one."""
         storage.write(Path(folder), self.about, self._files)
@@ -129,6 +133,8 @@ class Model:
 
     def lattice(self, sentence: str | Sentence) -> Lattice:
         """All the ways to fill the slots, weighed."""
+        if not isinstance(sentence, str | Sentence):
+            raise TypeError(f"lattice takes one string or sentence, not {type(sentence).__name__}")
         parsed = self.parse(sentence) if isinstance(sentence, str) else sentence
         return next(self.decoder.lattices([parsed]))
 

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 
 import pytest
@@ -37,6 +38,10 @@ except fstmorph.DependencyError as error:
     assert ranked == str(expected)
     assert analyses == str([(found.analysis, found.cost) for found in toy_model.lookup("bhataklar")])
     assert "conda-forge" in error
+
+
+def test_a_model_can_be_sent_to_a_worker(toy_model):
+    assert pickle.loads(pickle.dumps(toy_model)).lattice(TEXT).nbest(5) == toy_model.lattice(TEXT).nbest(5)
 
 
 @pytest.mark.parametrize("damage", ["flip", "cut", "delete"])

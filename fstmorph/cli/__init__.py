@@ -1,6 +1,7 @@
 """The `fstmorph` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -32,6 +33,8 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
+    # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="fstmorph")
     except FstmorphError as error:

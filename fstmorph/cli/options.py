@@ -1,7 +1,6 @@
 """The options that several commands share."""
 
 import io
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,6 +34,4 @@ def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
 
 
 def target_of(file: Path | None) -> Path | None:
-    # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     return None if file == Path("-") else file

@@ -25,6 +25,7 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.2
 DROPOUT = 0.2
 VISIBLE_WEIGHT = 0.3
+CONTEXT_WEIGHT = 0.5
 CRF_WEIGHT = 0.5
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
@@ -154,7 +155,8 @@ def _loss(network: Network, batch: Batch, gold: Gold) -> Tensor:
     as_visible = functional.nll_loss(reading.as_visible.log_probabilities, tags, reduction="none")
     casing = -reading.casing.masked_fill(~network.tensor(gold.casings), IMPOSSIBLE).logsumexp(1)
     local: Tensor = ((as_slots + casing) * has_lemma).sum() + VISIBLE_WEIGHT * (as_visible * ~reading.is_slot).sum()
-    return local + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
+    from_context = functional.cross_entropy(reading.from_context, tags, reduction="sum")
+    return local + CONTEXT_WEIGHT * from_context + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
 
 
 def lattice_loss(network: Network, reading: Reading, tags: Tensor) -> Tensor:

@@ -3,6 +3,7 @@
 Word i is read from the left LSTM's state at i-1 and the right one's at i+1, neither of which has
 seen it. So one pass gives two views of every word: as a slot, from its lemma, and as a visible word.
 Each view gives a softmax over all tags, which prunes the lattice and is the base of the node scores.
+A slot's includes a term from its context alone, trained without the lemma, so that it holds for rare ones.
 
 Shapes: W words in the batch, S sentences, N words in the longest, T tags, K tags kept.
 """
@@ -54,6 +55,7 @@ class View:
 class Reading:
     as_slots: View
     as_visible: View
+    from_context: Tensor  # [W, T], logits
     casing: Tensor  # [W, casings], log probabilities
     is_slot: Tensor  # [W]
     grid: Tensor  # [S, N], the word at each place
@@ -112,12 +114,12 @@ class Head(nn.Module):
         self.trust = nn.Linear(sizes.hidden, COUNT_FEATURES)
         self.dropout = Dropout(dropout)
 
-    def forward(self, context: Tensor, word: Tensor, seen: _Encoded, tag_vectors: Tensor) -> View:
+    def forward(self, context: Tensor, word: Tensor, seen: _Encoded, tag_vectors: Tensor, prior: Tensor) -> View:
         shift, gate = self.word(word).chunk(2, dim=1)
         # The gate lets a word choose what matters in its context: tense for a verb, case for a noun.
         mixed = self.context(context) * torch.sigmoid(gate) * 2 + shift
         hidden = self.dropout(mixed + self.mix(functional.gelu(mixed)))
-        logits = torch.addmm(tag_vectors[:, -1], hidden, tag_vectors[:, :-1].T)
+        logits = torch.addmm(prior, hidden, tag_vectors.T)
         bonus = (self.trust(hidden).index_select(0, seen.words) * seen.count_features).sum(1)
         return View(hidden, logits.index_put((seen.words, seen.tags), bonus, accumulate=True).log_softmax(1))
 
@@ -143,6 +145,7 @@ class Network(nn.Module):
             )
             for _ in ("left", "right")
         )
+        self.context_head = nn.Linear(2 * sizes.lstm, sizes.hidden)
         self.slot_head = Head(sizes, dropout)
         self.visible_head = Head(sizes, dropout)
         self.tags = TagVectors(tagset, sizes.hidden + 1, 0.02)
@@ -173,11 +176,15 @@ class Network(nn.Module):
         sides = [self._read(words, order, filled, side) for side, order in enumerate((rightward, leftward))]
         context = self.dropout(torch.cat(sides, dim=1))
 
-        tag_vectors = self.tags()
-        as_slots = self.slot_head(context, slots, lemmas, tag_vectors)
-        as_visible = self.visible_head(context, words, forms, tag_vectors)
+        tags = self.tags()
+        tag_vectors, bias = tags[:, :-1], tags[:, -1]
+        from_context = torch.addmm(bias, self.context_head(context), tag_vectors.T)
+        as_slots = self.slot_head(context, slots, lemmas, tag_vectors, from_context)
+        as_visible = self.visible_head(context, words, forms, tag_vectors, bias)
         casing = self.casing(as_slots.hidden).log_softmax(1)
-        return Reading(as_slots, as_visible, casing, ~has_form, self.tensor(rightward), self.tensor(filled))
+        return Reading(
+            as_slots, as_visible, from_context, casing, ~has_form, self.tensor(rightward), self.tensor(filled)
+        )
 
     def _normalize(self, vectors: Tensor) -> Tensor:
         normalized: Tensor = self.dropout(functional.layer_norm(vectors, vectors.shape[1:]))
