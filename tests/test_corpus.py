@@ -108,7 +108,7 @@ def test_a_table_as_people_save_it(saved):
 @pytest.mark.parametrize(
     "saved",
     [
-        'two,two,NUM\n",",",",PUNCT\n_,cat,N;PL\n,,\nsit,_,_\n',
+        'two,two,NUM\n",",",",\tPUNCT\n_,cat,N;PL\n,,\nsit,_,_\n',
         'My corpus;;\r\nForm;Lemma;Tag\r\ntwo;two;NUM\r\n,;,;PUNCT\r\n_;cat;"N;PL"\r\n;;\r\nsit;;\r\n',
         "My little corpus\nform lemma tag\ntwo  two  NUM\n,    ,    PUNCT\n_    cat  N;PL\n\nsit  _    _\n",
         "form\tlemma\ttag\tnote\ntwo\ttwo\tNUM\tsure\n,\t,\tPUNCT\n_\tcat\tN;PL\t\n\nsit\t_\t_\t?\n",

@@ -10,9 +10,9 @@ QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def separator_of(lines: Sequence[str], is_row: Callable[[list[str]], bool]) -> str:
-    """A tab, unless these first lines have none and another separator makes rows of most of them."""
+    """A tab, unless tabs part none of these first lines and another separator makes rows of most of them."""
     rows = [line for line in lines if line.strip(",; \t\r\n")]
-    if any(TAB in row for row in rows):
+    if any(row.count(TAB) > 1 for row in rows):
         return TAB
     fitting = {other: sum(is_row(split_cells(row, other)) for row in rows) for other in (",", ";", SPACE)}
     best = max(fitting, key=fitting.__getitem__)
