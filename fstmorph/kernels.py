@@ -16,7 +16,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile on first call, keeping the machine code on disk and the function's type for mypy."""
+    """Compile on first call, keeping the machine code on disk and the function's type for mypy.
+
+    A kernel fills arrays that it is given, and never returns one: numba would run Python code to wrap
+    it, and Ctrl-C arriving there can crash the process.
+    """
     try:
         return cast(_Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # numba found nowhere to write, as in a read-only container

@@ -53,7 +53,8 @@ def from_fst(fst: Fst) -> Arcs:
     if not fst.num_states():
         fst.set_start(fst.add_state())
     words = np.frombuffer(fst.write_to_string(), "<i4", offset=HEADER.size)
-    state_at = _state_positions(words, fst.num_states())
+    state_at = np.zeros(fst.num_states(), np.int64)
+    _locate_states(words, state_at)
     sources = np.repeat(np.arange(len(state_at)), words[state_at + 1])
     arc_at = STATE_WORDS * (sources + 1) + ARC_WORDS * np.arange(len(sources))
     inputs, outputs, weights, targets = (words[arc_at + field] for field in range(ARC_WORDS))
@@ -64,11 +65,9 @@ def from_fst(fst: Fst) -> Arcs:
 
 
 @kernel
-def _state_positions(words: Ints, states: int) -> Ints:
-    positions = np.zeros(states, np.int64)
-    for state in range(1, states):
+def _locate_states(words: Ints, positions: Ints) -> None:
+    for state in range(1, len(positions)):
         positions[state] = positions[state - 1] + STATE_WORDS + ARC_WORDS * words[positions[state - 1] + 1]
-    return positions
 
 
 def minimize(fst: Fst) -> Fst:

@@ -1,5 +1,6 @@
 """A weighted transducer that owns its symbols, and runs without Pynini."""
 
+import struct
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from fstmorph.errors import shorten
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import Symbols
-from fstmorph.fst.walk import reachable_labels, walk
+from fstmorph.fst.walk import fill_reach, walk
 from fstmorph.kernels import Arrays, Bools, Ints
 
 
@@ -56,16 +57,18 @@ class Transducer:
 
     @cached_property
     def _reach(self) -> Ints:
-        return reachable_labels(self.arcs, self.symbols.first_character)
+        reach = np.empty((len(self.arcs.finals), 2), np.int32)
+        fill_reach(self.arcs, self.symbols.first_character, reach)
+        return reach
 
     def _walk(self, query: Sequence[str], free: Bools) -> list[Path]:
         labels = self.symbols.encode(query)
-        letters, bounds, costs, truncated = walk(self.arcs, self._reach, labels, free, *self.symbols.spellings)
+        letters, cuts, costs, truncated = walk(self.arcs, self._reach, labels, free, *self.symbols.spellings)
         if truncated:
             warnings.warn(f"{shorten(''.join(query))} has more answers than are given", TruncatedLookup, stacklevel=3)
-        text, cuts = letters.tobytes().decode("utf-32-le", "surrogatepass"), bounds.tolist()
+        text = struct.pack(f"<{len(letters)}i", *letters).decode("utf-32-le", "surrogatepass")
         cheapest: dict[tuple[str, str], float] = {}
-        for start, middle, stop, cost in zip(cuts[::2], cuts[1::2], cuts[2::2], costs.tolist(), strict=False):
+        for start, middle, stop, cost in zip(cuts[::2], cuts[1::2], cuts[2::2], costs, strict=False):
             key = text[middle:stop], text[start:middle]
             cheapest[key] = min(cost, cheapest.get(key, cost))
         return sorted(Path(cost, *key) for key, cost in cheapest.items())

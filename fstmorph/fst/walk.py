@@ -7,10 +7,10 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.kernels import Bools, Floats, Ints, kernel
+from fstmorph.kernels import Bools, Ints, kernel
 
 MAX_PATHS = 100_000
-MAX_LETTERS = 20_000_000
+MAX_LETTERS = 10_000_000
 MAX_STEPS_PER_SYMBOL = 200_000
 _wide: Callable[[Any], Any] = np.int64  # numba needs one integer type in a list, and its int() doesn't widen
 
@@ -28,14 +28,13 @@ def first_arc(inputs: Ints, low: int, high: int, label: int) -> int:
 
 
 @kernel
-def reachable_labels(arcs: Arcs, first_character: int) -> Ints:
+def fill_reach(arcs: Arcs, first_character: int, reach: Ints) -> None:
     """For each state, a range [start, stop) that holds every multi-character input label ahead of it.
 
     A guesser reads its tag last. With this the walk stays out of the branches of other tags.
     """
     starts, inputs, _, targets, _, _ = arcs
-    reach = np.zeros((len(starts) - 1, 2), np.int32)
-    reach[:, 0] = first_character
+    reach[:, 0], reach[:, 1] = first_character, 0
     changed = True
     while changed:
         changed = False
@@ -47,13 +46,12 @@ def reachable_labels(arcs: Arcs, first_character: int) -> Ints:
                     low, high = min(low, inputs[arc]), max(high, inputs[arc] + 1)
             changed |= low != reach[state, 0] or high != reach[state, 1]
             reach[state, 0], reach[state, 1] = low, high
-    return reach
 
 
 @kernel
 def walk(
     arcs: Arcs, reach: Ints, query: Ints, free: Bools, letters: Ints, letter_starts: Ints
-) -> tuple[Ints, Ints, Floats, bool]:
+) -> tuple[list[Any], list[int], list[float], bool]:
     """Follow every path that reads `query`. Arcs whose input label is marked in `free` read nothing.
 
     `free` is empty or covers the labels below the characters; if it isn't empty, a path must take such an arc.
@@ -113,4 +111,4 @@ def walk(
             while arc < stop and inputs[arc] <= high:
                 pending.append((arc, _wide(targets[arc]), position + 1, depth + 1, cost + weights[arc], owed))
                 arc += 1
-    return np.array(spelled, np.int32), np.array(bounds), np.array(costs), truncated or len(pending) > 0
+    return spelled, bounds, costs, truncated or len(pending) > 0

@@ -56,12 +56,17 @@ class Trellis:
     @cached_property
     def forward(self) -> Floats:
         """For each node, the sum over paths up to and including it."""
-        return _sweep(self.node_starts, self.edge_starts, self.nodes, self.edges, False) + self.nodes
+        return self._sums(backward=False) + self.nodes
 
     @cached_property
     def backward(self) -> Floats:
         """For each node, the sum over paths after it."""
-        return _sweep(self.node_starts, self.edge_starts, self.nodes, self.edges, True)
+        return self._sums(backward=True)
+
+    def _sums(self, backward: bool) -> Floats:
+        sums = np.zeros(len(self.nodes))
+        _sweep(self.node_starts, self.edge_starts, self.nodes, self.edges, backward, sums)
+        return sums
 
     @cached_property
     def log_partition(self) -> float:
@@ -73,15 +78,13 @@ class Trellis:
 
     def viterbi(self) -> tuple[Ints, float]:
         """The best path's node at each position, as an index into `nodes`, and its score. Ties go to earlier nodes."""
-        if not len(self):
-            return np.zeros(0, np.int64), 0.0
-        return _viterbi(self.node_starts, self.edge_starts, self.nodes, self.edges)
+        path = np.zeros(len(self), np.int64)
+        return path, _viterbi(self.node_starts, self.edge_starts, self.nodes, self.edges, path) if len(self) else 0.0
 
 
 @kernel
-def _sweep(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, backward: bool) -> Floats:
-    """For each node, the sum over the partial paths on one side of it."""
-    sums = np.zeros(len(nodes))
+def _sweep(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, backward: bool, sums: Floats) -> None:
+    """For each node, the sum over the partial paths on one side of it. `sums` comes as zeros."""
     positions = len(node_starts) - 1
     for step in range(1, positions):
         here = positions - 1 - step if backward else step
@@ -100,11 +103,10 @@ def _sweep(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, b
                 elif score > -np.inf:
                     total += np.exp(score - peak)
             sums[node] = peak + np.log(total) if total else -np.inf
-    return sums
 
 
 @kernel
-def _viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats) -> tuple[Ints, float]:
+def _viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, path: Ints) -> float:
     positions = len(node_starts) - 1
     best = nodes.copy()
     came_from = np.zeros(len(nodes), np.int64)
@@ -118,8 +120,7 @@ def _viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats)
                     peak, came_from[node] = best[other] + edges[edge], other
                 edge += width
             best[node] += peak
-    path = np.zeros(positions, np.int64)
     path[-1] = node_starts[-2] + np.argmax(best[node_starts[-2] :])
     for here in range(positions - 1, 0, -1):
         path[here - 1] = came_from[path[here]]
-    return path, best[path[-1]]
+    return float(best[path[-1]])
