@@ -130,10 +130,15 @@ def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> i
     return next((index for index, word in enumerate(sentence.words[start:stop], start) if word.is_spelled), start)
 
 
+def in_capitals(text: str) -> bool:
+    """A lone `I` or `A` doesn't count."""
+    return len(text) > 1 and text.isupper()
+
+
 def is_shouted(words: Sequence[Word]) -> bool:
-    """Whether the words around the slots are all in capitals. A lone `I` or `A` doesn't count."""
+    """Whether the words around the slots are all in capitals."""
     forms = [word.form for word in words]
-    return "".join(forms).isupper() and any(len(form) > 1 and form.isupper() for form in forms)
+    return "".join(forms).isupper() and any(map(in_capitals, forms))
 
 
 def _acronyms(sentences: Sequence[Sentence], alphabet: Alphabet) -> frozenset[str]:

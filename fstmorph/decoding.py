@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fstmorph.casing import Casing, first_word, is_shouted
+from fstmorph.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.errors import InputError, shorten
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
@@ -129,9 +129,7 @@ def _typed_casings(sentence: Sentence) -> dict[int, Casing]:
         if has_full_stop(words, start) or has_full_stop(words, stop):
             casings[first_word(sentence, start, stop)] = Casing.CAPITAL
         if is_shouted(words[start:stop]):
-            casings |= {
-                i: Casing.UPPER for i in range(start, stop) if len(words[i].lemma) > 1 and words[i].lemma.isupper()
-            }
+            casings |= {i: Casing.UPPER for i in range(start, stop) if in_capitals(words[i].lemma)}
     return casings
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from fstmorph.casing import Alphabet, CaseHabits, Casing
+from fstmorph.casing import Alphabet, CaseHabits, Casing, in_capitals
 from fstmorph.fst import Path, Transducer
 from fstmorph.induction import guesser, lexicon
 from fstmorph.induction.lexicon import Entry, tag_symbol
@@ -140,7 +140,7 @@ class Morphology:
         return lemma
 
     def _recased(self, candidate: Candidate, lemma: str) -> Candidate:
-        shouted = len(lemma) > 1 and lemma.isupper() and candidate.form.islower()
+        shouted = in_capitals(lemma) and candidate.form.islower()
         form = candidate.form
         form = self.alphabet.apply(Casing.UPPER, form) if shouted else self.alphabet.in_case_of(lemma, form)
         return replace(candidate, lemma=lemma, form=form)
@@ -150,11 +150,10 @@ class Morphology:
         form = normalize(form)
         for source in ANALYZERS if guess else ANALYZERS[:-1]:
             paths = self.transducers[f"{source}-analyzer"].apply(list(form))
-            if paths := [path for path in paths if self._split(path.output)]:
+            if analyses := {path: analysis for path in paths if (analysis := self._split(path.output))}:
                 return [
-                    Candidate(*analysis, form, probability, path.cost, source)
-                    for path, probability in _normalized(paths, source)
-                    if (analysis := self._split(path.output))
+                    Candidate(*analyses[path], form, probability, path.cost, source)
+                    for path, probability in _normalized(list(analyses), source)
                 ]
         return []
 

@@ -30,7 +30,7 @@ def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
         raise InputError("there is both an argument and --input. Give one of them.")
     if arguments:
         return io.StringIO("".join(f"{argument}\n" for argument in arguments), newline="")
-    return sys.stdin.buffer if file in (None, Path("-")) else file or ""
+    return sys.stdin.buffer if file is None or file == Path("-") else file
 
 
 def target_of(file: Path | None) -> Path | None:

@@ -4,7 +4,7 @@ With c(r) the count of rule r after a context, N their sum and D the number of d
 
     p(r | context) = (c(r) + θD p(r | shorter context)) / (N + θD).
 
-A transducer cannot know that no longer context matches, so it cannot apply the back-off weights.
+A transducer cannot tell which matching context is the longest, so it cannot apply the back-off weights.
 Multiplying p by (N + θD) / θD for each matching context removes them: a rule's score then only grows
 with its context, and its cheapest path is its probability times a factor that is the same for all
 rules of that word. Normalizing a word's answers gives p back (Witten and Bell 1991).
@@ -16,7 +16,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 Rule = TypeVar("Rule", bound=Hashable)
-SETTLED = 0.97  # a rule this sure, and unopposed, needs no longer context
+SETTLED = 0.97  # a rule this sure, and unopposed, needs no more context
 
 
 def rule_costs(

@@ -42,7 +42,8 @@ def _middle_run(runs: list[tuple[int, int, int]]) -> int:
     for index in range(1, len(runs)):
         before, after = sum(run[2] for run in runs[:index]), sum(run[2] for run in runs[index:])
         is_insertion = runs[index][0] == runs[index - 1][0] + runs[index - 1][2]
-        if before <= after if is_insertion and before == 1 else before < after > STEM_CHANGE_REACH:
+        is_mutation = is_insertion and before == 1  # as in `bhád`
+        if is_mutation or after > max(before, STEM_CHANGE_REACH):
             middle = index
     return middle
 

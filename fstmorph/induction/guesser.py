@@ -56,7 +56,7 @@ def generator(counts: Mapping[Entry, int], neighbours: Mapping[Tag, Sequence[tup
         observed = [(example.source[::-1], example.end, weight) for example, weight in pool.items()]
         rules = rule_costs(observed, longest=END_CONTEXT, smoothing=SMOOTHING, least=LEAST_FORM_PROBABILITY)
         for context, edit, cost in rules:
-            if edit in general or len(context) >= width(edit):
+            if _applies(edit, context, general):
                 end = builder.follow(ends, reversed([*in_context(edit, context)]))
                 builder.arc(end, (tag_symbol(tag), EPSILON), builder.FINAL, _rounded(cost))
         builder.arc(plain_ends, (tag_symbol(tag), EPSILON), builder.FINAL, COPY_COST)
@@ -84,7 +84,7 @@ def analyzer(counts: Mapping[Entry, int]) -> Transducer:
             edited = builder.follow(builder.START, in_context(start, ""))
             builder.arc(edited, NOTHING, loop, _rounded(math.log(fitting)))
             ends[start] = _middle(builder, loop)
-        if edit in general or len(context) >= width(edit):
+        if _applies(edit, context, general):
             end = builder.follow(ends[start], reversed([*in_context(edit, context)]))
             builder.arc(end, (EPSILON, tag_symbol(tag)), builder.FINAL, _rounded(cost))
     return builder.build()
@@ -98,9 +98,14 @@ def _examples(pairs: Mapping[Entry, tuple[str, str]]) -> dict[Entry, Example]:
 
 
 def _general_edits(examples: Collection[Example]) -> set[Edit]:
-    """Edits that several words have. Any other applies only where all the letters that it reads match."""
+    """Edits that several words have."""
     uses = {(edit, example.source) for example in examples for edit in (example.start, example.end)}
     return {edit for edit, words in Counter(edit for edit, _ in uses).items() if words > 1}
+
+
+def _applies(edit: Edit, context: str, general: set[Edit]) -> bool:
+    """An edit that only one word has applies only where all the letters that it reads match."""
+    return edit in general or len(context) >= width(edit)
 
 
 def _pool(
@@ -124,7 +129,7 @@ def _edited_starts(builder: Builder, pool: Mapping[Example, float], general: set
     observed = [(example.source, example.start, weight) for example, weight in pool.items()]
     rules = rule_costs(observed, longest=START_CONTEXT, smoothing=SMOOTHING, least=LEAST_FORM_PROBABILITY)
     for context, edit, cost in [*rules, ("", NO_EDIT, COPY_COST / 2)]:
-        if edit in general or len(context) >= width(edit):
+        if _applies(edit, context, general):
             builder.arc(builder.follow(root, in_context(edit, context)), NOTHING, loop, _rounded(cost))
     return _middle(builder, loop)
 
