@@ -134,6 +134,13 @@ def test_a_table_is_written_back_with_its_own_separator(run, tmp_path):
     assert run("inflect", "-i", tmp_path / "in.csv").out == expected
 
 
+def test_a_slot_s_other_cells_stay_as_they_came(run):
+    table = 'form\tlemma\ttag\tnote\ntwo\t_\t_\n{}\tcat \t{}\t"sic, ""ok"""\nsit\t_\t_\n'
+    assert run("inflect", "--format", "tsv", stdin=table.format("_", "_")).out == table.format(
+        "cats", "NOUN|Number=Plur"
+    )
+
+
 def test_a_table_in_unimorph_s_order_is_refused():
     with pytest.raises(InputError, match="form, lemma and tag"):
         read("lemma\tform\ttag\ncat\tcats\tN;PL\n", "tsv")

@@ -86,7 +86,9 @@ def patch(record: Record, sentence: Sentence) -> str:
     """The record's own lines, with the slots' forms and tags taken from `sentence`."""
 
     def fill(index: int, line: str) -> str:
-        word, cells = sentence.words[index], split_cells(line, record.separator)
+        word = sentence.words[index]
+        # Tabs are joined without quoting, so the other cells must keep the quotes that they came with.
+        cells = line.split(TAB) if record.separator == TAB else split_cells(line, record.separator)
         cells[0] = word.form
         if word.tag != record.sentence.words[index].tag:
             cells[2] = str(word.tag)
