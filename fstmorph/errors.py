@@ -20,6 +20,10 @@ class Place:
         parts = [self.source, self.line and f"line {self.line}", self.column and f"column {self.column}"]
         return ", ".join(part for part in parts if part)
 
+    def locate(self, problem: str) -> str:
+        where = str(self)
+        return f"{where}{': ' if where else ''}{problem}{self.excerpt()}"
+
     def excerpt(self) -> str:
         """The text around the column, with a caret under it."""
         if not (self.text and self.column):
@@ -42,8 +46,7 @@ class FstmorphError(Exception):
         self.place = place
 
     def __str__(self) -> str:
-        where = str(self.place)
-        return f"{where}{': ' if where else ''}{self.problem}{self.place.excerpt()}"
+        return self.place.locate(self.problem)
 
 
 class InputError(FstmorphError, ValueError):
@@ -52,6 +55,10 @@ class InputError(FstmorphError, ValueError):
 
 class ConstraintError(InputError):
     """A constraint names an unknown feature, or cannot be met."""
+
+
+class GrammarError(InputError):
+    """A grammar is malformed, uses something unsupported, or outgrows a limit."""
 
 
 class OutputError(FstmorphError):
@@ -66,12 +73,35 @@ class DependencyError(FstmorphError, ImportError):
     """The job needs a library that isn't installed."""
 
 
+class GrammarWarning(UserWarning):
+    """A grammar compiles, but likely not to what its author meant. A notice only says what was left out or assumed."""
+
+    def __init__(self, problem: str, place: Place = NOWHERE, is_notice: bool = False) -> None:
+        super().__init__(problem, place, is_notice)
+        self.problem = problem
+        self.place = place
+        self.is_notice = is_notice
+
+    def __str__(self) -> str:
+        return self.place.locate(self.problem)
+
+
+class TruncatedLookup(UserWarning):
+    """A query has endless or very many answers, and only some are given."""
+
+
 def shorten(text: str, width: int = 40) -> str:
     """Quote the user's text for a message."""
     return repr(text if len(text) <= width else text[:width] + "...")
 
 
-def near_name(name: str, choices: Iterable[str]) -> str | None:
+def near_name(name: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
-    matches = difflib.get_close_matches(name[:100].casefold(), by_folded, n=1)
+    matches = difflib.get_close_matches(name[:100].casefold(), by_folded, 1, likeness)
     return by_folded[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, choices: Iterable[str], likeness: float = 0.6) -> str:
+    """A sentence to end a message with, or nothing."""
+    near = near_name(name, choices, likeness)
+    return f" Did you mean {near}?" if near else ""

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +20,8 @@ def kernel(function: _Function) -> _Function:
     A kernel fills arrays that it is given, and never returns one: numba would run Python code to wrap
     it, and Ctrl-C arriving there can crash the process.
     """
+    import numba  # compiling a grammar has no kernels, and needn't wait for it
+
     try:
         return cast(_Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # numba found nowhere to write, as in a read-only container

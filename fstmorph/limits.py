@@ -6,3 +6,6 @@ MAX_SENTENCE_LINES = 100_000
 MAX_WORD_CHARACTERS = 1_000
 MAX_NBEST = 1_000
 MAX_TAGS = 10_000
+MAX_TABLE_TAGS = 100_000
+STEP_SECONDS = 300.0  # for each definition, rule or file of a grammar, unless the user gives more
+COMPILE_GIGABYTES = 4.0

@@ -130,7 +130,7 @@ def test_a_lemma_that_spells_a_tag_is_text():
 def test_endless_answers_are_cut_off_with_a_warning():
     deleting = transducer_of([(0, ("a", EPSILON), 0, 1.0), (0, ("b", "b"), 1, 0.0)], [np.inf, 0.0])
     with pytest.warns(TruncatedLookup):
-        assert answers(deleting.inverse, "b") == {"b": 0.0}
+        assert answers(deleting.inverse, "b") == {"b": 0.0, "ab": 1.0}
 
 
 def test_arcs_that_point_nowhere_are_refused():

@@ -35,6 +35,9 @@ class Arcs(NamedTuple):
     def sources(self) -> Ints:
         return np.repeat(np.arange(len(self.finals)), np.diff(self.starts))
 
+    def columns(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+        return self.sources(), self.inputs, self.outputs, self.targets, self.weights
+
     def is_sound(self, labels: int) -> bool:
         """Whether every index is in range. The lookup kernel doesn't check."""
         states, count = len(self.finals), len(self.inputs)

@@ -1,4 +1,4 @@
-"""Between flat arrays and Pynini, which is imported only here and only when needed.
+"""Between flat arrays and Pynini, which is imported only when needed.
 
 Machines cross in OpenFst's binary vector format, since adding or reading arcs one by one from
 Python is many times slower. After the header, each state is its final weight (float32), its number
@@ -6,14 +6,13 @@ of arcs (int64), and for each arc the input, output, weight and target (four byt
 """
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from fstmorph.errors import DependencyError
 from fstmorph.fst.arcs import Arcs
-from fstmorph.kernels import Ints, kernel
 
 Fst = Any  # a pynini.Fst; Pynini is optional at run time
 
@@ -34,6 +33,10 @@ def import_pynini() -> Any:
 
 
 def to_fst(arcs: Arcs) -> Fst:
+    return import_pynini().Fst.read_from_string(to_bytes(arcs))
+
+
+def to_bytes(arcs: Arcs) -> bytes:
     states, count = len(arcs.finals), len(arcs.inputs)
     words = np.zeros(STATE_WORDS * states + ARC_WORDS * count, "<i4")
     state_at = STATE_WORDS * np.arange(states) + ARC_WORDS * arcs.starts[:-1].astype(np.int64)
@@ -42,7 +45,7 @@ def to_fst(arcs: Arcs) -> Fst:
     for field, values in enumerate((arcs.inputs, arcs.outputs, arcs.weights.view(np.int32), arcs.targets)):
         words[arc_at + field] = values
     header = HEADER.pack(MAGIC, 6, b"vector", 8, b"standard", 2, 0, EXPANDED_AND_MUTABLE, 0, states, count)
-    return import_pynini().Fst.read_from_string(header + words.tobytes())
+    return header + words.tobytes()
 
 
 def from_fst(fst: Fst) -> Arcs:
@@ -52,9 +55,8 @@ def from_fst(fst: Fst) -> Arcs:
     fst = fst.copy().connect().set_input_symbols(None).set_output_symbols(None)
     if not fst.num_states():
         fst.set_start(fst.add_state())
-    words = np.frombuffer(fst.write_to_string(), "<i4", offset=HEADER.size)
-    state_at = np.zeros(fst.num_states(), np.int64)
-    _locate_states(words, state_at)
+    words = np.frombuffer(fst.write_to_string()[HEADER.size :], np.int32)
+    state_at = np.fromiter(_state_positions(words.data), np.int64, fst.num_states())
     sources = np.repeat(np.arange(len(state_at)), words[state_at + 1])
     arc_at = STATE_WORDS * (sources + 1) + ARC_WORDS * np.arange(len(sources))
     inputs, outputs, weights, targets = (words[arc_at + field] for field in range(ARC_WORDS))
@@ -64,10 +66,11 @@ def from_fst(fst: Fst) -> Arcs:
     return Arcs.sorted(swap[sources], inputs, outputs, swap[targets], weights.view(np.float32), finals)
 
 
-@kernel
-def _locate_states(words: Ints, positions: Ints) -> None:
-    for state in range(1, len(positions)):
-        positions[state] = positions[state - 1] + STATE_WORDS + ARC_WORDS * words[positions[state - 1] + 1]
+def _state_positions(words: memoryview) -> Iterator[int]:
+    position = 0
+    while True:
+        yield position
+        position += STATE_WORDS + ARC_WORDS * words[position + 1]
 
 
 def minimize(fst: Fst) -> Fst:

@@ -6,11 +6,13 @@ UNKNOWN reads any such character, and as output stands for one, which is spelled
 """
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
+from fstmorph.fst.flags import FLAG, flag_table
 from fstmorph.kernels import Bools, Ints, offsets
 
 EPSILON = ""
@@ -41,23 +43,29 @@ class Symbols:
         """
         return np.array([self.labels.get(symbol) or -1 - ord(symbol) for symbol in symbols], np.int32)
 
-    def segment(self, text: str) -> list[str]:
-        """Split text into symbols, taking the longest multi-character one wherever there is any."""
-        return self._symbol_pattern.findall(text)
-
     def mask(self, names: Iterable[str]) -> Bools:
         mask = np.zeros(len(self), np.bool_)
         mask[[self.labels[name] for name in names if name in self.labels]] = True
         return mask
 
     @cached_property
-    def _symbol_pattern(self) -> re.Pattern[str]:
-        longest_first = sorted(self.multicharacter, key=len, reverse=True)
-        return re.compile("|".join([*map(re.escape, longest_first), "."]), re.DOTALL)
+    def flags(self) -> Ints:
+        """`flag_table` for the labels up to the last flag diacritic."""
+        count = max((label + 1 for label in range(self.first_character) if FLAG.fullmatch(self.names[label])), default=0)
+        return flag_table(self.names[:count])
 
     @cached_property
     def spellings(self) -> tuple[Ints, Ints]:
-        """The code points of all symbols end to end, and where each label's start."""
-        texts = ["", "?", "", *self.names[len(SPECIAL) :]]
+        """The code points of all symbols end to end, and where each label's start. Flags are silent."""
+        texts = ["", "?", "?", *(name * (not FLAG.fullmatch(name)) for name in self.names[len(SPECIAL) :])]
         letters = np.array([ord(letter) for text in texts for letter in text], np.int32)
         return letters, offsets(np.array([len(text) for text in texts]))
+
+
+def splitter(multicharacter: Iterable[str]) -> Callable[[str], list[str]]:
+    """Splits text into symbols, taking the longest of these wherever there is any, and else a character."""
+    by_initial: defaultdict[str, list[str]] = defaultdict(list)
+    for name in sorted(multicharacter, key=len, reverse=True):
+        by_initial[name[0]].append(re.escape(name[1:]))
+    branches = [f"{re.escape(initial)}(?:{'|'.join(rests)})" for initial, rests in by_initial.items()]
+    return re.compile("|".join([*branches, "."]), re.DOTALL).findall

@@ -2,31 +2,39 @@
 
 import struct
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import shorten
+from fstmorph.errors import TruncatedLookup, shorten
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.symbols import Symbols
-from fstmorph.fst.walk import fill_reach, walk
-from fstmorph.kernels import Arrays, Bools, Ints
+from fstmorph.fst.flags import FLAG
+from fstmorph.fst.request import Request
+from fstmorph.fst.symbols import IDENTITY_LABEL, UNKNOWN_LABEL, Symbols, splitter
+from fstmorph.kernels import Arrays, Ints
 
-
-class TruncatedLookup(UserWarning):
-    """A query has endless or very many answers, and only some are given."""
+NO_REACH = np.zeros((0, 2), np.int32)
 
 
 class Path(NamedTuple):
-    """One answer at its least cost. `free` spells the free symbols that it took."""
+    """One answer at its least cost. `free` spells the free symbols that it took, and `input` all that it read."""
 
     cost: float
     output: str
     free: str = ""
+    input: str = ""
+
+
+class Found(NamedTuple):
+    """`stopped` is true if more free symbols than the request allowed might give more paths."""
+
+    paths: list[Path]
+    truncated: bool
+    stopped: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,36 +50,61 @@ class Transducer:
         return f"<Transducer: {len(self.arcs.finals):,} states, {len(self.arcs.inputs):,} arcs>"
 
     def apply(self, query: str | Sequence[str]) -> list[Path]:
-        """What the query maps to, cheapest first. A string is split into symbols by longest match."""
-        symbols = self.symbols.segment(query) if isinstance(query, str) else query
-        if any(len(symbol) != 1 and symbol not in self.symbols.multicharacter for symbol in symbols):
+        """What the query maps to, cheapest first. A string is split into symbols by longest match.
+
+        Of endless answers, it gives those that go round no cycle twice.
+        """
+        symbols = self.segment(query) if isinstance(query, str) else query
+        if any(len(symbol) != 1 and symbol not in self.readable for symbol in symbols):
             return []
-        return self._walk(symbols, np.zeros(0, np.bool_))
+        return _reported(self.search(Request(self.symbols.encode(symbols), visits=2)), "".join(symbols))
 
     def expand(self, query: Sequence[str], free: Iterable[str]) -> list[Path]:
         """Apply to the query with some of the `free` multi-character symbols put in: a lemma with each of its tags.
 
         A string is taken as characters, so text that spells a tag is still text.
         """
-        return self._walk(query, self.symbols.mask(free)[: self.symbols.first_character])
+        mask = self.symbols.mask(free)[: self.symbols.first_character]
+        return _reported(self.search(Request(self.symbols.encode(query), mask, needs_free=True)), "".join(query))
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Every input with each of its outputs, cheapest first. An unknown character is spelled `?`."""
+        found = self.search(Request(self.symbols.encode(""), np.ones(len(self.symbols), np.bool_), visits=2))
+        return [(path.free, path.output) for path in _reported(found, "?*")]
+
+    def search(self, request: Request) -> Found:
+        from fstmorph.fst.walk import walk
+
+        reach = self._reach if request.needs_free else NO_REACH
+        letters, cuts, costs, truncated, stopped = walk(
+            self.arcs, reach, self.symbols.flags, *self.symbols.spellings, request
+        )
+        text = struct.pack(f"<{len(letters)}i", *letters).decode("utf-32-le", "surrogatepass")
+        cheapest: dict[tuple[str, str, str], float] = {}
+        for free, output, read, stop, cost in zip(cuts[::3], cuts[1::3], cuts[2::3], cuts[3::3], costs, strict=False):
+            key = text[output:read], text[free:output], text[read:stop]
+            cheapest[key] = min(cost, cheapest.get(key, cost))
+        return Found(sorted(Path(cost, *key) for key, cost in cheapest.items()), truncated, stopped)
+
+    @cached_property
+    def readable(self) -> frozenset[str]:
+        """The multi-character symbols that a query may hold. One that is only ever written is no such symbol."""
+        read = np.bincount(self.arcs.inputs, minlength=len(self.symbols)) > 0
+        is_open = read[UNKNOWN_LABEL] or read[IDENTITY_LABEL]
+        names = (name for name in self.symbols.multicharacter if is_open or read[self.symbols.labels[name]])
+        return frozenset(name for name in names if not FLAG.fullmatch(name))
+
+    @cached_property
+    def segment(self) -> Callable[[str], list[str]]:
+        return splitter(self.readable)
 
     @cached_property
     def _reach(self) -> Ints:
+        from fstmorph.fst.walk import fill_reach
+
         reach = np.empty((len(self.arcs.finals), 2), np.int32)
         fill_reach(self.arcs, self.symbols.first_character, reach)
         return reach
-
-    def _walk(self, query: Sequence[str], free: Bools) -> list[Path]:
-        labels = self.symbols.encode(query)
-        letters, cuts, costs, truncated = walk(self.arcs, self._reach, labels, free, *self.symbols.spellings)
-        if truncated:
-            warnings.warn(f"{shorten(''.join(query))} has more answers than are given", TruncatedLookup, stacklevel=3)
-        text = struct.pack(f"<{len(letters)}i", *letters).decode("utf-32-le", "surrogatepass")
-        cheapest: dict[tuple[str, str], float] = {}
-        for start, middle, stop, cost in zip(cuts[::2], cuts[1::2], cuts[2::2], costs, strict=False):
-            key = text[middle:stop], text[start:middle]
-            cheapest[key] = min(cost, cheapest.get(key, cost))
-        return sorted(Path(cost, *key) for key, cost in cheapest.items())
 
     @cached_property
     def inverse(self) -> "Transducer":
@@ -81,7 +114,7 @@ class Transducer:
         return Transducer(self.symbols, swapped)
 
     def to_fst(self) -> openfst.Fst:
-        """A `pynini.Fst` with symbol tables. To OpenFst the unknown and identity symbols are ordinary labels."""
+        """A `pynini.Fst` with symbol tables. To OpenFst, flags and the open symbols are ordinary labels."""
         table = openfst.symbol_table(self.symbols.names[1:])
         return openfst.to_fst(self.arcs).set_input_symbols(table).set_output_symbols(table)
 
@@ -96,3 +129,9 @@ class Transducer:
     @staticmethod
     def from_arrays(name: str, symbols: Iterable[str], arrays: Arrays) -> "Transducer":
         return Transducer(Symbols(symbols), Arcs(*(arrays[f"{name}.{field}"] for field in Arcs._fields)))
+
+
+def _reported(found: Found, query: str) -> list[Path]:
+    if found.truncated:
+        warnings.warn(f"{shorten(query)} has more answers than are given", TruncatedLookup, stacklevel=3)
+    return found.paths

@@ -1,0 +1,85 @@
+"""Flag diacritics at compile time: folding them into the states, and finding where one gets in a rule's way."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+import pywrapfst
+
+from fstmorph.fst.flags import FAILED, Flag, after_flag
+from fstmorph.grammar.calculus.composition import compose
+from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER
+from fstmorph.grammar.calculus.net import ANY, Copies, Net, graph, machine, one_of, with_copies
+from fstmorph.grammar.calculus.operators import (
+    concat,
+    erased,
+    joined_arcs,
+    minus,
+    star,
+    union,
+    unweighted,
+    upper,
+    with_loops,
+)
+
+
+def eliminate(net: Net, flags: Mapping[int, Flag], only: str | None = None) -> Net:
+    """The same relation without flags, or without those of one feature."""
+    present = {label: flag for label, flag in flags.items() if label in net.sigma and only in (None, flag.feature)}
+    for feature in dict.fromkeys(flag.feature for flag in present.values()):
+        own = {label: flag for label, flag in present.items() if flag.feature == feature}
+        obeyed = _obeyed(own)
+        net = erased(compose(compose(obeyed, net), obeyed), own)
+    return net
+
+
+def _obeyed(flags: Mapping[int, Flag]) -> Net:
+    """The strings in which these flags of one feature all succeed. Each state is a setting."""
+    values = {value: number for number, value in enumerate(dict.fromkeys(["", *(flag.value for flag in flags.values())]))}
+    settings = [0, *range(1, len(values)), *range(-len(values) + 1, 0)]  # a negative setting indexes from the end
+    arcs = [(state, IDENTITY_LABEL, IDENTITY_LABEL, state) for state in range(len(settings))]
+    for state, setting in enumerate(settings):
+        for label, flag in flags.items():
+            if (new := after_flag(flag.operation, values[flag.value], setting)) != FAILED:
+                arcs.append((state, label, label, new % len(settings)))
+    return Net(graph(arcs, range(len(settings))), frozenset(flags), ANY.open)
+
+
+def two_sided(net: Net, flags: Collection[int]) -> Net:
+    """Each flag on an arc of its own, on both sides."""
+    sources, inputs, outputs, targets, weights = net.arcs.columns()
+    reads, writes = np.isin(inputs, list(flags)), np.isin(outputs, list(flags))
+    split = (reads | writes) & (inputs != outputs)
+    middle = len(net.arcs.finals) + np.arange(split.sum())
+    flag, other = np.where(reads, inputs, outputs)[split], np.where(reads, outputs, inputs)[split]
+    rest = [np.where((reads & writes)[split] | ~side[split], other, EPS) for side in (reads, writes)]
+    parts = [
+        [column[~split] for column in net.arcs.columns()],
+        (sources[split], flag, flag, middle, weights[split]),
+        (middle, *rest, targets[split], np.zeros(len(middle))),
+    ]
+    return net.like(machine(joined_arcs(parts, np.concatenate([net.arcs.finals, np.full(len(middle), np.inf)]))))
+
+
+def blocked_string(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int] | None:
+    """A lower string of the lexicon that the rule would treat otherwise but for one of these flags, which it lacks."""
+    arcs = _upset_by_marker(unweighted(rule)).widened(lexicon.sigma.difference(flags)).arcs
+    reader = with_copies(arcs, [Copies(arcs.inputs == MARKER, list(flags), list(flags))])
+    strings = pywrapfst.compose(pywrapfst.arcmap(lexicon.fst, map_type="rmweight").project("output"), machine(reader))
+    if not strings.num_states():
+        return None
+    path = pywrapfst.shortestpath(pywrapfst.arcmap(strings, map_type="times", weight=1)).topsort()
+    return [arc.olabel for state in path.states() for arc in path.arcs(state) if arc.olabel != EPS]
+
+
+def _upset_by_marker(rule: Net) -> Net:
+    """The inputs with a path that has no counterpart when the marker is skipped, or the other way round."""
+    seeing = rule.widened(frozenset({MARKER}))
+    skipping = seeing.like(machine(with_loops(rule.arcs, [MARKER])))
+    arcs = skipping.arcs
+    pairs = set(zip(arcs.inputs.tolist(), arcs.outputs.tolist(), strict=True))
+    anything = star(Net(graph(((0, *pair, 1) for pair in pairs), [1])))
+    inserting, marker = Net(graph(((0, *pair, 1) for pair in pairs if pair[0] == EPS), [1]).connect()), one_of([MARKER])
+    # Which side of an insertion the marker falls on is no difference.
+    beside = concat(anything, union(concat(inserting, marker), concat(marker, inserting)), anything)
+    lost = minus(minus(Net(skipping.fst), beside), Net(seeing.fst))
+    return upper(seeing.like(union(lost, minus(Net(seeing.fst), Net(skipping.fst))).fst.copy()))

@@ -1,0 +1,1 @@
+"""Transducers that other tools compiled."""

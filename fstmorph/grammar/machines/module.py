@@ -1,0 +1,69 @@
+"""Pynini modules. Compiling one runs it, as importing it would."""
+
+import linecache
+import runpy
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+import pynini
+import pywrapfst
+
+from fstmorph.errors import GrammarError, Place
+from fstmorph.grammar.calculus.net import Net
+from fstmorph.grammar.compilation import Compilation
+from fstmorph.grammar.machines.binary import USUAL_NAMES, choose_entry
+from fstmorph.grammar.machines.numbered import from_openfst
+
+
+def run_module(compilation: Compilation, path: Path) -> Net:
+    place = Place(str(path))
+    compilation.announce("the module", place)
+    compilation.bytes_of(path, 0)
+    sys.path.insert(0, str(path.parent.resolve()))
+    sys.argv = [str(path)]
+    try:
+        found = _exports(runpy.run_path(str(path), run_name=path.stem), compilation.project.entry)
+        name = choose_entry(compilation, found, place) or next(reversed(found), None)
+        fst = _as_fst(found[name]) if name else None
+    except (GrammarError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise _failure(error, path) from None
+    if not isinstance(fst, pywrapfst.Fst):
+        raise GrammarError("the module leaves no FST. Assign the finished one to `generator`, at its top level.", place)
+    if name and len(found) > 1 and not compilation.project.entry and name.lower() not in USUAL_NAMES:
+        compilation.notice(f"{name}, the last FST that it defines, is taken. To take another, give --entry.", place)
+    return from_openfst(compilation, fst, dict(iter(pynini.generated_symbols())), place)
+
+
+def _exports(names: dict[str, Any], entry: str) -> dict[str, Any]:
+    """Its FSTs, its paradigms, a function with the wanted or a usual name, and what a `generator_main` exports."""
+    found = {
+        name: value
+        for name, value in names.items()
+        if isinstance(value, pywrapfst.Fst) or hasattr(type(value), "inflector") or (name == entry and callable(value))
+    }
+    if callable(main := names.get("generator_main")):
+        exported: dict[str, Any] = {}
+        main(exported)
+        return exported
+    public = {name: value for name, value in found.items() if not name.startswith("_") or name == entry}
+    return public or found or {name: names[name] for name in ("build", *USUAL_NAMES) if callable(names.get(name))}
+
+
+def _as_fst(value: Any) -> Any:
+    return value.inflector if hasattr(type(value), "inflector") else value() if callable(value) else value
+
+
+def _failure(error: BaseException, path: Path) -> GrammarError:
+    if isinstance(error, SyntaxError):
+        place = Place(error.filename or str(path), error.lineno or 0, error.offset or 0, error.text or "")
+        return GrammarError(f"Python cannot read this: {error.msg}.", place)
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    place = Place(str(path))
+    if own:
+        line = linecache.getline(str(path), own[-1].lineno or 0)
+        place = Place(str(path), own[-1].lineno or 0, len(line.encode()[: own[-1].colno or 0].decode()) + 1, line)
+    return GrammarError(f"the module stopped with {type(error).__name__}: {error}", place)

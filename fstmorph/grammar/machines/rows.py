@@ -1,0 +1,51 @@
+"""Collecting a network's arcs from the lines of a file."""
+
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+
+from fstmorph.fst.arcs import Arcs
+from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
+from fstmorph.grammar.calculus.net import OPEN, Net, relabeled
+
+ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
+
+
+class Rows:
+    """States are numbered as they come, and the first is the start."""
+
+    def __init__(self) -> None:
+        self._states: dict[object, int] = {}
+        self._numbers, self._weights = array("i"), array("f")
+        self._finals: dict[int, float] = {}
+
+    def state(self, name: object) -> int:
+        return self._states.setdefault(name, len(self._states))
+
+    def arc(self, source: object, target: object, read: int, written: int, weight: float = 0.0) -> None:
+        self._numbers.extend((self.state(source), read, written, self.state(target)))
+        self._weights.append(weight)
+
+    def final(self, state: object, weight: float = 0.0) -> None:
+        self._finals[self.state(state)] = weight
+
+    def arcs(self) -> Arcs:
+        finals = np.full(max(1, len(self._states)), np.inf)
+        finals[list(self._finals)] = list(self._finals.values())
+        sources, inputs, outputs, targets = np.array(self._numbers, np.int32).reshape(-1, 4).T
+        return Arcs.sorted(sources, inputs, outputs, targets, np.array(self._weights, np.float32), finals)
+
+
+def imported(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
+    """`alphabet` may add symbols that are on no arc."""
+    lone = (arcs.inputs == IDENTITY_LABEL) != (arcs.outputs == IDENTITY_LABEL)
+    inputs, outputs = (np.where(lone & (side == IDENTITY_LABEL), UNKNOWN_LABEL, side) for side in arcs[1:3])
+    net = Net.from_arcs(relabeled(arcs, inputs, outputs))
+    return Net(net.fst, net.sigma.union(alphabet) - OPEN - {EPS}, net.open)
+
+
+def label_of(labels: Labels, name: str) -> int:
+    for escape, character in ESCAPES.items():
+        name = name.replace(escape, character)
+    return labels[" " if name == "<space>" else name]

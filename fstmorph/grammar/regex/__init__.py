@@ -1,0 +1,1 @@
+"""The regular expressions of xfst, foma and hfst."""
