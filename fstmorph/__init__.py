@@ -8,12 +8,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fstmorph.errors import ConstraintError, DependencyError, FstmorphError, InputError, ModelError, OutputError
+from fstmorph.errors import (
+    ConstraintError,
+    DependencyError,
+    FstmorphError,
+    GrammarError,
+    GrammarWarning,
+    InputError,
+    ModelError,
+    OutputError,
+    TruncatedLookup,
+)
 from fstmorph.sentence import Sentence, Word
 from fstmorph.tags import Tag
 from fstmorph.version import __version__
 
 if TYPE_CHECKING:
+    from fstmorph.compiling import compile
     from fstmorph.corpus import read_sentences
     from fstmorph.lattice import Hypothesis, Lattice
     from fstmorph.model import Model, load
@@ -24,6 +35,7 @@ _LAZY = {
     "Hypothesis": "lattice",
     "Lattice": "lattice",
     "Model": "model",
+    "compile": "compiling",
     "load": "model",
     "read_sentences": "corpus",
     "train": "training",
@@ -33,6 +45,8 @@ __all__ = [
     "ConstraintError",
     "DependencyError",
     "FstmorphError",
+    "GrammarError",
+    "GrammarWarning",
     "Hypothesis",
     "InputError",
     "Lattice",
@@ -41,8 +55,10 @@ __all__ = [
     "OutputError",
     "Sentence",
     "Tag",
+    "TruncatedLookup",
     "Word",
     "__version__",
+    "compile",
     "load",
     "read_sentences",
     "train",

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fstmorph.casing import Casing, first_word, in_capitals, is_shouted
+from fstmorph.casing import Casing, first_word
 from fstmorph.errors import InputError, shorten
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
@@ -17,7 +17,7 @@ from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
 from fstmorph.tags import Tag
 from fstmorph.tagset import Match
-from fstmorph.typed import has_full_stop
+from fstmorph.typed import typed_casings
 
 CHUNK_WORDS = 20_000
 LEAST_CASING = 0.02
@@ -66,7 +66,7 @@ class Decoder:
         tagset = self.morphology.tagset
         tags = [tagset.tags[number] for number in scores.tags.tolist()]
         penalties = np.zeros(len(tags))
-        casings = _typed_casings(sentence)
+        casings = typed_casings(sentence)
         slots = {}
         for index in sentence.slots:
             nodes, match = scores.trellis.at(index), self._match(sentence, index)
@@ -119,18 +119,6 @@ class Decoder:
 def _is_lone_word(sentence: Sentence) -> bool:
     """One slot with a tag and no context asks for a word, not for a sentence."""
     return len(sentence.words) == 1 and bool(sentence.words[0].tag)
-
-
-def _typed_casings(sentence: Sentence) -> dict[int, Casing]:
-    """The case that typed text asks of some words. A fragment, with no full stop around it, gets no first capital."""
-    casings: dict[int, Casing] = {}
-    words = sentence.words
-    for start, stop in sentence.spans if sentence.typed else []:
-        if has_full_stop(words, start) or has_full_stop(words, stop):
-            casings[first_word(sentence, start, stop)] = Casing.CAPITAL
-        if is_shouted(words[start:stop]):
-            casings |= {i: Casing.UPPER for i in range(start, stop) if in_capitals(words[i].lemma)}
-    return casings
 
 
 def _joined(parts: Sequence[Scores]) -> Scores:

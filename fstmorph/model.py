@@ -1,48 +1,41 @@
 """The pipeline that users hold."""
 
 import io
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 import safetensors
-import safetensors.numpy
 
-from fstmorph import evaluation, storage
-from fstmorph.casing import CaseHabits
+from fstmorph import evaluation, packing, storage
 from fstmorph.corpus import Corpus, read_sentences
 from fstmorph.decoding import Decoder, chunks
 from fstmorph.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
-from fstmorph.fst import Transducer
-from fstmorph.induction.paradigms import Paradigms
+from fstmorph.grammar_decoding import GrammarDecoder
 from fstmorph.lattice import Lattice
 from fstmorph.limits import MAX_WORD_CHARACTERS
-from fstmorph.morphology import Candidate, Morphology
+from fstmorph.morphology import Candidate, Grammar, GrammarMorphology
 from fstmorph.progress import progress_bar
 from fstmorph.scorers import Scorer
 from fstmorph.sentence import Sentence
 from fstmorph.spacing import BoundForms
 from fstmorph.tagset import Tagset
-from fstmorph.tokenizer import Tokenizer
+from fstmorph.tokenizer.rules import compile_tokenizer
 from fstmorph.typed import parse_text
+from fstmorph.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fstmorph.scorers.crf.scorer import CrfScorer
-
 BUNDLED = Path(__file__).parent / "models" / "en"
-TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
-SCORER_SETTINGS, SCORER_WEIGHTS = "scorer.json", "scorer.safetensors"
 LEAST_VARIANT = 0.05
 
 
 class Model:
-    """Get one from `fstmorph.load` or `fstmorph.train`. `about` is what `fstmorph info` shows."""
+    """Get one from `fstmorph.load`, `train` or `compile`. `about` is what `fstmorph info` shows."""
 
     def __init__(self, about: Mapping[str, Any], files: Mapping[str, bytes], folder: Path | None, device: str) -> None:
         self.about = dict(about)
@@ -50,43 +43,17 @@ class Model:
         self._files = files
         self._device = device
         with self._unpacking():
-            tables, arrays = json.loads(files[TABLES]), safetensors.numpy.load(files[TRANSDUCERS])
-            transducers = {
-                name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()
-            }
-            self.tagset = Tagset.from_json(tables["tagset"])
-            self.tokenizer = Tokenizer(transducers.pop("tokenizer"))
-            self._bound_forms = BoundForms.from_json(tables["bound_forms"])
-            paradigms, habits = Paradigms.from_json(tables["paradigms"]), CaseHabits.from_json(tables["case"])
-            self.morphology = Morphology(transducers, self.tagset, paradigms, habits)
+            self.morphology, self.tokenizer, self._bound_forms = packing.unpack(files)
 
     @staticmethod
-    def assemble(
-        about: Mapping[str, Any],
-        morphology: Morphology,
-        tokenizer: Tokenizer,
-        bound_forms: BoundForms,
-        scorer: "CrfScorer",
-        device: str,
-    ) -> "Model":
-        """A new model is made from its own files too, so that it answers as it will once loaded."""
-        transducers = {**morphology.transducers, "tokenizer": tokenizer.transducer}
-        tables = {
-            "tagset": morphology.tagset.to_json(),
-            "paradigms": morphology.paradigms.to_json(),
-            "case": morphology.habits.to_json(),
-            "bound_forms": bound_forms.to_json(),
-            "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
-        }
-        arcs = {key: array for name, fst in transducers.items() for key, array in fst.to_arrays(name).items()}
-        settings, weights = scorer.to_data()
-        files = {
-            TABLES: json.dumps(tables, ensure_ascii=False).encode(),
-            TRANSDUCERS: safetensors.numpy.save(arcs),
-            SCORER_SETTINGS: json.dumps(settings, ensure_ascii=False).encode(),
-            SCORER_WEIGHTS: safetensors.numpy.save(weights),
-        }
-        return Model(about, files, None, device)
+    def of_grammars(about: Mapping[str, Any], grammars: Sequence[Grammar]) -> "Model":
+        tokenizer = compile_tokenizer([], [], split_hyphens=False)
+        files = packing.pack(GrammarMorphology(grammars), tokenizer, BoundForms(frozenset(), frozenset()))
+        return Model({**about, "made_by": f"fstmorph {__version__}"}, files, None, "cpu")
+
+    @property
+    def tagset(self) -> Tagset:
+        return self.morphology.tagset
 
     @contextmanager
     def _unpacking(self) -> Iterator[None]:
@@ -103,11 +70,12 @@ class Model:
         from fstmorph.scorers.crf.scorer import CrfScorer
 
         with self._unpacking():
-            settings, weights = json.loads(self._files[SCORER_SETTINGS]), self._files[SCORER_WEIGHTS]
-            return CrfScorer.from_data(settings, safetensors.numpy.load(weights), self.tagset, self._device)
+            return CrfScorer.from_data(*packing.unpack_scorer(self._files), self.tagset, self._device)
 
     @cached_property
-    def decoder(self) -> Decoder:
+    def decoder(self) -> Decoder | GrammarDecoder:
+        if isinstance(self.morphology, GrammarMorphology):
+            return GrammarDecoder(self.morphology)
         return Decoder(self.scorer, self.morphology, self._bound_forms)
 
     @property
@@ -164,7 +132,7 @@ class Model:
             open_sentences = [sentence for _, sentence in chunk if sentence.slots]
             lattices = self.decoder.lattices(open_sentences) if open_sentences else iter(())
             for (is_text, is_last), sentence in chunk:
-                filled = next(lattices).best().sentence if sentence.slots else sentence
+                filled = next(lattices).answer().sentence if sentence.slots else sentence
                 if not is_text:
                     yield filled
                     continue
@@ -192,9 +160,11 @@ class Model:
         """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
         if not (lemma := lemma.strip()):
             raise InputError("the lemma is empty. Give a word, such as cat.")
-        match = self.tagset.match(self.tagset.parse_constraint(constraint))
-        tags = [self.tagset.tags[number] for number in match.numbers]
-        return self.morphology.paradigm(checked_word(lemma), tags)
+        return self.morphology.inflections(checked_word(lemma), self.tagset.parse_constraint(constraint))
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Every analysis of a compiled grammar with each of its forms. Endless ones are cut off, with a warning."""
+        return [pair for grammar in self.morphology.grammars for pair in grammar.pairs()]
 
     def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
         """`generate` as a table in the order of the tags, without the rarest variants."""
@@ -218,6 +188,10 @@ class Model:
         progress: bool = False,
     ) -> "pd.DataFrame":
         """Percentages for all words, changed forms, unseen lemmas and each part of speech. See docs/accuracy.md."""
+        if not isinstance(self.decoder, Decoder):
+            raise InputError(
+                "a grammar alone has no scorer to evaluate. Check it with `fstmorph test`, or train it with a corpus."
+            )
         sentences = read_sentences(gold, part="test", format=format, encoding=encoding)
         with progress_bar("Scoring", progress) as bar:
             return evaluation.evaluate(self.decoder, sentences, hide, sample, bar.advance)

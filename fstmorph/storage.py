@@ -17,7 +17,7 @@ from fstmorph.version import __version__
 
 MANIFEST = "manifest.json"
 FORMAT = "fstmorph-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no grammars, and is read as it is
 
 
 def read(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
@@ -44,7 +44,9 @@ def _manifest(folder: Path) -> dict[str, Any]:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         problem = f"this isn't a model folder: it has no {MANIFEST}" if folder.exists() else "no such model folder"
-        raise ModelError(f"{problem}. Check the path, or make a model with `fstmorph train`.", place) from None
+        raise ModelError(
+            f"{problem}. Check the path, or make a model with `fstmorph train` or `compile`.", place
+        ) from None
     except OSError as error:
         raise ModelError(f"the model cannot be read: {error.strerror}. Check its permissions.", place) from None
     except (ValueError, RecursionError):
@@ -60,7 +62,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
         )
     files = manifest.get("files")
     listed = isinstance(files, dict) and all(map(_is_file_entry, files.values()))
-    if not (version == FORMAT_VERSION and listed and isinstance(manifest.get("about"), dict)):
+    if not (version in (1, FORMAT_VERSION) and listed and isinstance(manifest.get("about"), dict)):
         raise damaged(folder, f"{MANIFEST} is malformed")
     return manifest
 

@@ -11,6 +11,7 @@ from fstmorph.decoding import CHUNK_WORDS, chunks
 from fstmorph.errors import InputError, Place
 from fstmorph.files import Source, name_of, read_lines
 from fstmorph.lattice import Hypothesis
+from fstmorph.lattice.forms import COPIED
 from fstmorph.model import Model
 
 
@@ -33,11 +34,12 @@ class Formats:
 
 @dataclass(slots=True)
 class Tally:
-    """The slots that got the nearest tag's form."""
+    """The slots that didn't get the form that they asked for."""
 
     new_combinations: int = 0
     with_unknown_features: int = 0
     unknown_features: set[str] = field(default_factory=set)
+    copied: int = 0
     slots: int = 0
 
     def notices(self) -> Iterator[str]:
@@ -46,6 +48,8 @@ class Tally:
             yield f"{count} of {self.slots} slots had an unknown feature ({names}) and got the nearest tag's form"
         if count := self.new_combinations:
             yield f"{count} of {self.slots} slots had a new combination of features and got the nearest tag's form"
+        if count := self.copied:
+            yield f"{count} of {self.slots} slots had no form in the grammar and kept their lemma"
 
 
 def inflect_stream(
@@ -63,9 +67,12 @@ def inflect_stream(
             for slot in lattice.slots.values():
                 tally.slots += 1
                 tally.with_unknown_features += bool(slot.unknown)
-                tally.new_combinations += slot.nearest and not slot.unknown
+                is_copy = COPIED in slot.sources.values()
+                tally.copied += is_copy
+                tally.new_combinations += slot.nearest and not slot.unknown and not is_copy
                 tally.unknown_features.update(slot.unknown)
-            output.write(_render(record, lattice.nbest(nbest or 1), formats, ranked=nbest is not None))
+            found = lattice.nbest(nbest) if nbest else [lattice.answer()]
+            output.write(_render(record, found, formats, ranked=nbest is not None))
     return tally
 
 

@@ -69,17 +69,21 @@ class Tagset:
         number = self.numbers.get(Tag.parse(text)) if text else None
         return None if number is None else self.tags[number]
 
-    def _known(self, part: str) -> str | None:
+    def known(self, part: str) -> str | None:
+        """The part as this set spells it."""
         return part if part in self._part_numbers else self._by_folded.get(part.casefold())
+
+    def satisfies(self, tag: Tag, constraint: Tag) -> bool:
+        return tag.satisfies(constraint)
 
     def part_numbers(self, tag: Tag) -> list[int]:
         """The tag's known parts, in whatever letter case they are written."""
-        return [self._part_numbers[known] for part in tag.parts if (known := self._known(part))]
+        return [self._part_numbers[known] for part in tag.parts if (known := self.known(part))]
 
     def _match(self, constraint: Tag) -> Match:
         asked = np.zeros(len(self.parts), np.float32)
         asked[self.part_numbers(constraint)] = 1
-        unknown = tuple(sorted(part for part in constraint.parts if not self._known(part)))
+        unknown = tuple(sorted(part for part in constraint.parts if not self.known(part)))
         satisfying = np.flatnonzero(self.membership @ asked == asked.sum())
         if len(satisfying) and not unknown:
             return Match(satisfying, True, ())
@@ -96,7 +100,7 @@ class Tagset:
             here = replace(place, column=place.column and place.column + item.start())
             name, equals, values = "".join(item[0].split()).partition("=")
             parts = [f"{name}={value}" for value in values.split(",")] if equals else [name]
-            known = [self._known(part) or self._reject(part, here) for part in parts]
+            known = [self.known(part) or self._reject(part, here) for part in parts]
             feature = ",".join([known[0], *(part.partition("=")[2] for part in known[1:])])
             category = known[0].partition("=")[0] if equals else "" if self._excludes_other_pos(feature) else feature
             if features.setdefault(category, feature) != feature:

@@ -2,21 +2,27 @@
 
 import os
 import random
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from fstmorph import packing
+from fstmorph.compiling import compile, model_of
 from fstmorph.corpus import Corpus, read_sentences, refuse_slots, treebank_files
 from fstmorph.decoding import check_sentence
-from fstmorph.errors import InputError, Place
-from fstmorph.files import DEFAULT_ENCODING
+from fstmorph.errors import GrammarWarning, InputError, Place
+from fstmorph.files import DEFAULT_ENCODING, PathLike
+from fstmorph.grammar.project import Project
 from fstmorph.limits import MAX_TAGS
-from fstmorph.model import Model
+from fstmorph.model import Model, load
 from fstmorph.morphology import Morphology
+from fstmorph.morphology.pairing import Pairing
 from fstmorph.progress import progress_bar
 from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
+from fstmorph.storage import MANIFEST
 from fstmorph.tags import Tag
 from fstmorph.tokenizer import learn_tokenizer
 from fstmorph.version import __version__
@@ -26,9 +32,11 @@ TYPO = "Typo=Yes"
 
 
 def train(
-    corpus: Corpus,
+    corpus: Corpus | None = None,
     *,
     dev: Corpus | None = None,
+    grammar: Model | PathLike | Sequence[PathLike] | None = None,
+    table: PathLike | Sequence[PathLike] | None = None,
     seed: int = 0,
     device: str = "cpu",
     epochs: int | None = None,
@@ -43,9 +51,18 @@ def train(
 
     `dev` decides when to stop. Without it, a treebank folder's own dev file does, or else a tenth of
     the corpus. `name`, and the data's `credit` and `license`, are kept for `fstmorph info`.
+    The forms of a `grammar`, compiled or not, and of a UniMorph `table` go ahead of guesses.
     """
     if not 0 <= seed < 2**63 or (epochs is not None and epochs < 1):
         raise InputError("the seed must be from 0 to 2**63 - 1, and the number of epochs at least 1.")
+    compiled = _compiled(grammar, table, encoding)
+    grammars = [own for model in compiled for own in model.morphology.grammars]
+    sources = {own.source: model.about[own.source] for model in compiled for own in model.morphology.grammars}
+    if corpus is None:
+        if dev is not None or not compiled:
+            raise InputError("there is no corpus to learn from. Give one, or only a grammar or a table.")
+        about = {"name": name or compiled[0].about["name"], "credit": credit, "license": license, **sources}
+        return Model.of_grammars(about, grammars)
     if dev is None and isinstance(corpus, str | os.PathLike) and Path(corpus).is_dir():
         dev = corpus if treebank_files(Path(corpus), "dev") else None
     sentences = _usable(read_sentences(corpus, format=format, encoding=encoding), "the corpus", corpus)
@@ -67,7 +84,9 @@ def train(
             bar.update(state.done, f"epoch {state.epoch}/{state.epochs}{best}")
 
         bar.update(0, "compiling transducers")
-        morphology, tokenizer = Morphology.learn(sentences), learn_tokenizer(sentences)
+        morphology, tokenizer = Morphology.learn(sentences, grammars), learn_tokenizer(sentences)
+        for pairing in morphology.pairings:
+            sources[pairing.grammar.source] = sources[pairing.grammar.source] | _coverage(pairing)
         scorer, outcome = fit(
             learned,
             held_out,
@@ -79,13 +98,14 @@ def train(
             epochs=epochs,
             report=report,
         )
-    about = {
+    facts = {
         "name": name or _title(corpus),
         "made_by": f"fstmorph {__version__}",
         "credit": credit,
         "license": license,
         "corpus": _describe(sentences),
         "dev": {**_describe(held_out), "carved": dev is None},
+        **sources,
         "training": {
             "scorer": "crf",
             "seed": seed,
@@ -94,7 +114,38 @@ def train(
             "dev_tag_accuracy": round(100 * outcome.best_accuracy, 2),
         },
     }
-    return Model.assemble(about, morphology, tokenizer, BoundForms.learn(sentences), scorer, device)
+    # A new model is made from its own files too, so that it answers as it will once loaded.
+    files = packing.pack(morphology, tokenizer, BoundForms.learn(sentences)) | packing.pack_scorer(*scorer.to_data())
+    return Model(facts, files, None, device)
+
+
+def _compiled(grammar: Any, table: Any, encoding: str) -> list[Model]:
+    """The table first, since it is the usual place for corrections."""
+    stated = None if encoding == DEFAULT_ENCODING else encoding
+    models = [model_of(Project.open(table, tables_only=True, encoding=stated))] if table else []
+    if isinstance(grammar, list | tuple) and len(grammar) == 1:
+        grammar = grammar[0]
+    if isinstance(grammar, str | os.PathLike) and Path(grammar, MANIFEST).is_file():
+        grammar = load(grammar)
+    if isinstance(grammar, Model) and not grammar.morphology.grammars:
+        raise InputError("that model holds no grammar. Give a grammar's files, or what `compile` made of them.")
+    if grammar:
+        models.append(grammar if isinstance(grammar, Model) else compile(grammar, encoding=stated))
+    kinds = [own.source for model in models for own in model.morphology.grammars]
+    if len(set(kinds)) < len(kinds):
+        raise InputError("the grammar is a table too. Give all tables with --table.")
+    return models
+
+
+def _coverage(pairing: Pairing) -> dict[str, Any]:
+    """Warn of a grammar that the corpus's tags can't reach."""
+    covered, right = pairing.words
+    if not pairing.reaches_corpus:
+        problem = f"no tag of the {pairing.grammar.source} fits a tag of the corpus, so none of its forms will be used."
+        warnings.warn(
+            GrammarWarning(f"{problem} Map its symbols to the corpus's features, in grammar.toml."), stacklevel=3
+        )
+    return {"corpus_words_covered": covered, "corpus_words_right": right}
 
 
 def _usable(corpus: Iterable[Sentence], role: str, source: Corpus) -> list[Sentence]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fstmorph.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.corpus.text import TypedSlot, split_slots
 from fstmorph.errors import InputError, Place
 from fstmorph.limits import MAX_SENTENCE_WORDS
@@ -35,6 +36,18 @@ def parse_text(text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset) ->
             raise InputError(f"the line has over {MAX_SENTENCE_WORDS:,} words. Put each sentence on a line.", place)
     breaks = tuple(index for index in range(1, len(words)) if _starts_sentence(words, index))
     return Sentence(tuple(words), space_before, typed=True, breaks=breaks, place=place)
+
+
+def typed_casings(sentence: Sentence) -> dict[int, Casing]:
+    """The case that typed text asks of some words. A fragment, with no full stop around it, gets no first capital."""
+    casings: dict[int, Casing] = {}
+    words = sentence.words
+    for start, stop in sentence.spans if sentence.typed else []:
+        if has_full_stop(words, start) or has_full_stop(words, stop):
+            casings[first_word(sentence, start, stop)] = Casing.CAPITAL
+        if is_shouted(words[start:stop]):
+            casings |= {i: Casing.UPPER for i in range(start, stop) if in_capitals(words[i].lemma)}
+    return casings
 
 
 def has_full_stop(words: Sequence[Word], stop: int) -> bool:

@@ -7,12 +7,17 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import inflecting, models, words
+from fstmorph.cli import grammars, inflecting, models, words
+from fstmorph.cli.messages import shown_warnings
 from fstmorph.errors import FstmorphError
 from fstmorph.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (inflecting.inflect, words.paradigm, words.lookup, models.train, models.evaluate, models.info):
+for command in (
+    *(inflecting.inflect, words.paradigm, words.lookup),
+    *(grammars.compile, grammars.test),
+    *(models.train, models.evaluate, models.info),
+):
     app.command()(command)
 
 
@@ -36,7 +41,8 @@ def main() -> None:
     # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="fstmorph")
+        with shown_warnings():
+            app(prog_name="fstmorph")
     except FstmorphError as error:
         typer.echo(f"fstmorph: error: {error}", err=True)
         sys.exit(1)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli.options import Device, Encoding, ModelFolder, OutputFile, source_of, target_of
+from fstmorph.cli.options import Device, Encoding, ModelFolder, ModelTarget, OutputFile, source_of, target_of
 from fstmorph.files import DEFAULT_ENCODING, ending, writing
 
 
@@ -29,8 +29,17 @@ Report = Annotated[ReportFormat | None, typer.Option(case_sensitive=False, help=
 
 
 def train(
-    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="CoNLL-U, a sentence table or a treebank's folder.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the model goes.")],
+    output: ModelTarget,
+    corpus: Annotated[
+        Path | None, typer.Argument(metavar="[CORPUS]", help="CoNLL-U, a sentence table or a treebank's folder.")
+    ] = None,
+    grammar: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--grammar", metavar="GRAMMAR", help="A grammar, compiled or not, whose forms go ahead of guesses."
+        ),
+    ] = None,
+    table: Annotated[list[Path] | None, typer.Option(metavar="UNIMORPH", help="A table of forms, likewise.")] = None,
     dev: Annotated[
         Path | None,
         typer.Option(metavar="CORPUS", help="Decides when to stop.  [default: the folder's dev file, or a tenth]"),
@@ -53,8 +62,10 @@ def train(
 
     storage.check_target(output)
     model = training.train(
-        source_of(None, corpus),
+        corpus and source_of(None, corpus),
         dev=dev,
+        grammar=grammar,
+        table=table,
         seed=seed,
         device=device,
         epochs=epochs,

@@ -14,6 +14,7 @@ from fstmorph.files import Source
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model.  [default: the bundled English one]")
 ]
+ModelTarget = Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the model goes.")]
 InputFile = Annotated[Path | None, typer.Option("--input", "-i", metavar="FILE", help="Read this, not standard input.")]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output.")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli.options import Encoding, InputFile, ModelFolder, OutputFile, source_of, target_of
-from fstmorph.errors import Place
+from fstmorph.errors import InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
 
 
@@ -48,6 +48,8 @@ def paradigm(
     from fstmorph.model import load
 
     frame = load(model).paradigm(lemma, constraint)
+    if frame.empty:
+        raise InputError(f"the grammar has no form of {shorten(lemma)}{constraint and ' with '}{constraint}.")
     rows = [(form, tag, f"{probability:.2f}", source) for _, form, tag, probability, source in frame.to_numpy()]
     with writing(target_of(output_file)) as output:
         widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]

@@ -22,7 +22,7 @@ class Arcs(NamedTuple):
 
     @staticmethod
     def sorted(sources: Ints, inputs: Ints, outputs: Ints, targets: Ints, weights: Floats, finals: Floats) -> "Arcs":
-        order = np.lexsort((targets, outputs, inputs, sources))
+        order = np.lexsort((outputs.astype(np.int64) << 32 | targets, sources.astype(np.int64) << 32 | inputs))
         return Arcs(
             offsets(np.bincount(sources, minlength=len(finals))).astype(np.int32),
             inputs[order].astype(np.int32),

@@ -37,7 +37,10 @@ def flag_table(symbols: Sequence[str]) -> Ints:
     table = np.zeros((len(symbols), 3), np.int64)
     for row, flag in enumerate(map(Flag.parse, symbols)):
         if flag:
-            feature, value = features.setdefault(flag.feature, len(features)), values.setdefault(flag.value, len(values))
+            feature, value = (
+                features.setdefault(flag.feature, len(features)),
+                values.setdefault(flag.value, len(values)),
+            )
             table[row] = flag.operation, feature, value
     return table
 

@@ -51,7 +51,9 @@ class Symbols:
     @cached_property
     def flags(self) -> Ints:
         """`flag_table` for the labels up to the last flag diacritic."""
-        count = max((label + 1 for label in range(self.first_character) if FLAG.fullmatch(self.names[label])), default=0)
+        count = max(
+            (label + 1 for label in range(self.first_character) if FLAG.fullmatch(self.names[label])), default=0
+        )
         return flag_table(self.names[:count])
 
     @cached_property

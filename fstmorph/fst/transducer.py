@@ -30,11 +30,11 @@ class Path(NamedTuple):
 
 
 class Found(NamedTuple):
-    """`stopped` is true if more free symbols than the request allowed might give more paths."""
+    """`truncated` is true if there are more paths, and `overflowed` if that is not just because of a cycle."""
 
     paths: list[Path]
     truncated: bool
-    stopped: bool
+    overflowed: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +76,7 @@ class Transducer:
         from fstmorph.fst.walk import walk
 
         reach = self._reach if request.needs_free else NO_REACH
-        letters, cuts, costs, truncated, stopped = walk(
+        letters, cuts, costs, cyclic, overflowed = walk(
             self.arcs, reach, self.symbols.flags, *self.symbols.spellings, request
         )
         text = struct.pack(f"<{len(letters)}i", *letters).decode("utf-32-le", "surrogatepass")
@@ -84,7 +84,7 @@ class Transducer:
         for free, output, read, stop, cost in zip(cuts[::3], cuts[1::3], cuts[2::3], cuts[3::3], costs, strict=False):
             key = text[output:read], text[free:output], text[read:stop]
             cheapest[key] = min(cost, cheapest.get(key, cost))
-        return Found(sorted(Path(cost, *key) for key, cost in cheapest.items()), truncated, stopped)
+        return Found(sorted(Path(cost, *key) for key, cost in cheapest.items()), cyclic or overflowed, overflowed)
 
     @cached_property
     def readable(self) -> frozenset[str]:

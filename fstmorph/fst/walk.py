@@ -58,7 +58,7 @@ def walk(
     """Follow every path that meets the request and obeys its flags.
 
     Returns code points end to end; their bounds, three to a path (its free symbols, its output, its
-    input); the paths' costs; whether any answers were cut off; and whether `most_free` stopped a path.
+    input); the paths' costs; whether a cycle with answers was cut; and whether a limit was reached.
     """
     starts, inputs, outputs, targets, weights, finals = arcs
     query, free, needs_free, most_free, visits, echo, most_paths = request
@@ -74,7 +74,7 @@ def walk(
     path = [(-1, 0, 0, -1, 0, 0)][:0]
     loops = [0][:0]  # the depths of the path's steps that a cut cycle leads back to
     pending = [(-1, 0, 0, 0, 0.0, 0)]  # arc, target, position, depth, cost, free arcs taken
-    truncated = stopped = False
+    truncated = False
     for _ in range(MAX_STEPS + MAX_STEPS_PER_SYMBOL * len(query)):
         if not pending or len(costs) == most_paths or len(spelled) > MAX_LETTERS:
             break
@@ -124,7 +124,6 @@ def walk(
             if label == EPSILON_LABEL or (label < len(flags) and flags[label, 0] != NO_FLAG):
                 pending.append((arc, _wide(targets[arc]), position, depth + 1, cost + weights[arc], freed))
             elif label < len(free) and free[label]:
-                stopped |= freed == most_free
                 if freed < most_free:
                     pending.append((arc, _wide(targets[arc]), position, depth + 1, cost + weights[arc], freed + 1))
             elif len(free) <= label < first_flag:
@@ -139,7 +138,7 @@ def walk(
                 arc += 1
     for depth in loops:
         truncated |= len(costs) > path[depth][5]
-    return spelled, bounds, costs, truncated or len(pending) > 0, stopped
+    return spelled, bounds, costs, truncated, len(pending) > 0
 
 
 @kernel

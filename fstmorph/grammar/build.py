@@ -25,7 +25,9 @@ from fstmorph.grammar.twolc import compose_twolc
 HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")
 
 
-def build(project: Project, report: Callable[[GrammarWarning], None], announce: Callable[[str, Place], None]) -> Compiled:
+def build(
+    project: Project, report: Callable[[GrammarWarning], None], announce: Callable[[str, Place], None]
+) -> Compiled:
     compilation = Compilation(project, report, announce)
     net = _Cascade(compilation).run()
     if compilation.names_composed_mark:
@@ -37,7 +39,9 @@ def build(project: Project, report: Callable[[GrammarWarning], None], announce: 
     for problem, place in compilation.symbols.problems():
         compilation.warn(problem, place)
     if net.is_empty:
-        compilation.warn("the grammar accepts nothing. Check that its lexicon and its rules use the same symbols.", last)
+        compilation.warn(
+            "the grammar accepts nothing. Check that its lexicon and its rules use the same symbols.", last
+        )
     is_table = all(project.kind_of(path) == "table" for path in project.sources)
     files = tuple(path.name for path in compilation.files.values())
     return Compiled(net.to_transducer(compilation.labels), files, is_table, compilation.reads_bytes)
@@ -54,7 +58,9 @@ class _Cascade:
         self.compilation.looks_like_hfst = any(ending(path.name) in HFST_ENDINGS for path in sources)
         environment, net = Environment(self.compilation), None
         scripts = [path for path in sources if self._kind(path) == "script"]
-        included = {(path.parent / name).resolve() for path in scripts for name in included_names(self.compilation.read(path))}
+        included = {
+            (path.parent / name).resolve() for path in scripts for name in included_names(self.compilation.read(path))
+        }
         stages = [path for path in sources if path.resolve() not in included] or sources[-1:]
         for kind, run in groupby(stages, self._kind):
             paths = list(run)
@@ -62,7 +68,9 @@ class _Cascade:
                 with located(lambda: Place(str(group[0]))):  # noqa: B023
                     net = self._stage(environment, net, kind, group)
         if self.compilation.reads_bytes and len(stages) > 1:
-            raise GrammarError("an FST over any byte can't be composed with other sources. Build it with token_type='utf8'.")
+            raise GrammarError(
+                "an FST over any byte can't be composed with other sources. Build it with token_type='utf8'."
+            )
         return net or ANYTHING
 
     def _kind(self, path: Path) -> str:
@@ -71,7 +79,9 @@ class _Cascade:
             return "binary"
         if kind is None:
             endings = " ".join(f".{own}" for own in KINDS)
-            raise GrammarError(f"its ending doesn't say what kind of grammar it is. Name it with one of {endings}", Place(str(path)))
+            raise GrammarError(
+                f"its ending doesn't say what kind of grammar it is. Name it with one of {endings}", Place(str(path))
+            )
         return kind
 
     def _stage(self, environment: Environment, above: Net | None, kind: str, paths: Sequence[Path]) -> Net:
@@ -102,7 +112,7 @@ class _Cascade:
         if above is None:
             return net
         self.compilation.announce("the composition with the sources before it", Place(str(path)))
-        return environment.compose(above, net, Place(str(path)))
+        return environment.compose([above, net], lambda _: Place(str(path)))
 
     def _machine(self, path: Path, kind: str) -> Net:
         named, entry = networks_of(self.compilation, path, kind), self.compilation.project.entry
@@ -129,12 +139,18 @@ class _Cascade:
         elif made or script.last_saved:
             net = made[-1] if made else script.last_saved or ANYTHING
             if len(made) > 1:
-                self.compilation.notice(f"{len(made)} networks are left on the stack, and the top one is taken.", Place(str(path)))
-        elif path != self.compilation.project.sources[-1] or (above and script.stack[-1:] == [above] and script.has_taken_input):
+                self.compilation.notice(
+                    f"{len(made)} networks are left on the stack, and the top one is taken.", Place(str(path))
+                )
+        elif path != self.compilation.project.sources[-1] or (
+            above and script.stack[-1:] == [above] and script.has_taken_input
+        ):
             return above or ANYTHING
         else:
             last = next(reversed(environment.definitions), "Name")
-            raise GrammarError(f"the script leaves no network on the stack. End it with `regex {last};`, or give --entry {last}.")
+            raise GrammarError(
+                f"the script leaves no network on the stack. End it with `regex {last};`, or give --entry {last}."
+            )
         return net if script.has_taken_input else self._composed(environment, above, net, path)
 
 
@@ -144,7 +160,9 @@ def _with_whole_tags(compilation: Compilation, net: Net) -> Net:
     named = [*project.features, *project.guess_symbols]
     read = set(net.arcs.inputs.tolist()) if named else set()
     missing = [symbol for symbol in named if labels[symbol] not in read]
-    if spelled := [symbol for symbol in missing if len(symbol) > 1 and not symbol.isalpha() and read.issuperset(labels.of(symbol))]:
+    if spelled := [
+        symbol for symbol in missing if len(symbol) > 1 and not symbol.isalpha() and read.issuperset(labels.of(symbol))
+    ]:
         rules = [Rule(string(labels.of(symbol), [labels[symbol]]), match=Match.LONGEST) for symbol in spelled]
         net = compose(invert(compile_rules(rules)), net, [flag for flag in labels.flags if flag in net.sigma])
         read = set(net.arcs.inputs.tolist())

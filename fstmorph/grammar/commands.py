@@ -4,12 +4,42 @@ import re
 
 from fstmorph.errors import did_you_mean
 
-PRINTED = (
-    "aliases arc-tally cma|trix defined directory dot file-info flags label-maps label-tally labels list lists "
-    "longest-string longest-string-size low|er-words name net pairs properties random-lower random-pairs random-upper "
-    "random-words shortest-string shortest-string-length shortest-string-size sig|ma sigma-tally siz|e stack "
-    "stack-size upp|er-words words"
-).split()
+PRINTED = [
+    "aliases",
+    "arc-tally",
+    "cma|trix",
+    "defined",
+    "directory",
+    "dot",
+    "file-info",
+    "flags",
+    "label-maps",
+    "label-tally",
+    "labels",
+    "list",
+    "lists",
+    "longest-string",
+    "longest-string-size",
+    "low|er-words",
+    "name",
+    "net",
+    "pairs",
+    "properties",
+    "random-lower",
+    "random-pairs",
+    "random-upper",
+    "random-words",
+    "shortest-string",
+    "shortest-string-length",
+    "shortest-string-size",
+    "sig|ma",
+    "sigma-tally",
+    "siz|e",
+    "stack",
+    "stack-size",
+    "upp|er-words",
+    "words",
+]
 PHRASES = {
     "define": "de|fine",
     "undefine": "und|efine, unlist",
@@ -98,9 +128,11 @@ def command_at(text: str, offset: int) -> tuple[str, int] | None:
         return None
     if (second := WORD.match(text, first.end())) and (command := COMMANDS.get((first[1].lower(), second[1]))):
         return command, second.end()
-    command = COMMANDS.get((first[1],)) or (len(first[1]) > 3 and COMMANDS.get((first[1].lower(),)))
+    command = COMMANDS.get((first[1],)) or (COMMANDS.get((first[1].lower(),)) if len(first[1]) > 3 else None)
     return (command, first.end()) if command else None
 
 
 def near_command(word: str) -> str:
-    return did_you_mean(word, {phrase.replace("|", "") for phrases in PHRASES.values() for phrase in phrases.split(", ")}, 0.7)
+    return did_you_mean(
+        word, {phrase.replace("|", "") for phrases in PHRASES.values() for phrase in phrases.split(", ")}, 0.7
+    )

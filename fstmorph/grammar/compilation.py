@@ -111,7 +111,9 @@ class Compilation:
     @property
     def names_composed_mark(self) -> bool:
         """Whether an accent that was merged into a letter is also a symbol of its own, which a rule may look for."""
-        marks = (mark for mark in self.composed_marks if unicodedata.category(mark)[0] == "M" or "\u1160" <= mark <= "\u11ff")
+        marks = (
+            mark for mark in self.composed_marks if unicodedata.category(mark)[0] == "M" or "\u1160" <= mark <= "\u11ff"
+        )
         return any(mark in self.labels for mark in marks)
 
 

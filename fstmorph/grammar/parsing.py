@@ -20,7 +20,7 @@ class _Scanned(Lexer):
         pass
 
     def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(tokens)
+        yield from tokens
 
 
 @cache
@@ -32,7 +32,7 @@ def parse(syntax: Path, tokens: Sequence[Token], source: Source, end: int, hints
     """`end` is where the tokens stop, and `hints` has advice for a token, by type, that comes where it can't."""
     _check_brackets(tokens, source)
     try:
-        return _parser(syntax).parse(tokens)  # type: ignore[arg-type]
+        return _parser(syntax).parse(tokens)
     except UnexpectedToken as error:
         token = error.token
         if token.type == "$END":
@@ -50,12 +50,16 @@ def _check_brackets(tokens: Sequence[Token], source: Source) -> None:
             opened.append((BRACKETS.get(token, ")"), token))
         elif token.type.startswith("_CLOSE"):
             if not opened:
-                raise GrammarError(f"this {token} closes nothing. Remove it, or open it.", source.place(offset_of(token)))
+                raise GrammarError(
+                    f"this {token} closes nothing. Remove it, or open it.", source.place(offset_of(token))
+                )
             if opened[-1][0] != token:
                 break
             opened.pop()
     if opened:
-        raise GrammarError(f"this bracket is left open. Close it with {opened[-1][0]}.", source.place(offset_of(opened[-1][1])))
+        raise GrammarError(
+            f"this bracket is left open. Close it with {opened[-1][0]}.", source.place(offset_of(opened[-1][1]))
+        )
 
 
 def offset_of(node: Node | Token) -> int:

@@ -78,10 +78,16 @@ class Project:
         first = paths[0]
         if len(paths) == 1 and not settings.get("tables_only") and (first.is_dir() or ending(first.name) == "toml"):
             manifest = first / MANIFEST if first.is_dir() else first
-            project = _from_manifest(manifest) if manifest.exists() else Project(_sources_in(first), name=first.resolve().name)
+            project = (
+                _from_manifest(manifest)
+                if manifest.exists()
+                else Project(_sources_in(first), name=first.resolve().name)
+            )
         else:
             project = Project(tuple(paths), name=first.name.partition(".")[0])
-        return replace(project, **{key: _checked(key, value, Place()) for key, value in settings.items() if value is not None})
+        return replace(
+            project, **{key: _checked(key, value, Place()) for key, value in settings.items() if value is not None}
+        )
 
     def kind_of(self, path: Path) -> str | None:
         return "table" if self.tables_only else KINDS.get(ending(path.name))
@@ -95,7 +101,9 @@ class Project:
 
 
 def near_file(path: Path) -> str:
-    return did_you_mean(path.name, (other.name for other in path.parent.glob("*"))) if os.path.isdir(path.parent) else ""
+    return (
+        did_you_mean(path.name, (other.name for other in path.parent.glob("*"))) if os.path.isdir(path.parent) else ""
+    )
 
 
 def _sources_in(folder: Path) -> tuple[Path, ...]:
@@ -105,10 +113,14 @@ def _sources_in(folder: Path) -> tuple[Path, ...]:
     scripts, lexicons, rules = by_kind["script"], by_kind["lexc"], by_kind["twolc"]
     if len(scripts) <= 1 and len(lexicons) == 1 and len({ending(path.name) == "twoc" for path in rules}) == len(rules):
         return (*lexicons, *sorted(rules, key=lambda path: ending(path.name) != "twoc"), *scripts)
-    if len(scripts) == 1 and not rules or len(files) == 1:
+    if (len(scripts) == 1 and not rules) or len(files) == 1:
         return tuple(scripts or files)
-    listed = f"its sources' order is unclear ({', '.join(path.name for path in files[:8])})" if files else "no grammar file"
-    raise GrammarError(f"the folder has no {MANIFEST}, and {listed}. Name the files, or list them in one.", Place(str(folder)))
+    listed = (
+        f"its sources' order is unclear ({', '.join(path.name for path in files[:8])})" if files else "no grammar file"
+    )
+    raise GrammarError(
+        f"the folder has no {MANIFEST}, and {listed}. Name the files, or list them in one.", Place(str(folder))
+    )
 
 
 def _from_manifest(path: Path) -> Project:
@@ -127,7 +139,9 @@ def _from_manifest(path: Path) -> Project:
     for key in ("sources", "examples"):
         settings[key] = tuple(dict.fromkeys(found for name in settings.get(key, ()) for found in _files(project, name)))
     if not settings["sources"]:
-        raise GrammarError('no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].', Place(str(path)))
+        raise GrammarError(
+            'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].', Place(str(path))
+        )
     return replace(project, **settings)
 
 
@@ -136,7 +150,9 @@ def _toml_error(message: str, path: Path, lines: Sequence[str]) -> GrammarError:
     if not match or int(match[2]) > len(lines):
         return GrammarError(f"this isn't TOML: {message}.", Place(str(path)))
     place = Place(str(path), int(match[2]), int(match[3]), lines[int(match[2]) - 1])
-    return GrammarError(f'this isn\'t TOML: {match[1]}. Symbols and text need quotes, as in "+Pl" = "Number=Plur".', place)
+    return GrammarError(
+        f'this isn\'t TOML: {match[1]}. Symbols and text need quotes, as in "+Pl" = "Number=Plur".', place
+    )
 
 
 def _files(project: Project, name: str) -> list[Path]:
@@ -152,7 +168,10 @@ def _checked(key: str, value: Any, place: Place) -> Any:
     """The value as its field holds it."""
     if key in ("sources", "examples", "guess_symbols"):
         names = [value] if isinstance(value, str) else value
-        is_right, wanted = isinstance(names, list) and all(isinstance(name, str) and name.isprintable() and name for name in names), "a list of names in quotes"
+        is_right, wanted = (
+            isinstance(names, list) and all(isinstance(name, str) and name.isprintable() and name for name in names),
+            "a list of names in quotes",
+        )
         value = tuple(names) if is_right else value
     elif key == "features":
         is_right = isinstance(value, dict) and all(symbol and isinstance(own, str) for symbol, own in value.items())

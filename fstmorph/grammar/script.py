@@ -45,7 +45,17 @@ ON_ALL: dict[str, Callable[[Net, Net], Net]] = {
 SWITCHES = {"on": True, "1": True, "true": True, "off": False, "0": False, "false": False}
 # The settings that would change a result. All others are about display or speed.
 UNSUPPORTED_SETTINGS = {("harmonize-flags", True), ("xerox-composition", False), ("recursive-define", True)}
-SETTINGS = "flag-is-epsilon obey-flags show-flags print-space print-pairs print-sigma print-weight quit-on-fail verbose".split()
+SETTINGS = [
+    "flag-is-epsilon",
+    "obey-flags",
+    "show-flags",
+    "print-space",
+    "print-pairs",
+    "print-sigma",
+    "print-weight",
+    "quit-on-fail",
+    "verbose",
+]
 
 
 class Script:
@@ -91,7 +101,9 @@ class Script:
         if command == "list":
             end = source.text.find(";", after) % (len(source.text) + 1)
             rest = source.text[after:end]
-        elif command not in ("nothing", "apply", "shell") and (stop := re.search(r'(?<![%"]);', source.text[after:end])):
+        elif command not in ("nothing", "apply", "shell") and (
+            stop := re.search(r'(?<![%"]);', source.text[after:end])
+        ):
             end, rest = after + stop.start(), source.text[after : after + stop.start()].strip()
         place, words = source.place(start), " ".join(source.text[start:after].split())
         self.compilation.announce(f"`{words}`", place)
@@ -138,7 +150,9 @@ class Script:
     def _command(self, command: str, words: str, rest: str, place: Place) -> None:
         if command == "unsupported":
             raise GrammarError(f"the command `{words}` isn't supported.")
-        if command in ("shell", "write") or (command in ("nothing", "apply") and words != "echo" and re.search(r"(^|\s)>", rest)):
+        if command in ("shell", "write") or (
+            command in ("nothing", "apply") and words != "echo" and re.search(r"(^|\s)>", rest)
+        ):
             action = "runs no programs" if command == "shell" else "writes no files"
             self.compilation.notice(f"`{words}` is skipped: compiling {action}.", place)
         elif command in ("lexc", "source", "load defined") or command.startswith(("read ", "save ")):
@@ -146,7 +160,8 @@ class Script:
         elif command.startswith("substitute"):
             self.stack.append(self._substituted(self._pop(f"`{words}`"), command, ARGUMENT.findall(rest)))
         elif command == "set":
-            self._set(*[*rest.split(), "", ""][:2], place)
+            name, value, *_ = [*rest.split(), "", ""]
+            self._set(name, value, place)
         elif command == "list":
             name, *members = ARGUMENT.findall(rest) or [""]
             self.environment.define(name, one_of([label for member in members for label in self._range(member)]))
@@ -184,8 +199,10 @@ class Script:
         elif command in ON_TOP_TWO:
             stack.append(ON_TOP_TWO[command](self._pop(words), self._pop(words)))
         else:
-            combine = ON_ALL.get(command, lambda first, second: self.environment.compose(first, second, place))
-            stack.append(reduce(combine, [self._pop(words) for _ in range(max(1, len(stack)))]))
+            nets = [self._pop(words) for _ in range(max(1, len(stack)))]
+            stack.append(
+                reduce(ON_ALL[command], nets) if command in ON_ALL else self.environment.compose(nets, lambda _: place)
+            )
 
     def _file_command(self, command: str, words: str, name: str, place: Place) -> None:
         environment = self.environment
@@ -199,10 +216,16 @@ class Script:
             for own, net in read_networks(self.compilation, environment.saved, name, "binary", place):
                 environment.define(own, net)
         elif command.startswith("read "):
-            self.stack += [net for _, net in read_networks(self.compilation, environment.saved, name, command[5:], place)]
+            self.stack += [
+                net for _, net in read_networks(self.compilation, environment.saved, name, command[5:], place)
+            ]
         else:
             self.compilation.notice(f"`{words}` is skipped: compiling writes no files.", place)
-            nets = list(environment.definitions.items()) if command == "save defined" else [("", net) for net in self.stack]
+            nets = (
+                list(environment.definitions.items())
+                if command == "save defined"
+                else [("", net) for net in self.stack]
+            )
             if nets:
                 environment.saved[Path(name)] = nets  # for a later `load`, which must not find a stale file
             if command == "save stack" and self.stack:
@@ -235,17 +258,25 @@ class Script:
             raise GrammarError(f"write `{command} NEW for OLD`.")
         new, old = arguments[:-2], arguments[-1]
         if command == "substitute symbol":
-            return operators.substitute_symbol(net, self._label(old), [self._label(name) for name in new if name != "NOTHING"])
+            return operators.substitute_symbol(
+                net, self._label(old), [self._label(name) for name in new if name != "NOTHING"]
+            )
         if command == "substitute defined":
             return operators.substitute_net(net, (self._label(old),) * 2, self._defined(new[0].strip('"')))
-        pairs = [[self._label(side) for side in re.split(r"(?<=[^%\"]):|(?<=\"):", pair, maxsplit=1)] for pair in (old, *new)]
+        pairs = [
+            [self._label(side) for side in re.split(r"(?<=[^%\"]):|(?<=\"):", pair, maxsplit=1)] for pair in (old, *new)
+        ]
         inner = operators.union(*(string(pair[:1], pair[-1:]) for pair in pairs[1:]))
         return operators.substitute_net(net, (pairs[0][0], pairs[0][-1]), inner)
 
 
 def included_names(source: Source) -> list[str]:
     """The files that a script plainly reads itself."""
-    return re.findall(r'(?:^[ \t]*(?:source|read[ \t]+\S+|lexc|load(?:[ \t]+stack)?)[ \t<]+"?|@\w*")([^\s;"]+)', source.text, re.MULTILINE)
+    return re.findall(
+        r'(?:^[ \t]*(?:source|read[ \t]+\S+|lexc|load(?:[ \t]+stack)?)[ \t<]+"?|@\w*")([^\s;"]+)',
+        source.text,
+        re.MULTILINE,
+    )
 
 
 def _skip(source: Source, offset: int) -> int:

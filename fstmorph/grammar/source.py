@@ -36,4 +36,4 @@ class Source:
 
 
 def unescaped(text: str) -> str:
-    return ESCAPE.sub(r"\1", text) if "%" in text else text
+    return ESCAPE.sub(r"\1", text) if "%" in text else str(text)

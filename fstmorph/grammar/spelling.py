@@ -31,7 +31,9 @@ class SymbolCheck:
         for name, place in self.false_flags.items():
             shapes = "@P.Feature.Value@ (or N, U, R, D) and @C.Feature@ (or R, D)"
             yield f"{name} is an ordinary symbol, not a flag. Flags look like {shapes}.", place
-        bare = [(name, place) for name, place in self.bare.items() if name not in self.declared and _has_two_letters(name)]
+        bare = [
+            (name, place) for name, place in self.bare.items() if name not in self.declared and _has_two_letters(name)
+        ]
         for name, place in bare[:MAX_JUDGED]:
             if name in self.definitions:
                 yield f"{name} isn't defined at this point, so it is one symbol. Move its definition up.", place

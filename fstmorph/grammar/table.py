@@ -73,20 +73,33 @@ def _rows(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, str,
             if line.startswith("#"):
                 continue
             raise _wrong_row(cells, separator, Place(str(path), number, 1, line))
-        lemma, form, tag = (cells[column] if column < len(cells) else "" for column in columns) if columns else cells[:3]
+        lemma, form, tag = (
+            (cells[column] if column < len(cells) else "" for column in columns) if columns else cells[:3]
+        )
         if max(len(lemma), len(form), len(tag)) > MAX_WORD_CHARACTERS:
-            raise GrammarError(f"a cell has over {MAX_WORD_CHARACTERS:,} characters. Shorten it.", Place(str(path), number))
+            raise GrammarError(
+                f"a cell has over {MAX_WORD_CHARACTERS:,} characters. Shorten it.", Place(str(path), number)
+            )
         if not (lemma and tag):
-            raise GrammarError(f"the row has no {'tag' if lemma else 'lemma'}. Fill it in, or delete the row.", Place(str(path), number, 1, line))
+            raise GrammarError(
+                f"the row has no {'tag' if lemma else 'lemma'}. Fill it in, or delete the row.",
+                Place(str(path), number, 1, line),
+            )
         if not form:
             gaps.append(number)
-        elif not (lemma.lower() in ("lemma", "form") and _columns(cells)):  # tables joined end to end repeat their header
+        elif not (
+            lemma.lower() in ("lemma", "form") and _columns(cells)
+        ):  # tables joined end to end repeat their header
             count += 1
             yield number, lemma, form, tag
     if gaps:
-        compilation.notice(f"{len(gaps):,} row(s) with no form are left out. This is the first.", Place(str(path), gaps[0]))
+        compilation.notice(
+            f"{len(gaps):,} row(s) with no form are left out. This is the first.", Place(str(path), gaps[0])
+        )
     if not count:
-        raise GrammarError("the table has no rows. Each is a lemma, a form and a tag, parted by tabs.", Place(str(path)))
+        raise GrammarError(
+            "the table has no rows. Each is a lemma, a form and a tag, parted by tabs.", Place(str(path))
+        )
 
 
 def _cells(line: str, separator: str, width: int = 0) -> list[str]:
@@ -121,11 +134,16 @@ def _start(top: Sequence[tuple[int, str]], separator: str, path: Path) -> tuple[
     if max(tag_like[:2]) > max(tag_like[2], len(rows) / 2):
         problem = "the tag isn't in the third column. Order them lemma, form, tag, or name them in a header."
         raise GrammarError(problem, Place(str(path)))
-    is_title = [sum(map(bool, cells)) == 1 and not _looks_like_row(line.split()) for cells, (_, line) in zip(rows, top, strict=True)]
+    is_title = [
+        sum(map(bool, cells)) == 1 and not _looks_like_row(line.split())
+        for cells, (_, line) in zip(rows, top, strict=True)
+    ]
     return is_title.index(False) if False in is_title else 0, []
 
 
 def _wrong_row(cells: list[str], separator: str, place: Place) -> GrammarError:
     parted = {TAB: "tabs", SPACE: "spaces"}.get(separator) or shorten(separator)
     advice = "Name further columns in a header." if len(cells) > 3 else "Check its separators."
-    return GrammarError(f"expected a lemma, a form and a tag parted by {parted}, but found {len(cells)} cell(s). {advice}", place)
+    return GrammarError(
+        f"expected a lemma, a form and a tag parted by {parted}, but found {len(cells)} cell(s). {advice}", place
+    )

@@ -7,6 +7,8 @@ import numpy as np
 
 from fstmorph.kernels import Floats
 
+COPIED = "copy"  # the source of a lemma that stands in for a form that the grammar lacks
+
 
 @dataclass(frozen=True, eq=False)
 class SlotForms:
@@ -17,6 +19,7 @@ class SlotForms:
     sources: Mapping[tuple[int, int], str]
     nearest: bool = False
     unknown: tuple[str, ...] = ()
+    is_open: bool = False  # neither a constraint nor a scorer chooses among the forms
 
     @staticmethod
     def collect(

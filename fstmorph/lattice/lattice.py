@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fstmorph.errors import ConstraintError, InputError
+from fstmorph.errors import ConstraintError, InputError, shorten
 from fstmorph.fst.openfst import Fst
 from fstmorph.kernels import Floats, Ints
 from fstmorph.lattice import stages
@@ -38,7 +38,7 @@ class Filling:
 
     @property
     def is_guess(self) -> bool:
-        return self.source != "lexicon"
+        return self.source not in ("lexicon", "grammar", "table")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +75,18 @@ class Lattice:
     def best(self) -> Hypothesis:
         """The likeliest sentence."""
         return self.nbest(1)[0]
+
+    def answer(self) -> Hypothesis:
+        """`best`, unless nothing but the order of a grammar's tags would decide a slot."""
+        for position, slot in self.slots.items():
+            if slot.is_open:
+                lemma, example = self.sentence.words[position].lemma, self.tags[self.trellis.at(position)][0]
+                raise ConstraintError(
+                    f"a grammar alone can't choose a form of {shorten(lemma)} from its context. "
+                    f"Give features, as in {{{lemma}:{example}}}, or train it with a corpus.",
+                    self.sentence.place,
+                )
+        return self.best()
 
     def nbest(self, count: int) -> list[Hypothesis]:
         """Up to `count` distinct sentences, best first, each with its probability summed over tags."""
@@ -134,7 +146,7 @@ class Lattice:
             )
         wanted, nodes = self.tagset.parse_constraint(constraint), self.trellis.at(position)
         penalties = np.zeros(len(self.tags))
-        penalties[nodes] = [0 if tag.satisfies(wanted) else -np.inf for tag in self.tags[nodes]]
+        penalties[nodes] = [0 if self.tagset.satisfies(tag, wanted) else -np.inf for tag in self.tags[nodes]]
         narrowed = self.trellis.plus(penalties)
         if narrowed.log_partition == -np.inf:
             word, marginals = self.sentence.words[position], self.trellis.marginals()[nodes]

@@ -12,6 +12,7 @@ from fstmorph.grammar.calculus.net import ANY, Copies, Net, graph, machine, one_
 from fstmorph.grammar.calculus.operators import (
     concat,
     erased,
+    invert,
     joined_arcs,
     minus,
     star,
@@ -34,7 +35,9 @@ def eliminate(net: Net, flags: Mapping[int, Flag], only: str | None = None) -> N
 
 def _obeyed(flags: Mapping[int, Flag]) -> Net:
     """The strings in which these flags of one feature all succeed. Each state is a setting."""
-    values = {value: number for number, value in enumerate(dict.fromkeys(["", *(flag.value for flag in flags.values())]))}
+    values = {
+        value: number for number, value in enumerate(dict.fromkeys(["", *(flag.value for flag in flags.values())]))
+    }
     settings = [0, *range(1, len(values)), *range(-len(values) + 1, 0)]  # a negative setting indexes from the end
     arcs = [(state, IDENTITY_LABEL, IDENTITY_LABEL, state) for state in range(len(settings))]
     for state, setting in enumerate(settings):
@@ -60,11 +63,18 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
     return net.like(machine(joined_arcs(parts, np.concatenate([net.arcs.finals, np.full(len(middle), np.inf)]))))
 
 
-def blocked_string(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int] | None:
-    """A lower string of the lexicon that the rule would treat otherwise but for one of these flags, which it lacks."""
+def blocked_string(first: Net, second: Net, flags: Collection[int]) -> list[int] | None:
+    """A string between two networks that one would treat otherwise, but for a flag that only the other has."""
+    if own := [flag for flag in flags if flag in first.sigma and flag not in second.sigma]:
+        return _blocked_below(first, second, own)
+    own = [flag for flag in flags if flag in second.sigma and flag not in first.sigma]
+    return _blocked_below(invert(second), invert(first), own) if own else None
+
+
+def _blocked_below(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int] | None:
     arcs = _upset_by_marker(unweighted(rule)).widened(lexicon.sigma.difference(flags)).arcs
     reader = with_copies(arcs, [Copies(arcs.inputs == MARKER, list(flags), list(flags))])
-    strings = pywrapfst.compose(pywrapfst.arcmap(lexicon.fst, map_type="rmweight").project("output"), machine(reader))
+    strings = pywrapfst.compose(unweighted(lexicon).fst.copy().project("output"), machine(reader))
     if not strings.num_states():
         return None
     path = pywrapfst.shortestpath(pywrapfst.arcmap(strings, map_type="times", weight=1)).topsort()

@@ -8,7 +8,7 @@ from fstmorph.fst.flags import Flag
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.kernels import Ints
 
-EPS, UNKNOWN_LABEL, IDENTITY_LABEL, BOUNDARY, MARKER = range(5)
+EPS, UNKNOWN_LABEL, IDENTITY_LABEL, BOUNDARY, MARKER, NEVER = range(6)
 FIRST_CHARACTER = 8
 FIRST_MULTICHARACTER = FIRST_CHARACTER + 0x110000
 FIRST_SCRATCH = 2**29  # labels from here on live only inside one operation

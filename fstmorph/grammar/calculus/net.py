@@ -4,10 +4,11 @@ IDENTITY:IDENTITY copies any symbol outside the alphabet, and UNKNOWN is any suc
 different ones. Before two networks meet, each is widened to the other's symbols (Hulden 2009, chapter 3).
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, wraps
 from itertools import zip_longest
+from typing import ParamSpec
 
 import numpy as np
 import pywrapfst
@@ -20,6 +21,7 @@ from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKN
 from fstmorph.kernels import Bools, Ints
 
 Alphabet = frozenset[int]
+_Arguments = ParamSpec("_Arguments")
 NONE: Alphabet = frozenset()
 OPEN = frozenset({UNKNOWN_LABEL, IDENTITY_LABEL})
 ONE = pywrapfst.Weight.one("tropical")
@@ -54,7 +56,9 @@ class Net:
     @property
     def is_language(self) -> bool:
         """False for a relation, which maps some symbol to another."""
-        return has(self.fst, pywrapfst.ACCEPTOR) and not (UNKNOWN_LABEL in self.open and UNKNOWN_LABEL in self.arcs.inputs)
+        return has(self.fst, pywrapfst.ACCEPTOR) and not (
+            UNKNOWN_LABEL in self.open and UNKNOWN_LABEL in self.arcs.inputs
+        )
 
     def widened(self, sigma: Alphabet) -> "Net":
         """The same relation, with these symbols spelled out where the open ones covered them."""
@@ -92,19 +96,22 @@ def harmonized(nets: Sequence[Net]) -> tuple[list[Net], Net]:
     return [net.widened(sigma) if net.open else net for net in nets], shared
 
 
-def has(fst: Fst, properties: int) -> bool:
-    return bool(fst.properties(properties, True) == properties)
+def has(fst: Fst, properties: pywrapfst.FstProperties) -> bool:
+    return fst.properties(properties, True) is properties
 
 
 def optimized(fst: Fst) -> Fst:
     """Deterministic and minimal as an acceptor of (input, output, weight) triples, which always ends."""
-    fst.rmepsilon()
+    if not has(fst, pywrapfst.NO_EPSILONS):
+        fst.rmepsilon()
     weighted = has(fst, pywrapfst.WEIGHTED)
-    mapper = pywrapfst.EncodeMapper("standard", True, weighted) if weighted or not has(fst, pywrapfst.ACCEPTOR) else None
+    mapper = (
+        pywrapfst.EncodeMapper("standard", True, weighted) if weighted or not has(fst, pywrapfst.ACCEPTOR) else None
+    )
     if mapper is not None:
         fst.encode(mapper)
     if not has(fst, pywrapfst.I_DETERMINISTIC):
-        fst = pywrapfst.determinize(fst)
+        fst = pywrapfst.determinize(fst.connect())
     fst.minimize()
     return (fst if mapper is None else fst.decode(mapper)).arcsort("ilabel")
 
@@ -160,7 +167,24 @@ def string(upper: Sequence[int], lower: Sequence[int] | None = None) -> Net:
 
 
 def one_of(labels: Collection[int]) -> Net:
-    return Net(graph(((0, label, label, 1) for label in labels), [1]).connect(), frozenset(labels))
+    return _one_of(frozenset(labels))
+
+
+@lru_cache(maxsize=1024)
+def _one_of(labels: Alphabet) -> Net:
+    return Net(graph(((0, label, label, 1) for label in labels), [1]).connect(), labels)
+
+
+def remembered(operation: Callable[_Arguments, Net]) -> Callable[_Arguments, Net]:
+    """Rules repeat their small parts, such as `\\Vowel*`. Large networks aren't held on to."""
+    cached = lru_cache(maxsize=256)(operation)
+
+    @wraps(operation)
+    def call(*arguments: _Arguments.args, **_: _Arguments.kwargs) -> Net:
+        is_small = all(net.fst.num_states() < 20 for net in arguments if isinstance(net, Net))
+        return cached(*arguments) if is_small else operation(*arguments, **_)
+
+    return call
 
 
 def language(net: Net, role: str) -> Net:

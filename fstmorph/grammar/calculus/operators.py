@@ -23,16 +23,19 @@ from fstmorph.grammar.calculus.net import (
     machine,
     optimized,
     relabeled,
+    remembered,
     with_copies,
 )
 from fstmorph.kernels import Bools
 
 
+@remembered
 def union(*nets: Net) -> Net:
     parts, shared = harmonized(nets)
     return shared.like(NOTHING.fst.copy().union(*(part.fst for part in parts)))
 
 
+@remembered
 def concat(*nets: Net) -> Net:
     parts, shared = harmonized(nets)
     if any(part.is_empty for part in parts):
@@ -46,10 +49,12 @@ def _joined(fsts: Sequence[Fst]) -> Fst:
     return _joined(fsts[:half]).concat(_joined(fsts[half:])) if half else fsts[0].copy()
 
 
+@remembered
 def plus(net: Net) -> Net:
     return net.like(net.fst.copy().closure("plus"))
 
 
+@remembered
 def star(net: Net) -> Net:
     return net.like(net.fst.copy().closure("star"))
 
@@ -76,6 +81,7 @@ def reverse(net: Net) -> Net:
     return net.like(pywrapfst.reverse(net.fst))
 
 
+@remembered
 def upper(net: Net) -> Net:
     fst = net.fst.copy().relabel_pairs(ipairs=[(UNKNOWN_LABEL, IDENTITY_LABEL)]).project("input")
     return Net(optimized(fst), net.sigma, ANY.open if net.open else net.open)
@@ -93,10 +99,12 @@ def unweighted(net: Net) -> Net:
     return net.like(pywrapfst.arcmap(net.fst, map_type="rmweight")) if has(net.fst, pywrapfst.WEIGHTED) else net
 
 
+@remembered
 def intersect(first: Net, second: Net) -> Net:
     return _on_pairs(pywrapfst.intersect, first, second)
 
 
+@remembered
 def minus(first: Net, second: Net) -> Net:
     return _on_pairs(pywrapfst.difference, first, unweighted(second))
 
@@ -140,9 +148,12 @@ def contains_at_most_one(net: Net) -> Net:
 
 
 def precedes(first: Net, second: Net) -> Net:
-    return complement(contains(concat(language(second, "an operand of <"), ANYTHING, language(first, "an operand of <"))))
+    return complement(
+        contains(concat(language(second, "an operand of <"), ANYTHING, language(first, "an operand of <")))
+    )
 
 
+@remembered
 def cross(first: Net, second: Net) -> Net:
     """Every string of one with every string of the other, aligned from the left and padded at the end."""
     sides, shared = harmonized([language(net, "each side of a cross product") for net in (first, second)])
@@ -187,7 +198,13 @@ def spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
         [column[~chosen] for column in arcs.columns()],
         (sources, np.zeros(count, np.int32), np.zeros(count, np.int32), bases, weights),
         copies,
-        ((bases[:, None] + ends).ravel(), silent, silent, np.repeat(targets, len(ends)), np.tile(inner.finals[ends], count)),
+        (
+            (bases[:, None] + ends).ravel(),
+            silent,
+            silent,
+            np.repeat(targets, len(ends)),
+            np.tile(inner.finals[ends], count),
+        ),
     ]
     return machine(joined_arcs(parts, np.concatenate([arcs.finals, np.full(count * size, np.inf)])))
 
@@ -224,7 +241,9 @@ def ignore(net: Net, noise: Net) -> Net:
 def ignore_inside(net: Net, noise: Net) -> Net:
     """The noise may come anywhere but at the two ends."""
     marked = Net(machine(with_loops(net.arcs, [MARKER])))
-    steps = Net(graph({(0, *pair, 1) for pair in zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True)}, [1]))
+    steps = Net(
+        graph({(0, *pair, 1) for pair in zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True)}, [1])
+    )
     anywhere = Net(machine(with_loops(star(steps).arcs, [MARKER])))
     inside = intersect(marked, optional(concat(steps, optional(concat(anywhere, steps)))))
     return substitute_net(Net(inside.fst, net.sigma, net.open), (MARKER, MARKER), noise)
@@ -237,6 +256,6 @@ def shuffle(first: Net, second: Net) -> Net:
     moves = []
     for arcs, states in ((left, grid), (right, grid.T)):
         sources, inputs, outputs, targets, weights = arcs.columns()
-        inputs, outputs, weights = (np.repeat(column, states.shape[1]) for column in (inputs, outputs, weights))
-        moves.append((states[sources].ravel(), inputs, outputs, states[targets].ravel(), weights))
+        each = np.repeat(np.arange(len(sources)), states.shape[1])
+        moves.append((states[sources].ravel(), inputs[each], outputs[each], states[targets].ravel(), weights[each]))
     return shared.like(machine(joined_arcs(moves, np.add.outer(left.finals, right.finals).ravel())))

@@ -1,4 +1,4 @@
-"""Replace rules (Karttunen 1995 and 1996; Kempe and Karttunen 1996), and restriction.
+"""Replace rules (Karttunen 1995 and 1996; Kempe and Karttunen 1996).
 
 A run of rules over one word is written as one string: `# c i t [ y:i 0:e ] s #`. Each pair inside
 brackets is one label, and each rule has brackets of its own. A context, on either side, is then a
@@ -7,6 +7,7 @@ context, where an obligatory one is missing, or where an earlier or longer one w
 its brackets, what is left is the transducer. Yli-Jyrä 2008 and Hulden 2009 reason alike.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
@@ -18,7 +19,18 @@ from fstmorph.errors import GrammarError
 from fstmorph.grammar.calculus.classes import narrowed, restored, symbol_classes
 from fstmorph.grammar.calculus.composition import image
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, Net, graph, harmonized, machine, one_of, relabeled
+from fstmorph.grammar.calculus.net import (
+    ANY,
+    EMPTY_STRING,
+    NOTHING,
+    Net,
+    graph,
+    harmonized,
+    machine,
+    one_of,
+    relabeled,
+    string,
+)
 from fstmorph.grammar.calculus.operators import (
     concat,
     erased,
@@ -28,7 +40,6 @@ from fstmorph.grammar.calculus.operators import (
     plus,
     reverse,
     star,
-    substitute_net,
     union,
     unweighted,
 )
@@ -68,7 +79,9 @@ class Rule:
     def mirrored(self) -> "Rule":
         contexts = tuple((reverse(right), reverse(left)) for left, right in self.contexts)
         left, right = self.context_sides
-        return replace(self, mapping=reverse(self.mapping), contexts=contexts, context_sides=(right, left), backward=False)
+        return replace(
+            self, mapping=reverse(self.mapping), contexts=contexts, context_sides=(right, left), backward=False
+        )
 
 
 def compile_rules(rules: Sequence[Rule]) -> Net:
@@ -83,11 +96,13 @@ def compile_rules(rules: Sequence[Rule]) -> Net:
     if directed and directed[0].backward:
         return reverse(compile_rules([rule.mirrored() for rule in rules]))
 
+    rules = _merged(rules)
     contexts = [side for rule in rules for context in rule.contexts for side in context]
     given = list(dict.fromkeys([*(rule.mapping for rule in rules), *contexts]))
     nets, shared = harmonized(given)
     classes = symbol_classes(nets, shared.sigma)
     small = {old: narrowed(new, classes) for old, new in zip(given, nets, strict=True)}
+    small[EMPTY_STRING] = EMPTY_STRING
     rules = [
         replace(rule, mapping=small[rule.mapping], contexts=tuple((small[a], small[b]) for a, b in rule.contexts))
         for rule in rules
@@ -95,6 +110,14 @@ def compile_rules(rules: Sequence[Rule]) -> Net:
     arcs = restored(_Runs(rules, list(classes)).transducer().arcs, classes)
     is_open = ANY.open | ({UNKNOWN_LABEL} if UNKNOWN_LABEL in arcs.inputs or UNKNOWN_LABEL in arcs.outputs else set())
     return Net(machine(arcs), shared.sigma - {BOUNDARY}, is_open)
+
+
+def _merged(rules: Sequence[Rule]) -> list[Rule]:
+    """Rules that differ only in what they replace are one."""
+    mappings: defaultdict[Rule, list[Net]] = defaultdict(list)
+    for rule in rules:
+        mappings[replace(rule, mapping=NOTHING)].append(rule.mapping)
+    return [replace(rule, mapping=union(*own) if len(own) > 1 else own[0]) for rule, own in mappings.items()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +140,9 @@ class _Bracketed:
 
 class _Runs:
     def __init__(self, rules: Sequence[Rule], outside: Sequence[int]) -> None:
-        used = (zip(rule.mapping.arcs.inputs.tolist(), rule.mapping.arcs.outputs.tolist(), strict=True) for rule in rules)
+        used = (
+            zip(rule.mapping.arcs.inputs.tolist(), rule.mapping.arcs.outputs.tolist(), strict=True) for rule in rules
+        )
         self._codes = {pair: FIRST_SCRATCH + n for n, pair in enumerate(sorted({p for pairs in used for p in pairs}))}
         self._outside = outside
         self._inside = one_of(self._codes.values())
@@ -137,7 +162,8 @@ class _Runs:
         }
         self._all = star(one_of(self._pairs))
         self._spelling = [
-            graph(((0, _as_language(pair[side]), label, 0) for label, pair in self._pairs.items()), [0]) for side in Side
+            graph(((0, _as_language(pair[side]), label, 0) for label, pair in self._pairs.items()), [0])
+            for side in Side
         ]
         self._contexts: dict[tuple[Net, Side, bool], Net] = {}
 
@@ -165,16 +191,26 @@ class _Runs:
             for left, right in rule.contexts
         ]
         if part.is_once:
-            before, after = self._gap
-            yield concat(minus(anything, before), one_of([part.open]), anything)
-            yield concat(anything, one_of([part.close]), minus(anything, after))
-        start = concat(one_of([MARKER]), one_of([part.open]))
-        whole = concat(start, star(self._inside), one_of([part.close]))
-        licensed = union(*(concat(left, whole, right) for left, right in contexts))
-        yield erased(minus(concat(anything, start, anything), licensed), [MARKER])
+            yield from self._unlicensed(part, *self._gap)
+        if len(contexts) > 1:
+            start = string([MARKER, part.open])
+            whole = concat(start, star(self._inside), one_of([part.close]))
+            licensed = union(*(concat(left, whole, right) for left, right in contexts))
+            yield erased(minus(concat(anything, start, anything), licensed), [MARKER])
+        elif contexts[0] != (anything, anything):
+            yield from self._unlicensed(part, *contexts[0])
         for middle, before, after in self._missed(part):
             for left, right in contexts:
-                yield concat(intersect(left, before), middle, intersect(right, after))
+                yield concat(self._both(left, before), middle, self._both(right, after))
+
+    def _unlicensed(self, part: _Bracketed, left: Net, right: Net) -> Iterator[Net]:
+        if left is not self._all:
+            yield concat(minus(self._all, left), one_of([part.open]), self._all)
+        if right is not self._all:
+            yield concat(self._all, one_of([part.close]), minus(self._all, right))
+
+    def _both(self, first: Net, second: Net) -> Net:
+        return first if second is self._all else intersect(first, second)
 
     def _missed(self, part: _Bracketed) -> Iterator[tuple[Net, Net, Net]]:
         """What the rule should have replaced, given its context, with what must come before and after that."""
@@ -202,6 +238,8 @@ class _Runs:
         return image(image(unweighted(part.inner), sides), self._spelling[side])
 
     def _context(self, net: Net, side: Side, is_left: bool) -> Net:
+        if net is EMPTY_STRING:
+            return self._all
         if (net, side, is_left) not in self._contexts:
             own = image(unweighted(net), self._spelling[side])
             self._contexts[net, side, is_left] = concat(self._all, own) if is_left else concat(own, self._all)
@@ -219,16 +257,3 @@ class _Runs:
 
 def _as_language(label: int) -> int:
     return IDENTITY_LABEL if label == UNKNOWN_LABEL else label
-
-
-def restrict(center: Net, contexts: Sequence[Context]) -> Net:
-    """The strings where every match of the center is in one of the contexts."""
-    nets, shared = harmonized([center, *(side for context in contexts for side in context)])
-    classes = symbol_classes(nets, shared.sigma)
-    center, *sides = (unweighted(narrowed(net, classes)) for net in nets)
-    word, edge, hole = star(one_of(classes)), one_of([BOUNDARY]), one_of([MARKER])
-    anything = star(one_of([*classes, BOUNDARY]))
-    licensed = (concat(anything, left, hole, right, anything) for left, right in zip(sides[::2], sides[1::2], strict=True))
-    stray = substitute_net(minus(concat(edge, word, hole, word, edge), union(*licensed)), (MARKER, MARKER), center)
-    allowed = erased(minus(concat(edge, word, edge), stray), [BOUNDARY])
-    return Net(machine(restored(allowed.arcs, classes)), shared.sigma - {BOUNDARY}, ANY.open)

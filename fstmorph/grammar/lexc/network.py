@@ -38,13 +38,16 @@ def build(compilation: Compilation, lexicons: Mapping[str, Lexicon], symbols: Co
     words = [(number, entry) for number, entry in entries if entry.net is None]
     endings: dict[tuple[int, float], int] = {}
     lasts = [endings.setdefault((numbers[entry.continuation], entry.weight), len(endings)) for _, entry in words]
+    uppers, lowers = _Speller(compilation, symbols).strings([entry for _, entry in words])
     graph = word_graph(
-        *_Speller(compilation, symbols).strings([entry for _, entry in words]),
+        uppers,
+        lowers,
         FIRST_SCRATCH + np.array([number for number, _ in words], np.int32),
         FIRST_SCRATCH + len(numbers) + np.array(lasts, np.int32),
     )
 
-    sources, inputs, outputs, targets, weights = (column.copy() for column in graph.columns())
+    sources, inputs, outputs, targets, weights = graph.columns()
+    inputs, weights = inputs.copy(), weights.copy()
     sources, targets = sources + len(numbers), targets + len(numbers)
     marks = inputs - FIRST_SCRATCH
     first, last = (marks >= 0) & (marks < len(numbers)), marks >= len(numbers)
@@ -61,7 +64,15 @@ def build(compilation: Compilation, lexicons: Mapping[str, Lexicon], symbols: Co
         silent = np.zeros(len(ends) + 1, np.int32)
         onward = [states, *[numbers[entry.continuation]] * len(ends)]
         parts.append((own[0] + states, own[1], own[2], own[3] + states, own[4]))
-        parts.append((np.array([number, *ends + states]), silent, silent, np.array(onward), np.array([entry.weight, *net.arcs.finals[ends]])))
+        parts.append(
+            (
+                np.array([number, *ends + states]),
+                silent,
+                silent,
+                np.array(onward),
+                np.array([entry.weight, *net.arcs.finals[ends]]),
+            )
+        )
         states += len(net.arcs.finals)
     finals = np.full(states, np.inf)
     finals[[numbers[name] for name in (END, *([] if compilation.is_hfst else undefined))]] = 0
@@ -78,7 +89,9 @@ def _check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexico
     for name in undefined[:MAX_NAMED]:
         advice = did_you_mean(name, lexicons) or " Define it, or end the entry with #."
         entry = used[name]
-        compilation.warn(f"there is no LEXICON {name}, so {outcome}.{advice}", entry.source.place(entry.continuation_offset))
+        compilation.warn(
+            f"there is no LEXICON {name}, so {outcome}.{advice}", entry.source.place(entry.continuation_offset)
+        )
     for name, lexicon in lexicons.items():
         if name not in used and name != root and lexicon.entries:
             compilation.notice(f"no entry continues in LEXICON {name}, so its entries are unused.", lexicon.place)
@@ -108,10 +121,16 @@ class _Speller:
             yield np.array(labels, np.int32), np.array(lengths, np.int32)
 
     def _symbols(self, written: str, entry: Entry) -> list[str]:
-        text = re.sub("%(.)", lambda match: DIGIT_ZERO if match[1] == "0" else match[1], written) if "%" in written else written
+        text = (
+            re.sub("%(.)", lambda match: DIGIT_ZERO if match[1] == "0" else match[1], written)
+            if "%" in written
+            else written
+        )
         symbols = self._split(text)
         if len(symbols) > MAX_WORD_CHARACTERS:
-            raise GrammarError(f"the entry has over {MAX_WORD_CHARACTERS:,} symbols. Shorten it.", entry.source.place(entry.offset))
+            raise GrammarError(
+                f"the entry has over {MAX_WORD_CHARACTERS:,} symbols. Shorten it.", entry.source.place(entry.offset)
+            )
         if not text.isalpha():
             self._check(text, symbols, written, entry)
         return symbols

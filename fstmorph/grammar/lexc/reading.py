@@ -68,7 +68,10 @@ class Reader:
             elif not self._section or not (word or token["end"]):
                 problem = "must be escaped, with a % before it" if self._section else "comes before any section"
                 shown = shorten(token[token.lastgroup or 0])
-                raise GrammarError(f"{shown} {problem}. Sections are Multichar_Symbols, Definitions and LEXICON; a comment starts with !.", source.place(start))
+                raise GrammarError(
+                    f"{shown} {problem}. Sections are Multichar_Symbols, Definitions and LEXICON; a comment starts with !.",
+                    source.place(start),
+                )
             else:
                 if word and self._section == "symbols":
                     self.symbols.add(unescaped(word))
@@ -80,12 +83,16 @@ class Reader:
         """If a section starts here, enter it and return where its heading ends."""
         end, folded = start + len(word), word.lower()
         if folded == "lexicon" and (name := HEADING.match(source.text, end)):
-            if word == "LEXICON" or (source.starts_line(start) and not name["entry"] and (word == "Lexicon" or self._section != "entries")):
+            if word == "LEXICON" or (
+                source.starts_line(start) and not name["entry"] and (word == "Lexicon" or self._section != "entries")
+            ):
                 lexicon = self.lexicons.setdefault(unescaped(name[1]), Lexicon(source.place(name.start(1))))
                 self._section, self._entries = "entries", lexicon.entries
                 return name.end(1)
         elif word == "LEXICON":
-            raise GrammarError("this lexicon has no name. Put one after LEXICON, on the same line.", source.place(start))
+            raise GrammarError(
+                "this lexicon has no name. Put one after LEXICON, on the same line.", source.place(start)
+            )
         elif folded in SECTIONS and source.starts_line(start):
             if self._section != "entries" or folded == "multichar_symbols" or ALONE.match(source.text, end):
                 self._section = SECTIONS[folded]
@@ -94,7 +101,9 @@ class Reader:
 
     def _definition(self, source: Source, start: int) -> int:
         if not (head := DEFINITION.match(source.text, start)):
-            raise GrammarError("a definition looks like `Name = regex ;`. Entries need a LEXICON above them.", source.place(start))
+            raise GrammarError(
+                "a definition looks like `Name = regex ;`. Entries need a LEXICON above them.", source.place(start)
+            )
         net, end = self.environment.read(source, head.end(), f"the definition {head[1]}")
         self.environment.define(unescaped(head[1]), net)
         return end
@@ -117,13 +126,19 @@ class Reader:
             end, token = token.end(), TOKEN.match(source.text, token.end())
         texts = [word["word"] for word in words]
         pair = PAIR.fullmatch("".join(texts[:-1]))
-        if not (token and token["end"] and words and pair and (len(words) <= 2 or _is_spaced_pair(texts[:-1]))) or (net and len(words) > 1):
+        if not (token and token["end"] and words and pair and (len(words) <= 2 or _is_spaced_pair(texts[:-1]))) or (
+            net and len(words) > 1
+        ):
             raise _malformed(source, words, token, end)
         if len(words) > 1 and "\n" in words[-1][0] and source.starts_line(words[-1].start("word")):
-            problem = f"this is read as an entry that continues in {texts[-1]}, on the next line. If it ends here, add a ;."
+            problem = (
+                f"this is read as an entry that continues in {texts[-1]}, on the next line. If it ends here, add a ;."
+            )
             self.environment.compilation.warn(problem, source.place(words[-2].end()))
         lower = pair[1] if pair[2] is None else pair[2]
-        self._entries.append(Entry(pair[1], lower, net, unescaped(texts[-1]), weight, source, start, words[-1].start("word")))
+        self._entries.append(
+            Entry(pair[1], lower, net, unescaped(texts[-1]), weight, source, start, words[-1].start("word"))
+        )
         return token.end()
 
 
@@ -135,7 +150,10 @@ def _is_last(source: Source, end: int) -> bool:
 
 def _is_spaced_pair(texts: list[str]) -> bool:
     """hfst allows spaces around the colon."""
-    return all(after.startswith(":") or re.search(r"(?<!%)(%%)*:$", before) for before, after in zip(texts, texts[1:], strict=False))
+    return all(
+        after.startswith(":") or re.search(r"(?<!%)(%%)*:$", before)
+        for before, after in zip(texts, texts[1:], strict=False)
+    )
 
 
 def _malformed(source: Source, words: list[re.Match[str]], token: re.Match[str] | None, end: int) -> GrammarError:
@@ -145,14 +163,23 @@ def _malformed(source: Source, words: list[re.Match[str]], token: re.Match[str] 
             break
     if words and words[0]["word"].lower() == "lexicon":
         return GrammarError("a heading is written in capitals. Write LEXICON.", source.place(words[0].start("word")))
-    if token and token["other"] or (token and token["gloss"] and not words):
+    if (token and token["other"]) or (token and token["gloss"] and not words):
         sign = token[token.lastgroup or 0][0]
-        return GrammarError(f"a {sign} in an entry must be escaped. Write %{sign}.", source.place(token.start(token.lastgroup or 0)))
+        return GrammarError(
+            f"a {sign} in an entry must be escaped. Write %{sign}.", source.place(token.start(token.lastgroup or 0))
+        )
     if not token or (not token["end"] and len(words) < 3):
         return GrammarError("the entry doesn't end. Add a ; here.", source.place(end))
     if not words:
-        return GrammarError("the entry has no continuation class. Name a lexicon before the ;, or # to end the word.", source.place(token.start("end")))
+        return GrammarError(
+            "the entry has no continuation class. Name a lexicon before the ;, or # to end the word.",
+            source.place(token.start("end")),
+        )
     if not PAIR.fullmatch(words[0]["word"]):
-        return GrammarError("the entry has two colons. Write %: for a colon in a word.", source.place(words[0].start("word")))
-    problem = "the entry has more than a form and a continuation class. Write a space in a word as `% `, or add a missing ;."
+        return GrammarError(
+            "the entry has two colons. Write %: for a colon in a word.", source.place(words[0].start("word"))
+        )
+    problem = (
+        "the entry has more than a form and a continuation class. Write a space in a word as `% `, or add a missing ;."
+    )
     return GrammarError(problem, source.place(words[0].end()))

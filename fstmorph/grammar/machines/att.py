@@ -51,14 +51,22 @@ def _add(rows: Rows, names: dict[str, int], line: str, place: Place) -> None:
 
 def _named(compilation: Compilation, rows: Rows, names: list[str], place: Place) -> Net:
     arcs = rows.arcs()
-    if all(name.isascii() and name.isdecimal() and len(name) < 10 for name in names[1:]) and any(len(name) > 1 for name in names):
-        compilation.notice("every label is a number, so they are read as bytes or code points, with 0 for epsilon.", place)
+    if all(name.isascii() and name.isdecimal() and len(name) < 10 for name in names[1:]) and any(
+        len(name) > 1 for name in names
+    ):
+        compilation.notice(
+            "every label is a number, so they are read as bytes or code points, with 0 for epsilon.", place
+        )
         numbers = np.array([int(name or 0) for name in names])
         return from_numbers(compilation, relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]), {}, place)
     epsilons = next((kind for kind in EPSILONS if set(kind) & set(names)), ())
     if epsilons == ("ε",):
         is_greek = any(re.search("[α-δζ-ω]", name) for name in names)
-        reading = "a Greek letter. Write epsilon as @0@, as `lt-print -H` does" if is_greek else "epsilon, as lttoolbox writes it"
+        reading = (
+            "a Greek letter. Write epsilon as @0@, as `lt-print -H` does"
+            if is_greek
+            else "epsilon, as lttoolbox writes it"
+        )
         compilation.warn(f"ε is read as {reading}.", place, is_notice=not is_greek)
         epsilons = () if is_greek else epsilons
     numbers = np.array([0 if name in epsilons else label_of(compilation.labels, name) for name in names])

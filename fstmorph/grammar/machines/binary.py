@@ -39,7 +39,9 @@ def read_binary(compilation: Compilation, path: Path) -> Iterator[tuple[str, Net
             problem = "this isn't a file of foma, OpenFst or hfst. Write the machine as AT&T text, and name that .att."
             raise GrammarError(problem, place)
     except (pywrapfst.FstError, UnicodeError):
-        raise GrammarError("OpenFst cannot read this file. It may be cut short or damaged; write it again.", place) from None
+        raise GrammarError(
+            "OpenFst cannot read this file. It may be cut short or damaged; write it again.", place
+        ) from None
 
 
 def _from_archive(compilation: Compilation, path: Path, place: Place) -> tuple[str, Net]:
@@ -73,4 +75,6 @@ def _from_hfst(compilation: Compilation, path: Path, content: bytes) -> Net:
         return from_openfst(compilation, pywrapfst.Fst.read_from_string(content[start:]), {}, place)
     if content.startswith((GZIP, foma.HEADER), start):
         return next(foma.read_foma(compilation, path, content[start:]))[1]
-    raise GrammarError("hfst's optimized-lookup and SFST formats aren't supported. Convert it with hfst-fst2txt.", place)
+    raise GrammarError(
+        "hfst's optimized-lookup and SFST formats aren't supported. Convert it with hfst-fst2txt.", place
+    )

@@ -13,7 +13,9 @@ from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import Rows, imported
 
 HEADER = b"##foma-net"
-NETWORK = re.compile(r"##foma-net 1\.0##\n##props##\n(.*?)\n.*?##sigma##\n(.*?)##states##\n(.*?)(?:##cmatrix##.*?)?##end##\n?", re.DOTALL)
+NETWORK = re.compile(
+    r"##foma-net 1\.0##\n##props##\n(.*?)\n.*?##sigma##\n(.*?)##states##\n(.*?)(?:##cmatrix##.*?)?##end##\n?", re.DOTALL
+)
 SYMBOL = re.compile(r"(\d+) (\n|[^\n]*)\n")
 
 

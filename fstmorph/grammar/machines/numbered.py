@@ -10,7 +10,7 @@ from fstmorph.errors import GrammarError, Place
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_CHARACTER
-from fstmorph.grammar.calculus.net import Net, graph, has, machine, relabeled
+from fstmorph.grammar.calculus.net import Net, graph, has, relabeled
 from fstmorph.grammar.calculus.operators import lower, minus, star, upper
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported, label_of
@@ -38,7 +38,9 @@ def from_openfst(compilation: Compilation, fst: Fst, generated: Mapping[int, str
     for side, own in zip(arcs[1:3], names, strict=True):
         used, inverse = np.unique(side, return_inverse=True)
         labels = [
-            label_of(compilation.labels, own[number]) if own and number else _label(compilation, number, generated, place)
+            label_of(compilation.labels, own[number])
+            if own and number
+            else _label(compilation, number, generated, place)
             for number in used.tolist()
         ]
         sides.append(np.array(labels, np.int32)[inverse])
@@ -64,9 +66,15 @@ def from_numbers(compilation: Compilation, arcs: Arcs, generated: Mapping[int, s
     if len(spellings) < MAX_CHARACTERS:
         speller = _speller(compilation, net, spellings)
         if all(minus(side, lower(speller)).is_empty for side in sides):
-            fst = pywrapfst.compose(pywrapfst.compose(speller.fst, net.fst).arcsort("olabel"), speller.fst.copy().invert())
+            fst = pywrapfst.compose(
+                pywrapfst.compose(speller.fst, net.fst).arcsort("olabel"), speller.fst.copy().invert()
+            )
             return Net.from_arcs(from_fst(fst))
-    if stated == LabelType.BYTES or high <= {byte for own in spellings for byte in own} or len(spellings) >= MAX_CHARACTERS:
+    if (
+        stated == LabelType.BYTES
+        or high <= {byte for own in spellings for byte in own}
+        or len(spellings) >= MAX_CHARACTERS
+    ):
         compilation.reads_bytes = True
     return net
 
@@ -89,7 +97,9 @@ def _multibyte(arcs: Arcs) -> Iterator[bytes]:
     """The UTF-8 spellings of characters past ASCII that lie on some path."""
     onward: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     high = (arcs.inputs >= FIRST_CHARACTER + 0x80) & (arcs.inputs <= FIRST_CHARACTER + 0xFF)
-    for source, label, target in zip(*(column[high].tolist() for column in (arcs.sources(), arcs.inputs, arcs.targets)), strict=True):
+    for source, label, target in zip(
+        *(column[high].tolist() for column in (arcs.sources(), arcs.inputs, arcs.targets)), strict=True
+    ):
         onward[source].append((label - FIRST_CHARACTER, target))
     pending = [(b"", set(onward))]
     while pending:

@@ -43,8 +43,12 @@ def read_spaced_text(compilation: Compilation, path: Path) -> Net:
 def _listed(uppers: Sequence[list[int]], lowers: Sequence[list[int]], path: Path) -> Net:
     def flat(words: Sequence[list[int]]) -> Strings:
         if any(len(word) > MAX_WORD_CHARACTERS for word in words):
-            raise GrammarError(f"a line has over {MAX_WORD_CHARACTERS:,} symbols. Put each word on a line.", Place(str(path)))
-        return np.array([label for word in words for label in word], np.int32), np.array(list(map(len, words)), np.int32)
+            raise GrammarError(
+                f"a line has over {MAX_WORD_CHARACTERS:,} symbols. Put each word on a line.", Place(str(path))
+            )
+        return np.array([label for word in words for label in word], np.int32), np.array(
+            list(map(len, words)), np.int32
+        )
 
     silent = np.zeros(len(uppers), np.int32)
     return Net.from_arcs(word_graph(flat(uppers), flat(lowers), silent, silent))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from itertools import groupby
 from typing import Any
 
@@ -11,8 +12,9 @@ from lark import Token
 from fstmorph.errors import GrammarError, Place, did_you_mean
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
+from fstmorph.grammar.calculus.cascade import cascade
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS
-from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, NOTHING, Net, string
+from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, NOTHING, Net, one_of, string
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.machines.files import Saved, read_networks
 from fstmorph.grammar.parsing import Node, offset_of
@@ -89,20 +91,21 @@ class Environment:
         except RecursionError:
             raise GrammarError("the expression is nested too deeply. Name some of its parts.", place) from None
 
-    def compose(self, first: Net, second: Net, place: Place) -> Net:
-        present = [flag for flag in self.compilation.labels.flags if flag in first.sigma or flag in second.sigma]
-        if self.flag_is_epsilon:
-            return composition.compose(first, second, present)
-        for lexicon, rule, turn in ((first, second, lambda net: net), (second, first, operators.invert)):
-            unknown = [flag for flag in present if flag not in rule.sigma]
-            if unknown and (labels := flags.blocked_string(turn(lexicon), turn(rule), unknown)):
-                shown = " ".join(map(self.compilation.labels.name, labels[:30]))
+    def compose(self, nets: Sequence[Net], place: Callable[[int], Place]) -> Net:
+        """`place` gives that of the operator after each network."""
+        present = [flag for flag in self.compilation.labels.flags if any(flag in net.sigma for net in nets)]
+        if self.flag_is_epsilon or not present:
+            return cascade(nets, present)
+        net, has_warned = nets[0], False
+        for index, rule in enumerate(nets[1:]):
+            if not has_warned and (labels := flags.blocked_string(net, rule, present)):
+                shown, has_warned = " ".join(map(self.compilation.labels.name, labels[:30])), True
+                problem = f"a flag gets in a rule's way here, as in `{shown}`."
                 self.compilation.warn(
-                    f"a flag gets in a rule's way here, as in `{shown}`. "
-                    "To let rules look past flags, put `set flag-is-epsilon ON` above.",
-                    place,
+                    f"{problem} To let rules look past flags, put `set flag-is-epsilon ON` above.", place(index)
                 )
-        return composition.compose(first, second)
+            net = composition.compose(net, rule)
+        return net
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +127,7 @@ class Expression:
     def net(self, node: Any) -> Net:
         if isinstance(node, Token):
             return self._atom(node)
-        with located(lambda: self.place(node)):
+        with located(partial(self.place, node)):
             result: Net = getattr(self, f"_{node.data}")(*node.children)
             return result
 
@@ -144,6 +147,10 @@ class Expression:
         return self._suffix(node, operator)
 
     def _suffix(self, node: Node, operator: Token) -> Net:
+        if operator == ".l" and not self.compilation.labels.flags and _is_cascade(node):
+            # Keeping only the lower side at each step spares machines that can be vastly larger.
+            first, *rest = map(self.net, node.children[::2])
+            return reduce(composition.lower_image, rest, operators.lower(first))
         net = self.net(node)
         return flags.eliminate(net, self.compilation.labels.flags) if operator == ".f" else UNARY[operator](net)
 
@@ -164,20 +171,24 @@ class Expression:
 
     def _chain(self, first: Node, *rest: Any) -> Net:
         net = self.net(first)
-        for is_union, run in groupby(zip(rest[::2], rest[1::2], strict=True), key=lambda step: step[0] == "|"):
-            if is_union:
-                net = operators.union(net, *(self.net(node) for _, node in run))
-            else:
-                for operator, node in run:
-                    net = self._binary(net, operator, self.net(node))
+        for operator, run in groupby(zip(rest[::2], rest[1::2], strict=True), key=lambda step: str(step[0])):
+            tokens, nodes = zip(*run, strict=True)
+            net = self._joined([net, *map(self.net, nodes)], operator, tokens)
         return net
 
-    def _binary(self, first: Net, operator: Token, second: Net) -> Net:
-        with located(lambda: self.place(operator)):
-            if operator not in (".o.", ".O."):
-                return BINARY[operator](first, second)
-            composed = self.environment.compose(first, second, self.place(operator))
-            return composed if operator == ".o." else composition.upper_priority_union(composed, first)
+    def _joined(self, nets: Sequence[Net], operator: str, tokens: Sequence[Token]) -> Net:
+        if operator == "|":
+            return operators.union(*nets)
+        if operator == ".o.":
+            return self.environment.compose(nets, lambda index: self.place(tokens[index]))
+        net = nets[0]
+        for token, other in zip(tokens, nets[1:], strict=True):
+            if operator == ".O.":
+                net = composition.upper_priority_union(self._joined([net, other], ".o.", [token]), net)
+            else:
+                with located(partial(self.place, token)):
+                    net = BINARY[operator](net, other)
+        return net
 
     def _restriction(self, center: Node, *rest: Any) -> Net:
         return rules.RuleReader(self.net, self.place, self.compilation).restriction(center, rest[1::2])
@@ -229,7 +240,10 @@ class Expression:
                     return scope[name]
             if token in FOMA_CONSTANTS and not self.compilation.is_hfst:
                 if re.search("[α-δζ-ω]", self.source.text):
-                    self.compilation.dialects_differ(f"{token} is an operator to foma and a letter to hfst; %{token} is a letter to both.", self.place(token))
+                    self.compilation.dialects_differ(
+                        f"{token} is an operator to foma and a letter to hfst; %{token} is a letter to both.",
+                        self.place(token),
+                    )
                 return FOMA_CONSTANTS[token]
         symbol = self.symbol(token)
         if symbol in (IDENTITY, UNKNOWN):
@@ -237,7 +251,7 @@ class Expression:
         if len(symbol) > 1:
             self._note(symbol, token)
         label = self.compilation.labels[symbol]
-        return string([label] if label != EPS else [])
+        return one_of([label]) if label != EPS else EMPTY_STRING
 
     def symbol(self, token: Token) -> str:
         if token.type == "QUOTED":
@@ -259,6 +273,10 @@ class Expression:
         path = self.compilation.find(name, place)
         with self.compilation.including(path, place):
             return read_regex_file(self.environment, self.compilation.read(path))
+
+
+def _is_cascade(node: Any) -> bool:
+    return getattr(node, "data", "") == "chain" and set(map(str, node.children[1::2])) == {".o."}
 
 
 def read_regex_file(environment: Environment, source: Source) -> Net:

@@ -1,5 +1,6 @@
 """From the tree of a replace rule or a restriction to its network."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,10 +9,11 @@ import pywrapfst
 from lark import Token
 
 from fstmorph.errors import GrammarError, Place
-from fstmorph.grammar.calculus.labels import BOUNDARY
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, language
-from fstmorph.grammar.calculus.operators import concat, cross, equivalent, intersect, lower, upper
-from fstmorph.grammar.calculus.replace import ANYWHERE, Context, Match, Rule, Side, compile_rules, restrict
+from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, language, one_of
+from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
+from fstmorph.grammar.calculus.replace import ANYWHERE, Context, Match, Rule, Side, compile_rules
+from fstmorph.grammar.calculus.restriction import restrict
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
 
@@ -40,7 +42,15 @@ class RuleReader:
     compilation: Compilation
 
     def restriction(self, center: Node, contexts: Sequence[Node]) -> Net:
-        return restrict(self._language(center, "what => restricts"), [self._context(node) for node in contexts])
+        restricted, sides = self._language(center, "what => restricts"), [self._context(node) for node in contexts]
+        net = restrict(restricted, sides, edge_is_symbol=False)
+        if not any(BOUNDARY in side.sigma for context in sides for side in context):
+            return net
+        as_peers = restrict(restricted, sides, edge_is_symbol=True)
+        if not equivalent(net, as_peers):
+            problem = "once a context of => has .#., a ? in its other parts matches the edge too, as in foma and hfst."
+            self.compilation.warn(f"{problem} To prevent that, write [? - .#.].", self.place(center))
+        return as_peers
 
     def replacement(self, items: Sequence[Any]) -> Net:
         """Items with a comma or a double comma between each two."""
@@ -52,7 +62,9 @@ class RuleReader:
         as_foma = [rule for group in groups for rule in self._group(group)]
         # To hfst and xfst, A <- B is the inverse of B -> A, contexts and all.
         as_hfst = [
-            replace(rule, context_sides=rule.inverted().context_sides) if rule.reads == (LOWER,) and rule.contexts != ANYWHERE else rule
+            replace(rule, context_sides=rule.inverted().context_sides)
+            if rule.reads == (LOWER,) and rule.contexts != ANYWHERE
+            else rule
             for rule in as_foma
         ]
         taken, other = (as_hfst, as_foma) if self.compilation.is_hfst else (as_foma, as_hfst)
@@ -60,7 +72,7 @@ class RuleReader:
         if taken != other and not self.compilation.project.dialect and not equivalent(net, compile_rules(other)):
             problem = "with <-, foma reads a || context on the upper side, and hfst on the lower side."
             self.compilation.dialects_differ(problem, self.place(items[0]))
-        return net
+        return substitute_symbol(net, NEVER, [])
 
     def _group(self, items: Sequence[Any]) -> Iterator[Rule]:
         """Mappings that share their contexts."""
@@ -68,11 +80,15 @@ class RuleReader:
         for item in items:
             if item.data == "context":
                 if sides is None:
-                    raise GrammarError("this context has no rule. Put || between a rule and its first context.", self.place(item))
+                    raise GrammarError(
+                        "this context has no rule. Put || between a rule and its first context.", self.place(item)
+                    )
                 contexts.append(self._context(item))
                 continue
             if sides is not None:
-                problem = "after a single comma, this rule and the one before share all their contexts. For its own, write ,,"
+                problem = (
+                    "after a single comma, this rule and the one before share all their contexts. For its own, write ,,"
+                )
                 self.compilation.warn(problem, self.place(item))
             mapping, own_sides, context = item.children
             mappings.append(mapping)
@@ -92,13 +108,16 @@ class RuleReader:
             before, after = (cross(EMPTY_STRING, self._side(node)) for node in right.children[::2])
             mapping = concat(before, self._side(left), after)
         else:
-            mapping = cross(self._side(left), self._side(right))
+            # With nothing to replace it by, an obligatory match must still block the word.
+            mapping = cross(*(one_of([NEVER]) if side.is_empty else side for side in map(self._side, (left, right))))
         if right is None and mapping.is_language:
             raise GrammarError(f"nothing follows {arrow}. To delete, write {arrow} 0.", self.place(arrow))
         if BOUNDARY in mapping.arcs.inputs or BOUNDARY in mapping.arcs.outputs:
-            self.compilation.warn("the edge .#. only has a meaning in a context. Move it after the ||.", self.place(arrow))
+            self.compilation.warn(
+                "the edge .#. only has a meaning in a context. Move it after the ||.", self.place(arrow)
+            )
         once = "dotted" in kinds
-        if not once and not intersect((upper if UPPER in reads else lower)(mapping), EMPTY_STRING).is_empty:
+        if not once and (upper if UPPER in reads else lower)(mapping).arcs.finals[0] < math.inf:
             once = self.compilation.is_hfst
             if not arrow.startswith("("):
                 self.compilation.dialects_differ(
@@ -109,7 +128,9 @@ class RuleReader:
         return Rule(mapping, reads=reads, optional=arrow[0] == "(", match=match, backward=backward, inserts_once=once)
 
     def _side(self, node: Any) -> Net:
-        return self._language(node.children[0] if getattr(node, "data", None) == "dotted" else node, "each side of a rule")
+        return self._language(
+            node.children[0] if getattr(node, "data", None) == "dotted" else node, "each side of a rule"
+        )
 
     def _context(self, node: Any) -> Context:
         left, right = (self._language(side, "a context") for side in node.children[::2])

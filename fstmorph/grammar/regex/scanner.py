@@ -111,7 +111,10 @@ def read_regex(source: Source, start: int, is_hfst: bool, closer: str = ";") -> 
             return _parsed(tokens, source, end), len(source.text)
     runaway = next((token for token in tokens if token.type in ("QUOTED", "BRACED") and "\n" in token), None)
     if runaway is not None:
-        raise GrammarError(f"this {runaway[0]} isn't closed on its line. As a symbol it is %{runaway[0]}.", source.place(runaway.start_pos or 0))
+        raise GrammarError(
+            f"this {runaway[0]} isn't closed on its line. As a symbol it is %{runaway[0]}.",
+            source.place(runaway.start_pos or 0),
+        )
     raise GrammarError(f"the expression doesn't end. Add a {closer or ';'} here.", source.place(end))
 
 

@@ -15,7 +15,9 @@ from fstmorph.grammar.twolc.reading import EDGE, OTHER, Pair
 BATCH_STATES = 300
 
 
-def apply_rules(compilation: Compilation, lexicon: Net, pairs: Mapping[Pair, int], allowed: Sequence[Net], place: Place) -> Net:
+def apply_rules(
+    compilation: Compilation, lexicon: Net, pairs: Mapping[Pair, int], allowed: Sequence[Net], place: Place
+) -> Net:
     """While the rules apply, an arc's input numbers the lexicon's own pair, and its output is a pair of the rules."""
     named = frozenset(label for pair in pairs for label in pair) - {EPS, BOUNDARY, IDENTITY_LABEL}
     lexicon = lexicon.widened(named)
@@ -41,7 +43,9 @@ def apply_rules(compilation: Compilation, lexicon: Net, pairs: Mapping[Pair, int
 
     arcs = Net(fst).arcs
     uppers, kept = np.vstack([[EPS, EPS], own])[arcs.inputs].T
-    surface = {label: lower for pair, label in pairs.items() if pair != OTHER for lower in pair[1:]} | {pairs[EDGE]: EPS}
+    surface = {label: lower for pair, label in pairs.items() if pair != OTHER for lower in pair[1:]} | {
+        pairs[EDGE]: EPS
+    }
     written, inverse = np.unique(arcs.outputs, return_inverse=True)
     lowers = np.array([surface.get(label, -1) for label in written.tolist()], np.int32)[inverse]
     return lexicon.like(machine(relabeled(arcs, uppers, np.where(lowers < 0, kept, lowers))))

@@ -6,8 +6,7 @@ what mustn't stand there gives the strings that break the rule (Yli-Jyrä and Ko
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from lark import Token
@@ -22,7 +21,7 @@ from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, 
 from fstmorph.grammar.twolc.reading import EDGE, Binding, Instance, RuleFile, tokens_of
 
 HOLE = one_of([MARKER])
-CHOICES = {"|": union, "&": intersect, "-": minus}
+CHOICES: dict[str, Callable[..., Net]] = {"|": union, "&": intersect, "-": minus}
 
 
 def constraints(rules: RuleFile) -> Iterator[Net]:
@@ -63,10 +62,16 @@ def constraints(rules: RuleFile) -> Iterator[Net]:
 def _center(rules: RuleFile, instance: Instance) -> list[int]:
     for node in instance.center.iter_subtrees():
         operators_used = {str(child) for child in node.children if isinstance(child, Token) and child.type != "PAIR"}
-        if node.data not in ("center", "regex", "sequence") or operators_used - {"|"} or (node.data == "sequence" and len(node.children) != 1):
+        if (
+            node.data not in ("center", "regex", "sequence")
+            or operators_used - {"|"}
+            or (node.data == "sequence" and len(node.children) != 1)
+        ):
             problem = "a rule's center is one pair, or several with |. Put a longer one in <[ ]>, and use ==> or <==."
             raise GrammarError(problem, rules.place(instance.title))
-    labels = sorted({label for token in tokens_of(instance.center) for label in rules.matching(token, instance.binding)})
+    labels = sorted(
+        {label for token in tokens_of(instance.center) for label in rules.matching(token, instance.binding)}
+    )
     if not labels:
         problem = "no declared pair fits this center, so the rule does nothing. Add its pairs to the Alphabet."
         rules.compilation.warn(problem, rules.place(instance.center))
@@ -93,7 +98,12 @@ def _long_rule(rules: RuleFile, instance: Instance) -> Iterator[Net]:
     if instance.arrow.endswith(">"):
         yield space.without(space.filled(space.outside(contexts), center))
     if instance.arrow.startswith("<"):
-        same = [(0, a, b, 0) for (upper, _), a in rules.pairs.items() for (other, _), b in rules.pairs.items() if upper == other]
+        same = [
+            (0, a, b, 0)
+            for (upper, _), a in rules.pairs.items()
+            for (other, _), b in rules.pairs.items()
+            if upper == other
+        ]
         dropped = [(0, label, EPS, 0) for (upper, _), label in rules.pairs.items() if upper == EPS]
         yield space.without(space.filled(contexts, minus(image(center, graph([*same, *dropped], [0])), center)))
 
@@ -105,7 +115,12 @@ class _Space:
         rules.compilation.announce(f"the rule {instances[0].title}", rules.place(instances[0].title))
         self._rules = rules
         self._defined: dict[int, Net] = {}
-        named = {rules.matching(*leaf) for own in instances for tree in own.trees() for leaf in self._leaves(tree, own.binding, set())}
+        named = {
+            rules.matching(*leaf)
+            for own in instances
+            for tree in own.trees()
+            for leaf in self._leaves(tree, own.binding, set())
+        }
         sets = [*named, *map(frozenset, apart), {rules.pairs[EDGE]}]
         diacritics = {label for (upper, _), label in rules.pairs.items() if upper in rules.diacritics}
         self._skipped = diacritics.difference(*(own for own in named if len(own) < len(rules.pairs)))
@@ -148,7 +163,11 @@ class _Space:
     def without(self, faulty: Net) -> Net:
         """All other strings, over every pair."""
         allowed = minus(self._all, faulty)
-        return allowed if allowed.is_empty else Net(machine(operators.with_loops(restored(allowed.arcs, self._classes), self._skipped)))
+        return (
+            allowed
+            if allowed.is_empty
+            else Net(machine(operators.with_loops(restored(allowed.arcs, self._classes), self._skipped)))
+        )
 
     def net(self, node: Any, binding: Binding) -> Net:
         if isinstance(node, Token):
@@ -157,7 +176,9 @@ class _Space:
         signs = [str(child) for child in node.children if getattr(child, "type", "PAIR") != "PAIR"]
         match node.data, signs:
             case "regex", _:
-                return reduce(lambda net, step: CHOICES[step[0]](net, step[1]), zip(signs, nets[1:], strict=True), nets[0])  # type: ignore[operator]
+                for sign, other in zip(signs, nets[1:], strict=True):
+                    nets[0] = CHOICES[sign](nets[0], other)
+                return nets[0]
             case "sequence", _:
                 return nets[0] if len(nets) == 1 else concat(*nets)
             case "ignoring", _:

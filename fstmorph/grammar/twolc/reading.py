@@ -49,7 +49,7 @@ class RuleFile:
         for name, *members in _children(tree, "set"):
             self.sets[unescaped(name)] = [own for member in members for own in self._members(member)]
         for name, body in _children(tree, "definition"):
-            self._check_order(name, body, [other for other, _ in _children(tree, "definition")])
+            self._check_order(name, body, [str(other) for other, _ in _children(tree, "definition")])
             self.definitions[unescaped(name)] = body
         self.diacritics = {self._label(name) for names in _children(tree, "diacritics") for name in names}
         for label in self.diacritics:
@@ -60,7 +60,9 @@ class RuleFile:
         listed = [side for token in alphabet for side in self.sides(token, {})]
         self._declared = {unescaped(name) for names in (listed, *self.sets.values()) for name in names}
         for title, center, arrow, contexts, exceptions, where in _children(tree, "rule"):
-            self.instances += [Instance(title, center, arrow, contexts, exceptions, own) for own in self._bindings(where)]
+            self.instances += [
+                Instance(title, center, arrow, contexts, exceptions, own) for own in self._bindings(where)
+            ]
         for body in self.definitions.values():
             for token in tokens_of(body):
                 self._declare_used(token, {})
@@ -71,9 +73,9 @@ class RuleFile:
     def place(self, node: Any) -> Place:
         return self.source.place(offset_of(node))
 
-    def _check_order(self, name: Token, body: Node, names: list[Token]) -> None:
+    def _check_order(self, name: Token, body: Node, names: list[str]) -> None:
         for token in tokens_of(body):
-            if token in names and (token == name or unescaped(token) not in self.definitions):
+            if token in names and unescaped(token) not in self.definitions:
                 raise GrammarError(f"{token} is used before it is defined. Move its definition up.", self.place(token))
 
     def _members(self, name: Token) -> list[str]:
@@ -89,13 +91,17 @@ class RuleFile:
             if matcher == "matched":
                 if len(set(map(len, values))) > 1:
                     sizes = " and ".join(str(len(own)) for own in values)
-                    raise GrammarError(f"matched variables need as many values each, but have {sizes}.", self.place(matcher))
+                    raise GrammarError(
+                        f"matched variables need as many values each, but have {sizes}.", self.place(matcher)
+                    )
                 choices = [(index,) * len(values) for index in range(len(values[0]))]
             else:
                 self._check_count(prod(map(len, values)), where)
                 choices = list(product(*(range(len(own)) for own in values)))
                 choices = [choice for choice in choices if matcher != "mixed" or len(set(choice)) == len(choice)]
-            blocks.append([{name: own[i] for name, own, i in zip(names, values, choice, strict=True)} for choice in choices])
+            blocks.append(
+                [{name: own[i] for name, own, i in zip(names, values, choice, strict=True)} for choice in choices]
+            )
         self._check_count(prod(map(len, blocks)), where)
         return [{name: value for part in parts for name, value in part.items()} for parts in product(*blocks)]
 
@@ -106,7 +112,9 @@ class RuleFile:
 
     def _check_count(self, count: int, where: Any) -> None:
         if count > MAX_BINDINGS:
-            raise GrammarError(f"the variables have over {MAX_BINDINGS:,} combinations. Is `matched` missing?", self.place(where))
+            raise GrammarError(
+                f"the variables have over {MAX_BINDINGS:,} combinations. Is `matched` missing?", self.place(where)
+            )
 
     def sides(self, token: str, binding: Binding) -> tuple[str, str]:
         """As written, with `?` for one that is left out. A lone symbol is both."""
@@ -140,7 +148,7 @@ class RuleFile:
 
     def _check_known(self, written: str, token: Token) -> None:
         name, known = unescaped(written), [*self.sets, *self.definitions, *self._declared]
-        if len(name) > 1 and name != ".#." and name not in known and name not in self.compilation.symbols.declared:
+        if len(name) > 1 and name not in (".#.", *known) and name not in self.compilation.symbols.declared:
             self._declared.add(name)
             advice = did_you_mean(name, known, 0.7) or " Add it to the Alphabet, or put spaces between its letters."
             self.compilation.warn(f"{name} is no set, definition or declared symbol.{advice}", self.place(token))
@@ -149,11 +157,17 @@ class RuleFile:
         """The labels of the feasible pairs that a token stands for."""
         sides = self.sides(token, binding)
         if sides not in self._matching:
-            upper, lower = (None if side == "?" else {self._label(name) for name in self.sets.get(unescaped(side), [side])} for side in sides)
+            upper, lower = (
+                None if side == "?" else {self._label(name) for name in self.sets.get(unescaped(side), [side])}
+                for side in sides
+            )
             self._matching[sides] = frozenset(
                 label
                 for (above, below), label in self.pairs.items()
-                if ((upper is None or above in upper) and (lower is None or below in lower or above in self.diacritics and upper is not None))
+                if (
+                    (upper is None or above in upper)
+                    and (lower is None or below in lower or (above in self.diacritics and upper is not None))
+                )
                 or (sides[0] == "#" and (above, below) == EDGE)
             )
         return self._matching[sides]
@@ -161,7 +175,12 @@ class RuleFile:
 
 def _children(tree: Node, kind: str) -> Iterator[list[Any]]:
     sections: Any = tree.children
-    return (node.children for section in sections for node in (section, *section.children) if getattr(node, "data", "") == kind)
+    return (
+        node.children
+        for section in sections
+        for node in (section, *section.children)
+        if getattr(node, "data", "") == kind
+    )
 
 
 def tokens_of(tree: Any) -> Iterator[Token]:

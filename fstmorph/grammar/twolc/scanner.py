@@ -63,7 +63,12 @@ def read_twolc(source: Source) -> Node:
             raise GrammarError(f"{problem}. As a symbol it is %{text}.", source.place(match.start()))
         if kind == "PAIR":
             is_heading = text.istitle() or source.starts_line(match.start())
-            kind = SECTIONS.get(text.lower() * is_heading) or KEYWORDS.get(text) or AFTER_WHERE.get(text * in_where) or kind
+            kind = (
+                SECTIONS.get(text.lower() * is_heading)
+                or KEYWORDS.get(text)
+                or AFTER_WHERE.get(text * in_where)
+                or kind
+            )
         in_where = kind == "_WHERE" or (in_where and kind != "_END")
         if kind != "SPACE":
             tokens.append(Token(kind, text[:-1].rstrip() if kind == "DEFINED" else text, match.start()))

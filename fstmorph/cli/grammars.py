@@ -1,0 +1,111 @@
+"""`compile` and `test`."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fstmorph.cli.messages import MAX_SHOWN, shown_warnings
+from fstmorph.cli.options import ModelTarget
+from fstmorph.errors import GrammarError, Place
+from fstmorph.grammar.project import Dialect, Project
+from fstmorph.limits import COMPILE_GIGABYTES, STEP_SECONDS
+
+if TYPE_CHECKING:
+    from fstmorph.model import Model
+
+Sources = Annotated[
+    list[Path], typer.Argument(metavar="GRAMMAR...", help="A folder, a file, or several in the order that they apply.")
+]
+DialectOption = Annotated[
+    Dialect | None, typer.Option(case_sensitive=False, help="Whose reading counts where foma and hfst differ.")
+]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding.  [default: UTF-8]")]
+Entry = Annotated[str | None, typer.Option(metavar="NAME", help="The definition, variable or archive key to take.")]
+Invert = Annotated[bool, typer.Option("--invert", help="The grammar goes from forms to analyses.")]
+TimeLimit = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help=f"For each definition.  [default: {STEP_SECONDS:g}]")
+]
+MemoryLimit = Annotated[float | None, typer.Option(metavar="GB", help=f"[default: {COMPILE_GIGABYTES:g}]")]
+Strict = Annotated[bool, typer.Option("--strict", help="Show every warning, and fail if there is any.")]
+
+
+def compile(
+    grammar: Sources,
+    output: ModelTarget,
+    dialect: DialectOption = None,
+    encoding: Encoding = None,
+    entry: Entry = None,
+    invert: Invert = False,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    strict: Strict = False,
+) -> None:
+    """Compile a grammar into a model.
+
+    \b
+    .lexc                  lexicons; several are read as one
+    .xfst .foma .script    xfst, foma and hfst scripts
+    .twolc .twol           two-level rules, after their lexicon
+    .py                    a Pynini module, which is run
+    .tsv                   a UniMorph table
+    .att .fst .far .bin    compiled machines
+    """
+    from fstmorph import storage
+
+    storage.check_target(output)
+    project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
+    model = _compiled(project, strict)
+    model.save(output)
+    arcs = model.morphology.grammars[0].transducer.arcs
+    typer.echo(f"Wrote {output} ({len(arcs.finals):,} states, {len(arcs.inputs):,} arcs).", err=True)
+
+
+def test(
+    grammar: Sources,
+    examples: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Run these, not those of grammar.toml.")
+    ] = None,
+    dialect: DialectOption = None,
+    encoding: Encoding = None,
+    entry: Entry = None,
+    invert: Invert = False,
+    time_limit: TimeLimit = None,
+    memory_limit: MemoryLimit = None,
+    strict: Strict = False,
+) -> None:
+    """Compile a grammar, run its examples both ways, and show what differs.
+
+    An example is a line of analysis, tab and form. A * before the form says that it must be rejected.
+    """
+    from fstmorph.examples import differences, read_examples
+
+    project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
+    cases = [case for path in examples or project.examples for case in read_examples(path, project.encoding)]
+    if not cases:
+        problem = 'there are no examples. Give --examples FILE, or put examples = "examples.tsv" in grammar.toml.'
+        raise GrammarError(problem, Place(str(grammar[0])))
+    failures = 0
+    for example, problem in differences(_compiled(project, strict), cases):
+        failures += 1
+        typer.echo(example.place.locate(problem))
+    typer.echo(f"{len(cases) - failures} of {len(cases)} examples pass.")
+    raise typer.Exit(int(failures > 0))
+
+
+def _project(grammar: list[Path], *options: Any) -> Project:
+    names = ("dialect", "encoding", "entry", "invert", "time_limit", "memory_limit")
+    return Project.open(
+        grammar, **{name: value for name, value in zip(names, options, strict=True) if value is not False}
+    )
+
+
+def _compiled(project: Project, strict: bool) -> "Model":
+    from fstmorph.compiling import model_of
+
+    with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:
+        model = model_of(project)
+    if strict and counts["warning"]:
+        raise GrammarError(f"there are {counts['warning']} warning(s), and --strict allows none.")
+    return model

@@ -1,0 +1,62 @@
+"""One answer about a word."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from fstmorph.casing import Alphabet, Casing, in_capitals
+from fstmorph.induction.lexicon import tag_symbol
+from fstmorph.tags import Tag
+
+GUESSER = "guesser"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A form of a lemma, or an analysis of a form.
+
+    `cost` is the transducer's own, and `probability` is that normalized over the answers to the query.
+    """
+
+    lemma: str
+    tag: Tag
+    form: str
+    probability: float
+    cost: float
+    source: str
+    spelling: str | None = field(default=None, repr=False)  # a grammar's own way to write the analysis
+
+    @property
+    def analysis(self) -> str:
+        """The transducer's symbols joined together: `cat+NOUN|Number=Plur`."""
+        return self.lemma + tag_symbol(self.tag) if self.spelling is None else self.spelling
+
+    def in_case_of(self, lemma: str, alphabet: Alphabet) -> "Candidate":
+        """As a form of the same lemma with other capitals."""
+        shouted = in_capitals(lemma) and self.form.islower()
+        form = alphabet.apply(Casing.UPPER, self.form) if shouted else alphabet.in_case_of(lemma, self.form)
+        return replace(self, lemma=lemma, form=form)
+
+
+def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Cheapest first, with probabilities that sum to 1."""
+    ordered = sorted(candidates, key=lambda found: found.cost)
+    weights = [math.exp(ordered[0].cost - found.cost) for found in ordered]
+    total = sum(weights)
+    return [replace(found, probability=weight / total) for found, weight in zip(ordered, weights, strict=True)]
+
+
+def by_tag(candidates: Iterable[Candidate]) -> dict[Tag, list[Candidate]]:
+    """Each tag's distinct forms, ranked."""
+    forms: defaultdict[Tag, dict[str, Candidate]] = defaultdict(dict)
+    for found in candidates:
+        if found.form not in forms[found.tag] or found.cost < forms[found.tag][found.form].cost:
+            forms[found.tag][found.form] = found
+    return {tag: ranked(own.values()) for tag, own in forms.items()}
+
+
+def listed_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Guesses only if there is nothing else."""
+    found = list(candidates)
+    return [own for own in found if own.source != GUESSER] or found

@@ -1,0 +1,199 @@
+"""A compiled grammar at run time: its transducer, and what its symbols mean.
+
+An analysis is letters with tag symbols before, among or after them. The letters are the lemma, and
+the symbols' features together are the tag.
+"""
+
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fstmorph.errors import TruncatedLookup, shorten
+from fstmorph.features import POS, Features, conflict, features_of, meanings
+from fstmorph.fst import Path, Transducer
+from fstmorph.fst.request import Request
+from fstmorph.fst.symbols import splitter
+from fstmorph.morphology.candidate import GUESSER, Candidate
+from fstmorph.sentence import normalize
+from fstmorph.tags import Tag
+
+MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken
+MAX_TAG_SYMBOLS = 40
+CACHED_LEMMAS = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """How to read a transducer's symbols and costs."""
+
+    features: Mapping[str, str] = field(default_factory=dict)
+    guess_cost: float | None = None
+    guess_symbols: Sequence[str] = ()
+    is_table: bool = False
+    reads_bytes: bool = False
+
+
+class Reading(NamedTuple):
+    candidate: Candidate
+    symbols: tuple[str, ...]
+    features: Features
+
+
+class Paradigm(NamedTuple):
+    readings: list[Reading]
+    is_cut: bool = False
+    overflowed: bool = False
+
+
+class Grammar:
+    def __init__(self, transducer: Transducer, meaning: Meaning) -> None:
+        self.transducer = transducer
+        self.meaning = meaning
+        self.source = "table" if meaning.is_table else "grammar"
+        self.paradigm = lru_cache(CACHED_LEMMAS)(self._paradigm)
+        self._described = lru_cache(1 << 15)(self._describe)
+
+    @cached_property
+    def tags(self) -> dict[str, Tag]:
+        """Each tag symbol's features, in the order that the grammar's author gave."""
+        transducer, meaning = self.transducer, self.meaning
+        written = np.bincount(transducer.arcs.outputs, minlength=len(transducer.symbols)) > 0
+        given = {**dict.fromkeys(meaning.guess_symbols, ""), **meaning.features}
+        tags = {name: Tag.parse(text) for name, text in given.items() if name in transducer.symbols.labels}
+        for name in sorted(transducer.readable - tags.keys()):
+            is_letters = all(unicodedata.category(character)[0] in "LM" for character in name)
+            if not (is_letters and (name.islower() or written[transducer.symbols.labels[name]])):
+                tags[name] = Tag.parse(name[1:] if meaning.is_table else name.strip("+<>[]{}^@_") or name)
+        return tags
+
+    @cached_property
+    def _split(self) -> Callable[[str], list[str]]:
+        return splitter(name for name in self.tags if len(name) > 1)
+
+    @cached_property
+    def _split_lemma(self) -> Callable[[str], list[str]]:
+        """Text that spells a tag is still text."""
+        return splitter(self.transducer.readable - self.tags.keys())
+
+    @cached_property
+    def _table_symbols(self) -> dict[Tag, str]:
+        return {tag: name for name, tag in self.tags.items()}
+
+    def analyses(self, form: str) -> list[Reading]:
+        paths = self._first(form, self.transducer.inverse.apply)
+        return [self._reading(self._text(path.output), form, path.cost) for path in paths]
+
+    def forms(self, analysis: str) -> list[Reading]:
+        def apply(query: str) -> list[Path]:
+            lemma, symbols = self._parts(query)
+            return self.transducer.apply([*lemma, *symbols] if self.meaning.is_table else query)
+
+        return [self._reading(analysis, self._text(path.output), path.cost) for path in self._first(analysis, apply)]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(self._text(analysis), self._text(form)) for analysis, form in self.transducer.pairs()]
+
+    def readings(self, lemma: str, wanted: Features) -> list[Reading]:
+        """The lemma's whole paradigm. If that is too large to list, the part of it that may have these features."""
+        whole = self.paradigm(lemma)
+        if not (whole.overflowed and wanted):
+            return whole.readings
+        return self.paradigm(
+            lemma, frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
+        ).readings
+
+    def report_cut(self, lemma: str) -> None:
+        if self.paradigm(lemma).is_cut:
+            warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)
+
+    def _paradigm(self, lemma: str, barred: frozenset[str] = frozenset()) -> Paradigm:
+        symbols = self.transducer.symbols
+        free = symbols.mask(self.tags.keys() - barred)
+        free = free[: 1 + np.flatnonzero(free).max(initial=-1)]
+        for spelling in self._spellings(lemma):
+            request = Request(symbols.encode(self._split_lemma(spelling)), free, echo=True, most_paths=MAX_PARADIGM)
+            found = whole = self.transducer.search(request)
+            for count in range(MAX_TAG_SYMBOLS if whole.overflowed else 0):
+                deeper = self.transducer.search(request._replace(most_free=count))
+                if deeper.overflowed:
+                    break
+                found = deeper if deeper.paths else found
+            if found.paths:
+                readings = [
+                    self._reading(self._text(path.input), self._text(path.output), path.cost, lemma, path.free)
+                    for path in found.paths
+                ]
+                return Paradigm(readings, whole.truncated, whole.overflowed)
+        return Paradigm([])
+
+    def _reading(self, analysis: str, form: str, cost: float, lemma: str | None = None, free: str = "") -> Reading:
+        lemma, symbols = self._parts(analysis) if lemma is None else (lemma, tuple(self._split(free)))
+        tag, meaning = self._described(symbols), self.meaning
+        is_guess = (meaning.guess_cost is not None and cost >= meaning.guess_cost) or any(
+            name in symbols for name in meaning.guess_symbols
+        )
+        return Reading(
+            Candidate(lemma, tag, form, 1.0, cost, GUESSER if is_guess else self.source, analysis),
+            symbols,
+            features_of(tag),
+        )
+
+    def _parts(self, analysis: str) -> tuple[str, tuple[str, ...]]:
+        if self.meaning.is_table:  # a lemma may hold a plus sign, and so may a tag
+            for index in (index for index, letter in enumerate(analysis) if letter == "+" and index):
+                if symbol := self._table_symbols.get(Tag.parse(analysis[index + 1 :])):
+                    return analysis[:index], (symbol,)
+            return analysis, ()
+        pieces = self._split(analysis)
+        return "".join(piece for piece in pieces if piece not in self.tags), tuple(
+            filter(self.tags.__contains__, pieces)
+        )
+
+    def _describe(self, symbols: tuple[str, ...]) -> Tag:
+        """Of two values of one feature the later counts, as the outer suffix does."""
+        if len(symbols) == 1:
+            return self.tags[symbols[0]]
+        items: dict[str, str] = {}
+        for tag in map(self.tags.__getitem__, symbols):
+            items |= {
+                item.partition("=")[0] if "=" in item else meanings(item)[0][0]: item
+                for item in (tag.pos, *tag.features)
+                if item
+            }
+        ordered = sorted(items, key=lambda name: name != POS)
+        return Tag.parse(
+            ("|" if any("=" in item for item in items.values()) else ";").join(map(items.__getitem__, ordered))
+        )
+
+    def _first(self, query: str, apply: Callable[[str], list[Path]]) -> list[Path]:
+        return next(filter(None, map(apply, self._spellings(query))), [])
+
+    def _spellings(self, text: str) -> Iterable[str]:
+        """With its accents composed or not, whichever the grammar knows more of first."""
+        if text.isascii():
+            return [text]
+        composed = normalize(text)
+        for usual, own in self._unusual_letters:
+            composed = composed.replace(usual, own)
+        spellings = list(dict.fromkeys((text, composed, unicodedata.normalize("NFD", text))))
+        if self.meaning.reads_bytes:
+            return [spelling.encode().decode("latin-1") for spelling in spellings]
+        return sorted(spellings, key=lambda spelling: sum(letter not in self._letters for letter in spelling))
+
+    @cached_property
+    def _letters(self) -> frozenset[str]:
+        return frozenset("".join(self.transducer.symbols.names))
+
+    @cached_property
+    def _unusual_letters(self) -> list[tuple[str, str]]:
+        return [
+            (normalize(own), own) for own in self.transducer.symbols.characters if normalize(own) not in self._letters
+        ]
+
+    def _text(self, spelled: str) -> str:
+        return spelled.encode("latin-1", "replace").decode(errors="replace") if self.meaning.reads_bytes else spelled

@@ -1,0 +1,245 @@
+"""Forms and analyses from transducers in tiers: the first tier that has an answer gives them all.
+
+`lexicon` holds what the corpus showed. Then come the forms that a table or a grammar lists. `analogy`
+lends a lemma's forms to tags that are spelled alike. `guesser` is a grammar's rules for any stem, or else
+edit rules learned from the corpus.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+
+from fstmorph.casing import Alphabet, CaseHabits
+from fstmorph.fst import Path, Transducer
+from fstmorph.induction import guesser, lexicon
+from fstmorph.induction.lexicon import Entry, tag_symbol
+from fstmorph.induction.paradigms import Paradigms
+from fstmorph.induction.syncretism import Syncretism
+from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
+from fstmorph.morphology.grammar import Grammar
+from fstmorph.morphology.pairing import Pairing
+from fstmorph.morphology.standalone import answers
+from fstmorph.sentence import Sentence, normalize
+from fstmorph.tags import Tag
+from fstmorph.tagset import Tagset
+
+GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than seeing it once
+LEAST_GUESS = 0.01  # guesses under this share of the best one are dropped
+CACHED_LEMMAS = 4096
+
+
+class Morphology:
+    def __init__(
+        self,
+        transducers: Mapping[str, Transducer],
+        tagset: Tagset,
+        paradigms: Paradigms,
+        habits: CaseHabits,
+        pairings: Sequence[Pairing] = (),
+    ) -> None:
+        self.transducers = dict(transducers)
+        self.pairings = tuple(pairings)
+        self.grammars = tuple(pairing.grammar for pairing in pairings)
+        self.tagset = tagset
+        self.paradigms = paradigms
+        self.habits = habits
+        self.alphabet = habits.alphabet
+        self._tags = {tag_symbol(tag): tag for tag in tagset.tags}
+        self._generated = lru_cache(CACHED_LEMMAS)(self._nothing_generated)
+        self._listed_tags = lru_cache(CACHED_LEMMAS)(self._find_listed_tags)
+        self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
+
+    @staticmethod
+    def learn(sentences: Sequence[Sentence], grammars: Sequence[Grammar] = ()) -> "Morphology":
+        habits = CaseHabits.learn(sentences)
+        words = [word for sentence in sentences for word in sentence.words]
+        tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
+        spelled = {tag: tag for tag in tags}  # one spelling of each, as UniMorph's order is free
+        written = Counter(
+            Entry(normalize(word.lemma), spelled[word.tag], normalize(word.form))
+            for word in words
+            if word.lemma and word.form
+        )
+        base = _base_forms(written, habits.alphabet)
+        syncretism = Syncretism.learn(base, tags)
+        transducers = {
+            "lexicon-generator": lexicon.generator(base),
+            "analogy-generator": lexicon.generator(syncretism.analogies(base)),
+            "guesser-generator": guesser.generator(base, syncretism.neighbours),
+            "lexicon-analyzer": lexicon.analyzer(base | written),
+            "guesser-analyzer": guesser.analyzer(base),
+            "commonest-form": lexicon.commonest_forms(written),
+        }
+        tagset = Tagset(tags, syncretism.feature_weights)
+        pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
+        if blended := _blended(base, pairings):
+            transducers["blend-generator"] = lexicon.generator(blended)
+        return Morphology(transducers, tagset, Paradigms.learn(base), habits, pairings)
+
+    def generate(self, lemma: str, tags: Collection[Tag]) -> list[list[Candidate]]:
+        """For each of these tags of the tag set, the lemma's forms, best first. There is always one."""
+        lemma = normalize(lemma)
+        known = self._generated(lemma)
+        by_spelling: defaultdict[str, list[Tag]] = defaultdict(list)
+        for tag in tags:
+            if tag not in known:
+                by_spelling[self._spelling(lemma, tag.pos)].append(tag)
+        for spelling, missing in by_spelling.items():
+            for tag, forms in self._generate(spelling, missing).items():
+                known[tag] = forms if spelling == lemma else [form.in_case_of(lemma, self.alphabet) for form in forms]
+        return [known[tag] for tag in tags]
+
+    def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        """The forms for the tags that meet the constraint and suit the lemma, in the tag set's order."""
+        tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]
+        spellings = (lemma, self.alphabet.lower(lemma))
+        known = next(
+            filter(None, (find(own) for find in (self.attested_tags, self._listed_tags) for own in spellings)), ()
+        )
+        return [found for forms in self.generate(lemma, self.paradigms.select(tags, known)) for found in forms]
+
+    def _nothing_generated(self, lemma: str) -> dict[Tag, list[Candidate]]:
+        return {}
+
+    def _generate(self, lemma: str, tags: Iterable[Tag], guess: bool = True) -> dict[Tag, list[Candidate]]:
+        asked = [self.tagset.tags[self.tagset.numbers[tag]] for tag in tags]
+        found = self._from_transducer("lexicon", lemma, asked)
+        if "blend-generator" in self.transducers:
+            for tag, forms in self._from_transducer("blend", lemma, found).items():
+                sources = {own.form: own.source for own in (*_from_grammars(self.pairings, lemma, tag), *found[tag])}
+                found[tag] = [replace(own, source=sources.get(own.form, "grammar")) for own in forms]
+        proposed = {
+            tag: forms for tag in asked if tag not in found and (forms := _from_grammars(self.pairings, lemma, tag))
+        }
+        found |= {tag: forms for tag, forms in proposed.items() if forms[0].source != GUESSER}
+        if guess:
+            found |= self._from_transducer("analogy", lemma, [tag for tag in asked if tag not in found])
+            found = proposed | found
+            found |= self._from_transducer(GUESSER, lemma, [tag for tag in asked if tag not in found])
+        return found
+
+    def _from_transducer(self, source: str, lemma: str, tags: Collection[Tag]) -> dict[Tag, list[Candidate]]:
+        by_tag: defaultdict[Tag, list[Path]] = defaultdict(list)
+        for path in self.transducers[f"{source}-generator"].expand(lemma, map(tag_symbol, tags)) if tags else ():
+            if path.output:
+                by_tag[self._tags[path.free]].append(path)
+        return {
+            tag: [
+                Candidate(lemma, tag, path.output, share, path.cost, source)
+                for path, share in _normalized(paths, source)
+            ]
+            for tag, paths in by_tag.items()
+        }
+
+    def _find_listed_tags(self, lemma: str) -> tuple[Tag, ...]:
+        """The usual tags for which a grammar lists a form of the lemma."""
+        paradigms = (grammar.paradigm(lemma).readings for grammar in self.grammars)
+        if all(own.candidate.source == GUESSER for readings in paradigms for own in readings):
+            return ()
+        forms = (_from_grammars(self.pairings, lemma, tag) for tag in self.tagset.tags)
+        listed = [own[0].tag for own in forms if own and own[0].source != GUESSER]
+        return tuple([tag for tag in listed if tag in self.paradigms.productive] or listed)
+
+    def _attested_tags(self, lemma: str) -> tuple[Tag, ...]:
+        """The tags that the lexicon has for exactly this spelling of the lemma."""
+        paths = self.transducers["lexicon-generator"].expand(normalize(lemma), self._tags)
+        return tuple(dict.fromkeys(self._tags[path.free] for path in paths))
+
+    def _spelling(self, lemma: str, pos: str) -> str:
+        """`city` for `City`, if only that is known in this part of speech."""
+        lowered = self.alphabet.lower(lemma)
+        if lowered == lemma or (lemma.isupper() and lowered in self.habits.acronyms):
+            return lemma
+        for find, spelling in product((self.attested_tags, self._listed_tags), (lemma, lowered)):
+            if any(tag.pos == pos for tag in find(spelling)):
+                return spelling
+        return lemma
+
+    def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
+        """The analyses of a form, best first."""
+        form = normalize(form)
+        found = self._analyses("lexicon", form) or self._listed_analyses(form)
+        return found or (self._analyses(GUESSER, form) if guess else [])
+
+    def _analyses(self, source: str, form: str) -> list[Candidate]:
+        paths = self.transducers[f"{source}-analyzer"].apply(list(form))
+        analyses = {path: analysis for path in paths if (analysis := self._split(path.output))}
+        shares = _normalized(list(analyses), source)
+        return [Candidate(*analyses[path], form, share, path.cost, source) for path, share in shares]
+
+    def _listed_analyses(self, form: str) -> list[Candidate]:
+        """With the corpus's tags, or else as the grammar spells them."""
+        own = answers((reading for grammar in self.grammars for reading in grammar.analyses(form)), guess=False)
+        lemmas = dict.fromkeys(normalize(found.lemma) for found in own)
+        forms = (
+            found
+            for lemma in lemmas
+            for tag in self._listed_tags(lemma)
+            for found in _from_grammars(self.pairings, lemma, tag)
+        )
+        return ranked(found for found in forms if found.form == form) or own
+
+    def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
+        """The forms of `cat+NOUN|Number=Plur`, or of an analysis in a grammar's own symbols, best first."""
+        if (parts := self._split(normalize(analysis))) and (found := self._generate(parts[0], [parts[1]], False)):
+            return found[parts[1]]
+        own = answers((reading for grammar in self.grammars for reading in grammar.forms(analysis)), guess)
+        return own or (self._generate(parts[0], [parts[1]]).get(parts[1], []) if parts and guess else [])
+
+    def _split(self, analysis: str) -> tuple[str, Tag] | None:
+        """A lemma may hold a plus sign, and so may a tag, as in `N;IN+ESS`."""
+        for index, letter in enumerate(analysis):
+            if letter == "+" and index and (tag := self.tagset.find(analysis[index + 1 :])) is not None:
+                return analysis[:index], tag
+        return None
+
+    def commonest_form(self, lemma: str) -> str:
+        paths = self.transducers["commonest-form"].apply(list(normalize(lemma)))
+        return paths[0].output if paths else lemma
+
+
+def _from_grammars(pairings: Sequence[Pairing], lemma: str, tag: Tag) -> list[Candidate]:
+    """The forms of the first grammar that lists any, or else the first one's guesses."""
+    proposals = [forms for pairing in pairings if (forms := pairing.forms(lemma, tag))]
+    return min(proposals, key=lambda forms: forms[0].source == GUESSER, default=[])
+
+
+def _blended(base: Mapping[Entry, int], pairings: Sequence[Pairing]) -> dict[Entry, float]:
+    """Counts for the lemmas and tags where a grammar lists a form that the corpus lacks, such as `dreamt`."""
+    cells: defaultdict[tuple[str, Tag], dict[Entry, float]] = defaultdict(dict)
+    for entry, count in base.items() if pairings else ():
+        cells[entry.lemma, entry.tag][entry] = count
+    blended: dict[Entry, float] = {}
+    for (lemma, tag), counts in cells.items():
+        listed = {
+            Entry(lemma, tag, own.form): own.probability
+            for own in _from_grammars(pairings, lemma, tag)
+            if own.source != GUESSER
+        }
+        if listed.keys() - counts.keys():
+            blended |= counts | {
+                entry: counts.get(entry, 0) + GRAMMAR_COUNT * share for entry, share in listed.items() if share
+            }
+    return blended
+
+
+def _base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Entry]:
+    """A spelling that no casing explains stays if it is the usual one (`McAfee`), and not if a slip (`ARe`)."""
+    base: Counter[Entry] = Counter()
+    for entry, count in written.items():
+        base[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
+    for entry in list(base):
+        plain = entry._replace(form=alphabet.in_case_of(entry.lemma, alphabet.lower(entry.form)))
+        if base[plain] > base[entry]:
+            base[plain] += base.pop(entry)
+    return base
+
+
+def _normalized(paths: Sequence[Path], source: str) -> list[tuple[Path, float]]:
+    weights = [math.exp(paths[0].cost - path.cost) for path in paths]
+    kept = [weight for weight in weights if source != "guesser" or weight >= LEAST_GUESS]
+    total = sum(kept)
+    return [(path, weight / total) for path, weight in zip(paths, kept, strict=False)]

@@ -1,0 +1,73 @@
+"""A model's parts as the contents of its files: JSON for tables, and safetensors for arrays."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import safetensors.numpy
+
+from fstmorph.casing import CaseHabits
+from fstmorph.fst import Transducer
+from fstmorph.induction.paradigms import Paradigms
+from fstmorph.kernels import Arrays
+from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
+from fstmorph.morphology.grammar import Meaning
+from fstmorph.morphology.pairing import Pairing
+from fstmorph.spacing import BoundForms
+from fstmorph.tagset import Tagset
+from fstmorph.tokenizer import Tokenizer
+
+TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
+SCORER_SETTINGS, SCORER_WEIGHTS = "scorer.json", "scorer.safetensors"
+AnyMorphology = Morphology | GrammarMorphology
+
+
+def transducers_of(morphology: AnyMorphology, tokenizer: Tokenizer) -> dict[str, Transducer]:
+    grammars = {f"{grammar.source}-generator": grammar.transducer for grammar in morphology.grammars}
+    learned = morphology.transducers if isinstance(morphology, Morphology) else {}
+    return {**grammars, **learned, "tokenizer": tokenizer.transducer}
+
+
+def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
+    transducers = transducers_of(morphology, tokenizer)
+    tables: dict[str, Any] = {
+        "bound_forms": bound_forms.to_json(),
+        "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
+        "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
+    }
+    if isinstance(morphology, Morphology):
+        tables |= {
+            "tagset": morphology.tagset.to_json(),
+            "paradigms": morphology.paradigms.to_json(),
+            "case": morphology.habits.to_json(),
+            "pairings": {pairing.grammar.source: pairing.to_json() for pairing in morphology.pairings},
+        }
+    arcs = {key: array for name, transducer in transducers.items() for key, array in transducer.to_arrays(name).items()}
+    return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(arcs)}
+
+
+def unpack(files: Mapping[str, bytes]) -> tuple[AnyMorphology, Tokenizer, BoundForms]:
+    tables, arrays = json.loads(files[TABLES]), safetensors.numpy.load(files[TRANSDUCERS])
+    transducers = {name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()}
+    tokenizer, bound_forms = Tokenizer(transducers.pop("tokenizer")), BoundForms.from_json(tables["bound_forms"])
+    meanings = tables.get("grammars", {})  # format version 1 has none
+    grammars = [Grammar(transducers.pop(f"{source}-generator"), Meaning(**own)) for source, own in meanings.items()]
+    if grammars and "tagset" not in tables:
+        return GrammarMorphology(grammars), tokenizer, bound_forms
+    tagset = Tagset.from_json(tables["tagset"])
+    pairings = [Pairing.from_json(grammar, tagset, tables["pairings"][grammar.source]) for grammar in grammars]
+    paradigms, habits = Paradigms.from_json(tables["paradigms"]), CaseHabits.from_json(tables["case"])
+    return Morphology(transducers, tagset, paradigms, habits, pairings), tokenizer, bound_forms
+
+
+def pack_scorer(settings: Mapping[str, Any], weights: Arrays) -> dict[str, bytes]:
+    return {SCORER_SETTINGS: _as_json(settings), SCORER_WEIGHTS: safetensors.numpy.save(weights)}
+
+
+def unpack_scorer(files: Mapping[str, bytes]) -> tuple[dict[str, Any], Arrays]:
+    return json.loads(files[SCORER_SETTINGS]), safetensors.numpy.load(files[SCORER_WEIGHTS])
+
+
+def _as_json(data: Mapping[str, Any]) -> bytes:
+    return json.dumps(data, ensure_ascii=False).encode()
