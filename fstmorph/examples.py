@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fstmorph.corpus.cells import TAB, separator_of, split_cells
-from fstmorph.errors import ConstraintError, GrammarError, Place
+from fstmorph.errors import GrammarError, InputError, Place
 from fstmorph.files import read_lines
-from fstmorph.model import Model, checked_word
+from fstmorph.model import Model
 from fstmorph.morphology import Candidate
 from fstmorph.sentence import normalize
 
@@ -43,15 +43,11 @@ def read_examples(path: Path, encoding: str) -> list[Example]:
     examples = []
     for number, cells in rows[header + 1 :]:
         place = Place(str(path), number)
-        form = checked_word(cells.pop(min(1, len(cells) - 1)) if cells else "", place)
+        form = cells.pop(min(1, len(cells) - 1)) if cells else ""
         if len(cells) > 2 or not (cells or form.startswith("*")):
             problem = "an example is an analysis and a form, or a lemma, a form and a tag, parted by tabs"
             raise GrammarError(f"{problem}; or a *form to reject. Start a comment with #.", place)
-        examples.append(
-            Example(
-                tuple(checked_word(cell, place) for cell in cells), form.removeprefix("*"), form.startswith("*"), place
-            )
-        )
+        examples.append(Example(tuple(cells), form.removeprefix("*"), form.startswith("*"), place))
     return examples
 
 
@@ -64,7 +60,7 @@ def differences(model: Model, examples: Sequence[Example]) -> Iterator[tuple[Exa
     for example in examples:
         try:
             problem = _difference(model, example, listed[example.query])
-        except ConstraintError as error:
+        except InputError as error:
             problem = error.problem
         if problem:
             yield example, problem
@@ -87,7 +83,7 @@ def _difference(model: Model, example: Example, listed: set[str]) -> str:
 
 def _generated(model: Model, query: tuple[str, ...]) -> list[Candidate]:
     if len(query) == 1:
-        return model.morphology.look_up_analysis(query[0])
+        return model.morphology.look_up_analysis(model.checked(query[0]))
     found = model.generate(*query)
     return [own for own in found if own.tag == found[0].tag]
 

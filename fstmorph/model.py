@@ -16,7 +16,7 @@ from fstmorph.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.grammar_decoding import GrammarDecoder
 from fstmorph.lattice import Lattice
-from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.limits import MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Grammar, GrammarMorphology
 from fstmorph.progress import progress_bar
 from fstmorph.scorers import Scorer
@@ -152,15 +152,23 @@ class Model:
         else:
             raise TypeError(f"inflect takes strings or sentences, not {type(item).__name__}")
 
+    def checked(self, query: str, place: Place = NOWHERE) -> str:
+        """The word or analysis, unless it is past a limit."""
+        check_line(query, place)
+        most = MAX_QUERY_CHARACTERS if isinstance(self.morphology, GrammarMorphology) else MAX_WORD_CHARACTERS
+        if len(query) > most:
+            raise InputError(f"{shorten(query)} has over {most:,} characters. Give one word.", place)
+        return query
+
     def lookup(self, form: str, *, guess: bool = True) -> list[Candidate]:
         """The analyses of a word out of context, best first."""
-        return self.morphology.look_up_form(checked_word(form), guess)
+        return self.morphology.look_up_form(self.checked(form), guess)
 
     def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
         """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
         if not (lemma := lemma.strip()):
             raise InputError("the lemma is empty. Give a word, such as cat.")
-        return self.morphology.inflections(checked_word(lemma), self.tagset.parse_constraint(constraint))
+        return self.morphology.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
 
     def pairs(self) -> list[tuple[str, str]]:
         """Every analysis of a compiled grammar with each of its forms. Endless ones are cut off, with a warning."""
@@ -195,13 +203,6 @@ class Model:
         sentences = read_sentences(gold, part="test", format=format, encoding=encoding)
         with progress_bar("Scoring", progress) as bar:
             return evaluation.evaluate(self.decoder, sentences, hide, sample, bar.advance)
-
-
-def checked_word(word: str, place: Place = NOWHERE) -> str:
-    check_line(word, place)
-    if len(word) > MAX_WORD_CHARACTERS:
-        raise InputError(f"{shorten(word)} has over {MAX_WORD_CHARACTERS:,} characters. Give one word.", place)
-    return word
 
 
 def load(folder: PathLike | None = None, *, device: str = "cpu") -> Model:

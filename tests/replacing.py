@@ -35,7 +35,11 @@ class Rules(NamedTuple):
     def __str__(self):
         def written(own):
             old, new = f"[. {own.old} .]" if own.dotted else own.old, " ... ".join(own.markup) or own.new
-            return f"{new} {self.arrow} {old}" if "<" in self.arrow else f"{old.replace(' 0 ', '') if own.old == '0' else old} {self.arrow} {new}"
+            return (
+                f"{new} {self.arrow} {old}"
+                if "<" in self.arrow
+                else f"{old.replace(' 0 ', '') if own.old == '0' else old} {self.arrow} {new}"
+            )
 
         return " ,, ".join(
             f"{' , '.join(map(written, group.mappings))} {group.sides} {' , '.join(map(str, group.contexts))}"
@@ -106,14 +110,18 @@ def _is_right(rules, strings, parts):
             for group in rules.groups
         )
 
-    if not all(in_context(part.group, *span) for part, span in zip(filter(lambda own: own.group, parts), spans, strict=True)):
+    if not all(
+        in_context(part.group, *span) for part, span in zip(filter(lambda own: own.group, parts), spans, strict=True)
+    ):
         return False
     if rules.arrow.startswith("("):
         return True
     insertions = {edge for span in spans if not text(*span) for edge in span}
     if any(could_replace(gap, gap) for gap in starts if gap not in insertions):
         return False
-    matches = [(i, j) for i in range(len(pairs)) for j in range(i + 1, len(pairs) + 1) if text(i, j) and could_replace(i, j)]
+    matches = [
+        (i, j) for i in range(len(pairs)) for j in range(i + 1, len(pairs) + 1) if text(i, j) and could_replace(i, j)
+    ]
     if any(all(owner is None for owner in owners[i:j]) for i, j in matches):
         return False
     if "@" not in rules.arrow:

@@ -24,13 +24,13 @@ def lookup(
     Each answer is a line of query, tab and result, best first. A miss is +?, and a blank line follows
     each query. An analysis looks like cat+NOUN|Number=Plur.
     """
-    from fstmorph.model import checked_word, load
+    from fstmorph.model import load
 
-    source, morphology = source_of(queries, input_file), load(model).morphology
-    look_up = morphology.look_up_analysis if generate else morphology.look_up_form
+    source, loaded = source_of(queries, input_file), load(model)
+    look_up = loaded.morphology.look_up_analysis if generate else loaded.morphology.look_up_form
     with writing(target_of(output_file)) as output:
         for number, line in read_lines(source, encoding):
-            query = checked_word(line.strip(), Place(name_of(source), number))
+            query = loaded.checked(line.strip(), Place(name_of(source), number))
             results = [
                 (found.form if generate else found.analysis) + f"\t{found.cost:.6g}\t{found.source}" * weights
                 for found in look_up(query, guess)

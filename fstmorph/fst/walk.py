@@ -75,7 +75,7 @@ def walk(
     loops = [0][:0]  # the depths of the path's steps that a cut cycle leads back to
     pending = [(-1, 0, 0, 0, 0.0, 0)]  # arc, target, position, depth, cost, free arcs taken
     truncated = False
-    for _ in range(MAX_STEPS + MAX_STEPS_PER_SYMBOL * len(query)):
+    for _ in range(MAX_STEPS + MAX_STEPS_PER_SYMBOL * min(len(query), 1000)):
         if not pending or len(costs) == most_paths or len(spelled) > MAX_LETTERS:
             break
         arc, state, position, depth, cost, freed = pending.pop()

@@ -124,7 +124,7 @@ class _Cascade:
                 raise GrammarError(f"there is no network named {entry}.{did_you_mean(entry, dict(named))}")
             return dict(named)[entry]
         if len(named) > 1:
-            self.compilation.notice(f"it holds {len(named)} networks, and the last is taken.", Place(str(path)))
+            self.compilation.notice(f"it holds {len(named)} networks, and the top one is taken.", Place(str(path)))
         return named[-1][1]
 
     def _script(self, environment: Environment, above: Net | None, path: Path) -> Net:

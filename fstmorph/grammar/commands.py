@@ -83,6 +83,8 @@ PHRASES = {
     "lower-side": "lower-side",
     "one-plus": "on|e-plus",
     "zero-plus": "ze|ro-plus",
+    "sigma net": "sigma net",
+    "label net": "label net",
     "close": "close, close si|gma",
     "apply": "up, down, med, apply up, apply down, apply med",
     "quit": "quit, exit, bye, stop, au revoir, hyvästi",
@@ -97,8 +99,8 @@ PHRASES = {
         ]
     ),
     "unsupported": (
-        "compile-replace, com-rep, alias, ambiguous, extract, examb, exunamb, fac|torize, seq|uentialize, label net, "
-        "letter machine, sigma net, substring, add, edit, re|ad properties"
+        "compile-replace, com-rep, alias, ambiguous, extract, examb, exunamb, fac|torize, seq|uentialize, "
+        "letter machine, substring, add, edit, re|ad properties"
     ),
 }
 WORD = re.compile(r"[ \t]*([\w-]+)")

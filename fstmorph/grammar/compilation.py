@@ -17,7 +17,7 @@ from fstmorph.grammar.source import Source
 from fstmorph.grammar.spelling import SymbolCheck
 
 MAX_INCLUDE_DEPTH = 50
-MAYBE_DECOMPOSED = re.compile(r"[^\W\d_][^\x00-\u02ff]+")
+DECOMPOSED = re.compile(r"[^\W\d_][\u0300-\u036f]+")  # Indic vowel signs and Hangul stay as they were typed
 
 
 @dataclass(eq=False)
@@ -98,7 +98,7 @@ class Compilation:
         lines = ("" if omitted and omitted in line else line for _, line in self.lines(path))
         text = "".join(f"{line}\n" for line in lines)
         if self.composes_accents and not unicodedata.is_normalized("NFC", text):
-            text = MAYBE_DECOMPOSED.sub(self._composed, text)
+            text = DECOMPOSED.sub(self._composed, text)
         return Source(path, text)
 
     def _composed(self, match: re.Match[str]) -> str:
@@ -111,10 +111,7 @@ class Compilation:
     @property
     def names_composed_mark(self) -> bool:
         """Whether an accent that was merged into a letter is also a symbol of its own, which a rule may look for."""
-        marks = (
-            mark for mark in self.composed_marks if unicodedata.category(mark)[0] == "M" or "\u1160" <= mark <= "\u11ff"
-        )
-        return any(mark in self.labels for mark in marks)
+        return any(mark in self.labels for mark in self.composed_marks)
 
 
 @contextmanager

@@ -33,6 +33,8 @@ UNARY = {
     "one-plus": operators.plus,
     "zero-plus": operators.star,
     "close": closed,
+    "sigma net": lambda net: one_of(net.sigma),
+    "label net": operators.pairs_of,
 }
 ON_TOP_TWO = {"crossproduct": operators.cross, "ignore": operators.ignore}
 ON_ALL: dict[str, Callable[[Net, Net], Net]] = {
@@ -266,7 +268,7 @@ class Script:
         pairs = [
             [self._label(side) for side in re.split(r"(?<=[^%\"]):|(?<=\"):", pair, maxsplit=1)] for pair in (old, *new)
         ]
-        inner = operators.union(*(string(pair[:1], pair[-1:]) for pair in pairs[1:]))
+        inner = operators.union(*(string(pair[:1], pair[-1:]) for pair in pairs[1:] if new != ["NOTHING"]))
         return operators.substitute_net(net, (pairs[0][0], pairs[0][-1]), inner)
 
 

@@ -62,12 +62,13 @@ class Grammar:
     def tags(self) -> dict[str, Tag]:
         """Each tag symbol's features, in the order that the grammar's author gave."""
         transducer, meaning = self.transducer, self.meaning
-        written = np.bincount(transducer.arcs.outputs, minlength=len(transducer.symbols)) > 0
+        read, written = (np.bincount(side, minlength=len(transducer.symbols)) > 0 for side in transducer.arcs[1:3])
         given = {**dict.fromkeys(meaning.guess_symbols, ""), **meaning.features}
         tags = {name: Tag.parse(text) for name, text in given.items() if name in transducer.symbols.labels}
         for name in sorted(transducer.readable - tags.keys()):
             is_letters = all(unicodedata.category(character)[0] in "LM" for character in name)
-            if not (is_letters and (name.islower() or written[transducer.symbols.labels[name]])):
+            label = transducer.symbols.labels[name]
+            if read[label] and not (is_letters and (name.islower() or written[label])):
                 tags[name] = Tag.parse(name[1:] if meaning.is_table else name.strip("+<>[]{}^@_") or name)
         return tags
 
@@ -106,6 +107,10 @@ class Grammar:
         return self.paradigm(
             lemma, frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
         ).readings
+
+    def is_chain(self, reading: Reading) -> bool:
+        """Whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
+        return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
 
     def report_cut(self, lemma: str) -> None:
         if self.paradigm(lemma).is_cut:

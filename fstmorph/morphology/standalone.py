@@ -74,7 +74,8 @@ class GrammarMorphology:
         fits = []
         for grammar in self.grammars:
             order = {name: index for index, name in enumerate(grammar.meaning.features)}
-            for reading in _meeting(grammar.readings(lemma, wanted), wanted, grammar.meaning.is_table):
+            meeting = _meeting(grammar.readings(lemma, wanted), wanted, grammar.meaning.is_table)
+            for reading in [own for own in meeting if not grammar.is_chain(own)] or meeting:
                 found = reading.candidate
                 rank = (
                     round(found.cost, 3),

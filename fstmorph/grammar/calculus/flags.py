@@ -15,6 +15,7 @@ from fstmorph.grammar.calculus.operators import (
     invert,
     joined_arcs,
     minus,
+    pairs_of,
     star,
     union,
     unweighted,
@@ -85,10 +86,9 @@ def _upset_by_marker(rule: Net) -> Net:
     """The inputs with a path that has no counterpart when the marker is skipped, or the other way round."""
     seeing = rule.widened(frozenset({MARKER}))
     skipping = seeing.like(machine(with_loops(rule.arcs, [MARKER])))
-    arcs = skipping.arcs
-    pairs = set(zip(arcs.inputs.tolist(), arcs.outputs.tolist(), strict=True))
-    anything = star(Net(graph(((0, *pair, 1) for pair in pairs), [1])))
-    inserting, marker = Net(graph(((0, *pair, 1) for pair in pairs if pair[0] == EPS), [1]).connect()), one_of([MARKER])
+    steps = Net(pairs_of(skipping).fst)
+    anything, marker = star(steps), one_of([MARKER])
+    inserting = steps.like(machine(with_copies(steps.arcs, [], steps.arcs.inputs == EPS)))
     # Which side of an insertion the marker falls on is no difference.
     beside = concat(anything, union(concat(inserting, marker), concat(marker, inserting)), anything)
     lost = minus(minus(Net(skipping.fst), beside), Net(seeing.fst))

@@ -34,6 +34,7 @@ class Net:
     fst: Fst
     sigma: Alphabet = NONE
     open: Alphabet = NONE
+    compact: "Net | None" = None  # the same relation with far fewer states, as it isn't deterministic
 
     @staticmethod
     def from_arcs(arcs: Arcs) -> "Net":
@@ -74,7 +75,7 @@ class Net:
         return Net(machine(with_copies(arcs, copies)), self.sigma | sigma, self.open)
 
     def to_transducer(self, labels: Labels) -> Transducer:
-        arcs = self.arcs
+        arcs = (self.compact or self).arcs
         used = np.union1d(arcs.inputs, arcs.outputs)
         kept = np.union1d(used, list(self.sigma)).astype(np.int32) if OPEN & set(used.tolist()) else used
         symbols = Symbols(map(labels.name, kept.tolist()))

@@ -1,6 +1,7 @@
 """The regular operators. Intersection and difference take a relation as a language of symbol pairs."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pywrapfst
@@ -28,11 +29,20 @@ from fstmorph.grammar.calculus.net import (
 )
 from fstmorph.kernels import Bools
 
+LARGE = 2000
+
 
 @remembered
 def union(*nets: Net) -> Net:
     parts, shared = harmonized(nets)
-    return shared.like(NOTHING.fst.copy().union(*(part.fst for part in parts)))
+    net = shared.like(NOTHING.fst.copy().union(*(part.fst for part in parts)))
+    if net.fst.num_states() < LARGE:
+        return net
+    # Networks that each read any stem multiply when they are determinized together.
+    plain = NOTHING.fst.copy().union(*((own.compact or own).widened(shared.sigma).fst for own in nets))
+    return (
+        replace(net, compact=Net(plain, net.sigma, net.open)) if 2 * plain.num_states() < net.fst.num_states() else net
+    )
 
 
 @remembered
@@ -128,6 +138,10 @@ def complement(net: Net) -> Net:
     return minus(ANYTHING, language(net, "the operand of ~"))
 
 
+def implies(first: Net, second: Net) -> Net:
+    return union(complement(first), second)
+
+
 def term_complement(net: Net) -> Net:
     return minus(ANY, net)
 
@@ -217,14 +231,13 @@ def substitute_net(net: Net, pair: tuple[int, int], inner: Net) -> Net:
 
 
 def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
-    """Any of the new symbols for the old one, on both sides. The old one leaves the alphabet."""
+    """Any of the new symbols for the old one, on both sides. They take its place in the alphabet too, unwidened."""
     if old not in net.sigma:
         return net
-    net = net.widened(frozenset(new) - {EPS})
     reads, writes = net.arcs.inputs == old, net.arcs.outputs == old
     copies = [Copies(reads & writes, new, new), Copies(reads & ~writes, new, None), Copies(writes & ~reads, None, new)]
     fst = machine(with_copies(net.arcs, copies, ~(reads | writes)))
-    return Net(optimized(fst), net.sigma if old in new else net.sigma - {old}, net.open)
+    return Net(optimized(fst), (net.sigma - {old}).union(new) - {EPS}, net.open)
 
 
 def erased(net: Net, labels: Collection[int]) -> Net:
@@ -238,12 +251,16 @@ def ignore(net: Net, noise: Net) -> Net:
     return substitute_net(marked, (MARKER, MARKER), noise)
 
 
+def pairs_of(net: Net) -> Net:
+    """Each of its arcs' pairs of labels, as a path of one step."""
+    pairs = set(zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True))
+    return net.like(graph(((0, *pair, 1) for pair in pairs), [1]))
+
+
 def ignore_inside(net: Net, noise: Net) -> Net:
     """The noise may come anywhere but at the two ends."""
     marked = Net(machine(with_loops(net.arcs, [MARKER])))
-    steps = Net(
-        graph({(0, *pair, 1) for pair in zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True)}, [1])
-    )
+    steps = Net(pairs_of(net).fst)
     anywhere = Net(machine(with_loops(star(steps).arcs, [MARKER])))
     inside = intersect(marked, optional(concat(steps, optional(concat(anywhere, steps)))))
     return substitute_net(Net(inside.fst, net.sigma, net.open), (MARKER, MARKER), noise)

@@ -22,7 +22,9 @@ def restrict(center: Net, contexts: Sequence[tuple[Net, Net]], *, edge_is_symbol
     word, edge, hole = star(one_of(classes)), one_of([BOUNDARY]), one_of([MARKER])
     anything = star(one_of([*classes, BOUNDARY]))
     places = concat(anything, hole, anything) if edge_is_symbol else concat(edge, word, hole, word, edge)
-    licensed = (concat(anything, left, hole, right, anything) for left, right in zip(sides[::2], sides[1::2], strict=True))
+    licensed = (
+        concat(anything, left, hole, right, anything) for left, right in zip(sides[::2], sides[1::2], strict=True)
+    )
     stray = substitute_net(minus(places, union(*licensed)), (MARKER, MARKER), center)
     allowed = erased(minus(concat(edge, word, edge), stray), [BOUNDARY])
     return Net(machine(restored(allowed.arcs, classes)), shared.sigma - {BOUNDARY}, ANY.open)

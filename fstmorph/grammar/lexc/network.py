@@ -154,7 +154,7 @@ class _Speller:
         if any(tag in symbol for symbol in symbols):
             return True
         parts = self._split(tag.rstrip("0"))
-        return len(parts[0]) > 1 and not 0 < sum(len(part) == 1 for part in parts) < 3
+        return len(parts[0]) > 1 and not (tag[0] == "+" and 0 < sum(len(part) == 1 for part in parts) < 3)
 
     def _place(self, entry: Entry, pattern: str) -> Place:
         match = re.compile(pattern).search(entry.source.text, entry.offset, entry.continuation_offset)

@@ -94,7 +94,8 @@ class Reader:
                 "this lexicon has no name. Put one after LEXICON, on the same line.", source.place(start)
             )
         elif folded in SECTIONS and source.starts_line(start):
-            if self._section != "entries" or folded == "multichar_symbols" or ALONE.match(source.text, end):
+            is_plain = word == "Multichar_Symbols" or (word != folded and ALONE.match(source.text, end))
+            if is_plain or self._section != "entries":  # where it could also be an entry's word
                 self._section = SECTIONS[folded]
                 return end
         return 0
@@ -135,6 +136,9 @@ class Reader:
                 f"this is read as an entry that continues in {texts[-1]}, on the next line. If it ends here, add a ;."
             )
             self.environment.compilation.warn(problem, source.place(words[-2].end()))
+        if len(words) > 2 and not self.environment.compilation.is_hfst:
+            problem = "foma would drop what comes before this space. As in hfst, it is kept. Remove the space."
+            self.environment.compilation.warn(problem, source.place(words[-3].end()))
         lower = pair[1] if pair[2] is None else pair[2]
         self._entries.append(
             Entry(pair[1], lower, net, unescaped(texts[-1]), weight, source, start, words[-1].start("word"))

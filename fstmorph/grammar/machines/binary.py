@@ -72,7 +72,10 @@ def _from_hfst(compilation: Compilation, path: Path, content: bytes) -> Net:
     if len(re.findall(rb"HFST\0..\0version\0", content, re.DOTALL)) > 1:
         raise GrammarError("this holds several transducers. For two-level rules, give the .twolc file itself.", place)
     if content.startswith(OPENFST, start):
-        return from_openfst(compilation, pywrapfst.Fst.read_from_string(content[start:]), {}, place)
+        fst = pywrapfst.VectorFst.read_from_string(content[start:]).copy()
+        return from_openfst(
+            compilation, fst.set_output_symbols(fst.input_symbols()), {}, place
+        )  # one table serves both
     if content.startswith((GZIP, foma.HEADER), start):
         return next(foma.read_foma(compilation, path, content[start:]))[1]
     raise GrammarError(

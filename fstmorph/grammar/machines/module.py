@@ -1,6 +1,8 @@
 """Pynini modules. Compiling one runs it, as importing it would."""
 
+import ast
 import linecache
+import re
 import runpy
 import sys
 import traceback
@@ -20,7 +22,7 @@ from fstmorph.grammar.machines.numbered import from_openfst
 def run_module(compilation: Compilation, path: Path) -> Net:
     place = Place(str(path))
     compilation.announce("the module", place)
-    compilation.bytes_of(path, 0)
+    code = compilation.bytes_of(path)
     sys.path.insert(0, str(path.parent.resolve()))
     sys.argv = [str(path)]
     try:
@@ -35,7 +37,17 @@ def run_module(compilation: Compilation, path: Path) -> Net:
         raise GrammarError("the module leaves no FST. Assign the finished one to `generator`, at its top level.", place)
     if name and len(found) > 1 and not compilation.project.entry and name.lower() not in USUAL_NAMES:
         compilation.notice(f"{name}, the last FST that it defines, is taken. To take another, give --entry.", place)
+    _check_brackets(compilation, path, code)
     return from_openfst(compilation, fst, dict(iter(pynini.generated_symbols())), place)
+
+
+def _check_brackets(compilation: Compilation, path: Path, code: bytes) -> None:
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Constant) and (tag := re.search(r"(?<!\\)\[([A-Za-z])\]", str(node.value))):
+            line = linecache.getline(str(path), node.lineno)
+            problem = f"Pynini reads {tag[0]} as the letter {tag[1]}, not as a symbol. Give it a longer name."
+            compilation.warn(problem, Place(str(path), node.lineno, line.find(tag[0]) + 1, line))
+            return
 
 
 def _exports(names: dict[str, Any], entry: str) -> dict[str, Any]:

@@ -24,8 +24,11 @@ FACT = re.compile(
 
 
 def read_text(compilation: Compilation, path: Path) -> Net:
-    words = [compilation.labels.of(line.strip()) for line in compilation.read(path).text.split("\n") if line.strip()]
-    return _listed(words, words, path)
+    """A word on each line. To hfst, a colon parts an upper string from a lower one."""
+    lines = filter(None, map(str.strip, compilation.read(path).text.split("\n")))
+    sides = [line.split(":", 1) if compilation.is_hfst else [line] for line in lines]
+    uppers, lowers = ([compilation.labels.of(own[side]) for own in sides] for side in (0, -1))
+    return _listed(uppers, lowers, path)
 
 
 def read_spaced_text(compilation: Compilation, path: Path) -> Net:
@@ -77,4 +80,5 @@ def read_prolog(compilation: Compilation, path: Path) -> Iterator[Net]:
         elif source:
             sides = [label(side, UNKNOWN_LABEL if lower else IDENTITY_LABEL) for side in (upper, lower or upper)]
             rows.arc(source, target, sides[0], sides[1], parse_weight(weight or "0", place))
-    return (imported(rows.arcs(), alphabet) for rows, alphabet in networks or [(Rows(), [])])
+    # The top of a stack is written first.
+    return (imported(rows.arcs(), alphabet) for rows, alphabet in networks[::-1] or [(Rows(), [])])

@@ -45,6 +45,8 @@ BINARY: dict[str, Callable[[Net, Net], Net]] = {
     ">": lambda first, second: operators.precedes(second, first),
     "&": operators.intersect,
     "-": operators.minus,
+    "→": operators.implies,
+    "↔": lambda first, second: operators.intersect(operators.implies(first, second), operators.implies(second, first)),
     ".P.": composition.upper_priority_union,
     ".p.": composition.lower_priority_union,
     ".-u.": composition.upper_minus,

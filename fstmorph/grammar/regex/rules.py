@@ -56,7 +56,7 @@ class RuleReader:
         """Items with a comma or a double comma between each two."""
         groups: list[list[Node]] = [[items[0]]]
         for separator, item in zip(items[1::2], items[2::2], strict=True):
-            if separator == ",,":
+            if separator == ",," and item.data != "context":
                 groups.append([])
             groups[-1].append(item)
         as_foma = [rule for group in groups for rule in self._group(group)]

@@ -20,7 +20,7 @@ OPERATORS = {
     "COMMA": ",",
     "PARALLEL": ",,",
     "ORDER": "<> < >",
-    "CHOICE": "| & - .P. .p. .-u. .-l.",
+    "CHOICE": "| & - .P. .p. .-u. .-l. → ↔",
     "QUOTIENT": "/ ./. /// \\\\\\",
     "PREFIX": "~ $ $. $?",
     "SUFFIX": "* + .i .r .u .l .1 .2 .f",
@@ -37,8 +37,8 @@ OPERATORS = {
 TYPES = {operator: kind for kind, operators in OPERATORS.items() for operator in operators.split()}
 # foma also takes these. To hfst they are letters.
 MATHEMATICAL = {"∘": ".o.", "×": ".x.", "¬": "~", "∨": "|", "∪": "|", "∧": "&", "∩": "&", "∥": "<>", "≺": "<", "≻": ">"}
-MATHEMATICAL |= {"₁": ".u", "₂": ".l", "⁻¹": ".i"}
-LOGICAL = "∀∃∈≠→↔"
+MATHEMATICAL |= {"→": "→", "↔": "↔", "₁": ".u", "₂": ".l", "⁻¹": ".i"}
+LOGICAL = "∀∃∈≠"
 UNSUPPORTED = {
     "|||": "the two-level context |||",
     "/\\/": "the interleaving quotient /\\/",
@@ -65,7 +65,9 @@ def _pattern(is_hfst: bool) -> re.Pattern[str]:
     signs = "" if is_hfst else "".join(MATHEMATICAL)[:-1] + LOGICAL
     letter = rf"(?:[A-Za-z0-9']|=(?!>)|[^\x00-\x7f\s{signs}]|%[^\n])"
     name = rf"{letter}(?:{letter}|[#`])*" if is_hfst else rf"(?:{letter}|\?)+"
-    listed = sorted([*TYPES, *UNSUPPORTED, *([] if is_hfst else MATHEMATICAL)], key=len, reverse=True)
+    listed = sorted(
+        [*filter(str.isascii, TYPES), *UNSUPPORTED, *([] if is_hfst else MATHEMATICAL)], key=len, reverse=True
+    )
     kinds = {
         "SPACE": r"(?:\s|[#!][^\n]*)+",
         "FUNCTION": rf"(?:_[A-Za-z]+|{name})\((?![-<>@]+\))",
