@@ -50,8 +50,14 @@ class Decoder:
         return Query(words, {index: self._match(sentence, start + index).numbers for index in constrained})
 
     def _as_in_corpus(self, word: Word, is_first: bool) -> Word:
-        """Writers type `{City}` and `{DVD}` where a corpus has `city` and `dvd`. That doesn't make them names."""
-        lowered, attested = self.morphology.alphabet.lower(word.lemma), self.morphology.attested_tags
+        """Writers type `{City}` and `{DVD}` where a corpus has `city` and `dvd`. That doesn't make them names.
+
+        A compound that the corpus lacks takes the tags of its head.
+        """
+        attested = self.morphology.attested_tags
+        if word.lemma and not attested(word.lemma):
+            word = replace(word, lemma=self.morphology.head_of(word.lemma))
+        lowered = self.morphology.alphabet.lower(word.lemma)
         if lowered != word.lemma and attested(lowered) and (is_first or not attested(word.lemma)):
             return replace(word, lemma=lowered)
         return word

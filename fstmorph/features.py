@@ -15,7 +15,7 @@ POS = "pos"
 # name: each value, then the other ways to write it alone. A value in brackets needs its name.
 SPELLINGS = {
     POS: "noun n, propn np prop, verb v aux vblex vbser vaux, adj a, adv, pron pro prn, det art, num, adp, "
-    "cconj conj, sconj, part, intj ij interj, punct",
+    "cconj conj, sconj, part, intj ij interj, punct, sym, x",
     "number": "sing sg singular, plur pl plural, dual du",
     "person": "1 p1 1p, 2 p2 2p, 3 p3 3p, 4, 0",
     "gender": "masc m msc, fem f, neut nt neu",

@@ -2,9 +2,12 @@ import io
 import signal
 import subprocess
 import sys
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import peers
 import pytest
 import toy
 
@@ -70,6 +73,12 @@ def english():
 
 
 @pytest.fixture(scope="session")
+def grammars():
+    """Each of ours, compiled once."""
+    return cache(lambda language: fstmorph.compile(Path(__file__).parent.parent / "grammars" / language))
+
+
+@pytest.fixture(scope="session")
 def treebank(tmp_path_factory):
     folder = tmp_path_factory.mktemp("UD_Toy")
     parts = {
@@ -92,3 +101,27 @@ def toy_folder(toy_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "toy"
     toy_model.save(folder)
     return folder
+
+
+@pytest.fixture
+def written(tmp_path):
+    """Write text or bytes to a file of this name, and return its path."""
+
+    def path_of(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return path_of
+
+
+@pytest.fixture
+def script(written):
+    """Compile an xfst script in this process, to its transducer and its warnings."""
+    return lambda text, **settings: peers.compiled(written("grammar.xfst", text), **settings)
+
+
+@pytest.fixture
+def lexc(written):
+    return lambda text, **settings: peers.compiled(written("grammar.lexc", text), **settings)

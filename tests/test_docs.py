@@ -1,22 +1,27 @@
 """The examples in the README and docs run, in a folder where the toy treebank stands in for a real one.
 
 A `pycon` block is a doctest. A `console` block must print what it shows, and an `sh` block must succeed.
+A block after a file's name and a colon is that file.
 """
 
 import doctest
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 import toy
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NUMBER = re.compile(r"(-?\d+\.\d+)")
+FILE = re.compile(r"`([\w/.]+)`:\n\n```\w*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 RUN_ELSEWHERE = ("scripts/test", ".ci/run", "pip install", "python benchmarks/")
 
 
@@ -30,6 +35,7 @@ def workplace(tmp_path, monkeypatch):
         folder.mkdir(exist_ok=True)
         for seed, part in enumerate(("train", "dev", "test")):
             (folder / f"{part}.conllu").write_text(toy.as_conllu(toy.sentences(12, seed)), "utf-8")
+    shutil.copytree(ROOT / "grammars", tmp_path / "grammars")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
@@ -50,6 +56,9 @@ def comparable(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.usefixtures("workplace")
 def test_the_examples_run(run, page):
+    for name, content in FILE.findall(page.read_text("utf-8")):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(content, "utf-8")
     for block in blocks(page, "sh"):
         for line in block.replace("\\\n", "").splitlines():
             if not line.startswith(RUN_ELSEWHERE):
@@ -72,3 +81,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
+def test_the_notebook_runs_and_prints_what_it_shows(path):
+    def printed(notebook):
+        outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+        return comparable("".join(output.text for output in outputs if output.get("name") == "stdout"))
+
+    notebook = nbformat.read(path, as_version=4)
+    shown = printed(notebook)
+    nbclient.execute(notebook, cwd=path.parent, timeout=300)
+    assert printed(notebook) == pytest.approx(shown, abs=2e-3)

@@ -27,6 +27,10 @@ from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
         ("at {12:30:} today", "at 12:30 today"),
         ("two {cat} sit\r\n\r\nthree {dog} sit", "two cats sit\r\n\r\nthree dogs sit"),
         ("", ""),
+        ("two {sister-in-law}", "two sisters-in-law"),
+        ("she {give up:Tense=Past} yesterday", "she gave up yesterday"),
+        ("two {cats}", "two cats"),
+        ("two {goose} {panic:Tense=Past} and three {ox} ran", "two geese panicked and three oxen ran"),
     ],
 )
 def test_inflect(english, text, expected):
@@ -37,6 +41,25 @@ def test_a_guess_is_marked(english):
     guessed, known = english.lattice("they {blick:Tense=Past} the {door:Number=Sing}").best().slots
     assert (guessed.form, guessed.source, guessed.is_guess) == ("blicked", "guesser", True)
     assert (known.form, known.source, known.is_guess) == ("door", "lexicon", False)
+
+
+def test_the_past_of_dream_has_two_forms_ranked(english):
+    found = english.generate("dream", "Tense=Past|Person=3|Number=Sing")
+    assert [own.form for own in found] == ["dreamed", "dreamt"]
+    assert found[0].probability > found[1].probability > 0.05
+    assert [own.text for own in english.lattice("she {dream:Tense=Past} of it").nbest(2)] == [
+        "she dreamed of it",
+        "she dreamt of it",
+    ]
+
+
+def test_the_model_holds_the_grammar_as_it_is_now(english, grammars):
+    bundled, current = (model.morphology.grammars[0] for model in (english, grammars("en")))
+    assert (bundled.meaning.features, bundled.transducer.symbols.names) == (
+        current.meaning.features,
+        current.transducer.symbols.names,
+    )
+    assert len(bundled.transducer.arcs.inputs) == len(current.transducer.arcs.inputs)
 
 
 def test_nbest_lists_a_sentence_once(english):

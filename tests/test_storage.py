@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_damage_to_any_file_is_noticed(folder, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "newer .* Upgrade fstmorph"),
+        ({"format_version": 3}, "newer .* Upgrade fstmorph"),
         ({"format": "other"}, "isn't that of an fstmorph model"),
         ({"files": {}}, "damaged"),
         ({"files": {"tables.json": {"name": "../elsewhere", "sha256": ""}}}, "malformed"),
@@ -114,3 +115,12 @@ def test_a_save_that_fails_at_any_step_changes_nothing(english, folder, monkeypa
 
 def test_a_model_holds_no_path_of_its_corpus(toy_folder, treebank):
     assert not any(str(treebank.parent).encode() in data for data in contents(toy_folder).values())
+
+
+def test_a_model_of_format_version_1_opens_whole(tmp_path):
+    model = fstmorph.load(Path(__file__).parent / "models" / "format-1")
+    model.save(tmp_path / "again")
+    for own in (model, fstmorph.load(tmp_path / "again")):
+        assert own.inflect("Ayer dua {mus} {tamam} en dua {bakak}.") == "Ayer dua mys tamamdun en dua bhakaklar."
+        assert own.lookup("mys")[0].analysis == "mus+NOUN|Case=Nom|Number=Plur"
+        assert own.about["corpus"]["sentences"] == 400

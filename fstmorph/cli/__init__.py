@@ -15,10 +15,10 @@ from fstmorph.version import __version__
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(inflecting.inflect, words.paradigm, words.lookup),
-    *(grammars.compile, grammars.test),
+    *(grammars.compile, grammars.run_examples),
     *(models.train, models.evaluate, models.info),
 ):
-    app.command()(command)
+    app.command("test" if command is grammars.run_examples else None)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -62,7 +62,7 @@ def compile(
     typer.echo(f"Wrote {output} ({len(arcs.finals):,} states, {len(arcs.inputs):,} arcs).", err=True)
 
 
-def test(
+def run_examples(
     grammar: Sources,
     examples: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Run these, not those of grammar.toml.")

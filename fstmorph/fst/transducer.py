@@ -124,11 +124,19 @@ class Transducer:
         return Transducer(symbols, openfst.from_fst(fst))
 
     def to_arrays(self, name: str) -> Arrays:
-        return {f"{name}.{field}": array for field, array in self.arcs._asdict().items()}
+        """Integers go in the narrowest type that holds them."""
+        return {
+            f"{name}.{field}": array.astype(np.min_scalar_type(array.max(initial=0)))
+            if array.dtype.kind == "i"
+            else array
+            for field, array in self.arcs._asdict().items()
+        }
 
     @staticmethod
     def from_arrays(name: str, symbols: Iterable[str], arrays: Arrays) -> "Transducer":
-        return Transducer(Symbols(symbols), Arcs(*(arrays[f"{name}.{field}"] for field in Arcs._fields)))
+        *integers, weights, finals = (arrays[f"{name}.{field}"] for field in Arcs._fields)
+        starts, inputs, outputs, targets = (array.astype(np.int32, copy=False) for array in integers)
+        return Transducer(Symbols(symbols), Arcs(starts, inputs, outputs, targets, weights, finals))
 
 
 def _reported(found: Found, query: str) -> list[Path]:

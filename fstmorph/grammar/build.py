@@ -106,6 +106,8 @@ class _Cascade:
             net = run_module(compilation, path)
         else:
             net = self._machine(path, kind)
+        if kind not in ("lexc", "regex") and len(compilation.project.sources) > 1:
+            net = net.like(net.fst.copy())
         return self._composed(environment, above, net, path)
 
     def _composed(self, environment: Environment, above: Net | None, net: Net, path: Path) -> Net:

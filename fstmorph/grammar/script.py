@@ -18,7 +18,6 @@ from fstmorph.grammar.regex.evaluation import Environment, Function, quoted_symb
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.source import Source, unescaped
 
-GAP = re.compile(r"(?:[\s;]|[#!].*)*+")
 NAME = r"(?:[^\s(;%]|%.)+"
 DEFINITION = re.compile(rf"[ \t]+({NAME})(?:\(([^()\n]*)\))?")
 ASSIGNMENT = re.compile(r"([^\s=#!;]+)[ \t]*=(?!>)")
@@ -74,10 +73,10 @@ class Script:
         with self.compilation.including(path, place):
             source = self.compilation.read(path)
             self.compilation.looks_like_hfst |= bool(ONLY_HFST.search(source.text))
-            offset = _skip(source, 0)
+            offset = source.skip(0)
             while offset < len(source.text) and not self._has_quit:
                 with located(lambda: source.place(offset)):  # noqa: B023
-                    offset = _skip(source, self._statement(source, offset))
+                    offset = source.skip(self._statement(source, offset))
 
     def _statement(self, source: Source, start: int) -> int:
         """Carry out one, and return where it ends."""
@@ -121,7 +120,7 @@ class Script:
             body, end = read_regex(source, head.end(), self.compilation.is_hfst)
             self.environment.functions[name, len(parameters)] = Function(parameters, body, source)
             return end
-        end, onward = head.end(1), _skip(source, head.end(1))
+        end, onward = head.end(1), source.skip(head.end(1))
         between = re.sub(r"[#!].*", "", source.text[end:onward])
         if ";" in between or onward == len(source.text) or ("\n" in between and self._starts_statement(source, onward)):
             self.environment.define(name, self._pop(f"`define {name}`, with no expression,"))
@@ -279,8 +278,3 @@ def included_names(source: Source) -> list[str]:
         source.text,
         re.MULTILINE,
     )
-
-
-def _skip(source: Source, offset: int) -> int:
-    gap = GAP.match(source.text, offset)
-    return gap.end() if gap else offset

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fstmorph.errors import Place
 
+GAP = re.compile(r"(?:[\s;]|[#!].*)*+")
 ESCAPE = re.compile(r"%(.)", re.DOTALL)
 
 
@@ -28,6 +29,11 @@ class Source:
     def line_end(self, offset: int) -> int:
         end = self.text.find("\n", offset)
         return len(self.text) if end < 0 else end
+
+    def skip(self, offset: int) -> int:
+        """Past a script's spaces, comments and spare semicolons."""
+        gap = GAP.match(self.text, offset)
+        return gap.end() if gap else offset
 
     def starts_line(self, offset: int) -> bool:
         while offset and self.text[offset - 1] in " \t":

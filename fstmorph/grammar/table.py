@@ -23,7 +23,7 @@ HEADINGS = (
     re.compile(r"(word|surface|inflected)?.?forms?|word|surface|inflect(ed|ion)|target"),
     re.compile(r".*(tags?|tagset|feat(ure)?s?|bundle)|msd|morph\w*|analysis|unimorph"),
 )
-TAG = re.compile(r"[A-Z0-9.]+|\S+(\s*[|;]\s*\S+)+;?|\S+=\S+")
+TAG = re.compile(r"[0-9]*[A-Z][A-Z0-9.]*|\S+(\s*[|;]\s*\S+)+;?|\S+=\S+")
 TOP_LINES = 50
 
 
@@ -38,7 +38,7 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
                 parsed = Tag.parse(tag.upper() if tag.islower() and "=" not in tag else tag)
                 written[tag] = symbols.get(parsed) or symbols.setdefault(parsed, compilation.labels[f"+{parsed}"])
                 if len(symbols) > MAX_TABLE_TAGS:
-                    problem = f"the table has over {MAX_TABLE_TAGS:,} different tags. Its columns must be lemma, form and tag."
+                    problem = f"the table has over {MAX_TABLE_TAGS:,} tags. Check the order of its columns."
                     raise GrammarError(problem, Place(str(path), number))
             lemmas.add(lemma)
             forms.add(form)
@@ -110,7 +110,7 @@ def _cells(line: str, separator: str, width: int = 0) -> list[str]:
 
 
 def _looks_like_row(cells: list[str]) -> bool:
-    return len(cells) >= 3 and all(TAG.fullmatch(cell) or not cell for cell in cells[2:]) and all(cells[:3])
+    return len(cells) >= 3 and bool(TAG.fullmatch(cells[2])) and all(cells[:2])
 
 
 def _columns(cells: list[str]) -> list[int]:

@@ -6,6 +6,7 @@ edit rules learned from the corpus.
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ from fstmorph.tagset import Tagset
 GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than seeing it once
 LEAST_GUESS = 0.01  # guesses under this share of the best one are dropped
 CACHED_LEMMAS = 4096
+COMPOUND_BREAK = re.compile("[ -]")
 
 
 class Morphology:
@@ -141,7 +143,17 @@ class Morphology:
             return ()
         forms = (_from_grammars(self.pairings, lemma, tag) for tag in self.tagset.tags)
         listed = [own[0].tag for own in forms if own and own[0].source != GUESSER]
-        return tuple([tag for tag in listed if tag in self.paradigms.productive] or listed)
+        usual = [tag for tag in listed if tag in self.paradigms.productive and tag.pos in self.paradigms.open_classes]
+        return tuple(usual or listed)
+
+    def head_of(self, lemma: str) -> str:
+        """The first part of a compound that a grammar inflects: `sister` in `sister-in-law`. Else the lemma."""
+        parts = COMPOUND_BREAK.split(lemma)
+        readings = (own for grammar in self.grammars if len(parts) > 1 for own in grammar.paradigm(lemma).readings)
+        forms = [form for own in readings if len(form := COMPOUND_BREAK.split(own.candidate.form)) == len(parts)]
+        return next(
+            (part for index, part in enumerate(parts) if part and any(form[index] != part for form in forms)), lemma
+        )
 
     def _attested_tags(self, lemma: str) -> tuple[Tag, ...]:
         """The tags that the lexicon has for exactly this spelling of the lemma."""

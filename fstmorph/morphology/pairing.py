@@ -127,6 +127,7 @@ class _Evidence:
             for key in (tag, *unshared):
                 self._tried[key] += 1
                 self._right[key] += share
+        readings = [own for own in readings if not conflict(own.features, features_of(tag))]
         self._tried.update((tag, symbols) for symbols in {own.symbols for own in readings})
         for symbols in {own.symbols for own in readings if normalize(own.candidate.form) in forms}:
             self._right[tag, symbols] += 1

@@ -77,18 +77,14 @@ class GrammarMorphology:
             meeting = _meeting(grammar.readings(lemma, wanted), wanted, grammar.meaning.is_table)
             for reading in [own for own in meeting if not grammar.is_chain(own)] or meeting:
                 found = reading.candidate
-                rank = (
-                    round(found.cost, 3),
-                    len(reading.features),
-                    [order.get(name, len(order)) for name in reading.symbols],
-                    len(found.form),
-                )
+                places = [order.get(name, len(order)) for name in reading.symbols]
+                rank = round(found.cost, 3), len(places), places, len(reading.features), len(found.form)
                 fits.append((rank, found))
         return listed_first(found for _, found in sorted(fits, key=lambda fit: fit[0]))
 
 
 def _meeting(readings: Sequence[Reading], wanted: Features, is_table: bool) -> list[Reading]:
-    """A grammar may leave a feature unsaid where it makes no difference, as person in `went`. A table's gap is a gap."""
+    """A grammar may leave a feature unsaid where it makes no difference, as person in `went`. A table may not."""
     marked: dict[object, set[str]] = {}
     for reading in readings if not is_table else ():
         marked.setdefault(reading.features.get(POS), set()).update(reading.features)

@@ -1,10 +1,12 @@
 """A long chain of compositions, as a lexicon and its rules are, with few passes over the lexicon.
 
 A rule that can't change any of the lexicon's symbols is skipped. Rules that are small beside the
-lexicon are composed with each other first. The result is minimized only when it has grown.
+lexicon are composed with each other first. The result is minimized only when it has grown. Rules
+with no lexicon yet may be vast together, so they wait in batches until one comes.
 """
 
 from collections.abc import Collection, Sequence
+from functools import cached_property, reduce
 
 import numpy as np
 import pywrapfst
@@ -17,6 +19,43 @@ from fstmorph.grammar.calculus.net import NONE, Alphabet, Copies, Net, machine, 
 
 BATCH_SHARE = 0.1  # of the lexicon's arcs
 GROWTH = 1.5
+MAX_BATCH_STATES = 500
+
+
+class Waiting(Net):
+    """Rules that are composed with each other only if that can't be avoided."""
+
+    def __init__(self, batches: Sequence[Net]) -> None:
+        self.__dict__.update(batches=batches, sigma=NONE.union(*(batch.sigma for batch in batches)))
+
+    batches: Sequence[Net]
+
+    @cached_property
+    def _whole(self) -> Net:
+        return reduce(compose, self.batches)
+
+    @property
+    def fst(self) -> Fst:
+        return self._whole.fst
+
+    @property
+    def open(self) -> Alphabet:
+        return self._whole.open
+
+
+def batches_of(net: Net) -> Sequence[Net]:
+    return net.batches if isinstance(net, Waiting) else [net]
+
+
+def waiting(rules: Sequence[Net]) -> Net:
+    """For networks with no flags, all of them open."""
+    batches = [rules[0]]
+    for rule in rules[1:]:
+        if max(batches[-1].fst.num_states(), rule.fst.num_states()) > MAX_BATCH_STATES:
+            batches.append(rule)
+        else:
+            batches[-1] = compose(batches[-1], rule)
+    return Waiting(batches) if len(batches) > 1 else batches[0]
 
 
 def cascade(nets: Sequence[Net], transparent: Collection[int] = ()) -> Net:

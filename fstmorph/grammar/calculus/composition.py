@@ -22,15 +22,6 @@ from fstmorph.grammar.calculus.operators import complement, concat, cross, inver
 
 def compose(first: Net, second: Net, transparent: Collection[int] = ()) -> Net:
     """The `transparent` symbols of either network pass through the other unseen, as flags may."""
-    net = _composed(first, second, transparent)
-    return net.like(net.fst)
-
-
-def lower_image(first: Net, second: Net) -> Net:
-    return lower(_composed(first, second, ()))
-
-
-def _composed(first: Net, second: Net, transparent: Collection[int]) -> Net:
     if transparent:
         first, second = (Net(net.fst, net.sigma.union(transparent), net.open) for net in (first, second))
     (first, second), shared = harmonized([first, second])
@@ -41,12 +32,12 @@ def _composed(first: Net, second: Net, transparent: Collection[int]) -> Net:
         below = below.copy().relabel_pairs(ipairs=[(IDENTITY_LABEL, UNKNOWN_LABEL)]).arcsort("ilabel")
     fst = _compose_past(above, below, transparent) if transparent else pywrapfst.compose(above.arcsort("olabel"), below)
     if UNKNOWN_LABEL not in shared.open:
-        return Net(fst, shared.sigma, first.open & second.open)
+        return Net(optimized(fst), shared.sigma, first.open & second.open)
     arcs = with_identity(from_fst(fst))
     lone = (arcs.inputs == IDENTITY_LABEL) != (arcs.outputs == IDENTITY_LABEL)
     inputs, outputs = (np.where(lone & (side == IDENTITY_LABEL), UNKNOWN_LABEL, side) for side in arcs[1:3])
     still_open = frozenset(label for label in OPEN if label in inputs or label in outputs)
-    return Net(machine(relabeled(arcs, inputs, outputs)), shared.sigma, still_open)
+    return Net(optimized(machine(relabeled(arcs, inputs, outputs))), shared.sigma, still_open)
 
 
 def _compose_past(above: Fst, below: Fst, transparent: Collection[int]) -> Fst:

@@ -12,6 +12,7 @@ from fstmorph.grammar.calculus.net import ANY, Copies, Net, graph, machine, one_
 from fstmorph.grammar.calculus.operators import (
     concat,
     erased,
+    intersect,
     invert,
     joined_arcs,
     minus,
@@ -89,7 +90,8 @@ def _upset_by_marker(rule: Net) -> Net:
     steps = Net(pairs_of(skipping).fst)
     anything, marker = star(steps), one_of([MARKER])
     inserting = steps.like(machine(with_copies(steps.arcs, [], steps.arcs.inputs == EPS)))
-    # Which side of an insertion the marker falls on is no difference.
-    beside = concat(anything, union(concat(inserting, marker), concat(marker, inserting)), anything)
-    lost = minus(minus(Net(skipping.fst), beside), Net(seeing.fst))
-    return upper(seeing.like(union(lost, minus(Net(seeing.fst), Net(skipping.fst))).fst.copy()))
+    # The marker may fall on either side of an insertion, so a path is lost only if it is lost both ways.
+    unmatched = minus(Net(skipping.fst), Net(seeing.fst))
+    orders = (concat(anything, *order, anything) for order in ((inserting, marker), (marker, inserting)))
+    lost = intersect(*(upper(seeing.like(minus(unmatched, order).fst.copy())) for order in orders))
+    return union(lost, upper(seeing.like(minus(Net(seeing.fst), Net(skipping.fst)).fst.copy())))

@@ -139,18 +139,22 @@ class _Speller:
         for tag in TAG_LIKE.findall(text):
             if tag not in self._fine and not self._is_covered(tag, symbols):
                 self._fine.add(tag)
-                name, place = tag.replace(DIGIT_ZERO, "0"), self._place(entry, "%?".join(map(re.escape, tag)))
+                name, place = (
+                    tag.replace(DIGIT_ZERO, "0"),
+                    self._place(entry, "".join(f"%?{re.escape(letter)}" for letter in tag)),
+                )
                 self._compilation.symbols.spelled_out.setdefault(name, place)
         if "0" in symbols and ZERO_IN_NUMBER.search("".join(symbol if len(symbol) == 1 else " " for symbol in symbols)):
             read = "".join(map(self._names.get, symbols, symbols))
             escaped = re.sub("%.|0", lambda match: "%0" if match[0] == "0" else match[0], written)
             self._compilation.warn(
-                f"a 0 stands for nothing, so {shorten(unescaped(written))} is read as {shorten(read)}. For the digit, write {escaped}.",
+                f"a 0 stands for nothing, so {shorten(unescaped(written))} is read as {shorten(read)}. "
+                f"For the digit, write {escaped}.",
                 self._place(entry, r"(?<!%)0"),
             )
 
     def _is_covered(self, tag: str, symbols: list[str]) -> bool:
-        """Whether it is part of a declared symbol, or declared symbols and what may follow them: `+Sg0`, `+Neg` `cat`."""
+        """Whether it is in a declared symbol, or is one and what may follow it: `+Sg0`, `+Neg` `cat`."""
         if any(tag in symbol for symbol in symbols):
             return True
         parts = self._split(tag.rstrip("0"))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from fstmorph.errors import GrammarError, Place, shorten
@@ -69,7 +70,8 @@ class Reader:
                 problem = "must be escaped, with a % before it" if self._section else "comes before any section"
                 shown = shorten(token[token.lastgroup or 0])
                 raise GrammarError(
-                    f"{shown} {problem}. Sections are Multichar_Symbols, Definitions and LEXICON; a comment starts with !.",
+                    f"{shown} {problem}. Sections are Multichar_Symbols, Definitions and LEXICON; "
+                    "a comment starts with !.",
                     source.place(start),
                 )
             else:
@@ -154,14 +156,11 @@ def _is_last(source: Source, end: int) -> bool:
 
 def _is_spaced_pair(texts: list[str]) -> bool:
     """hfst allows spaces around the colon."""
-    return all(
-        after.startswith(":") or re.search(r"(?<!%)(%%)*:$", before)
-        for before, after in zip(texts, texts[1:], strict=False)
-    )
+    return all(after.startswith(":") or re.search(r"(?<!%)(%%)*:$", before) for before, after in pairwise(texts))
 
 
 def _malformed(source: Source, words: list[re.Match[str]], token: re.Match[str] | None, end: int) -> GrammarError:
-    for word, following in zip(words, words[1:], strict=False):
+    for word, following in pairwise(words):
         if "\n" in following[0]:
             token, end = None, word.end()
             break

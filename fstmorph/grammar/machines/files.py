@@ -14,7 +14,10 @@ Saved = dict[Path, Named]  # what the script would have written, had it been all
 
 
 def read_networks(compilation: Compilation, saved: Saved, name: str, format: str, place: Place) -> Named:
-    return saved[Path(name)] if Path(name) in saved else networks_of(compilation, compilation.find(name, place), format)
+    if Path(name) in saved:
+        return saved[Path(name)]
+    named = networks_of(compilation, compilation.find(name, place), format)
+    return [(own, net.like(net.fst.copy())) for own, net in named]
 
 
 def networks_of(compilation: Compilation, path: Path, format: str) -> Named:

@@ -24,7 +24,7 @@ def run_module(compilation: Compilation, path: Path) -> Net:
     compilation.announce("the module", place)
     code = compilation.bytes_of(path)
     sys.path.insert(0, str(path.parent.resolve()))
-    sys.argv = [str(path)]
+    sys.argv, sys.dont_write_bytecode = [str(path)], True
     try:
         found = _exports(runpy.run_path(str(path), run_name=path.stem), compilation.project.entry)
         name = choose_entry(compilation, found, place) or next(reversed(found), None)

@@ -4,10 +4,11 @@ from array import array
 from collections.abc import Iterable
 
 import numpy as np
+import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
-from fstmorph.grammar.calculus.net import OPEN, Net, relabeled
+from fstmorph.grammar.calculus.net import OPEN, Net, has, machine, optimized, relabeled
 
 ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
 
@@ -41,8 +42,10 @@ def imported(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
     """`alphabet` may add symbols that are on no arc."""
     lone = (arcs.inputs == IDENTITY_LABEL) != (arcs.outputs == IDENTITY_LABEL)
     inputs, outputs = (np.where(lone & (side == IDENTITY_LABEL), UNKNOWN_LABEL, side) for side in arcs[1:3])
-    net = Net.from_arcs(relabeled(arcs, inputs, outputs))
-    return Net(net.fst, net.sigma.union(alphabet) - OPEN - {EPS}, net.open)
+    fst, used = machine(relabeled(arcs, inputs, outputs)), frozenset(np.union1d(inputs, outputs).tolist())
+    # Determinizing a guesser's branches would multiply them. It waits until something is done with the network.
+    fst = fst.rmepsilon().arcsort("ilabel") if has(fst, pywrapfst.CYCLIC) else optimized(fst)
+    return Net(fst, used.union(alphabet) - OPEN - {EPS}, used & OPEN)
 
 
 def label_of(labels: Labels, name: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +12,7 @@ from lark import Token
 from fstmorph.errors import GrammarError, Place, did_you_mean
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
-from fstmorph.grammar.calculus.cascade import cascade
+from fstmorph.grammar.calculus.cascade import batches_of, cascade, waiting
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS
 from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, NOTHING, Net, one_of, string
 from fstmorph.grammar.compilation import Compilation, located
@@ -86,7 +86,7 @@ class Environment:
     def read(self, source: Source, start: int, step: str, closer: str = ";") -> tuple[Net, int]:
         """Compile the expression that starts here. Also return the offset after it."""
         tree, end = read_regex(source, start, self.compilation.is_hfst, closer)
-        place = source.place(offset_of(tree) or start)
+        place = source.place(source.skip(start))
         self.compilation.announce(step, place)
         try:
             return Expression(self, source).net(tree), end
@@ -96,15 +96,22 @@ class Environment:
     def compose(self, nets: Sequence[Net], place: Callable[[int], Place]) -> Net:
         """`place` gives that of the operator after each network."""
         present = [flag for flag in self.compilation.labels.flags if any(flag in net.sigma for net in nets)]
+        numbers, parts = zip(
+            *((index, part) for index, net in enumerate(nets) for part in batches_of(net)), strict=True
+        )
+        if not present and all(part.open for part in parts):
+            return waiting(parts)
         if self.flag_is_epsilon or not present:
-            return cascade(nets, present)
-        net, has_warned = nets[0], False
-        for index, rule in enumerate(nets[1:]):
+            return cascade(parts, present)
+        net: Net = parts[0]
+        has_warned = False
+        for number, rule in zip(numbers[1:], parts[1:], strict=True):
             if not has_warned and (labels := flags.blocked_string(net, rule, present)):
                 shown, has_warned = " ".join(map(self.compilation.labels.name, labels[:30])), True
                 problem = f"a flag gets in a rule's way here, as in `{shown}`."
                 self.compilation.warn(
-                    f"{problem} To let rules look past flags, put `set flag-is-epsilon ON` above.", place(index)
+                    f"{problem} To let rules look past flags, put `set flag-is-epsilon ON` above.",
+                    place(max(0, number - 1)),
                 )
             net = composition.compose(net, rule)
         return net
@@ -149,10 +156,6 @@ class Expression:
         return self._suffix(node, operator)
 
     def _suffix(self, node: Node, operator: Token) -> Net:
-        if operator == ".l" and not self.compilation.labels.flags and _is_cascade(node):
-            # Keeping only the lower side at each step spares machines that can be vastly larger.
-            first, *rest = map(self.net, node.children[::2])
-            return reduce(composition.lower_image, rest, operators.lower(first))
         net = self.net(node)
         return flags.eliminate(net, self.compilation.labels.flags) if operator == ".f" else UNARY[operator](net)
 
@@ -277,14 +280,10 @@ class Expression:
             return read_regex_file(self.environment, self.compilation.read(path))
 
 
-def _is_cascade(node: Any) -> bool:
-    return getattr(node, "data", "") == "chain" and set(map(str, node.children[1::2])) == {".o."}
-
-
 def read_regex_file(environment: Environment, source: Source) -> Net:
     net, end = environment.read(source, 0, source.path.name, closer="")
-    if more := re.compile(r"(?:\s|[#!].*)*+(.)").match(source.text, end):
-        raise GrammarError("a regex file holds one expression. Join them with | or .o.", source.place(more.start(1)))
+    if (more := source.skip(end)) < len(source.text):
+        raise GrammarError("a regex file holds one expression. Join them with | or .o.", source.place(more))
     return net
 
 
