@@ -17,8 +17,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(first, first + count):
             tally[verdict := expressions.verdict(seed, folder) or "nobody"] += 1
-            if verdict == "nobody":
-                print(seed, expressions.Maker(seed).expression(), flush=True)
+            if verdict in ("nobody", expressions.UNJUDGED):
+                print(verdict, seed, expressions.Maker(seed).expression(), flush=True)
     print("Agrees with us:", ", ".join(f"{judge} {number}" for judge, number in tally.most_common()))
     return int(tally["nobody"] > 0)
 

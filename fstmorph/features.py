@@ -5,7 +5,7 @@ Names and values are those of Universal Dependencies, in lower case. The other s
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from fstmorph.tags import Tag
@@ -68,6 +68,20 @@ def meanings(part: str) -> list[tuple[str, str]]:
     options = [ALONE.get(option) for option in re.split("[/+]", value.strip("{}"))]
     known = [option for option in options if option]
     return known if len(known) == len(options) and len(dict(known)) == 1 else [(value, "yes")]
+
+
+def joined_tag(tags: Sequence[Tag]) -> Tag:
+    """Of two values of one feature the later counts, as the outer suffix does."""
+    if len(tags) == 1:
+        return tags[0]
+    items = {
+        item.partition("=")[0] if "=" in item else meanings(item)[0][0]: item
+        for tag in tags
+        for item in (tag.pos, *tag.features)
+        if item
+    }
+    separator = "|" if any("=" in item for item in items.values()) else ";"
+    return Tag.parse(separator.join(items[name] for name in sorted(items, key=lambda name: name != POS)))
 
 
 def conflict(first: Features, second: Features) -> bool:

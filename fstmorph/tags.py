@@ -22,6 +22,7 @@ class Tag:
     pos: str = field(compare=False)
     features: tuple[str, ...] = field(compare=False)
     text: str = field(compare=False)
+    symbols: tuple[str, ...] = field(default=(), compare=False)  # of a constraint typed in a grammar's own symbols
 
     @staticmethod
     @lru_cache(maxsize=1 << 15)

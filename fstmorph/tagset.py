@@ -127,6 +127,8 @@ class Tagset:
         suggestion = " or ".join(owners) or near_name(name, self.values if equals else [*bare, *self.values])
         if suggestion:
             yield f"Did you mean {suggestion}?"
+        elif not self.parts:
+            yield "This model has no tag symbols. Name its tags under [features] in grammar.toml."
         else:
             yield f"This model has {', '.join([*bare, *self.values])}."
             if not equals:

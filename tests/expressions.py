@@ -1,7 +1,7 @@
 """Random regular expressions and replace rules, and how ours compare with foma's and hfst's."""
 
 import random
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from fstmorph.fst.request import Request
 LETTERS = "abcz"  # no expression names z, so only the open symbols can match it
 LONGEST_INPUT, LONGEST_OUTPUT = 3, 4
 INPUTS = ["".join(word) for size in range(LONGEST_INPUT + 1) for word in product(LETTERS, repeat=size)]
+UNJUDGED = "neither compiles it"
 LANGUAGES = (
     *("{0} {1}", "{0} {1}", "{0} | {1}", "{0} | {1}", "{0} & {1}", "{0} - {1}", "{0}*", "{0}+", "({0})", "~{0}"),
     *("\\{0}", "$[{0}]", "$.[{0}]", "$?[{0}]", "{0} / {1}", "{0}.r", "{0}^2", "{0}^<3", "{0}^>1", "{0}^{{1,2}}"),
@@ -26,13 +27,34 @@ SMALL = ("{0} {1}", "{0} | {1}", "{0} {1}", "{0} | {1}", "{0}+", "\\{0}", "{0} (
 ARROWS = ("->", "->", "->", "(->)", "<-", "(<-)", "@->", "@->", "@>", "->@", ">@")
 
 
+def is_shuffle(word, first, second):
+    def side(picks, wanted):
+        return "".join(letter for letter, pick in zip(word, picks, strict=True) if pick == wanted)
+
+    return any(side(picks, 0) in first and side(picks, 1) in second for picks in product((0, 1), repeat=len(word)))
+
+
+def has_noise_inside(word, language, noise, start=1):
+    cuts = [(left, right) for right in range(len(word)) for left in range(start, right) if word[left:right] in noise]
+    return word in language or any(
+        has_noise_inside(word[:left] + word[right:], language, noise, left) for left, right in cuts
+    )
+
+
+MIXTURES = {"{0} <> {1}": is_shuffle, "{0} ./. {1}": has_noise_inside}  # hfst has neither
+
+
 class Maker:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.made_rules = []
+        self.made_mixtures = []
 
     def _of(self, shapes, part, depth):
-        return "[" + self.random.choice(shapes).format(part(depth - 1), part(depth - 1)) + "]"
+        shape, operands = self.random.choice(shapes), (part(depth - 1), part(depth - 1))
+        if shape in MIXTURES:
+            self.made_mixtures.append((shape, *operands))
+        return "[" + shape.format(*operands) + "]"
 
     def language(self, depth):
         if depth <= 0 or self.random.random() < 0.15:
@@ -114,15 +136,24 @@ def defined_pairs(rules, folder):
     return by_definition(rules, strings, LETTERS, LONGEST_INPUT, LONGEST_OUTPUT)
 
 
+def defined_mixture(shape, first, second, folder):
+    operands = [{word for word, _ in our_pairs(own, folder)} for own in (first, second)]
+    return {(word, word) for word in INPUTS if MIXTURES[shape](word, *operands)}
+
+
 def verdict(seed, folder):
-    """Who agrees with us: foma; or else hfst; or else the definition, on each rule where foma differs; or nobody."""
+    """Who agrees with us: foma; or else hfst; or else the definition, on each part where foma differs; or nobody."""
     maker = Maker(seed)
     expression = maker.expression()
     ours = our_pairs(expression, folder)
-    if ours == peers.by_foma(f"regex {bounded(expression)};", folder):
+    if ours == (by_foma := peers.by_foma(f"regex {bounded(expression)};", folder)):
         return "foma"
-    if our_pairs(expression, folder, "hfst") == peers.by_hfst(bounded(expression), folder):
+    if our_pairs(expression, folder, "hfst") == (by_hfst := peers.by_hfst(bounded(expression), folder)):
         return "hfst"
-    rules = [(own, our_pairs(str(own), folder)) for own in maker.made_rules if str(own) in expression]
-    disputed = [(own, pairs) for own, pairs in rules if pairs != peers.by_foma(f"regex {bounded(own)};", folder)]
-    return "definition" if disputed and all(set(pairs) == defined_pairs(own, folder) for own, pairs in disputed) else ""
+    parts = {str(own): partial(defined_pairs, own) for own in maker.made_rules}
+    parts |= {shape.format(*own): partial(defined_mixture, shape, *own) for shape, *own in maker.made_mixtures}
+    found = {part: our_pairs(part, folder) for part in parts if part in expression}
+    disputed = [part for part in found if found[part] != peers.by_foma(f"regex {bounded(part)};", folder)]
+    if disputed:
+        return "definition" if all(set(found[part]) == parts[part](folder) for part in disputed) else ""
+    return UNJUDGED if by_foma is None and by_hfst is None else ""

@@ -126,3 +126,16 @@ def test_a_union_of_open_networks_is_kept_small(script):
     transducer, _ = script("regex [?* a ?^7]:x | [?* b ?^7]:y;")
     assert len(transducer.arcs.finals) < 2000
     assert list(outputs(transducer, "ж" + "ab" * 4)) == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("regex", "longest"),
+    [
+        ("[$[0] .o. ~c] .P. [[0 ./. {ab}] .p. ?.r]", 3),
+        ("[0^2 .p. [? ./. {ab}]].u", 1),
+        ("{ab}^{1,4} & [[b & 0] <> b.r]", -1),
+    ],
+)
+def test_expressions_that_crash_foma(regex, longest, tmp_path):
+    expected = {(word, word) for word in expressions.INPUTS if len(word) <= longest}
+    assert set(expressions.our_pairs(regex, tmp_path)) == expected

@@ -136,3 +136,20 @@ def test_the_model_is_small_and_credits_its_data(english):
     assert sum(path.stat().st_size for path in english.folder.iterdir()) <= 15e6
     assert english.about["license"] == "CC BY-SA 4.0"
     assert "English Web Treebank" in english.about["credit"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("yesterday he {overcome:Tense=Past} it", "overcame"),
+        ("yesterday they {undertake:Tense=Past} it", "undertook"),
+        ("he has {overtake:Tense=Past|VerbForm=Part} it", "overtaken"),
+        ("it ran {quickly:Degree=Cmp}", "more quickly"),
+    ],
+)
+def test_a_grammar_that_has_a_lemma_right_outranks_an_analogy(english, text, expected):
+    assert english.lattice(text).best().slots[0].form == expected
+
+
+def test_an_unseen_form_of_a_seen_lemma_is_analyzed_by_the_grammar(english):
+    assert {own.lemma for own in english.lookup("overcame")} == {"overcome"}

@@ -163,3 +163,25 @@ except fstmorph.DependencyError as error: print("conda install" in str(error))""
 )
 def test_spellings_of_one_tag_have_the_same_features(first, second):
     assert features_of(Tag.parse(first)) == features_of(Tag.parse(second))
+
+
+ENTRIES = """Multichar_Symbols +N +V +A +Sg +Pl +Poss +1Sg +3P +Past +Pos +Cmp
+LEXICON Root
+ev+N+Pl+Poss+1Sg:evlerim # ; ev+N+Sg+Poss+1Sg:evim # ; ev+N+Sg:ev # ; ev+N+Pl:evler # ;
+watch+V:watch # ; watch+V+3P+Sg:watches # ; watch+V+Past:watched # ; stor+A+Pos:stor # ; stor+A+Cmp:større # ;
+"""
+
+
+def test_symbols_that_spell_a_whole_analysis_ask_for_that(grammars, written):
+    grammar = fstmorph.compile(written("g.lexc", ENTRIES))
+    assert (
+        grammar.inflect("{ev:+N+Pl+Poss+1Sg} {ev:+N+Sg+Poss+1Sg} {ev:+N+Pl} {ev:Sg|Poss}") == "evlerim evim evler evim"
+    )
+    assert set(grammar.paradigm("ev").form) == {"ev", "evler", "evim", "evlerim"}
+    assert grammar.inflect("{watch:+V+3P+Pl} {watch:Person=3|Number=Plur} {stor:Degree=Pos}") == "watch watch stor"
+    assert grammars("tr").inflect("{ev:<n><pl><px1pl><loc><rel><pl><abl>}") == "evlerimizdekilerden"
+
+
+def test_of_a_table_s_tags_the_plainest_is_taken(written):
+    table = fstmorph.compile(written("t.tsv", "go\twent\tV;PST\ngo\tgone\tV;V.PTCP;PST\n"))
+    assert table.inflect("{go:Tense=Past} {go:PST} {go:V.PTCP}") == "went went gone"

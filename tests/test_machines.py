@@ -140,3 +140,15 @@ def test_a_damaged_file_is_an_error_and_no_crash(tmp_path, name):
         path.write_bytes(content)
         with pytest.raises(GrammarError, match=name):
             fstmorph.compile(path, time_limit=2, memory_limit=1)
+
+
+def test_a_module_s_build_function_is_taken_and_finds_its_files(written):
+    written("module/stems.tsv", "cat[Pl]\tcats\n")
+    code = "import pynini\nsigma = pynini.accep('a').star\ndef build(): return pynini.string_file('stems.tsv')"
+    assert fstmorph.compile(written("module/g.py", code)).pairs() == [("cat[Pl]", "cats")]
+
+
+def test_an_acceptor_s_fourth_column_is_its_weight(written):
+    transducer, _ = peers.compiled(written("a.att", "0 1 a 0.5\n1 2 b\n2\n"))
+    assert [(found.output, found.cost) for found in transducer.apply("ab")] == [("ab", 0.5)]
+    assert peers.compiled(written("b.att", "0\t1\ta\t1\n1\t2\t \t2\n2\n"))[0].pairs() == [("a ", "12")]

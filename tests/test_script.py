@@ -121,3 +121,18 @@ def test_a_script_after_a_lexicon_applies_to_it_once(written, text):
 
 def test_entry_names_a_definition(script):
     assert script("define A a;\ndefine B b;", entry="A")[0].pairs() == [("a", "a")]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'regex "+" -> 0; regex y -> i e || _ "+" s; compose net',
+        'regex y -> i e || _ "+" s; regex "+" -> 0; turn stack\ncompose net',
+        'regex y -> i e || _ "+" s .o. "+" -> 0; compose net',
+        'define Lexicon;\nregex Lexicon .o. y -> i e || _ "+" s .o. "+" -> 0;',
+    ],
+)
+def test_a_script_s_stack_commands_leave_the_lexicon_above_its_rules(written, rules):
+    lexicon = written("g.lexc", "Multichar_Symbols +Pl\nLEXICON Root\ncity N;\nLEXICON N\n+Pl:+s #;")
+    transducer, warnings = peers.compiled(lexicon, written("g.xfst", rules))
+    assert (transducer.pairs(), warnings) == ([("city+Pl", "cities")], [])

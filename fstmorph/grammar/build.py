@@ -130,10 +130,10 @@ class _Cascade:
         return named[-1][1]
 
     def _script(self, environment: Environment, above: Net | None, path: Path) -> Net:
-        """What came before is on the stack. If the script leaves it there unused, it is composed with the result."""
-        script = Script(environment, [above] if above else [])
+        """What came before is composed with the result, unless the script takes it."""
+        script = Script(environment, above)
         script.run(path)
-        entry, made = self.compilation.project.entry, [net for net in script.stack if net is not above]
+        entry, made = self.compilation.project.entry, script.stack
         if entry and entry in environment.definitions:
             net = environment.definitions[entry]
         elif entry and path == self.compilation.project.sources[-1]:
@@ -144,16 +144,14 @@ class _Cascade:
                 self.compilation.notice(
                     f"{len(made)} networks are left on the stack, and the top one is taken.", Place(str(path))
                 )
-        elif path != self.compilation.project.sources[-1] or (
-            above and script.stack[-1:] == [above] and script.has_taken_input
-        ):
+        elif path != self.compilation.project.sources[-1]:
             return above or ANYTHING
         else:
             last = next(reversed(environment.definitions), "Name")
             raise GrammarError(
                 f"the script leaves no network on the stack. End it with `regex {last};`, or give --entry {last}."
             )
-        return net if script.has_taken_input else self._composed(environment, above, net, path)
+        return self._composed(environment, script.above, net, path)
 
 
 def _with_whole_tags(compilation: Compilation, net: Net) -> Net:

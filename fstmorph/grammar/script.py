@@ -60,13 +60,14 @@ SETTINGS = [
 
 
 class Script:
-    def __init__(self, environment: Environment, stack: list[Net]) -> None:
+    """`above` is what the sources before it made. A command gets that only if the script's own stack is short of it."""
+
+    def __init__(self, environment: Environment, above: Net | None) -> None:
         self.environment = environment
         self.compilation = environment.compilation
-        self.stack = stack
+        self.stack: list[Net] = []
         self.last_saved: Net | None = None
-        self.has_taken_input = False  # whether it used what was on the stack at its start
-        self._input = stack[-1] if stack else None
+        self.above = above  # None once it is taken
         self._has_quit = False
 
     def run(self, path: Path, place: Place = NOWHERE) -> None:
@@ -138,10 +139,12 @@ class Script:
         return end
 
     def _pop(self, words: str) -> Net:
-        if not self.stack:
+        if self.stack:
+            return self.stack.pop()
+        if self.above is None:
             raise GrammarError(f"{words} needs a network from the stack, and there is none left. Put a regex above it.")
-        self.has_taken_input |= self.stack[-1] is self._input
-        return self.stack.pop()
+        taken, self.above = self.above, None
+        return taken
 
     def _defined(self, name: str) -> Net:
         if name not in self.environment.definitions:
@@ -200,7 +203,8 @@ class Script:
         elif command in ON_TOP_TWO:
             stack.append(ON_TOP_TWO[command](self._pop(words), self._pop(words)))
         else:
-            nets = [self._pop(words) for _ in range(max(1, len(stack)))]
+            least = 2 if command in ON_ALL and stack and self.above else 1
+            nets = [self._pop(words) for _ in range(max(least, len(stack)))]
             stack.append(
                 reduce(ON_ALL[command], nets) if command in ON_ALL else self.environment.compose(nets, lambda _: place)
             )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.errors import TruncatedLookup, shorten
-from fstmorph.features import POS, Features, conflict, features_of, meanings
+from fstmorph.features import Features, conflict, features_of, joined_tag
 from fstmorph.fst import Path, Transducer
 from fstmorph.fst.request import Request
 from fstmorph.fst.symbols import splitter
@@ -108,6 +108,11 @@ class Grammar:
             lemma, frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
         ).readings
 
+    def spelled(self, lemma: str, symbols: tuple[str, ...]) -> list[Reading]:
+        """The lemma's readings with just these tag symbols."""
+        readings = (*self.paradigm(lemma).readings, *self.forms(lemma + "".join(symbols))) if symbols else ()
+        return [own for own in readings if own.symbols == symbols]
+
     def is_chain(self, reading: Reading) -> bool:
         """Whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
         return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
@@ -160,20 +165,7 @@ class Grammar:
         )
 
     def _describe(self, symbols: tuple[str, ...]) -> Tag:
-        """Of two values of one feature the later counts, as the outer suffix does."""
-        if len(symbols) == 1:
-            return self.tags[symbols[0]]
-        items: dict[str, str] = {}
-        for tag in map(self.tags.__getitem__, symbols):
-            items |= {
-                item.partition("=")[0] if "=" in item else meanings(item)[0][0]: item
-                for item in (tag.pos, *tag.features)
-                if item
-            }
-        ordered = sorted(items, key=lambda name: name != POS)
-        return Tag.parse(
-            ("|" if any("=" in item for item in items.values()) else ";").join(map(items.__getitem__, ordered))
-        )
+        return joined_tag([self.tags[name] for name in symbols])
 
     def _first(self, query: str, apply: Callable[[str], list[Path]]) -> list[Path]:
         return next(filter(None, map(apply, self._spellings(query))), [])

@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 
 from fstmorph.casing import Alphabet, CaseHabits
@@ -67,16 +67,16 @@ class Morphology:
         )
         base = _base_forms(written, habits.alphabet)
         syncretism = Syncretism.learn(base, tags)
+        tagset = Tagset(tags, syncretism.feature_weights)
+        pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
         transducers = {
             "lexicon-generator": lexicon.generator(base),
-            "analogy-generator": lexicon.generator(syncretism.analogies(base)),
+            "analogy-generator": lexicon.generator(_undisputed(syncretism.analogies(base), base, pairings)),
             "guesser-generator": guesser.generator(base, syncretism.neighbours),
             "lexicon-analyzer": lexicon.analyzer(base | written),
             "guesser-analyzer": guesser.analyzer(base),
             "commonest-form": lexicon.commonest_forms(written),
         }
-        tagset = Tagset(tags, syncretism.feature_weights)
-        pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
         if blended := _blended(base, pairings):
             transducers["blend-generator"] = lexicon.generator(blended)
         return Morphology(transducers, tagset, Paradigms.learn(base), habits, pairings)
@@ -143,8 +143,7 @@ class Morphology:
             return ()
         forms = (_from_grammars(self.pairings, lemma, tag) for tag in self.tagset.tags)
         listed = [own[0].tag for own in forms if own and own[0].source != GUESSER]
-        usual = [tag for tag in listed if tag in self.paradigms.productive and tag.pos in self.paradigms.open_classes]
-        return tuple(usual or listed)
+        return tuple([tag for tag in listed if tag in self.usual_tags] or listed)
 
     def head_of(self, lemma: str) -> str:
         """The first part of a compound that a grammar inflects: `sister` in `sister-in-law`. Else the lemma."""
@@ -174,7 +173,27 @@ class Morphology:
         """The analyses of a form, best first."""
         form = normalize(form)
         found = self._analyses("lexicon", form) or self._listed_analyses(form)
-        return found or (self._analyses(GUESSER, form) if guess else [])
+        return found or (self.guess_analyses(form) if guess else [])
+
+    def guess_analyses(self, form: str) -> list[Candidate]:
+        """By a grammar's rules from a lemma that the corpus has in that part of speech, or else by the guesser."""
+        form = normalize(form)
+        lemmas = dict.fromkeys(own.candidate.lemma for grammar in self.grammars for own in grammar.analyses(form))
+        kinds = {lemma: {tag.pos for tag in self.attested_tags(lemma)} for lemma in lemmas}
+        pairs = ((lemma, tag) for lemma in lemmas for tag in self.usual_tags if tag.pos in kinds[lemma])
+        forms = (found for pair in pairs for found in _from_grammars(self.pairings, *pair))
+        return ranked(found for found in forms if found.form == form) or self._analyses(GUESSER, form)
+
+    @cached_property
+    def usual_tags(self) -> tuple[Tag, ...]:
+        """Those that many lemmas of an open class take."""
+        paradigms = self.paradigms
+        return tuple(
+            tag for tag in self.tagset.tags if tag in paradigms.productive and tag.pos in paradigms.open_classes
+        )
+
+    def lists(self, lemma: str) -> bool:
+        return bool(self.attested_tags(lemma) or self._listed_tags(lemma))
 
     def _analyses(self, source: str, form: str) -> list[Candidate]:
         paths = self.transducers[f"{source}-analyzer"].apply(list(form))
@@ -236,6 +255,20 @@ def _blended(base: Mapping[Entry, int], pairings: Sequence[Pairing]) -> dict[Ent
                 entry: counts.get(entry, 0) + GRAMMAR_COUNT * share for entry, share in listed.items() if share
             }
     return blended
+
+
+def _undisputed(
+    analogies: Mapping[Entry, float], base: Mapping[Entry, int], pairings: Sequence[Pairing]
+) -> dict[Entry, float]:
+    """An analogy yields to a grammar's other form, unless the corpus shows that the grammar has the lemma wrong."""
+
+    def differs(entry: Entry) -> bool:
+        forms = _from_grammars(pairings, entry.lemma, entry.tag)
+        return bool(forms) and all(own.form != entry.form for own in forms)
+
+    mistaken = {entry.lemma for entry in sorted(base, key=lambda entry: entry.lemma) if differs(entry)}
+    by_lemma = sorted(analogies.items(), key=lambda pair: pair[0].lemma) if pairings else analogies.items()
+    return {entry: count for entry, count in by_lemma if entry.lemma in mistaken or not differs(entry)}
 
 
 def _base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Entry]:

@@ -1,15 +1,16 @@
 """Grammars with no corpus behind them. Their tags may be endless, so they are found lemma by lemma."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from fstmorph.casing import Alphabet
 from fstmorph.errors import NOWHERE, Place
-from fstmorph.features import POS, Features, conflict, features_of, meanings
+from fstmorph.features import POS, SPELLINGS, conflict, features_of, joined_tag, meanings
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
-from fstmorph.tags import Tag
+from fstmorph.tags import NO_TAG, Tag
 from fstmorph.tagset import Tagset
 
 
@@ -26,13 +27,15 @@ class SymbolTagset(Tagset):
         return [part for part in self.parts if meanings(part)[0][0] == POS]
 
     def known(self, part: str) -> str | None:
-        return super().known(part) or (part if self._meanings.issuperset(meanings(part)) else None)
+        name, _, value = part.casefold().rpartition("=")
+        bare = super().known(value) if f"({value})" in SPELLINGS.get(name, "") else None  # `+Pos` for Degree=Pos
+        return super().known(part) or (part if self._meanings.issuperset(meanings(part)) else bare)
 
     def parse_constraint(self, text: str, place: Place = NOWHERE) -> Tag:
         if any(mark in text for mark in "+<[") and "=" not in text:
             pieces = splitter(name for name in self._symbols if len(name) > 1)("".join(text.split()))
             if self._symbols.keys() >= set(pieces):
-                text = "|".join(self._symbols[piece].text for piece in pieces)
+                return replace(joined_tag([self._symbols[piece] for piece in pieces]), symbols=tuple(pieces))
         return super().parse_constraint(text, place)
 
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
@@ -55,6 +58,9 @@ class GrammarMorphology:
     def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
         return answers((found for grammar in self.grammars for found in grammar.forms(analysis)), guess)
 
+    def lists(self, lemma: str) -> bool:
+        return any(own.source != GUESSER for own in self._fitting(lemma, NO_TAG))
+
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
         if not constraint:
             for grammar in self.grammars:
@@ -63,28 +69,39 @@ class GrammarMorphology:
 
     def fitting(self, lemma: str, constraint: Tag) -> dict[Tag, list[Candidate]]:
         """The forms of each tag that meets the constraint. Cheap tags come first, and of those the least marked."""
-        wanted, lowered = features_of(constraint), self.alphabet.lower(lemma)
-        found = self._fitting(lemma, wanted)
+        found, lowered = self._fitting(lemma, constraint), self.alphabet.lower(lemma)
         if lowered != lemma and all(own.source == GUESSER for own in found):
-            others = [own.in_case_of(lemma, self.alphabet) for own in self._fitting(lowered, wanted)]
+            others = [own.in_case_of(lemma, self.alphabet) for own in self._fitting(lowered, constraint)]
             found = others if not found or any(own.source != GUESSER for own in others) else found
         return by_tag(found)
 
-    def _fitting(self, lemma: str, wanted: Features) -> list[Candidate]:
+    def _fitting(self, lemma: str, constraint: Tag) -> list[Candidate]:
         fits = []
         for grammar in self.grammars:
             order = {name: index for index, name in enumerate(grammar.meaning.features)}
-            meeting = _meeting(grammar.readings(lemma, wanted), wanted, grammar.meaning.is_table)
-            for reading in [own for own in meeting if not grammar.is_chain(own)] or meeting:
-                found = reading.candidate
+            for reading in _chosen(grammar, lemma, constraint):
+                found, values = reading.candidate, sum(map(len, reading.features.values()))
                 places = [order.get(name, len(order)) for name in reading.symbols]
-                rank = round(found.cost, 3), len(places), places, len(reading.features), len(found.form)
+                rank = round(found.cost, 3), len(places), places, values, len(found.tag.parts), len(found.form)
                 fits.append((rank, found))
         return listed_first(found for _, found in sorted(fits, key=lambda fit: fit[0]))
 
 
-def _meeting(readings: Sequence[Reading], wanted: Features, is_table: bool) -> list[Reading]:
+def _chosen(grammar: Grammar, lemma: str, constraint: Tag) -> list[Reading]:
+    """The analysis that the constraint spells. Else those that meet it, less the chains that would crowd the rest."""
+    if exact := grammar.spelled(lemma, constraint.symbols):
+        return exact
+    meeting = _meeting(grammar.readings(lemma, features_of(constraint)), constraint, grammar.meaning.is_table)
+    plain = {own.candidate.tag for own in meeting if not grammar.is_chain(own)}
+    is_endless = grammar.paradigm(lemma).is_cut
+    return [
+        own for own in meeting if not (grammar.is_chain(own) and (is_endless or own.candidate.tag in plain))
+    ] or meeting
+
+
+def _meeting(readings: Sequence[Reading], constraint: Tag, is_table: bool) -> list[Reading]:
     """A grammar may leave a feature unsaid where it makes no difference, as person in `went`. A table may not."""
+    wanted, named = features_of(constraint), {name for part in constraint.parts for name, _ in meanings(part)}
     marked: dict[object, set[str]] = {}
     for reading in readings if not is_table else ():
         marked.setdefault(reading.features.get(POS), set()).update(reading.features)
@@ -92,8 +109,8 @@ def _meeting(readings: Sequence[Reading], wanted: Features, is_table: bool) -> l
         (len(missing), reading)
         for reading in readings
         if not conflict(reading.features, wanted)
-        and (missing := wanted.keys() - reading.features.keys()) <= marked.get(reading.features.get(POS), set())
-        and (len(missing) < len(wanted.keys() - {POS}) or not missing or _is_elsewhere_case(reading, missing, readings))
+        and (missing := named - reading.features.keys()) <= marked.get(reading.features.get(POS), set())
+        and (len(missing) < len(named - {POS}) or not missing or _is_elsewhere_case(reading, missing, readings))
     ]
     fewest = min((count for count, _ in unsaid), default=0)
     return [reading for count, reading in unsaid if count == fewest]

@@ -137,6 +137,8 @@ class _Speller:
 
     def _check(self, text: str, symbols: list[str], written: str, entry: Entry) -> None:
         for tag in TAG_LIKE.findall(text):
+            if tag[0] == "+" and tag.islower() and written != entry.upper:  # a morpheme boundary and a suffix
+                continue
             if tag not in self._fine and not self._is_covered(tag, symbols):
                 self._fine.add(tag)
                 name, place = (

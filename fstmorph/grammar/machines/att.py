@@ -20,20 +20,32 @@ EPSILONS = (("@0@", "@_EPSILON_SYMBOL_@"), ("<eps>", "<epsilon>"), ("ε",))
 
 def read_att(compilation: Compilation, path: Path) -> Iterator[Net]:
     """A line of dashes parts several networks."""
-    rows, names = Rows(), {EPSILON: 0}
+    rows, names, is_acceptor = Rows(), {EPSILON: 0}, _is_weighted_acceptor(compilation, path)
     for number, line in compilation.lines(path):
         if re.fullmatch(r"\s*-+\s*", line):
             yield _named(compilation, rows, list(names), Place(str(path)))
             rows, names = Rows(), {EPSILON: 0}
         elif line.strip():
-            _add(rows, names, line, Place(str(path), number, 1, line))
+            _add(rows, names, line, is_acceptor, Place(str(path), number, 1, line))
     yield _named(compilation, rows, list(names), Place(str(path)))
 
 
-def _add(rows: Rows, names: dict[str, int], line: str, place: Place) -> None:
+def _is_weighted_acceptor(compilation: Compilation, path: Path) -> bool:
+    """As `fstprint --acceptor` writes one: a fourth column is always a number, and some line shows it is no label."""
+    is_shown = False
+    for cells in (line.split("\t" if "\t" in line.strip() else None) for _, line in compilation.lines(path)):
+        if len(cells) > 4 or (len(cells) == 4 and not re.fullmatch(r"-?\d*\.?\d+(e[-+]?\d+)?", cells[3])):
+            return False
+        is_shown |= len(cells) == 3 or (len(cells) == 4 and not cells[3].isdecimal())
+    return is_shown
+
+
+def _add(rows: Rows, names: dict[str, int], line: str, is_acceptor: bool, place: Place) -> None:
     cells = [cell.strip(" ") or cell[:1] for cell in line.rstrip("\t").split("\t")] if "\t" in line else line.split()
     while cells[-1] == " " and len(cells) != 4:
         cells.pop()
+    if is_acceptor and len(cells) == 4:
+        cells.insert(2, cells[2])
     states = cells[: 1 if len(cells) < 3 else 2]
     if len(cells) > 5 or not all(cells) or not all(state.isdecimal() for state in states):
         problem = "an AT&T line is `source target input output [weight]` or `state [weight]`, parted by tabs."

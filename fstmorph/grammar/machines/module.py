@@ -1,11 +1,13 @@
 """Pynini modules. Compiling one runs it, as importing it would."""
 
 import ast
+import inspect
 import linecache
 import re
 import runpy
 import sys
 import traceback
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +25,14 @@ def run_module(compilation: Compilation, path: Path) -> Net:
     place = Place(str(path))
     compilation.announce("the module", place)
     code = compilation.bytes_of(path)
-    sys.path.insert(0, str(path.parent.resolve()))
+    script = path.resolve()
+    sys.path.insert(0, str(script.parent))
     sys.argv, sys.dont_write_bytecode = [str(path)], True
     try:
-        found = _exports(runpy.run_path(str(path), run_name=path.stem), compilation.project.entry)
-        name = choose_entry(compilation, found, place) or next(reversed(found), None)
-        fst = _as_fst(found[name]) if name else None
+        with chdir(script.parent):
+            found = _exports(runpy.run_path(str(script), run_name=path.stem), compilation.project.entry)
+            name = choose_entry(compilation, found, place) or next(reversed(found), None)
+            fst = _as_fst(found[name]) if name else None
     except (GrammarError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
@@ -62,7 +66,14 @@ def _exports(names: dict[str, Any], entry: str) -> dict[str, Any]:
         main(exported)
         return exported
     public = {name: value for name, value in found.items() if not name.startswith("_") or name == entry}
-    return public or found or {name: names[name] for name in ("build", *USUAL_NAMES) if callable(names.get(name))}
+    makers = {name: names[name] for name in ("build", *USUAL_NAMES) if _takes_no_argument(names.get(name))}
+    if "build" in makers and not entry and not any(name.lower() in USUAL_NAMES for name in public):
+        return {"build": makers["build"]}
+    return public or found or makers
+
+
+def _takes_no_argument(value: Any) -> bool:
+    return inspect.isfunction(value) and value.__code__.co_argcount == len(value.__defaults__ or ())
 
 
 def _as_fst(value: Any) -> Any:
@@ -71,11 +82,13 @@ def _as_fst(value: Any) -> Any:
 
 def _failure(error: BaseException, path: Path) -> GrammarError:
     if isinstance(error, SyntaxError):
-        place = Place(error.filename or str(path), error.lineno or 0, error.offset or 0, error.text or "")
+        name = error.filename if error.filename and error.filename != str(path.resolve()) else str(path)
+        place = Place(name, error.lineno or 0, error.offset or 0, error.text or "")
         return GrammarError(f"Python cannot read this: {error.msg}.", place)
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path.resolve())]
     place = Place(str(path))
     if own:
         line = linecache.getline(str(path), own[-1].lineno or 0)
         place = Place(str(path), own[-1].lineno or 0, len(line.encode()[: own[-1].colno or 0].decode()) + 1, line)
-    return GrammarError(f"the module stopped with {type(error).__name__}: {error}", place)
+    advice = " (it runs in its own folder)" * isinstance(error, OSError)
+    return GrammarError(f"the module stopped with {type(error).__name__}: {error}{advice}", place)
