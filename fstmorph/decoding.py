@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 
+from fstmorph.alternatives import differing, variants
+from fstmorph.analysis import analysis_lattice
 from fstmorph.casing import Casing, first_word
 from fstmorph.errors import InputError, shorten
 from fstmorph.lattice import Lattice, SlotForms, Trellis
+from fstmorph.lattice.forms import Option
+from fstmorph.lattice.mixture import mixture
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
 from fstmorph.scorers import Query, Scorer, Scores
@@ -21,7 +26,6 @@ from fstmorph.typed import typed_casings
 
 CHUNK_WORDS = 20_000
 LEAST_CASING = 0.02
-Option = tuple[str, float, str]  # form, weight, source
 _Item = TypeVar("_Item")
 
 
@@ -32,7 +36,21 @@ class Decoder:
     bound_forms: BoundForms
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
-        return map(self.lattice, sentences, self.score(sentences))
+        is_plain = [not any(word.alternatives for word in sentence.words) for sentence in sentences]
+        scores = iter(self.score(list(compress(sentences, is_plain))))
+        for sentence, plain in zip(sentences, is_plain, strict=True):
+            yield self.lattice(sentence, next(scores)) if plain else self.choice(sentence, variants(sentence))
+
+    def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
+        """One lattice of several sentences, each weighed by how well its own words fit where they stand."""
+        positions = differing(options)
+        parts = list(map(self.lattice, options, self.score(options)))
+        queries = ([self._query(own, *span) for span in own.spans] for own in options)
+        fits = np.array([np.concatenate(self.scorer.fit(own))[positions].sum() for own in queries])
+        return mixture(sentence, parts, (fits - (costs or 0.0)).tolist())
+
+    def analysis(self, sentence: Sentence) -> Lattice:
+        return analysis_lattice(sentence, self.score([sentence])[0], self.morphology)
 
     def score(self, sentences: Sequence[Sentence]) -> list[Scores]:
         """The sentences of one line are scored apart, as training saw them, and joined again."""
@@ -83,21 +101,21 @@ class Decoder:
             slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
             if not match.exact:
                 tags[nodes] = [sentence.words[index].tag.with_pos(tag.pos) for tag in tags[nodes]]
-        return Lattice(sentence, scores.trellis.plus(penalties), tags, slots, tagset)
+        return Lattice(sentence, scores.trellis.plus(penalties), tuple(tags), slots, tagset)
 
     def spell(self, sentence: Sentence, index: int, tags: Sequence[Tag], scores: Scores) -> list[list[Option]]:
         """For each tag, a corpus slot's forms in the letter cases that the scorer finds likely."""
         likely = [(Casing(i), share) for i, share in enumerate(scores.casing[index].tolist()) if share >= LEAST_CASING]
         if _is_lone_word(sentence):
             likely = [(Casing.BASE, 1.0)]
-        apply = self.morphology.alphabet.apply
+        apply, lemma = self.morphology.alphabet.apply, sentence.words[index].lemma
         return [
             [
-                (apply(casing, found.form), found.probability * share, found.source)
+                (lemma, apply(casing, found.form), found.probability * share, found.source)
                 for found in forms
                 for casing, share in likely
             ]
-            for forms in self.morphology.generate(sentence.words[index].lemma, tags)
+            for forms in self.morphology.generate(lemma, tags)
         ]
 
     def _spell_typed(
@@ -111,10 +129,10 @@ class Decoder:
             for found in forms:
                 by_fit[self.bound_forms.fit(sentence, index, found.form)].append(found)
             fits.append(max(by_fit))
-            options.append([self._typed_option(found, casing) for found in by_fit[fits[-1]]])
+            options.append([(lemma, *self._typed_option(found, casing)) for found in by_fit[fits[-1]]])
         return options, [-np.inf if fit < 0 <= max(fits) else 0.0 for fit in fits]
 
-    def _typed_option(self, found: Candidate, casing: Casing | None) -> Option:
+    def _typed_option(self, found: Candidate, casing: Casing | None) -> tuple[str, float, str]:
         habits = self.morphology.habits
         if casing != Casing.UPPER:
             capital = casing == Casing.CAPITAL or habits.takes_capital(found.lemma, found.tag.pos)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fstmorph import packing, storage
+from fstmorph import storage
 from fstmorph.model import Model
 
 
 def describe(model: Model) -> dict[str, Any]:
     tagset = model.tagset
-    transducers = packing.transducers_of(model.morphology, model.tokenizer)
+    transducers = model.transducers
     bare = [part for part in tagset.parts if "=" not in part and part not in tagset.pos]
     return {
         **model.about,

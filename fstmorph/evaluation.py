@@ -87,7 +87,7 @@ def _outcomes(decoder: Decoder, chunk: Sequence[tuple[Job, Sentence]]) -> Iterat
             lemma, wanted = normalize(word.lemma), normalize(word.form or "_")
             gold_tag = word.tag if word.tag in tagset.numbers else tagset.tags[tagset.match(word.tag).numbers[0]]
             given_tag: defaultdict[str, float] = defaultdict(float)
-            for form, weight, _ in decoder.spell(masked, filling.position, [gold_tag], scores)[0]:
+            for _, form, weight, _ in decoder.spell(masked, filling.position, [gold_tag], scores)[0]:
                 given_tag[form] += weight
             groups = {
                 "all": True,

@@ -7,14 +7,17 @@ from itertools import islice
 
 import numpy as np
 
+from fstmorph.alternatives import differing, variants
 from fstmorph.casing import Casing
 from fstmorph.decoding import check_sentence
 from fstmorph.errors import ConstraintError, shorten
+from fstmorph.kernels import Ints
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.forms import COPIED
+from fstmorph.lattice.mixture import mixture
 from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.sentence import Sentence, Word
-from fstmorph.tags import Tag
+from fstmorph.tags import NO_TAG, Tag
 from fstmorph.typed import typed_casings
 
 SLOT_TAGS = 64
@@ -25,7 +28,31 @@ class GrammarDecoder:
     morphology: GrammarMorphology
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
-        return map(self._lattice, sentences)
+        for sentence in sentences:
+            has_choice = any(word.alternatives for word in sentence.words)
+            yield self.choice(sentence, variants(sentence)) if has_choice else self._lattice(sentence)
+
+    def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
+        differing(options)
+        return mixture(sentence, list(map(self._lattice, options)), [-cost for cost in costs] or [0.0] * len(options))
+
+    def analysis(self, sentence: Sentence) -> Lattice:
+        """Each word's analyses, by their costs alone."""
+        check_sentence(sentence)
+        found = [self._analyses(word.form) for word in sentence.words]
+        slots = {
+            position: SlotForms.collect([[(own.lemma, word.form, 1.0, own.source)] for own in analyses])
+            for position, (word, analyses) in enumerate(zip(sentence.words, found, strict=True))
+        }
+        nodes = [own for analyses in found for own in analyses]
+        trellis = _independent(np.array(list(map(len, found)), np.int64), [-own.cost for own in nodes])
+        return Lattice(
+            sentence, trellis, tuple(own.tag for own in nodes), slots, self.morphology.tagset, is_analysis=True
+        )
+
+    def _analyses(self, form: str) -> list[Candidate]:
+        found = self.morphology.look_up_form(form) or self.morphology.look_up_form(self.morphology.alphabet.lower(form))
+        return found[:SLOT_TAGS] or [Candidate(form, NO_TAG, form, 1.0, 0.0, COPIED)]
 
     def _lattice(self, sentence: Sentence) -> Lattice:
         check_sentence(sentence)
@@ -43,6 +70,7 @@ class GrammarDecoder:
             options = [
                 [
                     (
+                        word.lemma,
                         apply(casing, own.form) if casing == Casing.UPPER or own.form.islower() else own.form,
                         own.probability,
                         own.source,
@@ -58,8 +86,7 @@ class GrammarDecoder:
             tags += [word.tag if nearest else forms[0].tag for forms in choices]
             # Each tag outweighs all that come after it, so that forms shared by several can't overtake it.
             scores += [-forms[0].cost - rank * math.log(2) for rank, forms in enumerate(choices)]
-        trellis = Trellis(sizes, np.array(scores, float), np.zeros(int(sizes[:-1] @ sizes[1:])))
-        return Lattice(sentence, trellis, tags, slots, self.morphology.tagset)
+        return Lattice(sentence, _independent(sizes, scores), tuple(tags), slots, self.morphology.tagset)
 
     def _choices(self, sentence: Sentence, word: Word) -> tuple[list[list[Candidate]], tuple[str, ...]]:
         """Also the features that had to be left aside, which typed text never has."""
@@ -69,7 +96,7 @@ class GrammarDecoder:
             return choices, unknown
         if not sentence.typed:
             return [[Candidate(word.lemma, word.tag, word.lemma, 1.0, 0.0, COPIED)]], ()
-        if not (known := list(self.morphology.fitting(word.lemma, Tag.parse("")))):
+        if not (known := list(self.morphology.fitting(word.lemma, NO_TAG))):
             raise ConstraintError(
                 f"the grammar has no lemma {shorten(word.lemma)}. Add it, or train a model, which guesses.",
                 sentence.place,
@@ -78,3 +105,7 @@ class GrammarDecoder:
         raise ConstraintError(
             f"the grammar has no form of {shorten(word.lemma)} with {word.tag}. It has {listed}", sentence.place
         )
+
+
+def _independent(sizes: Ints, scores: Sequence[float]) -> Trellis:
+    return Trellis(sizes, np.array(scores, float), np.zeros(int(sizes[:-1] @ sizes[1:])))

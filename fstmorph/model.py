@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -10,17 +11,20 @@ from typing import TYPE_CHECKING, Any, overload
 import safetensors
 
 from fstmorph import evaluation, packing, storage
+from fstmorph.alternatives import paths_of, variants
 from fstmorph.corpus import Corpus, read_sentences
 from fstmorph.decoding import Decoder, chunks
 from fstmorph.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
+from fstmorph.fst import Transducer
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar_decoding import GrammarDecoder
 from fstmorph.lattice import Lattice
-from fstmorph.limits import MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
+from fstmorph.limits import MAX_ALTERNATIVES, MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Grammar, GrammarMorphology
 from fstmorph.progress import progress_bar
 from fstmorph.scorers import Scorer
-from fstmorph.sentence import Sentence
+from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
 from fstmorph.tagset import Tagset
 from fstmorph.tokenizer.rules import compile_tokenizer
@@ -97,14 +101,37 @@ class Model:
     def parse(self, text: str, place: Place = NOWHERE) -> Sentence:
         """Tokenize text with slots, and check their constraints."""
         check_line(text, place)
-        return parse_text(text, place, self.tokenizer, self.tagset)
+        return parse_text(text, place, self.tokenizer, self.tagset, self.morphology.lists)
 
-    def lattice(self, sentence: str | Sentence) -> Lattice:
-        """All the ways to fill the slots, weighed."""
+    def lattice(self, sentence: str | Sentence | Fst) -> Lattice:
+        """All the ways to fill the slots, weighed. In a `pynini.Fst`, each symbol is a word or a slot."""
+        if hasattr(sentence, "arc_type"):
+            paths = [(own, cost) for symbols, cost in paths_of(sentence) for own in variants(self._of_symbols(symbols))]
+            if len(paths) > MAX_ALTERNATIVES or not paths[0][0].words:
+                raise InputError(f"a lattice needs from 1 to {MAX_ALTERNATIVES} sentences, with words in them.")
+            return self.decoder.choice(paths[0][0], [own for own, _ in paths], [cost for _, cost in paths])
         if not isinstance(sentence, str | Sentence):
-            raise TypeError(f"lattice takes one string or sentence, not {type(sentence).__name__}")
+            raise TypeError(f"lattice takes one string, sentence or FST, not {type(sentence).__name__}")
         parsed = self.parse(sentence) if isinstance(sentence, str) else sentence
         return next(self.decoder.lattices([parsed]))
+
+    def _of_symbols(self, symbols: Sequence[str]) -> Sentence:
+        parsed = (self.parse(own).words if own[:1] + own[-1:] == "{}" else [Word(own)] for own in symbols)
+        words = [replace(word, space_after=" ") for own in parsed for word in own]
+        return Sentence((*words[:-1], *(replace(word, space_after="") for word in words[-1:])), typed=True)
+
+    def analysis_lattice(self, sentence: str | Sentence) -> Lattice:
+        """All the lemmas and tags that the words could have, weighed. In text, a brace is just a brace."""
+        if isinstance(sentence, str):
+            sentence = self.parse(sentence.replace("{", "{{").replace("}", "}}"))
+        if sentence.slots:
+            raise InputError("a word has no form, so it can't be analyzed. Inflect the sentence first.", sentence.place)
+        return self.decoder.analysis(sentence)
+
+    @property
+    def transducers(self) -> dict[str, Transducer]:
+        """By name, as `info` lists them."""
+        return packing.transducers_of(self.morphology, self.tokenizer)
 
     @overload
     def inflect(self, text: str) -> str: ...  # type: ignore[overload-overlap]

@@ -1,7 +1,7 @@
 """Words and sentences, as every reader gives them."""
 
 import unicodedata
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from fstmorph.errors import NOWHERE, Place
 from fstmorph.tags import NO_TAG, Tag
@@ -20,6 +20,7 @@ class Word:
     lemma: str = ""
     tag: Tag = NO_TAG
     space_after: str = " "
+    alternatives: tuple[str, ...] = field(default=(), repr=False)  # the lemmas to choose from, if several
 
     @property
     def is_slot(self) -> bool:
@@ -74,10 +75,3 @@ class Sentence:
                 token.form + self.words[token.stop - 1].space_after
             ]
         return self.space_before + "".join(pieces)
-
-    def filled(self, answers: dict[int, tuple[str, Tag]]) -> "Sentence":
-        """A copy with a form and a tag put in at each given index."""
-        words = list(self.words)
-        for index, (form, tag) in answers.items():
-            words[index] = Word(form, words[index].lemma, tag, words[index].space_after)
-        return replace(self, words=tuple(words))

@@ -1,7 +1,7 @@
 """From a line of text with slots to a sentence: tokens, spacing, constraints and sentence breaks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fstmorph.casing import Casing, first_word, in_capitals, is_shouted
@@ -17,12 +17,14 @@ CLOSERS = frozenset("\"'’”»)]")
 LINE_BREAK = re.compile(r"[\n\r\x85\u2028\u2029]")
 
 
-def parse_text(text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset) -> Sentence:
+def parse_text(
+    text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset, is_lemma: Callable[[str], bool]
+) -> Sentence:
     words: list[Word] = []
     space_before = ""
     for piece in split_slots(text, place):
         if isinstance(piece, TypedSlot):
-            words.append(Word("", piece.lemma, tagset.parse_constraint(piece.constraint, piece.place), ""))
+            words.append(slot_word(piece, tagset, is_lemma))
         else:
             spans = tokenizer.spans(piece)
             starts = [*(start for start, _ in spans), len(piece)]
@@ -36,6 +38,13 @@ def parse_text(text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset) ->
             raise InputError(f"the line has over {MAX_SENTENCE_WORDS:,} words. Put each sentence on a line.", place)
     breaks = tuple(index for index in range(1, len(words)) if _starts_sentence(words, index))
     return Sentence(tuple(words), space_before, typed=True, breaks=breaks, place=place)
+
+
+def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) -> Word:
+    """A lemma that the model lists with its slash, such as `and/or`, stays whole."""
+    lemmas = [slot.lemma] if "/" in slot.lemma and is_lemma(slot.lemma) else slot.lemmas
+    constraint = tagset.parse_constraint(slot.constraint, slot.place)
+    return Word("", "/".join(lemmas), constraint, "", tuple(lemmas) if len(lemmas) > 1 else ())
 
 
 def typed_casings(sentence: Sentence) -> dict[int, Casing]:

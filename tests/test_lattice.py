@@ -32,7 +32,9 @@ def random_lattice(seed, length=None, slot_share=0.6):
             nodes[len(tags) - 1] = -np.inf
         if is_slot:
             forms = [rng.choice(FORMS, rng.integers(1, 3), replace=False).tolist() for _ in range(size)]
-            slots[position] = SlotForms.collect([[(f, rng.uniform(0.1, 1), "lexicon") for f in own] for own in forms])
+            slots[position] = SlotForms.collect(
+                [[("x", f, rng.uniform(0.1, 1), "lexicon") for f in own] for own in forms]
+            )
     return Lattice(Sentence(tuple(words)), trellis, tags, slots, Tagset(TAGS, {}))
 
 
@@ -161,7 +163,8 @@ def test_require_conditions_the_distribution(seed):
 def test_a_narrow_beam_still_gives_exact_probabilities(seed):
     lattice = random_lattice(seed)
     exact = summed((tuple(forms[at] for at in lattice.slots), p) for _, forms, _, p in full_paths(lattice))
-    for choice, log_probability in zip(*search(lattice.trellis, lattice.slots, beam=2), strict=True):
+    weights = {at: slot.probabilities for at, slot in lattice.slots.items()}
+    for choice, log_probability in zip(*search(lattice.trellis, weights, beam=2), strict=True):
         forms = tuple(slot.forms[column] for slot, column in zip(lattice.slots.values(), choice, strict=True))
         assert math.exp(log_probability) == pytest.approx(exact[forms])
 

@@ -1,4 +1,4 @@
-"""Text with slots: `{lemma}` or `{lemma:constraint}`, with `{{` and `}}` for braces."""
+"""Text with slots: `{lemma}`, `{lemma:constraint}` or `{this/that}`, with `{{` and `}}` for braces."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,12 @@ class TypedSlot:
     lemma: str
     constraint: str
     place: Place
+
+    @property
+    def lemmas(self) -> list[str]:
+        """A slash parts alternatives, unless it is doubled, or has no letter on one side as in `24/7`."""
+        parts = [part.strip().replace("//", "/") for part in re.split(r"(?<!/)/(?!/)", self.lemma)]
+        return list(dict.fromkeys(parts)) if all(any(map(str.isalpha, part)) for part in parts) else [self.lemma]
 
 
 def split_slots(line: str, place: Place) -> Iterator[str | TypedSlot]:

@@ -89,3 +89,8 @@ def symbol_table(names: Iterable[str]) -> Any:
     for label, name in enumerate(names, 1):
         table.add_symbol(f"\\{name}" if name.lstrip("\\") == EPSILON_NAME else name, label)
     return table
+
+
+def plain_name(name: str) -> str:
+    """Undo `symbol_table`'s escape."""
+    return name[1:] if name.startswith("\\") and name.lstrip("\\") == EPSILON_NAME else name

@@ -1,5 +1,6 @@
 """A weighted transducer that owns its symbols, and runs without Pynini."""
 
+import pathlib
 import struct
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.errors import TruncatedLookup, shorten
-from fstmorph.fst import openfst
+from fstmorph.files import PathLike
+from fstmorph.fst import dot, openfst, picture
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.request import Request
@@ -48,6 +50,16 @@ class Transducer:
 
     def __repr__(self) -> str:
         return f"<Transducer: {len(self.arcs.finals):,} states, {len(self.arcs.inputs):,} arcs>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return dot.for_notebook(repr(self), self.to_dot)
+
+    def to_dot(self) -> str:
+        return picture.as_dot(self.symbols, self.arcs)
+
+    def draw(self, path: PathLike) -> None:
+        """Write a picture as SVG, PNG, PDF or DOT, by the file's ending."""
+        dot.write(self.to_dot(), pathlib.Path(path))
 
     def apply(self, query: str | Sequence[str]) -> list[Path]:
         """What the query maps to, cheapest first. A string is split into symbols by longest match.

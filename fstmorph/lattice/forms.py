@@ -1,21 +1,27 @@
 """The inflection step at one slot: from each of its tags to forms."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fstmorph.kernels import Floats
+from fstmorph.kernels import Floats, Ints
 
 COPIED = "copy"  # the source of a lemma that stands in for a form that the grammar lacks
+GIVEN = "given"  # the source of a word that the user offered as it is
+Option = tuple[str, str, float, str]  # lemma, form, weight, source
 
 
 @dataclass(frozen=True, eq=False)
 class SlotForms:
-    """`nearest` is true if no tag met the slot's constraint, and `unknown` has the features that the model lacks."""
+    """Each column is a form with its lemma. In a lattice of analyses the lemmas vary, and the form doesn't.
 
+    `nearest` is true if no tag met the slot's constraint, and `unknown` has the features that the model lacks.
+    """
+
+    lemmas: tuple[str, ...]
     forms: tuple[str, ...]
-    probabilities: Floats  # [nodes, forms], p(form | lemma, tag); each row sums to 1
+    probabilities: Floats  # [nodes, columns], p(form | lemma, tag); each row sums to 1
     sources: Mapping[tuple[int, int], str]
     nearest: bool = False
     unknown: tuple[str, ...] = ()
@@ -23,22 +29,30 @@ class SlotForms:
 
     @staticmethod
     def collect(
-        options: Sequence[Iterable[tuple[str, float, str]]], nearest: bool = False, unknown: tuple[str, ...] = ()
+        options: Sequence[Iterable[Option]], nearest: bool = False, unknown: tuple[str, ...] = ()
     ) -> "SlotForms":
-        """From each node's (form, weight, source) options."""
-        columns: dict[str, int] = {}
+        """From each node's options."""
+        columns: dict[tuple[str, str], int] = {}
         cells = [
-            (node, columns.setdefault(form, len(columns)), weight, source)
+            (node, columns.setdefault((lemma, form), len(columns)), weight, source)
             for node, own in enumerate(options)
-            for form, weight, source in own
+            for lemma, form, weight, source in own
         ]
         weights = np.zeros((len(options), len(columns)))
         for node, column, weight, _ in cells:
             weights[node, column] += weight
         sources = {(node, column): source for node, column, _, source in cells}
-        return SlotForms(tuple(columns), weights / weights.sum(1, keepdims=True), sources, nearest, unknown)
+        lemmas, forms = zip(*columns, strict=True)
+        return SlotForms(lemmas, forms, weights / weights.sum(1, keepdims=True), sources, nearest, unknown)
 
-    def log_probabilities(self, columns: int | np.ndarray) -> Floats:
-        """Each node's log probability of one form, or of a form of its own."""
-        with np.errstate(divide="ignore"):
-            return np.asarray(np.log(self.probabilities[np.arange(len(self.probabilities)), columns]))
+    def options(self) -> list[list[Option]]:
+        rows: list[list[Option]] = [[] for _ in self.probabilities]
+        for (row, column), source in self.sources.items():
+            rows[row].append((self.lemmas[column], self.forms[column], self.probabilities[row, column], source))
+        return rows
+
+    def of_rows(self, rows: Ints, weights: Floats) -> "SlotForms":
+        """For nodes that are copies of these rows, with new weights for their forms."""
+        cells = zip(*(side.tolist() for side in np.nonzero(weights)), strict=True)
+        sources = {(new, column): self.sources[int(rows[new]), column] for new, column in cells}
+        return replace(self, probabilities=weights / weights.sum(1, keepdims=True), sources=sources)

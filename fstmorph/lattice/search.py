@@ -11,12 +11,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from fstmorph.kernels import Floats, Ints
-from fstmorph.lattice.forms import SlotForms
 from fstmorph.lattice.trellis import Trellis
 
 
-def search(trellis: Trellis, slots: Mapping[int, SlotForms], beam: int) -> tuple[Ints, Floats]:
-    """Form numbers [choices, slots] and log probabilities [choices], best first. `slots` is in order."""
+def search(trellis: Trellis, slots: Mapping[int, Floats], beam: int) -> tuple[Ints, Floats]:
+    """Form numbers [choices, slots] and log probabilities [choices], best first. `slots` has p(form | node)."""
     vectors: Floats = np.ones((1, 1))  # [choices, nodes], each row to be multiplied by exp(scale)
     scales: Floats = np.zeros(1)
     log_probabilities: Floats = np.zeros(1)
@@ -31,11 +30,11 @@ def search(trellis: Trellis, slots: Mapping[int, SlotForms], beam: int) -> tuple
                 vectors, scales = _rescaled(vectors @ scores, scales)
         rest, offsets = _exponential(trellis.backward[trellis.at(position)], scales - trellis.log_partition)
         with np.errstate(divide="ignore"):
-            totals = np.log((vectors * rest) @ slot.probabilities) + offsets[:, None]
+            totals = np.log((vectors * rest) @ slot) + offsets[:, None]
         best = np.argsort(-totals, axis=None, kind="stable")[: min(beam, np.isfinite(totals).sum())]
-        parents, forms = np.divmod(best, len(slot.forms))
+        parents, forms = np.divmod(best, slot.shape[1])
         history.append((parents.astype(np.int32), forms.astype(np.int32)))
-        vectors, scales = _rescaled(vectors[parents] * slot.probabilities.T[forms], scales[parents])
+        vectors, scales = _rescaled(vectors[parents] * slot.T[forms], scales[parents])
         log_probabilities, previous = totals[parents, forms], position
 
     choices = np.zeros((len(log_probabilities), len(slots)), np.int32)

@@ -1,58 +1,63 @@
 """A lattice's two stages as OpenFst machines over whole words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
-from fstmorph.lattice.forms import SlotForms
-from fstmorph.lattice.trellis import Trellis
-from fstmorph.sentence import Sentence
+from fstmorph.kernels import Floats
+from fstmorph.lattice.paths import Paths
 
 
-def tag_lattice(trellis: Trellis, names: Sequence[str]) -> openfst.Fst:
+def tag_lattice(paths: Paths) -> openfst.Fst:
     """State n + 1 is node n. Each cost is -log p(node | the node before), so that none is negative."""
-    nodes = np.arange(len(names))
-    onward = trellis.nodes + trellis.backward
-    sources, targets, costs = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0)]
+    trellis, names = paths.trellis, _node_names(paths)
+    costs: list[Floats] = [np.zeros(0)]
+    sources, targets = [np.zeros(0, int)], [np.zeros(0, int)]
     for position in range(len(trellis)):
-        here = nodes[trellis.at(position)]
-        before = nodes[trellis.at(position - 1)] if position else np.array([-1])
-        edges = trellis.edges_into(position) if position else 0.0
-        totals = trellis.backward[before] if position else np.array([trellis.log_partition])
-        sources.append(np.repeat(before, len(here)) + 1)
-        targets.append(np.tile(here, len(before)) + 1)
-        costs.append((totals[:, None] - edges - onward[here]).ravel())
-    source, target, cost = np.concatenate(sources), np.concatenate(targets), np.concatenate(costs)
-    alive = np.isfinite(cost)
+        steps = trellis.onward(position)
+        before, here = np.nonzero(np.isfinite(steps))
+        sources.append(before + trellis.node_starts[position - 1] + 1 if position else before)
+        targets.append(here + trellis.node_starts[position] + 1)
+        costs.append(-steps[before, here])
     finals = np.full(len(names) + 1, np.inf)
     finals[-trellis.sizes[-1] if len(trellis) else 0 :] = 0
-    labels = _labels(names)
-    label = np.array([0, *(labels[name] for name in names)])[target[alive]]
-    arcs = Arcs.sorted(source[alive], label, label, target[alive], cost[alive], finals)
+    labels, target = _labels(names), np.concatenate(targets)
+    label = np.array([0, *(labels[name] for name in names)])[target]
+    arcs = Arcs.sorted(np.concatenate(sources), label, label, target, np.concatenate(costs), finals)
     table = openfst.symbol_table(labels)
     return openfst.to_fst(arcs).connect().set_input_symbols(table).set_output_symbols(table)
 
 
-def inflection(
-    trellis: Trellis, names: Sequence[str], sentence: Sentence, slots: Mapping[int, SlotForms]
-) -> openfst.Fst:
+def inflection(paths: Paths) -> openfst.Fst:
     """One state, with a loop for each node and form."""
-    loops: list[tuple[str, str, float]] = []
-    for position, word in enumerate(sentence.words):
-        own = names[trellis.at(position)]
-        if slot := slots.get(position):
-            loops += [(own[row], slot.forms[column], slot.probabilities[row, column]) for row, column in slot.sources]
-        else:
-            loops += [(name, word.form, 1.0) for name in own]
-    inputs, outputs = _labels(names), _labels([form for _, form, _ in loops])
+    names, loops = _node_names(paths), dict[tuple[str, str], float]()
+    for position in range(len(paths.trellis)):
+        own, weights, forms = names[paths.trellis.at(position)], paths.weights_at(position), paths.forms_at(position)
+        for row, column in np.argwhere(weights).tolist():
+            analysis = paths.is_analysis and f"{paths.slots[position].lemmas[column]}+{paths.tags_at(position)[row]}"
+            loops[own[row], analysis or forms[column]] = weights[row, column]
+    inputs, outputs = _labels(names), _labels([form for _, form in loops])
     state = np.zeros(len(loops), int)
-    read = np.array([inputs[name] for name, _, _ in loops])
-    written = np.array([outputs[form] for _, form, _ in loops])
-    costs = -np.log([probability for _, _, probability in loops])
-    fst = openfst.to_fst(Arcs.sorted(state, read, written, state, costs, np.zeros(1)))
+    read, written = np.array([inputs[name] for name, _ in loops]), np.array([outputs[form] for _, form in loops])
+    fst = openfst.to_fst(Arcs.sorted(state, read, written, state, -np.log(list(loops.values())), np.zeros(1)))
     return fst.set_input_symbols(openfst.symbol_table(inputs)).set_output_symbols(openfst.symbol_table(outputs))
+
+
+def _node_names(paths: Paths) -> list[str]:
+    """Copies of a node share its name, unless they differ in their forms: then the later ones are numbered."""
+    names = []
+    for position, word in enumerate(paths.sentence.words):
+        kinds: dict[str, dict[bytes, int]] = {}
+        slot = paths.slots.get(position)
+        for tag, weights in zip(paths.tags_at(position), paths.weights_at(position), strict=True):
+            column = weights.argmax()
+            own = word.form if slot is None or paths.is_analysis else slot.lemmas[column] or slot.forms[column]
+            seen = kinds.setdefault(name := f"{position}:{own}+{tag}", {})
+            number = seen.setdefault(weights.tobytes(), len(seen))
+            names.append(f"{name}#{number + 1}" if number else name)
+    return names
 
 
 def _labels(names: Sequence[str]) -> dict[str, int]:

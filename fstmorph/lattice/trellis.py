@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, kernel, offsets
+from fstmorph.kernels import Bools, Floats, Ints, kernel, offsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,13 @@ class Trellis:
         """A copy with a score added to each node. Minus infinity removes the node."""
         return Trellis(self.sizes, self.nodes + scores, self.edges)
 
+    def only(self, kept: Bools) -> "Trellis":
+        own = [kept[self.at(position)] for position in range(len(self))]
+        edges = [self.edges_into(at)[own[at - 1]][:, own[at]].ravel() for at in range(1, len(self))]
+        return Trellis(
+            np.array([mask.sum() for mask in own], np.int64), self.nodes[kept], np.concatenate([np.zeros(0), *edges])
+        )
+
     @staticmethod
     def concatenate(parts: Sequence["Trellis"]) -> "Trellis":
         """One trellis in which the parts are independent."""
@@ -75,6 +82,37 @@ class Trellis:
     def marginals(self) -> Floats:
         """The probability of each node."""
         return np.exp(self.forward + self.backward - self.log_partition)
+
+    def onward(self, position: int) -> Floats:
+        """[nodes before, nodes here], log p(node | the one before). The first position has one row."""
+        ahead = self.nodes[self.at(position)] + self.backward[self.at(position)]
+        if not position:
+            return ahead[None] - self.log_partition
+        with np.errstate(invalid="ignore"):  # a node that no path takes
+            return np.nan_to_num(
+                self.edges_into(position) + ahead - self.backward[self.at(position - 1), None],
+                nan=-np.inf,
+                neginf=-np.inf,
+            )
+
+    def entropy(self) -> float:
+        """Of the paths, in nats."""
+        total, marginals = 0.0, self.marginals()
+        for position in range(len(self)):
+            steps = self.onward(position)
+            shares = np.exp(steps) * (marginals[self.at(position - 1), None] if position else 1)
+            total -= float((shares[shares > 0] * steps[shares > 0]).sum())
+        return total
+
+    def sample(self, count: int, random: np.random.Generator) -> tuple[Ints, Floats]:
+        """Paths [count, positions] of indices into `nodes`, and their log probabilities."""
+        paths, rows, totals = np.zeros((count, len(self)), np.int64), np.zeros(count, np.int64), np.zeros(count)
+        for position in range(len(self)):
+            steps = self.onward(position)[rows]
+            rows = (steps + random.gumbel(size=steps.shape)).argmax(1)
+            paths[:, position] = rows + self.node_starts[position]
+            totals += steps[np.arange(count), rows]
+        return paths, totals
 
     def viterbi(self) -> tuple[Ints, float]:
         """The best path's node at each position, as an index into `nodes`, and its score. Ties go to earlier nodes."""

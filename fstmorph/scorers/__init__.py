@@ -28,3 +28,7 @@ class Scores:
 
 class Scorer(Protocol):
     def score(self, queries: Sequence[Query]) -> list[Scores]: ...
+
+    def fit(self, queries: Sequence[Query]) -> list[Floats]:
+        """For each word, log p(word | context) / p(word), as far as its usual tags tell."""
+        ...

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 
 from fstmorph.errors import InputError
-from fstmorph.kernels import Arrays, offsets
+from fstmorph.kernels import Arrays, Floats, offsets
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.scorers import Query, Scores
 from fstmorph.scorers.crf.batch import buckets, encode
@@ -60,6 +61,27 @@ class CrfScorer:
             own_edges = edges[row, : length - 1][own[:-1, :, None] & own[1:, None]]
             trellis = Trellis(own.sum(1), nodes[row, :length][own].astype(float), own_edges.astype(float))
             yield Scores(trellis, tags[words][own], casing[words])
+
+    def fit(self, queries: Sequence[Query]) -> list[Floats]:
+        return [self._fit(query) for query in queries]
+
+    def _fit(self, query: Query) -> Floats:
+        """The sum over tags of p(tag | context) p(tag | word) / p(tag). A word never seen has the prior's tags."""
+        batch = encode([query.words], self.vocabulary, self.statistics, self.tagset)
+        with torch.inference_mode():
+            from_context = self.network(batch).from_context.softmax(1).cpu().numpy().astype(float)
+        counts = np.zeros(from_context.shape)
+        for spellings, own in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
+            seen = spellings.evidence
+            np.add.at(counts, (seen.words, seen.tags), seen.counts * own[seen.words])
+        terms = from_context * (counts / self._prior + 1) / (counts.sum(1, keepdims=True) + 1)
+        return np.log([row[query.allowed.get(index, slice(None))].sum() for index, row in enumerate(terms)])
+
+    @cached_property
+    def _prior(self) -> Floats:
+        seen = self.statistics.forms.of(np.arange(len(self.vocabulary.keys)))
+        totals = np.bincount(seen.tags, seen.counts, len(self.tagset)) + 1
+        return np.asarray(totals / totals.sum())
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Weights are kept in half precision, to which training has rounded them."""
