@@ -26,6 +26,7 @@ from fstmorph.version import __version__
 if TYPE_CHECKING:
     from fstmorph.compiling import compile
     from fstmorph.corpus import read_sentences
+    from fstmorph.exporting.folder import export
     from fstmorph.lattice import Hypothesis, Lattice
     from fstmorph.model import Model, load
     from fstmorph.training import train
@@ -36,6 +37,7 @@ _LAZY = {
     "Lattice": "lattice",
     "Model": "model",
     "compile": "compiling",
+    "export": "exporting.folder",
     "load": "model",
     "read_sentences": "corpus",
     "train": "training",
@@ -59,6 +61,7 @@ __all__ = [
     "Word",
     "__version__",
     "compile",
+    "export",
     "load",
     "read_sentences",
     "train",

@@ -59,7 +59,7 @@ def inflect_stream(
     if nbest and formats.writes == Format.TSV:
         raise InputError("a sentence table has no place for alternatives. With --nbest, write txt, conllu or jsonl.")
     tally = Tally()
-    records = ((record, record.sentence) for record in _records(model, source, formats, encoding))
+    records = ((record, record.sentence) for record in read_input(model, source, formats, encoding))
     for chunk in chunks(records, 1 if at_once else CHUNK_WORDS):
         for (record, _), lattice in zip(
             chunk, model.decoder.lattices([sentence for _, sentence in chunk]), strict=True
@@ -76,7 +76,7 @@ def inflect_stream(
     return tally
 
 
-def _records(model: Model, source: Source, formats: Formats, encoding: str) -> Iterator[Record]:
+def read_input(model: Model, source: Source, formats: Formats, encoding: str) -> Iterator[Record]:
     if formats.reads.has_columns:
         yield from read_records(source, formats.reads, encoding)
         return

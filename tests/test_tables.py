@@ -8,6 +8,7 @@ import pytest
 
 import fstmorph
 from fstmorph import GrammarError
+from fstmorph.fst.merging import merged
 
 ROWS = [("cat", "cats", "N;PL"), ("cat", "cat", "N;SG"), ("ice cream", "ice creams", "N;PL"), ("niño", "niños", "N;PL")]
 PAIRS = sorted((f"{lemma}+{tag}", form) for lemma, form, tag in ROWS)
@@ -67,7 +68,7 @@ def test_a_random_table_is_exactly_its_rows_and_minimal(written, seed):
     text = "".join("\t".join(row) + "\n" for row in rows)
     transducer, _ = peers.compiled(written("rows.tsv.gz", gzip.compress(text.encode())))
     assert set(transducer.pairs()) == {(f"{lemma}+{tag}", form) for lemma, form, tag in rows}
-    assert fstmorph.fst.openfst.minimize(transducer.to_fst()).num_states() == len(transducer.arcs.finals)
+    assert len(merged(transducer.arcs).finals) == len(transducer.arcs.finals)
 
 
 def test_a_table_alone_is_a_model(written, run, tmp_path):

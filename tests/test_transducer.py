@@ -9,6 +9,8 @@ import pytest
 from fstmorph.fst import EPSILON, IDENTITY, UNKNOWN, Builder, Symbols, Transducer, TruncatedLookup
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.builder import COPY_ANY
+from fstmorph.fst.merging import merged
+from fstmorph.fst.openfst import to_fst
 
 ALPHABET, OUTSIDE, TAGS = ["a", "b", "["], ["ж", "🙂"], ["+Sg", "+Pl"]
 
@@ -136,3 +138,17 @@ def test_endless_answers_are_cut_off_with_a_warning():
 def test_arcs_that_point_nowhere_are_refused():
     with pytest.raises(ValueError, match="don't exist"):
         transducer_of([(0, ("a", "a"), 7, 0.0)], [0.0])
+
+
+def test_merging_states_keeps_the_language_of_a_nondeterministic_machine():
+    saved = 0
+    for seed in range(3000):
+        rng = np.random.default_rng(seed)
+        states = rng.integers(3, 14)
+        sources, targets = rng.integers(0, states, (2, 2 * states))
+        labels, finals = rng.integers(1, 3, 2 * states), np.where(rng.random(states) < 0.2, 0, np.inf)
+        arcs = Arcs.sorted(sources, labels, labels, targets, np.zeros(2 * states), finals)
+        smaller = merged(arcs)
+        saved += states - len(smaller.finals)
+        assert pynini.equivalent(*(pynini.determinize(to_fst(own).connect()) for own in (arcs, smaller))), seed
+    assert saved > 1000

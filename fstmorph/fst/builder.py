@@ -6,6 +6,7 @@ import numpy as np
 
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.merging import merged
 from fstmorph.fst.symbols import EPSILON, IDENTITY, Symbols
 from fstmorph.fst.transducer import Transducer
 
@@ -54,4 +55,4 @@ class Builder:
         )
         finals = np.where(np.arange(self._states) == self.FINAL, 0, np.inf)
         arcs = Arcs.sorted(rows["source"], rows["input"], rows["output"], rows["target"], rows["cost"], finals)
-        return Transducer.from_fst(openfst.minimize(openfst.to_fst(arcs)), symbols)
+        return Transducer(symbols, merged(openfst.from_fst(openfst.to_fst(arcs))))

@@ -73,15 +73,6 @@ def _state_positions(words: memoryview) -> Iterator[int]:
         position += STATE_WORDS + ARC_WORDS * words[position + 1]
 
 
-def minimize(fst: Fst) -> Fst:
-    """Merge states with the same future, as an acceptor of (input, output, weight) triples.
-
-    Determinizing first would multiply a guesser's branches with each other, and may not end on a transducer.
-    """
-    mapper = import_pynini().EncodeMapper("standard", encode_labels=True, encode_weights=True)
-    return fst.copy().encode(mapper).minimize(allow_nondet=True).decode(mapper)
-
-
 def symbol_table(names: Iterable[str]) -> Any:
     """Label 0 is epsilon, and the names follow from 1."""
     table = import_pynini().SymbolTable()

@@ -15,10 +15,12 @@ from fstmorph.files import PathLike
 from fstmorph.fst import dot, openfst, picture
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
+from fstmorph.fst.merging import merged
 from fstmorph.fst.request import Request
-from fstmorph.fst.symbols import IDENTITY_LABEL, UNKNOWN_LABEL, Symbols, splitter
+from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
 from fstmorph.kernels import Arrays, Ints
 
+OPEN = (UNKNOWN_LABEL, IDENTITY_LABEL)
 NO_REACH = np.zeros((0, 2), np.int32)
 
 
@@ -60,6 +62,21 @@ class Transducer:
     def draw(self, path: PathLike) -> None:
         """Write a picture as SVG, PNG, PDF or DOT, by the file's ending."""
         dot.write(self.to_dot(), pathlib.Path(path))
+
+    def part(self, word: str) -> "Transducer | None":
+        """The paths that have this word on their input side, with any tags; or else those that write it."""
+        for side in (self, self.inverse):
+            query = self.symbols.encode(side.segment(word)).tolist()
+            free = range(len(SPECIAL), self.symbols.first_character)
+            steps = [(at, label, at + 1) for at, own in enumerate(query) for label in ((own,) if own > 0 else OPEN)]
+            steps += [(at, label, at) for at in range(len(query) + 1) for label in free]
+            sources, labels, targets = np.array(steps, np.int64).reshape(-1, 3).T
+            finals = np.array([np.inf] * len(query) + [0])
+            reader = Arcs.sorted(sources, labels, labels, targets, np.zeros(len(steps)), finals)
+            if (fst := openfst.to_fst(reader) @ openfst.to_fst(side.arcs)).num_states():
+                fst = fst.rmepsilon() if side is self else fst.rmepsilon().invert()
+                return Transducer(self.symbols, merged(openfst.from_fst(fst)))
+        return None
 
     def apply(self, query: str | Sequence[str]) -> list[Path]:
         """What the query maps to, cheapest first. A string is split into symbols by longest match.

@@ -113,6 +113,9 @@ class Grammar:
         readings = (*self.paradigm(lemma).readings, *self.forms(lemma + "".join(symbols))) if symbols else ()
         return [own for own in readings if own.symbols == symbols]
 
+    def blank_reading(self, symbols: tuple[str, ...]) -> Reading:
+        return self._reading("", "", 0.0, "", "".join(symbols))._replace(symbols=symbols)
+
     def is_chain(self, reading: Reading) -> bool:
         """Whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
         return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)

@@ -5,7 +5,6 @@ lends a lemma's forms to tags that are spelled alike. `guesser` is a grammar's r
 edit rules learned from the corpus.
 """
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -28,7 +27,7 @@ from fstmorph.tags import Tag
 from fstmorph.tagset import Tagset
 
 GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than seeing it once
-LEAST_GUESS = 0.01  # guesses under this share of the best one are dropped
+LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms
 CACHED_LEMMAS = 4096
 COMPOUND_BREAK = re.compile("[ -]")
 
@@ -91,7 +90,8 @@ class Morphology:
                 by_spelling[self._spelling(lemma, tag.pos)].append(tag)
         for spelling, missing in by_spelling.items():
             for tag, forms in self._generate(spelling, missing).items():
-                known[tag] = forms if spelling == lemma else [form.in_case_of(lemma, self.alphabet) for form in forms]
+                kept = _likely(forms)
+                known[tag] = kept if spelling == lemma else [form.in_case_of(lemma, self.alphabet) for form in kept]
         return [known[tag] for tag in tags]
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
@@ -129,10 +129,7 @@ class Morphology:
             if path.output:
                 by_tag[self._tags[path.free]].append(path)
         return {
-            tag: [
-                Candidate(lemma, tag, path.output, share, path.cost, source)
-                for path, share in _normalized(paths, source)
-            ]
+            tag: ranked(Candidate(lemma, tag, path.output, 1.0, path.cost, source) for path in paths)
             for tag, paths in by_tag.items()
         }
 
@@ -197,9 +194,9 @@ class Morphology:
 
     def _analyses(self, source: str, form: str) -> list[Candidate]:
         paths = self.transducers[f"{source}-analyzer"].apply(list(form))
-        analyses = {path: analysis for path in paths if (analysis := self._split(path.output))}
-        shares = _normalized(list(analyses), source)
-        return [Candidate(*analyses[path], form, share, path.cost, source) for path, share in shares]
+        return ranked(
+            Candidate(*own, form, 1.0, path.cost, source) for path in paths if (own := self._split(path.output))
+        )
 
     def _listed_analyses(self, form: str) -> list[Candidate]:
         """With the corpus's tags, or else as the grammar spells them."""
@@ -283,8 +280,6 @@ def _base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Ent
     return base
 
 
-def _normalized(paths: Sequence[Path], source: str) -> list[tuple[Path, float]]:
-    weights = [math.exp(paths[0].cost - path.cost) for path in paths]
-    kept = [weight for weight in weights if source != "guesser" or weight >= LEAST_GUESS]
-    total = sum(kept)
-    return [(path, weight / total) for path, weight in zip(paths, kept, strict=False)]
+def _likely(forms: list[Candidate]) -> list[Candidate]:
+    least = LEAST_GUESS * forms[0].probability
+    return ranked(own for own in forms if own.probability >= least or own.source != GUESSER)

@@ -36,16 +36,16 @@ class Pairing:
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
         """Best first. They are guesses only if the grammar lists none."""
         readings = self.grammar.readings(lemma, {} if tag in self.learned else features_of(tag))
-        chosen = next(
-            filter(
-                None, ([own for own in readings if own.symbols == symbols] for symbols in self.learned.get(tag, ()))
-            ),
-            None,
-        )
-        if chosen is None:
-            chosen = [own for own in self._matching(readings, tag) if self.unspelled.isdisjoint(_unshared(own, tag))]
+        chosen = self.chosen(readings, tag)
         found = (replace(own.candidate, tag=tag, form=normalize(own.candidate.form), spelling=None) for own in chosen)
         return by_tag(listed_first(own for own in found if own.form)).get(tag, [])
+
+    def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
+        """Of one lemma's readings, those that spell the tag."""
+        for symbols in self.learned.get(tag, ()):
+            if found := [own for own in readings if own.symbols == symbols]:
+                return found
+        return [own for own in self._matching(readings, tag) if self.unspelled.isdisjoint(_unshared(own, tag))]
 
     @property
     def reaches_corpus(self) -> bool:

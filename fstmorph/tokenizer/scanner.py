@@ -11,15 +11,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from fstmorph.fst import Transducer
-from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.symbols import EPSILON_LABEL
-from fstmorph.fst.walk import first_arc
 from fstmorph.kernels import Ints, kernel
 
 LETTER, DIGIT, MARK, OTHER = CLASSES = ("<letter>", "<digit>", "<mark>", "<other>")
 # Each is the end of a slice of the match: 0 keeps it all, -2 gives two characters back, 1 keeps one.
 CUTS = {"<cut:-3>": -3, "<cut:-2>": -2, "<cut:0>": 0, "<cut:1>": 1}
-SPACE = -1
+SPACE, NO_CUT = -1, 2
 
 
 @lru_cache(maxsize=1 << 16)
@@ -39,38 +36,43 @@ class Tokenizer:
     transducer: Transducer
 
     @cached_property
-    def _cuts(self) -> tuple[Ints, Ints]:
-        """Each label's cut, and its rank."""
-        names = self.transducer.symbols.names
-        ranks = [[*CUTS, name].index(name) for name in names]
-        return np.array([CUTS.get(name, 0) for name in names]), np.array(ranks)
+    def table(self) -> Ints:
+        """[states, labels], the next state or -1."""
+        arcs = self.transducer.arcs
+        table = np.full((len(arcs.finals), len(self.transducer.symbols)), -1, np.int32)
+        table[arcs.sources(), arcs.inputs] = arcs.targets
+        return table
+
+    @cached_property
+    def cuts(self) -> Ints:
+        """For each state, how a match that ends there is cut."""
+        arcs, cuts = self.transducer.arcs, np.full(len(self.table), NO_CUT)
+        for name, cut in reversed(CUTS.items()):
+            cuts[arcs.sources()[arcs.outputs == self.transducer.symbols.labels[name]]] = cut
+        return cuts
+
+    def label_of(self, character: str) -> int:
+        labels = self.transducer.symbols.labels
+        return SPACE if character.isspace() else labels.get(fold(character)) or labels[class_of(character)]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Start and stop of each token. All that lies between them is white space."""
-        labels = self.transducer.symbols.labels
-        label_of = {c: SPACE if c.isspace() else labels.get(fold(c)) or labels[class_of(c)] for c in set(text)}
-        encoded = np.fromiter(map(label_of.__getitem__, text), np.int32, len(text))
-        return _scan(self.transducer.arcs, encoded, *self._cuts)
+        labels = {character: self.label_of(character) for character in set(text)}
+        return _scan(self.table, self.cuts, np.fromiter(map(labels.__getitem__, text), np.int32, len(text)))
 
 
 @kernel
-def _scan(arcs: Arcs, text: Ints, cuts: Ints, ranks: Ints) -> list[tuple[int, int]]:
-    starts, inputs, outputs, targets, _, _ = arcs
+def _scan(table: Ints, cuts: Ints, text: Ints) -> list[tuple[int, int]]:
     spans = [(0, 0)][:0]
     start = 0
     while start < len(text):
         state, stop = 0, start + 1
         for position in range(start, len(text)):
-            arc = first_arc(inputs, starts[state], starts[state + 1], text[position])
-            if arc == starts[state + 1] or inputs[arc] != text[position]:
+            if text[position] == SPACE or table[state, text[position]] < 0:
                 break
-            state, best_rank = targets[arc], len(ranks)
-            for ending in range(starts[state], starts[state + 1]):
-                if inputs[ending] != EPSILON_LABEL:
-                    break
-                label = outputs[ending]
-                if ranks[label] < best_rank:
-                    best_rank, stop = ranks[label], cuts[label] + (start if cuts[label] > 0 else position + 1)
+            state = table[state, text[position]]
+            if cuts[state] != NO_CUT:
+                stop = cuts[state] + (start if cuts[state] > 0 else position + 1)
         if text[start] != SPACE:
             spans.append((start, stop))
         start = stop

@@ -81,5 +81,7 @@ def _named(compilation: Compilation, rows: Rows, names: list[str], place: Place)
         )
         compilation.warn(f"ε is read as {reading}.", place, is_notice=not is_greek)
         epsilons = () if is_greek else epsilons
-    numbers = np.array([0 if name in epsilons else label_of(compilation.labels, name) for name in names])
+    numbers = np.array(
+        [0 if name in epsilons else label_of(compilation.labels, name, epsilons != EPSILONS[0]) for name in names]
+    )
     return imported(relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]))

@@ -34,17 +34,19 @@ def from_openfst(compilation: Compilation, fst: Fst, generated: Mapping[int, str
     if all(own is None or _is_byte_table(own) for own in names):
         listed = {label: name for own in names if own for label, name in own.items() if label >= FIRST_GENERATED}
         return from_numbers(compilation, arcs, {**generated, **listed}, place)
-    sides = []
+    sides, is_openfst = [], all(own is None or own.get(0) != "@_EPSILON_SYMBOL_@" for own in names)
     for side, own in zip(arcs[1:3], names, strict=True):
         used, inverse = np.unique(side, return_inverse=True)
         labels = [
-            label_of(compilation.labels, own[number])
+            label_of(compilation.labels, own[number], is_openfst)
             if own and number
             else _label(compilation, number, generated, place)
             for number in used.tolist()
         ]
         sides.append(np.array(labels, np.int32)[inverse])
-    unused = (label_of(compilation.labels, name) for own in names if own for number, name in own.items() if number)
+    unused = (
+        label_of(compilation.labels, name, is_openfst) for own in names if own for number, name in own.items() if number
+    )
     return imported(relabeled(arcs, *sides), unused)
 
 

@@ -11,6 +11,8 @@ from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL,
 from fstmorph.grammar.calculus.net import OPEN, Net, has, machine, optimized, relabeled
 
 ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
+NAMED = {"<space>": " ", "<newline>": "\n", "<return>": "\r", "<null>": "\0"}
+RESERVED = {*NAMED, "<eps>", "<epsilon>", "@0@"}
 
 
 class Rows:
@@ -48,7 +50,16 @@ def imported(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
     return Net(fst, used.union(alphabet) - OPEN - {EPS}, used & OPEN)
 
 
-def label_of(labels: Labels, name: str) -> int:
+def label_of(labels: Labels, name: str, is_openfst: bool) -> int:
     for escape, character in ESCAPES.items():
         name = name.replace(escape, character)
-    return labels[" " if name == "<space>" else name]
+    is_escaped = name[:1] == "\\" and name.lstrip("\\") in RESERVED
+    return labels[NAMED.get(name, name[is_escaped:]) if is_openfst else name]
+
+
+def openfst_name(symbol: str) -> str:
+    """For a symbol table, whose columns any space parts. `label_of` reads it back."""
+    if symbol.lstrip("\\") in RESERVED:
+        return f"\\{symbol}"
+    names = {character: name for name, character in NAMED.items()}
+    return names.get(symbol) or symbol.replace(" ", "@_SPACE_@").replace("\t", "@_TAB_@")
