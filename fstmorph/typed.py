@@ -41,7 +41,7 @@ def parse_text(
 
 
 def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) -> Word:
-    """A lemma that the model lists with its slash, such as `and/or`, stays whole."""
+    """A lemma that the model lists with its slash stays whole."""
     lemmas = [slot.lemma] if "/" in slot.lemma and is_lemma(slot.lemma) else slot.lemmas
     constraint = tagset.parse_constraint(slot.constraint, slot.place)
     return Word("", "/".join(lemmas), constraint, "", tuple(lemmas) if len(lemmas) > 1 else ())

@@ -10,7 +10,10 @@ from fstmorph.exporting import tiers, tokens
 from fstmorph.exporting.target import Target
 from fstmorph.exporting.workspace import Workspace, compose, respelled
 from fstmorph.fst import Transducer
+from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
+from fstmorph.grammar.calculus.labels import EPS, MARKER
+from fstmorph.grammar.calculus.net import machine, relabeled
 from fstmorph.induction.lexicon import Entry
 from fstmorph.model import Model
 from fstmorph.morphology import GrammarMorphology
@@ -43,8 +46,16 @@ def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Itera
     fsts = {"generator": generator, "analyzer": analyzer, "tokenizer": tokens.tokenizing(space, model.tokenizer)}
     if target == Target.LTTOOLBOX:  # it refuses an entry that starts with a space
         unspaced = space.starting_with(label for name, label in space.labels.items() if name.strip())
-        fsts = {name: compose(unspaced, fst) for name, fst in fsts.items()}
+        fsts = {name: _without_weighted_silence(compose(unspaced, fst)) for name, fst in fsts.items()}
     return {name: space.finished(fst) for name, fst in fsts.items()}
+
+
+def _without_weighted_silence(fst: Fst) -> Fst:
+    """lt-proc loses the weight of an arc that neither reads nor writes."""
+    arcs, back = from_fst(fst), [(MARKER, EPS)]
+    is_free = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
+    marked = relabeled(arcs, np.where(is_free, MARKER, arcs.inputs), arcs.outputs)
+    return machine(marked).rmepsilon().relabel_pairs(back)
 
 
 def check(model: Model, has_lemmas: bool) -> None:

@@ -27,6 +27,9 @@ class SlotForms:
     unknown: tuple[str, ...] = ()
     is_open: bool = False  # neither a constraint nor a scorer chooses among the forms
 
+    def __post_init__(self) -> None:
+        self.probabilities.flags.writeable = False
+
     @staticmethod
     def collect(
         options: Sequence[Iterable[Option]], nearest: bool = False, unknown: tuple[str, ...] = ()

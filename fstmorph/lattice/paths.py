@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -38,6 +39,9 @@ class Paths:
     slots: Mapping[int, SlotForms]
     tagset: Tagset
     is_analysis: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "slots", MappingProxyType(dict(self.slots)))
 
     def weights_at(self, position: int) -> Floats:
         """[nodes, columns]. A word that is no slot has one column."""

@@ -21,6 +21,10 @@ class Trellis:
     nodes: Floats  # [sum of sizes]
     edges: Floats  # [sum of sizes[i] * sizes[i + 1]]
 
+    def __post_init__(self) -> None:
+        for array in (self.sizes, self.nodes, self.edges):
+            array.flags.writeable = False
+
     @cached_property
     def node_starts(self) -> Ints:
         return offsets(self.sizes)
