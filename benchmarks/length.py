@@ -20,6 +20,13 @@ def main() -> None:
         times = (f"{1000 * seconds(model, clause * (words // 5)):,.0f} ms" for clause in CLAUSES.values())
         print(f"| {words:,} | {' | '.join(times)} |")
 
+    print("\n| Words | `nbest(10)` | `marginals()` |\n|---|---|---|")
+    for words in (20, 200, 2_000):
+        lattices = [model.lattice(CLAUSES["every word"] * (words // 5)) for _ in range(8)]
+        calls = (lambda: lattices.pop().nbest(10), lambda: lattices.pop().marginals())  # noqa: B023
+        times = (f"{1000 * min(timeit.repeat(call, number=1, repeat=4)):,.0f} ms" for call in calls)
+        print(f"| {words:,} | {' | '.join(times)} |")
+
     def refuse() -> None:
         with suppress(fstmorph.InputError):
             model.inflect("a " * 499_999)
