@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fstmorph.exporting.folder import export
     from fstmorph.lattice import Hypothesis, Lattice
     from fstmorph.model import Model, load
+    from fstmorph.tokenizer import Tokenizer
     from fstmorph.training import train
 
 # These bring numba with them, and wait until they are used.
@@ -36,6 +37,7 @@ _LAZY = {
     "Hypothesis": "lattice",
     "Lattice": "lattice",
     "Model": "model",
+    "Tokenizer": "tokenizer",
     "compile": "compiling",
     "export": "exporting.folder",
     "load": "model",
@@ -57,6 +59,7 @@ __all__ = [
     "OutputError",
     "Sentence",
     "Tag",
+    "Tokenizer",
     "TruncatedLookup",
     "Word",
     "__version__",

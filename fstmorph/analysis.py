@@ -1,39 +1,61 @@
-"""Lattices of analyses: the scorer weighs each word's tags, and the analyzers give its lemma for each."""
+"""Tagging and lemmatizing: the analyzers propose, and the scorer chooses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fstmorph.casing import first_word
 from fstmorph.lattice import Lattice, SlotForms
-from fstmorph.lattice.forms import COPIED, Option
-from fstmorph.morphology import Candidate, Morphology
-from fstmorph.scorers import Scores
-from fstmorph.sentence import Sentence
-from fstmorph.tags import Tag
+from fstmorph.morphology import Morphology
+from fstmorph.morphology.lemmas import Lemmatizer
+from fstmorph.scorers import Query, Scorer, Scores
+from fstmorph.sentence import Sentence, Word
 
 
-def analysis_lattice(sentence: Sentence, scores: Scores, morphology: Morphology) -> Lattice:
-    tags = tuple(morphology.tagset.tags[number] for number in scores.tags.tolist())
-    slots = {}
-    for position, word in enumerate(sentence.words):
-        spellings = dict.fromkeys((word.form, morphology.alphabet.lower(word.form)))
-        tiers = [morphology.look_up_form(own, guess=False) for own in spellings] + [
-            morphology.guess_analyses(word.form)
+class Analyzer:
+    """It goes by the forms alone, whatever lemmas and tags the words have."""
+
+    def __init__(self, scorer: Scorer, morphology: Morphology) -> None:
+        self._scorer, self._tagset, self._lemmatizer = scorer, morphology.tagset, Lemmatizer(morphology)
+
+    def analyzed(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        """The best path of tags, and each one's best lemma."""
+        for sentence, scores in zip(sentences, self._scores(sentences, keeps_listed=False), strict=True):
+            tags, firsts = (
+                (self._tagset.tags[own] for own in scores.tags[scores.trellis.viterbi()[0]].tolist()),
+                _firsts(sentence),
+            )
+            words = (
+                replace(word, lemma=self._lemmatizer.lemmas(word.form, tag, at in firsts)[0].lemma, tag=tag)
+                for at, (word, tag) in enumerate(zip(sentence.words, tags, strict=True))
+            )
+            yield replace(sentence, words=tuple(words))
+
+    def lattice(self, sentence: Sentence) -> Lattice:
+        scores, firsts, slots = self._scores([sentence], keeps_listed=True)[0], _firsts(sentence), {}
+        tags = tuple(self._tagset.tags[number] for number in scores.tags.tolist())
+        for at, word in enumerate(sentence.words):
+            lemmas = (self._lemmatizer.lemmas(word.form, tag, at in firsts) for tag in tags[scores.trellis.at(at)])
+            slots[at] = SlotForms.collect(
+                [[(own.lemma, word.form, own.probability, own.source) for own in found] for found in lemmas]
+            )
+        return Lattice(sentence, scores.trellis, tags, slots, self._tagset, is_analysis=True)
+
+    def _scores(self, sentences: Sequence[Sentence], keeps_listed: bool) -> list[Scores]:
+        queries = [
+            self._query(sentence.words[start:stop], keeps_listed)
+            for sentence in sentences
+            for start, stop in sentence.spans
         ]
-        slots[position] = SlotForms.collect(
-            [_lemmas(word.form, tag, tiers) for tag in tags[scores.trellis.at(position)]]
+        parts = iter(self._scorer.score(queries))
+        return [Scores.joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
+
+    def _query(self, words: Sequence[Word], keeps_listed: bool) -> Query:
+        proposals = [self._lemmatizer.proposals(word.form) for word in words]
+        listed = {at: own.listed for at, own in enumerate(proposals)}
+        return Query(
+            [Word(word.form) for word in words], dict(enumerate(own.allowed for own in proposals)), listed, keeps_listed
         )
-    return Lattice(sentence, scores.trellis, tags, slots, morphology.tagset, is_analysis=True)
 
 
-def _lemmas(form: str, tag: Tag, tiers: Sequence[Sequence[Candidate]]) -> list[Option]:
-    """Those listed with this tag; or else with its part of speech; or else the guesses, likewise."""
-    *listed, guessed = tiers
-    for group in (listed, [guessed]):
-        for is_exact in (True, False):
-            for analyses in group:
-                if found := [own for own in analyses if (own.tag == tag if is_exact else own.tag.pos == tag.pos)]:
-                    sources = (
-                        own if is_exact or own.source == "guesser" else replace(own, source="analogy") for own in found
-                    )
-                    return [(own.lemma, form, own.probability, own.source) for own in sources]
-    return [(form, form, 1.0, COPIED)]
+def _firsts(sentence: Sentence) -> set[int]:
+    return {first_word(sentence, start, stop) for start, stop in sentence.spans}

@@ -6,7 +6,7 @@ it follows from what was typed, the start of the sentence and the lemma's habit.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import IntEnum
@@ -85,6 +85,11 @@ class CaseHabits:
     capitalized_pos: frozenset[str]
     exceptions: frozenset[tuple[str, str]]
     acronyms: frozenset[str]
+    capital_lemmas: Mapping[str, float]
+
+    def keeps_capital(self, pos: str, is_first: bool) -> float:
+        """How often a word of this kind that has a capital has one in its lemma too."""
+        return self.capital_lemmas.get(f"{pos} {is_first}", 0.9 if pos == "PROPN" else 0.2)
 
     def takes_capital(self, lemma: str, pos: str) -> bool:
         return (pos in self.capitalized_pos) != ((lemma, pos) in self.exceptions)
@@ -108,7 +113,7 @@ class CaseHabits:
             != (pos in capitalized)
         )
         alphabet = Alphabet(_has_dotted_i(sentences))
-        return CaseHabits(alphabet, capitalized, exceptions, _acronyms(sentences, alphabet))
+        return CaseHabits(alphabet, capitalized, exceptions, _acronyms(sentences, alphabet), _capital_lemmas(sentences))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -116,13 +121,14 @@ class CaseHabits:
             "capitalized_pos": sorted(self.capitalized_pos),
             "exceptions": sorted(self.exceptions),
             "acronyms": sorted(self.acronyms),
+            "capital_lemmas": self.capital_lemmas,
         }
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "CaseHabits":
         exceptions = frozenset((lemma, pos) for lemma, pos in data["exceptions"])
         capitalized, acronyms = frozenset(data["capitalized_pos"]), frozenset(data["acronyms"])
-        return CaseHabits(Alphabet(data["dotted_i"]), capitalized, exceptions, acronyms)
+        return CaseHabits(Alphabet(data["dotted_i"]), capitalized, exceptions, acronyms, data.get("capital_lemmas", {}))
 
 
 def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> int:
@@ -151,6 +157,23 @@ def _acronyms(sentences: Sequence[Sentence], alphabet: Alphabet) -> frozenset[st
     # A short word has the benefit of the doubt, as `url` needs if it was seen once.
     likely = (w for w, count in seen.items() if capitals[w] + (len(w) <= SHORT_WORD) / 2 >= ACRONYM_SHARE * count)
     return frozenset(lemma for lemma in likely if lemma.islower())
+
+
+def _capital_lemmas(sentences: Sequence[Sentence]) -> dict[str, float]:
+    """Each word counts once, since it is for unseen ones."""
+    seen: Counter[str] = Counter()
+    kept: Counter[str] = Counter()
+    firsts = ((sentence, first_word(sentence)) for sentence in sentences)
+    words = {
+        (own.form, own.lemma, f"{own.tag.pos} {at == first}")
+        for sentence, first in firsts
+        for at, own in enumerate(sentence.words)
+    }
+    for form, lemma, kind in words:
+        if lemma and form[:1].isupper():
+            seen[kind] += 1
+            kept[kind] += lemma[0].isupper()
+    return {kind: round((kept[kind] + 0.5) / (count + 1), 3) for kind, count in sorted(seen.items())}
 
 
 def _has_dotted_i(sentences: Sequence[Sentence]) -> bool:

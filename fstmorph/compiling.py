@@ -10,6 +10,7 @@ from fstmorph.grammar.project import Project
 
 if TYPE_CHECKING:
     from fstmorph.model import Model
+    from fstmorph.tokenizer import Tokenizer
 
 
 def compile(
@@ -32,8 +33,14 @@ def compile(
 
 
 def model_of(project: Project) -> "Model":
-    # Importing the model's code takes as long as compiling a small grammar, so the two overlap.
-    compiled = compile_project(project, meanwhile=lambda: import_module("fstmorph.model"))
+    def tokenizer() -> "Tokenizer":
+        import_module("fstmorph.model")
+        from fstmorph.tokenizer import Tokenizer
+
+        return Tokenizer.compile(project.tokens, project.encoding) if project.tokens else Tokenizer.compile()
+
+    # The model's code and its tokenizer take as long as a small grammar, so they are made meanwhile.
+    compiled = compile_project(project, meanwhile=tokenizer)
     from fstmorph.model import Model
     from fstmorph.morphology.grammar import Grammar, Meaning
 
@@ -48,4 +55,4 @@ def model_of(project: Project) -> "Model":
         "license": project.license,
     }
     about = {"name": project.name, "credit": project.credit, "license": project.license, grammar.source: facts}
-    return Model.of_grammars(about, [grammar])
+    return Model.of_grammars(about, [grammar], tokenizer())

@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from fstmorph.alternatives import differing, variants
-from fstmorph.analysis import analysis_lattice
 from fstmorph.casing import Casing, first_word
+from fstmorph.contractions import Contractions
 from fstmorph.errors import InputError, shorten
-from fstmorph.lattice import Lattice, SlotForms, Trellis
+from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.lattice.forms import Option
 from fstmorph.lattice.mixture import mixture
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
@@ -34,6 +34,7 @@ class Decoder:
     scorer: Scorer
     morphology: Morphology
     bound_forms: BoundForms
+    contractions: Contractions
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
         is_plain = [not any(word.alternatives for word in sentence.words) for sentence in sentences]
@@ -45,19 +46,20 @@ class Decoder:
         """One lattice of several sentences, each weighed by how well its own words fit where they stand."""
         positions = differing(options)
         parts = list(map(self.lattice, options, self.score(options)))
-        queries = ([self._query(own, *span) for span in own.spans] for own in options)
-        fits = np.array([np.concatenate(self.scorer.fit(own))[positions].sum() for own in queries])
+        fits = np.array([sum(self._fit(own, start, stop, positions) for start, stop in own.spans) for own in options])
         return mixture(sentence, parts, (fits - (costs or 0.0)).tolist())
 
-    def analysis(self, sentence: Sentence) -> Lattice:
-        return analysis_lattice(sentence, self.score([sentence])[0], self.morphology)
+    def _fit(self, sentence: Sentence, start: int, stop: int, positions: Sequence[int]) -> float:
+        return self.scorer.fit(
+            self._query(sentence, start, stop), [at - start for at in positions if start <= at < stop]
+        )
 
     def score(self, sentences: Sequence[Sentence]) -> list[Scores]:
         """The sentences of one line are scored apart, as training saw them, and joined again."""
         for sentence in sentences:
             check_sentence(sentence)
         parts = iter(self.scorer.score([self._query(s, *span) for s in sentences for span in s.spans]))
-        return [_joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
+        return [Scores.joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
 
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
         words = sentence.words[start:stop]
@@ -101,7 +103,9 @@ class Decoder:
             slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
             if not match.exact:
                 tags[nodes] = [sentence.words[index].tag.with_pos(tag.pos) for tag in tags[nodes]]
-        return Lattice(sentence, scores.trellis.plus(penalties), tuple(tags), slots, tagset)
+        return Lattice(
+            sentence, scores.trellis.plus(penalties), tuple(tags), slots, tagset, contractions=self.contractions
+        )
 
     def spell(self, sentence: Sentence, index: int, tags: Sequence[Tag], scores: Scores) -> list[list[Option]]:
         """For each tag, a corpus slot's forms in the letter cases that the scorer finds likely."""
@@ -143,14 +147,6 @@ class Decoder:
 def _is_lone_word(sentence: Sentence) -> bool:
     """One slot with a tag and no context asks for a word, not for a sentence."""
     return len(sentence.words) == 1 and bool(sentence.words[0].tag)
-
-
-def _joined(parts: Sequence[Scores]) -> Scores:
-    if len(parts) == 1:
-        return parts[0]
-    tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
-    casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
-    return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing)
 
 
 def check_sentence(sentence: Sentence) -> None:

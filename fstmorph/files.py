@@ -32,16 +32,19 @@ def ending(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
-def read_lines(source: Source, encoding: str = DEFAULT_ENCODING) -> Iterator[tuple[int, str]]:
-    """Numbered lines with their line ends, from a path (gzipped if it ends in `.gz`) or an open file."""
-    name, number = name_of(source), 0
+def read_lines(source: Source, encoding: str = DEFAULT_ENCODING, in_pieces: bool = False) -> Iterator[tuple[int, str]]:
+    """Numbered lines with their line ends, from a path (gzipped if it ends in `.gz`) or an open file.
+
+    With `in_pieces`, a line past the limit comes as several with one number.
+    """
+    name, number, is_first = name_of(source), 1, True
     try:
         with ExitStack() as stack:
             stream = _as_text(source, encoding, stack)
-            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
-                number += 1
+            while line := stream.readline(MAX_LINE_CHARACTERS + (not in_pieces)):
                 check_line(line, Place(name, number), encoding)
-                yield number, line.removeprefix("\ufeff") if number == 1 else line
+                yield number, line.removeprefix("\ufeff") if is_first else line
+                number, is_first = number + (line[-1] in "\r\n"), False
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"this isn't a whole gzip file ({error}). Fetch or compress it again.", Place(name)) from None
     except OSError as error:

@@ -9,12 +9,14 @@ import numpy as np
 
 from fstmorph.alternatives import differing, variants
 from fstmorph.casing import Casing
+from fstmorph.contractions import Contractions
 from fstmorph.decoding import check_sentence
 from fstmorph.errors import ConstraintError, shorten
 from fstmorph.kernels import Ints
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.forms import COPIED
 from fstmorph.lattice.mixture import mixture
+from fstmorph.limits import MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.sentence import Sentence, Word
 from fstmorph.tags import NO_TAG, Tag
@@ -26,6 +28,7 @@ SLOT_TAGS = 64
 @dataclass(frozen=True, eq=False)
 class GrammarDecoder:
     morphology: GrammarMorphology
+    contractions: Contractions
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
         for sentence in sentences:
@@ -36,9 +39,11 @@ class GrammarDecoder:
         differing(options)
         return mixture(sentence, list(map(self._lattice, options)), [-cost for cost in costs] or [0.0] * len(options))
 
-    def analysis(self, sentence: Sentence) -> Lattice:
+    def analyzed(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        return (self.lattice(sentence).viterbi().sentence for sentence in sentences)
+
+    def lattice(self, sentence: Sentence) -> Lattice:
         """Each word's analyses, by their costs alone."""
-        check_sentence(sentence)
         found = [self._analyses(word.form) for word in sentence.words]
         slots = {
             position: SlotForms.collect([[(own.lemma, word.form, 1.0, own.source)] for own in analyses])
@@ -51,7 +56,9 @@ class GrammarDecoder:
         )
 
     def _analyses(self, form: str) -> list[Candidate]:
-        found = self.morphology.look_up_form(form) or self.morphology.look_up_form(self.morphology.alphabet.lower(form))
+        spellings = (form, self.morphology.alphabet.lower(form)) if len(form) <= MAX_WORD_CHARACTERS else ()
+        answers = (self.morphology.look_up_form(own, guess) for guess in (False, True) for own in spellings)
+        found = next(filter(None, answers), [])
         return found[:SLOT_TAGS] or [Candidate(form, NO_TAG, form, 1.0, 0.0, COPIED)]
 
     def _lattice(self, sentence: Sentence) -> Lattice:
@@ -86,7 +93,14 @@ class GrammarDecoder:
             tags += [word.tag if nearest else forms[0].tag for forms in choices]
             # Each tag outweighs all that come after it, so that forms shared by several can't overtake it.
             scores += [-forms[0].cost - rank * math.log(2) for rank, forms in enumerate(choices)]
-        return Lattice(sentence, _independent(sizes, scores), tuple(tags), slots, self.morphology.tagset)
+        return Lattice(
+            sentence,
+            _independent(sizes, scores),
+            tuple(tags),
+            slots,
+            self.morphology.tagset,
+            contractions=self.contractions,
+        )
 
     def _choices(self, sentence: Sentence, word: Word) -> tuple[list[list[Candidate]], tuple[str, ...]]:
         """Also the features that had to be left aside, which typed text never has."""

@@ -6,14 +6,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import safetensors
 
 from fstmorph import evaluation, packing, storage
+from fstmorph.agreement import Agreement
 from fstmorph.alternatives import paths_of, variants
+from fstmorph.analysis import Analyzer
 from fstmorph.corpus import Corpus, read_sentences
-from fstmorph.decoding import Decoder, chunks
+from fstmorph.decoding import Decoder, check_sentence, chunks
 from fstmorph.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.fst import Transducer
@@ -21,13 +23,15 @@ from fstmorph.fst.openfst import Fst
 from fstmorph.grammar_decoding import GrammarDecoder
 from fstmorph.lattice import Lattice
 from fstmorph.limits import MAX_ALTERNATIVES, MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
-from fstmorph.morphology import Candidate, Grammar, GrammarMorphology
+from fstmorph.morphology import Candidate, Grammar, GrammarMorphology, Morphology
 from fstmorph.progress import progress_bar
+from fstmorph.reinflection import Reinflector
 from fstmorph.scorers import Scorer
+from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
 from fstmorph.tagset import Tagset
-from fstmorph.tokenizer.rules import compile_tokenizer
+from fstmorph.tokenizer import Tokenizer
 from fstmorph.typed import parse_text
 from fstmorph.version import __version__
 
@@ -50,8 +54,7 @@ class Model:
             self.morphology, self.tokenizer, self._bound_forms = packing.unpack(files)
 
     @staticmethod
-    def of_grammars(about: Mapping[str, Any], grammars: Sequence[Grammar]) -> "Model":
-        tokenizer = compile_tokenizer([], [], split_hyphens=False)
+    def of_grammars(about: Mapping[str, Any], grammars: Sequence[Grammar], tokenizer: Tokenizer) -> "Model":
         files = packing.pack(GrammarMorphology(grammars), tokenizer, BoundForms(frozenset(), frozenset()))
         return Model({**about, "made_by": f"fstmorph {__version__}"}, files, None, "cpu")
 
@@ -71,16 +74,36 @@ class Model:
     @cached_property
     def scorer(self) -> Scorer:
         """Made on first use, so that looking words up doesn't wait for torch."""
-        from fstmorph.scorers.crf.scorer import CrfScorer
-
+        if isinstance(self.morphology, GrammarMorphology):
+            raise InputError(
+                "a grammar alone has no scorer. Train it with a corpus, or on plain text with --scorer hmm."
+            )
         with self._unpacking():
-            return CrfScorer.from_data(*packing.unpack_scorer(self._files), self.tagset, self._device)
+            if self.about["training"]["scorer"] == "hmm":
+                return HmmScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset)
+            from fstmorph.scorers.crf.scorer import CrfScorer
+
+            return CrfScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset, self._device)
 
     @cached_property
     def decoder(self) -> Decoder | GrammarDecoder:
         if isinstance(self.morphology, GrammarMorphology):
-            return GrammarDecoder(self.morphology)
-        return Decoder(self.scorer, self.morphology, self._bound_forms)
+            return GrammarDecoder(self.morphology, self.tokenizer.contractions)
+        return Decoder(self.scorer, self.morphology, self._bound_forms, self.tokenizer.contractions)
+
+    @cached_property
+    def analyzer(self) -> Analyzer | GrammarDecoder:
+        if isinstance(self.morphology, GrammarMorphology):
+            return GrammarDecoder(self.morphology, self.tokenizer.contractions)
+        return Analyzer(self.scorer, self.morphology)
+
+    @cached_property
+    def _reinflector(self) -> Reinflector:
+        scorer, has_trees = self.scorer, "agreement.json" in self._files
+        with self._unpacking():
+            agreement = Agreement.from_data(*packing.unpack_part("agreement", self._files)) if has_trees else None
+        morphology = cast(Morphology, self.morphology)
+        return Reinflector(scorer, morphology, self._bound_forms, self.tokenizer.contractions, agreement)
 
     @property
     def size(self) -> int:
@@ -126,7 +149,66 @@ class Model:
             sentence = self.parse(sentence.replace("{", "{{").replace("}", "}}"))
         if sentence.slots:
             raise InputError("a word has no form, so it can't be analyzed. Inflect the sentence first.", sentence.place)
-        return self.decoder.analysis(sentence)
+        check_sentence(sentence)
+        return self.analyzer.lattice(sentence)
+
+    def tokenize(self, text: str, *, by_line: bool = False) -> list[Sentence]:
+        """Sentences whose words have offsets and spacing. With `by_line`, every line break ends one."""
+        if not isinstance(text, str):
+            raise TypeError(f"tokenize takes one string, not {type(text).__name__}")
+        return list(self.tokenizer.sentences(text, by_line=by_line))
+
+    @overload
+    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...  # type: ignore[overload-overlap]
+    @overload
+    def analyze(self, text: Sentence) -> Sentence: ...
+    @overload
+    def analyze(self, text: Iterable[Any], *, by_line: bool = False) -> Any: ...
+    def analyze(self, text: Any, *, by_line: bool = False) -> Any:
+        """Give each word its lemma and tag. A text gives its sentences, and a sentence itself.
+
+        A list of either gives a list of those results, and an iterator an iterator.
+        """
+        if isinstance(text, str | Sentence):
+            return next(self._analyze_all([text], by_line))
+        results = self._analyze_all(text, by_line)
+        return results if isinstance(text, Iterator) else list(results)
+
+    def _analyze_all(self, items: Iterable[str | Sentence], by_line: bool) -> Iterator[Sentence | list[Sentence]]:
+        def parts() -> Iterator[tuple[bool | None, Sentence]]:
+            """Each sentence, with whether it came as such; and a blank one, with None, after a text."""
+            for item in items:
+                if not isinstance(item, Sentence):
+                    yield from ((False, sentence) for sentence in self.tokenize(item, by_line=by_line))
+                    yield None, Sentence(())
+                elif item.slots:
+                    raise InputError("a word has no form, so it can't be analyzed. Inflect it first.", item.place)
+                else:
+                    check_sentence(item)
+                    yield True, item
+
+        found: list[Sentence] = []
+        for chunk in chunks(parts()):
+            for (is_whole, _), sentence in zip(chunk, self.analyzer.analyzed([own for _, own in chunk]), strict=True):
+                if is_whole is None:
+                    yield found
+                    found = []
+                elif is_whole:
+                    yield sentence
+                else:
+                    found.append(sentence)
+
+    def reinflect(self, text: str, *changes: str) -> str:
+        """Change features of words, as `"cat:Number=Plur"` says, and make the words that agree with them follow."""
+        check_line(text, NOWHERE)
+        return "".join(sentence.text for sentence in self._reinflector.changed(self.analyze(text), changes)) or text
+
+    def log_probability(self, text: str | Sentence) -> float:
+        """Of the words under an HMM, summed over tags. An unseen word counts as its class."""
+        if not isinstance(self.scorer, HmmScorer):
+            raise InputError("a CRF weighs tags, not words. For a text's probability, train with --scorer hmm.")
+        sentences = [text] if isinstance(text, Sentence) else self.tokenize(text)
+        return sum(self.scorer.log_probability([word.form or "_" for word in sentence]) for sentence in sentences)
 
     @property
     def transducers(self) -> dict[str, Transducer]:

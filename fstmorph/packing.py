@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 
 from fstmorph.casing import CaseHabits
+from fstmorph.contractions import Contractions
 from fstmorph.fst import Transducer
 from fstmorph.induction.paradigms import Paradigms
 from fstmorph.kernels import Arrays
@@ -17,22 +19,31 @@ from fstmorph.morphology.pairing import Pairing
 from fstmorph.spacing import BoundForms
 from fstmorph.tagset import Tagset
 from fstmorph.tokenizer import Tokenizer
+from fstmorph.tokenizer.scanner import Scanner
+from fstmorph.tokenizer.upgrade import from_version_1
 
 TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
-SCORER_SETTINGS, SCORER_WEIGHTS = "scorer.json", "scorer.safetensors"
 AnyMorphology = Morphology | GrammarMorphology
 
 
 def transducers_of(morphology: AnyMorphology, tokenizer: Tokenizer) -> dict[str, Transducer]:
     grammars = {f"{grammar.source}-generator": grammar.transducer for grammar in morphology.grammars}
     learned = morphology.transducers if isinstance(morphology, Morphology) else {}
-    return {**grammars, **learned, "tokenizer": tokenizer.transducer}
+    segmenter = {"segmenter": tokenizer.segmenter} if tokenizer.segmenter else {}
+    return {**grammars, **learned, "tokenizer": tokenizer.scanner.transducer, **segmenter}
 
 
 def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
     transducers = transducers_of(morphology, tokenizer)
     tables: dict[str, Any] = {
         "bound_forms": bound_forms.to_json(),
+        "tokenizer": {
+            "starts": tokenizer.scanner.starts.tolist(),
+            "classes": tokenizer.scanner.classes.tolist(),
+            "rules": tokenizer.rules,
+            "endings": tokenizer.endings,
+            "contractions": tokenizer.contractions.tokens,
+        },
         "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
         "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
     }
@@ -50,7 +61,10 @@ def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForm
 def unpack(files: Mapping[str, bytes]) -> tuple[AnyMorphology, Tokenizer, BoundForms]:
     tables, arrays = json.loads(files[TABLES]), safetensors.numpy.load(files[TRANSDUCERS])
     transducers = {name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()}
-    tokenizer, bound_forms = Tokenizer(transducers.pop("tokenizer")), BoundForms.from_json(tables["bound_forms"])
+    tokenizer, bound_forms = (
+        _tokenizer(tables.get("tokenizer"), transducers),
+        BoundForms.from_json(tables["bound_forms"]),
+    )
     meanings = tables.get("grammars", {})  # format version 1 has none
     grammars = [Grammar(transducers.pop(f"{source}-generator"), Meaning(**own)) for source, own in meanings.items()]
     if grammars and "tagset" not in tables:
@@ -61,12 +75,22 @@ def unpack(files: Mapping[str, bytes]) -> tuple[AnyMorphology, Tokenizer, BoundF
     return Morphology(transducers, tagset, paradigms, habits, pairings), tokenizer, bound_forms
 
 
-def pack_scorer(settings: Mapping[str, Any], weights: Arrays) -> dict[str, bytes]:
-    return {SCORER_SETTINGS: _as_json(settings), SCORER_WEIGHTS: safetensors.numpy.save(weights)}
+def _tokenizer(data: Mapping[str, Any] | None, transducers: dict[str, Transducer]) -> Tokenizer:
+    """It takes its own out of the transducers."""
+    if data is None:
+        return Tokenizer(from_version_1(transducers.pop("tokenizer")))
+    scanner = Scanner(transducers.pop("tokenizer"), np.array(data["starts"]), np.array(data["classes"]))
+    segmenter = transducers.pop("segmenter", None)
+    return Tokenizer(scanner, data["rules"], segmenter, data["endings"], Contractions(data["contractions"]))
 
 
-def unpack_scorer(files: Mapping[str, bytes]) -> tuple[dict[str, Any], Arrays]:
-    return json.loads(files[SCORER_SETTINGS]), safetensors.numpy.load(files[SCORER_WEIGHTS])
+def pack_part(name: str, settings: Mapping[str, Any], weights: Arrays) -> dict[str, bytes]:
+    """The scorer, or the model of agreement."""
+    return {f"{name}.json": _as_json(settings), f"{name}.safetensors": safetensors.numpy.save(weights)}
+
+
+def unpack_part(name: str, files: Mapping[str, bytes]) -> tuple[dict[str, Any], Arrays]:
+    return json.loads(files[f"{name}.json"]), safetensors.numpy.load(files[f"{name}.safetensors"])
 
 
 def _as_json(data: Mapping[str, Any]) -> bytes:

@@ -1,6 +1,7 @@
 """Words and sentences, as every reader gives them."""
 
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fstmorph.errors import NOWHERE, Place
@@ -21,6 +22,10 @@ class Word:
     tag: Tag = NO_TAG
     space_after: str = " "
     alternatives: tuple[str, ...] = field(default=(), repr=False)  # the lemmas to choose from, if several
+    start: int | None = field(default=None, repr=False, compare=False)  # offsets in the text that it was found in
+    end: int | None = field(default=None, repr=False, compare=False)
+    head: int | None = field(default=None, repr=False, compare=False)  # in a treebank; an index, or -1 for the root
+    relation: str = field(default="", repr=False, compare=False)
 
     @property
     def is_slot(self) -> bool:
@@ -55,6 +60,19 @@ class Sentence:
     typed: bool = False
     breaks: tuple[int, ...] = ()
     place: Place = field(default=NOWHERE, compare=False)
+    starts_paragraph: bool = field(default=False, compare=False)
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self.words)
+
+    def tokens(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[str, str, tuple[Word, ...]]]:
+        """Each written token, the space after it, and its words."""
+        multiword = {token.start: token for token in self.multiword_tokens}
+        while start < (len(self.words) if stop is None else stop):
+            token = multiword.get(start)
+            words = self.words[start : token.stop if token else start + 1]
+            yield token.form if token else words[0].form, words[-1].space_after, words
+            start += len(words)
 
     @property
     def slots(self) -> list[int]:
@@ -68,10 +86,5 @@ class Sentence:
     @property
     def text(self) -> str:
         """The sentence as written, with `{lemma}` for a slot."""
-        pieces = [(word.form or f"{{{word.lemma}}}") + word.space_after for word in self.words]
-        for token in self.multiword_tokens:
-            inner_words = token.stop - token.start - 1
-            pieces[token.start : token.stop] = [""] * inner_words + [
-                token.form + self.words[token.stop - 1].space_after
-            ]
+        pieces = ((form or f"{{{words[0].lemma}}}") + space for form, space, words in self.tokens())
         return self.space_before + "".join(pieces)

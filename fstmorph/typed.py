@@ -8,36 +8,39 @@ from fstmorph.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.corpus.text import TypedSlot, split_slots
 from fstmorph.errors import InputError, Place
 from fstmorph.limits import MAX_SENTENCE_WORDS
-from fstmorph.sentence import Sentence, Word
+from fstmorph.sentence import MultiwordToken, Sentence, Word
 from fstmorph.tagset import Tagset
-from fstmorph.tokenizer import Tokenizer
+from fstmorph.tokenizer.tokenizer import LINE_BREAK, Tokenizer, as_sentence
 
 FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")
 CLOSERS = frozenset("\"'’”»)]")
-LINE_BREAK = re.compile(r"[\n\r\x85\u2028\u2029]")
 
 
 def parse_text(
     text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset, is_lemma: Callable[[str], bool]
 ) -> Sentence:
     words: list[Word] = []
+    multiword: list[MultiwordToken] = []
     space_before = ""
     for piece in split_slots(text, place):
         if isinstance(piece, TypedSlot):
             words.append(slot_word(piece, tagset, is_lemma))
         else:
-            spans = tokenizer.spans(piece)
-            starts = [*(start for start, _ in spans), len(piece)]
+            plain = as_sentence(tokenizer.tokens(piece, most=MAX_SENTENCE_WORDS + 1))
+            space = piece[: len(piece) - len(piece.lstrip())]
             if words:
-                words[-1] = replace(words[-1], space_after=piece[: starts[0]])
+                words[-1] = replace(words[-1], space_after=space)
             else:
-                space_before = piece[: starts[0]]
-            for (start, stop), following in zip(spans[: MAX_SENTENCE_WORDS + 1], starts[1:], strict=False):
-                words.append(Word(piece[start:stop], space_after=piece[stop:following]))
+                space_before = space
+            multiword += [
+                replace(own, start=own.start + len(words), stop=own.stop + len(words)) for own in plain.multiword_tokens
+            ]
+            words += [Word(word.form, space_after=word.space_after) for word in plain.words]
         if len(words) > MAX_SENTENCE_WORDS:
             raise InputError(f"the line has over {MAX_SENTENCE_WORDS:,} words. Put each sentence on a line.", place)
-    breaks = tuple(index for index in range(1, len(words)) if _starts_sentence(words, index))
-    return Sentence(tuple(words), space_before, typed=True, breaks=breaks, place=place)
+    inside = {at for token in multiword for at in range(token.start + 1, token.stop)}
+    breaks = tuple(index for index in range(1, len(words)) if index not in inside and _starts_sentence(words, index))
+    return Sentence(tuple(words), space_before, tuple(multiword), typed=True, breaks=breaks, place=place)
 
 
 def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) -> Word:

@@ -112,7 +112,7 @@ def differences(model, target, folder, name, queries):
     different = []
     for query, theirs in zip(queries, RUNNERS[target](folder, name, queries), strict=True):
         if name == "tokenizer":
-            ours = [(" ".join(query[start:stop] for start, stop in model.tokenizer.spans(query)), 0)]
+            ours = [(" ".join(model.tokenizer.words(query)), 0)]
         elif name == "generator":
             ours = [(own.form, own.cost) for own in model.morphology.look_up_analysis(query)]
         else:

@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import grammars, inflecting, models, views, words
+from fstmorph.cli import analyzing, grammars, inflecting, models, views, words
 from fstmorph.cli.messages import shown_warnings
 from fstmorph.errors import FstmorphError
 from fstmorph.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(inflecting.inflect, words.paradigm, words.lookup),
+    *(inflecting.inflect, analyzing.reinflect, analyzing.analyze, analyzing.tokenize, words.paradigm, words.lookup),
     *(views.lattice, views.draw, views.export),
     *(grammars.compile, grammars.run_examples),
     *(models.train, models.evaluate, models.info),

@@ -16,6 +16,17 @@ class CorpusFormat(StrEnum):
     TSV = "tsv"
 
 
+class TrainingFormat(StrEnum):
+    CONLLU = "conllu"
+    TSV = "tsv"
+    TXT = "txt"
+
+
+class ScorerKind(StrEnum):
+    CRF = "crf"
+    HMM = "hmm"
+
+
 class ReportFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
@@ -44,6 +55,10 @@ def train(
         Path | None,
         typer.Option(metavar="CORPUS", help="Decides when to stop.  [default: the folder's dev file, or a tenth]"),
     ] = None,
+    scorer: Annotated[
+        ScorerKind, typer.Option(case_sensitive=False, help="With a grammar or table, hmm learns from plain text too.")
+    ] = ScorerKind.CRF,
+    tokens: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to start from.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model on one machine.")] = 0,
     device: Device = "cpu",
     epochs: Annotated[int | None, typer.Option(metavar="N", help="At most this many.  [default: by size]")] = None,
@@ -51,7 +66,7 @@ def train(
     credit: Annotated[str, typer.Option(metavar="TEXT", help="Where the data came from, for `info`.")] = "",
     license: Annotated[str, typer.Option(metavar="TEXT", help="The data's licence, for `info`.")] = "",
     input_format: Annotated[
-        CorpusFormat | None,
+        TrainingFormat | None,
         typer.Option("--format", "--input-format", case_sensitive=False, help="If the ending doesn't give it."),
     ] = None,
     encoding: Encoding = DEFAULT_ENCODING,
@@ -66,6 +81,8 @@ def train(
         dev=dev,
         grammar=grammar,
         table=table,
+        tokens=tokens,
+        scorer=scorer.value,
         seed=seed,
         device=device,
         epochs=epochs,

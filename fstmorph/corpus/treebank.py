@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from conllu.exceptions import ParseException
-from conllu.models import Metadata, Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_id_value
 
 from fstmorph.corpus.record import Block, Record, blocks, too_long, wrong_columns
@@ -17,8 +16,9 @@ from fstmorph.limits import MAX_SENTENCE_WORDS
 from fstmorph.sentence import MultiwordToken, Sentence, Word
 from fstmorph.tags import Tag
 
-ID, FORM, LEMMA, UPOS, FEATS, MISC = 0, 1, 2, 3, 5, 9
+ID, FORM, LEMMA, UPOS, FEATS, HEAD, DEPREL, MISC = 0, 1, 2, 3, 5, 6, 7, 9
 NEAREST_TAG_MARK = "NearestTag=Yes"
+SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
 def read(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Record]:
@@ -45,22 +45,28 @@ def _parse(block: Block, source: str) -> Record:
                 raise InputError(f"the range {cells[ID]} must cover two or more words that no other range does.", place)
             tokens.append((MultiwordToken(first - 1, last, cells[FORM]), space_after, place))
         elif not kind:
-            words.append(make_word(cells[FORM], cells[LEMMA], Tag.from_columns(cells[UPOS], cells[FEATS]), space_after))
+            tag, head = (
+                Tag.from_columns(cells[UPOS], cells[FEATS]),
+                int(cells[HEAD][:9]) - 1 if cells[HEAD].isdecimal() else None,
+            )
+            words.append(make_word(cells[FORM], cells[LEMMA], tag, space_after, head, cells[DEPREL]))
             rows.append(row)
             if len(words) > MAX_SENTENCE_WORDS:
                 raise too_long(Place(source, block[0][0]))
     for token, space_after, place in tokens:
         _space_inside(words, token, space_after, place)
     written = tuple(token for token, _, _ in tokens if not any(w.is_slot for w in words[token.start : token.stop]))
-    sentence = Sentence(tuple(words), multiword_tokens=written, place=Place(source, block[0][0]))
+    is_new = any(line.startswith(("# newpar", "# newdoc")) for _, line in block)
+    sentence = Sentence(tuple(words), "", written, place=Place(source, block[0][0]), starts_paragraph=is_new)
     return Record(sentence, tuple(line for _, line in block), tuple(rows))
 
 
-def make_word(form: str, lemma: str, tag: Tag, space_after: str = " ") -> Word:
+def make_word(
+    form: str, lemma: str, tag: Tag, space_after: str = " ", head: int | None = None, relation: str = ""
+) -> Word:
     """`_` for the form makes a slot, but for form and lemma both it is a literal underscore."""
-    if lemma == "_":
-        return Word(form, "", tag, space_after)
-    return Word("" if form == "_" else form, lemma, tag, space_after)
+    form, lemma = (form, "") if lemma == "_" else (form * (form != "_"), lemma)
+    return Word(form, lemma, tag, space_after, head=head, relation=relation)
 
 
 def _cells(line: str, place: Place) -> list[str]:
@@ -113,19 +119,42 @@ def patch(record: Record, sentence: Sentence, marked: Collection[int]) -> str:
     return record.rewritten(fill)
 
 
-def serialize(sentence: Sentence, marked: Collection[int]) -> str:
-    """New CoNLL-U, for a sentence that came in another format."""
-    return "".join(_serialize_span(sentence, start, stop, marked) for start, stop in sentence.spans)
+def annotated(record: Record, sentence: Sentence) -> str:
+    """The record's own lines, with each word's lemma and tag taken from `sentence`."""
+
+    def fill(index: int, line: str) -> str:
+        word, cells = sentence.words[index], line.split("\t")
+        cells[LEMMA], (cells[UPOS], cells[FEATS]) = word.lemma or "_", word.tag.columns()
+        return "\t".join(cells)
+
+    return record.rewritten(fill, range(len(sentence.words)))
 
 
-def _serialize_span(sentence: Sentence, start: int, stop: int, marked: Collection[int]) -> str:
-    tokens = []
-    for index in range(start, stop):
-        word = sentence.words[index]
-        upos, feats = word.tag.columns()
-        attached = not word.space_after and index + 1 < len(sentence.words)
-        misc = "|".join([NEAREST_TAG_MARK] * (index in marked) + ["SpaceAfter=No"] * attached)
-        cells = (index - start + 1, word.form, word.lemma or None, upos, None, feats, None, None, None, misc or None)
-        tokens.append(Token(zip(DEFAULT_FIELDS, cells, strict=True)))
-    text = " ".join(Sentence(sentence.words[start:stop]).text.split())
-    return TokenList(tokens, Metadata(text=text)).serialize()
+def serialize(sentence: Sentence, marked: Collection[int] = (), number: int | None = None) -> str:
+    """New CoNLL-U, for a sentence that came in another format. One with a `number` keeps all its spacing."""
+    return "".join(_serialize_span(sentence, start, stop, marked, number) for start, stop in sentence.spans)
+
+
+def _serialize_span(sentence: Sentence, start: int, stop: int, marked: Collection[int], number: int | None) -> str:
+    rows, text, index = [], [], start
+    for form, space, words in sentence.tokens(start, stop):
+        misc = [NEAREST_TAG_MARK] * (index in marked)
+        if number and index == 0 and sentence.space_before:
+            misc.append(f"SpacesBefore={_escaped(sentence.space_before)}")
+        if not space and (number or index + len(words) < len(sentence.words)):
+            misc.append("SpaceAfter=No")
+        elif number and space != " ":
+            misc.append(f"SpacesAfter={_escaped(space)}")
+        if len(words) > 1:
+            rows.append((f"{index - start + 1}-{index - start + len(words)}", form, *"_______", "|".join(misc) or "_"))
+        for index, word in enumerate(words, index + 1):  # noqa: B020
+            (upos, feats), own = word.tag.columns(), "|".join(misc) * (len(words) == 1)
+            rows.append((str(index - start), word.form, word.lemma or "_", upos, "_", feats, *"___", own or "_"))
+        text.append(form + " " * bool(space))
+    comments = [*["newpar"] * sentence.starts_paragraph, f"sent_id = {number}"] if number else []
+    lines = [*(f"# {comment}" for comment in (*comments, f"text = {''.join(text).strip()}")), *map("\t".join, rows)]
+    return "\n".join(lines) + "\n\n"
+
+
+def _escaped(space: str) -> str:
+    return "".join(SPACE_ESCAPES.get(own) or f"\\u{ord(own):04X}" for own in space)

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from fstmorph.decoding import chunks
 from fstmorph.errors import InputError, OutputError, Place
@@ -14,11 +15,15 @@ from fstmorph.files import PathLike, cannot_write, draft_beside
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.lattice import Lattice
 from fstmorph.model import Model
-from fstmorph.morphology import Morphology
+from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence
 
 README, TITLE = "README.md", "# Exported by fstmorph for "
-NO_SCORER = "The scorer is a neural network, so these transducers take no context into account."
+NO_SCORER = {
+    "crf": "The scorer is a neural network, so these transducers take no context into account.",
+    "hmm": "The generator and the analyzer take no context into account. The HMM is exported for openfst and kaldi.",
+}
+NO_SEGMENTER = "It would list every way to segment text without spaces, so the tokenizer leaves that whole."
 
 
 def export(
@@ -56,7 +61,12 @@ def export(
         if tool == Target.KALDI:
             built = {name: machines.in_bytes(transducer) for name, transducer in built.items()}
         usage = tools.WRITERS[tool](draft, built, examples)
-        limits = [*[NO_SCORER] * isinstance(model.morphology, Morphology), *usage.limits, *more.limits]
+        scorer = model.about.get("training", {}).get("scorer")
+        if scorer == "hmm" and tool.takes_lattices:
+            tagger = tools.for_tagger(draft, cast(HmmScorer, model.scorer), ["".join(examples["analyzer"]), "."])
+            more = tools.Usage(tagger.commands + more.commands, tagger.limits + more.limits)
+        limits = [*usage.limits, *more.limits, *([NO_SCORER[scorer]] if scorer else [])]
+        limits += [NO_SEGMENTER] * bool(model.tokenizer.segmenter and not tool.takes_lattices)
         readme = _readme(model, tool, sorted(draft.iterdir()), usage.commands + more.commands, limits, characters)
         (draft / README).write_bytes(readme.encode())
 

@@ -65,10 +65,15 @@ def foma_binary(transducer: Transducer, name: str) -> bytes:
     return gzip.compress("".join([*parts, "-1 -1 -1 -1 -1\n##end##\n"]).encode(), 3, mtime=0)
 
 
-def with_symbols(arcs: Arcs, names: Sequence[str]) -> openfst.Fst:
+def symbol_table(names: Sequence[str]) -> Any:
     table = openfst.import_pynini().SymbolTable()
     for label, name in enumerate(names):
         table.add_symbol(name, label)
+    return table
+
+
+def with_symbols(arcs: Arcs, names: Sequence[str]) -> openfst.Fst:
+    table = symbol_table(names)
     return openfst.to_fst(arcs).set_input_symbols(table).set_output_symbols(table)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from fstmorph.errors import InputError, OutputError
 from fstmorph.exporting import tiers, tokens
 from fstmorph.exporting.target import Target
-from fstmorph.exporting.workspace import Workspace, compose, respelled
+from fstmorph.exporting.workspace import Workspace, compose, respelled, smaller
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
@@ -31,6 +31,7 @@ def alphabet_of(model: Model, more: str) -> list[str]:
         for name in grammar.transducer.symbols.multicharacter
         if name.isalpha()
     )
+    known += "".join(word for action in model.tokenizer.scanner.actions for word in action.words)
     given = known + USUAL_CHARACTERS + "".join(filter(str.isprintable, more))
     return sorted({*given, *given.upper(), *given.lower()})
 
@@ -43,7 +44,11 @@ def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Itera
         forms = (found for lemma in lemmas for found in model.generate(lemma))
         expanded = {Entry(found.lemma, found.tag, found.form): found.probability for found in forms}
         generator, analyzer = tiers.of_learned(space, morphology, expanded, target == Target.LTTOOLBOX)
-    fsts = {"generator": generator, "analyzer": analyzer, "tokenizer": tokens.tokenizing(space, model.tokenizer)}
+    fsts = {
+        "generator": generator,
+        "analyzer": analyzer,
+        "tokenizer": tokens.tokenizing(space, model.tokenizer, target.takes_lattices),
+    }
     if target == Target.LTTOOLBOX:  # it refuses an entry that starts with a space
         unspaced = space.starting_with(label for name, label in space.labels.items() if name.strip())
         fsts = {name: _without_weighted_silence(compose(unspaced, fst)) for name, fst in fsts.items()}
@@ -51,11 +56,11 @@ def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Itera
 
 
 def _without_weighted_silence(fst: Fst) -> Fst:
-    """lt-proc loses the weight of an arc that neither reads nor writes."""
+    """lt-proc loses the weight of an arc that neither reads nor writes, and lt-comp all but one of twin arcs."""
     arcs, back = from_fst(fst), [(MARKER, EPS)]
     is_free = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
     marked = relabeled(arcs, np.where(is_free, MARKER, arcs.inputs), arcs.outputs)
-    return machine(marked).rmepsilon().relabel_pairs(back)
+    return smaller(machine(marked).rmepsilon().relabel_pairs(back))
 
 
 def check(model: Model, has_lemmas: bool) -> None:

@@ -17,6 +17,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import SPECIAL
 from fstmorph.grammar.calculus.net import relabeled
 from fstmorph.grammar.machines.rows import openfst_name
+from fstmorph.scorers.hmm.scorer import HmmScorer
 
 Machines = Mapping[str, Transducer]
 Examples = Mapping[str, list[str]]  # an input of each machine, as symbols
@@ -41,12 +42,7 @@ def for_openfst(folder: Path, machines: Machines, examples: Examples) -> Usage:
             archive[name] = fst = formats.with_symbols(arcs, names)
             (folder / f"{name}.fst").write_bytes(fst.write_to_string())
             (folder / f"{name}.att").write_bytes(formats.att(arcs, names))
-            steps = [f"{at} {at + 1} {openfst_name(own)}" for at, own in enumerate(examples[name])]
-            commands.append(
-                f"printf '%s\\n' {shlex.join([*steps, str(len(steps))])} "
-                f"| fstcompile --acceptor --isymbols=symbols.txt --keep_isymbols | fstcompose - {name}.fst "
-                "| fstshortestpath | fsttopsort | fstprint"
-            )
+            commands.append(_best_path(examples[name], "symbols.txt", name))
     commands += [f"fstcompile {tables} generator.att | fstinfo", "farinfo model.far"]
     return Usage(commands, [CLOSED, NO_FLAGS, "A space is the symbol <space>."])
 
@@ -93,6 +89,34 @@ def for_kaldi(folder: Path, machines: Machines, examples: Examples) -> Usage:
     commands = [shlex.join(["python", "-c", code, f"{name}.fst", "".join(examples[name])]) for name in machines]
     limits = ["Labels are bytes of UTF-8, and a tag is spelled out.", "TextNormalizer gives only the best answer."]
     return Usage(commands, [CLOSED, NO_FLAGS, *limits])
+
+
+def for_tagger(folder: Path, scorer: HmmScorer, words: list[str]) -> Usage:
+    arcs, *sides = scorer.to_arcs()
+    fst = openfst.to_fst(arcs)
+    for name, symbols, attach in zip(
+        ("words", "tags"), sides, (fst.set_input_symbols, fst.set_output_symbols), strict=True
+    ):
+        names = [openfst.EPSILON_NAME, *map(openfst_name, symbols)]
+        (folder / f"tagger-{name}.txt").write_bytes(
+            "".join(f"{own}\t{label}\n" for label, own in enumerate(names)).encode()
+        )
+        attach(formats.symbol_table(names))
+    (folder / "tagger.fst").write_bytes(fst.write_to_string())
+    unseen = (
+        "tagger.fst reads words and writes tags. For a word that tagger-words.txt lacks, take the first that it has of: the word in "
+        "lower case; <S:-ending>, for its last four to one letters; <S:word>; <any:word>. S is 0 for a word with a digit, a period "
+        "for one with no letter, Aa for one that starts with a capital, and else a."
+    )
+    return Usage([_best_path(scorer.symbols(words), "tagger-words.txt", "tagger")], [unseen])
+
+
+def _best_path(symbols: list[str], table: str, name: str) -> str:
+    steps = [f"{at} {at + 1} {openfst_name(own)}" for at, own in enumerate(symbols)]
+    return (
+        f"printf '%s\\n' {shlex.join([*steps, str(len(steps))])} | fstcompile --acceptor --isymbols={table} "
+        f"--keep_isymbols | fstcompose - {name}.fst | fstshortestpath | fsttopsort | fstprint"
+    )
 
 
 WRITERS = {

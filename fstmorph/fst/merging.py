@@ -14,15 +14,16 @@ Hashes = NDArray[np.uint64]
 
 
 def merged(arcs: Arcs) -> Arcs:
-    """The same paths. Merging may leave twin arcs, and dropping those may let more states merge."""
+    """The same pairs at the same least costs. Of twin arcs the cheapest stays, which may let more states merge."""
     while True:
         firsts, classes = _classes(arcs)
         sources = classes[arcs.sources()]
-        own, finals = firsts[sources] == arcs.sources(), arcs.finals[firsts]
+        own, finals = np.flatnonzero(firsts[sources] == arcs.sources()), arcs.finals[firsts]
+        own = own[np.argsort(arcs.weights[own], kind="stable")]
         targets = classes[arcs.targets[own]]
         arcs = Arcs.sorted(sources[own], arcs.inputs[own], arcs.outputs[own], targets, arcs.weights[own], finals)
         new = np.ones(len(arcs.inputs), np.bool_)
-        new[1:] = np.any([column[1:] != column[:-1] for column in arcs.columns()], axis=0)
+        new[1:] = np.any([column[1:] != column[:-1] for column in arcs.columns()[:4]], axis=0)
         if new.all():
             return arcs
         sources, inputs, outputs, targets, weights = arcs.columns()

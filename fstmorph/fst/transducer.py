@@ -153,19 +153,21 @@ class Transducer:
         return Transducer(symbols, openfst.from_fst(fst))
 
     def to_arrays(self, name: str) -> Arrays:
-        """Integers go in the narrowest type that holds them."""
-        return {
-            f"{name}.{field}": array.astype(np.min_scalar_type(array.max(initial=0)))
-            if array.dtype.kind == "i"
-            else array
-            for field, array in self.arcs._asdict().items()
-        }
+        return {f"{name}.{field}": _narrowed(array) for field, array in self.arcs._asdict().items()}
 
     @staticmethod
     def from_arrays(name: str, symbols: Iterable[str], arrays: Arrays) -> "Transducer":
         *integers, weights, finals = (arrays[f"{name}.{field}"] for field in Arcs._fields)
         starts, inputs, outputs, targets = (array.astype(np.int32, copy=False) for array in integers)
+        weights, finals = weights.astype(np.float32, copy=False), finals.astype(np.float32, copy=False)
         return Transducer(Symbols(symbols), Arcs(starts, inputs, outputs, targets, weights, finals))
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    """In the smallest type that holds its values exactly."""
+    with np.errstate(over="ignore"):
+        narrow = array.astype(np.min_scalar_type(array.max(initial=0)) if array.dtype.kind == "i" else np.float16)
+    return narrow if np.array_equal(narrow, array) else array
 
 
 def _reported(found: Found, query: str) -> list[Path]:

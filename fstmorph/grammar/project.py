@@ -47,6 +47,7 @@ class Project:
 
     sources: tuple[Path, ...]
     examples: tuple[Path, ...] = ()
+    tokens: Path | None = None
     features: Mapping[str, str] = field(default_factory=dict)
     name: str = ""
     credit: str = ""
@@ -138,6 +139,8 @@ def _from_manifest(path: Path) -> Project:
     settings = {key: _checked(key, value, project.place_of(key)) for key, value in table.items()}
     for key in ("sources", "examples"):
         settings[key] = tuple(dict.fromkeys(found for name in settings.get(key, ()) for found in _files(project, name)))
+    if "tokens" in settings:
+        settings["tokens"] = _files(project, settings["tokens"])[0]
     if not settings["sources"]:
         raise GrammarError(
             'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].', Place(str(path))

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from fstmorph.contractions import Contractions
 from fstmorph.errors import InputError
 from fstmorph.fst.openfst import Fst, import_pynini, plain_name
+from fstmorph.lattice.paths import Automaton
 from fstmorph.sentence import Sentence, normalize
 
 Subset = tuple[tuple[int, float], ...]  # states of the FST, each with its cost beyond the best one's
@@ -18,7 +20,7 @@ DEAD = (None, -math.inf)
 
 @dataclass(frozen=True, slots=True)
 class Spelling:
-    """Reads each word with the space after it. A state is an offset in the text."""
+    """Reads a text in pieces. A state is an offset in it."""
 
     text: str
     start: Hashable = 0
@@ -47,13 +49,31 @@ class Agreement:
         return 0.0
 
 
-def piece(sentence: Sentence, position: int, form: str) -> str:
-    """What a word adds to the sentence's text."""
-    before, after = sentence.space_before * (position == 0), sentence.words[position].space_after
-    for token in sentence.multiword_tokens:
-        if token.start <= position < token.stop:
-            return before + (token.form + after) * (position == token.stop - 1)
-    return before + form + after
+class Writing:
+    """Reads forms, and feeds the text that they make to an automaton of text. A word that may contract is held back."""
+
+    def __init__(self, inner: Automaton, sentence: Sentence, contractions: Contractions) -> None:
+        self._inner, self._sentence, self._contractions = inner, sentence, contractions
+        self._places = contractions.places(sentence)
+        self._written = {
+            at: "" if at < own.stop - 1 else own.form
+            for own in sentence.multiword_tokens
+            for at in range(own.start, own.stop)
+        }
+        self.start = inner.start, ""
+
+    def step(self, state: tuple[Hashable, str], position: int, form: str) -> tuple[Hashable, float]:
+        (inner, held), form = state, self._written.get(position, form)
+        token = held and self._contractions.token(held, form)
+        waits = not token and position in self._places and self._contractions.may_start(form)
+        text = self._sentence.space_before * (position == 0) + (held + " ") * bool(held and not token)
+        if form and not waits:
+            text += (token or form) + self._sentence.words[position].space_after
+        after, score = self._inner.step(inner, position, normalize(text))
+        return (after, form * waits), score
+
+    def final(self, state: tuple[Hashable, str]) -> float:
+        return self._inner.final(state[0])
 
 
 class Weighing:

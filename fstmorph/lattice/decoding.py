@@ -9,7 +9,6 @@ from fstmorph.kernels import Bools, Floats, Ints
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Filling, Hypothesis
 from fstmorph.lattice.search import search
-from fstmorph.sentence import Word
 
 BEAM = 128
 
@@ -110,6 +109,10 @@ def hypothesis(paths: Paths, path: Ints, columns: Sequence[int], log_probability
         fillings.append(
             Filling(position, slot.lemmas[column], slot.forms[column], tags[position], source, slot.nearest)
         )
-        words[position] = Word(slot.forms[column], slot.lemmas[column], tags[position], words[position].space_after)
+        words[position] = replace(
+            words[position], form=slot.forms[column], lemma=slot.lemmas[column], tag=tags[position], alternatives=()
+        )
     sentence = replace(paths.sentence, words=tuple(words))
+    if places := paths.contractions.places(paths.sentence):
+        sentence = paths.contractions.applied(sentence, places)
     return Hypothesis(sentence.text, tuple(tags), min(log_probability, 0.0), tuple(fillings), sentence)

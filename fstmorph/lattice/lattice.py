@@ -16,11 +16,12 @@ from fstmorph.fst import dot
 from fstmorph.fst.openfst import Fst
 from fstmorph.kernels import Bools
 from fstmorph.lattice import decoding, picture, stages, tables
-from fstmorph.lattice.automata import Agreement, Spelling, Weighing, piece
+from fstmorph.lattice.automata import Agreement, Spelling, Weighing, Writing
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.limits import MAX_NBEST, MAX_SAMPLED_WORDS
 from fstmorph.sentence import normalize
+from fstmorph.tags import Tag
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +88,7 @@ class Lattice(Paths):
             text = text.rstrip() + "".join(word.space_after for word in self.sentence.words[-1:])
         if not self.sentence.words:
             return 0.0 if text == self.sentence.text else -math.inf
-        spelling = self.times(Spelling(normalize(text)), lambda at, _, form: normalize(piece(self.sentence, at, form)))
+        spelling = self.times(Writing(Spelling(normalize(text)), self.sentence, self.contractions), _form_of)
         return -math.inf if spelling is None else min(0.0, spelling.trellis.log_partition - self.trellis.log_partition)
 
     def entropy(self, position: int | None = None) -> float:
@@ -166,7 +167,7 @@ class Lattice(Paths):
         """
         weighing = Weighing(fst, scale, token_type)
         accepted = self.times(
-            weighing, lambda at, _, form: form if weighing.reads_words else piece(self.sentence, at, form)
+            weighing if weighing.reads_words else Writing(weighing, self.sentence, self.contractions), _form_of
         )
         unit = "words" if weighing.reads_words else f"text, as {token_type} labels"
         return accepted or self._refuse(
@@ -224,6 +225,10 @@ class Lattice(Paths):
             f"{names} {problem} in this lattice. {whose} likeliest are {likeliest or 'as typed'}. "
             "A constraint typed in a slot reaches pruned tags too."
         )
+
+
+def _form_of(_: int, __: Tag, form: str) -> str:
+    return form
 
 
 def _described(constraint: str, form: str | None, lemma: str | None) -> str:

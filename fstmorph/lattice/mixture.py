@@ -41,6 +41,7 @@ def mixture(sentence: Sentence, parts: Sequence[Lattice], scores: Sequence[float
         tuple(tags),
         slots,
         parts[0].tagset,
+        contractions=parts[0].contractions,
     )
 
 

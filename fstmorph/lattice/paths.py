@@ -1,13 +1,14 @@
 """The paths of a lattice as plain data, and the ways to narrow them."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Protocol, Self
 
 import numpy as np
 
+from fstmorph.contractions import Contractions
 from fstmorph.errors import InputError
 from fstmorph.kernels import Bools, Floats, Ints
 from fstmorph.lattice.forms import SlotForms
@@ -39,6 +40,7 @@ class Paths:
     slots: Mapping[int, SlotForms]
     tagset: Tagset
     is_analysis: bool = False
+    contractions: Contractions = field(default_factory=Contractions)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "slots", MappingProxyType(dict(self.slots)))

@@ -14,6 +14,7 @@ from itertools import product
 
 from fstmorph.casing import Alphabet, CaseHabits
 from fstmorph.fst import Path, Transducer
+from fstmorph.fst.request import Request
 from fstmorph.induction import guesser, lexicon
 from fstmorph.induction.lexicon import Entry, tag_symbol
 from fstmorph.induction.paradigms import Paradigms
@@ -179,7 +180,10 @@ class Morphology:
         kinds = {lemma: {tag.pos for tag in self.attested_tags(lemma)} for lemma in lemmas}
         pairs = ((lemma, tag) for lemma in lemmas for tag in self.usual_tags if tag.pos in kinds[lemma])
         forms = (found for pair in pairs for found in _from_grammars(self.pairings, *pair))
-        return ranked(found for found in forms if found.form == form) or self._analyses(GUESSER, form)
+        return ranked(found for found in forms if found.form == form) or self.learned_guesses(form)
+
+    def learned_guesses(self, form: str) -> list[Candidate]:
+        return self._analyses(GUESSER, form)
 
     @cached_property
     def usual_tags(self) -> tuple[Tag, ...]:
@@ -223,6 +227,14 @@ class Morphology:
             if letter == "+" and index and (tag := self.tagset.find(analysis[index + 1 :])) is not None:
                 return analysis[:index], tag
         return None
+
+    def lemmas_with(self, tag: Tag) -> list[str]:
+        """The corpus's lemmas that have this tag, the surest first. For closed classes: it reads the whole lexicon."""
+        analyzer = self.transducers["lexicon-generator"]
+        free = analyzer.symbols.mask([*analyzer.symbols.characters, tag_symbol(tag)])
+        paths = analyzer.search(Request(analyzer.symbols.encode(""), free)).paths
+        lemmas = Counter(path.free.removesuffix(tag_symbol(tag)) for path in paths)
+        return sorted(lemmas, key=lambda lemma: (-len(self.attested_tags(lemma)), -lemmas[lemma]))
 
     def commonest_form(self, lemma: str) -> str:
         paths = self.transducers["commonest-form"].apply(list(normalize(lemma)))

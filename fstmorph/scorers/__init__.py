@@ -1,20 +1,25 @@
 """Scorers weigh the tags that the words of a sentence could have."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-from fstmorph.kernels import Floats, Ints
+import numpy as np
+
+from fstmorph.casing import Casing
+from fstmorph.kernels import Arrays, Floats, Ints
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.sentence import Word
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """The words of one sentence, and the tag numbers that each constrained slot is held to."""
+    """The words of one sentence, and by position the tag numbers that a word is held to, or that are listed for it."""
 
     words: Sequence[Word]
     allowed: Mapping[int, Ints]
+    listed: Mapping[int, Ints] = field(default_factory=dict)
+    keeps_listed: bool = False  # however unlikely they are
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +30,21 @@ class Scores:
     tags: Ints  # [nodes]
     casing: Floats  # [words, casings]
 
+    @staticmethod
+    def joined(parts: Sequence["Scores"]) -> "Scores":
+        """Of independent sentences."""
+        if len(parts) == 1:
+            return parts[0]
+        tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
+        casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
+        return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing)
+
 
 class Scorer(Protocol):
     def score(self, queries: Sequence[Query]) -> list[Scores]: ...
 
-    def fit(self, queries: Sequence[Query]) -> list[Floats]:
-        """For each word, log p(word | context) / p(word), as far as its usual tags tell."""
+    def fit(self, query: Query, positions: Sequence[int]) -> float:
+        """A log score by which sentences compare that differ in the words at these positions."""
         ...
+
+    def to_data(self) -> tuple[dict[str, Any], Arrays]: ...

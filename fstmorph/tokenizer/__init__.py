@@ -1,6 +1,6 @@
-"""Splitting text into words, by longest match through a deterministic transducer."""
+"""Splitting text into tokens and sentences, by longest match through a deterministic transducer."""
 
-from fstmorph.tokenizer.rules import learn_tokenizer
-from fstmorph.tokenizer.scanner import Tokenizer
+from fstmorph.tokenizer.tokenizer import Tokenizer
+from fstmorph.tokenizer.tokens import Token
 
-__all__ = ["Tokenizer", "learn_tokenizer"]
+__all__ = ["Token", "Tokenizer"]

@@ -1,64 +1,108 @@
-"""The token patterns: words, numbers, punctuation and English clitics, as far as a corpus splits them."""
+"""Token rule files. Each line is a keyword and a pattern, and an indented line continues the one before."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from fstmorph.fst import Symbols, Transducer
-from fstmorph.fst.openfst import Fst, import_pynini
-from fstmorph.sentence import Sentence, normalize
-from fstmorph.tokenizer.scanner import CLASSES, CUTS, DIGIT, LETTER, MARK, OTHER, Tokenizer, class_of, fold
+from fstmorph.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
+from fstmorph.files import DEFAULT_ENCODING, read_lines
+from fstmorph.limits import MAX_LINE_CHARACTERS
+from fstmorph.tokenizer.scanner import Kind
 
-ENGLISH_CLITICS = ("n't", "'s", "'m", "'re", "'ve", "'ll", "'d")
-INSIDE_WORDS, INSIDE_NUMBERS, STOPS, HYPHEN = "'._@", ".,:/", ".!?", "-"
-ABBREVIATION = re.compile(r"(?:[^\W\d_]{1,8}\.){1,4}")
-
-
-def learn_tokenizer(sentences: Sequence[Sentence]) -> Tokenizer:
-    """Follow the corpus on clitics, abbreviations and hyphens, since the scorer learns from its words."""
-    forms = Counter(fold(normalize(word.form)) for sentence in sentences for word in sentence.words)
-    abbreviations = [form for form, count in forms.items() if ABBREVIATION.fullmatch(form) and count > forms[form[:-1]]]
-    hyphenated = sum(count for form, count in forms.items() if re.search(r"\w-\w", form))
-    clitics = [clitic for clitic in ENGLISH_CLITICS if forms[clitic]]
-    return compile_tokenizer(clitics, abbreviations, split_hyphens=forms[HYPHEN] > hyphenated)
+DEFAULT = Path(__file__).with_name("default.tokens")
+MAYBE, USUALLY = CONDITIONS = "maybe", "usually"
+KEYWORDS = (*Kind, "words", "define", "include", *CONDITIONS)
+NO_LETTER = r"[^\p{L}\p{N}\p{M}]"
+MACRO = re.compile(r"\\[pPN]\{[^}]*\}|\\.|\{([^\W\d]\w*)\}")
 
 
-def compile_tokenizer(clitics: Collection[str], abbreviations: Collection[str], *, split_hyphens: bool) -> Tokenizer:
-    pynini = import_pynini()
-    abbreviations = {unicodedata.normalize(accents, word) for word in abbreviations for accents in ("NFC", "NFD")}
-    named = set("".join([*clitics, *abbreviations, INSIDE_WORDS, INSIDE_NUMBERS, STOPS, HYPHEN]))
-    symbols = Symbols([*CLASSES, *CUTS, *named])
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """With `words`, the pattern is the token itself. A corpus may switch a rule with a condition on or off."""
 
-    def one_of(names: Iterable[str], *, written: bool = False) -> Fst:
-        fst = pynini.Fst()
-        fst.add_states(2)
-        fst.set_start(0).set_final(1)
-        for label in (symbols.labels[name] for name in names):
-            fst.add_arc(0, pynini.Arc(0, label, 0, 1) if written else pynini.Arc(label, 0, 0, 1))
-        return fst
+    kind: Kind
+    pattern: str
+    words: tuple[str, ...] = ()
+    condition: str = ""
+    place: Place = NOWHERE
 
-    def any_of(*classes: str) -> Fst:
-        return one_of([*classes, *(character for character in named if class_of(character) in classes)])
+    @property
+    def is_off(self) -> bool:
+        return self.condition == MAYBE
 
-    def spelled(word: str) -> Fst:
-        return sum((one_of(character) for character in word[1:]), one_of(word[0]))
+    def __str__(self) -> str:
+        line = f"words {self.pattern} = {' '.join(self.words)}" if self.words else f"{self.kind} {self.pattern}"
+        return f"{self.condition} {line}".lstrip()
 
-    def cut(length: int) -> Fst:
-        return one_of([f"<cut:{length}>"], written=True)
 
-    marks, digits = any_of(MARK).star, any_of(DIGIT).plus
-    run = any_of(LETTER, DIGIT) + any_of(LETTER, DIGIT, MARK).star
-    word = run + (one_of(INSIDE_WORDS + ("" if split_hyphens else HYPHEN)) + run).star
-    number = digits + (one_of(INSIDE_NUMBERS) + digits).plus + run.ques
-    initials = (any_of(LETTER) + marks + one_of(".")).closure(2)
-    punctuation = one_of(STOPS).plus | one_of(HYPHEN).plus | any_of(OTHER, MARK) + marks
-    whole = pynini.union(word, number, initials, punctuation, *map(spelled, [*abbreviations, *clitics]))
-    rules = pynini.union(
-        whole + cut(0),
-        one_of("'") + run + cut(1),  # outruns the clitic in 'sorry'
-        *(word + spelled(clitic) + cut(-len(clitic)) for clitic in clitics),
-    )
-    mapper = pynini.EncodeMapper("standard", encode_labels=True)
-    deterministic = pynini.determinize(rules.rmepsilon().encode(mapper)).minimize().decode(mapper)
-    return Tokenizer(Transducer.from_fst(deterministic, symbols))
+def after_whole(token: str) -> str:
+    """A lookahead that keeps a listed token from taking the start of a word, and lets it match as far as others do."""
+    return NO_LETTER if token[-1].isalnum() else r"[\s\S]"
+
+
+def read_rules(path: Path = DEFAULT, encoding: str = DEFAULT_ENCODING) -> list[Rule]:
+    rules = list(_rules(read_lines(path, encoding), path, {}, encoding, (path.resolve(),)))
+    if not rules:
+        raise GrammarError("there is no rule. Write one such as `token \\w+`, or `include default`.", Place(str(path)))
+    return rules
+
+
+def parse_rules(lines: Iterable[str]) -> list[Rule]:
+    """As a model keeps them."""
+    return list(_rules(enumerate(lines, 1), Path(), {}, DEFAULT_ENCODING, None))
+
+
+def _rules(
+    lines: Iterable[tuple[int, str]], path: Path, macros: dict[str, str], encoding: str, above: tuple[Path, ...] | None
+) -> Iterator[Rule]:
+    for place, statement in _statements(lines, str(path)):
+        keyword, rest = _first_word(statement)
+        if condition := keyword.lower() * (keyword.lower() in CONDITIONS):
+            keyword, rest = _first_word(rest)
+        if (keyword := keyword.lower()) not in KEYWORDS or keyword in CONDITIONS or not rest:
+            advice = did_you_mean(keyword, set(KEYWORDS) - {keyword})
+            raise GrammarError(f"a rule is one of {', '.join(KEYWORDS)}, and then a pattern.{advice}", place)
+        if keyword == "include":
+            other = DEFAULT if rest == "default" else path.parent / rest
+            if above is None or other.resolve() in above:
+                raise GrammarError(f"{shorten(rest)} can't be included here, as it would include itself.", place)
+            yield from _rules(read_lines(other, encoding), other, macros, encoding, (*above, other.resolve()))
+        elif keyword == "define":
+            name, pattern = _first_word(rest)
+            macros.setdefault(name, _expanded(pattern, macros, place))
+        elif keyword == "words":
+            token, (equals, *words) = rest.split()[0], rest.split()[1:] or [""]
+            if equals != "=" or len(words) < 2:
+                raise GrammarError("write a token and its words, as in `words del = di il`.", place)
+            yield Rule(Kind.TOKEN, token, tuple(words), condition, place)
+        else:
+            yield Rule(Kind(keyword), _expanded(rest, macros, place), (), condition, place)
+
+
+def _statements(lines: Iterable[tuple[int, str]], source: str) -> list[tuple[Place, str]]:
+    statements: list[tuple[Place, str]] = []
+    for number, line in lines:
+        if not (text := re.sub(r"(^|\s)#(\s.*)?$|^\s*#.*", "", line.rstrip("\r\n")).strip()):
+            continue
+        if line[0].isspace() and statements and _first_word(text)[0] not in KEYWORDS:
+            statements[-1] = statements[-1][0], f"{statements[-1][1]} {text}"
+        else:
+            statements.append((replace(Place(source, number), column=1, text=line), text))
+    return statements
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = [*text.split(None, 1), "", ""]
+    return first, rest
+
+
+def _expanded(pattern: str, macros: dict[str, str], place: Place) -> str:
+    def body(found: re.Match[str]) -> str:
+        if found[1] and found[1] not in macros:
+            raise GrammarError(f"{found[0]} isn't defined above.{did_you_mean(found[1], macros)}", place)
+        return f"(?:{macros[found[1]]})" if found[1] else found[0]
+
+    if len(expanded := MACRO.sub(body, pattern)) > MAX_LINE_CHARACTERS:
+        raise GrammarError(f"the pattern has over {MAX_LINE_CHARACTERS:,} characters. Shorten it.", place)
+    return expanded

@@ -1,79 +1,121 @@
-"""Running a tokenizer's transducer.
+"""Running the token rules' transducer by longest match."""
 
-It reads a character as itself, in lower case, if a rule names it, and otherwise as its class. Where
-a token may end, an arc writes how to cut it. The longest match wins, and then the earlier cut in `CUTS`.
-"""
-
-import unicodedata
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.fst import Transducer
-from fstmorph.kernels import Ints, kernel
+from fstmorph.kernels import Bools, Ints, kernel
 
-LETTER, DIGIT, MARK, OTHER = CLASSES = ("<letter>", "<digit>", "<mark>", "<other>")
-# Each is the end of a slice of the match: 0 keeps it all, -2 gives two characters back, 1 keeps one.
-CUTS = {"<cut:-3>": -3, "<cut:-2>": -2, "<cut:0>": 0, "<cut:1>": 1}
-SPACE, NO_CUT = -1, 2
+NO_ACTION = 0
+SHORT_DETOUR = 80  # one this short is cheaper to repeat than to remember
 
 
-@lru_cache(maxsize=1 << 16)
-def class_of(character: str) -> str:
-    category = unicodedata.category(character)
-    if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":  # skin tones
-        return MARK
-    return {"L": LETTER, "N": DIGIT}.get(category[0], OTHER)
+class Kind(StrEnum):
+    TOKEN = "token"
+    ABBREVIATION = "abbreviation"
+    STOP = "stop"
+    CLOSER = "closer"
+    UNSPACED = "unspaced"
 
 
-def fold(text: str) -> str:
-    return text.lower().replace("’", "'")
+class Action(NamedTuple):
+    """`cut` ends a slice of the match: 0 keeps it all, -2 gives two characters back, and 1 keeps one."""
+
+    kind: Kind = Kind.TOKEN
+    cut: int = 0
+    clitic: int = 0  # how many of the token's last characters are a word of their own
+    words: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"<{' '.join([self.kind, str(self.cut), str(self.clitic), *self.words])}>"
+
+    @staticmethod
+    def parse(symbol: str) -> "Action":
+        kind, cut, clitic, *words = symbol[1:-1].split(" ")
+        return Action(Kind(kind), int(cut), int(clitic), tuple(words))
 
 
 @dataclass(frozen=True, eq=False)
-class Tokenizer:
+class Scanner:
+    """The code points from `starts[i]` up to the next start are read as the label `classes[i]`."""
+
     transducer: Transducer
+    starts: Ints
+    classes: Ints
+
+    def __post_init__(self) -> None:
+        if len(self.starts) != len(self.classes) or self.starts[0] or self.classes.min() < 1:
+            raise ValueError("the character classes don't cover all code points")
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        """By label. A character that no rule matches is a token alone, with the action of label 0."""
+        return [
+            Action.parse(name) if " " in name and len(name) > 1 else Action() for name in self.transducer.symbols.names
+        ]
 
     @cached_property
     def table(self) -> Ints:
-        """[states, labels], the next state or -1."""
+        """[states, labels], the next state or -1. Column 0 has the label of the state's action instead."""
         arcs = self.transducer.arcs
-        table = np.full((len(arcs.finals), len(self.transducer.symbols)), -1, np.int32)
+        table = np.full((len(arcs.finals), 1 + max(self.classes.max(), arcs.inputs.max(initial=0))), -1, np.int32)
         table[arcs.sources(), arcs.inputs] = arcs.targets
+        table[:, 0] = NO_ACTION
+        table[arcs.sources()[arcs.inputs == 0], 0] = arcs.outputs[arcs.inputs == 0]
         return table
 
     @cached_property
-    def cuts(self) -> Ints:
-        """For each state, how a match that ends there is cut."""
-        arcs, cuts = self.transducer.arcs, np.full(len(self.table), NO_CUT)
-        for name, cut in reversed(CUTS.items()):
-            cuts[arcs.sources()[arcs.outputs == self.transducer.symbols.labels[name]]] = cut
-        return cuts
+    def _cuts(self) -> Ints:
+        return np.array([action.cut for action in self.actions])
 
-    def label_of(self, character: str) -> int:
-        labels = self.transducer.symbols.labels
-        return SPACE if character.isspace() else labels.get(fold(character)) or labels[class_of(character)]
+    @cached_property
+    def is_space(self) -> Bools:
+        is_space = np.zeros(self.table.shape[1], np.bool_)
+        is_space[self.classes] = [start < 0x110000 and chr(start).isspace() for start in self.starts.tolist()]
+        return is_space
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """Start and stop of each token. All that lies between them is white space."""
-        labels = {character: self.label_of(character) for character in set(text)}
-        return _scan(self.table, self.cuts, np.fromiter(map(labels.__getitem__, text), np.int32, len(text)))
+    def labels(self, text: str) -> Ints:
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+        return self.classes[np.searchsorted(self.starts, points, "right") - 1]
+
+    def scan(self, text: str, most: int | None = None) -> list[list[int]]:
+        """Start, stop and action of each token. All between them is white space. A lookahead sees a line end last."""
+        found = np.empty((len(text), 3), np.int32)
+        count = _scan(self.table, self._cuts, self.is_space, self.labels(text + "\n").astype(np.int32), found)
+        rows: list[list[int]] = found[:count][:most].tolist()
+        return rows
 
 
 @kernel
-def _scan(table: Ints, cuts: Ints, text: Ints) -> list[tuple[int, int]]:
-    spans = [(0, 0)][:0]
-    start = 0
+def _scan(table: Ints, cuts: Ints, is_space: Bools, text: Ints, found: Ints) -> int:
+    """A state from which no match lay ahead is remembered with its position, which keeps time linear (Reps 1998)."""
+    failed = {np.int64(-1)}
+    trail = np.empty(len(text), np.int64)
+    start = count = reach = 0
     while start < len(text):
-        state, stop = 0, start + 1
-        for position in range(start, len(text)):
-            if text[position] == SPACE or table[state, text[position]] < 0:
-                break
+        if is_space[text[start]]:
+            start += 1
+            continue
+        if start >= reach and len(failed):
+            failed.clear()
+        state, stop, action, matched, position = 0, start + 1, NO_ACTION, start + 1, start
+        while position < len(text) and table[state, text[position]] >= 0:
             state = table[state, text[position]]
-            if cuts[state] != NO_CUT:
-                stop = cuts[state] + (start if cuts[state] > 0 else position + 1)
-        if text[start] != SPACE:
-            spans.append((start, stop))
-        start = stop
-    return spans
+            trail[position] = position * len(table) + state
+            if position < reach and trail[position] in failed:
+                break
+            position += 1
+            if table[state, 0] != NO_ACTION:
+                action, matched = table[state, 0], position
+                stop = cuts[action] + (start if cuts[action] > 0 else position)
+        if position - matched > SHORT_DETOUR:
+            for at in range(matched, position):
+                failed.add(trail[at])
+            reach = max(reach, position)
+        found[count, 0], found[count, 1], found[count, 2] = start, stop, action
+        start, count = stop, count + 1
+    return count

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -12,8 +12,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from fstmorph.casing import Alphabet
+from fstmorph.kernels import offsets
+from fstmorph.lattice.trellis import Trellis
+from fstmorph.scorers import Scores
 from fstmorph.scorers.crf.batch import Batch, buckets
-from fstmorph.scorers.crf.examples import NO_GOLD, Examples, Gold
+from fstmorph.scorers.crf.examples import Examples, Gold
 from fstmorph.scorers.crf.network import IMPOSSIBLE, Network, Reading, Sizes, log_partition, path_score
 from fstmorph.scorers.crf.scorer import BATCH_WORDS, CrfScorer, find_device
 from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary, frequent_cues, key_of
@@ -82,8 +85,11 @@ def fit(
         torch.manual_seed(seed)
         network = Network(plan.sizes, tagset, DROPOUT).to(find_device(device))
         network, progress = _optimize(network, plan, examples, held_out, np.random.default_rng(seed), report)
-    statistics = (Examples(counted, vocabulary, tagset, alphabet) if count_dev else examples).statistics()
-    return CrfScorer(network.half().float(), vocabulary, statistics, tagset), progress
+        scorer = CrfScorer(network.half().float(), vocabulary, examples.statistics(), tagset)
+        calibrate(scorer, dev_batches(held_out, scorer.statistics))
+    if count_dev:
+        scorer = replace(scorer, statistics=Examples(counted, vocabulary, tagset, alphabet).statistics())
+    return scorer, progress
 
 
 @contextmanager
@@ -106,7 +112,7 @@ def _optimize(
     report: Callable[[Progress], None],
 ) -> tuple[Network, Progress]:
     seen = examples.statistics()
-    dev = _dev_batches(held_out, seen)
+    dev = dev_batches(held_out, seen)
     optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
     average = copy.deepcopy(network).eval()
     best, best_epoch, best_accuracy, last_gain, steps = average, 0, 0.0, 0, 0
@@ -132,11 +138,10 @@ def _optimize(
             best, best_epoch, best_accuracy = copy.deepcopy(average), epoch, accuracy
         if epoch - last_gain >= plan.patience:
             break
-    _calibrate(best, dev)
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
 
 
-def _dev_batches(held_out: Examples, seen: Statistics) -> list[tuple[Batch, Gold]]:
+def dev_batches(held_out: Examples, seen: Statistics) -> list[tuple[Batch, Gold]]:
     random = np.random.default_rng(0)
     chosen = buckets(np.argsort(held_out.lengths, kind="stable"), held_out.lengths, BATCH_WORDS)
     return [held_out.batch(sentences, seen, random, training=False) for sentences in chosen]
@@ -180,12 +185,20 @@ def _slot_accuracy(network: Network, dev: Sequence[tuple[Batch, Gold]]) -> float
 
 
 @torch.no_grad()
-def _calibrate(network: Network, dev: Sequence[tuple[Batch, Gold]]) -> None:
-    """Pick the temperature under which the dev slots' tags are likeliest (Guo et al. 2017)."""
-    temperatures = np.geomspace(0.8, 2.5, 16)
+def calibrate(scorer: CrfScorer, dev: Sequence[tuple[Batch, Gold]]) -> None:
+    """Pick the temperature under which the lattices give the dev slots' tags the best marginals (Guo et al. 2017)."""
+    temperatures = np.geomspace(0.8, 2.5, 24)
     losses = np.zeros(len(temperatures))
+    scorer.network.temperature.fill_(1.0)
     for batch, gold in dev:
-        usable = network.tensor(gold.has_lemma & (gold.tags != NO_GOLD))
-        scores, tags = network(batch).as_slots.log_probabilities[usable], network.tensor(gold.tags)[usable]
-        losses += [float(functional.cross_entropy(scores / value, tags, reduction="sum")) for value in temperatures]
-    network.temperature.fill_(temperatures[losses.argmin()] if losses.any() else 1.0)
+        scores = Scores.joined(list(scorer.scores_of(batch)))
+        sizes, nodes, edges = scores.trellis.sizes, scores.trellis.nodes, scores.trellis.edges
+        # A sentence counts the same however many slots it has, as most have few.
+        slots = np.add.reduceat(~batch.forms.shown, offsets(batch.lengths)[:-1])
+        weights = np.repeat(np.repeat(batch.lengths / slots.clip(1), batch.lengths) * ~batch.forms.shown, sizes)
+        right = scores.tags == np.repeat(gold.tags, sizes)
+        for index, value in enumerate(temperatures):
+            losses[index] -= weights[right] @ np.log(
+                Trellis(sizes, nodes / value, edges / value).marginals()[right] + 1e-12
+            )
+    scorer.network.temperature.fill_(float(np.float16(temperatures[losses.argmin()])) if losses.any() else 1.0)

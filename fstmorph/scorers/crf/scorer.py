@@ -12,7 +12,7 @@ from fstmorph.errors import InputError
 from fstmorph.kernels import Arrays, Floats, offsets
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.scorers import Query, Scores
-from fstmorph.scorers.crf.batch import buckets, encode
+from fstmorph.scorers.crf.batch import Batch, buckets, encode
 from fstmorph.scorers.crf.network import Network, Sizes
 from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary
 from fstmorph.tagset import Tagset
@@ -36,23 +36,31 @@ class CrfScorer:
         scores: dict[int, Scores] = {}
         with torch.inference_mode():
             for chosen in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_WORDS):
-                scores.update(zip(chosen.tolist(), self._score_batch([queries[i] for i in chosen]), strict=True))
+                own = [queries[index] for index in chosen]
+                batch = encode([query.words for query in own], self.vocabulary, self.statistics, self.tagset)
+                scores.update(zip(chosen.tolist(), self.scores_of(batch, own), strict=True))
         return [scores[index] for index in range(len(queries))]
 
-    def _score_batch(self, queries: Sequence[Query]) -> Iterator[Scores]:
-        batch = encode([query.words for query in queries], self.vocabulary, self.statistics, self.tagset)
+    def scores_of(self, batch: Batch, queries: Sequence[Query] = ()) -> Iterator[Scores]:
         starts = offsets(batch.lengths)
         reading = self.network(batch)
         view = reading.as_shown()
-        ranking = view.log_probabilities.clone()
+        allowed, listed = (
+            np.ones(view.log_probabilities.shape, np.bool_),
+            np.zeros(view.log_probabilities.shape, np.bool_),
+        )
         for start, query in zip(starts, queries, strict=False):
-            for index, allowed in query.allowed.items():
-                ranking[start + index] = -torch.inf
-                numbers = self.network.tensor(allowed)
-                ranking[start + index, numbers] = view.log_probabilities[start + index, numbers]
-        best, kept = ranking.topk(min(SLOT_TAGS, len(self.tagset)))
-        beam = torch.where(reading.is_slot, SLOT_BEAM, VISIBLE_BEAM)
-        alive = (best >= best[:, :1] - beam[:, None]).cpu().numpy()
+            for index, numbers in query.allowed.items():
+                allowed[start + index] = False
+                allowed[start + index, numbers] = True
+            for index, numbers in query.listed.items() if query.keeps_listed else ():
+                listed[start + index, numbers] = True
+        ranking = view.log_probabilities.masked_fill(~self.network.tensor(allowed), -torch.inf)
+        least = ranking.amax(1, keepdim=True) - torch.where(reading.is_slot, SLOT_BEAM, VISIBLE_BEAM)[:, None]
+        best, kept = torch.where(self.network.tensor(listed), ranking.maximum(least), ranking).topk(
+            min(SLOT_TAGS, len(self.tagset))
+        )
+        alive = (best >= least).cpu().numpy()
         nodes, edges = (tensor.cpu().numpy() for tensor in self.network.potentials(view, kept, reading.grid))
         tags, casing = kept.cpu().numpy(), reading.casing.exp().cpu().numpy()
         for row, length in enumerate(batch.lengths):
@@ -62,11 +70,8 @@ class CrfScorer:
             trellis = Trellis(own.sum(1), nodes[row, :length][own].astype(float), own_edges.astype(float))
             yield Scores(trellis, tags[words][own], casing[words])
 
-    def fit(self, queries: Sequence[Query]) -> list[Floats]:
-        return [self._fit(query) for query in queries]
-
-    def _fit(self, query: Query) -> Floats:
-        """The sum over tags of p(tag | context) p(tag | word) / p(tag). A word never seen has the prior's tags."""
+    def fit(self, query: Query, positions: Sequence[int]) -> float:
+        """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
         batch = encode([query.words], self.vocabulary, self.statistics, self.tagset)
         with torch.inference_mode():
             from_context = self.network(batch).from_context.softmax(1).cpu().numpy().astype(float)
@@ -75,7 +80,7 @@ class CrfScorer:
             seen = spellings.evidence
             np.add.at(counts, (seen.words, seen.tags), seen.counts * own[seen.words])
         terms = from_context * (counts / self._prior + 1) / (counts.sum(1, keepdims=True) + 1)
-        return np.log([row[query.allowed.get(index, slice(None))].sum() for index, row in enumerate(terms)])
+        return float(np.log([terms[at][query.allowed.get(at, slice(None))].sum() for at in positions]).sum())
 
     @cached_property
     def _prior(self) -> Floats:

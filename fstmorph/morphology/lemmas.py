@@ -1,0 +1,104 @@
+"""What the analyzers propose for a word in a sentence: its tags, and for each tag its lemmas."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fstmorph.casing import Casing
+from fstmorph.kernels import Ints
+from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
+from fstmorph.morphology.learned import CACHED_LEMMAS, LEAST_GUESS, Morphology
+from fstmorph.sentence import normalize
+from fstmorph.tags import Tag
+
+LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
+# The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
+LISTED_IN_POS, SEEN, SEEN_IN_POS, UNCHANGED, ACRONYM, CASE, LENGTH = 2.95, 3.05, 0.69, 0.61, 1.37, 0.35, 1.61
+GUESSED_WITH_TAG, GUESSED_IN_POS, GUESSED = 0.41, 0.12, 0.65
+
+
+class Proposals(NamedTuple):
+    """Tag numbers."""
+
+    listed: Ints
+    allowed: Ints
+
+
+class Lemmatizer:
+    def __init__(self, morphology: Morphology) -> None:
+        self._morphology = morphology
+        self._parts_of_speech = np.array([tag.pos for tag in morphology.tagset.tags])
+        self._listed = lru_cache(8 * CACHED_LEMMAS)(self._look_up)
+        self._guessed = lru_cache(CACHED_LEMMAS)(self._guess)
+        self._of_parts = lru_cache(None)(lambda parts: np.flatnonzero(np.isin(self._parts_of_speech, list(parts))))
+        self.proposals = lru_cache(8 * CACHED_LEMMAS)(self._proposals)
+        self.lemmas = lru_cache(8 * CACHED_LEMMAS)(self._lemmas)
+
+    def _spellings(self, form: str) -> list[str]:
+        alphabet = self._morphology.alphabet
+        lowered = alphabet.lower(form := normalize(form))
+        return list(dict.fromkeys((form, lowered, alphabet.apply(Casing.CAPITAL, lowered))))
+
+    def _look_up(self, form: str) -> list[list[Candidate]]:
+        spellings = self._spellings(form) if len(form) <= MAX_WORD_CHARACTERS else []
+        return [self._morphology.look_up_form(own, guess=False) for own in spellings]
+
+    def _bases(self, form: str) -> list[str]:
+        """A word in capitals may hide a small word or a name, and one with a capital only the first."""
+        return self._spellings(form)[: 3 if form.isupper() else 1 + form[0].isupper()]
+
+    def _guess(self, form: str) -> list[Candidate]:
+        bases = self._bases(form) if len(form) <= MAX_WORD_CHARACTERS else []
+        return [found for own in bases for found in self._morphology.learned_guesses(own)]
+
+    def _proposals(self, form: str) -> Proposals:
+        """Any word may take a new tag of its parts of speech, or of an open class."""
+        morphology = self._morphology
+        tags = {own.tag for found in self._listed(form) for own in found} & morphology.tagset.numbers.keys()
+        parts = {
+            tag.pos for tag in tags or (own.tag for own in self._guessed(form))
+        } | morphology.paradigms.open_classes
+        if not any(map(str.isalpha, form)):  # the guesser can't know what kind an unseen sign is
+            parts = set(self._parts_of_speech.tolist())
+        return Proposals(
+            np.array(sorted(map(morphology.tagset.numbers.__getitem__, tags)), np.int64),
+            self._of_parts(frozenset(parts)),
+        )
+
+    def _lemmas(self, form: str, tag: Tag, is_first: bool) -> list[Candidate]:
+        """Those listed with this tag. Failing that, all that any analyzer gives, weighed by what speaks for each."""
+        for found in self._listed(form):
+            if exact := [own for own in found if own.tag == tag]:
+                return ranked(exact)
+        bases, attested = self._bases(form), self._morphology.attested_tags
+        listed = {
+            own.lemma: own.tag.pos == tag.pos
+            for found in self._listed(form)
+            for own in sorted(found, key=lambda own: own.tag.pos == tag.pos)
+        }
+        shares: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+        for own in self._guessed(form):
+            for index, counts in enumerate((own.tag == tag, own.tag.pos == tag.pos, True)):
+                shares[own.lemma][index] += own.probability * counts
+        stems = (
+            base[:-cut]
+            for base in bases
+            for cut in range(1, min(LONGEST_ENDING + 1, len(base)))
+            if len(base) <= MAX_WORD_CHARACTERS
+        )
+        capital, candidates = self._morphology.habits.keeps_capital(tag.pos, is_first), []
+        for lemma in dict.fromkeys([*bases, *listed, *shares, *filter(attested, stems)]):
+            seen = {own.pos for own in attested(lemma)} if len(lemma) <= MAX_WORD_CHARACTERS else set()
+            odds = LISTED_IN_POS * listed.get(lemma, False) + SEEN * bool(seen) + SEEN_IN_POS * (tag.pos in seen)
+            odds += np.dot([GUESSED_WITH_TAG, GUESSED_IN_POS, GUESSED], np.log1p(np.array(shares[lemma]) / LEAST_SHARE))
+            odds += UNCHANGED * (lemma in bases) + LENGTH * len(lemma) / len(form)
+            odds += ACRONYM * (lemma.isupper() and form.isupper() and len(form) <= LONGEST_ACRONYM)
+            odds += CASE * form[0].isupper() * math.log(capital if lemma[0].isupper() else 1 - capital)
+            candidates.append(Candidate(lemma, tag, form, 1.0, -float(odds), "analogy" if seen else GUESSER))
+        best = ranked(candidates)
+        return ranked(replace(own, form=form) for own in best if own.probability >= LEAST_GUESS * best[0].probability)
