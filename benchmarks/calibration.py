@@ -1,4 +1,4 @@
-"""How well slot marginals match accuracy: python benchmarks/calibration.py PLOT.svg NAME MODEL TEST [NAME MODEL TEST...]
+"""How well slot marginals match accuracy: python benchmarks/calibration.py PLOT.svg (NAME MODEL TEST)...
 
 Each word is hidden in turn. The model `-` is the bundled one.
 """

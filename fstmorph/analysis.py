@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
 
 from fstmorph.casing import first_word
 from fstmorph.lattice import Lattice, SlotForms
@@ -46,8 +49,19 @@ class Analyzer:
             for sentence in sentences
             for start, stop in sentence.spans
         ]
-        parts = iter(self._scorer.score(queries))
+        parts = map(self._checked, queries, self._scorer.score(queries))
         return [Scores.joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
+
+    def _checked(self, query: Query, scores: Scores) -> Scores:
+        odds, starts, numbers = (
+            np.zeros(len(scores.tags)),
+            scores.trellis.node_starts.tolist(),
+            scores.tags.tolist(),
+        )
+        for word, (start, stop) in zip(query.words, pairwise(starts), strict=True):
+            for node in range(start, stop) if stop - start > 1 else ():
+                odds[node] = self._lemmatizer.support(word.form, self._tagset.tags[numbers[node]])
+        return replace(scores, trellis=scores.trellis.plus(odds))
 
     def _query(self, words: Sequence[Word], keeps_listed: bool) -> Query:
         proposals = [self._lemmatizer.proposals(word.form) for word in words]

@@ -84,5 +84,9 @@ def joined_tag(tags: Sequence[Tag]) -> Tag:
     return Tag.parse(separator.join(items[name] for name in sorted(items, key=lambda name: name != POS)))
 
 
+def has_value(tag: Tag, name: str, *values: str) -> bool:
+    return not features_of(tag).get(name, frozenset()).isdisjoint(values)
+
+
 def conflict(first: Features, second: Features) -> bool:
     return any(name in second and values.isdisjoint(second[name]) for name, values in first.items())

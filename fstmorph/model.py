@@ -26,6 +26,7 @@ from fstmorph.limits import MAX_ALTERNATIVES, MAX_QUERY_CHARACTERS, MAX_WORD_CHA
 from fstmorph.morphology import Candidate, Grammar, GrammarMorphology, Morphology
 from fstmorph.progress import progress_bar
 from fstmorph.reinflection import Reinflector
+from fstmorph.reinflection.retagging import Retagger
 from fstmorph.scorers import Scorer
 from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence, Word
@@ -102,8 +103,10 @@ class Model:
         scorer, has_trees = self.scorer, "agreement.json" in self._files
         with self._unpacking():
             agreement = Agreement.from_data(*packing.unpack_part("agreement", self._files)) if has_trees else None
-        morphology = cast(Morphology, self.morphology)
-        return Reinflector(scorer, morphology, self._bound_forms, self.tokenizer.contractions, agreement)
+        morphology, analyzer = cast(Morphology, self.morphology), cast(Analyzer, self.analyzer)
+        return Reinflector(
+            scorer, analyzer, Retagger(morphology, self._bound_forms), self.tokenizer.contractions, agreement
+        )
 
     @property
     def size(self) -> int:
@@ -159,7 +162,7 @@ class Model:
         return list(self.tokenizer.sentences(text, by_line=by_line))
 
     @overload
-    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...  # type: ignore[overload-overlap]
+    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...
     @overload
     def analyze(self, text: Sentence) -> Sentence: ...
     @overload
@@ -201,7 +204,7 @@ class Model:
     def reinflect(self, text: str, *changes: str) -> str:
         """Change features of words, as `"cat:Number=Plur"` says, and make the words that agree with them follow."""
         check_line(text, NOWHERE)
-        return "".join(sentence.text for sentence in self._reinflector.changed(self.analyze(text), changes)) or text
+        return self._reinflector.changed(self.analyze(text), changes) or text
 
     def log_probability(self, text: str | Sentence) -> float:
         """Of the words under an HMM, summed over tags. An unseen word counts as its class."""

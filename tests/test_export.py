@@ -1,5 +1,6 @@
 """Exports, run by the real tools."""
 
+import copy
 import itertools
 import math
 import random
@@ -81,9 +82,9 @@ def test_a_tool_gives_a_grammar_s_answers(models, exported, target):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_a_tool_tokenizes_as_we_do(english, target, tmp_path):
-    model, rng = fstmorph.compile(Path(__file__).parent.parent / "grammars" / "la"), random.Random(0)
-    model.tokenizer = english.tokenizer
+def test_a_tool_tokenizes_as_we_do(cases, target, tmp_path):
+    model, rng = copy.copy(cases), random.Random(0)
+    model.tokenizer = fstmorph.Tokenizer.compile(Path(__file__).parent.parent / "grammars" / "en" / "english.tokens")
     pieces = [
         "do",
         "n't",

@@ -51,12 +51,21 @@ def sentences(count, seed, nouns=NOUNS):
     return [sentence(rng, nouns) for _ in range(count)]
 
 
-def as_conllu(corpus):
+def attachment(rows, number):
+    """A word's head and relation."""
+    verb = 1 + [row[2] for row in rows].index("VERB")
+    noun = "nsubj" if number < verb else "obl"
+    kinds = {"VERB": (0, "root"), "NUM": (number + 1, "nummod"), "ADP": (number + 2, "case"), "NOUN": (verb, noun)}
+    return kinds.get(rows[number - 1][2], (verb, "dep"))
+
+
+def as_conllu(corpus, with_trees=False):
     lines = []
     for rows in corpus:
         for number, (form, lemma, pos, features) in enumerate(rows, 1):
             misc = "SpaceAfter=No" if number == len(rows) - 1 else "_"
-            lines.append(f"{number}\t{form}\t{lemma}\t{pos}\t_\t{features}\t_\t_\t_\t{misc}\n")
+            tree = "\t".join(map(str, attachment(rows, number))) if with_trees else "_\t_"
+            lines.append(f"{number}\t{form}\t{lemma}\t{pos}\t_\t{features}\t{tree}\t_\t{misc}\n")
         lines.append("\n")
     return "".join(lines)
 

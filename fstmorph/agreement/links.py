@@ -8,30 +8,45 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from fstmorph.agreement import frames
+from fstmorph.agreement.frames import Tree
 from fstmorph.agreement.parser import ROOT, Parser, relation_of
-from fstmorph.features import POS, features_of
+from fstmorph.features import POS, conflict, features_of
 from fstmorph.kernels import Arrays
 from fstmorph.sentence import Sentence, Word
 
 AGREEING = frozenset({"number", "person", "gender", "case", "definite", "animacy", "nounclass"})
 LONGEST_PATH, LEAST_KAPPA, LEAST_TREES = 3, 0.78, 50
-Tree = Sequence[tuple[int, str]]
+TREE_WEIGHT, CLASH_COST, FRAGMENT_COST = 0.5, 3.0, 2.5
+Links = dict[tuple[int, int], Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
     parser: Parser
     paths: Mapping[str, Sequence[str]]  # the features that each carries
+    costs: Mapping[str, float]
 
-    def links(self, words: Sequence[Word]) -> dict[tuple[int, int], Sequence[str]]:
+    def links(self, words: Sequence[Word]) -> Links:
         """The features in which each two words agree."""
-        found = _paths(words, self.parser.parse(words))
-        return {
-            pair: self.paths[path]
-            for one, two, path in found
-            if path in self.paths
-            for pair in ((one, two), (two, one))
-        }
+        return self._links(words, self.parser.parse(words))
+
+    def _links(self, words: Sequence[Word], tree: Tree) -> Links:
+        found = ((one, two, self.paths[path]) for one, two, path in _paths(words, tree) if path in self.paths)
+        return {pair: names for one, two, names in found for pair in ((one, two), (two, one))}
+
+    def oddness(self, words: Sequence[Word]) -> float:
+        """A cost for these tags: that of their tree, of words that should agree and don't, and of having no verb."""
+        tree, features = self.parser.parse(words), [features_of(word.tag) for word in words]
+        clashes = sum(
+            any(conflict({name: features[one][name]}, features[two]) for name in features[one].keys() & names)
+            for (one, two), names in self._links(words, tree).items()
+            if one < two
+        )
+        is_fragment = not any("fin" in own.get("verbform", ()) for own in features)
+        return (
+            TREE_WEIGHT * frames.cost_of(words, tree, self.costs) + CLASH_COST * clashes + FRAGMENT_COST * is_fragment
+        )
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Agreement | None":
@@ -42,22 +57,32 @@ class Agreement:
         pairs: defaultdict[tuple[str, str], Counter[tuple[frozenset[str], frozenset[str]]]] = defaultdict(Counter)
         for sentence in trees:
             features = [features_of(word.tag) for word in sentence]
-            for one, two, path in _paths(sentence.words, [(word.head or 0, relation_of(word)) for word in sentence]):
+            for one, two, path in _paths(sentence.words, _tree_of(sentence)):
                 for name in AGREEING & features[one].keys() & features[two].keys():
                     pairs[path, name][features[one][name], features[two][name]] += 1
         paths = defaultdict(list)
         for path, name in sorted(key for key, counts in pairs.items() if _kappa(counts) >= LEAST_KAPPA):
             paths[path].append(name)
-        return Agreement(Parser.learn(trees), dict(paths)) if paths else None
+        costs = frames.learn_costs((own.words, _tree_of(own)) for own in trees)
+        return Agreement(Parser.learn(trees), dict(paths), costs) if paths else None
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        return {"relations": self.parser.relations, "words": self.parser.words, "paths": self.paths}, {
-            "weights": self.parser.weights
-        }
+        return {
+            "relations": self.parser.relations,
+            "words": self.parser.words,
+            "paths": self.paths,
+            "costs": self.costs,
+        }, {"weights": self.parser.weights}
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Agreement":
-        return Agreement(Parser(settings["relations"], settings["words"], arrays["weights"]), settings["paths"])
+        return Agreement(
+            Parser(settings["relations"], settings["words"], arrays["weights"]), settings["paths"], settings["costs"]
+        )
+
+
+def _tree_of(sentence: Sentence) -> Tree:
+    return [(word.head or 0, relation_of(word)) for word in sentence]
 
 
 def _kappa(counts: Counter[tuple[frozenset[str], frozenset[str]]]) -> float:
@@ -82,7 +107,7 @@ def _paths(words: Sequence[Word], tree: Tree) -> Iterator[tuple[int, int, str]]:
             steps[head] += "+and"
     below = defaultdict(list)  # for each word, the marked words under it with their ways up
     for at, word in enumerate(words):
-        top, way = at, []
+        top, way = at, list[int]()
         while top != ROOT and len(way) <= LONGEST_PATH and not AGREEING.isdisjoint(features_of(word.tag)):
             below[top].append((at, way))
             top, way = tree[top][0], [*way, top]

@@ -63,7 +63,7 @@ class Parser:
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Parser":
-        sentences = sentences[: np.searchsorted(offsets(np.array([len(own.words) for own in sentences])), MAX_WORDS)]
+        sentences = sentences[: int(offsets(np.array([len(own.words) for own in sentences])).searchsorted(MAX_WORDS))]
         words = [word for sentence in sentences for word in sentence]
         common = Counter(relation_of(word) for word in words).most_common(MAX_RELATIONS - 1)
         relations = list(dict.fromkeys([OTHER, *(name for name, _ in common)]))
@@ -114,7 +114,10 @@ def _number(text: str) -> int:
 def _parse(
     atoms: Ints, templates: Ints, weights: Floats, delays: Floats, step: int, relations: int, heads: Ints, labels: Ints
 ) -> None:
-    """At step 0 it fills in `heads` and `labels`, and otherwise learns from them. Action 2r + 1 makes the right word a child."""
+    """At step 0 it fills in `heads` and `labels`, and otherwise learns from them.
+
+    Action 2r makes the left word a child with relation r, and 2r + 1 the right one.
+    """
     row = list(range(len(atoms)))
     missing = np.zeros(len(atoms) + 1, np.int64)
     for head in heads:

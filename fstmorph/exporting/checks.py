@@ -31,7 +31,7 @@ class Checks:
             *((own, True) for own in {-1, *self._table[0][1:]}),
         ]
         checks = [check for end in ends for check in self._first(*end)]
-        numbers, rows = {check: number for number, check in enumerate(checks)}, []
+        numbers, rows = {check: number for number, check in enumerate(checks)}, list[list[int]]()
         labels = [*classes, int(scanner.labels("\n")[0])]
         for check in checks:
             rows.append([])

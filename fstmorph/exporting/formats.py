@@ -46,7 +46,7 @@ def foma_binary(transducer: Transducer, name: str) -> bytes:
     places = {own: place for place, own in enumerate(sigma)}
     numbers, used = np.array([places[own] for own in names]), set(np.union1d(arcs.inputs, arcs.outputs).tolist())
     bare, is_final = np.flatnonzero(np.diff(arcs.starts) == 0), (arcs.finals < np.inf).astype(int).tolist()
-    added = (bare, -1, -1, -1, 0)
+    added: tuple[Any, ...] = (bare, -1, -1, -1, 0)
     columns = (arcs.sources(), numbers[arcs.inputs], numbers[arcs.outputs], arcs.targets, arcs.weights)
     lines = [np.insert(column, arcs.starts[bare], more) for column, more in zip(columns, added, strict=True)]
     counts = f"{len(arcs.inputs)} {len(is_final)} {len(lines[0]) + 1} {sum(is_final)}"

@@ -44,7 +44,7 @@ def for_openfst(folder: Path, machines: Machines, examples: Examples) -> Usage:
             (folder / f"{name}.att").write_bytes(formats.att(arcs, names))
             commands.append(_best_path(examples[name], "symbols.txt", name))
     commands += [f"fstcompile {tables} generator.att | fstinfo", "farinfo model.far"]
-    return Usage(commands, [CLOSED, NO_FLAGS, "A space is the symbol <space>."])
+    return Usage(commands, [CLOSED, NO_FLAGS, "A space is the symbol `<space>`."])
 
 
 def for_foma(folder: Path, machines: Machines, examples: Examples) -> Usage:
@@ -104,9 +104,9 @@ def for_tagger(folder: Path, scorer: HmmScorer, words: list[str]) -> Usage:
         attach(formats.symbol_table(names))
     (folder / "tagger.fst").write_bytes(fst.write_to_string())
     unseen = (
-        "tagger.fst reads words and writes tags. For a word that tagger-words.txt lacks, take the first that it has of: the word in "
-        "lower case; <S:-ending>, for its last four to one letters; <S:word>; <any:word>. S is 0 for a word with a digit, a period "
-        "for one with no letter, Aa for one that starts with a capital, and else a."
+        "tagger.fst reads words and writes tags. For a word that tagger-words.txt lacks, take the first that it has "
+        "of: the word in lower case; `<S:-ending>`, for its last four to one letters; `<S:word>`; `<any:word>`. S is 0 "
+        "for a word with a digit, a period for one with no letter, Aa for one with a capital first, and else a."
     )
     return Usage([_best_path(scorer.symbols(words), "tagger-words.txt", "tagger")], [unseen])
 

@@ -5,7 +5,7 @@ import struct
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from fstmorph.fst.flags import FLAG
 from fstmorph.fst.merging import merged
 from fstmorph.fst.request import Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
-from fstmorph.kernels import Arrays, Ints
+from fstmorph.kernels import Arrays, Bools, Ints
 
 OPEN = (UNKNOWN_LABEL, IDENTITY_LABEL)
 NO_REACH = np.zeros((0, 2), np.int32)
@@ -93,7 +93,7 @@ class Transducer:
 
         A string is taken as characters, so text that spells a tag is still text.
         """
-        mask = self.symbols.mask(free)[: self.symbols.first_character]
+        mask = self._mask(frozenset(free))
         return _reported(self.search(Request(self.symbols.encode(query), mask, needs_free=True)), "".join(query))
 
     def pairs(self) -> list[tuple[str, str]]:
@@ -114,6 +114,11 @@ class Transducer:
             key = text[output:read], text[free:output], text[read:stop]
             cheapest[key] = min(cost, cheapest.get(key, cost))
         return Found(sorted(Path(cost, *key) for key, cost in cheapest.items()), cyclic or overflowed, overflowed)
+
+    @cached_property
+    def _mask(self) -> Callable[[frozenset[str]], Bools]:
+        symbols = self.symbols
+        return lru_cache(64)(lambda free: symbols.mask(free)[: symbols.first_character])
 
     @cached_property
     def readable(self) -> frozenset[str]:

@@ -50,6 +50,7 @@ class Morphology:
         self.habits = habits
         self.alphabet = habits.alphabet
         self._tags = {tag_symbol(tag): tag for tag in tagset.tags}
+        self._tag_symbols = frozenset(self._tags)
         self._generated = lru_cache(CACHED_LEMMAS)(self._nothing_generated)
         self._listed_tags = lru_cache(CACHED_LEMMAS)(self._find_listed_tags)
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
@@ -154,7 +155,7 @@ class Morphology:
 
     def _attested_tags(self, lemma: str) -> tuple[Tag, ...]:
         """The tags that the lexicon has for exactly this spelling of the lemma."""
-        paths = self.transducers["lexicon-generator"].expand(normalize(lemma), self._tags)
+        paths = self.transducers["lexicon-generator"].expand(normalize(lemma), self._tag_symbols)
         return tuple(dict.fromkeys(self._tags[path.free] for path in paths))
 
     def _spelling(self, lemma: str, pos: str) -> str:
@@ -170,7 +171,7 @@ class Morphology:
     def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
         """The analyses of a form, best first."""
         form = normalize(form)
-        found = self._analyses("lexicon", form) or self._listed_analyses(form)
+        found = self._analyses("lexicon", form) or self.listed_analyses(form)
         return found or (self.guess_analyses(form) if guess else [])
 
     def guess_analyses(self, form: str) -> list[Candidate]:
@@ -202,7 +203,7 @@ class Morphology:
             Candidate(*own, form, 1.0, path.cost, source) for path in paths if (own := self._split(path.output))
         )
 
-    def _listed_analyses(self, form: str) -> list[Candidate]:
+    def listed_analyses(self, form: str) -> list[Candidate]:
         """With the corpus's tags, or else as the grammar spells them."""
         own = answers((reading for grammar in self.grammars for reading in grammar.analyses(form)), guess=False)
         lemmas = dict.fromkeys(normalize(found.lemma) for found in own)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
 # The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
 LISTED_IN_POS, SEEN, SEEN_IN_POS, UNCHANGED, ACRONYM, CASE, LENGTH = 2.95, 3.05, 0.69, 0.61, 1.37, 0.35, 1.61
 GUESSED_WITH_TAG, GUESSED_IN_POS, GUESSED = 0.41, 0.12, 0.65
+CONTRADICTED, SEEN_LEMMA = 2.5, 1.5
 
 
 class Proposals(NamedTuple):
@@ -37,6 +39,7 @@ class Lemmatizer:
         self._guessed = lru_cache(CACHED_LEMMAS)(self._guess)
         self._of_parts = lru_cache(None)(lambda parts: np.flatnonzero(np.isin(self._parts_of_speech, list(parts))))
         self.proposals = lru_cache(8 * CACHED_LEMMAS)(self._proposals)
+        self.support = lru_cache(8 * CACHED_LEMMAS)(self._support)
         self.lemmas = lru_cache(8 * CACHED_LEMMAS)(self._lemmas)
 
     def _spellings(self, form: str) -> list[str]:
@@ -70,9 +73,30 @@ class Lemmatizer:
             self._of_parts(frozenset(parts)),
         )
 
+    def _support(self, form: str, tag: Tag) -> float:
+        """The log odds that the transducers add to the scorer's for a tag that isn't listed with the word.
+
+        It gains if an unseen word is then a form of a seen lemma, and loses if the word's lemmas all spell the tag
+        otherwise, as `sing` does the present of `sang`.
+        """
+        attested, analyses = self._morphology.attested_tags, [own for found in self._listed(form) for own in found]
+        if any(own.tag == tag for own in analyses):
+            return 0.0
+        lemmas = {
+            own.lemma
+            for own in analyses or self._guessed(form)
+            if (analyses and own.tag.pos == tag.pos) or any(seen.pos == tag.pos for seen in attested(own.lemma))
+        }
+        lower, generate = self._morphology.alphabet.lower, self._morphology.generate
+        is_spelled = any(
+            lower(found.form) == lower(normalize(form)) for lemma in lemmas for found in generate(lemma, [tag])[0]
+        )
+        return -CONTRADICTED * (bool(lemmas) and not is_spelled) if analyses else SEEN_LEMMA * is_spelled
+
     def _lemmas(self, form: str, tag: Tag, is_first: bool) -> list[Candidate]:
         """Those listed with this tag. Failing that, all that any analyzer gives, weighed by what speaks for each."""
-        for found in self._listed(form):
+        by_grammar = map(self._morphology.listed_analyses, self._bases(form) * (len(form) <= MAX_WORD_CHARACTERS))
+        for found in chain(self._listed(form), by_grammar):
             if exact := [own for own in found if own.tag == tag]:
                 return ranked(exact)
         bases, attested = self._bases(form), self._morphology.attested_tags

@@ -128,7 +128,7 @@ def _prefixes(treebank: Treebank, ours: Sequence[Token]) -> Iterator[Rule]:
 
 
 def _whole_tokens(treebank: Treebank, ours: Sequence[Token]) -> Iterator[Rule]:
-    """Abbreviations, and other tokens that the rules would cut up. One seen once is kept only if it looks like the first."""
+    """Tokens that the rules would cut up. One seen once is kept only if it looks like an abbreviation."""
     spans, text = {(token.start, token.start + len(token.form)) for token in ours}, treebank.text
     starts, stops = (set(side) for side in zip(*spans, strict=True))
     good = Counter(
@@ -161,8 +161,7 @@ def _parted_tokens(treebank: Treebank, ours: Sequence[Token]) -> Iterator[Rule]:
         elif token.kind != Kind.UNSPACED:
             good[_key(f"{first} {''.join(rest)}")] += 1
     for key in _commonest(good, lambda key: bad[key.replace(" ", "")] + 1):
-        first, rest = key.split(" ")
-        yield Rule(Kind.TOKEN, f"{_literal(first)}(?={_literal(rest)}{NO_LETTER})")
+        yield Rule(Kind.TOKEN, "{}(?={}{})".format(*map(_literal, key.split(" ")), NO_LETTER))
 
 
 def _multiword_tokens(treebank: Treebank, ours: Sequence[Token]) -> Iterator[Rule]:

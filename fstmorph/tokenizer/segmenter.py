@@ -23,7 +23,7 @@ Feature = tuple[str, str | int]
 
 
 def learn_segmenter(runs: Sequence[Sequence[str]]) -> Transducer:
-    """From runs of words. Each run is decoded with a lexicon of the others, so that words are unseen as often as later."""
+    """From runs of words. Each is decoded with a lexicon of the others, so that some words are unseen."""
     counts = Counter(word for run in runs for word in run)
     folds = [runs[len(runs) * fold // FOLDS : len(runs) * (fold + 1) // FOLDS] for fold in range(FOLDS)]
     lexicons = [counts - Counter(word for run in fold for word in run) for fold in folds]

@@ -97,31 +97,30 @@ class Tokenizer:
         return not (goes_on or (line_length >= LONG_LINE and is_unfinished))
 
     def _stream(self, pieces: Iterable[str]) -> Iterator[Token]:
-        """An empty token comes first, with the text's leading space. The last tokens wait, as more text may change them."""
+        """An empty token comes first, with the leading space. The last ones wait, as more text may change them."""
         rest, offset, held, spaces = "", 0, Token("", 0, Kind.TOKEN, ""), list[str]()
         for piece in chain(pieces, [""]):
             rest += piece
             if piece and len(rest) < PIECE:
                 continue
             tokens = self.tokens(rest, offset)
-            settled = len(rest) if not piece else _settled(rest, tokens, offset)
-            spaces.append(rest[: tokens[0].start - offset if tokens else settled][:settled])
-            for token in tokens:
-                if token.start - offset >= settled:
-                    break
-                yield held._replace(space="".join(spaces)) if len(spaces) > 1 or spaces[0] != held.space else held
-                held, spaces = token, [token.space]
+            settled = _settled(rest, tokens, offset) if piece else len(rest)
+            tokens = [token for token in tokens if token.start < offset + settled]
+            spaces.append(rest[: tokens[0].start - offset if tokens else settled])
+            if tokens:
+                yield held._replace(space="".join(spaces))
+                yield from tokens[:-1]
+                held = tokens[-1]
+                spaces = [rest[held.start + len(held.form) - offset : settled]]
             rest, offset = rest[settled:], offset + settled
         yield held._replace(space="".join(spaces))
 
 
 def _settled(text: str, tokens: Sequence[Token], offset: int) -> int:
-    """How much of the text is tokenized for good: up to a space well before its end, or failing that a token's start."""
-    early = [
-        (before, own.start - offset) for before, own in pairwise(tokens) if own.start - offset < len(text) - LOOKAHEAD
-    ]
-    spaced = [start for before, start in early if before.space] or [start for _, start in early]
-    return spaced[-1] if spaced and len(text) - spaced[-1] < MAX_TOKEN_CHARACTERS else len(text)
+    """How much of the text is tokenized for good: up to a space well before its end, or else a token's start."""
+    late = range(len(text) - LOOKAHEAD, max(0, len(text) - LOOKAHEAD - MAX_TOKEN_CHARACTERS), -1)
+    starts = (own.start - offset for own in reversed(tokens) if own.start - offset in late)
+    return next(chain((at for at in late if text[at].isspace()), starts), len(text))
 
 
 def as_sentence(tokens: Iterable[Token], space_before: str = "", starts_paragraph: bool = False) -> Sentence:

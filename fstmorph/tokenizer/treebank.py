@@ -28,7 +28,8 @@ class Treebank:
     @staticmethod
     def of(sentences: Sequence[Sentence]) -> "Treebank":
         has_spacing = any(not word.space_after for sentence in sentences for word in sentence.words)
-        pieces, spans, sentence_starts, paragraph_starts, offset = [], {}, [], [], 0
+        spans: dict[tuple[int, int], tuple[str, ...]] = {}
+        pieces, sentence_starts, paragraph_starts, offset = [], [], [], 0
         for sentence in sentences:
             if len(spans) > MAX_WORDS:
                 break

@@ -17,7 +17,7 @@ def from_version_1(old: Transducer) -> Scanner:
     labels, arcs = old.symbols.labels, old.arcs
     sources = arcs.sources()
     stop = arcs.targets[(sources == 0) & (arcs.inputs == labels["!"])][0]
-    rows = {}
+    rows: dict[tuple[int, int], tuple[int, int]] = {}
     for source, read, written, target in np.stack([sources, arcs.inputs, arcs.outputs, arcs.targets], 1).tolist():
         cut = 0 if read else int(old.symbols.names[written][5:-1])
         if (source, read) not in rows or cut < rows[source, read][0]:

@@ -58,7 +58,7 @@ class Emissions:
 
     @staticmethod
     def learn(counts: Mapping[str, Mapping[int, float]], tag_count: int) -> "Emissions":
-        """Rare words stand for unseen ones. Each class backs off to a wider one, and each word a little to its class."""
+        """Rare words stand for unseen ones. A class backs off to a wider one, and a word a little to its class."""
         totals = {word: sum(own.values()) for word, own in counts.items()}
         rare = [word for word, total in totals.items() if total < RARE + 0.5] or list(counts)
         members = Counter(name for word in rare for name in classes_of(word))

@@ -75,7 +75,7 @@ class HmmScorer:
 
     def _score(self, query: Query) -> Scores:
         rows = [self._row(word, query.allowed.get(at), query.listed.get(at)) for at, word in enumerate(query.words)]
-        tags, nodes = ([own[column] for own in rows] for column in (0, 1))
+        tags, nodes = [own for own, _ in rows], [own for _, own in rows]
         nodes[0] = nodes[0] + self.transitions[END, tags[0]]
         nodes[-1] = nodes[-1] + self.transitions[tags[-1], END]
         edges = [self.transitions[before[:, None], after].ravel() for before, after in pairwise(tags)]
@@ -124,7 +124,8 @@ class HmmScorer:
         silent = np.zeros(len(before), np.int64)
         moving = (before, silent, silent, count + 1 + after, -self.transitions[before - 1, after])
         emitting = (count + 1 + forms.tags, words, forms.tags + 1, forms.tags + 1, -forms.scores)
-        sources, inputs, outputs, targets, costs = map(np.concatenate, zip(moving, emitting, strict=True))
+        columns: list[Any] = list(map(np.concatenate, zip(moving, emitting, strict=True)))
+        sources, inputs, outputs, targets, costs = columns
         finals = np.concatenate([-self.transitions[np.arange(count + 1) - 1, END], np.full(count, np.inf)])
         return (
             Arcs.sorted(sources, inputs, outputs, targets, costs, finals),
