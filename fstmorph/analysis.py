@@ -65,10 +65,8 @@ class Analyzer:
 
     def _query(self, words: Sequence[Word], keeps_listed: bool) -> Query:
         proposals = [self._lemmatizer.proposals(word.form) for word in words]
-        listed = {at: own.listed for at, own in enumerate(proposals)}
-        return Query(
-            [Word(word.form) for word in words], dict(enumerate(own.allowed for own in proposals)), listed, keeps_listed
-        )
+        listed = {at: own.listed for at, own in enumerate(proposals) if keeps_listed or not own.is_seen}
+        return Query([Word(word.form) for word in words], dict(enumerate(own.allowed for own in proposals)), listed)
 
 
 def _firsts(sentence: Sentence) -> set[int]:

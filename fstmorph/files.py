@@ -79,7 +79,7 @@ def _as_text(source: Source, encoding: str, stack: ExitStack) -> IO[str]:
             stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}. Use a name such as utf-8, latin-1 or utf-16.") from None
-        stack.callback(stream.detach)
+        stack.callback(lambda: stream.closed or stream.detach())  # the caller's file stays open
     return stream  # type: ignore[no-any-return]
 
 

@@ -133,4 +133,4 @@ def _as_json(hypothesis: Hypothesis) -> dict[str, object]:
         }
         for filling in hypothesis.slots
     ]
-    return {"text": _line(hypothesis), "probability": hypothesis.probability, "slots": slots}
+    return {"text": _line(hypothesis), "probability": float(f"{hypothesis.probability:.9g}"), "slots": slots}

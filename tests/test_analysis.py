@@ -78,3 +78,10 @@ def test_a_grammar_alone_analyzes_without_context(grammars):
         ("katu", "NOUN|Case=Ine|Number=Sing"),
         ("on", "_"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "lemmas"), [("Feed the geese.", "feed the goose ."), ("The wugs were blicking.", "the wug be blick .")]
+)
+def test_an_unseen_word_gets_a_lemma_that_spells_it(english, text, lemmas):
+    assert [word.lemma for word in english.analyze(text)[0]] == lemmas.split()

@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pynini
@@ -136,3 +137,9 @@ def test_plain_text_and_a_table_teach_what_context_decides(run, fails, written, 
     likelihoods = model.about["training"]["log_likelihoods"]
     assert likelihoods == sorted(likelihoods)
     assert likelihoods[0] < likelihoods[-1]
+
+
+def test_an_unknown_word_is_no_punctuation(tmp_path):
+    (tmp_path / "text.txt").write_text("Katu on talossa. Talot ovat kadulla. Talon katu on kaduissa.", "utf-8")
+    model = fstmorph.train(tmp_path / "text.txt", grammar=Path(__file__).parent.parent / "grammars/fi", scorer="hmm")
+    assert [word.tag.pos == "PUNCT" for word in model.analyze("Talo on kadussa.")[0]] == [False, False, False, True]

@@ -7,9 +7,10 @@ def test_kernels_return_without_running_numba_s_python_code(english):
     """Ctrl-C arriving in that code can crash the process."""
 
     def use_every_kernel():
-        tokenizer = english.tokenizer.transducer
+        tokenizer = english.transducers["tokenizer"]
         Transducer.from_fst(tokenizer.to_fst(), tokenizer.symbols).apply("a")
         english.inflect("two {cat} are sitting")
+        english.reinflect("The cat sleeps.", "cat:Number=Plur")
 
     use_every_kernel()  # compiling them is another matter
     modules = set()

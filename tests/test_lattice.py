@@ -22,7 +22,7 @@ def random_lattice(seed, length=None, slot_share=0.6):
     rng = np.random.default_rng(seed)
     sizes = rng.integers(1, 4, length or rng.integers(1, 6))
     nodes = rng.normal(0, 2, sizes.sum())
-    trellis = Trellis(sizes, nodes, rng.normal(0, 2, (sizes[:-1] * sizes[1:]).sum()))
+    edges = rng.normal(0, 2, (sizes[:-1] * sizes[1:]).sum())
     words, tags, slots = [], [], {}
     for position, size in enumerate(sizes):
         is_slot = rng.random() < slot_share
@@ -35,7 +35,7 @@ def random_lattice(seed, length=None, slot_share=0.6):
             slots[position] = SlotForms.collect(
                 [[("x", f, rng.uniform(0.1, 1), "lexicon") for f in own] for own in forms]
             )
-    return Lattice(Sentence(tuple(words)), trellis, tags, slots, Tagset(TAGS, {}))
+    return Lattice(Sentence(tuple(words)), Trellis(sizes, nodes, edges), tags, slots, Tagset(TAGS, {}))
 
 
 def tag_paths(trellis):

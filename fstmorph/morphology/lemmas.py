@@ -21,7 +21,7 @@ LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
 # The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
 LISTED_IN_POS, SEEN, SEEN_IN_POS, UNCHANGED, ACRONYM, CASE, LENGTH = 2.95, 3.05, 0.69, 0.61, 1.37, 0.35, 1.61
 GUESSED_WITH_TAG, GUESSED_IN_POS, GUESSED = 0.41, 0.12, 0.65
-CONTRADICTED, SEEN_LEMMA = 2.5, 1.5
+CONTRADICTED, SEEN_LEMMA, BY_GRAMMAR, ROUND_TRIP, CLOSE = 2.5, 1.5, 5.0, 1.0, 3.0
 
 
 class Proposals(NamedTuple):
@@ -29,6 +29,7 @@ class Proposals(NamedTuple):
 
     listed: Ints
     allowed: Ints
+    is_seen: bool  # in the corpus, and not only in a grammar
 
 
 class Lemmatizer:
@@ -71,27 +72,29 @@ class Lemmatizer:
         return Proposals(
             np.array(sorted(map(morphology.tagset.numbers.__getitem__, tags)), np.int64),
             self._of_parts(frozenset(parts)),
+            any(own.source == "lexicon" for found in self._listed(form) for own in found),
         )
 
     def _support(self, form: str, tag: Tag) -> float:
-        """The log odds that the transducers add to the scorer's for a tag that isn't listed with the word.
+        """The log odds that the transducers add to the scorer's for a tag that the corpus didn't show with the word.
 
-        It gains if an unseen word is then a form of a seen lemma, and loses if the word's lemmas all spell the tag
-        otherwise, as `sing` does the present of `sang`.
+        It gains if a grammar lists it, which the scorer can't know, or if an unseen word is then a form of a seen
+        lemma. It loses if the word's lemmas all spell the tag otherwise, as `sing` does the present of `sang`.
         """
         attested, analyses = self._morphology.attested_tags, [own for found in self._listed(form) for own in found]
         if any(own.tag == tag for own in analyses):
-            return 0.0
+            return BY_GRAMMAR * (not self.proposals(form).is_seen)
         lemmas = {
             own.lemma
             for own in analyses or self._guessed(form)
             if (analyses and own.tag.pos == tag.pos) or any(seen.pos == tag.pos for seen in attested(own.lemma))
         }
-        lower, generate = self._morphology.alphabet.lower, self._morphology.generate
-        is_spelled = any(
-            lower(found.form) == lower(normalize(form)) for lemma in lemmas for found in generate(lemma, [tag])[0]
-        )
+        is_spelled = any(self._spells(lemma, tag, form) for lemma in lemmas)
         return -CONTRADICTED * (bool(lemmas) and not is_spelled) if analyses else SEEN_LEMMA * is_spelled
+
+    def _spells(self, lemma: str, tag: Tag, form: str) -> bool:
+        lower, forms = self._morphology.alphabet.lower, self._morphology.generate(lemma, [tag])[0]
+        return any(lower(found.form) == lower(normalize(form)) for found in forms)
 
     def _lemmas(self, form: str, tag: Tag, is_first: bool) -> list[Candidate]:
         """Those listed with this tag. Failing that, all that any analyzer gives, weighed by what speaks for each."""
@@ -124,5 +127,10 @@ class Lemmatizer:
             odds += ACRONYM * (lemma.isupper() and form.isupper() and len(form) <= LONGEST_ACRONYM)
             odds += CASE * form[0].isupper() * math.log(capital if lemma[0].isupper() else 1 - capital)
             candidates.append(Candidate(lemma, tag, form, 1.0, -float(odds), "analogy" if seen else GUESSER))
+        close = [own for own in candidates if own.cost < min(other.cost for other in candidates) + CLOSE]
+        if len(close) > 1 and len(form) <= MAX_WORD_CHARACTERS:
+            failing = [own for own in close if not self._spells(own.lemma, tag, form)]
+            penalty = ROUND_TRIP * (len(failing) < len(close))
+            candidates = [replace(own, cost=own.cost + penalty * (own in failing)) for own in candidates]
         best = ranked(candidates)
         return ranked(replace(own, form=form) for own in best if own.probability >= LEAST_GUESS * best[0].probability)

@@ -18,8 +18,7 @@ class Query:
 
     words: Sequence[Word]
     allowed: Mapping[int, Ints]
-    listed: Mapping[int, Ints] = field(default_factory=dict)
-    keeps_listed: bool = False  # however unlikely they are
+    listed: Mapping[int, Ints] = field(default_factory=dict)  # kept, however unlikely they are
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,7 @@ class CrfScorer:
             for index, numbers in query.allowed.items():
                 allowed[start + index] = False
                 allowed[start + index, numbers] = True
-            for index, numbers in query.listed.items() if query.keeps_listed else ():
+            for index, numbers in query.listed.items():
                 listed[start + index, numbers] = True
         ranking = view.log_probabilities.masked_fill(~self.network.tensor(allowed), -torch.inf)
         least = ranking.amax(1, keepdim=True) - torch.where(reading.is_slot, SLOT_BEAM, VISIBLE_BEAM)[:, None]

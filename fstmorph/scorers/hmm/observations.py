@@ -15,6 +15,7 @@ ANY_CLASS = "<any:word>"
 LONGEST_ENDING, LEAST_IN_CLASS, RARE = 4, 4, 5
 CLASS_SMOOTHING, WORD_SMOOTHING = 4.0, 0.5
 LEAST_SHARE, MAX_TAGS = 0.002, 32
+SIGNS = "<.:word>"  # they lend no tags to the widest class, or a word could be punctuation
 
 
 def classes_of(word: str) -> Iterator[str]:
@@ -66,14 +67,14 @@ class Emissions:
             name: wider
             for word in rare
             for name, wider in pairwise(classes_of(word))
-            if members[name] >= LEAST_IN_CLASS
+            if members[name] >= LEAST_IN_CLASS or name == SIGNS
         }
         seen: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(tag_count))
         weights: defaultdict[str, float] = defaultdict(float)
         for word in rare:
             names = [name for name in classes_of(word) if name in parents or name == ANY_CLASS]
             weights[names[0]] += 0.5 / max(1, totals[word]) ** 2
-            for name in names:
+            for name in names[:-1] if SIGNS in names and members[SIGNS] < len(rare) else names:
                 seen[name][list(counts[word])] += np.array(list(counts[word].values())) / totals[word]
         shares = {ANY_CLASS: seen[ANY_CLASS] / seen[ANY_CLASS].sum()}
         for name in sorted(parents, key=lambda name: (not name.endswith(":word>"), len(name), name)):
