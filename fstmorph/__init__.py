@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from fstmorph.lattice import Hypothesis, Lattice
     from fstmorph.model import Model, load
     from fstmorph.tokenizer import Tokenizer
-    from fstmorph.training import train
+    from fstmorph.training.pipeline import train
 
 # These bring numba with them, and wait until they are used.
 _LAZY = {
@@ -42,7 +42,7 @@ _LAZY = {
     "export": "exporting.folder",
     "load": "model",
     "read_sentences": "corpus",
-    "train": "training",
+    "train": "training.pipeline",
 }
 
 __all__ = [

@@ -1,7 +1,7 @@
 """From sentences to lattices: the scorer weighs the tags, the transducers spell them, and case is put on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import TypeVar
@@ -12,42 +12,81 @@ from fstmorph.alternatives import differing, variants
 from fstmorph.casing import Casing, first_word
 from fstmorph.contractions import Contractions
 from fstmorph.errors import InputError, shorten
+from fstmorph.inflector.speller import Request, Speller
+from fstmorph.language_model import LanguageModel
 from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.lattice.forms import Option
 from fstmorph.lattice.mixture import mixture
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
+from fstmorph.reranking import Reranker
 from fstmorph.scorers import Query, Scorer, Scores
+from fstmorph.scorers.flat import FlatScorer
 from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
-from fstmorph.tags import Tag
 from fstmorph.tagset import Match
 from fstmorph.typed import typed_casings
 
 CHUNK_WORDS = 20_000
 LEAST_CASING = 0.02
+LEAST_NEURAL = 0.03
 _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
 class Decoder:
     scorer: Scorer
-    morphology: Morphology
+    speller: Speller
+    reranker: Reranker | None
     bound_forms: BoundForms
     contractions: Contractions
+    language_model: LanguageModel | None = None
+
+    @property
+    def morphology(self) -> Morphology:
+        return self.speller.morphology
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
         is_plain = [not any(word.alternatives for word in sentence.words) for sentence in sentences]
-        scores = iter(self.score(list(compress(sentences, is_plain))))
+        made = self.scored_lattices(list(compress(sentences, is_plain)))
         for sentence, plain in zip(sentences, is_plain, strict=True):
-            yield self.lattice(sentence, next(scores)) if plain else self.choice(sentence, variants(sentence))
+            yield next(made)[0] if plain else self.choice(sentence, variants(sentence))
+
+    def scored_lattices(self, sentences: Sequence[Sentence], rescore: bool = True) -> Iterator[tuple[Lattice, Scores]]:
+        """Of sentences that offer no alternative lemmas."""
+        scores = self.score(sentences)
+        requests = list(map(self._requests, sentences, scores))
+        spelled = iter(self.speller.spell([request for own in requests for request in own.values()]))
+        for sentence, own, likely in zip(sentences, scores, requests, strict=True):
+            lattice = self.lattice(sentence, own, dict(zip(likely, spelled, strict=False)))
+            if self.reranker and not _is_lone_word(sentence):
+                lattice = self.reranker.reranked(lattice, own)
+            yield self.language_model.rescored(lattice) if self.language_model and rescore else lattice, own
+
+    def _requests(self, sentence: Sentence, scores: Scores) -> dict[int, Request]:
+        """By node, for the tags that are likely enough to be worth the inflector's time."""
+        if not (self.speller.inflector and sentence.slots):
+            return {}
+        marginals, tags, requests = scores.trellis.marginals(), self.morphology.tagset.tags, {}
+        for index in sentence.slots:
+            word, nodes, match = sentence.words[index], scores.trellis.at(index), self._match(sentence, index)
+            is_new_tag = not (match.exact or match.unknown) and word.tag.pos and (not sentence.typed or self._is_flat)
+            for node in (nodes.start + np.flatnonzero(marginals[nodes] >= LEAST_NEURAL)).tolist():
+                tag = tags[scores.tags[node]]
+                requests[node] = Request(word.lemma, tag, word.tag if is_new_tag else tag)
+        return requests
+
+    @property
+    def _is_flat(self) -> bool:
+        return isinstance(self.scorer, FlatScorer)
 
     def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
         """One lattice of several sentences, each weighed by how well its own words fit where they stand."""
         positions = differing(options)
-        parts = list(map(self.lattice, options, self.score(options)))
+        parts = [lattice for lattice, _ in self.scored_lattices(options, rescore=False)]
         fits = np.array([sum(self._fit(own, start, stop, positions) for start, stop in own.spans) for own in options])
-        return mixture(sentence, parts, (fits - (costs or 0.0)).tolist())
+        mixed = mixture(sentence, parts, (fits - (costs or 0.0)).tolist())
+        return self.language_model.rescored(mixed) if self.language_model else mixed
 
     def _fit(self, sentence: Sentence, start: int, stop: int, positions: Sequence[int]) -> float:
         return self.scorer.fit(
@@ -88,7 +127,8 @@ class Decoder:
             return Match(np.array([tagset.numbers[constraint]]), True, ())
         return tagset.match(constraint)
 
-    def lattice(self, sentence: Sentence, scores: Scores) -> Lattice:
+    def lattice(self, sentence: Sentence, scores: Scores, spelled: Mapping[int, list[Candidate]]) -> Lattice:
+        """`spelled` has the forms of some nodes. The transducers give the others'."""
         tagset = self.morphology.tagset
         tags = [tagset.tags[number] for number in scores.tags.tolist()]
         penalties = np.zeros(len(tags))
@@ -96,18 +136,24 @@ class Decoder:
         slots = {}
         for index in sentence.slots:
             nodes, match = scores.trellis.at(index), self._match(sentence, index)
+            proposed = self.morphology.generate(sentence.words[index].lemma, tags[nodes])
+            forms = [spelled.get(node, own) for node, own in enumerate(proposed, nodes.start)]
             if sentence.typed:
-                options, penalties[nodes] = self._spell_typed(sentence, index, tags[nodes], casings.get(index))
+                options, penalties[nodes] = self._spell_typed(sentence, index, forms, casings.get(index))
             else:
-                options = self.spell(sentence, index, tags[nodes], scores)
+                options = self.cased(sentence, index, forms, scores)
             slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
+            if self._is_flat and not sentence.words[index].tag and len({own[0].form for own in forms}) > 1:
+                slots[index] = replace(slots[index], is_open=True)
             if not match.exact:
                 tags[nodes] = [sentence.words[index].tag.with_pos(tag.pos) for tag in tags[nodes]]
         return Lattice(
             sentence, scores.trellis.plus(penalties), tuple(tags), slots, tagset, contractions=self.contractions
         )
 
-    def spell(self, sentence: Sentence, index: int, tags: Sequence[Tag], scores: Scores) -> list[list[Option]]:
+    def cased(
+        self, sentence: Sentence, index: int, by_tag: Sequence[list[Candidate]], scores: Scores
+    ) -> list[list[Option]]:
         """For each tag, a corpus slot's forms in the letter cases that the scorer finds likely."""
         likely = [(Casing(i), share) for i, share in enumerate(scores.casing[index].tolist()) if share >= LEAST_CASING]
         if _is_lone_word(sentence):
@@ -119,16 +165,16 @@ class Decoder:
                 for found in forms
                 for casing, share in likely
             ]
-            for forms in self.morphology.generate(lemma, tags)
+            for forms in by_tag
         ]
 
     def _spell_typed(
-        self, sentence: Sentence, index: int, tags: Sequence[Tag], casing: Casing | None
+        self, sentence: Sentence, index: int, by_tag: Sequence[list[Candidate]], casing: Casing | None
     ) -> tuple[list[list[Option]], list[float]]:
         """Also a penalty for each tag, which rules out those with no form that fits the spacing."""
         lemma = sentence.words[index].lemma
         options, fits = [], []
-        for forms in self.morphology.generate(lemma, tags):
+        for forms in by_tag:
             by_fit: defaultdict[int, list[Candidate]] = defaultdict(list)
             for found in forms:
                 by_fit[self.bound_forms.fit(sentence, index, found.form)].append(found)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from fstmorph.corpus import refuse_slots
 from fstmorph.decoding import Decoder, chunks
 from fstmorph.errors import InputError
+from fstmorph.inflector.speller import Request
 from fstmorph.sentence import Sentence, Word, normalize
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def evaluate(
     if sample:
         jobs = random.Random(0).sample(jobs, min(sample, len(jobs)))
     by_group: defaultdict[str, list[tuple[bool, ...]]] = defaultdict(list)
-    for chunk in chunks((job, _masked(*job)) for job in jobs):
+    for chunk in chunks((job, masked_copy(*job)) for job in jobs):
         for outcome in _outcomes(decoder, chunk):
             for group in outcome.groups:
                 by_group[group].append(outcome.hits)
@@ -70,7 +71,7 @@ def _jobs(sentence: Sentence, hide: Hide) -> list[Job]:
     return [(sentence, scored)] if hide == Hide.ALL else [(sentence, [index]) for index in scored]
 
 
-def _masked(gold: Sentence, hidden: Sequence[int]) -> Sentence:
+def masked_copy(gold: Sentence, hidden: Sequence[int]) -> Sentence:
     words = [Word(word.form or "_") for word in gold.words]
     for index in hidden:
         words[index] = Word("", gold.words[index].lemma)
@@ -79,15 +80,18 @@ def _masked(gold: Sentence, hidden: Sequence[int]) -> Sentence:
 
 def _outcomes(decoder: Decoder, chunk: Sequence[tuple[Job, Sentence]]) -> Iterator[Outcome]:
     morphology, tagset = decoder.morphology, decoder.morphology.tagset
-    for ((gold, _), masked), scores in zip(chunk, decoder.score([masked for _, masked in chunk]), strict=True):
-        lattice = decoder.lattice(masked, scores)
+    words = (gold.words[at] for (gold, hidden), _ in chunk for at in hidden)
+    with_gold_tags = iter(
+        decoder.speller.spell([Request(own.lemma, tagset.nearest(own.tag), own.tag) for own in words])
+    )
+    made = decoder.scored_lattices([masked for _, masked in chunk])
+    for ((gold, _), masked), (lattice, scores) in zip(chunk, made, strict=True):
         ranked = lattice.form_probabilities()
         for filling in lattice.best().slots:
             word, forms = gold.words[filling.position], list(ranked[filling.position])
             lemma, wanted = normalize(word.lemma), normalize(word.form or "_")
-            gold_tag = word.tag if word.tag in tagset.numbers else tagset.tags[tagset.match(word.tag).numbers[0]]
             given_tag: defaultdict[str, float] = defaultdict(float)
-            for _, form, weight, _ in decoder.spell(masked, filling.position, [gold_tag], scores)[0]:
+            for _, form, weight, _ in decoder.cased(masked, filling.position, [next(with_gold_tags)], scores)[0]:
                 given_tag[form] += weight
             groups = {
                 "all": True,

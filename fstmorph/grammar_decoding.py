@@ -13,6 +13,7 @@ from fstmorph.contractions import Contractions
 from fstmorph.decoding import check_sentence
 from fstmorph.errors import ConstraintError, shorten
 from fstmorph.kernels import Ints
+from fstmorph.language_model import LanguageModel
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.forms import COPIED
 from fstmorph.lattice.mixture import mixture
@@ -29,15 +30,20 @@ SLOT_TAGS = 64
 class GrammarDecoder:
     morphology: GrammarMorphology
     contractions: Contractions
+    language_model: LanguageModel | None = None
 
     def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
         for sentence in sentences:
             has_choice = any(word.alternatives for word in sentence.words)
-            yield self.choice(sentence, variants(sentence)) if has_choice else self._lattice(sentence)
+            yield self.choice(sentence, variants(sentence)) if has_choice else self._rescored(self._lattice(sentence))
 
     def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
         differing(options)
-        return mixture(sentence, list(map(self._lattice, options)), [-cost for cost in costs] or [0.0] * len(options))
+        scores = [-cost for cost in costs] or [0.0] * len(options)
+        return self._rescored(mixture(sentence, list(map(self._lattice, options)), scores))
+
+    def _rescored(self, lattice: Lattice) -> Lattice:
+        return self.language_model.rescored(lattice) if self.language_model else lattice
 
     def analyzed(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         return (self.lattice(sentence).viterbi().sentence for sentence in sentences)

@@ -21,13 +21,18 @@ from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar_decoding import GrammarDecoder
+from fstmorph.inflector.search import Inflector
+from fstmorph.inflector.speller import GreedySpeller, Request, Speller
+from fstmorph.language_model import LanguageModel
 from fstmorph.lattice import Lattice
 from fstmorph.limits import MAX_ALTERNATIVES, MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Grammar, GrammarMorphology, Morphology
 from fstmorph.progress import progress_bar
 from fstmorph.reinflection import Reinflector
 from fstmorph.reinflection.retagging import Retagger
+from fstmorph.reranking import Reranker
 from fstmorph.scorers import Scorer
+from fstmorph.scorers.flat import FlatScorer
 from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence, Word
 from fstmorph.spacing import BoundForms
@@ -39,6 +44,8 @@ from fstmorph.version import __version__
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fstmorph.scorers.crf.scorer import CrfScorer
+
 BUNDLED = Path(__file__).parent / "models" / "en"
 LEAST_VARIANT = 0.05
 
@@ -46,11 +53,20 @@ LEAST_VARIANT = 0.05
 class Model:
     """Get one from `fstmorph.load`, `train` or `compile`. `about` is what `fstmorph info` shows."""
 
-    def __init__(self, about: Mapping[str, Any], files: Mapping[str, bytes], folder: Path | None, device: str) -> None:
+    def __init__(
+        self,
+        about: Mapping[str, Any],
+        files: Mapping[str, bytes],
+        folder: Path | None,
+        device: str,
+        lm: str | None = None,
+    ) -> None:
         self.about = dict(about)
         self.folder = folder
         self._files = files
         self._device = device
+        self._lm = lm
+        self._language_model = LanguageModel(lm, device) if lm else None
         with self._unpacking():
             self.morphology, self.tokenizer, self._bound_forms = packing.unpack(files)
 
@@ -80,8 +96,17 @@ class Model:
                 "a grammar alone has no scorer. Train it with a corpus, or on plain text with --scorer hmm."
             )
         with self._unpacking():
-            if self.about["training"]["scorer"] == "hmm":
+            kind = self.about["training"]["scorer"]
+            if kind == "none":
+                return FlatScorer(self.morphology)
+            if kind == "hmm":
                 return HmmScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset)
+            if kind == "paper":
+                from fstmorph.scorers.paper.scorer import PaperScorer
+
+                return PaperScorer.from_data(
+                    *packing.unpack_part("scorer", self._files), len(self.tagset), self._device
+                )
             from fstmorph.scorers.crf.scorer import CrfScorer
 
             return CrfScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset, self._device)
@@ -89,8 +114,25 @@ class Model:
     @cached_property
     def decoder(self) -> Decoder | GrammarDecoder:
         if isinstance(self.morphology, GrammarMorphology):
-            return GrammarDecoder(self.morphology, self.tokenizer.contractions)
-        return Decoder(self.scorer, self.morphology, self._bound_forms, self.tokenizer.contractions)
+            return GrammarDecoder(self.morphology, self.tokenizer.contractions, self._language_model)
+        reranker = None
+        if "reranker.json" in self._files:
+            with self._unpacking():
+                marks = cast("CrfScorer", self.scorer).marks
+                reranker = Reranker.from_data(*packing.unpack_part("reranker", self._files), marks)
+        return Decoder(
+            self.scorer, self._speller, reranker, self._bound_forms, self.tokenizer.contractions, self._language_model
+        )
+
+    @cached_property
+    def _speller(self) -> Speller:
+        morphology = cast(Morphology, self.morphology)
+        if "inflector.json" not in self._files:
+            return Speller(morphology)
+        with self._unpacking():
+            settings, weights = packing.unpack_part("inflector", self._files)
+            kind = GreedySpeller if self.about["training"]["scorer"] == "paper" else Speller
+            return kind(morphology, Inflector.from_data(settings, weights), settings["weights"])
 
     @cached_property
     def analyzer(self) -> Analyzer | GrammarDecoder:
@@ -118,7 +160,7 @@ class Model:
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
         """For `multiprocessing`. The caches stay behind."""
-        return Model, (self.about, self._files, self.folder, self._device)
+        return Model, (self.about, self._files, self.folder, self._device, self._lm)
 
     def save(self, folder: PathLike) -> None:
         """Write a new folder, or replace the model in an existing one."""
@@ -280,7 +322,11 @@ class Model:
         """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
         if not (lemma := lemma.strip()):
             raise InputError("the lemma is empty. Give a word, such as cat.")
-        return self.morphology.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
+        lemma, wanted = self.checked(lemma), self.tagset.parse_constraint(constraint)
+        if isinstance(self.morphology, GrammarMorphology):
+            return self.morphology.inflections(lemma, wanted)
+        requests = [Request(lemma, tag, tag) for tag in self.morphology.suited_tags(lemma, wanted)]
+        return [found for forms in self._speller.spell(requests) for found in forms]
 
     def pairs(self) -> list[tuple[str, str]]:
         """Every analysis of a compiled grammar with each of its forms. Endless ones are cut off, with a warning."""
@@ -317,7 +363,7 @@ class Model:
             return evaluation.evaluate(self.decoder, sentences, hide, sample, bar.advance)
 
 
-def load(folder: PathLike | None = None, *, device: str = "cpu") -> Model:
-    """Open a model folder, or the bundled English model."""
+def load(folder: PathLike | None = None, *, device: str = "cpu", lm: PathLike | None = None) -> Model:
+    """Open a model folder, or the bundled English model. `lm` is a masked language model's name or folder."""
     path = BUNDLED if folder is None else Path(folder)
-    return Model(*storage.read(path), path, device)
+    return Model(*storage.read(path), path, device, None if lm is None else str(lm))

@@ -47,7 +47,7 @@ class Tally:
             names = ", ".join(sorted(self.unknown_features)[:5]) + ", ..." * (len(self.unknown_features) > 5)
             yield f"{count} of {self.slots} slots had an unknown feature ({names}) and got the nearest tag's form"
         if count := self.new_combinations:
-            yield f"{count} of {self.slots} slots had a new combination of features and got the nearest tag's form"
+            yield f"{count} of {self.slots} slots had a new combination of features, so their forms are guesses"
         if count := self.copied:
             yield f"{count} of {self.slots} slots had no form in the grammar and kept their lemma"
 

@@ -69,6 +69,9 @@ class Tagset:
         number = self.numbers.get(Tag.parse(text)) if text else None
         return None if number is None else self.tags[number]
 
+    def nearest(self, tag: Tag) -> Tag:
+        return self.tags[self.numbers[tag] if tag in self.numbers else self.match(tag).numbers[0]]
+
     def known(self, part: str) -> str | None:
         """The part as this set spells it."""
         return part if part in self._part_numbers else self._by_folded.get(part.casefold())

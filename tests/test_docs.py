@@ -5,12 +5,14 @@ A block after a file's name and a colon is that file.
 """
 
 import doctest
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import nbclient
@@ -93,3 +95,10 @@ def test_the_notebook_runs_and_prints_what_it_shows(path):
     shown = printed(notebook)
     nbclient.execute(notebook, cwd=path.parent, timeout=300)
     assert printed(notebook) == pytest.approx(shown, abs=2e-3)
+
+
+def test_the_results_page_is_what_the_benchmark_writes(monkeypatch):
+    sweep = ROOT / "benchmarks" / "sweep"
+    monkeypatch.syspath_prepend(sweep)
+    results = json.loads((sweep / "results.json").read_bytes())
+    assert import_module("page").written(results) == (ROOT / "docs" / "results.md").read_text("utf-8")

@@ -30,6 +30,8 @@ from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
         ("two {sister-in-law}", "two sisters-in-law"),
         ("she {give up:Tense=Past} yesterday", "she gave up yesterday"),
         ("two {cats}", "two cats"),
+        ("I ate {a} apple and {a} pear", "I ate an apple and a pear"),
+        ("It was {a} {egg} in {a} {box}.", "It was an egg in a box."),
         ("two {goose} {panic:Tense=Past} and three {ox} ran", "two geese panicked and three oxen ran"),
     ],
 )

@@ -73,9 +73,9 @@ def test_a_random_table_is_exactly_its_rows_and_minimal(written, seed):
 
 def test_a_table_alone_is_a_model(written, run, tmp_path):
     path = written(
-        "verbs.txt", "sing\tsang\tV;PST\nsing\tsung\tV;V.PTCP;PST\ngo\tgone\tV;V.PTCP;PST\nC+V;PST\tx\tV;PST\n"
+        "verbs.tsv", "sing\tsang\tV;PST\nsing\tsung\tV;V.PTCP;PST\ngo\tgone\tV;V.PTCP;PST\nC+V;PST\tx\tV;PST\n"
     )
-    assert run("train", "--table", path, "-o", tmp_path / "m").code == 0
+    assert run("compile", path, "-o", tmp_path / "m").code == 0
     model = fstmorph.load(tmp_path / "m")
     assert model.inflect("{sing:V;PST} {sing:PST;V.PTCP} {sing:VerbForm=Part}") == "sang sung sung"
     assert run("lookup", "-m", tmp_path / "m", "--generate", "sing+PST;V", "C+V;PST+V;PST").out.split()[1::2] == [
@@ -84,5 +84,7 @@ def test_a_table_alone_is_a_model(written, run, tmp_path):
     ]
     with pytest.raises(fstmorph.ConstraintError, match="no form of 'go'"):
         model.inflect("{go:V;PST}")
+    path = path.rename(tmp_path / "verbs.txt")
+    assert fstmorph.train(table=path, epochs=1, progress=False).inflect("{sing:V;PST} {sing:PST;V.PTCP}") == "sang sung"
     with pytest.raises(GrammarError, match="its ending doesn't say"):
         fstmorph.compile(path)

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli.options import Device, Encoding, InputFile, ModelFolder, OutputFile, source_of, target_of
+from fstmorph.cli.options import (
+    Device,
+    Encoding,
+    InputFile,
+    LanguageModel,
+    ModelFolder,
+    OutputFile,
+    source_of,
+    target_of,
+)
 from fstmorph.corpus import Format
 from fstmorph.files import DEFAULT_ENCODING, name_of, writing
 from fstmorph.limits import MAX_NBEST
@@ -26,6 +35,7 @@ def inflect(
         Format | None,
         typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's format, where it differs."),
     ] = None,
+    lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
 ) -> None:
@@ -41,7 +51,7 @@ def inflect(
     formats = Formats.choose(
         name_of(source), str(target), format, input_format or (None if text is None else Format.TXT)
     )
-    loaded = load(model, device=device)
+    loaded = load(model, device=device, lm=lm)
     typing = text is None and input_file is None and sys.stdin.isatty()
     with writing(target) as output:
         tally = inflect_stream(loaded, source, output, formats, encoding, nbest, at_once=typing)

@@ -7,7 +7,16 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli.options import Device, Encoding, ModelFolder, ModelTarget, OutputFile, source_of, target_of
+from fstmorph.cli.options import (
+    Device,
+    Encoding,
+    LanguageModel,
+    ModelFolder,
+    ModelTarget,
+    OutputFile,
+    source_of,
+    target_of,
+)
 from fstmorph.files import DEFAULT_ENCODING, ending, writing
 
 
@@ -50,14 +59,24 @@ def train(
             "--grammar", metavar="GRAMMAR", help="A grammar, compiled or not, whose forms go ahead of guesses."
         ),
     ] = None,
-    table: Annotated[list[Path] | None, typer.Option(metavar="UNIMORPH", help="A table of forms, likewise.")] = None,
+    table: Annotated[
+        list[Path] | None, typer.Option(metavar="UNIMORPH", help="A table of forms, likewise; or alone, to learn from.")
+    ] = None,
     dev: Annotated[
         Path | None,
-        typer.Option(metavar="CORPUS", help="Decides when to stop.  [default: the folder's dev file, or a tenth]"),
+        typer.Option(
+            metavar="CORPUS", help="Sets how parts are weighed.  [default: the folder's dev file, or a tenth]"
+        ),
     ] = None,
     scorer: Annotated[
         ScorerKind, typer.Option(case_sensitive=False, help="With a grammar or table, hmm learns from plain text too.")
     ] = ScorerKind.CRF,
+    preset: Annotated[
+        str | None, typer.Option(metavar="paper", help="The configuration of Vylomova et al. 2019, as a reference.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Word vectors, in fastText's text format.")
+    ] = None,
     tokens: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to start from.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model on one machine.")] = 0,
     device: Device = "cpu",
@@ -72,17 +91,20 @@ def train(
     encoding: Encoding = DEFAULT_ENCODING,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
-    """Learn a model from a corpus with lemmas and tags."""
-    from fstmorph import storage, training
+    """Learn a model from a corpus with lemmas, or from a table of forms."""
+    from fstmorph import storage
+    from fstmorph.training import pipeline
 
     storage.check_target(output)
-    model = training.train(
+    model = pipeline.train(
         corpus and source_of(None, corpus),
         dev=dev,
         grammar=grammar,
         table=table,
         tokens=tokens,
+        vectors=vectors,
         scorer=scorer.value,
+        preset=preset and preset.lower(),
         seed=seed,
         device=device,
         epochs=epochs,
@@ -108,6 +130,7 @@ def evaluate(
     ] = None,
     format: Report = None,
     input_format: InputFormat = None,
+    lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
 ) -> None:
@@ -122,7 +145,7 @@ def evaluate(
     """
     from fstmorph.model import load
 
-    loaded = load(model, device=device)
+    loaded = load(model, device=device, lm=lm)
     with writing(target_of(output_file)) as output:
         frame = loaded.evaluate(
             source_of(None, gold), hide=hide, sample=sample, format=input_format, encoding=encoding, progress=True

@@ -22,6 +22,10 @@ OutputFile = Annotated[
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The input's encoding.  [default: UTF-8]", show_default=False)
 ]
+LanguageModel = Annotated[
+    str | None,
+    typer.Option("--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."),
+]
 Device = Annotated[str, typer.Option(metavar="NAME", help="Where torch runs: cpu, cuda, cuda:1, mps.")]
 
 

@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli.options import Device, Encoding, InputFile, ModelFolder, OutputFile, source_of, target_of
+from fstmorph.cli.options import (
+    Device,
+    Encoding,
+    InputFile,
+    LanguageModel,
+    ModelFolder,
+    OutputFile,
+    source_of,
+    target_of,
+)
 from fstmorph.errors import InputError, Place, shorten
 from fstmorph.exporting.target import Target
 from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
@@ -19,6 +28,7 @@ def lattice(
     draw: Annotated[Path | None, typer.Option(metavar="FILE", help="A picture: .svg, .png, .pdf or .dot.")] = None,
     analyze: Annotated[bool, typer.Option("--analyze", help="Show each word's lemmas and tags instead.")] = False,
     least: Annotated[float, typer.Option(min=0, max=1, metavar="P", help="Leave out choices less likely.")] = 0.01,
+    lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
 ) -> None:
@@ -26,7 +36,7 @@ def lattice(
     from fstmorph.lattice.tables import choices_at
     from fstmorph.model import load
 
-    source, loaded = source_of(None if text is None else [text], input_file), load(model, device=device)
+    source, loaded = source_of(None if text is None else [text], input_file), load(model, device=device, lm=lm)
     lines = ((number, line.strip()) for number, line in read_lines(source, encoding) if line.strip())
     number, line = next(lines, (0, ""))
     if not line or next(lines, None):

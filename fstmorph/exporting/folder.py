@@ -19,8 +19,11 @@ from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence
 
 README, TITLE = "README.md", "# Exported by fstmorph for "
+NO_INFLECTOR = "The neural inflector isn't finite-state. Its forms are here only for the lemmas of `export --lemmas`."
 NO_SCORER = {
-    "crf": "The scorer is a neural network, so these transducers take no context into account.",
+    **dict.fromkeys(
+        ("crf", "paper"), "The scorer is a neural network, so these transducers take no context into account."
+    ),
     "hmm": "The generator and the analyzer take no context into account. The HMM is exported for openfst and kaldi.",
 }
 NO_SEGMENTER = "It would list every way to segment text without spaces, so the tokenizer leaves that whole."
@@ -65,7 +68,8 @@ def export(
         if scorer == "hmm" and tool.takes_lattices:
             tagger = tools.for_tagger(draft, cast(HmmScorer, model.scorer), ["".join(examples["analyzer"]), "."])
             more = tools.Usage(tagger.commands + more.commands, tagger.limits + more.limits)
-        limits = [*usage.limits, *more.limits, *([NO_SCORER[scorer]] if scorer else [])]
+        limits = [*usage.limits, *more.limits, *([NO_SCORER[scorer]] if scorer in NO_SCORER else [])]
+        limits += [NO_INFLECTOR] * (scorer in ("crf", "paper", "none"))
         limits += [NO_SEGMENTER] * bool(model.tokenizer.segmenter and not tool.takes_lattices)
         readme = _readme(model, tool, sorted(draft.iterdir()), usage.commands + more.commands, limits, characters)
         (draft / README).write_bytes(readme.encode())

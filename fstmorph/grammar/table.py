@@ -33,9 +33,9 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
     symbols: dict[Tag, int] = {}
     written: dict[str, int] = {}
     for path in paths:
-        for number, lemma, form, tag in _rows(compilation, path):
+        for number, lemma, form, tag in rows_of(compilation, path):
             if tag not in written:
-                parsed = Tag.parse(tag.upper() if tag.islower() and "=" not in tag else tag)
+                parsed = tag_of(tag)
                 written[tag] = symbols.get(parsed) or symbols.setdefault(parsed, compilation.labels[f"+{parsed}"])
                 if len(symbols) > MAX_TABLE_TAGS:
                     problem = f"the table has over {MAX_TABLE_TAGS:,} tags. Check the order of its columns."
@@ -61,7 +61,11 @@ class _Column:
         return character_labels(self._text.decode()), np.array(self._lengths)
 
 
-def _rows(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, str, str]]:
+def tag_of(cell: str) -> Tag:
+    return Tag.parse(cell.upper() if cell.islower() and "=" not in cell else cell)
+
+
+def rows_of(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, str, str]]:
     lines = (numbered for numbered in compilation.lines(path) if numbered[1].strip(',; \t"\xa0'))
     top = list(islice(lines, TOP_LINES))
     separator = separator_of([line for _, line in top], lambda cells: _looks_like_row(cells) or bool(_columns(cells)))

@@ -51,7 +51,7 @@ class Lattice(Paths):
                 lemma = self.sentence.words[position].lemma
                 raise ConstraintError(
                     f"a grammar alone can't choose a form of {shorten(lemma)} from its context. "
-                    f"Give features, as in {{{lemma}:{self.tags_at(position)[0]}}}, or train it with a corpus.",
+                    f"Give features, as in {{{lemma}:{self.tags_at(position)[0]}}}, a corpus, or --lm.",
                     self.sentence.place,
                 )
         return self.best()

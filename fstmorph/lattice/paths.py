@@ -73,6 +73,15 @@ class Paths:
                 penalties[self.trellis.at(position)] = np.log(weights[position].sum(1))
         return self._trimmed(self.trellis.plus(penalties), np.arange(len(self.tags)), weights)
 
+    def favouring(self, gains: Mapping[int, Floats]) -> Self:
+        """Each path times exp(the gains of its columns at these slots)."""
+        scores, slots = np.zeros(len(self.tags)), dict(self.slots)
+        for position, gain in gains.items():
+            weights = slots[position].probabilities * np.exp((gain - gain.max()).clip(-60))
+            scores[self.trellis.at(position)] = np.log(weights.sum(1))
+            slots[position] = replace(slots[position], probabilities=weights / weights.sum(1, keepdims=True))
+        return replace(self, trellis=self.trellis.plus(scores), slots=slots) if gains else self
+
     def times(self, automaton: Automaton, token_of: Callable[[int, Tag, str], Hashable]) -> Self | None:
         """Each path reweighed by the automaton. A node is split by its tokens and the states after them."""
         states: list[Hashable] = [automaton.start]

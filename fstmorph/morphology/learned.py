@@ -12,10 +12,11 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import product
 
-from fstmorph.casing import Alphabet, CaseHabits
+from fstmorph.casing import CaseHabits
 from fstmorph.fst import Path, Transducer
 from fstmorph.fst.request import Request
 from fstmorph.induction import guesser, lexicon
+from fstmorph.induction.entries import base_forms, entries_of, tags_of
 from fstmorph.induction.lexicon import Entry, tag_symbol
 from fstmorph.induction.paradigms import Paradigms
 from fstmorph.induction.syncretism import Syncretism
@@ -56,17 +57,14 @@ class Morphology:
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
 
     @staticmethod
-    def learn(sentences: Sequence[Sentence], grammars: Sequence[Grammar] = ()) -> "Morphology":
+    def learn(
+        sentences: Sequence[Sentence], grammars: Sequence[Grammar] = (), tags: Sequence[Tag] = ()
+    ) -> "Morphology":
+        """`tags` fixes the tag set, which must hold the sentences' own."""
         habits = CaseHabits.learn(sentences)
-        words = [word for sentence in sentences for word in sentence.words]
-        tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
-        spelled = {tag: tag for tag in tags}  # one spelling of each, as UniMorph's order is free
-        written = Counter(
-            Entry(normalize(word.lemma), spelled[word.tag], normalize(word.form))
-            for word in words
-            if word.lemma and word.form
-        )
-        base = _base_forms(written, habits.alphabet)
+        tags = tags or tags_of(sentences)
+        written = entries_of(sentences, tags)
+        base = base_forms(written, habits.alphabet)
         syncretism = Syncretism.learn(base, tags)
         tagset = Tagset(tags, syncretism.feature_weights)
         pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
@@ -89,7 +87,7 @@ class Morphology:
         by_spelling: defaultdict[str, list[Tag]] = defaultdict(list)
         for tag in tags:
             if tag not in known:
-                by_spelling[self._spelling(lemma, tag.pos)].append(tag)
+                by_spelling[self.spelling(lemma, tag.pos)].append(tag)
         for spelling, missing in by_spelling.items():
             for tag, forms in self._generate(spelling, missing).items():
                 kept = _likely(forms)
@@ -97,13 +95,16 @@ class Morphology:
         return [known[tag] for tag in tags]
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        """The forms for the tags that meet the constraint and suit the lemma, in the tag set's order."""
+        return [found for forms in self.generate(lemma, self.suited_tags(lemma, constraint)) for found in forms]
+
+    def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
+        """Those that meet the constraint and suit the lemma, in the tag set's order."""
         tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]
         spellings = (lemma, self.alphabet.lower(lemma))
         known = next(
             filter(None, (find(own) for find in (self.attested_tags, self._listed_tags) for own in spellings)), ()
         )
-        return [found for forms in self.generate(lemma, self.paradigms.select(tags, known)) for found in forms]
+        return self.paradigms.select(tags, known)
 
     def _nothing_generated(self, lemma: str) -> dict[Tag, list[Candidate]]:
         return {}
@@ -154,11 +155,21 @@ class Morphology:
         )
 
     def _attested_tags(self, lemma: str) -> tuple[Tag, ...]:
-        """The tags that the lexicon has for exactly this spelling of the lemma."""
-        paths = self.transducers["lexicon-generator"].expand(normalize(lemma), self._tag_symbols)
-        return tuple(dict.fromkeys(self._tags[path.free] for path in paths))
+        return tuple(dict.fromkeys(entry.tag for entry in self.entries(normalize(lemma))))
 
-    def _spelling(self, lemma: str, pos: str) -> str:
+    def entries(self, lemma: str) -> list[Entry]:
+        """What the lexicon has for exactly this spelling of the lemma."""
+        paths = self.transducers["lexicon-generator"].expand(lemma, self._tag_symbols)
+        return [Entry(lemma, self._tags[path.free], path.output) for path in paths]
+
+    def has_form(self, form: str) -> bool:
+        return bool(self.transducers["lexicon-analyzer"].apply(list(form)))
+
+    def has_rule(self, lemma: str, tag: Tag) -> bool:
+        """Whether a grammar has a form for these, if only by a guess."""
+        return bool(self.pairings and _from_grammars(self.pairings, self.spelling(normalize(lemma), tag.pos), tag))
+
+    def spelling(self, lemma: str, pos: str) -> str:
         """`city` for `City`, if only that is known in this part of speech."""
         lowered = self.alphabet.lower(lemma)
         if lowered == lemma or (lemma.isupper() and lowered in self.habits.acronyms):
@@ -279,18 +290,6 @@ def _undisputed(
     mistaken = {entry.lemma for entry in sorted(base, key=lambda entry: entry.lemma) if differs(entry)}
     by_lemma = sorted(analogies.items(), key=lambda pair: pair[0].lemma) if pairings else analogies.items()
     return {entry: count for entry, count in by_lemma if entry.lemma in mistaken or not differs(entry)}
-
-
-def _base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Entry]:
-    """A spelling that no casing explains stays if it is the usual one (`McAfee`), and not if a slip (`ARe`)."""
-    base: Counter[Entry] = Counter()
-    for entry, count in written.items():
-        base[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
-    for entry in list(base):
-        plain = entry._replace(form=alphabet.in_case_of(entry.lemma, alphabet.lower(entry.form)))
-        if base[plain] > base[entry]:
-            base[plain] += base.pop(entry)
-    return base
 
 
 def _likely(forms: list[Candidate]) -> list[Candidate]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,6 +29,7 @@ class Scores:
     trellis: Trellis
     tags: Ints  # [nodes]
     casing: Floats  # [words, casings]
+    marks: Mapping[int, Floats] = field(default_factory=dict)  # at each slot, the log probability of each of `Marks`
 
     @staticmethod
     def joined(parts: Sequence["Scores"]) -> "Scores":
@@ -36,7 +38,9 @@ class Scores:
             return parts[0]
         tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
         casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
-        return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing)
+        starts = accumulate((len(part.trellis) for part in parts), initial=0)
+        marks = {start + at: row for part, start in zip(parts, starts, strict=False) for at, row in part.marks.items()}
+        return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing, marks)
 
 
 class Scorer(Protocol):

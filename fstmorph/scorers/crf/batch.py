@@ -15,7 +15,7 @@ from fstmorph.tagset import Tagset
 class Spellings:
     """The forms, or the lemmas, of a batch's words."""
 
-    bags: Ints  # [words, BAG_SIZE]
+    bags: Ints  # [words, BAG_SIZE + 1]
     evidence: Evidence
     shown: Bools  # [words]
 

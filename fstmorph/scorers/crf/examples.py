@@ -8,6 +8,7 @@ import numpy as np
 from fstmorph.casing import Alphabet, Casing, first_word
 from fstmorph.kernels import Bools, Floats, Ints, offsets, ranges
 from fstmorph.scorers.crf.batch import Batch, Spellings
+from fstmorph.scorers.crf.marks import Marks
 from fstmorph.scorers.crf.vocabulary import UNKNOWN, WHOLE_WORD, Evidence, Statistics, TagCounts, Vocabulary
 from fstmorph.sentence import Sentence, Word, normalize
 from fstmorph.tagset import Tagset
@@ -30,10 +31,13 @@ class Gold:
     tags: Ints  # [words]; NO_GOLD where the tag set lacks it
     casings: Bools  # [words, casings]: every casing that gives the written form
     has_lemma: Bools  # [words]
+    marks: Ints  # [words, kinds]
 
 
 class Examples:
-    def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary, tagset: Tagset, alphabet: Alphabet):
+    def __init__(
+        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, tagset: Tagset, alphabet: Alphabet, marks: Marks
+    ):
         words = [word for sentence in sentences for word in sentence.words]
         self.lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
         self._starts = offsets(self.lengths)
@@ -46,6 +50,7 @@ class Examples:
         self._has_lemma = np.array([bool(word.lemma) for word in words])
         self._tags = np.array([tagset.numbers.get(word.tag, NO_GOLD) for word in words], np.int64)
         self._ends_in_stop = np.array([len(s.words) > 1 and not s.words[-1].is_spelled for s in sentences], np.int64)
+        self._marks = marks.of((word.lemma, word.form) for word in words)
         self._casings = _casings(words, alphabet)
         self._counted_casings = np.eye(len(Casing), dtype=np.float32)[self._casings.argmax(1)]
         self._counted_casings[~self._has_lemma] = 0
@@ -58,12 +63,17 @@ class Examples:
         return Statistics(forms, lemmas, casings)
 
     def batch(
-        self, sentences: Ints, seen: Statistics, random: np.random.Generator, training: bool
+        self, sentences: Ints, seen: Statistics, random: np.random.Generator, training: bool, multiple: int = 1
     ) -> tuple[Batch, Gold]:
-        """Mask the sentences at random. In training, `seen` counted them, and the input is noised too."""
+        """Mask the sentences at random. In training, `seen` counted them, and the input is noised too.
+
+        The last words are left out, to make their number a `multiple`.
+        """
         lengths = self.lengths[sentences]
         if training:
             lengths = lengths - self._ends_in_stop[sentences] * (random.random(len(lengths)) < FRAGMENTS)
+        kept = np.diff(offsets(lengths).clip(max=lengths.sum() // multiple * multiple or multiple))
+        sentences, lengths = sentences[kept > 0], kept[kept > 0]
         words = ranges(self._starts[sentences], lengths)
         tags, has_lemma = self._tags[words], self._has_lemma[words]
         shows_form, shows_lemma, given = self._mask(words, lengths, random)
@@ -82,7 +92,7 @@ class Examples:
             casing_counts,
             given,
         )
-        return batch, Gold(tags, self._casings[words], has_lemma)
+        return batch, Gold(tags, self._casings[words], has_lemma, self._marks[words])
 
     def _mask(self, words: Ints, lengths: Ints, random: np.random.Generator) -> tuple[Bools, Bools, Floats]:
         def some(shares: Floats | float) -> Bools:

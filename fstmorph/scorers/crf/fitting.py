@@ -2,8 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,24 +13,28 @@ from torch.nn import functional
 from fstmorph.casing import Alphabet
 from fstmorph.kernels import offsets
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.learning import Optimizer, find_device, half_precision, has_bfloat16, seeded
 from fstmorph.scorers import Scores
 from fstmorph.scorers.crf.batch import Batch, buckets
 from fstmorph.scorers.crf.examples import Examples, Gold
+from fstmorph.scorers.crf.marks import Marks
 from fstmorph.scorers.crf.network import IMPOSSIBLE, Network, Reading, Sizes, log_partition, path_score
-from fstmorph.scorers.crf.scorer import BATCH_WORDS, CrfScorer, find_device
+from fstmorph.scorers.crf.scorer import BATCH_WORDS, CrfScorer
+from fstmorph.scorers.crf.vectors import Vectors
 from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary, frequent_cues, key_of
 from fstmorph.sentence import Sentence
 from fstmorph.tagset import Tagset
 
 TRAINING_TAGS = 8
-LEARNING_RATE = 3e-3
-WEIGHT_DECAY = 0.2
-DROPOUT = 0.2
+LEARNING_RATE = 5e-3
 VISIBLE_WEIGHT = 0.3
 CONTEXT_WEIGHT = 0.5
 CRF_WEIGHT = 0.5
+MARKS_WEIGHT = 0.25
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
+ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
+DEV_WORDS, MOST_MASKINGS = 2000, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,14 +55,19 @@ class Plan:
     sizes: Sizes
     batch_words: int
     epochs: int
-    patience: int
+    dropout: float
+    decay: float
 
     @staticmethod
     def for_corpus(words: int, cues: int, epochs: int | None) -> "Plan":
-        width = 128 if words < 40_000 else 192
-        sizes = Sizes(cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24)
-        planned = epochs or min(80, max(6, round(560 / words**0.3)))  # 70 for 1,000 words, 14 for 200,000
-        return Plan(sizes, min(800, max(100, words // 60)), planned, max(4, planned // 4))
+        def by_size(*values: float) -> float:
+            return float(np.interp(np.log10(words), (3, 4, 5, 6), values))
+
+        width = 64 if words < 3_000 else 128 if words < 40_000 else 192
+        sizes = Sizes(cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6)
+        planned = epochs or round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
+        batch_words = min(800, max(100, round(2.5 * words**0.5)))
+        return Plan(sizes, batch_words, planned, by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1))
 
 
 def fit(
@@ -68,39 +76,38 @@ def fit(
     tagset: Tagset,
     alphabet: Alphabet,
     *,
-    count_dev: bool,
+    vectors: Vectors | None,
     seed: int,
     device: str,
     epochs: int | None,
     report: Callable[[Progress], None],
 ) -> tuple[CrfScorer, Progress]:
-    """With `count_dev`, the dev sentences join the scorer's counts once they have done their job."""
-    counted = [*train, *dev] if count_dev else train
-    keys = {key_of(text) for sentence in counted for word in sentence.words for text in (word.form, word.lemma)}
-    texts = (text for sentence in train for word in sentence.words for text in (word.form, word.lemma) if text)
-    vocabulary = Vocabulary(frequent_cues(texts), sorted(keys | {""}))
-    examples, held_out = (Examples(part, vocabulary, tagset, alphabet) for part in (train, dev))
-    plan = Plan.for_corpus(int(examples.lengths.sum()), len(vocabulary.cues), epochs)
-    with torch.random.fork_rng(devices=[]), _one_thread():
-        torch.manual_seed(seed)
-        network = Network(plan.sizes, tagset, DROPOUT).to(find_device(device))
+    words = [word for sentence in train for word in sentence.words]
+    cues = frequent_cues(text for word in words for text in (word.form, word.lemma) if text)
+    vocabulary, marks = Vocabulary(cues, _keys(train), vectors.words if vectors else []), Marks.learn(words)
+    examples, held_out = (Examples(part, vocabulary, tagset, alphabet, marks) for part in (train, dev))
+    plan = Plan.for_corpus(len(words), len(cues), epochs)
+    shape = (len(vectors.words) + 1, vectors.values.shape[1]) if vectors else ()
+    with seeded(seed):
+        network = Network(replace(plan.sizes, marks=marks.sizes, vectors=shape), tagset, plan.dropout)
+        if vectors:
+            network.pretrained[1:] = torch.from_numpy(vectors.values)
+        network.to(find_device(device))
         network, progress = _optimize(network, plan, examples, held_out, np.random.default_rng(seed), report)
-        scorer = CrfScorer(network.half().float(), vocabulary, examples.statistics(), tagset)
+        scorer = CrfScorer(network.half().float(), vocabulary, examples.statistics(), tagset, marks)
         calibrate(scorer, dev_batches(held_out, scorer.statistics))
-    if count_dev:
-        scorer = replace(scorer, statistics=Examples(counted, vocabulary, tagset, alphabet).statistics())
     return scorer, progress
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """Batches this small gain little from more, and on a busy machine torch's spinning threads take 5 times as long."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
+def recounted(scorer: CrfScorer, sentences: Sequence[Sentence], alphabet: Alphabet) -> CrfScorer:
+    """With the counts of these sentences, so that a dev set carved from the corpus isn't lost to it."""
+    vocabulary = replace(scorer.vocabulary, keys=_keys(sentences))
+    statistics = Examples(sentences, vocabulary, scorer.tagset, alphabet, scorer.marks).statistics()
+    return replace(scorer, vocabulary=vocabulary, statistics=statistics)
+
+
+def _keys(sentences: Sequence[Sentence]) -> list[str]:
+    return sorted({"", *(key_of(text) for own in sentences for word in own.words for text in (word.form, word.lemma))})
 
 
 def _optimize(
@@ -113,37 +120,33 @@ def _optimize(
 ) -> tuple[Network, Progress]:
     seen = examples.statistics()
     dev = dev_batches(held_out, seen)
-    optimizer = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True)
+    optimizer = Optimizer(network, plan.decay)
+    multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
     average = copy.deepcopy(network).eval()
-    best, best_epoch, best_accuracy, last_gain, steps = average, 0, 0.0, 0, 0
+    best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
     for epoch in range(1, plan.epochs + 1):
         order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
         batches = list(buckets(order, examples.lengths, plan.batch_words))
         for position, chosen in enumerate(random.permutation(len(batches))):
             steps += 1
             done = (epoch - 1 + position / len(batches)) / plan.epochs
-            optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(steps / WARM_UP_STEPS, 1, 1.5 * (1 - done))
-            batch, gold = examples.batch(batches[chosen], seen, random, training=True)
-            optimizer.zero_grad()
-            torch.autograd.backward(_loss(network, batch, gold) / plan.batch_words)
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-            optimizer.step()
+            rate = LEARNING_RATE * min(steps / WARM_UP_STEPS, 1, 1.5 * (1 - done))
+            batch, gold = examples.batch(batches[chosen], seen, random, training=True, multiple=multiple)
+            optimizer.step(_loss(network, batch, gold, multiple > 1) / plan.batch_words, rate)
             if steps % AVERAGE_EVERY == 0:
                 _blend(average, network, max(AVERAGE_EVERY / (2 * len(batches) + AVERAGE_EVERY), 8 / (steps + 4)))
             report(Progress(epoch, plan.epochs, done, best_epoch, best_accuracy))
         accuracy = _slot_accuracy(average, dev)
-        if accuracy > best_accuracy:
-            last_gain = epoch
-        if accuracy >= best_accuracy:
+        # An earlier epoch has to be better by more than chance would have it.
+        if accuracy >= best_accuracy - 0.5 / math.sqrt(held_out.lengths.sum()):
             best, best_epoch, best_accuracy = copy.deepcopy(average), epoch, accuracy
-        if epoch - last_gain >= plan.patience:
-            break
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
 
 
 def dev_batches(held_out: Examples, seen: Statistics) -> list[tuple[Batch, Gold]]:
     random = np.random.default_rng(0)
-    chosen = buckets(np.argsort(held_out.lengths, kind="stable"), held_out.lengths, BATCH_WORDS)
+    repeats = min(MOST_MASKINGS, max(1, DEV_WORDS // int(held_out.lengths.sum())))  # a small set is masked several ways
+    chosen = buckets(np.argsort(held_out.lengths, kind="stable").repeat(repeats), held_out.lengths, BATCH_WORDS)
     return [held_out.batch(sentences, seen, random, training=False) for sentences in chosen]
 
 
@@ -153,13 +156,16 @@ def _blend(average: Network, network: Network, share: float) -> None:
         averaged.lerp_(current, share)
 
 
-def _loss(network: Network, batch: Batch, gold: Gold) -> Tensor:
-    reading = network(batch)
+def _loss(network: Network, batch: Batch, gold: Gold, is_rounded: bool) -> Tensor:
     tags, has_lemma = network.tensor(gold.tags), network.tensor(gold.has_lemma)
+    with half_precision(tags.device, is_rounded):
+        reading = network(batch)
+        marks = -network.marks(reading, slice(None)).gather(1, network.tensor(gold.marks))
     as_slots = functional.nll_loss(reading.as_slots.log_probabilities, tags, reduction="none")
     as_visible = functional.nll_loss(reading.as_visible.log_probabilities, tags, reduction="none")
     casing = -reading.casing.masked_fill(~network.tensor(gold.casings), IMPOSSIBLE).logsumexp(1)
     local: Tensor = ((as_slots + casing) * has_lemma).sum() + VISIBLE_WEIGHT * (as_visible * ~reading.is_slot).sum()
+    local += MARKS_WEIGHT * ((marks[:, :-1].sum(1) * has_lemma).sum() + marks[:, -1].sum())
     from_context = functional.cross_entropy(reading.from_context, tags, reduction="sum")
     return local + CONTEXT_WEIGHT * from_context + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
 

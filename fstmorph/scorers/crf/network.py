@@ -8,6 +8,7 @@ A slot's includes a term from its context alone, trained without the lemma, so t
 Shapes: W words in the batch, S sentences, N words in the longest, T tags, K tags kept.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +20,9 @@ from torch.nn import functional
 
 from fstmorph.casing import Casing
 from fstmorph.kernels import offsets
+from fstmorph.learning import Dropout
 from fstmorph.scorers.crf.batch import Batch, Spellings
+from fstmorph.scorers.crf.neighbours import KEY, Attention, Neighbours
 from fstmorph.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
 from fstmorph.tagset import Tagset
 
@@ -36,6 +39,10 @@ class Sizes:
     layers: int
     hidden: int
     transition: int
+    # Format version 1 has none of these.
+    marks: Sequence[int] = ()
+    reach: int = 0
+    vectors: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +64,7 @@ class Reading:
     as_visible: View
     from_context: Tensor  # [W, T], logits
     casing: Tensor  # [W, casings], log probabilities
+    context: Tensor  # [W, hidden]
     is_slot: Tensor  # [W]
     grid: Tensor  # [S, N], the word at each place
     filled: Tensor  # [S, N], false on padding
@@ -71,21 +79,7 @@ class _Encoded:
     words: Tensor  # [entries]
     tags: Tensor  # [entries]
     count_features: Tensor  # [entries, COUNT_FEATURES]
-
-
-class Dropout(nn.Module):
-    """Inverted dropout from random bytes, which on a CPU is several times faster than `nn.Dropout`."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.threshold = round(256 * rate)
-
-    def forward(self, values: Tensor) -> Tensor:
-        if not (self.training and self.threshold):
-            return values
-        noise = torch.empty((values.numel() + 7) // 8, dtype=torch.int64, device=values.device).random_(-(2**63), None)
-        kept = noise.view(torch.uint8)[: values.numel()].view(values.shape) >= self.threshold
-        return values * (kept.to(values.dtype) * (256 / (256 - self.threshold)))
+    shares: Tensor  # [entries]
 
 
 class TagVectors(nn.Module):
@@ -114,18 +108,25 @@ class Head(nn.Module):
         self.trust = nn.Linear(sizes.hidden, COUNT_FEATURES)
         self.dropout = Dropout(dropout)
 
-    def forward(self, context: Tensor, word: Tensor, seen: _Encoded, tag_vectors: Tensor, prior: Tensor) -> View:
+    def forward(self, context: Tensor, word: Tensor) -> Tensor:
         shift, gate = self.word(word).chunk(2, dim=1)
         # The gate lets a word choose what matters in its context: tense for a verb, case for a noun.
         mixed = self.context(context) * torch.sigmoid(gate) * 2 + shift
-        hidden = self.dropout(mixed + self.mix(functional.gelu(mixed)))
-        logits = torch.addmm(prior, hidden, tag_vectors.T)
+        hidden: Tensor = self.dropout(mixed + self.mix(functional.gelu(mixed)))
+        return hidden
+
+    def view(self, hidden: Tensor, seen: _Encoded, tag_vectors: Tensor, prior: Tensor, more: Tensor | None) -> View:
+        """`more` goes on where `hidden` ends, for tag vectors that are longer."""
+        scored = hidden if more is None else torch.cat([hidden, more.to(hidden.dtype)], dim=1)
+        logits = torch.addmm(prior, scored, tag_vectors[:, : scored.shape[1]].T).float()
         bonus = (self.trust(hidden).index_select(0, seen.words) * seen.count_features).sum(1)
-        return View(hidden, logits.index_put((seen.words, seen.tags), bonus, accumulate=True).log_softmax(1))
+        return View(hidden.float(), logits.index_put((seen.words, seen.tags), bonus, accumulate=True).log_softmax(1))
 
 
 class Network(nn.Module):
     temperature: Tensor
+    features: Tensor  # [T, parts], without the parts of speech
+    pretrained: Tensor
 
     def __init__(self, sizes: Sizes, tagset: Tagset, dropout: float = 0.0) -> None:
         super().__init__()
@@ -155,6 +156,18 @@ class Network(nn.Module):
         self.transitions = TagVectors(tagset, 2 * sizes.transition, 0.05)
         self.dropout = Dropout(dropout)
         self.register_buffer("temperature", torch.ones(()))
+        features = tagset.membership * ~np.isin(tagset.parts, tagset.pos)
+        self.register_buffer("features", torch.from_numpy(features), persistent=False)
+        if sizes.marks:
+            self.own_marks = nn.Linear(sizes.hidden, sum(sizes.marks[:-1]))
+            self.context_marks = nn.Linear(sizes.hidden, sizes.marks[-1])
+        if sizes.reach:
+            self.keys = nn.Linear(sizes.word, KEY)
+            self.attention = Attention(sizes.hidden, len(tagset.parts), sizes.reach)
+        if sizes.vectors:
+            self.register_buffer("pretrained", torch.zeros(*sizes.vectors))
+            self.from_pretrained = nn.Linear(sizes.vectors[1], 2 * sizes.embedding, bias=False)
+            nn.init.normal_(self.from_pretrained.weight, std=0.02)
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.as_tensor(array, device=self.temperature.device)
@@ -178,13 +191,35 @@ class Network(nn.Module):
 
         tags = self.tags()
         tag_vectors, bias = tags[:, :-1], tags[:, -1]
-        from_context = torch.addmm(bias, self.context_head(context), tag_vectors.T)
-        as_slots = self.slot_head(context, slots, lemmas, tag_vectors, from_context)
-        as_visible = self.visible_head(context, words, forms, tag_vectors, bias)
-        casing = self.casing(as_slots.hidden).log_softmax(1)
-        return Reading(
-            as_slots, as_visible, from_context, casing, ~has_form, self.tensor(rightward), self.tensor(filled)
-        )
+        summary = self.context_head(context)
+        from_context = torch.addmm(bias, summary, tag_vectors.T)
+        hidden, agreeing = self.slot_head(context, slots), None
+        if self.sizes.reach:
+            known = self._known_features(batch, forms, lemmas)
+            agreeing = self.attention(hidden, Neighbours.of(self.keys(words), known, batch.lengths, self.sizes.reach))
+            tag_vectors = torch.cat([tag_vectors, self.features], dim=1)
+        as_slots = self.slot_head.view(hidden, lemmas, tag_vectors, from_context, agreeing)
+        as_visible = self.visible_head.view(self.visible_head(context, words), forms, tag_vectors, bias, None)
+        casing = self.casing(hidden).float().log_softmax(1)
+        grid, is_filled = self.tensor(rightward), self.tensor(filled)
+        return Reading(as_slots, as_visible, from_context.float(), casing, summary, ~has_form, grid, is_filled)
+
+    def marks(self, reading: Reading, words: Tensor | slice) -> Tensor:
+        """[words, marks], log probabilities within each kind."""
+        own = self.own_marks(reading.as_slots.hidden[words]).split(list(self.sizes.marks[:-1]), dim=1)
+        kinds = (*own, self.context_marks(functional.gelu(reading.context[words])))
+        return torch.cat([kind.float().log_softmax(1) for kind in kinds], dim=1)
+
+    def _known_features(self, batch: Batch, forms: _Encoded, lemmas: _Encoded) -> Tensor:
+        """[W, parts], by a word's own tag, or else by those that its form or its lemma had in training."""
+        given = self.tensor(batch.given_parts) * self.features.amax(0)
+        usual = [
+            torch.zeros_like(given).index_add(0, own.words, self.features[own.tags] * own.shares[:, None])
+            for own in (forms, lemmas)
+        ]
+        is_tagged = given.any(1, keepdim=True)
+        of_slots = torch.maximum(given, usual[1])
+        return torch.where(self.tensor(batch.forms.shown)[:, None], torch.where(is_tagged, given, usual[0]), of_slots)
 
     def _normalize(self, vectors: Tensor) -> Tensor:
         normalized: Tensor = self.dropout(functional.layer_norm(vectors, vectors.shape[1:]))
@@ -200,8 +235,12 @@ class Network(nn.Module):
         weighted = seen_tags.index_select(0, tags) * self.tensor(np.sqrt(shares))[:, None]
         usual_tags = seen_tags.new_zeros(size, seen_tags.shape[1]).index_add(0, words, weighted)
         familiarity = self.tensor(np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1))
-        vectors = projection(torch.cat([self.cues(self.tensor(spellings.bags)), usual_tags, familiarity], dim=1))
-        return _Encoded(vectors, words, tags, self.tensor(count_features))
+        bags = self.tensor(spellings.bags)
+        joined = torch.cat([self.cues(bags[:, :BAG_SIZE]), usual_tags], dim=1)
+        if self.sizes.vectors:
+            joined = joined + self.from_pretrained(self.pretrained[bags[:, BAG_SIZE]])
+        vectors = projection(torch.cat([joined, familiarity], dim=1))
+        return _Encoded(vectors, words, tags, self.tensor(count_features), self.tensor(shares))
 
     def _read(self, words: Tensor, order: NDArray[Any], filled: NDArray[Any], side: int) -> Tensor:
         """For each word, the state of one direction just before it reaches that word."""

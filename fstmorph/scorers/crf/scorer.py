@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from fstmorph.errors import InputError
 from fstmorph.kernels import Arrays, Floats, offsets
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.learning import find_device
 from fstmorph.scorers import Query, Scores
 from fstmorph.scorers.crf.batch import Batch, buckets, encode
+from fstmorph.scorers.crf.marks import Marks
 from fstmorph.scorers.crf.network import Network, Sizes
 from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary
 from fstmorph.tagset import Tagset
@@ -30,6 +31,7 @@ class CrfScorer:
     vocabulary: Vocabulary
     statistics: Statistics
     tagset: Tagset
+    marks: Marks
 
     def score(self, queries: Sequence[Query]) -> list[Scores]:
         lengths = np.array([len(query.words) for query in queries], np.int64)
@@ -63,12 +65,14 @@ class CrfScorer:
         alive = (best >= least).cpu().numpy()
         nodes, edges = (tensor.cpu().numpy() for tensor in self.network.potentials(view, kept, reading.grid))
         tags, casing = kept.cpu().numpy(), reading.casing.exp().cpu().numpy()
+        marks = iter(self.network.marks(reading, reading.is_slot).cpu().numpy() if self.marks.counts else ())
         for row, length in enumerate(batch.lengths):
             words = slice(starts[row], starts[row + 1])
             own = alive[words]
             own_edges = edges[row, : length - 1][own[:-1, :, None] & own[1:, None]]
             trellis = Trellis(own.sum(1), nodes[row, :length][own].astype(float), own_edges.astype(float))
-            yield Scores(trellis, tags[words][own], casing[words])
+            slots = np.flatnonzero(~batch.forms.shown[words]).tolist()
+            yield Scores(trellis, tags[words][own], casing[words], dict(zip(slots, marks, strict=False)))
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
@@ -91,7 +95,7 @@ class CrfScorer:
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Weights are kept in half precision, to which training has rounded them."""
         weights = {f"weights.{name}": value.half().cpu().numpy() for name, value in self.network.state_dict().items()}
-        settings = {"sizes": asdict(self.network.sizes), "cues": self.vocabulary.cues, "keys": self.vocabulary.keys}
+        settings = {"sizes": asdict(self.network.sizes), **asdict(self.vocabulary), "marks": self.marks.counts}
         return settings, {**weights, **self.statistics.to_arrays()}
 
     @staticmethod
@@ -99,14 +103,11 @@ class CrfScorer:
         with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
             network = Network(Sizes(**settings["sizes"]), tagset)
         network.load_state_dict({name: torch.tensor(arrays[f"weights.{name}"]) for name in network.state_dict()})
-        vocabulary = Vocabulary(settings["cues"], settings["keys"])
-        return CrfScorer(network.eval().to(find_device(device)), vocabulary, Statistics.from_arrays(arrays), tagset)
-
-
-def find_device(name: str) -> torch.device:
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"torch cannot use the device {name!r} here. Use cpu, or cuda with a CUDA build.") from None
-    return device
+        vocabulary = Vocabulary(settings["cues"], settings["keys"], settings.get("with_vectors", []))
+        return CrfScorer(
+            network.eval().to(find_device(device)),
+            vocabulary,
+            Statistics.from_arrays(arrays),
+            tagset,
+            Marks(settings.get("marks", ())),
+        )

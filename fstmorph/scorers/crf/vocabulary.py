@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -23,6 +23,7 @@ _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
 _DIGIT = re.compile(r"\d")
 
 
+@lru_cache(1 << 16)
 def key_of(text: str) -> str:
     """The spelling under which a form or lemma is counted."""
     return _DIGIT.sub("0", normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES))
@@ -90,6 +91,7 @@ class Vocabulary:
 
     cues: list[str]
     keys: list[str]
+    with_vectors: list[str] = field(default_factory=list)
 
     @cached_property
     def _cue_numbers(self) -> dict[str, int]:
@@ -99,14 +101,22 @@ class Vocabulary:
     def _key_numbers(self) -> dict[str, int]:
         return {key: number for number, key in enumerate(self.keys)}
 
+    @cached_property
+    def _vector_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.with_vectors, 1)}
+
+    def _vector(self, text: str) -> int:
+        numbers, text = self._vector_numbers, normalize(text)
+        return numbers.get(text) or numbers.get(text.lower()) or numbers.get(text.capitalize(), UNKNOWN)
+
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        """Bags [texts, BAG_SIZE] and key numbers [texts]. The empty text has neither."""
+        """Bags [texts, BAG_SIZE + 1], each ending in its pretrained vector's number, and key numbers [texts]."""
         distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        bags = np.zeros((len(distinct), BAG_SIZE), np.int32)
+        bags = np.zeros((len(distinct), BAG_SIZE + 1), np.int32)
         keys = np.zeros(len(distinct), np.int32)
         for text, index in distinct.items():
             if text:
-                bags[index] = [self._cue_numbers.get(cue, UNKNOWN) for cue in cues_of(text)]
+                bags[index] = [*(self._cue_numbers.get(cue, UNKNOWN) for cue in cues_of(text)), self._vector(text)]
                 keys[index] = self._key_numbers.get(key_of(text), UNKNOWN)
         order = np.array([distinct[text] for text in texts], np.int64)
         return bags[order], keys[order]

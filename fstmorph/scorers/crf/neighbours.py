@@ -1,0 +1,49 @@
+"""A short cut for agreement: a word attends to its neighbours, and the tags that share their features gain.
+
+An LSTM has to learn this for each value of each feature, which a small corpus cannot teach.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fstmorph.kernels import Ints, offsets
+
+KEY, HEADS = 16, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    keys: Tensor  # [W, 2 * reach, KEY]
+    features: Tensor  # [W, 2 * reach, parts]
+    absent: Tensor  # [W, 2 * reach]
+
+    @staticmethod
+    def of(keys: Tensor, features: Tensor, lengths: Ints, reach: int) -> "Neighbours":
+        starts = np.repeat(offsets(lengths)[:-1], lengths)[:, None]
+        places = np.arange(len(keys))[:, None] + np.r_[-reach:0, 1 : reach + 1]
+        absent = (places < starts) | (places >= starts + np.repeat(lengths, lengths)[:, None])
+        index, mask = (torch.as_tensor(own, device=keys.device) for own in (np.where(absent, 0, places), absent))
+        return Neighbours(functional.embedding(index, keys.float()), functional.embedding(index, features), mask)
+
+
+class Attention(nn.Module):
+    def __init__(self, hidden: int, parts: int, reach: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(hidden, HEADS * (KEY + 2 * reach + 1))
+        self.gain = nn.Linear(hidden, HEADS * parts)
+        distances = torch.cat([torch.arange(reach, 0, -1), torch.arange(1, reach + 1), torch.ones(1)])
+        self.nearness = nn.Parameter(-distances.log().repeat(HEADS, 1) * 1.5)
+
+    def forward(self, hidden: Tensor, near: Neighbours) -> Tensor:
+        """[W, parts], what each feature adds to a tag's score. The last place attended to is no word at all."""
+        query = self.query(hidden).float().view(len(hidden), HEADS, -1)
+        by_word = (query[:, :, None, :KEY] * near.keys[:, None]).sum(3) / KEY**0.5
+        logits = functional.pad(by_word.masked_fill(near.absent[:, None], -1e4), (0, 1)) + query[:, :, KEY:]
+        with torch.autocast("cpu", enabled=False):  # such small products are slow in half precision
+            found = (logits + self.nearness).softmax(2)[:, :, :-1] @ near.features
+        gains: Tensor = 2 + 2 * self.gain(hidden).view(found.shape)
+        return (gains * found).sum(1)

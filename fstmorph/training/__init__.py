@@ -1,0 +1,1 @@
+"""From a corpus, a table or plain text to a model."""
