@@ -19,7 +19,7 @@ from fstmorph.lattice.forms import Option
 from fstmorph.lattice.mixture import mixture
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
-from fstmorph.reranking import Reranker
+from fstmorph.reranking.reranker import Reranker
 from fstmorph.scorers import Query, Scorer, Scores
 from fstmorph.scorers.flat import FlatScorer
 from fstmorph.sentence import Sentence, Word

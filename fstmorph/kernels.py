@@ -37,3 +37,10 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The indices of several runs, one run after another."""
     bounds = offsets(sizes)
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
+
+
+def narrowed(array: NDArray[Any]) -> NDArray[Any]:
+    """In the smallest type that holds its values exactly."""
+    with np.errstate(over="ignore"):
+        narrow = array.astype(np.min_scalar_type(array.max(initial=0)) if array.dtype.kind == "i" else np.float16)
+    return narrow if np.array_equal(narrow, array) else array

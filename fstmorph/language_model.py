@@ -40,9 +40,7 @@ class LanguageModel:
             )
         except Exception as error:  # the hub, the file formats and each architecture have errors of their own
             reason = str(error).strip().partition("\n")[0][:200]
-            problem = (
-                "this isn't a masked language model that can be reached on Hugging Face or in a folder"
-            )
+            problem = "this isn't a masked language model that can be reached on Hugging Face or in a folder"
             raise ModelError(f"{problem}. {reason}", Place(name)) from None
         finally:
             logging.set_verbosity(verbosity)

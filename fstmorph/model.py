@@ -30,7 +30,7 @@ from fstmorph.morphology import Candidate, Grammar, GrammarMorphology, Morpholog
 from fstmorph.progress import progress_bar
 from fstmorph.reinflection import Reinflector
 from fstmorph.reinflection.retagging import Retagger
-from fstmorph.reranking import Reranker
+from fstmorph.reranking.reranker import Reranker
 from fstmorph.scorers import Scorer
 from fstmorph.scorers.flat import FlatScorer
 from fstmorph.scorers.hmm.scorer import HmmScorer

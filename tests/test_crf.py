@@ -57,7 +57,7 @@ def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
 def test_training_hides_each_word_s_own_count(toy_model, treebank):
     sentence = next(read_sentences(treebank))
     scorer = toy_model.scorer
-    examples = Examples([sentence], scorer.vocabulary, scorer.tagset, toy_model.morphology.alphabet)
+    examples = Examples([sentence], scorer.vocabulary, scorer.tagset, toy_model.morphology.alphabet, scorer.marks)
     lemmas = [word.lemma for word in sentence.words]
     seen_once = {index for index, lemma in enumerate(lemmas) if lemmas.count(lemma) == 1}
     for training, counted in ((False, seen_once), (True, set())):

@@ -82,30 +82,31 @@ def test_whatever_the_weights_it_ends_with_a_form(action, expected):
 
 
 def table_rows(lemmas):
-    """The plural is one of two, which only the lemma's other forms tell. No row has a plural locative."""
+    """The stem is one of two, which only the lemma's other forms tell. No row has a plural locative."""
     for number, lemma in enumerate(lemmas):
+        stem = lemma + ("ur", "is")[number % 2]
         for case, ending in CASES.items():
-            yield f"{lemma}\t{lemma}{ending}\tN;{case};SG\n"
+            yield f"{lemma}\t{stem + 'e' if case == 'GEN' else lemma + ending}\tN;{case};SG\n"
             if case != "LOC" and (case, number < 6) != ("GEN", True):
-                yield f"{lemma}\t{lemma}{('ur', 'is')[number % 2]}{ending}\tN;{case};PL\n"
+                yield f"{lemma}\t{stem}{ending}\tN;{case};PL\n"
 
 
 @pytest.fixture(scope="module")
 def from_table(run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("table")
     (folder / "t.tsv").write_text("".join(table_rows(toy.NOUNS[:40])), "utf-8")
-    assert run("train", "--table", folder / "t.tsv", "--epochs", 40, "-o", folder / "m", "-q").code == 0
+    assert run("train", "--table", folder / "t.tsv", "--epochs", 25, "-o", folder / "m", "-q").code == 0
     return folder / "m"
 
 
 def test_a_table_alone_inflects_words(run, fails, from_table):
     known = toy.NOUNS[1]
-    rows = f"_\t{known}\tN;DAT;PL\n\n_\tżorbak\tN;DAT;SG\n\n_\tZorbak\tN;SG;GEN\n\n"
+    rows = f"_\t{known}\tN;DAT;PL\n\n_\tżorbak\tN;DAT;SG\n\n_\tZorbak\tN;SG;LOC\n\n"
     forms = [
         line.split("\t")[0]
         for line in run("inflect", "-m", from_table, "--format", "tsv", stdin=rows).out.split("\n\n")
     ]
-    assert forms == [f"{known}isko", "żorbakko", "Zorbakin", ""]
+    assert forms == [f"{known}isko", "żorbakko", "Zorbakta", ""]
     assert "can't choose a form" in fails("inflect", "-m", from_table, "two {zorbak}")
 
 

@@ -58,8 +58,8 @@ UNIMORPH_TABLE = "".join(
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        ("", {}, "no word with a form, a lemma and a tag"),
-        ("cats\t_\t_\n\ndogs\t_\t_\n", {}, "no word with a form, a lemma and a tag"),
+        ("", {}, "no word with both a form and a lemma"),
+        ("cats\t_\t_\n\ndogs\t_\t_\n", {}, "no word with both a form and a lemma"),
         ("cats\tcat\tN;PL\n", {}, "one annotated sentence"),
         ("cats\tcat\tN;PL\n\n_\tdog\tN;PL\n", {}, "line 3: the corpus has slots"),
         (UNIMORPH_TABLE, {}, "UniMorph table"),

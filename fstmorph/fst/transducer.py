@@ -18,7 +18,7 @@ from fstmorph.fst.flags import FLAG
 from fstmorph.fst.merging import merged
 from fstmorph.fst.request import Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
-from fstmorph.kernels import Arrays, Bools, Ints
+from fstmorph.kernels import Arrays, Bools, Ints, narrowed
 
 OPEN = (UNKNOWN_LABEL, IDENTITY_LABEL)
 NO_REACH = np.zeros((0, 2), np.int32)
@@ -158,7 +158,7 @@ class Transducer:
         return Transducer(symbols, openfst.from_fst(fst))
 
     def to_arrays(self, name: str) -> Arrays:
-        return {f"{name}.{field}": _narrowed(array) for field, array in self.arcs._asdict().items()}
+        return {f"{name}.{field}": narrowed(array) for field, array in self.arcs._asdict().items()}
 
     @staticmethod
     def from_arrays(name: str, symbols: Iterable[str], arrays: Arrays) -> "Transducer":
@@ -166,13 +166,6 @@ class Transducer:
         starts, inputs, outputs, targets = (array.astype(np.int32, copy=False) for array in integers)
         weights, finals = weights.astype(np.float32, copy=False), finals.astype(np.float32, copy=False)
         return Transducer(Symbols(symbols), Arcs(starts, inputs, outputs, targets, weights, finals))
-
-
-def _narrowed(array: np.ndarray) -> np.ndarray:
-    """In the smallest type that holds its values exactly."""
-    with np.errstate(over="ignore"):
-        narrow = array.astype(np.min_scalar_type(array.max(initial=0)) if array.dtype.kind == "i" else np.float16)
-    return narrow if np.array_equal(narrow, array) else array
 
 
 def _reported(found: Found, query: str) -> list[Path]:

@@ -51,8 +51,9 @@ class Speller:
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
         """The forms for each, best first. Many at once are much faster."""
-        found = {request: self._cache.get(request) or self._proposed(request) for request in requests}
-        if self.inflector and (new := [own for own in found if own not in self._cache and self._is_open(own)]):
+        cached = {request: self._cache.get(request) for request in requests}
+        found = {request: forms or self._proposed(request) for request, forms in cached.items()}
+        if self.inflector and (new := [own for own, forms in cached.items() if not forms and self._is_open(own)]):
             weights = np.array([self.weights.get(name, 0.0) for name in PRIOR])
             for request, (candidates, features) in zip(new, self._options(self.inflector, new), strict=True):
                 costs = -np.log(loglinear.softmax(features @ weights) + 1e-30)
@@ -132,9 +133,8 @@ class GreedySpeller(Speller):
     """As in the paper: the inflector's greedy form, and no transducer."""
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        assert self.inflector
-        tasks = [Task(normalize(own.lemma)[:LONGEST], own.asked) for own in requests]
-        return [
-            [Candidate(lemma, tag, next(iter(forms)) if len(lemma) <= LONGEST else lemma, 1.0, 0.0, NEURAL)]
-            for (lemma, tag, _), forms in zip(requests, self.inflector.inflect(tasks, beam=1), strict=True)
-        ]
+        words = [own for own in requests if len(own.lemma) <= LONGEST and any(map(str.isalpha, own.lemma))]
+        tasks = [Task(normalize(own.lemma), own.asked) for own in words]
+        answers = self.inflector.inflect(tasks, beam=1) if self.inflector else ()
+        forms = {own: next(iter(found)) for own, found in zip(words, answers, strict=False)}
+        return [[Candidate(own.lemma, own.tag, forms.get(own, own.lemma), 1.0, 0.0, NEURAL)] for own in requests]

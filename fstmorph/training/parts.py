@@ -14,7 +14,9 @@ from fstmorph.inflector.speller import Speller
 from fstmorph.kernels import Arrays
 from fstmorph.morphology import Grammar, Morphology
 from fstmorph.progress import Bar
-from fstmorph.reranking import Counts, Reranker
+from fstmorph.reranking.counts import Counts
+from fstmorph.reranking.reranker import Reranker
+from fstmorph.reranking.sounds import Sounds
 from fstmorph.scorers.crf.vectors import Vectors
 from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence, normalize
@@ -103,7 +105,7 @@ def with_crf(
         reranker = _reranker(scorer, speller, learning, dev)
         if learning is not sentences:
             scorer = fitting.recounted(scorer, sentences, partial.alphabet)
-            reranker = replace(reranker, counts=Counts.learn(sentences))
+            reranker = replace(reranker, counts=Counts.learn(sentences), sounds=Sounds.learn(sentences))
         data |= {"scorer": scorer.to_data(), "reranker": reranker.to_data()}
     facts = {
         "scorer": "paper" if options.is_paper else "crf",
@@ -157,5 +159,5 @@ def _reranker(scorer: "CrfScorer", speller: Speller, learning: Sequence[Sentence
             made = decoder.scored_lattices([masked for _, masked in chunk])
             yield from ((*own, gold) for own, (gold, _) in zip(made, chunk, strict=True))
 
-    reranker = Reranker(scorer.marks, Counts.learn(learning), {})
-    return reranker.weighed(held_out(), sum(len(own.words) for own in learning))
+    reranker = Reranker(scorer.marks, Counts.learn(learning), Sounds.learn(learning), {})
+    return reranker.weighed(held_out(), learning)

@@ -33,6 +33,7 @@ CRF_WEIGHT = 0.5
 MARKS_WEIGHT = 0.25
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
+PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
 ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
 DEV_WORDS, MOST_MASKINGS = 2000, 8
 
@@ -55,6 +56,7 @@ class Plan:
     sizes: Sizes
     batch_words: int
     epochs: int
+    usual_epochs: int
     dropout: float
     decay: float
 
@@ -65,9 +67,11 @@ class Plan:
 
         width = 64 if words < 3_000 else 128 if words < 40_000 else 192
         sizes = Sizes(cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6)
-        planned = epochs or round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
+        usual = round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
         batch_words = min(800, max(100, round(2.5 * words**0.5)))
-        return Plan(sizes, batch_words, planned, by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1))
+        return Plan(
+            sizes, batch_words, epochs or usual, usual, by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1)
+        )
 
 
 def fit(
@@ -124,6 +128,7 @@ def _optimize(
     multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
     average = copy.deepcopy(network).eval()
     best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
+    accuracies: list[float] = []
     for epoch in range(1, plan.epochs + 1):
         order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
         batches = list(buckets(order, examples.lengths, plan.batch_words))
@@ -140,6 +145,9 @@ def _optimize(
         # An earlier epoch has to be better by more than chance would have it.
         if accuracy >= best_accuracy - 0.5 / math.sqrt(held_out.lengths.sum()):
             best, best_epoch, best_accuracy = copy.deepcopy(average), epoch, accuracy
+        accuracies.append(accuracy)
+        if epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
+            break
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
 
 

@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from fstmorph.casing import Casing
-from fstmorph.kernels import Arrays, Floats, Ints, offsets, ranges
+from fstmorph.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
 from fstmorph.sentence import normalize
 
 SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
@@ -133,11 +133,12 @@ class Statistics:
     def to_arrays(self) -> Arrays:
         tables = {"forms": self.forms, "lemmas": self.lemmas}
         arrays = {f"{side}.{name}": getattr(tables[side], name) for side in tables for name in TagCounts.__slots__}
-        return {**arrays, "casings": self.casings}
+        return {name: narrowed(own) for name, own in {**arrays, "casings": self.casings.astype(np.int32)}.items()}
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Statistics":
         forms, lemmas = (
-            TagCounts(*(arrays[f"{side}.{name}"] for name in TagCounts.__slots__)) for side in ("forms", "lemmas")
+            TagCounts(*(arrays[f"{side}.{name}"].astype(np.int32) for name in TagCounts.__slots__))
+            for side in ("forms", "lemmas")
         )
-        return Statistics(forms, lemmas, arrays["casings"].reshape(-1, len(Casing)))
+        return Statistics(forms, lemmas, arrays["casings"].astype(np.float32).reshape(-1, len(Casing)))

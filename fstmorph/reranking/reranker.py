@@ -1,34 +1,32 @@
-"""Forms in context: the scorer's lattice, reweighed by what speaks for each form itself where it stands.
-
-That is how `an` wins before `apple` although its tag is that of `a`, and how a tiny corpus falls back on the lemma.
-"""
+"""A log-linear model over a slot's likeliest forms."""
 
 import math
-import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fstmorph import loglinear
-from fstmorph.kernels import Arrays, Bools, Floats, Ints
+from fstmorph.kernels import Arrays, Floats
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.results import LISTED
+from fstmorph.reranking.counts import Counts
+from fstmorph.reranking.sounds import Sounds
 from fstmorph.scorers import Scores
 from fstmorph.scorers.crf.marks import Marks
 from fstmorph.scorers.crf.vocabulary import key_of
-from fstmorph.sentence import Sentence
+from fstmorph.sentence import Sentence, Word
 
 MOST_FORMS, FIRMNESS, NEARBY = 12, 40.0, 40
+LEAST_MARK = 0.02  # or an irregular form would pay for being one
 # Each feature's weight before a model's own dev data is seen, with 1,000 words of training and with 10,000.
-# They come from the dev sets of six languages. The small corpus leaves its lemma only for a form that it is sure of.
+# They come from the dev sets of six languages.
 PRIOR = {
     "log_probability": (0.8, 0.75),
     "probability": (2.0, 0.0),
-    "is_the_lemma": (2.0, 0.4),
+    "is_the_lemma": (1.6, 0.4),
     "is_an_unseen_lemma": (0.6, 0.2),
     "is_listed": (0.05, 0.05),
     "is_seen": (0.2, 0.15),
@@ -46,46 +44,24 @@ PRIOR = {
     "end_edit_prior": (-0.07, -0.08),
     "ending_prior": (-0.04, -0.04),
     "word_prior": (-0.1, -0.06),
-    "within_its_tag": (0.7, 0.35),
+    "variant_by_marks": (0.3, 0.2),
+    "variant_by_sound": (1.0, 0.8),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Counts:
-    """Of the corpus's words and pairs of words, by their checksums."""
-
-    codes: Ints
-    counts: Ints
-
-    @staticmethod
-    def learn(sentences: Iterable[Sentence]) -> "Counts":
-        keys = ([key_of(word.form) for word in sentence.words] for sentence in sentences)
-        seen = Counter(_code(text) for own in keys for text in (*own, *map(" ".join, pairwise(["", *own, ""]))))
-        codes = sorted(seen)
-        return Counts(np.array(codes, np.int32), np.array([min(seen[code], 127) for code in codes], np.int8))
-
-    def of(self, texts: Sequence[str]) -> Floats:
-        codes = np.array(list(map(_code, texts)), np.int32)
-        places = np.searchsorted(self.codes, codes).clip(max=len(self.codes) - 1)
-        return np.where(self.codes[places] == codes, self.counts[places], 0).astype(float)
-
-
-def _code(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace")) - 2**31
 
 
 @dataclass(frozen=True, eq=False)
 class Reranker:
     marks: Marks
     counts: Counts
+    sounds: Sounds
     weights: Mapping[str, float]
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        return {"weights": self.weights}, {"codes": self.counts.codes, "counts": self.counts.counts}
+        return {"weights": self.weights, "sounds": self.sounds.rules}, asdict(self.counts)
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays, marks: Marks) -> "Reranker":
-        return Reranker(marks, Counts(arrays["codes"], arrays["counts"]), settings["weights"])
+        return Reranker(marks, Counts(**arrays), Sounds(settings["sounds"]), settings["weights"])
 
     def reranked(self, lattice: Lattice, scores: Scores) -> Lattice:
         weights, gains = np.array([self.weights[name] for name in PRIOR]), {}
@@ -96,7 +72,7 @@ class Reranker:
                 gains[position] = np.array([gain.get(key_of(form), min(gain.values())) for form in slot.forms])
         return lattice.favouring(gains)
 
-    def weighed(self, held_out: Iterable[tuple[Lattice, Scores, Sentence]], learned: int) -> "Reranker":
+    def weighed(self, held_out: Iterable[tuple[Lattice, Scores, Sentence]], learned: Sequence[Sentence]) -> "Reranker":
         """With weights that fit these lattices, each given with the sentence as it was written."""
         choices = []
         for lattice, scores, gold in held_out:
@@ -104,9 +80,11 @@ class Reranker:
                 keys, features = self._options(lattice, scores, position)
                 if len(keys) > 1 and (key := key_of(gold.words[position].form)) in keys:
                     choices.append(loglinear.Choice(features, keys.index(key)))
-        prior = loglinear.prior_for(learned, (1_000, 10_000), *np.array(list(PRIOR.values())).T)
-        fitted = loglinear.fit(choices, prior, FIRMNESS).round(3).tolist()
-        return replace(self, weights=dict(zip(PRIOR, fitted, strict=True)))
+        words = [word for sentence in learned for word in sentence.words]
+        prior = loglinear.prior_for(len(words), (1_000, 10_000), *np.array(list(PRIOR.values())).T)
+        weights = dict(zip(PRIOR, loglinear.fit(choices, prior, FIRMNESS).tolist(), strict=True))
+        weights["is_the_lemma"] += _caution(words)
+        return replace(self, weights={name: round(weight, 3) for name, weight in weights.items()})
 
     def _options(self, lattice: Lattice, scores: Scores, position: int) -> tuple[list[str], Floats]:
         """The slot's likeliest forms, letter case aside, and their features in the order of `PRIOR`."""
@@ -125,30 +103,53 @@ class Reranker:
             for at in (position - 1, position + 1)
         )
         nearby = {key_of(word.form) for word in words[max(0, position - NEARBY) : position + NEARBY]}
-        counts = self.counts.of([text for key in keys for text in (key, f"{left} {key}", f"{key} {right}")]).reshape(
-            -1, 3
-        )
+        counts = self.counts.beside(left, keys, right)
         marks = self.marks.of((lemma, key) for key in keys)
+        free_lemma = "" if words[position].tag.features else lemma  # one who asks for a plural wants no fallback
         plain = [
-            (math.log(shares[key]), shares[key], key == lemma, key == lemma and not listed, key in listed, count > 0)
+            (
+                math.log(shares[key]),
+                shares[key],
+                key == free_lemma,
+                key == free_lemma and not listed,
+                key in listed,
+                count > 0,
+            )
             for key, count in zip(keys, counts[:, 0].tolist(), strict=True)
         ]
         echoes = [(key in nearby, _shared_end(key, left), _shared_end(key, right)) for key in keys]
-        marked = scores.marks[position][marks].astype(float)
+        marked = np.logaddexp(scores.marks[position][marks], np.log(LEAST_MARK))
+        irregular = {spelled[column] for (_, column), source in slot.sources.items() if source in ("grammar", "table")}
+        marked[[key in irregular for key in keys]] = marked.max(0)  # the network has never seen what a grammar lists
         joint = lattice.joint(position) @ np.equal.outer(np.array(spelled, object), np.array(keys, object))
-        within = _within_tags(joint, np.array([key in listed for key in keys]), marked[:, :2].sum(1))
-        return keys, np.hstack([plain, np.log1p(counts), echoes, marked, self.marks.log_priors[marks], within[:, None]])
+        variants = joint * [key in listed for key in keys]
+        by_marks = (variants > 0) * np.exp(marked[:, :2].sum(1))
+        by_sound = self.sounds.odds(lemma, lattice.tags_at(position), keys, _rows_of_one(variants), left, right)
+        within = np.stack([_moved(joint, variants, odds) for odds in (by_marks, by_sound)], axis=1)
+        return keys, np.hstack([plain, np.log1p(counts), echoes, marked, self.marks.log_priors[marks], within])
 
 
-def _within_tags(joint: Floats, is_listed: Bools, scores: Floats) -> Floats:
-    """What each form gains if the listed forms of one tag, such as `a` and `an`, share its probability by these scores.
+def _caution(words: Sequence[Word]) -> float:
+    """More odds for the lemma in a tiny corpus: that is one kind of text, so its dev part flatters the model.
 
-    Between tags the scores mostly repeat the lattice, but here they are all that sees the context.
+    Leaving the lemma risks the more, the more of the language's words are their own lemma.
     """
-    shared = joint * is_listed
-    odds = (shared > 0) * (np.exp(scores - scores.max()) + 1e-30)
-    moved = shared.sum(1, keepdims=True) * odds / (odds.sum(1, keepdims=True) + 1e-300)
-    return np.asarray(np.log((joint - shared + moved).sum(0) / joint.sum(0) + 1e-4))
+    pairs = {(key_of(word.lemma), key_of(word.form)) for word in words if word.lemma and word.is_spelled}
+    unchanged = sum(lemma == form for lemma, form in pairs) / max(1, len(pairs))
+    return float(np.clip(3 * unchanged - 1, 0.2, 1.25) * np.interp(len(words), (1_500, 6_000), (1, 0)))
+
+
+def _moved(joint: Floats, variants: Floats, odds: Floats) -> Floats:
+    """What each form gains if the listed forms of one tag, such as `a` and `an`, share its probability by these odds.
+
+    Between tags such evidence mostly repeats the lattice, but within one it is all that sees the context.
+    """
+    moved = variants.sum(1, keepdims=True) * _rows_of_one(odds)
+    return np.asarray(np.log((joint - variants + moved).sum(0) / joint.sum(0) + 1e-4))
+
+
+def _rows_of_one(weights: Floats) -> Floats:
+    return np.asarray(weights / (weights.sum(1, keepdims=True) + 1e-300))
 
 
 def _shared_end(first: str, second: str) -> int:
