@@ -17,6 +17,7 @@ from fstmorph.language_model import LanguageModel
 from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.lattice.forms import Option
 from fstmorph.lattice.mixture import mixture
+from fstmorph.lattice.results import LISTED
 from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Candidate, Morphology
 from fstmorph.reranking.reranker import Reranker
@@ -30,6 +31,7 @@ from fstmorph.typed import typed_casings
 CHUNK_WORDS = 20_000
 LEAST_CASING = 0.02
 LEAST_NEURAL = 0.03
+LISTED_KIND = 2.0  # log odds for the parts of speech in which a grammar lists a lemma that the scorer hasn't seen
 _Item = TypeVar("_Item")
 
 
@@ -142,6 +144,9 @@ class Decoder:
                 options, penalties[nodes] = self._spell_typed(sentence, index, forms, casings.get(index))
             else:
                 options = self.cased(sentence, index, forms, scores)
+            if self.morphology.grammars and not self.morphology.attested_tags(sentence.words[index].lemma):
+                kinds = {own[0].tag.pos for own in proposed if own[0].source in LISTED}
+                penalties[nodes] += [LISTED_KIND * (tag.pos in kinds) for tag in tags[nodes]]
             slots[index] = SlotForms.collect(options, not match.exact, match.unknown)
             if self._is_flat and not sentence.words[index].tag and len({own[0].form for own in forms}) > 1:
                 slots[index] = replace(slots[index], is_open=True)

@@ -39,15 +39,20 @@ def test_aligned_actions_spell_the_form(seed):
     rng = random.Random(seed)
     pairs = [tuple("".join(rng.choices("abc", k=rng.randint(1, 6))) for _ in "lf") for _ in range(40)]
     letters = Letters("abc")
-    assert [replayed(lemma, own, letters) for (lemma, _), own in zip(pairs, align(pairs, letters), strict=True)] == [
-        form for _, form in pairs
-    ]
+    assert [
+        replayed(lemma, own, letters)
+        for (lemma, _), own in zip(pairs, align(pairs, letters, np.ones(len(pairs))), strict=True)
+    ] == [form for _, form in pairs]
 
 
 def test_a_common_affix_stays_whole_in_a_word_that_begins_like_it():
     pairs = [(stem, f"ge{stem}") for stem in ["geben", *toy.stems(30, 0, "n")]]
     letters = Letters.of(word for pair in pairs for word in pair)
-    assert align(pairs, letters)[0].tolist() == [*(WRITE + own for own in letters.exact("ge")), *[COPY] * 5, END]
+    assert align(pairs, letters, np.ones(len(pairs)))[0].tolist() == [
+        *(WRITE + own for own in letters.exact("ge")),
+        *[COPY] * 5,
+        END,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(4))

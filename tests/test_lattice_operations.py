@@ -182,8 +182,11 @@ def test_an_impossible_constraint_names_the_slot_and_its_choices(english):
 
 
 def test_two_verbs_take_one_tense(english):
-    lattice = english.lattice("she {come} in and {sit} down").tie("Tense", 1, 4).require(1, "Tense=Pres|Person=3")
-    assert lattice.best().text == "she comes in and sits down"
+    lattice = english.lattice("she {come} in and {sit} down").tie("Tense", 1, 4)
+    assert lattice.require(1, "Tense=Past").best().text == "she came in and sat down"
+    present = lattice.require(1, "Tense=Pres|Person=3")
+    assert present.probability("she comes in and sat down") == 0
+    assert present.tie("Number", 1, 4).best().text == "she comes in and sits down"
 
 
 def test_the_scorer_reranks_alternative_lemmas(english):

@@ -47,10 +47,11 @@ class Letters:
         return [*(self._numbers.get(letter.lower()[0], UNKNOWN) for letter in word), EDGE]
 
 
-def align(pairs: Sequence[tuple[str, str]], letters: Letters) -> list[Ints]:
+def align(pairs: Sequence[tuple[str, str]], letters: Letters, copy_prices: Floats) -> list[Ints]:
     """Each pair's actions, by Viterbi EM on a bigram model of edits.
 
-    A common affix thus becomes cheap as a whole, and is aligned alike in all its words.
+    A common affix thus becomes cheap as a whole, and is aligned alike in all its words. A pair's
+    copy price is the share that a copy pays of what spelling its letter would cost.
     """
     size = len(letters)
     sources, targets = (np.array([n for pair in pairs for n in letters.exact(pair[side])], np.int64) for side in (0, 1))
@@ -64,7 +65,7 @@ def align(pairs: Sequence[tuple[str, str]], letters: Letters) -> list[Ints]:
     edits = np.zeros(starts[-1], np.int64)
     for _ in range(ROUNDS):
         edits[:] = -1
-        _align(sources, source_starts, targets, target_starts, costs, spelling, edits)
+        _align(sources, source_starts, targets, target_starts, costs, spelling, copy_prices, edits)
         made = edits[edits >= 0]
         counts = np.zeros_like(costs)
         np.add.at(counts, (np.roll(made, 1), made), 1)
@@ -76,7 +77,14 @@ def align(pairs: Sequence[tuple[str, str]], letters: Letters) -> list[Ints]:
 
 @kernel
 def _align(
-    sources: Ints, source_starts: Ints, targets: Ints, target_starts: Ints, costs: Floats, spelling: Floats, edits: Ints
+    sources: Ints,
+    source_starts: Ints,
+    targets: Ints,
+    target_starts: Ints,
+    costs: Floats,
+    spelling: Floats,
+    copy_prices: Floats,
+    edits: Ints,
 ) -> None:
     """Each pair's cheapest edits fill the end of its part of `edits`. In one gap, steps go before writes."""
     size = len(spelling)
@@ -90,7 +98,7 @@ def _align(
             for j in range(len(target) + 1):
                 for kind in range(3):
                     if kind == 0 and i and j and source[i - 1] == target[j - 1]:
-                        edit, left, up, extra = COPY, i - 1, j - 1, spelling[source[i - 1]]
+                        edit, left, up, extra = COPY, i - 1, j - 1, copy_prices[pair] * spelling[source[i - 1]]
                     elif kind == 1 and i:
                         edit, left, up, extra = 2 + source[i - 1], i - 1, j, 0.0
                     elif kind == 2 and j:

@@ -12,6 +12,7 @@ from fstmorph.kernels import Floats, Ints
 
 PADDING = -1
 SAFE_DISTANCE = 3  # a letter nearer to an edit may be what causes it
+RELATIVE_COPY_PRICE = 0.25  # or an affix that two forms share would be rewritten, and not copied
 UNKNOWN_SHARE, STAND_INS = 0.04, 64
 
 
@@ -33,7 +34,8 @@ class Examples:
         ]
         self.letters = Letters.of(word for pair in pairs for word in pair)
         self.parts = sorted({part for entry in entries for part in entry.tag.parts})
-        self._actions = _padded(align(pairs, self.letters))
+        prices = np.array([1.0 if task.source_tag is None else RELATIVE_COPY_PRICE for task in self._tasks])
+        self._actions = _padded(align(pairs, self.letters, prices))
         self._sources = _padded([self.letters.read(source) for source, _ in pairs])
         self._stand_ins, self._random = _stand_ins(self._sources, len(self.letters), random), random
 

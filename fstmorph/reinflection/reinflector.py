@@ -22,7 +22,7 @@ from fstmorph.scorers import Query, Scorer
 from fstmorph.sentence import Sentence, Word
 from fstmorph.tags import Tag
 
-ANALYSES = 24
+ANALYSES, TREE_WEIGHT = 24, 2.5
 REACH = 60  # words on each side that may agree
 LEAST_SHIFT, LEAST_ODDS, TINY = 3.0, -1.0, 1e-9
 
@@ -54,7 +54,9 @@ class Reinflector:
         if (agreement := self.agreement) is None or len(sentence.words) > 2 * REACH:
             return sentence
         analyses = self.analyzer.lattice(sentence).nbest(ANALYSES)
-        return max(analyses, key=lambda own: own.log_probability - agreement.oddness(own.sentence.words)).sentence
+        return max(
+            analyses, key=lambda own: own.log_probability - TREE_WEIGHT * agreement.oddness(own.sentence.words)
+        ).sentence
 
     def _with_change(self, sentence: Sentence, at: int, wanted: Tag) -> Sentence:
         words, near = list(sentence.words), slice(max(0, at - REACH), at + REACH + 1)

@@ -103,7 +103,9 @@ class Reranker:
             for at in (position - 1, position + 1)
         )
         nearby = {key_of(word.form) for word in words[max(0, position - NEARBY) : position + NEARBY]}
-        counts = self.counts.beside(left, keys, right)
+        # A neighbouring slot's lemma tells how it starts, but its form is still open.
+        is_fixed = [at not in lattice.slots for at in (position - 1, position + 1)]
+        counts = self.counts.beside(left, keys, right) * [True, *is_fixed]
         marks = self.marks.of((lemma, key) for key in keys)
         free_lemma = "" if words[position].tag.features else lemma  # one who asks for a plural wants no fallback
         plain = [
@@ -117,7 +119,9 @@ class Reranker:
             )
             for key, count in zip(keys, counts[:, 0].tolist(), strict=True)
         ]
-        echoes = [(key in nearby, _shared_end(key, left), _shared_end(key, right)) for key in keys]
+        echoes = [
+            (key in nearby, _shared_end(key, left * is_fixed[0]), _shared_end(key, right * is_fixed[1])) for key in keys
+        ]
         marked = np.logaddexp(scores.marks[position][marks], np.log(LEAST_MARK))
         irregular = {spelled[column] for (_, column), source in slot.sources.items() if source in ("grammar", "table")}
         marked[[key in irregular for key in keys]] = marked.max(0)  # the network has never seen what a grammar lists

@@ -63,7 +63,13 @@ class Examples:
         return Statistics(forms, lemmas, casings)
 
     def batch(
-        self, sentences: Ints, seen: Statistics, random: np.random.Generator, training: bool, multiple: int = 1
+        self,
+        sentences: Ints,
+        seen: Statistics,
+        random: np.random.Generator,
+        training: bool,
+        multiple: int = 1,
+        masking: Floats = MASKING,
     ) -> tuple[Batch, Gold]:
         """Mask the sentences at random. In training, `seen` counted them, and the input is noised too.
 
@@ -76,7 +82,7 @@ class Examples:
         sentences, lengths = sentences[kept > 0], kept[kept > 0]
         words = ranges(self._starts[sentences], lengths)
         tags, has_lemma = self._tags[words], self._has_lemma[words]
-        shows_form, shows_lemma, given = self._mask(words, lengths, random)
+        shows_form, shows_lemma, given = self._mask(words, lengths, random, masking)
         form_bags, lemma_bags = self._form_bags[words], self._lemma_bags[words]
         forms, lemmas = seen.forms.of(self._form_keys[words]), seen.lemmas.of(self._lemma_keys[words])
         casing_counts = seen.casings[self._lemma_keys[words]]
@@ -94,11 +100,13 @@ class Examples:
         )
         return batch, Gold(tags, self._casings[words], has_lemma, self._marks[words])
 
-    def _mask(self, words: Ints, lengths: Ints, random: np.random.Generator) -> tuple[Bools, Bools, Floats]:
+    def _mask(
+        self, words: Ints, lengths: Ints, random: np.random.Generator, masking: Floats
+    ) -> tuple[Bools, Bools, Floats]:
         def some(shares: Floats | float) -> Bools:
             return random.random(len(words)) < np.repeat(shares, lengths)
 
-        _, least, greatest = random.choice(MASKING, len(lengths), p=MASKING[:, 0]).T
+        _, least, greatest = random.choice(masking, len(lengths), p=masking[:, 0]).T
         _, lemma_share, tag_share = random.choice(ANNOTATION, len(lengths), p=ANNOTATION[:, 0]).T
         has_lemma, tags = self._has_lemma[words], self._tags[words]
         is_slot = (some(random.uniform(least, greatest)) & has_lemma) | ~self._has_form[words]

@@ -33,6 +33,7 @@ CRF_WEIGHT = 0.5
 MARKS_WEIGHT = 0.25
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
+PAIR_STEPS, PAIR_RATE, MOSTLY_SLOTS = 400, 2e-2, np.array([(1.0, 0.5, 1.0)])
 PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
 ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
 DEV_WORDS, MOST_MASKINGS = 2000, 8
@@ -66,7 +67,9 @@ class Plan:
             return float(np.interp(np.log10(words), (3, 4, 5, 6), values))
 
         width = 64 if words < 3_000 else 128 if words < 40_000 else 192
-        sizes = Sizes(cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6)
+        sizes = Sizes(
+            cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6, pairs=24
+        )
         usual = round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
         batch_words = min(800, max(100, round(2.5 * words**0.5)))
         return Plan(
@@ -98,6 +101,7 @@ def fit(
             network.pretrained[1:] = torch.from_numpy(vectors.values)
         network.to(find_device(device))
         network, progress = _optimize(network, plan, examples, held_out, np.random.default_rng(seed), report)
+        learn_pairs(network, plan, examples, np.random.default_rng(seed))
         scorer = CrfScorer(network.half().float(), vocabulary, examples.statistics(), tagset, marks)
         calibrate(scorer, dev_batches(held_out, scorer.statistics))
     return scorer, progress
@@ -151,6 +155,20 @@ def _optimize(
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
 
 
+def learn_pairs(network: Network, plan: Plan, examples: Examples, random: np.random.Generator) -> None:
+    """The transitions between slots, on sentences that are mostly slots. The rest of the network stays as it is."""
+    seen, optimizer = examples.statistics(), Optimizer(network.pairs, plan.decay / 10)
+    batches = list(buckets(np.argsort(examples.lengths, kind="stable"), examples.lengths, plan.batch_words))
+    steps = min(PAIR_STEPS, min(3, plan.epochs) * len(batches))
+    network.train().requires_grad_(False).pairs.requires_grad_(True)
+    for step, chosen in enumerate(random.integers(0, len(batches), steps)):
+        batch, gold = examples.batch(batches[chosen], seen, random, training=True, masking=MOSTLY_SLOTS)
+        reading = network(batch)
+        loss = lattice_loss(network, reading, network.tensor(gold.tags), reading.is_slot).sum()
+        optimizer.step(loss / plan.batch_words, PAIR_RATE * min(1, 1.5 * (1 - step / steps)))
+    network.eval().requires_grad_(True)
+
+
 def dev_batches(held_out: Examples, seen: Statistics) -> list[tuple[Batch, Gold]]:
     random = np.random.default_rng(0)
     repeats = min(MOST_MASKINGS, max(1, DEV_WORDS // int(held_out.lengths.sum())))  # a small set is masked several ways
@@ -178,12 +196,12 @@ def _loss(network: Network, batch: Batch, gold: Gold, is_rounded: bool) -> Tenso
     return local + CONTEXT_WEIGHT * from_context + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
 
 
-def lattice_loss(network: Network, reading: Reading, tags: Tensor) -> Tensor:
+def lattice_loss(network: Network, reading: Reading, tags: Tensor, is_slot: Tensor | None = None) -> Tensor:
     """Minus the log probability of each sentence's tags, among each word's gold tag and its best rivals."""
     view = reading.as_shown()
     ranking = view.log_probabilities.detach().scatter(1, tags[:, None], math.inf)
     kept = ranking.topk(min(TRAINING_TAGS, ranking.shape[1])).indices
-    nodes, edges = network.potentials(view, kept, reading.grid)
+    nodes, edges = network.potentials(view, kept, reading.grid, is_slot)
     gold_path = torch.zeros_like(reading.grid)
     return log_partition(nodes, edges, reading.filled) - path_score(nodes, edges, reading.filled, gold_path)
 

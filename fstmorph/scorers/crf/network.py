@@ -42,6 +42,7 @@ class Sizes:
     # Format version 1 has none of these.
     marks: Sequence[int] = ()
     reach: int = 0
+    pairs: int = 0
     vectors: Sequence[int] = ()
 
 
@@ -164,6 +165,8 @@ class Network(nn.Module):
         if sizes.reach:
             self.keys = nn.Linear(sizes.word, KEY)
             self.attention = Attention(sizes.hidden, len(tagset.parts), sizes.reach)
+        if sizes.pairs:
+            self.pairs = TagVectors(tagset, 2 * sizes.pairs, 0.05)
         if sizes.vectors:
             self.register_buffer("pretrained", torch.zeros(*sizes.vectors))
             self.from_pretrained = nn.Linear(sizes.vectors[1], 2 * sizes.embedding, bias=False)
@@ -253,12 +256,22 @@ class Network(nn.Module):
         places[order[filled]] = np.flatnonzero(filled)
         return states.flatten(0, 1).index_select(0, self.tensor(places))
 
-    def potentials(self, view: View, kept: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
-        """Node scores [S, N, K] and edge scores [S, N-1, K, K] for the tags `kept` [W, K]."""
+    def potentials(
+        self, view: View, kept: Tensor, grid: Tensor, is_slot: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Node scores [S, N, K] and edge scores [S, N-1, K, K] for the tags `kept` [W, K].
+
+        A node already reflects the neighbours that it can see, so shared transitions stay weak. With `is_slot`,
+        two slots side by side get transitions of their own.
+        """
         corrections = functional.embedding(kept, self.corrections()) * self.correction(view.hidden)[:, None]
         nodes = view.log_probabilities.gather(1, kept) + corrections.sum(2)
         leaving, entering = functional.embedding(kept[grid], self.transitions()).chunk(2, dim=3)
         edges = leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
+        if self.sizes.pairs and is_slot is not None:
+            vectors = functional.embedding(kept, self.pairs()) * is_slot[:, None, None]
+            leaving, entering = vectors[grid].chunk(2, dim=3)
+            edges = edges + leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
         return functional.embedding(grid, nodes) / self.temperature, edges / self.temperature
 
 

@@ -63,7 +63,9 @@ class CrfScorer:
             min(SLOT_TAGS, len(self.tagset))
         )
         alive = (best >= least).cpu().numpy()
-        nodes, edges = (tensor.cpu().numpy() for tensor in self.network.potentials(view, kept, reading.grid))
+        nodes, edges = (
+            tensor.cpu().numpy() for tensor in self.network.potentials(view, kept, reading.grid, reading.is_slot)
+        )
         tags, casing = kept.cpu().numpy(), reading.casing.exp().cpu().numpy()
         marks = iter(self.network.marks(reading, reading.is_slot).cpu().numpy() if self.marks.counts else ())
         for row, length in enumerate(batch.lengths):
