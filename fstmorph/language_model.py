@@ -58,7 +58,7 @@ class LanguageModel:
         self._window = min(WINDOW_PIECES, longest)
 
     def rescored(self, lattice: Lattice) -> Lattice:
-        """Slot by slot from the left, each among the best forms so far. An open slot is the language model's to decide."""
+        """Slot by slot from the left, each among the best forms so far. It alone decides an open slot."""
         words, gains = list(lattice.best().sentence.words), {}
         if len(words) != len(lattice.sentence.words) or len(words) < 2:
             return lattice
