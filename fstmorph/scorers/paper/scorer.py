@@ -47,8 +47,10 @@ class Network(nn.Module):
         """Node scores [S, N, T], for sentences of one length."""
         device, words = self.transitions.device, [word for sentence in sentences for word in sentence]
         texts = {text: at for at, text in enumerate(dict.fromkeys(word.form or word.lemma for word in words))}
-        spellings = [torch.tensor([self.letter_numbers.get(c, 0) for c in text[-LONGEST_WORD:]]) for text in texts]
-        packed = rnn.pack_sequence(spellings, enforce_sorted=False).to(device=device)
+        spellings = [
+            torch.tensor([self.letter_numbers.get(c, 0) for c in text[-LONGEST_WORD:]], device=device) for text in texts
+        ]
+        packed = rnn.pack_sequence(spellings, enforce_sorted=False)
         spelled = self.speller(packed._replace(data=self.letters(packed.data)))[1][0].transpose(0, 1).flatten(1)
         whole = self.words(torch.tensor([self.word_numbers.get(key_of(text), 0) for text in texts], device=device))
         places = torch.tensor([(texts[word.form or word.lemma], word.is_slot) for word in words], device=device)
