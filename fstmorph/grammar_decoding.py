@@ -12,7 +12,6 @@ from fstmorph.casing import Casing
 from fstmorph.contractions import Contractions
 from fstmorph.decoding import check_sentence
 from fstmorph.errors import ConstraintError, shorten
-from fstmorph.kernels import Ints
 from fstmorph.language_model import LanguageModel
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.forms import COPIED
@@ -56,7 +55,7 @@ class GrammarDecoder:
             for position, (word, analyses) in enumerate(zip(sentence.words, found, strict=True))
         }
         nodes = [own for analyses in found for own in analyses]
-        trellis = _independent(np.array(list(map(len, found)), np.int64), [-own.cost for own in nodes])
+        trellis = Trellis.independent(np.array(list(map(len, found)), np.int64), [-own.cost for own in nodes])
         return Lattice(
             sentence, trellis, tuple(own.tag for own in nodes), slots, self.morphology.tagset, is_analysis=True
         )
@@ -101,7 +100,7 @@ class GrammarDecoder:
             scores += [-forms[0].cost - rank * math.log(2) for rank, forms in enumerate(choices)]
         return Lattice(
             sentence,
-            _independent(sizes, scores),
+            Trellis.independent(sizes, scores),
             tuple(tags),
             slots,
             self.morphology.tagset,
@@ -125,7 +124,3 @@ class GrammarDecoder:
         raise ConstraintError(
             f"the grammar has no form of {shorten(word.lemma)} with {word.tag}. It has {listed}", sentence.place
         )
-
-
-def _independent(sizes: Ints, scores: Sequence[float]) -> Trellis:
-    return Trellis(sizes, np.array(scores, float), np.zeros(int(sizes[:-1] @ sizes[1:])))

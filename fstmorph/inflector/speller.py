@@ -90,7 +90,7 @@ class Speller:
     def _options(self, inflector: Inflector, requests: Sequence[Request]) -> Iterator[tuple[list[Candidate], Floats]]:
         morphology = self.morphology
         spellings = [morphology.spelling(normalize(lemma), tag.pos) for lemma, tag, _ in requests]
-        known = {spelling: morphology.entries(spelling) for spelling in spellings}
+        known = {spelling: morphology.entries(spelling) for spelling in set(spellings)}
         tasks = [tasks_of(own, request.asked, known[own]) for own, request in zip(spellings, requests, strict=True)]
         answers = iter(inflector.inflect([task for own in tasks for task in own]))
         for request, spelling, own in zip(requests, spellings, tasks, strict=True):

@@ -56,6 +56,11 @@ class Trellis:
         )
 
     @staticmethod
+    def independent(sizes: Ints, nodes: Sequence[float] | Floats) -> "Trellis":
+        """One whose edges all score 0."""
+        return Trellis(sizes, np.array(nodes, float), np.zeros(int(sizes[:-1] @ sizes[1:])))
+
+    @staticmethod
     def concatenate(parts: Sequence["Trellis"]) -> "Trellis":
         """One trellis in which the parts are independent."""
         edges = [np.zeros(0)]

@@ -30,7 +30,7 @@ class FlatScorer:
         sizes = np.array(list(map(len, rows)), np.int64)
         # Each tag outweighs all that come after it, so that forms shared by several can't overtake it.
         nodes = np.concatenate([-math.log(2) * np.arange(size) for size in sizes])
-        trellis = Trellis(sizes, nodes, np.zeros(int(sizes[:-1] @ sizes[1:])))
+        trellis = Trellis.independent(sizes, nodes)
         return Scores(trellis, np.concatenate(rows), np.eye(len(Casing))[[Casing.BASE] * len(rows)])
 
     def _tags(self, word: Word, allowed: Ints | None) -> list[int]:

@@ -83,9 +83,10 @@ def with_crf(
         bar.update(INFLECTOR_SHARE + (1 - INFLECTOR_SHARE) * state.done, f"epoch {state.epoch}/{state.epochs}{best}")
 
     find_device(options.device)
-    texts = {normalize(text) for own in sentences for word in own.words for text in (word.form, word.lemma)}
-    wanted = texts | {text.lower() for text in texts}
-    vectors = Vectors.read(options.vectors, wanted, options.encoding) if options.vectors else None
+    vectors = None
+    if options.vectors:
+        texts = {normalize(text) for own in sentences for word in own.words for text in (word.form, word.lemma)}
+        vectors = Vectors.read(options.vectors, texts | {text.lower() for text in texts}, options.encoding)
     bar.update(0, "compiling transducers")
     partial = Morphology.learn(learning, grammars, tags_of(sentences))
     speller = _speller(partial, learning, dev, options, bar, INFLECTOR_SHARE)

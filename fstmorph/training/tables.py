@@ -1,6 +1,7 @@
 """A UniMorph table as examples to learn from."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 from fstmorph.files import DEFAULT_ENCODING, PathLike
@@ -17,9 +18,7 @@ def table_sentences(table: PathLike | Sequence[PathLike], encoding: str, seed: i
 
     project = Project.open(table, tables_only=True, encoding=None if encoding == DEFAULT_ENCODING else encoding)
     silent = Compilation(project, lambda _: None, lambda *_: None)
-    sizes: dict[str, int] = {}
-    for _, lemma, _, _ in (row for path in project.sources for row in rows_of(silent, path)):
-        sizes[lemma] = sizes.get(lemma, 0) + 1
+    sizes = Counter(lemma for path in project.sources for _, lemma, _, _ in rows_of(silent, path))
     kept, room = set(), MOST_ROWS
     for lemma in random.Random(seed).sample(list(sizes), len(sizes)):
         if room > 0:

@@ -88,7 +88,7 @@ class PaperScorer:
         path = Trellis(np.array(list(map(len, kept))), chosen, np.concatenate([np.zeros(0), *edges])).viterbi()[0]
         casings = np.full(len(nodes), Casing.BASE)
         casings[first_word(Sentence(tuple(query.words)))] = Casing.CAPITAL if self.starts_with_capital else Casing.BASE
-        only = Trellis(np.ones(len(nodes), np.int64), np.zeros(len(nodes)), np.zeros(len(nodes) - 1))
+        only = Trellis.independent(np.ones(len(nodes), np.int64), np.zeros(len(nodes)))
         return Scores(only, np.concatenate(kept)[path], np.eye(len(Casing))[casings])
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
