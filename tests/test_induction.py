@@ -80,9 +80,10 @@ def test_a_paradigm_keeps_to_the_lemma_s_gender_and_part_of_speech():
         for ending, number in (("", "Sing"), ("s", "Plur"))
     ]
     morphology = learn([*rows, "luna luna NOUN|Gender=Fem|Number=Sing", "de de ADP"])
-    found = [(found.form, str(found.tag)) for found in morphology.inflections("luna", Tag.parse(""))]
+    tags = morphology.suited_tags("luna", Tag.parse(""))
+    found = [(found.form, str(found.tag)) for forms in morphology.generate("luna", tags) for found in forms]
     assert found == [("luna", "NOUN|Gender=Fem|Number=Sing"), ("lunas", "NOUN|Gender=Fem|Number=Plur")]
-    assert {found.tag.pos for found in morphology.inflections("nova", Tag.parse(""))} == {"NOUN"}
+    assert {tag.pos for tag in morphology.suited_tags("nova", Tag.parse(""))} == {"NOUN"}
 
 
 def test_unseen_words_are_generated_and_analysed(toy_model):

@@ -17,9 +17,9 @@ UNKNOWN_SHARE, STAND_INS = 0.04, 64
 
 
 class Examples:
-    def __init__(self, entries: Sequence[Entry], random: np.random.Generator) -> None:
+    def __init__(self, entries: Sequence[Entry], random: np.random.Generator, with_relatives: bool) -> None:
         known: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
+        for entry in entries if with_relatives else ():
             known[entry.lemma].append(entry)
         groups = [tasks_of(entry.lemma, entry.tag, known[entry.lemma]) for entry in entries]
         self._tasks = [task for group in groups for task in group]

@@ -1,4 +1,4 @@
-"""Training the inflector on distinct words, with their aligned actions as the answers."""
+"""Training the inflector on words, with their aligned actions as the answers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -55,6 +55,7 @@ def fit(
     entries: Sequence[Entry],
     *,
     in_full: bool,
+    with_relatives: bool,
     seed: int,
     device: str,
     epochs: int | None,
@@ -67,7 +68,8 @@ def fit(
     if not words:
         return None
     random = np.random.default_rng(seed)
-    examples = Examples([words[index] for index in random.permutation(len(words))[:MOST_WORDS]], random)
+    chosen = [words[index] for index in random.permutation(len(words))[:MOST_WORDS]]
+    examples = Examples(chosen, random, with_relatives)
     plan, place, trained = Plan.for_words(len(words), in_full, epochs), find_device(device), []
     inputs = conditions([], examples.parts).shape[1]
     with seeded(seed):

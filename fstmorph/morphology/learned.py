@@ -94,9 +94,6 @@ class Morphology:
                 known[tag] = kept if spelling == lemma else [form.in_case_of(lemma, self.alphabet) for form in kept]
         return [known[tag] for tag in tags]
 
-    def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        return [found for forms in self.generate(lemma, self.suited_tags(lemma, constraint)) for found in forms]
-
     def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
         """Those that meet the constraint and suit the lemma, in the tag set's order."""
         tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]

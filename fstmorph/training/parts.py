@@ -129,10 +129,12 @@ def _speller(
 ) -> Speller:
     from fstmorph.inflector.fitting import fit
 
-    entries, held_out = (list(base_forms(entries_of(own), morphology.alphabet)) for own in (learning, dev))
+    entries, held_out = (base_forms(entries_of(own), morphology.alphabet) for own in (learning, dev))
     inflector = fit(
-        entries,
-        in_full=share == 1,
+        # The paper's has no lexicon beside it, so it must learn the common words by meeting them often.
+        list(entries.elements() if options.is_paper else entries),
+        in_full=share == 1 or options.is_paper,
+        with_relatives=not options.is_paper,
         seed=options.seed,
         device=options.device,
         epochs=options.epochs,
