@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, islice
 from typing import TypeVar
 
 import numpy as np
@@ -57,10 +57,16 @@ class Decoder:
     def scored_lattices(self, sentences: Sequence[Sentence], rescore: bool = True) -> Iterator[tuple[Lattice, Scores]]:
         """Of sentences that offer no alternative lemmas."""
         scores = self.score(sentences)
-        requests = list(map(self._requests, sentences, scores))
+        cells = [
+            (sentence.words[index].lemma, number)
+            for sentence, own in zip(sentences, scores, strict=True)
+            for index in sentence.slots
+            for number in own.tags[own.trellis.at(index)].tolist()
+        ]
+        proposed, requests = iter(self.morphology.forms.all(cells)), list(map(self._requests, sentences, scores))
         spelled = iter(self.speller.spell([request for own in requests for request in own.values()]))
         for sentence, own, likely in zip(sentences, scores, requests, strict=True):
-            lattice = self.lattice(sentence, own, dict(zip(likely, spelled, strict=False)))
+            lattice = self.lattice(sentence, own, proposed, dict(zip(likely, spelled, strict=False)))
             if self.reranker and not _is_lone_word(sentence):
                 lattice = self.reranker.reranked(lattice, own)
             yield self.language_model.rescored(lattice) if self.language_model and rescore else lattice, own
@@ -99,8 +105,8 @@ class Decoder:
         """The sentences of one line are scored apart, as training saw them, and joined again."""
         for sentence in sentences:
             check_sentence(sentence)
-        parts = iter(self.scorer.score([self._query(s, *span) for s in sentences for span in s.spans]))
-        return [Scores.joined([next(parts) for _ in sentence.spans]) for sentence in sentences]
+        scores = self.scorer.score([self._query(own, *span) for own in sentences for span in own.spans])
+        return list(scores.split([len(own.words) for own in sentences]))
 
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
         words = sentence.words[start:stop]
@@ -129,8 +135,14 @@ class Decoder:
             return Match(np.array([tagset.numbers[constraint]]), True, ())
         return tagset.match(constraint)
 
-    def lattice(self, sentence: Sentence, scores: Scores, spelled: Mapping[int, list[Candidate]]) -> Lattice:
-        """`spelled` has the forms of some nodes. The transducers give the others'."""
+    def lattice(
+        self,
+        sentence: Sentence,
+        scores: Scores,
+        by_node: Iterator[list[Candidate]],
+        spelled: Mapping[int, list[Candidate]],
+    ) -> Lattice:
+        """`by_node` gives the transducers' forms for each node of a slot in turn. `spelled` has better ones for some."""
         tagset = self.morphology.tagset
         tags = [tagset.tags[number] for number in scores.tags.tolist()]
         penalties = np.zeros(len(tags))
@@ -138,7 +150,7 @@ class Decoder:
         slots = {}
         for index in sentence.slots:
             nodes, match = scores.trellis.at(index), self._match(sentence, index)
-            proposed = self.morphology.generate(sentence.words[index].lemma, tags[nodes])
+            proposed = list(islice(by_node, len(tags[nodes])))
             forms = [spelled.get(node, own) for node, own in enumerate(proposed, nodes.start)]
             if sentence.typed:
                 options, penalties[nodes] = self._spell_typed(sentence, index, forms, casings.get(index))

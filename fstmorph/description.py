@@ -13,7 +13,7 @@ def describe(model: Model) -> dict[str, Any]:
     bare = [part for part in tagset.parts if "=" not in part and part not in tagset.pos]
     return {
         **model.about,
-        "format_version": storage.FORMAT_VERSION,
+        "format_version": storage.format_version(model.about),
         "bytes": model.size,
         "transducers": {
             name: {"states": len(fst.arcs.finals), "arcs": len(fst.arcs.inputs)} for name, fst in transducers.items()

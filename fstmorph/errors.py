@@ -69,6 +69,10 @@ class ModelError(FstmorphError):
     """A model is missing, damaged or too new."""
 
 
+class WorkerError(FstmorphError):
+    """A worker process died, or a cluster is out of reach."""
+
+
 class DependencyError(FstmorphError, ImportError):
     """The job needs a library that isn't installed."""
 

@@ -44,6 +44,10 @@ class GrammarDecoder:
     def _rescored(self, lattice: Lattice) -> Lattice:
         return self.language_model.rescored(lattice) if self.language_model else lattice
 
+    def tagged(self, sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[Tag]]:
+        best = [self._analyses(form)[0] for forms in sentences for form in forms]
+        return [own.lemma for own in best], [own.tag for own in best]
+
     def analyzed(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         return (self.lattice(sentence).viterbi().sentence for sentence in sentences)
 

@@ -1,6 +1,7 @@
 """The decorator for inner loops, and the array types that they take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence, Sized
+from itertools import count
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -11,10 +12,11 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
+_Item = TypeVar("_Item")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, **options: Any) -> _Function:
     """Compile on first call, keeping the machine code on disk and the function's type for mypy.
 
     A kernel fills arrays that it is given, and never returns one: numba would run Python code to wrap
@@ -23,14 +25,39 @@ def kernel(function: _Function) -> _Function:
     import numba  # compiling a grammar has no kernels, and needn't wait for it
 
     try:
-        return cast(_Function, numba.njit(cache=True, nogil=True)(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # numba found nowhere to write, as in a read-only container
-        return cast(_Function, numba.njit(nogil=True)(function))
+        return cast(_Function, numba.njit(nogil=True, **options)(function))
+
+
+def vector_kernel(function: _Function) -> _Function:
+    """For finite numbers whose sums may be taken in any order, which lets the compiler use vector instructions."""
+    return kernel(function, fastmath={"contract", "nnan", "ninf", "nsz", "reassoc"}, error_model="numpy")
 
 
 def offsets(sizes: Ints) -> Ints:
     """Where each run of a ragged array starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=bounds[1:])
+    return bounds
+
+
+def sizes_of(items: Collection[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def numbered(items: Sequence[_Item]) -> tuple[list[_Item], Ints]:
+    """The distinct ones in order, and each item's number among them."""
+    numbers = dict(zip(dict.fromkeys(items), count(), strict=False))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
+
+
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def as_text(points: Ints) -> str:
+    return str(points.data, "utf-32-le", "surrogatepass")
 
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:

@@ -26,7 +26,7 @@ class LanguageModel:
         try:
             import transformers
         except ImportError:
-            raise DependencyError("--lm needs transformers. Install it with: pip install 'fstmorph[lm]'") from None
+            raise DependencyError("--lm needs transformers. Install the extra: pip install '.[lm]'") from None
         from fstmorph.learning import find_device, has_bfloat16
 
         place, logging = find_device(device), transformers.utils.logging

@@ -1,12 +1,16 @@
 """What the training of every network shares."""
 
+import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from fstmorph.errors import InputError
+
+_Network = TypeVar("_Network", bound=nn.Module)
 
 
 def find_device(name: str) -> torch.device:
@@ -19,12 +23,12 @@ def find_device(name: str) -> torch.device:
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
     """On one thread: small batches gain little from more, and on a busy machine they take 5 times as long."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
             torch.manual_seed(seed)
             yield
     finally:
@@ -39,6 +43,19 @@ def has_bfloat16(device: torch.device) -> bool:
 def half_precision(device: torch.device, is_wanted: bool) -> torch.autocast:
     """bfloat16 is a third faster on a processor that has it, but each new shape is first compiled."""
     return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(device) and is_wanted)
+
+
+def full_precision() -> AbstractContextManager[None]:
+    """cuDNN's LSTM rounds to 10 bits by default, and would give other answers than a CPU."""
+    return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
+
+
+def copied(network: _Network) -> _Network:
+    duplicate = copy.deepcopy(network)
+    for module in duplicate.modules():
+        if isinstance(module, nn.LSTM):
+            module.flatten_parameters()  # or cuDNN would gather them at every call
+    return duplicate
 
 
 class Dropout(nn.Module):

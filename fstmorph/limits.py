@@ -17,3 +17,4 @@ MAX_DRAWN_WORDS = 100
 MAX_DRAWN_STATES, MAX_DRAWN_LINKS = 200, 500
 MAX_RAW_SENTENCE_TOKENS = 1_000  # running text is cut there, as it is after a token this long:
 MAX_TOKEN_CHARACTERS = 20_000
+MAX_WORKERS = 512

@@ -56,7 +56,7 @@ class Model:
     def __init__(
         self,
         about: Mapping[str, Any],
-        files: Mapping[str, bytes],
+        files: Mapping[str, storage.Content],
         folder: Path | None,
         device: str,
         lm: str | None = None,
@@ -160,7 +160,8 @@ class Model:
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
         """For `multiprocessing`. The caches stay behind."""
-        return Model, (self.about, self._files, self.folder, self._device, self._lm)
+        files = {role: content[:] for role, content in self._files.items()}
+        return Model, (self.about, files, self.folder, self._device, self._lm)
 
     def save(self, folder: PathLike) -> None:
         """Write a new folder, or replace the model in an existing one."""
@@ -316,7 +317,7 @@ class Model:
 
     def lookup(self, form: str, *, guess: bool = True) -> list[Candidate]:
         """The analyses of a word out of context, best first."""
-        return self.morphology.look_up_form(self.checked(form), guess)
+        return list(self.morphology.look_up_form(self.checked(form), guess))
 
     def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
         """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""

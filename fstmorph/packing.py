@@ -17,6 +17,7 @@ from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
 from fstmorph.morphology.grammar import Meaning
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.spacing import BoundForms
+from fstmorph.storage import Content
 from fstmorph.tagset import Tagset
 from fstmorph.tokenizer import Tokenizer
 from fstmorph.tokenizer.scanner import Scanner
@@ -58,8 +59,8 @@ def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForm
     return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(arcs)}
 
 
-def unpack(files: Mapping[str, bytes]) -> tuple[AnyMorphology, Tokenizer, BoundForms]:
-    tables, arrays = json.loads(files[TABLES]), safetensors.numpy.load(files[TRANSDUCERS])
+def unpack(files: Mapping[str, Content]) -> tuple[AnyMorphology, Tokenizer, BoundForms]:
+    tables, arrays = json.loads(files[TABLES][:]), _arrays(files[TRANSDUCERS])
     transducers = {name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()}
     tokenizer, bound_forms = (
         _tokenizer(tables.get("tokenizer"), transducers),
@@ -89,8 +90,20 @@ def pack_part(name: str, settings: Mapping[str, Any], weights: Arrays) -> dict[s
     return {f"{name}.json": _as_json(settings), f"{name}.safetensors": safetensors.numpy.save(weights)}
 
 
-def unpack_part(name: str, files: Mapping[str, bytes]) -> tuple[dict[str, Any], Arrays]:
-    return json.loads(files[f"{name}.json"]), safetensors.numpy.load(files[f"{name}.safetensors"])
+def unpack_part(name: str, files: Mapping[str, Content]) -> tuple[dict[str, Any], Arrays]:
+    return json.loads(files[f"{name}.json"][:]), _arrays(files[f"{name}.safetensors"])
+
+
+def _arrays(content: Content) -> Arrays:
+    """Views into a mapped file, where the library would copy. It is a header's length, the header, and the data."""
+    if isinstance(content, bytes):
+        return safetensors.numpy.load(content)
+    start = 8 + int.from_bytes(content[:8], "little")
+    data, arrays = np.frombuffer(content, np.uint8, offset=min(start, len(content))), {}
+    for name, entry in json.loads(content[8:start]).items():
+        kind = "?" if entry["dtype"] == "BOOL" else f"<{entry['dtype'][0].lower()}{int(entry['dtype'][1:]) // 8}"
+        arrays[name] = data[slice(*entry["data_offsets"])].view(kind).reshape(entry["shape"])
+    return arrays
 
 
 def _as_json(data: Mapping[str, Any]) -> bytes:

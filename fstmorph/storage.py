@@ -6,8 +6,11 @@ one's. Replacing the manifest then switches from one whole model to the other in
 
 import hashlib
 import json
+import mmap
+import os
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +20,40 @@ from fstmorph.version import __version__
 
 MANIFEST = "manifest.json"
 FORMAT = "fstmorph-model"
-FORMAT_VERSION = 2  # version 1 has no grammars, and is read as it is
+FORMAT_VERSION = 3  # version 1 has no grammars and 2 no ensembles; both are read as they are
+Content = bytes | mmap.mmap
 
 
-def read(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
+def read(folder: Path) -> tuple[dict[str, Any], dict[str, Content]]:
     """What the manifest says about the model, and the contents of each file by its role."""
     manifest = _manifest(folder)
     contents = {}
     for role, entry in manifest["files"].items():
         try:
-            contents[role] = (folder / entry["name"]).read_bytes()
+            contents[role] = _content(folder / entry["name"])
         except OSError as error:
             raise damaged(folder, f"{entry['name']} cannot be read: {error.strerror}") from None
         if hashlib.sha256(contents[role]).hexdigest() != entry["sha256"]:
             raise damaged(folder, f"{entry['name']} doesn't match its checksum")
     return manifest["about"], contents
+
+
+def _content(path: Path) -> Content:
+    """Arrays are mapped, so that processes share them. Not on Windows, where a mapped file can't be replaced."""
+    with path.open("rb") as file:
+        if os.name == "posix" and path.suffix == ".safetensors":
+            with suppress(OSError, ValueError):  # an empty file, or a file system that can't
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        return file.read()
+
+
+def checksum(folder: Path) -> str:
+    return hashlib.sha256(json.dumps(_manifest(folder)["files"], sort_keys=True).encode()).hexdigest()
+
+
+def format_version(about: Mapping[str, Any]) -> int:
+    """The one that a model is saved in. It is 2 if that can hold it, so that earlier releases open it too."""
+    return FORMAT_VERSION if about.get("training", {}).get("networks", 1) > 1 else 2
 
 
 def damaged(folder: Path, reason: str) -> ModelError:
@@ -62,7 +84,7 @@ def _manifest(folder: Path) -> dict[str, Any]:
         )
     files = manifest.get("files")
     listed = isinstance(files, dict) and all(map(_is_file_entry, files.values()))
-    if not (version in (1, FORMAT_VERSION) and listed and isinstance(manifest.get("about"), dict)):
+    if not (version in range(1, FORMAT_VERSION + 1) and listed and isinstance(manifest.get("about"), dict)):
         raise damaged(folder, f"{MANIFEST} is malformed")
     return manifest
 
@@ -91,7 +113,7 @@ def check_target(folder: Path) -> list[str]:
         raise OutputError(problem, Place(str(folder))) from None
 
 
-def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, bytes]) -> None:
+def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content]) -> None:
     """Of what the folder holds, only the old model's own files are removed."""
     old_names = check_target(folder)
     try:
@@ -109,12 +131,12 @@ def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, bytes])
         raise cannot_write(folder, error) from None
 
 
-def _write_into(folder: Path, about: Mapping[str, Any], contents: Mapping[str, bytes], old: Iterable[str]) -> None:
+def _write_into(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content], old: Iterable[str]) -> None:
     files = {}
     for role, content in contents.items():
         checksum = hashlib.sha256(content).hexdigest()
         files[role] = {"name": role.replace(".", f".{checksum[:8]}.", 1), "sha256": checksum}
-    manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "about": about, "files": files}
+    manifest = {"format": FORMAT, "format_version": format_version(about), "about": about, "files": files}
     named = {entry["name"]: contents[role] for role, entry in files.items()}
     try:
         for name, content in {**named, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}.items():

@@ -38,6 +38,9 @@ class Tag:
         parts = frozenset(part for item in items for part in _single_values(item))
         return Tag(parts, pos, tuple(item for item in re.split("[|;]", spelling) if item not in ("", pos)), spelling)
 
+    def __hash__(self) -> int:
+        return hash(self.parts)
+
     def __str__(self) -> str:
         return self.text or "_"
 
@@ -58,6 +61,7 @@ class Tag:
         return self.pos or "_", self._separator.join(self.features) or "_"
 
     @staticmethod
+    @lru_cache(maxsize=1 << 12)
     def from_columns(upos: str, feats: str) -> "Tag":
         separator = "|" if "=" in feats or "|" in feats else ";"
         return Tag.parse(separator.join(column for column in (upos, feats) if column != "_"))

@@ -52,6 +52,11 @@ class Tagset:
         return matrix
 
     @cached_property
+    def feature_membership(self) -> Floats:
+        """`membership`, with 0 for the parts of speech."""
+        return self.membership * ~np.isin(self.parts, self.pos)
+
+    @cached_property
     def pos(self) -> list[str]:
         return sorted({tag.pos for tag in self.tags} - {""})
 

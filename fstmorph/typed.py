@@ -10,7 +10,8 @@ from fstmorph.errors import InputError, Place
 from fstmorph.limits import MAX_SENTENCE_WORDS
 from fstmorph.sentence import MultiwordToken, Sentence, Word
 from fstmorph.tagset import Tagset
-from fstmorph.tokenizer.tokenizer import LINE_BREAK, Tokenizer, as_sentence
+from fstmorph.tokenizer import Tokenizer
+from fstmorph.tokenizer.splitting import LINE_BREAK
 
 FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")
 CLOSERS = frozenset("\"'’”»)]")
@@ -26,7 +27,7 @@ def parse_text(
         if isinstance(piece, TypedSlot):
             words.append(slot_word(piece, tagset, is_lemma))
         else:
-            plain = as_sentence(tokenizer.tokens(piece, most=MAX_SENTENCE_WORDS + 1))
+            plain = tokenizer.columns(piece, most=MAX_SENTENCE_WORDS + 1).as_sentence()
             space = piece[: len(piece) - len(piece.lstrip())]
             if words:
                 words[-1] = replace(words[-1], space_after=space)

@@ -1,10 +1,14 @@
 import itertools
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
+import fstmorph
 from fstmorph import Word, read_sentences
+from fstmorph.matrices import Matrix
 from fstmorph.scorers import Query
 from fstmorph.scorers.crf.batch import buckets, encode
 from fstmorph.scorers.crf.examples import Examples
@@ -37,7 +41,8 @@ def test_a_word_read_as_a_slot_does_not_see_its_own_form(toy_model):
 
     def as_slot(form):
         words = [Word("dua"), Word(form, "mus"), Word(".")]
-        reading = scorer.network(encode([words], scorer.vocabulary, scorer.statistics, scorer.tagset))
+        network = replace(scorer, device="cpu:0").readers[0].network
+        reading = network(encode(words, np.array([3]), scorer.vocabulary, scorer.statistics, scorer.tagset))
         return reading.as_slots.log_probabilities.detach()
 
     singular, plural = as_slot("mus"), as_slot("mys")
@@ -48,10 +53,46 @@ def test_a_word_read_as_a_slot_does_not_see_its_own_form(toy_model):
 def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
     texts = ["two {cat}", "she {have} seen all of the many {city} that {be} there", "{go}"]
     queries = [Query(english.parse(text).words, {}) for text in texts]
-    for query, together in zip(queries, english.scorer.score(queries), strict=True):
-        [alone] = english.scorer.score([query])
+    parts = english.scorer.score(queries).split([len(query.words) for query in queries])
+    for query, together in zip(queries, parts, strict=True):
+        alone = english.scorer.score([query])
         assert alone.tags.tolist() == together.tags.tolist()
-        assert alone.trellis.marginals() == pytest.approx(together.trellis.marginals(), abs=1e-4)
+        assert alone.trellis.marginals().tolist() == together.trellis.marginals().tolist()
+
+
+@pytest.mark.parametrize("device", ["cpu:0", *["cuda"] * torch.cuda.is_available()])
+def test_numpy_and_torch_run_the_same_network(english, toy_model, device):
+    first_format = fstmorph.load(Path(__file__).parent / "models" / "format-1")
+    for model in (english, toy_model, first_format):
+        texts = ["dua {mus} .", "Ж", "she {have} {see} all {of} the 12 {city} that {be} THERE", "{go}"]
+        sentences = [[*model.parse(text).words, Word("x", "y", model.tagset.tags[1])] for text in texts]
+        queries = [Query(words, {0: np.array([0, 2])}, {1: np.array([1])}) for words in sentences]
+        ours, theirs = model.scorer.score(queries), replace(model.scorer, device=device).score(queries)
+        assert ours.tags.tolist() == theirs.tags.tolist()
+        assert ours.trellis.nodes == pytest.approx(theirs.trellis.nodes, abs=2e-4)
+        assert ours.casing == pytest.approx(theirs.casing, abs=1e-4)
+        assert np.array([*ours.marks.values()]) == pytest.approx(
+            np.array([theirs.marks[at] for at in ours.marks]), abs=2e-4
+        )
+
+
+def test_the_trellis_has_the_potentials_that_training_gave(english):
+    words, scorer = english.parse("they {see} {the} {cat} there").words, english.scorer
+    scores, network = scorer.score([Query(words, {})]), replace(scorer, device="cpu:0").readers[0].network
+    reading = network(encode(words, np.array([5]), scorer.vocabulary, scorer.statistics, scorer.tagset))
+    kept = torch.arange(len(english.tagset)).repeat(5, 1)
+    potentials = network.potentials(reading.as_shown(), kept, reading.grid, reading.is_slot)
+    nodes, edges = (own[0].detach().numpy() / float(network.temperature) for own in potentials)
+    tags = [scores.tags[scores.trellis.at(at)] for at in range(5)]
+    for at in range(1, 5):
+        assert scores.trellis.edges_into(at) == pytest.approx(edges[at - 1][np.ix_(tags[at - 1], tags[at])], abs=1e-4)
+        assert np.ptp(scores.trellis.nodes[scores.trellis.at(at)] - nodes[at, tags[at]]) < 1e-4
+
+
+@pytest.mark.parametrize(("rows", "depth", "width"), [(0, 3, 5), (1, 1, 1), (7, 13, 65), (100, 192, 128), (3, 0, 2)])
+def test_a_matrix_multiplies_as_numpy_does(rows, depth, width):
+    values, weights, bias = map(np.random.default_rng(0).standard_normal, ((rows, depth), (width, depth), width))
+    assert Matrix(weights, bias)(values) == pytest.approx(values @ weights.T + bias, abs=1e-4)
 
 
 def test_training_hides_each_word_s_own_count(toy_model, treebank):
@@ -61,7 +102,7 @@ def test_training_hides_each_word_s_own_count(toy_model, treebank):
     lemmas = [word.lemma for word in sentence.words]
     seen_once = {index for index, lemma in enumerate(lemmas) if lemmas.count(lemma) == 1}
     for training, counted in ((False, seen_once), (True, set())):
-        batch, _ = examples.batch(np.array([0]), examples.statistics(), np.random.default_rng(0), training)
+        batch, _ = examples.batch(np.array([0]), examples.statistics, np.random.default_rng(0), training)
         assert seen_once & set(batch.lemmas.evidence.words.tolist()) == counted
 
 

@@ -49,7 +49,7 @@ def test_forward_and_viterbi_equal_nltk_s(hmm):
     outputs = {state: DictionaryProbDist(own) for state, own in emitted.items()}
     peer = HiddenMarkovModelTagger([*forms.symbols, EDGE], states, moves, outputs, moves[states[-1]])
     for words in TEXTS:
-        symbols, scores = [*scorer.symbols(words), EDGE], scorer.score([Query(list(map(Word, words)), {})])[0]
+        symbols, scores = [*scorer.symbols(words), EDGE], scorer.score([Query(list(map(Word, words)), {})])
         assert scores.tags[scores.trellis.viterbi()[0]].tolist() == peer.best_path_simple(symbols)[:-1]
         expected = peer.log_probability([(symbol, None) for symbol in symbols]) * math.log(2)
         assert hmm.log_probability(Sentence(tuple(map(Word, words)))) == pytest.approx(expected, abs=1e-4)
@@ -61,7 +61,7 @@ def test_the_tagger_is_one_automaton(hmm):
         paths = (
             pynini.accep(" ".join(map(pynini.escape, hmm.scorer.symbols(words))), token_type=fst.input_symbols()) @ fst
         )
-        scores = hmm.scorer.score([Query(list(map(Word, words)), {})])[0]
+        scores = hmm.scorer.score([Query(list(map(Word, words)), {})])
         best = [str(hmm.tagset.tags[own]) for own in scores.tags[scores.trellis.viterbi()[0]]]
         assert pynini.shortestpath(paths).project("output").string(fst.output_symbols()).split() == best
         total = pynini.shortestdistance(pynini.arcmap(paths, map_type="to_log"), reverse=True)[0]

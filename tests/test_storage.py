@@ -62,7 +62,7 @@ def test_damage_to_any_file_is_noticed(folder, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "newer .* Upgrade fstmorph"),
+        ({"format_version": 4}, "newer .* Upgrade fstmorph"),
         ({"format": "other"}, "isn't that of an fstmorph model"),
         ({"files": {}}, "damaged"),
         ({"files": {"tables.json": {"name": "../elsewhere", "sha256": ""}}}, "malformed"),

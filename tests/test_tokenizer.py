@@ -1,6 +1,7 @@
 """Token rules against Python's `regex`, and the tokenizers that a treebank teaches."""
 
 import io
+import itertools
 import json
 import random
 import tracemalloc
@@ -15,6 +16,7 @@ import tools
 import fstmorph
 from fstmorph import GrammarError, Sentence, Tag, Tokenizer, Word
 from fstmorph.sentence import MultiwordToken
+from fstmorph.tokenizer import endings
 from fstmorph.tokenizer import tokenizer as streaming
 from fstmorph.tokenizer.learning import learn_tokenizer
 from fstmorph.tokenizer.rules import Rule, parse_rules, read_rules
@@ -169,8 +171,9 @@ def test_any_text_comes_back_whole_however_it_is_cut(english, seed, monkeypatch)
     assert list(english.tokenizer.sentences(text[at : at + 7] for at in range(0, len(text), 7))) == whole
 
 
-@pytest.mark.parametrize("unit", ["word ", "a", "a,"])
-def test_text_with_no_line_break_takes_no_more_memory_as_it_grows(toy_model, unit, monkeypatch):
+@pytest.mark.parametrize(("unit", "pieces"), [("word ", 18), ("a", 4000), ("a,", 18)])
+def test_text_with_no_line_break_takes_no_more_memory_as_it_grows(toy_model, unit, pieces, monkeypatch):
+    """There are enough pieces to fill the longest sentence."""
     monkeypatch.setattr(streaming, "PIECE", 2000)
     monkeypatch.setattr(streaming, "MAX_TOKEN_CHARACTERS", 1000)
 
@@ -182,7 +185,27 @@ def test_text_with_no_line_break_takes_no_more_memory_as_it_grows(toy_model, uni
         assert max(lengths) <= 1000
         return size
 
-    assert peak(36) < 1.3 * peak(18)
+    peak(1)
+    assert peak(2 * pieces) < 1.3 * peak(pieces)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sentences_end_where_the_features_that_training_saw_say(english, seed):
+    choose, tokenizer = random.Random(seed).choice, english.tokenizer
+    words = ["The", "cat", "I", "Dr.", "U.S.", "said", ".", "!", '"', ")", "12", "THANKS", "-", "。", "你", "and", ","]
+    text = "".join(choose(words) + choose([" ", " ", " ", ""]) for _ in range(600))
+    tokens, start, expected = tokenizer.tokens(text), 0, []
+    for stop in range(1, len(tokens)):
+        gap = tokens[start:stop], tokens[stop : stop + endings.CONTEXT]
+        odds = endings.by_rule(*gap) + sum(tokenizer.endings.get(name, 0) for name in endings.features(*gap))
+        if endings.is_candidate(*gap) and odds > 0:
+            expected.append(tokens[start := stop].start)
+    assert [own.words[0].start for own in tokenizer.sentences(text)][1:] == expected != []
+
+
+def test_a_plain_word_has_the_shape_of_an_accented_one():
+    for first, length in itertools.product("aA", range(1, 45)):
+        assert endings.seen(first + "b" * length)[1] == endings.seen(first + "é" * length)[1]
 
 
 def test_the_command_writes_offsets_and_valid_conllu(run):

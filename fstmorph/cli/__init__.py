@@ -1,5 +1,7 @@
 """The `fstmorph` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -11,6 +13,8 @@ from fstmorph.cli import analyzing, grammars, inflecting, models, views, words
 from fstmorph.cli.messages import shown_warnings
 from fstmorph.errors import FstmorphError
 from fstmorph.version import __version__
+
+COLLECTED_EVERY = 200_000  # new objects; with Python's 700, a third of a short run went to the collector
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -39,6 +43,10 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
+    for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):  # numpy's gain little; --workers gains more
+        os.environ.setdefault(library, "1")
+    gc.set_threshold(COLLECTED_EVERY)
+    atexit.register(gc.freeze)  # so that Python doesn't search all of numba for cycles as it exits
     # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

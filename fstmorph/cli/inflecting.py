@@ -1,30 +1,26 @@
 """`inflect`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
+from fstmorph.cli import jobs
 from fstmorph.cli.options import (
     Device,
     Encoding,
-    InputFile,
     LanguageModel,
     ModelFolder,
-    OutputFile,
-    source_of,
-    target_of,
 )
 from fstmorph.corpus import Format
-from fstmorph.files import DEFAULT_ENCODING, name_of, writing
+from fstmorph.files import DEFAULT_ENCODING
 from fstmorph.limits import MAX_NBEST
 
 
 def inflect(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="Text with slots.")] = None,
     model: ModelFolder = None,
-    input_file: InputFile = None,
-    output_file: OutputFile = None,
+    inputs: jobs.Inputs = None,
+    output: jobs.Output = None,
     nbest: Annotated[
         int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with probabilities.")
     ] = None,
@@ -38,22 +34,25 @@ def inflect(
     lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
+    workers: jobs.Workers = 1,
+    scheduler: jobs.Scheduler = None,
+    keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Fill each slot with the form that its context asks for.
 
     In text a slot is {lemma} or {lemma:constraint}, as in "two {cat} {be:Tense=Past} sitting". In
     CoNLL-U and sentence tables it is a word with a lemma, and _ for its form.
     """
-    from fstmorph.model import load
-    from fstmorph.streams import Formats, inflect_stream
+    from fstmorph.jobs.inflecting import Inflecting
 
-    source, target = source_of(None if text is None else [text], input_file), target_of(output_file)
-    formats = Formats.choose(
-        name_of(source), str(target), format, input_format or (None if text is None else Format.TXT)
+    job = Inflecting(
+        folder=model,
+        device=device,
+        lm=lm,
+        encoding=encoding,
+        keeps_going=keep_going,
+        format=format,
+        input_format=input_format or (None if text is None else Format.TXT),
+        nbest=nbest,
     )
-    loaded = load(model, device=device, lm=lm)
-    typing = text is None and input_file is None and sys.stdin.isatty()
-    with writing(target) as output:
-        tally = inflect_stream(loaded, source, output, formats, encoding, nbest, at_once=typing)
-    for notice in tally.notices():
-        typer.echo(f"fstmorph: {notice}", err=True)
+    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)

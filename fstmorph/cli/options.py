@@ -26,7 +26,7 @@ LanguageModel = Annotated[
     str | None,
     typer.Option("--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."),
 ]
-Device = Annotated[str, typer.Option(metavar="NAME", help="Where torch runs: cpu, cuda, cuda:1, mps.")]
+Device = Annotated[str, typer.Option(metavar="NAME", help="Where the network runs: cpu, cuda, cuda:1, mps.")]
 
 
 def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:

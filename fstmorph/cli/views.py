@@ -94,13 +94,11 @@ def export(
     """Write the generator, analyzer and tokenizer for another tool, with the commands that use them."""
     from fstmorph.corpus.words import read_words
     from fstmorph.exporting import folder
+    from fstmorph.jobs.inflecting import read_input
     from fstmorph.model import load
-    from fstmorph.streams import Formats, read_input
 
-    loaded, sentences = load(model), None
-    if lattices:
-        records = read_input(loaded, lattices, Formats.choose(str(lattices), "", None, None), encoding)
-        sentences = (record.sentence for record in records if record.sentence.words)
+    loaded = load(model)
+    sentences = read_input(loaded, lattices, encoding) if lattices else None
     words = read_words(lemmas, encoding) if lemmas else []
     folder.export(loaded, target, output, alphabet=alphabet, lemmas=words, lattices=sentences)
     typer.echo(f"Wrote {output}. Its {folder.README} has the commands, and what {target} can't hold.", err=True)

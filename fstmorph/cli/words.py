@@ -4,38 +4,36 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli.options import Encoding, InputFile, ModelFolder, OutputFile, source_of, target_of
-from fstmorph.errors import InputError, Place, shorten
-from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.cli import jobs
+from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
+from fstmorph.errors import InputError, shorten
+from fstmorph.files import DEFAULT_ENCODING, writing
 
 
 def lookup(
     queries: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or analyses.")] = None,
     model: ModelFolder = None,
-    input_file: InputFile = None,
-    output_file: OutputFile = None,
+    inputs: jobs.Inputs = None,
+    output: jobs.Output = None,
     generate: Annotated[bool, typer.Option("--generate", help="Go from analyses to words.")] = False,
     guess: Annotated[bool, typer.Option(help="Guess where the lexicon has no answer.")] = True,
     weights: Annotated[bool, typer.Option("--weights", help="Add each answer's cost and source.")] = False,
     encoding: Encoding = DEFAULT_ENCODING,
+    workers: jobs.Workers = 1,
+    scheduler: jobs.Scheduler = None,
+    keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Look up a word on each line, as flookup does.
 
     Each answer is a line of query, tab and result, best first. A miss is +?, and a blank line follows
     each query. An analysis looks like cat+NOUN|Number=Plur.
     """
-    from fstmorph.model import load
+    from fstmorph.jobs.looking_up import LookingUp
 
-    source, loaded = source_of(queries, input_file), load(model)
-    look_up = loaded.morphology.look_up_analysis if generate else loaded.morphology.look_up_form
-    with writing(target_of(output_file)) as output:
-        for number, line in read_lines(source, encoding):
-            query = loaded.checked(line.strip(), Place(name_of(source), number))
-            results = [
-                (found.form if generate else found.analysis) + f"\t{found.cost:.6g}\t{found.source}" * weights
-                for found in look_up(query, guess)
-            ]
-            output.write("".join(f"{query}\t{result}\n" for result in results or ["+?"]) + "\n")
+    job = LookingUp(
+        folder=model, encoding=encoding, keeps_going=keep_going, generates=generate, guesses=guess, with_weights=weights
+    )
+    jobs.run(job, queries, inputs, output, workers, scheduler)
 
 
 def paradigm(

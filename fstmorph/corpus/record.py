@@ -19,10 +19,10 @@ class Record:
     rows: tuple[int, ...] = ()
     separator: str = "\t"
 
-    def rewritten(self, edit: Callable[[int, str], str], indices: Iterable[int] | None = None) -> str:
-        """The lines, with `edit(index, line)` in place of these words', or else the slots'. Line ends are kept."""
+    def rewritten(self, edit: Callable[[int, str], str]) -> str:
+        """The lines, with `edit(index, line)` in place of the slots'. Line ends are kept."""
         lines = list(self.lines)
-        for index in self.sentence.slots if indices is None else indices:
+        for index in self.sentence.slots:
             line = lines[self.rows[index]]
             body = line.rstrip("\r\n")
             lines[self.rows[index]] = edit(index, body) + line[len(body) :]

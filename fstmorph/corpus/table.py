@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import NamedTuple
 
 from fstmorph.corpus.cells import TAB, join_cells, separator_of, split_cells
 from fstmorph.corpus.record import Block, Record, blocks, too_long, wrong_columns
@@ -18,19 +19,35 @@ MAX_TITLE_LINES = 20
 TAG = re.compile(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")
 
 
+class Layout(NamedTuple):
+    """`width` is over three where a header names further columns. `top` counts the lines up to the header's end."""
+
+    separator: str = TAB
+    width: int = COLUMNS
+    top: int = 0
+
+    @staticmethod
+    def of(lines: Iterable[tuple[int, str]], source: str) -> "Layout":
+        first = _up_to_first_tab(iter(lines))
+        separator = separator_of([line for _, line in first], _looks_like_row)
+        for row, (number, line) in enumerate(first, 1):
+            if _is_header(cells := split_cells(line, separator), Place(source, number)):
+                return Layout(separator, max(COLUMNS, len(cells)), row)
+            if all(cells) and _looks_like_row(cells):
+                break
+        return Layout(separator)
+
+    def is_blank(self, line: str) -> bool:
+        return not any(split_cells(line, self.separator))
+
+
 def read(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Record]:
     lines = iter(lines)
-    top = _up_to_first_tab(lines)
-    separator, width = separator_of([line for _, line in top], _looks_like_row), COLUMNS
-    for row, (number, line) in enumerate(top, 1):
-        if _is_header(cells := split_cells(line, separator), Place(source, number)):
-            yield Record(Sentence(()), tuple(line for _, line in top[:row]))
-            top, width = top[row:], max(width, len(cells))
-            break
-        if all(cells) and _looks_like_row(cells):
-            break
-    for block in blocks(chain(top, lines), source, lambda line: not any(split_cells(line, separator))):
-        yield _parse(block, source, separator, width)
+    layout = Layout.of(first := _up_to_first_tab(lines), source)
+    if layout.top:
+        yield Record(Sentence(()), tuple(line for _, line in first[: layout.top]))
+    for block in blocks(chain(first[layout.top :], lines), source, layout.is_blank):
+        yield parse(block, source, layout)
 
 
 def _up_to_first_tab(lines: Iterator[tuple[int, str]]) -> Block:
@@ -56,9 +73,8 @@ def _is_header(cells: list[str], place: Place) -> bool:
     return True
 
 
-def _parse(block: Block, source: str, separator: str, width: int) -> Record:
-    """`width` is over three where a header names further columns."""
-    words = []
+def parse(block: Block, source: str, layout: Layout) -> Record:
+    words, (separator, width, _) = [], layout
     for number, line in block:
         if not any(cells := split_cells(line, separator)):
             continue

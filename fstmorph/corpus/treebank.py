@@ -6,59 +6,97 @@ comments, so the structure is checked here and output is patched into the origin
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_id_value
 
-from fstmorph.corpus.record import Block, Record, blocks, too_long, wrong_columns
+from fstmorph.corpus.record import Record, blocks, too_long, wrong_columns
 from fstmorph.errors import InputError, Place, shorten
 from fstmorph.limits import MAX_SENTENCE_WORDS
 from fstmorph.sentence import MultiwordToken, Sentence, Word
 from fstmorph.tags import Tag
 
 ID, FORM, LEMMA, UPOS, FEATS, HEAD, DEPREL, MISC = 0, 1, 2, 3, 5, 6, 7, 9
+COLUMNS = len(DEFAULT_FIELDS)
 NEAREST_TAG_MARK = "NearestTag=Yes"
 SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 
 
 def read(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Record]:
-    return (_parse(block, source) for block in blocks(lines, source))
+    return (parse([line for _, line in block], Place(source, block[0][0])) for block in blocks(lines, source))
 
 
-def _parse(block: Block, source: str) -> Record:
-    words: list[Word] = []
-    rows: list[int] = []
-    tokens: list[tuple[MultiwordToken, str, Place]] = []
-    for row, (number, line) in enumerate(block):
-        if line.isspace() or line.startswith("#"):
-            continue
-        place = Place(source, number)
-        cells = _cells(line, place)
-        first, kind, last = _parse_id(cells[ID], place)
-        expected = len(words) + (kind != ".")
-        if first != expected:
-            remedy = "Put a blank line between sentences." if first == 1 else "Number the words 1, 2, 3 in order."
-            raise InputError(f"ID {cells[ID]} is out of place: word {len(words) + 1} comes next. {remedy}", place)
-        space_after = "" if _has_no_space_after(cells[MISC]) else " "
-        if kind == "-":
-            if last <= first or (tokens and tokens[-1][0].stop >= first):
-                raise InputError(f"the range {cells[ID]} must cover two or more words that no other range does.", place)
-            tokens.append((MultiwordToken(first - 1, last, cells[FORM]), space_after, place))
-        elif not kind:
-            tag, head = (
-                Tag.from_columns(cells[UPOS], cells[FEATS]),
-                int(cells[HEAD][:9]) - 1 if cells[HEAD].isdecimal() else None,
-            )
-            words.append(make_word(cells[FORM], cells[LEMMA], tag, space_after, head, cells[DEPREL]))
+class Rows(NamedTuple):
+    """A checked sentence, before any words are made of it. `cells[i]` is word i's line, `lines[rows[i]]`."""
+
+    lines: list[str]
+    rows: list[int]
+    cells: list[list[str]]
+    tokens: list[tuple[MultiwordToken, str]]  # with the space after each
+
+    def annotated(self, analyses: Iterator[tuple[str, tuple[str, str]]]) -> str:
+        """The lines, each word's with the next lemma, UPOS and FEATS."""
+        lines = self.lines
+        for row, (lemma, columns) in zip(self.rows, analyses, strict=False):
+            cells = lines[row].split("\t", FEATS + 1)
+            cells[LEMMA], (cells[UPOS], cells[FEATS]) = lemma or "_", columns
+            lines[row] = "\t".join(cells)
+        return "".join(lines)
+
+
+def rows_of(lines: list[str], start: Place) -> Rows:
+    found, last = Rows(lines, [], [], []), start
+    _, rows, words, tokens = found
+    for row, line in enumerate(lines):
+        cells = line.split("\t")
+        if (
+            len(cells) == COLUMNS
+            and cells[ID] == str(len(rows) + 1)
+            and all(cells)
+            and " " not in line
+            and cells[MISC][0] > " "
+        ):
             rows.append(row)
-            if len(words) > MAX_SENTENCE_WORDS:
-                raise too_long(Place(source, block[0][0]))
-    for token, space_after, place in tokens:
-        _space_inside(words, token, space_after, place)
-    written = tuple(token for token, _, _ in tokens if not any(w.is_slot for w in words[token.start : token.stop]))
-    is_new = any(line.startswith(("# newpar", "# newdoc")) for _, line in block)
-    sentence = Sentence(tuple(words), "", written, place=Place(source, block[0][0]), starts_paragraph=is_new)
-    return Record(sentence, tuple(line for _, line in block), tuple(rows))
+            words.append(cells)
+        elif line[0] != "#" and not line.isspace():
+            cells = _cells(line, place := Place(start.source, start.line + row))
+            first, kind, stop = _checked_id(cells[ID], len(rows), place)
+            if kind == "-":
+                if stop <= first or (tokens and tokens[-1][0].stop >= first):
+                    problem = f"the range {cells[ID]} must cover two or more words that no other range does."
+                    raise InputError(problem, place)
+                tokens.append((MultiwordToken(first - 1, stop, cells[FORM]), _space_after(cells[MISC])))
+                last = place
+            elif not kind:
+                rows.append(row)
+                words.append(cells)
+    if len(rows) > MAX_SENTENCE_WORDS:
+        raise too_long(start)
+    if tokens and (stop := tokens[-1][0].stop) > len(rows):
+        raise InputError(f"the range ends at word {stop}, but the sentence has {len(rows)}. Shorten it.", last)
+    return found
+
+
+def parse(lines: list[str], start: Place) -> Record:
+    _, rows, cells, tokens = rows_of(lines, start)
+    words = [
+        make_word(
+            own[FORM],
+            own[LEMMA],
+            Tag.from_columns(own[UPOS], own[FEATS]),
+            _space_after(own[MISC]),
+            int(own[HEAD][:9]) - 1 if own[HEAD].isdecimal() else None,
+            own[DEPREL],
+        )
+        for own in cells
+    ]
+    for token, space_after in tokens:
+        _space_inside(words, token, space_after)
+    written = tuple(token for token, _ in tokens if not any(w.is_slot for w in words[token.start : token.stop]))
+    is_new = any(line.startswith(("# newpar", "# newdoc")) for line in lines if line[0] == "#")
+    return Record(Sentence(tuple(words), "", written, place=start, starts_paragraph=is_new), tuple(lines), tuple(rows))
 
 
 def make_word(
@@ -66,16 +104,24 @@ def make_word(
 ) -> Word:
     """`_` for the form makes a slot, but for form and lemma both it is a literal underscore."""
     form, lemma = (form, "") if lemma == "_" else (form * (form != "_"), lemma)
-    return Word(form, lemma, tag, space_after, head=head, relation=relation)
+    return Word(form, lemma, tag, space_after, (), None, None, head, relation)
 
 
 def _cells(line: str, place: Place) -> list[str]:
     cells = [cell.strip(" ") for cell in line.rstrip("\r\n").split("\t")]
-    if len(cells) < len(DEFAULT_FIELDS) or any(cells[len(DEFAULT_FIELDS) :]):
-        raise wrong_columns(line, len(DEFAULT_FIELDS), place)
-    if "" in cells[: len(DEFAULT_FIELDS)]:
+    if len(cells) < COLUMNS or any(cells[COLUMNS:]):
+        raise wrong_columns(line, COLUMNS, place)
+    if "" in cells[:COLUMNS]:
         raise InputError(f"the {DEFAULT_FIELDS[cells.index('')].upper()} column is empty. Write _ for none.", place)
     return cells
+
+
+def _checked_id(cell: str, words: int, place: Place) -> tuple[int, str, int]:
+    first, kind, last = _parse_id(cell, place)
+    if first != words + (kind != "."):
+        remedy = "Put a blank line between sentences." if first == 1 else "Number the words 1, 2, 3 in order."
+        raise InputError(f"ID {cell} is out of place: word {words + 1} comes next. {remedy}", place)
+    return first, kind, last
 
 
 def _parse_id(cell: str, place: Place) -> tuple[int, str, int]:
@@ -90,14 +136,15 @@ def _parse_id(cell: str, place: Place) -> tuple[int, str, int]:
     return (value, "", value) if isinstance(value, int) else value
 
 
-def _has_no_space_after(misc: str) -> bool:
-    return "SpaceAfter" in misc and (parse_dict_value(misc) or {}).get("SpaceAfter") == "No"
+@lru_cache(1024)
+def _space_after(misc: str) -> str:
+    return (
+        "" if "SpaceAfter" in misc and (parse_dict_value(misc.rstrip("\r\n")) or {}).get("SpaceAfter") == "No" else " "
+    )
 
 
-def _space_inside(words: list[Word], token: MultiwordToken, space_after: str, place: Place) -> None:
+def _space_inside(words: list[Word], token: MultiwordToken, space_after: str) -> None:
     """Words that spell their token, as `do` and `n't` do, are written without a space."""
-    if token.stop > len(words):
-        raise InputError(f"the range ends at word {token.stop}, but the sentence has {len(words)}. Shorten it.", place)
     joined = "".join(word.form for word in words[token.start : token.stop]) == token.form
     for index in range(token.start, token.stop):
         inner = "" if joined else " "
@@ -117,17 +164,6 @@ def patch(record: Record, sentence: Sentence, marked: Collection[int]) -> str:
         return "\t".join(cells)
 
     return record.rewritten(fill)
-
-
-def annotated(record: Record, sentence: Sentence) -> str:
-    """The record's own lines, with each word's lemma and tag taken from `sentence`."""
-
-    def fill(index: int, line: str) -> str:
-        word, cells = sentence.words[index], line.split("\t")
-        cells[LEMMA], (cells[UPOS], cells[FEATS]) = word.lemma or "_", word.tag.columns()
-        return "\t".join(cells)
-
-    return record.rewritten(fill, range(len(sentence.words)))
 
 
 def serialize(sentence: Sentence, marked: Collection[int] = (), number: int | None = None) -> str:

@@ -7,13 +7,13 @@ UNKNOWN reads any such character, and as output stands for one, which is spelled
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from fstmorph.fst.flags import FLAG, flag_table
-from fstmorph.kernels import Bools, Ints, offsets
+from fstmorph.kernels import Bools, Ints, code_points, offsets, sizes_of
 
 EPSILON = ""
 UNKNOWN = "@_UNKNOWN_SYMBOL_@"
@@ -43,6 +43,22 @@ class Symbols:
         """
         return np.array([self.labels.get(symbol) or -1 - ord(symbol) for symbol in symbols], np.int32)
 
+    def encode_all(self, texts: Sequence[str], lasts: Sequence[int] = ()) -> tuple[Ints, Ints]:
+        """The labels of the texts' characters end to end, and their bounds. `lasts` has one more label for each."""
+        points = code_points("\0".join([*texts, ""]) if lasts else "".join(texts))
+        known, bounds = self._by_code_point.take(points, mode="clip"), offsets(sizes_of(texts) + bool(lasts))
+        labels = np.where(known, known, ~points)
+        if lasts:
+            labels[bounds[1:] - 1] = lasts
+        return labels, bounds
+
+    @cached_property
+    def _by_code_point(self) -> Ints:
+        points = code_points("".join(self.characters))
+        table = np.zeros(points.max(initial=0) + 2, np.int32)
+        table[points] = np.arange(self.first_character, len(self))
+        return table
+
     def mask(self, names: Iterable[str]) -> Bools:
         mask = np.zeros(len(self), np.bool_)
         mask[[self.labels[name] for name in names if name in self.labels]] = True
@@ -60,8 +76,7 @@ class Symbols:
     def spellings(self) -> tuple[Ints, Ints]:
         """The code points of all symbols end to end, and where each label's start. Flags are silent."""
         texts = ["", "?", "?", *(name * (not FLAG.fullmatch(name)) for name in self.names[len(SPECIAL) :])]
-        letters = np.array([ord(letter) for text in texts for letter in text], np.int32)
-        return letters, offsets(np.array([len(text) for text in texts]))
+        return code_points("".join(texts)), offsets(sizes_of(texts))
 
 
 def splitter(multicharacter: Iterable[str]) -> Callable[[str], list[str]]:

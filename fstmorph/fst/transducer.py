@@ -1,11 +1,11 @@
 """A weighted transducer that owns its symbols, and runs without Pynini."""
 
 import pathlib
-import struct
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,11 @@ from fstmorph.fst import dot, openfst, picture
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.merging import merged
-from fstmorph.fst.request import Request
+from fstmorph.fst.request import OVERFLOWED, Answers, Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
-from fstmorph.kernels import Arrays, Bools, Ints, narrowed
+from fstmorph.kernels import Arrays, Bools, Ints, as_text, narrowed, offsets, sizes_of
 
 OPEN = (UNKNOWN_LABEL, IDENTITY_LABEL)
-NO_REACH = np.zeros((0, 2), np.int32)
 
 
 class Path(NamedTuple):
@@ -102,18 +101,27 @@ class Transducer:
         return [(path.free, path.output) for path in _reported(found, "?*")]
 
     def search(self, request: Request) -> Found:
-        from fstmorph.fst.walk import walk
+        [answers] = self.answers(request, np.array([0, len(request.query)]))
+        text, outcome = as_text(answers.letters), int(answers.outcomes[0])
+        paths = [
+            Path(cost, text[start:output], text[output + 1 : free], text[free + 1 : stop])
+            for cost, (start, output, free, stop, _) in zip(answers.costs.tolist(), answers.paths.tolist(), strict=True)
+        ]
+        return Found(paths, bool(outcome), outcome == OVERFLOWED)
 
-        reach = self._reach if request.needs_free else NO_REACH
-        letters, cuts, costs, cyclic, overflowed = walk(
-            self.arcs, reach, self.symbols.flags, *self.symbols.spellings, request
-        )
-        text = struct.pack(f"<{len(letters)}i", *letters).decode("utf-32-le", "surrogatepass")
-        cheapest: dict[tuple[str, str, str], float] = {}
-        for free, output, read, stop, cost in zip(cuts[::3], cuts[1::3], cuts[2::3], cuts[3::3], costs, strict=False):
-            key = text[output:read], text[free:output], text[read:stop]
-            cheapest[key] = min(cost, cheapest.get(key, cost))
-        return Found(sorted(Path(cost, *key) for key, cost in cheapest.items()), cyclic or overflowed, overflowed)
+    def answers(self, request: Request, bounds: Ints) -> Iterator[Answers]:
+        """To many queries, which is much faster than one by one."""
+        from fstmorph.fst.walk import walks
+
+        return walks(self.arcs, self.symbols, self._lookahead, request, bounds)
+
+    def encoded(self, queries: Sequence[str]) -> tuple[Ints, Ints]:
+        """The labels and bounds of these strings, split into symbols as `apply` splits them."""
+        joined = "".join(queries)
+        if not any(name in joined for name in self.readable):
+            return self.symbols.encode_all(queries)
+        split = list(map(self.segment, queries))
+        return self.symbols.encode(chain.from_iterable(split)), offsets(sizes_of(split))
 
     @cached_property
     def _mask(self) -> Callable[[frozenset[str]], Bools]:
@@ -129,16 +137,19 @@ class Transducer:
         return frozenset(name for name in names if not FLAG.fullmatch(name))
 
     @cached_property
+    def is_open(self) -> bool:
+        """Whether it reads or writes characters outside its alphabet."""
+        return any(np.isin(side, OPEN).any() for side in (self.arcs.inputs, self.arcs.outputs))
+
+    @cached_property
     def segment(self) -> Callable[[str], list[str]]:
         return splitter(self.readable)
 
     @cached_property
-    def _reach(self) -> Ints:
-        from fstmorph.fst.walk import fill_reach
+    def _lookahead(self) -> Ints:
+        from fstmorph.fst.lookahead import lookahead
 
-        reach = np.empty((len(self.arcs.finals), 2), np.int32)
-        fill_reach(self.arcs, self.symbols.first_character, reach)
-        return reach
+        return lookahead(self.arcs, self.symbols.first_character)
 
     @cached_property
     def inverse(self) -> "Transducer":

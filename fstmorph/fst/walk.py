@@ -1,21 +1,49 @@
 """Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
-from fstmorph.fst.request import Request
-from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.kernels import Ints, kernel
+from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
+from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
+from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
+from fstmorph.kernels import Floats, Ints, kernel
 
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
 NO_CYCLE, SILENT_CYCLE = -1, -2
+ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 15, 32
+# A step that is pending has the first five. One on the path also has the flag feature that it set or -1, that
+# feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
+ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
 _after_flag = kernel(after_flag)
-_wide: Callable[[Any], Any] = np.int64  # numba needs one integer type in a list, and its int() doesn't widen
+
+
+def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
+    """The answers to the queries between these bounds, for as many at a time as there is room for."""
+    room, machine = min(ROOM * len(bounds), USUAL_ROOM), (*arcs, ahead, symbols.flags, *symbols.spellings)
+    while len(bounds) > 1:
+        found = Answers(
+            np.empty(room * LETTERS_PER_PATH, np.int32),
+            np.empty((room, 5), np.int64),
+            np.empty(room),
+            np.zeros(len(bounds), np.int64),
+            np.zeros(len(bounds) - 1, np.int64),
+        )
+        done, letters = _walk(machine, symbols.first_character, tuple(request), bounds, tuple(found))
+        if not done:
+            room *= 4
+            continue
+        count, bounds = found.bounds[done], bounds[done:]
+        yield Answers(
+            found.letters[:letters],
+            found.paths[:count],
+            found.costs[:count],
+            found.bounds[: done + 1],
+            found.outcomes[:done],
+        )
 
 
 @kernel
@@ -31,127 +59,158 @@ def first_arc(inputs: Ints, low: int, high: int, label: int) -> int:
 
 
 @kernel
-def fill_reach(arcs: Arcs, first_character: int, reach: Ints) -> None:
-    """For each state, a range [start, stop) that holds every multi-character input label ahead of it.
+def _walk(
+    machine: tuple[Ints, Ints, Ints, Ints, Floats, Floats, Ints, Ints, Ints, Ints],
+    first_character: int,
+    request: Request,
+    bounds: Ints,
+    found: Answers,
+) -> tuple[int, int]:
+    """Follow every path that meets the request and obeys its flags. Returns the queries done and the letters used.
 
-    A guesser reads its tag last. With this the walk stays out of the branches of other tags.
+    It is one function, since handing arrays to another costs numba more than a step takes.
     """
-    starts, inputs, _, targets, _, _ = arcs
-    reach[:, 0], reach[:, 1] = first_character, 0
-    changed = True
-    while changed:
-        changed = False
-        for state in range(len(reach) - 1, -1, -1):
-            low, high = reach[state, 0], reach[state, 1]
-            for arc in range(starts[state], starts[state + 1]):
-                low, high = min(low, reach[targets[arc], 0]), max(high, reach[targets[arc], 1])
-                if IDENTITY_LABEL < inputs[arc] < first_character:
-                    low, high = min(low, inputs[arc]), max(high, inputs[arc] + 1)
-            changed |= low != reach[state, 0] or high != reach[state, 1]
-            reach[state, 0], reach[state, 1] = low, high
-
-
-@kernel
-def walk(
-    arcs: Arcs, reach: Ints, flags: Ints, letters: Ints, letter_starts: Ints, request: Request
-) -> tuple[list[Any], list[int], list[float], bool, bool]:
-    """Follow every path that meets the request and obeys its flags.
-
-    Returns code points end to end; their bounds, three to a path (its free symbols, its output, its
-    input); the paths' costs; whether a cycle with answers was cut; and whether a limit was reached.
-    """
-    starts, inputs, outputs, targets, weights, finals = arcs
+    starts, inputs, outputs, targets, weights, finals, ahead, flags, letters, letter_starts = machine
     query, free, needs_free, most_free, visits, echo, most_paths = request
+    spelled, rows, costs, row_bounds, outcomes = found
     free_before = np.zeros(len(free) + 1, np.int64)
     for label in range(len(free)):
         free_before[label + 1] = free_before[label] + free[label]
+    looks_ahead = free_before[-1] == free_before[min(len(free), first_character)]
     first_flag = 0
     while first_flag < len(flags) and flags[first_flag, 0] == NO_FLAG:
         first_flag += 1
-    settings = np.zeros(len(flags), np.int64)
-    spelled, bounds, costs = [np.int32(0)][:0], [0], [0.0][:0]
-    # arc, its target, position after it, the feature that it set or -1, its old setting, answers so far
-    path = [(-1, 0, 0, -1, 0, 0)][:0]
-    loops = [0][:0]  # the depths of the path's steps that a cut cycle leads back to
-    pending = [(-1, 0, 0, 0, 0.0, 0)]  # arc, target, position, depth, cost, free arcs taken
-    truncated = False
-    for _ in range(MAX_STEPS + MAX_STEPS_PER_SYMBOL * min(len(query), 1000)):
-        if not pending or len(costs) == most_paths or len(spelled) > MAX_LETTERS:
-            break
-        arc, state, position, depth, cost, freed = pending.pop()
-        if needs_free and not freed and free_before[reach[state, 1]] <= free_before[reach[state, 0]]:
-            continue
-        while len(path) > depth:
-            _, _, _, feature, old, answers = path.pop()
-            if feature >= 0:
-                settings[feature] = old
-            if loops and loops[-1] == len(path):
-                loops.pop()
-                truncated |= len(costs) > answers  # a cycle on a dead end loses nothing
-        feature, old = -1, 0
-        if arc >= 0 and inputs[arc] < len(flags) and flags[inputs[arc], 0] != NO_FLAG:
-            feature = flags[inputs[arc], 1]
-            old = settings[feature]
-            new = _after_flag(flags[inputs[arc], 0], flags[inputs[arc], 2], old)
-            if new == FAILED:
-                continue
-            settings[feature] = new
-        path.append((arc, state, position, feature, old, len(costs)))
+    unread = max(len(free), len(flags), EPSILON_LABEL + 1)
+    settings, room = np.zeros(len(flags), np.int64), len(rows)
+    pending, pending_costs, path = np.empty((room, 5), np.int64), np.empty(room), np.empty((room, 9), np.int64)
+    count = used = 0
 
-        earlier = _cycle_start(arcs, path, settings, letter_starts, visits)
-        if earlier != NO_CYCLE:
-            if earlier != SILENT_CYCLE and earlier not in loops:
-                loops.append(earlier)
-                loops.sort()
-            continue
+    for number in range(len(bounds) - 1):
+        begin, end, first, first_letter, outcome = bounds[number], bounds[number + 1], count, used, 0
+        last = query[end - 1] if begin < end and IDENTITY_LABEL < query[end - 1] < first_character else 0
+        pending[0, ARC], pending[0, STATE], pending[0, POSITION] = -1, 0, begin
+        pending[0, DEPTH] = pending[0, FREED] = pending_costs[0] = 0
+        waiting, length, steps = 1, 0, MAX_STEPS + MAX_STEPS_PER_SYMBOL * min(end - begin, 1000)
+        while True:
+            if waiting and (not steps or count - first == most_paths or used - first_letter > MAX_LETTERS):
+                waiting, outcome = 0, OVERFLOWED
+            while length > (pending[waiting - 1, DEPTH] if waiting else 0):
+                length -= 1
+                if path[length, FEATURE] >= 0:
+                    settings[path[length, FEATURE]] = path[length, OLD]
+                if path[length, LOOPS] and count > path[length, ANSWERS]:  # a cycle on a dead end loses nothing
+                    outcome = max(outcome, CUT)
+            if not waiting:
+                break
+            waiting, steps = waiting - 1, steps - 1
+            arc, state, position = pending[waiting, ARC], pending[waiting, STATE], pending[waiting, POSITION]
+            cost, freed = pending_costs[waiting], pending[waiting, FREED]
+            if length == room or count == room:
+                return number, first_letter
 
-        if position == len(query) and finals[state] < np.inf and (freed or not needs_free):
-            for side in range(3):
-                for step in range(1, len(path) if echo or side < 2 else 0):
-                    taken, after = path[step][0], path[step][2]
-                    label, reads = outputs[taken] if side == 1 else inputs[taken], after > path[step - 1][2]
-                    if reads and side and query[after - 1] < 0 and (side == 2 or label == IDENTITY_LABEL):
-                        spelled.append(np.int32(-1 - query[after - 1]))
-                    elif side or not reads:
-                        for letter in range(letter_starts[label], letter_starts[label + 1]):
-                            spelled.append(letters[letter])
-                bounds.append(len(spelled))
-            costs.append(cost + finals[state])
+            feature, old = -1, 0
+            if arc >= 0 and inputs[arc] < len(flags) and flags[inputs[arc], 0] != NO_FLAG:
+                feature = flags[inputs[arc], 1]
+                old = settings[feature]
+                new = _after_flag(flags[inputs[arc], 0], flags[inputs[arc], 2], old)
+                if new == FAILED:
+                    continue
+                settings[feature] = new
+            path[length, ARC], path[length, STATE], path[length, POSITION] = arc, state, position
+            path[length, FEATURE], path[length, OLD], path[length, ANSWERS], path[length, LOOPS] = (
+                feature,
+                old,
+                count,
+                0,
+            )
+            earlier, length = length - 1, length + 1
+            while earlier >= 0 and path[earlier, POSITION] == position and path[earlier, STATE] != state:
+                earlier -= 1
+            if earlier >= 0 and path[earlier, POSITION] == position:
+                earlier = _cycle_start(inputs, outputs, path, length, settings, letter_starts, visits)
+                if earlier >= 0:
+                    path[earlier, LOOPS] = 1
+                if earlier != NO_CYCLE:
+                    continue
 
-        arc, stop = _wide(starts[state]), _wide(starts[state + 1])
-        while arc < stop and inputs[arc] < max(len(free), len(flags), EPSILON_LABEL + 1):
-            label = inputs[arc]
-            if label == EPSILON_LABEL or (label < len(flags) and flags[label, 0] != NO_FLAG):
-                pending.append((arc, _wide(targets[arc]), position, depth + 1, cost + weights[arc], freed))
-            elif label < len(free) and free[label]:
-                if freed < most_free:
-                    pending.append((arc, _wide(targets[arc]), position, depth + 1, cost + weights[arc], freed + 1))
-            elif len(free) <= label < first_flag:
-                arc = first_arc(inputs, arc, stop, first_flag) - 1
-            arc += 1
-        if position < len(query):
-            label = query[position]
-            low, high = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)
-            arc = first_arc(inputs, _wide(starts[state]), stop, low)
-            while arc < stop and inputs[arc] <= high:
-                pending.append((arc, _wide(targets[arc]), position + 1, depth + 1, cost + weights[arc], freed))
-                arc += 1
-    for depth in loops:
-        truncated |= len(costs) > path[depth][5]
-    return spelled, bounds, costs, truncated, len(pending) > 0
+            if position == end and finals[state] < np.inf and (freed or not needs_free):
+                rows[count, START], rows[count, TAG] = used, 0
+                for side in range(OUTPUT_STOP, STOP + 1):
+                    for step in range(
+                        1, length if side == OUTPUT_STOP or (freed if side == FREE_STOP else echo) else 0
+                    ):
+                        taken, after = path[step, ARC], path[step, POSITION]
+                        label = outputs[taken] if side == OUTPUT_STOP else inputs[taken]
+                        reads = after > path[step - 1, POSITION]
+                        if used + letter_starts[label + 1] - letter_starts[label] + 1 > len(spelled):
+                            return number, first_letter
+                        if IDENTITY_LABEL < label < first_character:
+                            rows[count, TAG] = label
+                        if reads and side == FREE_STOP:
+                            continue
+                        if reads and query[after - 1] < 0 and (side == STOP or label == IDENTITY_LABEL):
+                            spelled[used], used = -1 - query[after - 1], used + 1
+                        else:
+                            for letter in range(letter_starts[label], letter_starts[label + 1]):
+                                spelled[used], used = letters[letter], used + 1
+                    if used == len(spelled):
+                        return number, first_letter
+                    rows[count, side], spelled[used], used = used, 0, used + 1
+                costs[count], count = cost + finals[state], count + 1
+
+            # First the arcs that read nothing, then those that read the next symbol.
+            stop = np.int64(starts[state + 1])
+            for after in range(position, min(position + 1, end) + 1):
+                reads, arc, top = after > position, np.int64(starts[state]), unread - 1
+                if reads:
+                    label, high = query[position], stop
+                    bottom, top = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)
+                    while arc < high:
+                        middle = (arc + high) >> 1
+                        arc, high = (middle + 1, high) if inputs[middle] < bottom else (arc, middle)
+                if arc == stop or inputs[arc] > top:
+                    continue
+                signs = 1 << min(end - after, LONGEST) | (sign_of(query[after]) if after < end else 0)
+                while arc < stop and inputs[arc] <= top:
+                    label, target, taken, arc = inputs[arc], targets[arc], arc, arc + 1
+                    is_free = not (reads or label == EPSILON_LABEL or (label < len(flags) and flags[label, 0]))
+                    if is_free and not (label < len(free) and free[label] and freed < most_free):
+                        if len(free) <= label < first_flag:
+                            arc = first_arc(inputs, arc, stop, first_flag)
+                        continue
+                    if looks_ahead and ahead[target, SIGNS] & signs != signs:
+                        continue
+                    low, high = ahead[target, FIRST_TAG], ahead[target, TAGS_STOP]
+                    if last and after < end and not low <= last < high:
+                        continue
+                    if needs_free and not (freed or is_free) and free_before[high] <= free_before[low]:
+                        continue
+                    if waiting == room:
+                        return number, first_letter
+                    pending[waiting, ARC], pending[waiting, STATE], pending[waiting, POSITION] = taken, target, after
+                    pending[waiting, DEPTH], pending[waiting, FREED] = length, freed + is_free
+                    pending_costs[waiting], waiting = cost + weights[taken], waiting + 1
+        if count > first + 1:
+            count = _keep_distinct(spelled, rows, costs, first, count)
+        row_bounds[number + 1], outcomes[number] = count, outcome
+    return len(bounds) - 1, used
 
 
 @kernel
-def _cycle_start(arcs: Arcs, path: list[Any], settings: Ints, letter_starts: Ints, visits: int) -> int:
+def _cycle_start(
+    inputs: Ints, outputs: Ints, path: Ints, length: int, settings: Ints, letter_starts: Ints, visits: int
+) -> int:
     """The depth at which the path last stood as it does now, if it has stood so too often."""
-    state, position = path[-1][1], path[-1][2]
+    state, position, before = path[length - 1, STATE], path[length - 1, POSITION], settings.copy()
     latest, seen, spells = NO_CYCLE, 0, False
-    for depth in range(len(path) - 2, -1, -1):
-        if path[depth][2] != position:
+    for depth in range(length - 2, -1, -1):
+        if path[depth, POSITION] != position:
             break
-        for label in (arcs.inputs[path[depth + 1][0]], arcs.outputs[path[depth + 1][0]]):
+        for label in (inputs[path[depth + 1, ARC]], outputs[path[depth + 1, ARC]]):
             spells |= letter_starts[label + 1] > letter_starts[label]
-        if path[depth][1] == state and _settings_unchanged(path, depth, settings):
+        if path[depth + 1, FEATURE] >= 0:
+            before[path[depth + 1, FEATURE]] = path[depth + 1, OLD]
+        if path[depth, STATE] == state and (before == settings).all():
             if not spells:
                 return SILENT_CYCLE
             latest, seen = max(latest, depth), seen + 1
@@ -159,9 +218,37 @@ def _cycle_start(arcs: Arcs, path: list[Any], settings: Ints, letter_starts: Int
 
 
 @kernel
-def _settings_unchanged(path: list[Any], since: int, settings: Ints) -> bool:
-    before = settings.copy()
-    for depth in range(len(path) - 1, since, -1):
-        if path[depth][3] >= 0:
-            before[path[depth][3]] = path[depth][4]
-    return bool((before == settings).all())
+def _keep_distinct(spelled: Ints, rows: Ints, costs: Floats, first: int, stop: int) -> int:
+    """Shell sort by spelling, to keep the cheapest of equal paths, and then by cost. Returns the new stop."""
+
+    def order(one: int, other: int) -> int:
+        left, right = rows[one, START], rows[other, START]
+        while left < rows[one, STOP] and right < rows[other, STOP] and spelled[left] == spelled[right]:
+            left, right = left + 1, right + 1
+        sizes = rows[one, STOP] - left - (rows[other, STOP] - right)
+        cuts = rows[one, OUTPUT_STOP] - left - (rows[other, OUTPUT_STOP] - right)
+        return int(spelled[left] - spelled[right] if spelled[left] != spelled[right] else sizes or cuts)
+
+    for by_cost in (False, True):
+        gap = stop - first
+        while gap > 1:
+            gap = max(1, gap * 5 // 11 | 1 if gap > 8 else 1)
+            for newest in range(first + gap, stop):
+                for at in range(newest, first + gap - 1, -gap):
+                    dearer = costs[at - gap] - costs[at]
+                    later = 0 if by_cost and dearer else order(at - gap, at)
+                    if later < 0 or (not later and dearer <= 0):
+                        break
+                    costs[at - gap], costs[at] = costs[at], costs[at - gap]
+                    for column in range(rows.shape[1]):
+                        rows[at - gap, column], rows[at, column] = rows[at, column], rows[at - gap, column]
+        if not by_cost:
+            kept = first
+            for at in range(first + 1, stop):
+                if order(kept, at):
+                    kept += 1
+                    costs[kept] = costs[at]
+                    for column in range(rows.shape[1]):
+                        rows[kept, column] = rows[at, column]
+            stop = kept + 1
+    return stop

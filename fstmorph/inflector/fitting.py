@@ -39,15 +39,15 @@ class Plan:
 
         width = 32 * round(by_size(2, 3, 4, 6, 6) if in_full else by_size(2, 2, 3, 4, 4))
         batch = round(by_size(10, 25, 32, 80, 96) if in_full else by_size(10, 25, 40, 64, 64))
-        steps = round(by_size(100, 400, 1200, 3000, 4500) if in_full else by_size(60, 200, 500, 1600, 2000))
+        steps = round(by_size(100, 400, 1200, 5000, 6000) if in_full else by_size(60, 200, 500, 1600, 2000))
         return Plan(
             width,
             batch,
             min(steps, epochs * (words // batch + 1)) if epochs else steps,
-            round(by_size(1, 4, 3, 1, 1)) if in_full else 1,
+            round(by_size(1, 4, 3, 1, 1)) if in_full else round(np.interp(words, (20, 100, 600, 1000), (1, 3, 3, 1))),
             dropout=by_size(0.3, 0.3, 0.25, 0.15, 0.1),
             decay=by_size(0.4, 0.4, 0.4, 0.2, 0.1),
-            scrambled=by_size(0.4, 0.4, 0.25, 0.1, 0.05),
+            scrambled=by_size(0.4, 0.4, 0.25, *((0.2, 0.1) if in_full else (0.1, 0.05))),
         )
 
 
@@ -72,7 +72,7 @@ def fit(
     examples = Examples(chosen, random, with_relatives)
     plan, place, trained = Plan.for_words(len(words), in_full, epochs), find_device(device), []
     inputs = conditions([], examples.parts).shape[1]
-    with seeded(seed):
+    with seeded(seed, place):
         for number in range(plan.networks):
             network = Network(len(examples.letters), inputs, plan.width, plan.dropout).to(place)
             optimizer = Optimizer(network, plan.decay)

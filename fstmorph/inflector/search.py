@@ -5,9 +5,9 @@ Shapes: K networks, H hypotheses, W the width.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from fstmorph.inflector.actions import COPY, EDGE, END, STEP, WRITE, Letters, decomposed
 from fstmorph.inflector.sources import Task, conditions
 from fstmorph.kernels import Arrays, Floats, Ints
+from fstmorph.matrices import Matrix
 from fstmorph.sentence import normalize
 
 BEAM, MARGIN = 5, 6.0  # a hypothesis this many nats behind the best is dropped
@@ -37,7 +38,12 @@ class Inflector:
 
     @cached_property
     def _floats(self) -> Arrays:
-        return {name: own.astype(np.float32) for name, own in self.weights.items()}
+        return {name: self.weights[name].astype(np.float32) for name in ("actions.weight", "letters.weight")}
+
+    @cached_property
+    def _matrices(self) -> Callable[[str, str], list[Matrix]]:
+        weights = self.weights
+        return cache(lambda name, end: list(map(Matrix, weights[f"{name}.weight{end}"], weights[f"{name}.bias{end}"])))
 
     def inflect(self, queries: Sequence[Task], beam: int = BEAM) -> list[Forms]:
         """At least one form for each lemma and tag, and none empty. Unknown features are left aside."""
@@ -108,8 +114,8 @@ class Inflector:
         return states
 
     def _linear(self, name: str, values: Floats, suffix: str = "") -> Floats:
-        weight, bias = self._floats[f"{name}.weight{suffix}"], self._floats[f"{name}.bias{suffix}"]
-        return np.asarray(values @ weight.transpose(0, 2, 1) + bias[:, None])
+        rows = np.broadcast_to(values, (len(matrices := self._matrices(name, suffix)), *values.shape[-2:]))
+        return np.stack([matrix(own) for matrix, own in zip(matrices, rows, strict=True)])
 
     def _lstm(self, name: str, inputs: Floats, hidden: Floats, cell: Floats) -> tuple[Floats, Floats]:
         gates = self._linear(name, inputs, "_ih_l0") + self._linear(name, hidden, "_hh_l0")

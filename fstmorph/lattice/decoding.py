@@ -1,19 +1,40 @@
 """From a lattice's paths to hypotheses: the best ones, and random ones."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Floats, Ints
+from fstmorph.kernels import Floats, Ints
+from fstmorph.lattice.best import best_of
 from fstmorph.lattice.paths import Paths
-from fstmorph.lattice.results import Filling, Hypothesis
-from fstmorph.lattice.search import search
+from fstmorph.lattice.results import Hypothesis
+from fstmorph.lattice.search import BEAM, search
 
-BEAM = 128
+
+def viterbi(paths: Paths) -> Hypothesis:
+    return hypothesis(paths, *best_of(paths, is_summed=False))
+
+
+def _has_one_way_to_each_text(paths: Paths) -> bool:
+    """Two choices spell one text only if a slot has a form twice, or one form that is another plus what follows it."""
+    words = paths.sentence.words
+    for number, (at, slot) in enumerate(paths.slots.items(), 1):
+        if len(forms := set(slot.forms)) < len(slot.forms):
+            return False
+        if number < len(paths.slots):
+            if not (following := (words[at].space_after or words[at + 1].form)[:1]):
+                return False
+            longer = (form for form in forms if following in form)
+            if any(form[:cut] in forms for form in longer for cut, own in enumerate(form) if own == following):
+                return False
+    return True
 
 
 def best_texts(paths: Paths, count: int) -> list[Hypothesis]:
+    if count == 1 and _has_one_way_to_each_text(paths) and not math.isnan((found := best_of(paths, is_summed=True))[3]):
+        return [hypothesis(paths, *found)]
     keys = {at: [slot.forms] * len(slot.probabilities) for at, slot in paths.slots.items()}
     words, positions = paths.sentence.words, list(paths.slots)
     between = [
@@ -66,53 +87,38 @@ class _Grouping:
         return list(zip(choices.tolist(), log_probabilities.tolist(), strict=True))
 
     def hypothesis(self, choice: Sequence[int], log_probability: float) -> Hypothesis:
-        allowed = [numbers == index for numbers, index in zip(self._numbers.values(), choice, strict=True)]
-        path, columns, _ = best_path(self._paths, allowed)
-        return hypothesis(self._paths, path, columns, log_probability)
-
-
-def best_path(paths: Paths, allowed: Sequence[Bools] | None = None) -> tuple[Ints, list[int], float]:
-    """Its nodes, its column at each slot, and its log probability."""
-    scores, best = np.zeros(len(paths.tags)), []
-    for index, (position, slot) in enumerate(paths.slots.items()):
-        weights = slot.probabilities if allowed is None else slot.probabilities * allowed[index]
-        best.append(weights.argmax(1))
-        with np.errstate(divide="ignore"):
-            scores[paths.trellis.at(position)] = np.log(weights.max(1))
-    path, score = paths.trellis.plus(scores).viterbi()
-    columns = [int(own[path[at] - paths.trellis.node_starts[at]]) for at, own in zip(paths.slots, best, strict=True)]
-    return path, columns, score - paths.trellis.log_partition
+        slots = dict(self._paths.slots)
+        for (at, numbers), index in zip(self._numbers.items(), choice, strict=True):
+            slots[at] = replace(slots[at], probabilities=slots[at].probabilities * (numbers == index))
+        nodes, rows, columns, _ = best_of(replace(self._paths, slots=slots), is_summed=False)
+        return hypothesis(self._paths, nodes, rows, columns, log_probability)
 
 
 def samples(paths: Paths, count: int, random: np.random.Generator) -> list[Hypothesis]:
     nodes, log_probabilities = paths.trellis.sample(count, random)
-    columns = np.zeros((count, len(paths.slots)), np.int64)
-    for index, (position, slot) in enumerate(paths.slots.items()):
+    rows, columns = nodes - paths.trellis.node_starts[:-1], np.zeros_like(nodes)
+    for position, slot in paths.slots.items():
         with np.errstate(divide="ignore"):
-            scores = np.log(slot.probabilities[nodes[:, position] - paths.trellis.node_starts[position]])
-        columns[:, index] = (scores + random.gumbel(size=scores.shape)).argmax(1)
-        log_probabilities += scores[np.arange(count), columns[:, index]]
-    return [
-        hypothesis(paths, *drawn) for drawn in zip(nodes, columns.tolist(), log_probabilities.tolist(), strict=True)
-    ]
+            scores = np.log(slot.probabilities[rows[:, position]])
+        columns[:, position] = (scores + random.gumbel(size=scores.shape)).argmax(1)
+        log_probabilities += scores[np.arange(count), columns[:, position]]
+    drawn = zip(*(own.tolist() for own in (nodes, rows, columns, log_probabilities)), strict=True)
+    return [hypothesis(paths, *own) for own in drawn]
 
 
-def hypothesis(paths: Paths, path: Ints, columns: Sequence[int], log_probability: float) -> Hypothesis:
-    words = list(paths.sentence.words)
-    tags = [
-        word.tag if word.tag and position not in paths.slots else paths.tags[node]
-        for position, (word, node) in enumerate(zip(words, path.tolist(), strict=True))
+def hypothesis(
+    paths: Paths, nodes: Sequence[int], rows: Sequence[int], columns: Sequence[int], log_probability: float
+) -> Hypothesis:
+    tags = list(map(paths.tags.__getitem__, nodes))
+    chosen = [
+        (
+            at,
+            slot.lemmas[column := columns[at]],
+            slot.forms[column],
+            tags[at],
+            slot.sources[rows[at], column],
+            slot.nearest,
+        )
+        for at, slot in paths.slots.items()
     ]
-    fillings = []
-    for (position, slot), column in zip(paths.slots.items(), columns, strict=True):
-        source = slot.sources[int(path[position] - paths.trellis.node_starts[position]), column]
-        fillings.append(
-            Filling(position, slot.lemmas[column], slot.forms[column], tags[position], source, slot.nearest)
-        )
-        words[position] = replace(
-            words[position], form=slot.forms[column], lemma=slot.lemmas[column], tag=tags[position], alternatives=()
-        )
-    sentence = replace(paths.sentence, words=tuple(words))
-    if places := paths.contractions.places(paths.sentence):
-        sentence = paths.contractions.applied(sentence, places)
-    return Hypothesis(sentence.text, tuple(tags), min(log_probability, 0.0), tuple(fillings), sentence)
+    return Hypothesis(paths.sentence, chosen, tags, log_probability, paths.contractions)

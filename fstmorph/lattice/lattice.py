@@ -17,6 +17,7 @@ from fstmorph.fst.openfst import Fst
 from fstmorph.kernels import Bools
 from fstmorph.lattice import decoding, picture, stages, tables
 from fstmorph.lattice.automata import Agreement, Spelling, Weighing, Writing
+from fstmorph.lattice.best import best_of
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.limits import MAX_NBEST, MAX_SAMPLED_WORDS
@@ -71,7 +72,7 @@ class Lattice(Paths):
 
     def viterbi(self) -> Hypothesis:
         """The single best path, with that path's probability."""
-        return decoding.hypothesis(self, *decoding.best_path(self))
+        return decoding.viterbi(self)
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[Hypothesis]:
         """Paths drawn independently, each with its own probability. The same seed gives the same ones."""
@@ -149,14 +150,13 @@ class Lattice(Paths):
         """Without the choices whose marginal probability is under `least`. Those of the best path always stay."""
         if not 0 <= least <= 1:
             raise InputError(f"cannot prune at {least}. Give a probability, such as 0.01.")
-        path, columns, _ = decoding.best_path(self)
-        allowed, best = {}, dict(zip(self.slots, columns, strict=True))
-        for position, node in enumerate(path.tolist()):
+        allowed, (_, rows, columns, _) = {}, best_of(self, is_summed=False)
+        for position, (row, column) in enumerate(zip(rows, columns, strict=True)):
             tags, joint = self.tags_at(position), self.joint(position)
             same_tag = np.unique(list(map(str, tags)), return_inverse=True)[1]  # a node may have been split
             totals = np.zeros_like(joint)
             np.add.at(totals, same_tag, joint)
-            totals[same_tag[node - self.trellis.node_starts[position]], best.get(position, 0)] = np.inf
+            totals[same_tag[row], column] = np.inf
             allowed[position] = totals[same_tag] >= least
         return self.keeping(allowed) or self
 

@@ -13,6 +13,8 @@ import numpy as np
 from fstmorph.kernels import Floats, Ints
 from fstmorph.lattice.trellis import Trellis
 
+BEAM = 128
+
 
 def search(trellis: Trellis, slots: Mapping[int, Floats], beam: int) -> tuple[Ints, Floats]:
     """Form numbers [choices, slots] and log probabilities [choices], best first. `slots` has p(form | node)."""

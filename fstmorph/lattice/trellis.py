@@ -48,6 +48,11 @@ class Trellis:
         """A copy with a score added to each node. Minus infinity removes the node."""
         return Trellis(self.sizes, self.nodes + scores, self.edges)
 
+    def between(self, start: int, stop: int) -> "Trellis":
+        nodes = self.nodes[self.node_starts[start] : self.node_starts[stop]]
+        edges = self.edges[self.edge_starts[start] : self.edge_starts[stop - 1]] if start < stop else self.edges[:0]
+        return Trellis(self.sizes[start:stop], nodes, edges)
+
     def only(self, kept: Bools) -> "Trellis":
         own = [kept[self.at(position)] for position in range(len(self))]
         edges = [self.edges_into(at)[own[at - 1]][:, own[at]].ravel() for at in range(1, len(self))]
@@ -88,6 +93,12 @@ class Trellis:
     def log_partition(self) -> float:
         return float(np.logaddexp.reduce(self.forward[self.at(len(self) - 1)])) if len(self) else 0.0
 
+    @property
+    def known_log_partition(self) -> float:
+        """NaN until something has asked for it."""
+        known: float = vars(self).get("log_partition", np.nan)
+        return known
+
     def marginals(self) -> Floats:
         """The probability of each node."""
         return np.exp(self.forward + self.backward - self.log_partition)
@@ -126,7 +137,9 @@ class Trellis:
     def viterbi(self) -> tuple[Ints, float]:
         """The best path's node at each position, as an index into `nodes`, and its score. Ties go to earlier nodes."""
         path = np.zeros(len(self), np.int64)
-        return path, _viterbi(self.node_starts, self.edge_starts, self.nodes, self.edges, path) if len(self) else 0.0
+        return path, fill_viterbi(self.node_starts, self.edge_starts, self.nodes, self.edges, path) if len(
+            self
+        ) else 0.0
 
 
 @kernel
@@ -153,7 +166,7 @@ def _sweep(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, b
 
 
 @kernel
-def _viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, path: Ints) -> float:
+def fill_viterbi(node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, path: Ints) -> float:
     positions = len(node_starts) - 1
     best = nodes.copy()
     came_from = np.zeros(len(nodes), np.int64)

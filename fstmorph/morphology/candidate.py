@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from fstmorph.casing import Alphabet, Casing, in_capitals
@@ -42,9 +42,15 @@ class Candidate:
 def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Cheapest first, with probabilities that sum to 1."""
     ordered = sorted(candidates, key=lambda found: found.cost)
-    weights = [math.exp(ordered[0].cost - found.cost) for found in ordered]
+    shares = zip(ordered, shares_of([found.cost for found in ordered]), strict=True)
+    return [Candidate(own.lemma, own.tag, own.form, share, own.cost, own.source, own.spelling) for own, share in shares]
+
+
+def shares_of(costs: Sequence[float]) -> list[float]:
+    """The probabilities for these costs, of which the first is the least."""
+    weights = [math.exp(costs[0] - cost) for cost in costs]
     total = sum(weights)
-    return [replace(found, probability=weight / total) for found, weight in zip(ordered, weights, strict=True)]
+    return [weight / total for weight in weights]
 
 
 def by_tag(candidates: Iterable[Candidate]) -> dict[Tag, list[Candidate]]:

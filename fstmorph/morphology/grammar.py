@@ -4,9 +4,10 @@ An analysis is letters with tag symbols before, among or after them. The letters
 the symbols' features together are the tag.
 """
 
+import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -88,6 +89,32 @@ class Grammar:
     def analyses(self, form: str) -> list[Reading]:
         paths = self._first(form, self.transducer.inverse.apply)
         return [self._reading(self._text(path.output), form, path.cost) for path in paths]
+
+    def maybe_listed(self, forms: Sequence[str]) -> list[str]:
+        """A quick first sieve: the other forms have no analysis, or only guesses."""
+        analyzer, flags = self.transducer.inverse, list[bool]()
+        labels, bounds = analyzer.encoded(forms)
+        for found in analyzer.answers(Request(labels, visits=2), bounds):
+            cheapest = np.append(found.costs, 0)[found.bounds[:-1]]
+            limit = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
+            flags += (((np.diff(found.bounds) > 0) & (cheapest < limit)) | (found.outcomes > 0)).tolist()
+        return [form for form, flag in zip(forms, flags, strict=True) if flag or not self.has_one_spelling(form)]
+
+    def lemmas_of(self, forms: Sequence[str]) -> Iterator[list[str]]:
+        """The letters of each form's analyses, as it is spelled."""
+        analyzer, tags = self.transducer.inverse, sorted(self.tags, key=len, reverse=True)
+        (labels, bounds), remove = analyzer.encoded(forms), re.compile("|".join(map(re.escape, tags))).sub
+        for found in analyzer.answers(Request(labels, visits=2), bounds):
+            yield from found.by_query([remove("", own) for own in found.outputs()])
+
+    def has_one_spelling(self, text: str) -> bool:
+        """Whether no other way to write the accents in this text could have answers."""
+        if text.isascii():
+            return True
+        if self.meaning.reads_bytes or self._unusual_letters or normalize(text) != text:
+            return False
+        parts = (own for letter in set(text) if (own := unicodedata.normalize("NFD", letter)) != letter)
+        return not any(self.transducer.is_open or self.letters.issuperset(own) for own in parts)
 
     def forms(self, analysis: str) -> list[Reading]:
         def apply(query: str) -> list[Path]:
@@ -183,16 +210,16 @@ class Grammar:
         spellings = list(dict.fromkeys((text, composed, unicodedata.normalize("NFD", text))))
         if self.meaning.reads_bytes:
             return [spelling.encode().decode("latin-1") for spelling in spellings]
-        return sorted(spellings, key=lambda spelling: sum(letter not in self._letters for letter in spelling))
+        return sorted(spellings, key=lambda spelling: sum(letter not in self.letters for letter in spelling))
 
     @cached_property
-    def _letters(self) -> frozenset[str]:
+    def letters(self) -> frozenset[str]:
         return frozenset("".join(self.transducer.symbols.names))
 
     @cached_property
     def _unusual_letters(self) -> list[tuple[str, str]]:
         return [
-            (normalize(own), own) for own in self.transducer.symbols.characters if normalize(own) not in self._letters
+            (normalize(own), own) for own in self.transducer.symbols.characters if normalize(own) not in self.letters
         ]
 
     def _text(self, spelled: str) -> str:

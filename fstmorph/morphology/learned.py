@@ -7,23 +7,25 @@ edit rules learned from the corpus.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import product
 
+from fstmorph.caching import Memo
 from fstmorph.casing import CaseHabits
-from fstmorph.fst import Path, Transducer
+from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
 from fstmorph.induction import guesser, lexicon
 from fstmorph.induction.entries import base_forms, entries_of, tags_of
 from fstmorph.induction.lexicon import Entry, tag_symbol
 from fstmorph.induction.paradigms import Paradigms
 from fstmorph.induction.syncretism import Syncretism
-from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
+from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.standalone import answers
+from fstmorph.morphology.tiers import Tier
 from fstmorph.sentence import Sentence, normalize
 from fstmorph.tags import Tag
 from fstmorph.tagset import Tagset
@@ -32,6 +34,7 @@ GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than see
 LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms
 CACHED_LEMMAS = 4096
 COMPOUND_BREAK = re.compile("[ -]")
+Cell = tuple[str, int]  # a lemma and a tag's number
 
 
 class Morphology:
@@ -50,9 +53,10 @@ class Morphology:
         self.paradigms = paradigms
         self.habits = habits
         self.alphabet = habits.alphabet
-        self._tags = {tag_symbol(tag): tag for tag in tagset.tags}
-        self._tag_symbols = frozenset(self._tags)
-        self._generated = lru_cache(CACHED_LEMMAS)(self._nothing_generated)
+        self.tiers = {name: Tier(transducer, tagset) for name, transducer in transducers.items()}
+        self.forms = Memo(self._likely_forms)
+        self.entries = Memo(self._entries, CACHED_LEMMAS)
+        self.listed_analyses = Memo(self._listed_analyses, CACHED_LEMMAS)
         self._listed_tags = lru_cache(CACHED_LEMMAS)(self._find_listed_tags)
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
 
@@ -82,17 +86,7 @@ class Morphology:
 
     def generate(self, lemma: str, tags: Collection[Tag]) -> list[list[Candidate]]:
         """For each of these tags of the tag set, the lemma's forms, best first. There is always one."""
-        lemma = normalize(lemma)
-        known = self._generated(lemma)
-        by_spelling: defaultdict[str, list[Tag]] = defaultdict(list)
-        for tag in tags:
-            if tag not in known:
-                by_spelling[self.spelling(lemma, tag.pos)].append(tag)
-        for spelling, missing in by_spelling.items():
-            for tag, forms in self._generate(spelling, missing).items():
-                kept = _likely(forms)
-                known[tag] = kept if spelling == lemma else [form.in_case_of(lemma, self.alphabet) for form in kept]
-        return [known[tag] for tag in tags]
+        return self.forms.all([(lemma, self.tagset.numbers[tag]) for tag in tags])
 
     def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
         """Those that meet the constraint and suit the lemma, in the tag set's order."""
@@ -103,35 +97,42 @@ class Morphology:
         )
         return self.paradigms.select(tags, known)
 
-    def _nothing_generated(self, lemma: str) -> dict[Tag, list[Candidate]]:
-        return {}
+    def _likely_forms(self, cells: Sequence[Cell]) -> Iterator[list[Candidate]]:
+        tags = self.tagset.tags
+        spelled = [(self.spelling(normalize(lemma), tags[number].pos), number) for lemma, number in cells]
+        found = self._generate(spelled)
+        for (lemma, _), cell in zip(cells, spelled, strict=True):
+            kept, lemma = _likely(found[cell]), normalize(lemma)
+            yield kept if cell[0] == lemma else [form.in_case_of(lemma, self.alphabet) for form in kept]
 
-    def _generate(self, lemma: str, tags: Iterable[Tag], guess: bool = True) -> dict[Tag, list[Candidate]]:
-        asked = [self.tagset.tags[self.tagset.numbers[tag]] for tag in tags]
-        found = self._from_transducer("lexicon", lemma, asked)
+    def _generate(self, cells: Sequence[Cell], guess: bool = True) -> dict[Cell, list[Candidate]]:
+        found, tags = self._from_tier("lexicon", cells), self.tagset.tags
         if "blend-generator" in self.transducers:
-            for tag, forms in self._from_transducer("blend", lemma, found).items():
-                sources = {own.form: own.source for own in (*_from_grammars(self.pairings, lemma, tag), *found[tag])}
-                found[tag] = [replace(own, source=sources.get(own.form, "grammar")) for own in forms]
+            for cell, forms in self._from_tier("blend", list(found)).items():
+                listed = _from_grammars(self.pairings, cell[0], tags[cell[1]])
+                sources = {own.form: own.source for own in (*listed, *found[cell])}
+                found[cell] = [replace(own, source=sources.get(own.form, "grammar")) for own in forms]
         proposed = {
-            tag: forms for tag in asked if tag not in found and (forms := _from_grammars(self.pairings, lemma, tag))
+            cell: forms
+            for cell in (cells if self.pairings else ())
+            if cell not in found and (forms := _from_grammars(self.pairings, cell[0], tags[cell[1]]))
         }
-        found |= {tag: forms for tag, forms in proposed.items() if forms[0].source != GUESSER}
+        found |= {cell: forms for cell, forms in proposed.items() if forms[0].source != GUESSER}
         if guess:
-            found |= self._from_transducer("analogy", lemma, [tag for tag in asked if tag not in found])
+            found |= self._from_tier("analogy", [cell for cell in cells if cell not in found])
             found = proposed | found
-            found |= self._from_transducer(GUESSER, lemma, [tag for tag in asked if tag not in found])
+            found |= self._from_tier(GUESSER, [cell for cell in cells if cell not in found])
         return found
 
-    def _from_transducer(self, source: str, lemma: str, tags: Collection[Tag]) -> dict[Tag, list[Candidate]]:
-        by_tag: defaultdict[Tag, list[Path]] = defaultdict(list)
-        for path in self.transducers[f"{source}-generator"].expand(lemma, map(tag_symbol, tags)) if tags else ():
-            if path.output:
-                by_tag[self._tags[path.free]].append(path)
-        return {
-            tag: ranked(Candidate(lemma, tag, path.output, 1.0, path.cost, source) for path in paths)
-            for tag, paths in by_tag.items()
-        }
+    def _from_tier(self, source: str, cells: Sequence[Cell]) -> dict[Cell, list[Candidate]]:
+        found = {}
+        for (lemma, number), paths in self.tiers[f"{source}-generator"].forms(cells).items():
+            if kept := [path for path in paths if path[0]]:
+                tag, shares = self.tagset.tags[number], zip(kept, shares_of([cost for _, cost in kept]), strict=True)
+                found[lemma, number] = [
+                    Candidate(lemma, tag, form, share, cost, source) for (form, cost), share in shares
+                ]
+        return found
 
     def _find_listed_tags(self, lemma: str) -> tuple[Tag, ...]:
         """The usual tags for which a grammar lists a form of the lemma."""
@@ -154,10 +155,10 @@ class Morphology:
     def _attested_tags(self, lemma: str) -> tuple[Tag, ...]:
         return tuple(dict.fromkeys(entry.tag for entry in self.entries(normalize(lemma))))
 
-    def entries(self, lemma: str) -> list[Entry]:
-        """What the lexicon has for exactly this spelling of the lemma."""
-        paths = self.transducers["lexicon-generator"].expand(lemma, self._tag_symbols)
-        return [Entry(lemma, self._tags[path.free], path.output) for path in paths]
+    def _entries(self, lemmas: Sequence[str]) -> Iterator[list[Entry]]:
+        """What the lexicon has for exactly these spellings."""
+        paradigms = zip(lemmas, self.tiers["lexicon-generator"].paradigms(lemmas), strict=True)
+        return ([Entry(lemma, self.tagset.tags[number], form) for number, form in own] for lemma, own in paradigms)
 
     def has_form(self, form: str) -> bool:
         return bool(self.transducers["lexicon-analyzer"].apply(list(form)))
@@ -189,10 +190,7 @@ class Morphology:
         kinds = {lemma: {tag.pos for tag in self.attested_tags(lemma)} for lemma in lemmas}
         pairs = ((lemma, tag) for lemma in lemmas for tag in self.usual_tags if tag.pos in kinds[lemma])
         forms = (found for pair in pairs for found in _from_grammars(self.pairings, *pair))
-        return ranked(found for found in forms if found.form == form) or self.learned_guesses(form)
-
-    def learned_guesses(self, form: str) -> list[Candidate]:
-        return self._analyses(GUESSER, form)
+        return ranked(found for found in forms if found.form == form) or self._analyses(GUESSER, form)
 
     @cached_property
     def usual_tags(self) -> tuple[Tag, ...]:
@@ -206,13 +204,15 @@ class Morphology:
         return bool(self.attested_tags(lemma) or self._listed_tags(lemma))
 
     def _analyses(self, source: str, form: str) -> list[Candidate]:
-        paths = self.transducers[f"{source}-analyzer"].apply(list(form))
-        return ranked(
-            Candidate(*own, form, 1.0, path.cost, source) for path in paths if (own := self._split(path.output))
-        )
+        [found], tags = self.tiers[f"{source}-analyzer"].analyses([form]), self.tagset.tags
+        return [Candidate(lemma, tags[number], form, share, cost, source) for lemma, number, share, cost in found]
 
-    def listed_analyses(self, form: str) -> list[Candidate]:
-        """With the corpus's tags, or else as the grammar spells them."""
+    def _listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
+        listed = {form for grammar in self.grammars for form in grammar.maybe_listed(forms)}
+        return (self._with_corpus_tags(form) if form in listed else [] for form in forms)
+
+    def _with_corpus_tags(self, form: str) -> list[Candidate]:
+        """The analyses that the grammars list, with the corpus's tags, or else as the grammar spells them."""
         own = answers((reading for grammar in self.grammars for reading in grammar.analyses(form)), guess=False)
         lemmas = dict.fromkeys(normalize(found.lemma) for found in own)
         forms = (
@@ -225,16 +225,17 @@ class Morphology:
 
     def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
         """The forms of `cat+NOUN|Number=Plur`, or of an analysis in a grammar's own symbols, best first."""
-        if (parts := self._split(normalize(analysis))) and (found := self._generate(parts[0], [parts[1]], False)):
-            return found[parts[1]]
+        cell = self._split(normalize(analysis))
+        if cell and (found := self._generate([cell], False)):
+            return found[cell]
         own = answers((reading for grammar in self.grammars for reading in grammar.forms(analysis)), guess)
-        return own or (self._generate(parts[0], [parts[1]]).get(parts[1], []) if parts and guess else [])
+        return own or (self._generate([cell]).get(cell, []) if cell and guess else [])
 
-    def _split(self, analysis: str) -> tuple[str, Tag] | None:
+    def _split(self, analysis: str) -> Cell | None:
         """A lemma may hold a plus sign, and so may a tag, as in `N;IN+ESS`."""
         for index, letter in enumerate(analysis):
             if letter == "+" and index and (tag := self.tagset.find(analysis[index + 1 :])) is not None:
-                return analysis[:index], tag
+                return analysis[:index], self.tagset.numbers[tag]
         return None
 
     def lemmas_with(self, tag: Tag) -> list[str]:
@@ -291,4 +292,6 @@ def _undisputed(
 
 def _likely(forms: list[Candidate]) -> list[Candidate]:
     least = LEAST_GUESS * forms[0].probability
+    if forms[-1].probability >= least:
+        return forms
     return ranked(own for own in forms if own.probability >= least or own.source != GUESSER)

@@ -6,7 +6,7 @@ from tags that have it. Where other symbols give the corpus's forms, as when no 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -22,6 +22,7 @@ from fstmorph.tagset import Tagset
 LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there to correct them
 LEAST_PRECISION = 0.8
 CLEARLY_BETTER = 1.25
+CACHED_PLACES = 1 << 13
 Symbols = tuple[str, ...]
 
 
@@ -36,9 +37,25 @@ class Pairing:
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
         """Best first. They are guesses only if the grammar lists none."""
         readings = self.grammar.readings(lemma, {} if tag in self.learned else features_of(tag))
-        chosen = self.chosen(readings, tag)
-        found = (replace(own.candidate, tag=tag, form=normalize(own.candidate.form), spelling=None) for own in chosen)
-        return by_tag(listed_first(own for own in found if own.form)).get(tag, [])
+        if not (places := self._places(tuple([own.symbols for own in readings]), tag)):
+            return []
+        chosen = (readings[at].candidate for at in places)
+        found = (
+            Candidate(own.lemma, tag, normalize(own.form), 1.0, own.cost, own.source) for own in chosen if own.form
+        )
+        return by_tag(listed_first(found)).get(tag, [])
+
+    @cached_property
+    def _places(self) -> Callable[[tuple[Symbols, ...], Tag], list[int]]:
+        """Of the chosen readings. They turn on the symbols alone, in which most lemmas are alike."""
+
+        def places(symbols: tuple[Symbols, ...], tag: Tag) -> list[int]:
+            readings = list(map(blank, symbols))
+            chosen = {own.symbols for own in self.chosen(readings, tag)}
+            return [at for at, own in enumerate(symbols) if own in chosen]
+
+        blank = lru_cache(CACHED_PLACES)(self.grammar.blank_reading)
+        return lru_cache(CACHED_PLACES)(places)
 
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Of one lemma's readings, those that spell the tag."""

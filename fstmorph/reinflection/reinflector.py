@@ -108,7 +108,7 @@ class Reinflector:
         tagset = self.retagger.morphology.tagset
         context = [word if index == tagged else Word(word.form) for index, word in enumerate(words)]
         context[at] = Word("", words[at].lemma)
-        scores = self.scorer.score([Query(context, {at: np.array([tagset.numbers[tag] for tag in tags])})])[0]
+        scores = self.scorer.score([Query(context, {at: np.array([tagset.numbers[tag] for tag in tags])})])
         nodes = scores.trellis.at(at)
         shares = zip(scores.tags[nodes].tolist(), scores.trellis.marginals()[nodes].clip(TINY).tolist(), strict=True)
         return {tagset.tags[number]: share for number, share in shares}

@@ -22,29 +22,29 @@ from fstmorph.sentence import Sentence, Word
 MOST_FORMS, FIRMNESS, NEARBY = 12, 40.0, 40
 LEAST_MARK = 0.02  # or an irregular form would pay for being one
 # Each feature's weight before a model's own dev data is seen, with 1,000 words of training and with 10,000.
-# They come from the dev sets of six languages.
+# They come from the dev sets of seven languages.
 PRIOR = {
-    "log_probability": (0.8, 0.75),
-    "probability": (2.0, 0.0),
-    "is_the_lemma": (1.6, 0.4),
-    "is_an_unseen_lemma": (0.6, 0.2),
-    "is_listed": (0.05, 0.05),
-    "is_seen": (0.2, 0.15),
-    "count": (0.25, 0.05),
-    "count_after_left": (0.7, 0.45),
-    "count_before_right": (0.3, 0.25),
-    "is_nearby": (1.4, 1.2),
-    "ends_like_left": (0.25, 0.1),
-    "ends_like_right": (0.0, 0.1),
-    "start_edit": (0.1, 0.1),
-    "end_edit": (-0.06, 0.1),
-    "ending": (0.0, 0.0),
-    "word": (0.05, 0.07),
-    "start_edit_prior": (0.0, -0.05),
-    "end_edit_prior": (-0.07, -0.08),
-    "ending_prior": (-0.04, -0.04),
-    "word_prior": (-0.1, -0.06),
-    "variant_by_marks": (0.3, 0.2),
+    "log_probability": (0.45, 0.75),
+    "probability": (0.3, 0.0),
+    "is_the_lemma": (0.95, 0.4),
+    "is_an_unseen_lemma": (0.25, 0.2),
+    "is_listed": (0.4, 0.05),
+    "is_seen": (0.1, 0.15),
+    "count": (0.05, 0.05),
+    "count_after_left": (0.8, 0.45),
+    "count_before_right": (0.55, 0.25),
+    "is_nearby": (1.7, 1.2),
+    "ends_like_left": (0.2, 0.1),
+    "ends_like_right": (-0.05, 0.1),
+    "start_edit": (0.15, 0.1),
+    "end_edit": (-0.14, 0.1),
+    "ending": (-0.02, 0.0),
+    "word": (0.03, 0.07),
+    "start_edit_prior": (-0.1, -0.05),
+    "end_edit_prior": (-0.09, -0.08),
+    "ending_prior": (-0.07, -0.04),
+    "word_prior": (-0.04, -0.06),
+    "variant_by_marks": (0.0, 0.2),
     "variant_by_sound": (1.0, 0.8),
 }
 
@@ -134,13 +134,15 @@ class Reranker:
 
 
 def _caution(words: Sequence[Word]) -> float:
-    """More odds for the lemma in a tiny corpus: that is one kind of text, so its dev part flatters the model.
+    """Log odds for the lemma in a tiny corpus, whose model will meet text unlike its own.
 
-    Leaving the lemma risks the more, the more of the language's words are their own lemma.
+    Leaving the lemma risks the more, the more of the language's words are their own lemma, and the fewer have one.
     """
-    pairs = {(key_of(word.lemma), key_of(word.form)) for word in words if word.lemma and word.is_spelled}
+    examples = [word for word in words if word.lemma]
+    pairs = {(key_of(word.lemma), key_of(word.form)) for word in examples if word.is_spelled}
     unchanged = sum(lemma == form for lemma, form in pairs) / max(1, len(pairs))
-    return float(np.clip(3 * unchanged - 1, 0.2, 1.25) * np.interp(len(words), (1_500, 6_000), (1, 0)))
+    odds = 3 * (unchanged - 0.5) + np.interp(len(examples), (400, 900), (1.1, 0))
+    return float(odds * np.interp(len(words), (1_500, 6_000), (1, 0)))
 
 
 def _moved(joint: Floats, variants: Floats, odds: Floats) -> Floats:

@@ -7,23 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.casing import Casing
 from fstmorph.kernels import Arrays, Ints
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.limits import MAX_WORD_CHARACTERS
 from fstmorph.morphology import Morphology
-from fstmorph.scorers import Query, Scores
+from fstmorph.scorers import Query, Scorer, Scores
 from fstmorph.sentence import Word
 
 SLOT_TAGS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class FlatScorer:
+class FlatScorer(Scorer):
     morphology: Morphology
 
-    def score(self, queries: Sequence[Query]) -> list[Scores]:
-        return list(map(self._score, queries))
+    def score(self, queries: Sequence[Query]) -> Scores:
+        return Scores.joined(list(map(self._score, queries)))
 
     def _score(self, query: Query) -> Scores:
         rows = [self._tags(word, query.allowed.get(at)) for at, word in enumerate(query.words)]
@@ -31,7 +30,7 @@ class FlatScorer:
         # Each tag outweighs all that come after it, so that forms shared by several can't overtake it.
         nodes = np.concatenate([-math.log(2) * np.arange(size) for size in sizes])
         trellis = Trellis.independent(sizes, nodes)
-        return Scores(trellis, np.concatenate(rows), np.eye(len(Casing))[[Casing.BASE] * len(rows)])
+        return Scores.of_sentence(trellis, np.concatenate(rows), query.words, starts_with_capital=False)
 
     def _tags(self, word: Word, allowed: Ints | None) -> list[int]:
         """A slot's are those that suit its lemma, the least marked first."""

@@ -6,7 +6,7 @@ tokens around each gap, by logistic regression, and so finds the ends that have 
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -19,84 +19,68 @@ RULE_WEIGHT = 3.0
 LEAST_COUNT, LEAST_WEIGHT = 2, 0.06
 EPOCHS, LEARNING_RATE, DECAY = 12, 0.25, 2e-4
 CONTEXT = 3  # tokens on each side of a gap
+STOP_REACH = 5  # a stop and its closers
 NONE = Token("", 0, Kind.TOKEN, "")
+# A gap's fields: the plain spelling and the shape of each token around it, from the left, and then four more.
+FIELDS = (
+    *("third", "shape3", "far", "shape2", "last", "shape1", "new", "next1", "later", "next2", "latest", "next3"),
+    *("length", "first", "case", "kinds"),
+)
+TEMPLATES = [
+    template.split()
+    for template in (
+        *("kinds", "kinds next1", "last", "last next1", "far last", "far last case", "shape2 last next1"),
+        *("new case", "new case kinds", "new case shape1", "last new case", "new later case"),
+        *("shape1 next1", "shape2 shape1 next1 next2", "shape3 shape2 shape1 kinds", "next1 later"),
+        *("next1 next2 next3 kinds", "length kinds case", "length shape1 next1", "first length case kinds"),
+    )
+]
 
 
-def score(before: Sequence[Token], after: Sequence[Token], weights: Mapping[str, float]) -> float:
-    """The log odds that the sentence `before` ends here."""
-    if not _is_candidate(before, after):
-        return -np.inf
-    return _by_rule(before, after) + (sum(weights.get(own, 0) for own in _features(before, after)) if weights else 0)
-
-
-def _is_candidate(before: Sequence[Token], after: Sequence[Token]) -> bool:
+def is_candidate(before: Sequence[Token], after: Sequence[Token]) -> bool:
     last, following = before[-1], after[0]
     if not last.space:  # only Chinese and the like go on at once
         return (
-            has_stop(before)
+            _has_stop(before)
             and following.kind not in (Kind.STOP, Kind.CLOSER)
             and not (last.form + following.form).isascii()
         )
     return not (last.form.isalpha() and following.form.islower())
 
 
-def has_stop(tokens: Sequence[Token]) -> bool:
-    return next((token.kind for token in reversed(tokens[-5:]) if token.kind != Kind.CLOSER), None) == Kind.STOP
+def _has_stop(tokens: Sequence[Token]) -> bool:
+    return (
+        next((token.kind for token in reversed(tokens[-STOP_REACH:]) if token.kind != Kind.CLOSER), None) == Kind.STOP
+    )
 
 
-def _by_rule(before: Sequence[Token], after: Sequence[Token]) -> float:
-    return RULE_WEIGHT if has_stop(before) and not after[0].form[0].islower() else -RULE_WEIGHT
+def by_rule(before: Sequence[Token], after: Sequence[Token]) -> float:
+    return RULE_WEIGHT if _has_stop(before) and not after[0].form[0].islower() else -RULE_WEIGHT
 
 
-def _features(before: Sequence[Token], after: Sequence[Token]) -> list[str]:
+def features(before: Sequence[Token], after: Sequence[Token]) -> list[str]:
     window = [*[NONE] * CONTEXT, *before[-CONTEXT:]][-CONTEXT:] + [*after, *[NONE] * CONTEXT][:CONTEXT]
-    (_, shape3), (far, shape2), (last, shape1), (new, next1), (later, next2), (_, next3) = (
-        _seen(own.form) for own in window
-    )
-    length, first, case = len(before).bit_length(), _seen(before[0].form)[0], after[0].form[0].isupper()
-    kinds = f"{window[1].kind[0]}{window[2].kind[0]}{bool(before[-1].space)}{_by_rule(before, after) > 0}"
-    features = [
-        *(
-            kinds,
-            f"{kinds} {next1}",
-            last,
-            f"{last} {next1}",
-            f"{far} {last}",
-            f"{far} {last} {case}",
-            f"{shape2} {last} {next1}",
-        ),
-        *(
-            f"{new} {case}",
-            f"{new} {case} {kinds}",
-            f"{new} {case} {shape1}",
-            f"{last} {new} {case}",
-            f"{new} {later} {case}",
-        ),
-        *(
-            f"{shape1} {next1}",
-            f"{shape2} {shape1} {next1} {next2}",
-            f"{shape3} {shape2} {shape1} {kinds}",
-            f"{next1} {later}",
-        ),
-        *(
-            f"{next1} {next2} {next3} {kinds}",
-            f"{length} {kinds} {case}",
-            f"{length} {shape1} {next1}",
-            f"{first} {length} {case} {kinds}",
-        ),
+    values = [
+        *(value for token in window for value in seen(token.form)),
+        *(str(len(before).bit_length()), seen(before[0].form)[0], str(after[0].form[0].isupper())),
+        kinds_name(window[1].kind, window[2].kind, bool(before[-1].space), by_rule(before, after) > 0),
     ]
-    return [f"{index} {own}" for index, own in enumerate(features)]
+    fields = dict(zip(FIELDS, values, strict=True))
+    return [f"{index} {' '.join(map(fields.__getitem__, own))}" for index, own in enumerate(TEMPLATES)]
 
 
-@lru_cache(1 << 16)
-def _seen(form: str) -> tuple[str, str]:
+def kinds_name(far: Kind, last: Kind, has_space: bool, ends_by_rule: bool) -> str:
+    return f"{far[0]}{last[0]}{has_space}{ends_by_rule}"
+
+
+@lru_cache(1 << 12)
+def seen(form: str) -> tuple[str, str]:
     """A token's plain spelling and its shape."""
-    kinds = "".join(
-        "A" if own.isupper() else "a" if own.isalpha() else "0" if own.isdigit() else own for own in form[:40]
-    )
-    return re.sub(r"\d", "0", form[:12].lower()), re.sub(
-        r"(.)\1+", r"\1\1", kinds.replace("aa", "a").replace("aa", "a")
-    )[:7]
+    if form.isascii() and form.isalpha() and form[1:].islower():
+        return form[:12].lower(), "a" * (1 + (len(form) > 4)) if form[0].islower() else "Aa" + "a" * (len(form) > 5)
+    kinds = "".join("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in form[:40])
+    shape = re.sub(r"(.)\1+", r"\1\1", kinds.replace("aa", "a").replace("aa", "a"))
+    return re.sub(r"\d", "0", form[:12].lower()), shape[:7]
 
 
 def learn(paragraphs: Iterable[Sequence[Sequence[Token]]]) -> dict[str, float]:
@@ -106,14 +90,14 @@ def learn(paragraphs: Iterable[Sequence[Sequence[Token]]]) -> dict[str, float]:
         for own, following in zip(sentences, [*sentences[1:], []], strict=True):
             tokens = [*own, *following[:CONTEXT]]
             for stop in range(1, min(len(own) + 1, len(tokens))):
-                if _is_candidate(before := tokens[:stop], after := tokens[stop : stop + CONTEXT]):
-                    gaps.append((_features(before, after), _by_rule(before, after), stop == len(own)))
+                if is_candidate(before := tokens[:stop], after := tokens[stop : stop + CONTEXT]):
+                    gaps.append((features(before, after), by_rule(before, after), stop == len(own)))
     if not gaps:
         return {}
-    features, priors, ends = zip(*gaps, strict=True)
-    counts = Counter(name for own in features for name in own)
+    named, priors, ends = zip(*gaps, strict=True)
+    counts = Counter(name for own in named for name in own)
     numbers = {name: number for number, name in enumerate((name for name in counts if counts[name] >= LEAST_COUNT), 1)}
-    rows, weights = np.array([[numbers.get(name, 0) for name in own] for own in features]), np.zeros(len(numbers) + 1)
+    rows, weights = np.array([[numbers.get(name, 0) for name in own] for own in named]), np.zeros(len(numbers) + 1)
     order = np.concatenate([np.random.default_rng(epoch).permutation(len(rows)) for epoch in range(EPOCHS)])
     _fit(rows, np.array(priors), np.array(ends, float), order, weights)
     return {

@@ -50,7 +50,8 @@ def _with_options(treebank: Treebank, base: Sequence[Rule]) -> list[Rule]:
 
     def errors(off: frozenset[int]) -> int:
         return len(
-            wanted ^ {(start, stop) for start, stop, _ in Tokenizer.of_rules(rules_without(off)).scanner.scan(text)}
+            wanted
+            ^ {(start, stop) for start, stop, _ in Tokenizer.of_rules(rules_without(off)).scanner.scan(text).tolist()}
         )
 
     off = frozenset(index for index, rule in enumerate(base) if rule.is_off)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst import Transducer
-from fstmorph.kernels import Bools, Ints, kernel
+from fstmorph.kernels import Bools, Ints, code_points, kernel
 
 NO_ACTION = 0
+COMMON_POINTS = 0x3000  # these are looked up in a table
 SHORT_DETOUR = 80  # one this short is cheaper to repeat than to remember
 
 
@@ -78,16 +79,25 @@ class Scanner:
         is_space[self.classes] = [start < 0x110000 and chr(start).isspace() for start in self.starts.tolist()]
         return is_space
 
-    def labels(self, text: str) -> Ints:
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
-        return self.classes[np.searchsorted(self.starts, points, "right") - 1]
+    @cached_property
+    def _common_labels(self) -> Ints:
+        return self.classes[np.searchsorted(self.starts, np.arange(COMMON_POINTS), "right") - 1].astype(np.int32)
 
-    def scan(self, text: str, most: int | None = None) -> list[list[int]]:
-        """Start, stop and action of each token. All between them is white space. A lookahead sees a line end last."""
-        found = np.empty((len(text), 3), np.int32)
-        count = _scan(self.table, self._cuts, self.is_space, self.labels(text + "\n").astype(np.int32), found)
-        rows: list[list[int]] = found[:count][:most].tolist()
-        return rows
+    def labels(self, text: str) -> Ints:
+        labels = np.empty(len(text), np.int32)
+        _label(self._common_labels, self.starts, self.classes, code_points(text), labels)
+        return labels
+
+    def scan(self, text: str) -> Ints:
+        """Rows of start, stop and action. All between two tokens is white space. A lookahead sees a line end last."""
+        found, labels = np.empty((len(text), 3), np.int32), self.labels(text + "\n")
+        return found[: _scan(self.table, self._cuts, self.is_space, labels, found)]
+
+
+@kernel
+def _label(common: Ints, starts: Ints, classes: Ints, points: Ints, labels: Ints) -> None:
+    for at, point in enumerate(points):
+        labels[at] = common[point] if point < len(common) else classes[np.searchsorted(starts, point, "right") - 1]
 
 
 @kernel

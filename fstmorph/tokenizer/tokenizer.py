@@ -1,27 +1,26 @@
 """From running text to tokens and sentences."""
 
-import re
-from collections import deque
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain, pairwise
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from itertools import chain, compress, count, pairwise
 from pathlib import Path
+from typing import Any, cast
 
 from fstmorph.contractions import Contractions
 from fstmorph.files import DEFAULT_ENCODING, PathLike
 from fstmorph.fst import Transducer
-from fstmorph.limits import MAX_RAW_SENTENCE_TOKENS, MAX_TOKEN_CHARACTERS
-from fstmorph.sentence import MultiwordToken, Sentence, Word
-from fstmorph.tokenizer import endings
+from fstmorph.limits import MAX_TOKEN_CHARACTERS
+from fstmorph.sentence import Sentence
 from fstmorph.tokenizer.rules import DEFAULT, Rule, read_rules
 from fstmorph.tokenizer.scanner import Kind, Scanner
 from fstmorph.tokenizer.segmenter import word_ends
-from fstmorph.tokenizer.tokens import Token
+from fstmorph.tokenizer.splitting import PARAGRAPH, Progress, Splitter, gap_of
+from fstmorph.tokenizer.tokens import Columns, Passage, Token
 
-LINE_BREAK = re.compile(r"\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 PIECE = 2 * MAX_TOKEN_CHARACTERS
 LOOKAHEAD = 64
-LONG_LINE, WRAPPED_ODDS = 50, -6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,100 +46,113 @@ class Tokenizer:
         listed = {rule.words: rule.pattern for rule in reversed(active) if rule.words}
         return Tokenizer(compile_rules(active), list(map(str, rules)), contractions=Contractions.of(listed))
 
-    def tokens(self, text: str, offset: int = 0, most: int | None = None) -> list[Token]:
-        actions, rows, tokens = self.scanner.actions, self.scanner.scan(text, most), []
-        for (start, stop, label), (following, _, _) in pairwise([*rows, [len(text), 0, 0]]):
-            kind, _, clitic, words = actions[label]
-            if kind == Kind.UNSPACED and self.segmenter:
-                cuts = [start + end for end in (0, *word_ends(self.segmenter, text[start:stop]))]
-                tokens += [Token(text[left:right], offset + left, kind, "") for left, right in pairwise(cuts[:-1])]
-                start = cuts[-2]
-            form = text[start:stop]
-            parts = (form[:-clitic], form[-clitic:]) if 0 < clitic < len(form) else words
-            tokens.append(Token(form, offset + start, kind, text[stop:following], parts))
-        return tokens
+    def columns(self, text: str, offset: int = 0, most: int | None = None) -> Columns:
+        starts, stops, labels = self._spans(text, most)
+        forms = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        spaces = [text[stop:start] for stop, start in zip(stops, [*starts[1:], len(text)], strict=False)]
+        words = list[tuple[str, ...]]([()]) * len(forms)
+        for at in compress(count(), map(self._is_multiword.__getitem__, labels)):
+            words[at] = self._words(forms[at], labels[at])
+        kinds = list(map(self._kinds.__getitem__, labels))
+        return Columns(forms, [offset + start for start in starts] if offset else starts, kinds, spaces, words)
+
+    def tokens(self, text: str) -> list[Token]:
+        return list(map(Token, *self.columns(text)))
 
     def words(self, text: str) -> list[str]:
-        return [word for token in self.tokens(text) for word in token.words or (token.form,)]
+        starts, stops, labels = self._spans(text, None)
+        words, taken = list[str](), 0
+        forms = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+        for at in compress(count(), map(self._is_multiword.__getitem__, labels)):
+            words += [*forms[taken:at], *(self._words(forms[at], labels[at]) or [forms[at]])]
+            taken = at + 1
+        return words + forms[taken:] if taken else forms
+
+    def _spans(self, text: str, most: int | None) -> list[list[int]]:
+        """The tokens' starts, stops and actions. That of a piece of an unspaced run is -1."""
+        rows = self.scanner.scan(text)[:most]
+        if not self.segmenter:
+            return cast(list[list[int]], rows.T.tolist())
+        spans = []
+        for start, stop, label in rows.tolist():
+            if self._kinds[label] == Kind.UNSPACED:
+                cuts = [start + end for end in (0, *word_ends(self.segmenter, text[start:stop]))]
+                spans += [(left, right, -1) for left, right in pairwise(cuts[:-1])]
+                start = cuts[-2]
+            spans.append((start, stop, label))
+        return [[span[column] for span in spans] for column in range(3)]
+
+    def _words(self, form: str, label: int) -> tuple[str, ...]:
+        _, _, clitic, words = self.scanner.actions[label]
+        return (form[:-clitic], form[-clitic:]) if 0 < clitic < len(form) else words
+
+    @cached_property
+    def _kinds(self) -> list[Kind]:
+        return [*(action.kind for action in self.scanner.actions), Kind.UNSPACED]
+
+    @cached_property
+    def _is_multiword(self) -> list[bool]:
+        return [*(bool(action.clitic or action.words) for action in self.scanner.actions), False]
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return Splitter(self.endings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process hashes strings differently, so the splitter stays behind."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
 
     def sentences(self, text: str | Iterable[str], *, by_line: bool = False) -> Iterator[Sentence]:
         """Of a text, whole or in pieces. Their `text`s add up to it, if it has a token.
 
         A line break ends a sentence, unless the line is plainly wrapped. With `by_line`, it always does.
         """
-        pieces = (
-            own[at : at + PIECE]
-            for own in ([text] if isinstance(text, str) else text)
-            for at in range(0, len(own), PIECE)
-        )
-        stream = self._stream(pieces)
-        space_before = next(stream).space
-        before: list[Token] = []
-        after, starts_paragraph, line_start = deque[Token](), False, 0
-        while last := after.popleft() if after else next(stream, None):
-            before.append(last)
-            breaks = len(LINE_BREAK.findall(last.space)) + ("\u2029" in last.space) if last.space != " " else 0
-            is_over = breaks > 1 or (breaks and by_line) or len(before) == MAX_RAW_SENTENCE_TOKENS
-            while not is_over and len(after) < endings.CONTEXT and (token := next(stream, None)):
-                after.append(token)
-            if is_over or not after or self._ends(before, list(after), last.start - line_start if breaks else None):
-                yield as_sentence(before, space_before, starts_paragraph)
-                before, space_before, starts_paragraph = [], "", breaks > 1
-            line_start = last.start + len(last.form + last.space) if breaks else line_start
+        passages = self.passages([text] if isinstance(text, str) else text, by_line)
+        return (sentence for passage in passages if passage for sentence in passage.sentences())
 
-    def _ends(self, before: Sequence[Token], after: Sequence[Token], line_length: int | None) -> bool:
-        odds = endings.score(before, after, self.endings)
-        if line_length is None or odds > 0:
-            return odds > 0
-        goes_on = after[0].form[0].islower() and not before[0].form[0].islower() and not endings.has_stop(before)
-        is_unfinished = before[-1].form == "," or (-float("inf") < odds < WRAPPED_ODDS)
-        return not (goes_on or (line_length >= LONG_LINE and is_unfinished))
+    def passages(self, pieces: Iterable[str | None], by_line: bool) -> Iterator[Passage | None]:
+        """None among the pieces is a pause: it ends the sentence, and is passed on."""
+        held, spaces, space_before, gap_before = Columns([], [], [], [], []), list[str](), "", ""
+        progress = Progress()
+        for space, tokens, is_last in self._settled_tokens(pieces):
+            spaces.append(space)
+            if tokens.forms or (is_last and held.forms):
+                if held.forms:
+                    held.spaces[-1] += "".join(spaces)
+                else:
+                    space_before, progress.line_start = "".join(spaces), tokens.starts[0] - len("".join(spaces))
+                    gap_before += space_before if gap_before else ""
+                held, spaces = held.plus(tokens), []
+                if ends := self._splitter.ends(held, progress, is_last, by_line):
+                    gaps = [gap_before, *(held.spaces[end - 1] for end in ends)]
+                    paragraphs = [gap != " " and gap_of(gap) == PARAGRAPH for gap in gaps[:-1]]
+                    yield Passage(held.part(0, ends[-1]), ends, paragraphs, space_before)
+                    held, space_before, gap_before = held.part(ends[-1], None), "", gaps[-1]
+            if is_last:
+                yield None
 
-    def _stream(self, pieces: Iterable[str]) -> Iterator[Token]:
-        """An empty token comes first, with the leading space. The last ones wait, as more text may change them."""
-        rest, offset, held, spaces = "", 0, Token("", 0, Kind.TOKEN, ""), list[str]()
-        for piece in chain(pieces, [""]):
-            rest += piece
+    def _settled_tokens(self, pieces: Iterable[str | None]) -> Iterator[tuple[str, Columns, bool]]:
+        """Some space, the tokens after it, and whether the text stops there. Tokens that more text may change wait."""
+        rest, offset = "", 0
+        for piece in chain(chain.from_iterable(map(_cut, pieces)), [None]):
+            rest += piece or ""
             if piece and len(rest) < PIECE:
                 continue
-            tokens = self.tokens(rest, offset)
-            settled = _settled(rest, tokens, offset) if piece else len(rest)
-            tokens = [token for token in tokens if token.start < offset + settled]
-            spaces.append(rest[: tokens[0].start - offset if tokens else settled])
-            if tokens:
-                yield held._replace(space="".join(spaces))
-                yield from tokens[:-1]
-                held = tokens[-1]
-                spaces = [rest[held.start + len(held.form) - offset : settled]]
+            tokens = self.columns(rest, offset)
+            settled = _settled(rest, tokens.starts, offset) if piece else len(rest)
+            tokens = tokens.part(0, bisect_left(tokens.starts, offset + settled))
+            if tokens.forms:
+                tokens.spaces[-1] = rest[tokens.starts[-1] + len(tokens.forms[-1]) - offset : settled]
+            yield rest[: tokens.starts[0] - offset if tokens.forms else settled], tokens, not piece
             rest, offset = rest[settled:], offset + settled
-        yield held._replace(space="".join(spaces))
 
 
-def _settled(text: str, tokens: Sequence[Token], offset: int) -> int:
+def _cut(piece: str | None) -> Iterable[str | None]:
+    return [None] if piece is None else (piece[at : at + PIECE] for at in range(0, len(piece), PIECE))
+
+
+def _settled(text: str, starts: Sequence[int], offset: int) -> int:
     """How much of the text is tokenized for good: up to a space well before its end, or else a token's start."""
     late = range(len(text) - LOOKAHEAD, max(0, len(text) - LOOKAHEAD - MAX_TOKEN_CHARACTERS), -1)
-    starts = (own.start - offset for own in reversed(tokens) if own.start - offset in late)
-    return next(chain((at for at in late if text[at].isspace()), starts), len(text))
-
-
-def as_sentence(tokens: Iterable[Token], space_before: str = "", starts_paragraph: bool = False) -> Sentence:
-    """Words that spell their token have offsets of their own, and others the whole token's."""
-    words: list[Word] = []
-    multiword = []
-    for form, start, _, space, parts in tokens:
-        if not parts:
-            words.append(Word(form, space_after=space, start=start, end=start + len(form)))
-            continue
-        multiword.append(MultiwordToken(len(words), len(words) + len(parts), form))
-        is_spelled = "".join(parts) == form
-        spans = (
-            pairwise(accumulate(map(len, parts), initial=start))
-            if is_spelled
-            else [(start, start + len(form))] * len(parts)
-        )
-        spaces = [*["" if is_spelled else " "] * (len(parts) - 1), space]
-        words += [
-            Word(own, space_after=after, start=left, end=right)
-            for own, after, (left, right) in zip(parts, spaces, spans, strict=True)
-        ]
-    return Sentence(tuple(words), space_before, tuple(multiword), typed=True, starts_paragraph=starts_paragraph)
+    in_reach = (start - offset for start in reversed(starts) if start - offset in late)
+    return next(chain((at for at in late if text[at].isspace()), in_reach), len(text))

@@ -16,7 +16,7 @@ from fstmorph.limits import MAX_TAGS
 from fstmorph.sentence import Sentence, Word
 from fstmorph.tags import Tag
 
-CARVED_SHARE, MAX_CARVED_SENTENCES = 0.1, 1000
+CARVED_SHARE, MAX_CARVED_SENTENCES, LEAST_CARVED_WORDS = 0.1, 1000, 2500
 TYPO = "Typo=Yes"
 
 
@@ -61,11 +61,14 @@ def _without_typo(word: Word) -> Word:
     return replace(word, lemma="", tag=tag) if word.form else replace(word, tag=tag)
 
 
-def carve(sentences: Sequence[Sentence], seed: int) -> tuple[list[Sentence], list[Sentence]]:
+def carve(sentences: Sequence[Sentence], seed: int) -> tuple[Sequence[Sentence], list[Sentence]]:
+    """A tiny corpus stays whole. It is one kind of text, so a part of it would flatter the model."""
     annotated = [index for index, sentence in enumerate(sentences) if any(map(_is_example, sentence.words))]
     if len(annotated) < 2:
         problem = "the corpus has one annotated sentence. Put a blank line after each sentence, or add more."
         raise InputError(f"{problem} Name a UniMorph table with --table.", sentences[0].place)
+    if sum(len(sentence.words) for sentence in sentences) < LEAST_CARVED_WORDS:
+        return sentences, []
     count = min(MAX_CARVED_SENTENCES, max(1, round(CARVED_SHARE * len(annotated))))
     carved = set(random.Random(seed).sample(annotated, count))
     return [s for index, s in enumerate(sentences) if index not in carved], [sentences[i] for i in sorted(carved)]

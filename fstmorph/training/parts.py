@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fstmorph.contractions import Contractions
 from fstmorph.decoding import Decoder, chunks
@@ -17,13 +17,11 @@ from fstmorph.progress import Bar
 from fstmorph.reranking.counts import Counts
 from fstmorph.reranking.reranker import Reranker
 from fstmorph.reranking.sounds import Sounds
+from fstmorph.scorers.crf.scorer import CrfScorer
 from fstmorph.scorers.crf.vectors import Vectors
 from fstmorph.scorers.hmm.scorer import HmmScorer
 from fstmorph.sentence import Sentence, normalize
 from fstmorph.spacing import BoundForms
-
-if TYPE_CHECKING:
-    from fstmorph.scorers.crf.scorer import CrfScorer
 
 HELD_OUT_SLOTS, HELD_OUT_WORDS = 3000, 2000
 LEAST_CARVED_ROWS, CARVED_ROWS = 4000, 0.04  # a smaller table loses more by carving than fitted weights gain
@@ -79,7 +77,7 @@ def with_crf(
     from fstmorph.scorers.paper import fitting as paper
 
     def report(state: fitting.Progress) -> None:
-        best = f", dev tags {state.best_accuracy:.1%}" if state.best_epoch else ""
+        best = f", dev tags {state.best_accuracy:.1%}" if state.best_accuracy else ""
         bar.update(INFLECTOR_SHARE + (1 - INFLECTOR_SHARE) * state.done, f"epoch {state.epoch}/{state.epochs}{best}")
 
     find_device(options.device)
@@ -96,7 +94,7 @@ def with_crf(
         "device": options.device,
         "epochs": options.epochs,
     }
-    data = _inflector_data(speller)
+    data, networks = _inflector_data(speller), 1
     if options.is_paper:
         reference, outcome = paper.fit(learning, dev, partial.tagset, **schedule, report=report)
         data["scorer"] = reference.to_data()
@@ -108,12 +106,14 @@ def with_crf(
             scorer = fitting.recounted(scorer, sentences, partial.alphabet)
             reranker = replace(reranker, counts=Counts.learn(sentences), sounds=Sounds.learn(sentences))
         data |= {"scorer": scorer.to_data(), "reranker": reranker.to_data()}
+        networks = len(scorer.networks)
     facts = {
         "scorer": "paper" if options.is_paper else "crf",
         "seed": options.seed,
         "epochs": outcome.epoch,
         "best_epoch": outcome.best_epoch,
-        "dev_tag_accuracy": round(100 * outcome.best_accuracy, 2),
+        **({"dev_tag_accuracy": round(100 * outcome.best_accuracy, 2)} if dev else {}),
+        **({"networks": networks} if networks > 1 else {}),
         **({"vectors": len(vectors.words)} if vectors else {}),
     }
     return Parts(partial if learning is sentences else Morphology.learn(sentences, grammars), facts, data)
@@ -152,7 +152,7 @@ def _inflector_data(speller: Speller) -> dict[str, tuple[dict[str, Any], Arrays]
     return {"inflector": ({**settings, "weights": speller.weights}, arrays)}
 
 
-def _reranker(scorer: "CrfScorer", speller: Speller, learning: Sequence[Sentence], dev: Sequence[Sentence]) -> Reranker:
+def _reranker(scorer: CrfScorer, speller: Speller, learning: Sequence[Sentence], dev: Sequence[Sentence]) -> Reranker:
     decoder = Decoder(scorer, speller, None, BoundForms(frozenset(), frozenset()), Contractions())
     places = [(own, at) for own in dev for at, word in enumerate(own.words) if word.lemma and word.is_spelled]
     jobs = random.Random(0).sample(places, min(len(places), HELD_OUT_SLOTS))

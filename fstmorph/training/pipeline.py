@@ -129,7 +129,7 @@ def train(
         else:
             learning, held_out = corpora.carve(sentences, seed) if dev is None else (sentences, held_out)
             corpora.check_tags(sentences, held_out)
-            facts["dev"] = {**corpora.describe(held_out), "carved": dev is None}
+            facts |= {"dev": {**corpora.describe(held_out), "carved": dev is None}} if held_out else {}
             parts = with_crf(sentences, learning, held_out, grammars, options, bar)
         if not is_text:
             bar.update(1, "learning the tokenizer")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Examples:
         self._counted_casings[~self._has_lemma] = 0
         self._counted_casings[self._starts[:-1] + [first_word(sentence) for sentence in sentences]] = 0
 
+    @cached_property
     def statistics(self) -> Statistics:
         casings = np.zeros((self._key_count, len(Casing)), np.float32)
         np.add.at(casings, self._lemma_keys, self._counted_casings)

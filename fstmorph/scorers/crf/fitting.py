@@ -1,6 +1,5 @@
 """Training the CRF: the exact likelihood of pruned lattices, plus each view's own softmax loss."""
 
-import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,17 +10,17 @@ from torch import Tensor
 from torch.nn import functional
 
 from fstmorph.casing import Alphabet
-from fstmorph.kernels import offsets
-from fstmorph.lattice.trellis import Trellis
-from fstmorph.learning import Optimizer, find_device, half_precision, has_bfloat16, seeded
-from fstmorph.scorers import Scores
+from fstmorph.kernels import Arrays
+from fstmorph.learning import Optimizer, copied, find_device, half_precision, has_bfloat16, seeded
 from fstmorph.scorers.crf.batch import Batch, buckets
+from fstmorph.scorers.crf.dev import Dev
 from fstmorph.scorers.crf.examples import Examples, Gold
 from fstmorph.scorers.crf.marks import Marks
-from fstmorph.scorers.crf.network import IMPOSSIBLE, Network, Reading, Sizes, log_partition, path_score
-from fstmorph.scorers.crf.scorer import BATCH_WORDS, CrfScorer
+from fstmorph.scorers.crf.network import IMPOSSIBLE, Network, Reading, log_partition, path_score
+from fstmorph.scorers.crf.scorer import CrfScorer
+from fstmorph.scorers.crf.sizes import Sizes
 from fstmorph.scorers.crf.vectors import Vectors
-from fstmorph.scorers.crf.vocabulary import Statistics, Vocabulary, frequent_cues, key_of
+from fstmorph.scorers.crf.vocabulary import Vocabulary, frequent_cues, key_of
 from fstmorph.sentence import Sentence
 from fstmorph.tagset import Tagset
 
@@ -36,7 +35,8 @@ AVERAGE_EVERY = 4
 PAIR_STEPS, PAIR_RATE, MOSTLY_SLOTS = 400, 2e-2, np.array([(1.0, 0.5, 1.0)])
 PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
 ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
-DEV_WORDS, MOST_MASKINGS = 2000, 8
+# What one network learns from a tiny corpus is much a matter of chance, so that gets an ensemble.
+MOST_NETWORKS, ENSEMBLE_WORDS = 5, 6500  # all members together read about this many words in an epoch
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,7 @@ class Plan:
     usual_epochs: int
     dropout: float
     decay: float
+    networks: int
 
     @staticmethod
     def for_corpus(words: int, cues: int, epochs: int | None) -> "Plan":
@@ -72,9 +73,9 @@ class Plan:
         )
         usual = round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
         batch_words = min(800, max(100, round(2.5 * words**0.5)))
-        return Plan(
-            sizes, batch_words, epochs or usual, usual, by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1)
-        )
+        dropout, decay = by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1)
+        networks = 1 if epochs and epochs < usual else min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // words))
+        return Plan(sizes, batch_words, epochs or usual, usual, dropout, decay, networks)
 
 
 def fit(
@@ -92,25 +93,33 @@ def fit(
     words = [word for sentence in train for word in sentence.words]
     cues = frequent_cues(text for word in words for text in (word.form, word.lemma) if text)
     vocabulary, marks = Vocabulary(cues, _keys(train), vectors.words if vectors else []), Marks.learn(words)
-    examples, held_out = (Examples(part, vocabulary, tagset, alphabet, marks) for part in (train, dev))
+    examples = Examples(train, vocabulary, tagset, alphabet, marks)
     plan = Plan.for_corpus(len(words), len(cues), epochs)
+    checks = Dev.of(Examples(dev, vocabulary, tagset, alphabet, marks), examples.statistics) if dev else None
     shape = (len(vectors.words) + 1, vectors.values.shape[1]) if vectors else ()
-    with seeded(seed):
-        network = Network(replace(plan.sizes, marks=marks.sizes, vectors=shape), tagset, plan.dropout)
-        if vectors:
-            network.pretrained[1:] = torch.from_numpy(vectors.values)
-        network.to(find_device(device))
-        network, progress = _optimize(network, plan, examples, held_out, np.random.default_rng(seed), report)
-        learn_pairs(network, plan, examples, np.random.default_rng(seed))
-        scorer = CrfScorer(network.half().float(), vocabulary, examples.statistics(), tagset, marks)
-        calibrate(scorer, dev_batches(held_out, scorer.statistics))
-    return scorer, progress
+    sizes, networks, place = replace(plan.sizes, marks=marks.sizes, vectors=shape), list[Arrays](), find_device(device)
+
+    def report_share(state: Progress) -> None:
+        report(replace(state, done=(len(networks) + state.done) / plan.networks))
+
+    for own_seed in range(seed, seed + plan.networks):
+        with seeded(own_seed, place):
+            network = Network(sizes, tagset, plan.dropout)
+            if vectors:
+                network.pretrained[1:] = torch.from_numpy(vectors.values)
+            random = np.random.default_rng(own_seed)
+            network, progress = _optimize(network.to(place), plan, examples, checks, random, report_share)
+            learn_pairs(network, plan, examples, np.random.default_rng(own_seed))
+        networks.append({name: own for name, own in network.weights().items() if name != "pretrained" or not networks})
+    scorer = CrfScorer(sizes, networks, vocabulary, examples.statistics, tagset, marks, device)
+    temperature = np.array(checks.temperature(scorer) if checks else 1, np.float16)
+    return replace(scorer, networks=[networks[0] | {"temperature": temperature}, *networks[1:]]), progress
 
 
 def recounted(scorer: CrfScorer, sentences: Sequence[Sentence], alphabet: Alphabet) -> CrfScorer:
     """With the counts of these sentences, so that a dev set carved from the corpus isn't lost to it."""
     vocabulary = replace(scorer.vocabulary, keys=_keys(sentences))
-    statistics = Examples(sentences, vocabulary, scorer.tagset, alphabet, scorer.marks).statistics()
+    statistics = Examples(sentences, vocabulary, scorer.tagset, alphabet, scorer.marks).statistics
     return replace(scorer, vocabulary=vocabulary, statistics=statistics)
 
 
@@ -122,15 +131,14 @@ def _optimize(
     network: Network,
     plan: Plan,
     examples: Examples,
-    held_out: Examples,
+    dev: Dev | None,
     random: np.random.Generator,
     report: Callable[[Progress], None],
 ) -> tuple[Network, Progress]:
-    seen = examples.statistics()
-    dev = dev_batches(held_out, seen)
-    optimizer = Optimizer(network, plan.decay)
+    """With no dev set, the last epoch is the best."""
+    seen, optimizer = examples.statistics, Optimizer(network, plan.decay)
     multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
-    average = copy.deepcopy(network).eval()
+    average = copied(network).eval()
     best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
     accuracies: list[float] = []
     for epoch in range(1, plan.epochs + 1):
@@ -145,19 +153,19 @@ def _optimize(
             if steps % AVERAGE_EVERY == 0:
                 _blend(average, network, max(AVERAGE_EVERY / (2 * len(batches) + AVERAGE_EVERY), 8 / (steps + 4)))
             report(Progress(epoch, plan.epochs, done, best_epoch, best_accuracy))
-        accuracy = _slot_accuracy(average, dev)
+        accuracy = dev.slot_accuracy(average) if dev else 0.0
         # An earlier epoch has to be better by more than chance would have it.
-        if accuracy >= best_accuracy - 0.5 / math.sqrt(held_out.lengths.sum()):
-            best, best_epoch, best_accuracy = copy.deepcopy(average), epoch, accuracy
+        if accuracy >= best_accuracy - 0.5 / math.sqrt(dev.words if dev else 1):
+            best, best_epoch, best_accuracy = copied(average), epoch, accuracy
         accuracies.append(accuracy)
-        if epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
+        if dev and epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
             break
     return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
 
 
 def learn_pairs(network: Network, plan: Plan, examples: Examples, random: np.random.Generator) -> None:
     """The transitions between slots, on sentences that are mostly slots. The rest of the network stays as it is."""
-    seen, optimizer = examples.statistics(), Optimizer(network.pairs, plan.decay / 10)
+    seen, optimizer = examples.statistics, Optimizer(network.pairs, plan.decay / 10)
     batches = list(buckets(np.argsort(examples.lengths, kind="stable"), examples.lengths, plan.batch_words))
     steps = min(PAIR_STEPS, min(3, plan.epochs) * len(batches))
     network.train().requires_grad_(False).pairs.requires_grad_(True)
@@ -167,13 +175,6 @@ def learn_pairs(network: Network, plan: Plan, examples: Examples, random: np.ran
         loss = lattice_loss(network, reading, network.tensor(gold.tags), reading.is_slot).sum()
         optimizer.step(loss / plan.batch_words, PAIR_RATE * min(1, 1.5 * (1 - step / steps)))
     network.eval().requires_grad_(True)
-
-
-def dev_batches(held_out: Examples, seen: Statistics) -> list[tuple[Batch, Gold]]:
-    random = np.random.default_rng(0)
-    repeats = min(MOST_MASKINGS, max(1, DEV_WORDS // int(held_out.lengths.sum())))  # a small set is masked several ways
-    chosen = buckets(np.argsort(held_out.lengths, kind="stable").repeat(repeats), held_out.lengths, BATCH_WORDS)
-    return [held_out.batch(sentences, seen, random, training=False) for sentences in chosen]
 
 
 @torch.no_grad()
@@ -204,33 +205,3 @@ def lattice_loss(network: Network, reading: Reading, tags: Tensor, is_slot: Tens
     nodes, edges = network.potentials(view, kept, reading.grid, is_slot)
     gold_path = torch.zeros_like(reading.grid)
     return log_partition(nodes, edges, reading.filled) - path_score(nodes, edges, reading.filled, gold_path)
-
-
-@torch.no_grad()
-def _slot_accuracy(network: Network, dev: Sequence[tuple[Batch, Gold]]) -> float:
-    """How often a word's best tag is right when it is read as a slot."""
-    hits = [
-        (network(batch).as_slots.log_probabilities.argmax(1).cpu().numpy() == gold.tags)[gold.has_lemma]
-        for batch, gold in dev
-    ]
-    return float(np.concatenate(hits).mean())
-
-
-@torch.no_grad()
-def calibrate(scorer: CrfScorer, dev: Sequence[tuple[Batch, Gold]]) -> None:
-    """Pick the temperature under which the lattices give the dev slots' tags the best marginals (Guo et al. 2017)."""
-    temperatures = np.geomspace(0.8, 2.5, 24)
-    losses = np.zeros(len(temperatures))
-    scorer.network.temperature.fill_(1.0)
-    for batch, gold in dev:
-        scores = Scores.joined(list(scorer.scores_of(batch)))
-        sizes, nodes, edges = scores.trellis.sizes, scores.trellis.nodes, scores.trellis.edges
-        # A sentence counts the same however many slots it has, as most have few.
-        slots = np.add.reduceat(~batch.forms.shown, offsets(batch.lengths)[:-1])
-        weights = np.repeat(np.repeat(batch.lengths / slots.clip(1), batch.lengths) * ~batch.forms.shown, sizes)
-        right = scores.tags == np.repeat(gold.tags, sizes)
-        for index, value in enumerate(temperatures):
-            losses[index] -= weights[right] @ np.log(
-                Trellis(sizes, nodes / value, edges / value).marginals()[right] + 1e-12
-            )
-    scorer.network.temperature.fill_(float(np.float16(temperatures[losses.argmin()])) if losses.any() else 1.0)

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fstmorph.kernels import Ints, offsets
-
-KEY, HEADS = 16, 2
+from fstmorph.kernels import Ints
+from fstmorph.scorers.crf.batch import neighbours_of
+from fstmorph.scorers.crf.sizes import HEADS, KEY
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +23,9 @@ class Neighbours:
 
     @staticmethod
     def of(keys: Tensor, features: Tensor, lengths: Ints, reach: int) -> "Neighbours":
-        starts = np.repeat(offsets(lengths)[:-1], lengths)[:, None]
-        places = np.arange(len(keys))[:, None] + np.r_[-reach:0, 1 : reach + 1]
-        absent = (places < starts) | (places >= starts + np.repeat(lengths, lengths)[:, None])
-        index, mask = (torch.as_tensor(own, device=keys.device) for own in (np.where(absent, 0, places), absent))
+        index, mask = (
+            torch.as_tensor(own, device=keys.device) for own in neighbours_of(np.arange(len(keys)), lengths, reach)
+        )
         return Neighbours(functional.embedding(index, keys.float()), functional.embedding(index, features), mask)
 
 

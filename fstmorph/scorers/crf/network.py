@@ -4,11 +4,11 @@ Word i is read from the left LSTM's state at i-1 and the right one's at i+1, nei
 seen it. So one pass gives two views of every word: as a slot, from its lemma, and as a visible word.
 Each view gives a softmax over all tags, which prunes the lattice and is the base of the node scores.
 A slot's includes a term from its context alone, trained without the lemma, so that it holds for rare ones.
+`inference.py` is the same network in numpy, and must follow any change here.
 
 Shapes: W words in the batch, S sentences, N words in the longest, T tags, K tags kept.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,31 +19,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fstmorph.casing import Casing
-from fstmorph.kernels import offsets
+from fstmorph.kernels import Arrays, offsets
 from fstmorph.learning import Dropout
 from fstmorph.scorers.crf.batch import Batch, Spellings
-from fstmorph.scorers.crf.neighbours import KEY, Attention, Neighbours
+from fstmorph.scorers.crf.neighbours import Attention, Neighbours
+from fstmorph.scorers.crf.sizes import COUNT_FEATURES, KEY, Sizes
 from fstmorph.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
 from fstmorph.tagset import Tagset
 
-COUNT_FEATURES = 4
 IMPOSSIBLE = -1e4  # finite, so that padding leaves no NaN in the gradients
-
-
-@dataclass(frozen=True, slots=True)
-class Sizes:
-    cues: int
-    embedding: int
-    word: int
-    lstm: int
-    layers: int
-    hidden: int
-    transition: int
-    # Format version 1 has none of these.
-    marks: Sequence[int] = ()
-    reach: int = 0
-    pairs: int = 0
-    vectors: Sequence[int] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,11 +125,7 @@ class Network(nn.Module):
         self.given = nn.Linear(len(tagset.parts), sizes.word)
         self.boundaries = nn.Parameter(torch.randn(2, sizes.word))
         self.directions = nn.ModuleList(
-            nn.ModuleList(
-                nn.LSTM(sizes.lstm if layer else sizes.word, sizes.lstm, batch_first=True)
-                for layer in range(sizes.layers)
-            )
-            for _ in ("left", "right")
+            nn.Sequential(nn.LSTM(sizes.word, sizes.lstm, batch_first=True)) for _ in ("left", "right")
         )
         self.context_head = nn.Linear(2 * sizes.lstm, sizes.hidden)
         self.slot_head = Head(sizes, dropout)
@@ -157,8 +137,7 @@ class Network(nn.Module):
         self.transitions = TagVectors(tagset, 2 * sizes.transition, 0.05)
         self.dropout = Dropout(dropout)
         self.register_buffer("temperature", torch.ones(()))
-        features = tagset.membership * ~np.isin(tagset.parts, tagset.pos)
-        self.register_buffer("features", torch.from_numpy(features), persistent=False)
+        self.register_buffer("features", torch.from_numpy(tagset.feature_membership), persistent=False)
         if sizes.marks:
             self.own_marks = nn.Linear(sizes.hidden, sum(sizes.marks[:-1]))
             self.context_marks = nn.Linear(sizes.hidden, sizes.marks[-1])
@@ -171,6 +150,10 @@ class Network(nn.Module):
             self.register_buffer("pretrained", torch.zeros(*sizes.vectors))
             self.from_pretrained = nn.Linear(sizes.vectors[1], 2 * sizes.embedding, bias=False)
             nn.init.normal_(self.from_pretrained.weight, std=0.02)
+
+    def weights(self) -> Arrays:
+        """As a model keeps them, in half precision."""
+        return {name: own.half().cpu().numpy() for name, own in self.state_dict().items()}
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.as_tensor(array, device=self.temperature.device)
@@ -230,19 +213,15 @@ class Network(nn.Module):
 
     def _encode(self, spellings: Spellings, projection: nn.Linear, seen_tags: Tensor) -> _Encoded:
         evidence, size = spellings.evidence, len(spellings.bags)
-        totals = np.bincount(evidence.words, evidence.counts, size).astype(np.float32)
-        counts = evidence.counts.astype(np.float32)
-        shares = counts / (totals[evidence.words] + 0.5)
-        count_features = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
+        count_features, shares, familiarity = evidence.features(size)
         words, tags = self.tensor(evidence.words), self.tensor(evidence.tags).long()
         weighted = seen_tags.index_select(0, tags) * self.tensor(np.sqrt(shares))[:, None]
         usual_tags = seen_tags.new_zeros(size, seen_tags.shape[1]).index_add(0, words, weighted)
-        familiarity = self.tensor(np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1))
         bags = self.tensor(spellings.bags)
         joined = torch.cat([self.cues(bags[:, :BAG_SIZE]), usual_tags], dim=1)
         if self.sizes.vectors:
             joined = joined + self.from_pretrained(self.pretrained[bags[:, BAG_SIZE]])
-        vectors = projection(torch.cat([joined, familiarity], dim=1))
+        vectors = projection(torch.cat([joined, self.tensor(familiarity)], dim=1))
         return _Encoded(vectors, words, tags, self.tensor(count_features), self.tensor(shares))
 
     def _read(self, words: Tensor, order: NDArray[Any], filled: NDArray[Any], side: int) -> Tensor:
@@ -250,8 +229,7 @@ class Network(nn.Module):
         before = np.roll(order, 1, axis=1)
         before[:, 0] = len(words) + side
         states = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
-        for layer, lstm in enumerate(self.directions[side].children()):
-            states = states + lstm(self.dropout(states))[0] if layer else lstm(states)[0]
+        states = self.directions[side](states)[0]
         places = np.empty(len(words), np.int64)
         places[order[filled]] = np.flatnonzero(filled)
         return states.flatten(0, 1).index_select(0, self.tensor(places))
@@ -272,7 +250,7 @@ class Network(nn.Module):
             vectors = functional.embedding(kept, self.pairs()) * is_slot[:, None, None]
             leaving, entering = vectors[grid].chunk(2, dim=3)
             edges = edges + leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
-        return functional.embedding(grid, nodes) / self.temperature, edges / self.temperature
+        return functional.embedding(grid, nodes), edges
 
 
 def log_partition(nodes: Tensor, edges: Tensor, filled: Tensor) -> Tensor:

@@ -1,14 +1,16 @@
 """How the network sees a string: a bag of its affixes and shape, and the tags that it had in training."""
 
 import re
+import struct
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 
 import numpy as np
 
+from fstmorph.caching import Memo
 from fstmorph.casing import Casing
 from fstmorph.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
 from fstmorph.sentence import normalize
@@ -20,26 +22,34 @@ WHOLE_WORD = 0  # the place of the word itself in its bag
 MAX_CUES = 40_000
 UNKNOWN = 0
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_ROW = struct.Struct(f"{BAG_SIZE + 2}i")
 _DIGIT = re.compile(r"\d")
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 14)
 def key_of(text: str) -> str:
     """The spelling under which a form or lemma is counted."""
+    if text.isascii() and text.isalpha():
+        return text.lower()
     return _DIGIT.sub("0", normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES))
 
 
 def cues_of(text: str) -> list[str]:
     """`BAG_SIZE` names, where an affix longer than the word is empty."""
     key = key_of(text)
-    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else "." for c in normalize(text[:24]))
-    shape = "".join(kind * (min(2, len(list(run))) if kind == "A" else 1) for kind, run in groupby(kinds))
     return [
         f"w{key}",
-        f"#{shape[:5]}",
-        *(f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS),
-        *(f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS),
+        f"#{_shape(normalize(text[:24]))}",
+        *[f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS],
+        *[f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS],
     ]
+
+
+def _shape(text: str) -> str:
+    if text.isalpha() and text.islower():
+        return "a"
+    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else "." for c in text)
+    return "".join(kind * (min(2, len(list(run))) if kind == "A" else 1) for kind, run in groupby(kinds))[:5]
 
 
 def frequent_cues(texts: Iterable[str]) -> list[str]:
@@ -62,6 +72,13 @@ class Evidence:
     words: Ints
     tags: Ints
     counts: Ints
+
+    def features(self, size: int) -> tuple[Floats, Floats, Floats]:
+        """Each entry's features and its share of its word; and how well known each of the `size` words is."""
+        totals, counts = np.bincount(self.words, self.counts, size).astype(np.float32), self.counts.astype(np.float32)
+        shares = counts / (totals[self.words] + 0.5)
+        of_counts = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
+        return of_counts, shares, np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,15 +128,19 @@ class Vocabulary:
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """Bags [texts, BAG_SIZE + 1], each ending in its pretrained vector's number, and key numbers [texts]."""
-        distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        bags = np.zeros((len(distinct), BAG_SIZE + 1), np.int32)
-        keys = np.zeros(len(distinct), np.int32)
-        for text, index in distinct.items():
-            if text:
-                bags[index] = [*(self._cue_numbers.get(cue, UNKNOWN) for cue in cues_of(text)), self._vector(text)]
-                keys[index] = self._key_numbers.get(key_of(text), UNKNOWN)
-        order = np.array([distinct[text] for text in texts], np.int64)
-        return bags[order], keys[order]
+        rows = np.frombuffer(b"".join(self._encoded.all(texts)), np.int32).reshape(len(texts), BAG_SIZE + 2)
+        return rows[:, :-1].copy(), rows[:, -1].copy()
+
+    @cached_property
+    def _encoded(self) -> Memo[str, bytes]:
+        return Memo(lambda texts: map(self._encode, texts))
+
+    def _encode(self, text: str) -> bytes:
+        if not text:
+            return bytes(_ROW.size)
+        cues = map(self._cue_numbers.get, cues_of(text), repeat(UNKNOWN))
+        vector = self._vector(text) if self.with_vectors else UNKNOWN
+        return _ROW.pack(*cues, vector, self._key_numbers.get(key_of(text), UNKNOWN))
 
 
 @dataclass(frozen=True, slots=True)

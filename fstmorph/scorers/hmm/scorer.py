@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.casing import Casing, first_word
+from fstmorph.casing import first_word
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.induction.lexicon import tag_symbol
 from fstmorph.kernels import Arrays, Floats, Ints
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.scorers import Query, Scores
+from fstmorph.scorers import Query, Scorer, Scores
 from fstmorph.scorers.hmm.observations import MAX_TAGS, Emissions, symbol_of
 from fstmorph.sentence import Sentence, Word, normalize
 from fstmorph.tagset import Tagset
@@ -26,7 +26,7 @@ Counts = defaultdict[str, Counter[int]]
 
 
 @dataclass(frozen=True, eq=False)
-class HmmScorer:
+class HmmScorer(Scorer):
     """A slot emits its lemma in place of its form."""
 
     transitions: Floats  # [tags + 1, tags + 1], log p(column | row); the last of each is the sentence's edge
@@ -70,8 +70,8 @@ class HmmScorer:
             2 * sum(capitals) > len(capitals),
         )
 
-    def score(self, queries: Sequence[Query]) -> list[Scores]:
-        return [self._score(query) for query in queries]
+    def score(self, queries: Sequence[Query]) -> Scores:
+        return Scores.joined([self._score(query) for query in queries])
 
     def _score(self, query: Query) -> Scores:
         rows = [self._row(word, query.allowed.get(at), query.listed.get(at)) for at, word in enumerate(query.words)]
@@ -80,9 +80,7 @@ class HmmScorer:
         nodes[-1] = nodes[-1] + self.transitions[tags[-1], END]
         edges = [self.transitions[before[:, None], after].ravel() for before, after in pairwise(tags)]
         trellis = Trellis(np.array(list(map(len, tags))), np.concatenate(nodes), np.concatenate([np.zeros(0), *edges]))
-        casings = np.full(len(rows), Casing.BASE)
-        casings[first_word(Sentence(tuple(query.words)))] = Casing.CAPITAL if self.starts_with_capital else Casing.BASE
-        return Scores(trellis, np.concatenate(tags), np.eye(len(Casing))[casings])
+        return Scores.of_sentence(trellis, np.concatenate(tags), query.words, self.starts_with_capital)
 
     def _row(self, word: Word, allowed: Ints | None, listed: Ints | None) -> tuple[Ints, Floats]:
         """A tag on a word with a form narrows it too, if it can."""

@@ -1,15 +1,15 @@
 """Training the paper's CRF: Adam at 0.001 for 20 epochs, on the exact likelihood over all tags."""
 
-import copy
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from fstmorph.casing import first_word
-from fstmorph.learning import find_device, seeded
+from fstmorph.learning import copied, find_device, seeded
 from fstmorph.scorers import Query
 from fstmorph.scorers.crf.examples import MASKING
 from fstmorph.scorers.crf.fitting import Progress
@@ -38,12 +38,11 @@ def fit(
     sentences, epochs, random = [own for own in train if own.words], epochs or EPOCHS, np.random.default_rng(seed)
     capitals = np.mean([own.words[first_word(own)].form[:1].isupper() for own in sentences]) > 0.5
     checked = [own for own in dev if own.words][:DEV_SENTENCES]
-    with seeded(seed):
+    with seeded(seed, place := find_device(device)):
         network = Network(words, sorted({letter for text in texts for letter in text}), len(tagset))
         for word, values in zip(vectors.words, vectors.values, strict=True) if vectors else ():
             if number := network.word_numbers.get(word):
                 network.words.weight.data[number, : len(values)] = 0.1 * torch.from_numpy(values)
-        place = find_device(device)
         optimizer = torch.optim.Adam(network.to(place).parameters(), LEARNING_RATE, fused=True)
         scorer = best = PaperScorer(network, bool(capitals))
         best_epoch, best_accuracy = 0, 0.0
@@ -63,7 +62,7 @@ def fit(
                 )
             network.eval()
             if (accuracy := _slot_accuracy(scorer, checked, tagset)) >= best_accuracy:
-                best, best_epoch, best_accuracy = copy.deepcopy(scorer), epoch, accuracy
+                best, best_epoch, best_accuracy = replace(scorer, network=copied(network)), epoch, accuracy
     return best, Progress(epochs, epochs, 1.0, best_epoch, best_accuracy)
 
 
@@ -94,10 +93,7 @@ def _masked(sentences: Sequence[Sentence], random: np.random.Generator) -> Itera
 
 def _slot_accuracy(scorer: PaperScorer, dev: Sequence[Sentence], tagset: Tagset) -> float:
     masked = list(_masked(dev, np.random.default_rng(0)))
-    hits = [
-        tagset.tags[number] == gold.tag
-        for sentence, words, scores in zip(dev, masked, scorer.score([Query(own, {}) for own in masked]), strict=True)
-        for gold, word, number in zip(sentence.words, words, scores.tags.tolist(), strict=True)
-        if word.is_slot
-    ]
+    pairs = zip((word for own in dev for word in own.words), (word for own in masked for word in own), strict=True)
+    found = scorer.score([Query(own, {}) for own in masked]).tags.tolist()
+    hits = [tagset.tags[number] == gold.tag for (gold, word), number in zip(pairs, found, strict=True) if word.is_slot]
     return sum(hits) / max(1, len(hits))

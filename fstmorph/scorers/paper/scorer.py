@@ -13,14 +13,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from fstmorph.casing import Casing, first_word
 from fstmorph.kernels import Arrays, Floats, Ints
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.learning import find_device
-from fstmorph.scorers import Query, Scores
+from fstmorph.learning import find_device, full_precision
+from fstmorph.scorers import Query, Scorer, Scores
 from fstmorph.scorers.crf.batch import buckets
 from fstmorph.scorers.crf.vocabulary import key_of
-from fstmorph.sentence import Sentence, Word
+from fstmorph.sentence import Word
 
 WORD, CHARACTER, HIDDEN = 300, 100, 200
 LONGEST_WORD, BATCH_WORDS = 24, 2000
@@ -65,18 +64,19 @@ def of_one_length(lengths: Ints, words: int) -> list[Ints]:
 
 
 @dataclass(frozen=True, eq=False)
-class PaperScorer:
+class PaperScorer(Scorer):
     network: Network
     starts_with_capital: bool
 
     @torch.inference_mode()
-    def score(self, queries: Sequence[Query]) -> list[Scores]:
+    def score(self, queries: Sequence[Query]) -> Scores:
         transitions, scores = self.network.transitions.cpu().numpy(), {}
         for batch in of_one_length(np.array([len(query.words) for query in queries]), BATCH_WORDS):
-            nodes = self.network([queries[index].words for index in batch]).cpu().numpy()
+            with full_precision():
+                nodes = self.network([queries[index].words for index in batch]).cpu().numpy()
             for index, own in zip(batch.tolist(), nodes, strict=True):
                 scores[index] = self._best_path(queries[index], own, transitions)
-        return [scores[index] for index in range(len(queries))]
+        return Scores.joined([scores[index] for index in range(len(queries))])
 
     def _best_path(self, query: Query, nodes: Floats, transitions: Floats) -> Scores:
         kept = []
@@ -86,10 +86,8 @@ class PaperScorer:
         edges = [transitions[before[:, None], after].ravel() for before, after in pairwise(kept)]
         chosen = np.concatenate([own[tags] for own, tags in zip(nodes, kept, strict=True)]).astype(float)
         path = Trellis(np.array(list(map(len, kept))), chosen, np.concatenate([np.zeros(0), *edges])).viterbi()[0]
-        casings = np.full(len(nodes), Casing.BASE)
-        casings[first_word(Sentence(tuple(query.words)))] = Casing.CAPITAL if self.starts_with_capital else Casing.BASE
         only = Trellis.independent(np.ones(len(nodes), np.int64), np.zeros(len(nodes)))
-        return Scores(only, np.concatenate(kept)[path], np.eye(len(Casing))[casings])
+        return Scores.of_sentence(only, np.concatenate(kept)[path], query.words, self.starts_with_capital)
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         return 0.0

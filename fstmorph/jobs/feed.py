@@ -1,0 +1,77 @@
+"""Reading input as it comes: in large blocks while there is more, and with a mark where it pauses."""
+
+import codecs
+import gzip
+import io
+import os
+import select
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from fstmorph.files import Source, name_of, opened
+from fstmorph.limits import MAX_LINE_CHARACTERS
+
+BLOCK = 1 << 16
+# After a block this large the writer is most likely refilling its buffer, and is given a moment.
+BUSY_BLOCK, MOMENT = 4096, 0.02
+
+
+class Feed:
+    """`done` is the share that has been read, if the input's size is known."""
+
+    def __init__(self, source: Source, encoding: str) -> None:
+        self.name, self.encoding, self._source = name_of(source), encoding, source
+        self.done: float | None = None
+
+    def texts(self, patience: float = 0) -> Iterator[str | None]:
+        """None is a pause: nothing has come for `patience` seconds. Bad bytes become surrogates."""
+        with opened(self._source, self.encoding) as stream:
+            if isinstance(stream.read(0), str):
+                yield from iter(lambda: stream.read(BLOCK), "")
+                return
+            decoder, is_first = codecs.getincrementaldecoder(self.encoding)("surrogateescape"), True
+            file = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
+            size, can_pause = _size(file), not stream.seekable() or stream.isatty()
+            while data := stream.read1(BLOCK):
+                self.done = file.tell() / size if size else None
+                if text := decoder.decode(data):
+                    yield text.removeprefix("\ufeff") if is_first else text
+                    is_first = False
+                wait = 0 if stream.isatty() else max(patience, MOMENT * (len(data) >= BUSY_BLOCK))
+                if can_pause and not _has_more(stream, wait):
+                    yield None
+            yield decoder.decode(b"", final=True)
+
+    def lines(self, longest: float = MAX_LINE_CHARACTERS) -> Iterator[list[str] | None]:
+        """Whole lines with their ends, several at a time. One past `longest` is cut short, and is the last."""
+        tail, size = list[str](), 0
+        for text in self.texts():
+            if text is None:
+                yield None
+                continue
+            tail.append(text)
+            size += len(text)
+            if "\n" in text or "\r" in text:
+                lines = io.StringIO("".join(tail), newline="").readlines()
+                tail = [] if lines[-1][-1] == "\n" else [lines.pop()]  # a line feed may yet follow a carriage return
+                size = sum(map(len, tail))
+                yield lines
+            if size > longest + 1:
+                break
+        yield io.StringIO("".join(tail), newline="").readlines()
+
+
+def _size(file: Any) -> int:
+    with suppress(OSError):
+        status = os.fstat(file.fileno())
+        return status.st_size if stat.S_ISREG(status.st_mode) else 0
+    return 0
+
+
+def _has_more(stream: Any, seconds: float) -> bool:
+    try:
+        return bool(select.select([stream], [], [], seconds)[0])
+    except OSError:  # Windows can only ask a socket
+        return seconds > MOMENT

@@ -1,0 +1,23 @@
+"""The sizes of the CRF's network, which running it needs as well as training it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+COUNT_FEATURES = 4
+KEY, HEADS = 16, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    cues: int
+    embedding: int
+    word: int
+    lstm: int
+    layers: int  # always 1
+    hidden: int
+    transition: int
+    # Format version 1 has none of these.
+    marks: Sequence[int] = ()
+    reach: int = 0
+    pairs: int = 0
+    vectors: Sequence[int] = ()
