@@ -15,7 +15,7 @@ def by_keys(entries: Mapping[Any, Any]) -> int:
 
 
 class Memo(Generic[_Key, _Value]):
-    """Once it is full, only the entries just asked for stay. Threads may share it: a dict is replaced, never emptied."""
+    """Once it is full, only the entries just asked for stay. It is safe for threads, as no dict is ever emptied."""
 
     def __init__(
         self,

@@ -142,7 +142,7 @@ class Decoder:
         by_node: Iterator[list[Candidate]],
         spelled: Mapping[int, list[Candidate]],
     ) -> Lattice:
-        """`by_node` gives the transducers' forms for each node of a slot in turn. `spelled` has better ones for some."""
+        """`by_node` gives the transducers' forms for each slot's nodes in turn. `spelled` has better ones for some."""
         tagset = self.morphology.tagset
         tags = [tagset.tags[number] for number in scores.tags.tolist()]
         penalties = np.zeros(len(tags))

@@ -80,10 +80,16 @@ def check_line(line: str, place: Place, encoding: str = DEFAULT_ENCODING) -> Non
 
 
 def check_encoding(text: str, place: Place, encoding: str) -> None:
+    if has_bad_bytes(text):
+        raise _wrong_encoding(encoding, place)
+
+
+def has_bad_bytes(text: str) -> bool:
     try:
         text.encode("utf-8")
     except UnicodeEncodeError:
-        raise _wrong_encoding(encoding, place) from None
+        return True
+    return False
 
 
 def _wrong_encoding(encoding: str, place: Place) -> InputError:

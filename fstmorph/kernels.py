@@ -13,6 +13,7 @@ Bools = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
 _Item = TypeVar("_Item")
+_Fields = TypeVar("_Fields", bound=tuple[Any, ...])
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -35,7 +36,12 @@ def vector_kernel(function: _Function) -> _Function:
     return kernel(function, fastmath={"contract", "nnan", "ninf", "nsz", "reassoc"}, error_model="numpy")
 
 
-def offsets(sizes: Ints) -> Ints:
+def unnamed(fields: _Fields) -> _Fields:
+    """A named tuple for a kernel that only unpacks it. Numba finds a plain tuple's type much faster."""
+    return cast(_Fields, tuple(fields))
+
+
+def offsets(sizes: Ints | Bools) -> Ints:
     """Where each run of a ragged array starts, and where the last one ends."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.add.accumulate(sizes, dtype=np.int64, out=bounds[1:])

@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import pty
+import random
 import resource
 import select
 import subprocess
@@ -21,6 +22,7 @@ from fstmorph import caching
 from fstmorph.corpus import Format
 from fstmorph.jobs import feed, pieces
 from fstmorph.morphology.listing import Listing
+from fstmorph.texts import Texts
 
 COMMAND = [sys.executable, "-m", "fstmorph"]
 LINES = "".join(f"{number} {{cat}} {{be}} with {{dog{'s' * (number % 7)}}} here.\n" for number in range(40))
@@ -61,6 +63,7 @@ def test_neither_pieces_nor_workers_change_the_output(run, monkeypatch, command)
     whole = run(*command.split(), stdin=CASES[command])
     assert (whole.code, whole.err) == (0, "")
     monkeypatch.setattr(feed, "BLOCK", 37)
+    monkeypatch.setattr("fstmorph.jobs.looking_up.PIECE_CHARACTERS", 90)
     monkeypatch.setattr(pieces, "MOST_CHARACTERS", dict.fromkeys(Format, 90))
     monkeypatch.setattr("fstmorph.tokenizer.tokenizer.PIECE", 150)
     assert run(*command.split(), stdin=CASES[command]) == whole
@@ -241,7 +244,20 @@ def test_lookup_in_bulk_equals_lookup_one_by_one(english, toy_model, grammars, n
     analyses = [own.analysis for word in words for own in morphology.look_up_form(word)[:3]]
     for generates, queries in ((False, words), (True, [*analyses, *words])):
         listing = Listing(morphology, generates, guesses, with_weights=False)
-        assert listing.of(queries) == [listing._one(query) for query in queries]
+        expected = [listing._one(query) for query in queries]
+        assert listing.of(queries) == expected
+        for some in (slice(None), slice(7)):
+            at_once = zip(listing.at_once(Texts.of(queries[some])).strings(), expected[some], strict=True)
+            assert all(found in ("", own) for found, own in at_once)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lines_are_split_and_stripped_as_python_does(seed):
+    text = "".join(random.Random(seed).choices("aab😀\0 \t\u3000\x85\r\n\n", k=seed**2))
+    distinct, rows = Texts.of_lines(text)
+    lines = [line.strip() for line in feed.lines_of(text)]
+    assert distinct.take(rows).strings() == lines
+    assert distinct.strings() == list(dict.fromkeys(lines))
 
 
 def test_a_full_cache_keeps_what_was_just_asked_for():
@@ -269,5 +285,5 @@ def test_threads_share_one_model(english):
 
 
 def test_running_a_model_on_the_cpu_loads_no_torch(python):
-    code = "import sys, fstmorph; m = fstmorph.load(); m.inflect('two {blick}'); m.analyze('Go.'); print('torch' in sys.modules)"
-    assert python(code) == "False\n"
+    code = "import sys, fstmorph; m = fstmorph.load(); m.inflect('a {blick}'); m.analyze('Go'); print(*sys.modules)"
+    assert {"numba", "torch"} & set(python(code).split()) == {"numba"}

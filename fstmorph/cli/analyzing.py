@@ -98,7 +98,7 @@ def reinflect(
     As in: reinflect "The cat sleeps." cat:Number=Plur. WORD is a form or a lemma; cat#2 is its second occurrence.
     With --input, or with one argument and standard input, each line is changed on its own.
     """
-    from fstmorph.jobs.looking_up import Reinflecting
+    from fstmorph.jobs.reinflecting import Reinflecting
 
     has_text = not inputs and len(arguments) > 1
     if not has_text and not inputs and ":" not in arguments[0]:

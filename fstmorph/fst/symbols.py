@@ -46,11 +46,14 @@ class Symbols:
     def encode_all(self, texts: Sequence[str], lasts: Sequence[int] = ()) -> tuple[Ints, Ints]:
         """The labels of the texts' characters end to end, and their bounds. `lasts` has one more label for each."""
         points = code_points("\0".join([*texts, ""]) if lasts else "".join(texts))
-        known, bounds = self._by_code_point.take(points, mode="clip"), offsets(sizes_of(texts) + bool(lasts))
-        labels = np.where(known, known, ~points)
+        labels, bounds = self.of_code_points(points), offsets(sizes_of(texts) + bool(lasts))
         if lasts:
             labels[bounds[1:] - 1] = lasts
         return labels, bounds
+
+    def of_code_points(self, points: Ints) -> Ints:
+        known = self._by_code_point.take(points, mode="clip")
+        return np.where(known, known, ~points)
 
     @cached_property
     def _by_code_point(self) -> Ints:

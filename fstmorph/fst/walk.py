@@ -1,6 +1,7 @@
 """Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
 from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
 from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.kernels import Floats, Ints, kernel
+from fstmorph.kernels import Floats, Ints, kernel, unnamed
 
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
@@ -19,6 +20,7 @@ ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 15, 32
 # feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
 ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
 _after_flag = kernel(after_flag)
+_wide: Callable[[Any], Any] = np.int64  # numba's int() doesn't widen
 
 
 def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
@@ -32,7 +34,7 @@ def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: I
             np.zeros(len(bounds), np.int64),
             np.zeros(len(bounds) - 1, np.int64),
         )
-        done, letters = _walk(machine, symbols.first_character, tuple(request), bounds, tuple(found))
+        done, letters = _walk(machine, symbols.first_character, unnamed(request), bounds, unnamed(found))
         if not done:
             room *= 4
             continue
@@ -159,9 +161,9 @@ def _walk(
                 costs[count], count = cost + finals[state], count + 1
 
             # First the arcs that read nothing, then those that read the next symbol.
-            stop = np.int64(starts[state + 1])
+            stop = _wide(starts[state + 1])
             for after in range(position, min(position + 1, end) + 1):
-                reads, arc, top = after > position, np.int64(starts[state]), unread - 1
+                reads, arc, top = after > position, _wide(starts[state]), unread - 1
                 if reads:
                     label, high = query[position], stop
                     bottom, top = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)

@@ -1,7 +1,6 @@
 """`tokenize` and `analyze`: sentences from running text or from columns, and how each format shows them."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,8 +11,8 @@ from typing import Any, NamedTuple
 from fstmorph.corpus import Format, Record, table, treebank
 from fstmorph.corpus.text import refuse_columns
 from fstmorph.errors import InputError, Place
-from fstmorph.files import check_encoding
-from fstmorph.jobs.feed import Feed
+from fstmorph.files import check_encoding, has_bad_bytes
+from fstmorph.jobs.feed import Feed, line_ends, lines_of
 from fstmorph.jobs.formats import Formats
 from fstmorph.jobs.job import Job
 from fstmorph.jobs.pieces import Bad, Piece
@@ -23,8 +22,6 @@ from fstmorph.tokenizer import Tokenizer
 from fstmorph.tokenizer.tokens import Passage
 
 PATIENCE = 0.2  # seconds that a line waits for the next, which may go on with its sentence
-LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-BAD_BYTES = re.compile("[\ud800-\udfff]")
 
 
 class Text(NamedTuple):
@@ -78,8 +75,8 @@ class Annotating(Job):
                     yield from [None] * (text is None and last in "\r\n")
                     continue
                 number -= last + text[0] == "\r\n"
-                if "\t" in text or (not text.isascii() and BAD_BYTES.search(text)):
-                    for at, line in enumerate(LINE.findall(text), number):
+                if "\t" in text or has_bad_bytes(text):
+                    for at, line in enumerate(lines_of(text), number):
                         try:
                             check_encoding(line, Place(feed.name, at), self.encoding)
                             if formats.assumed_text and (at > number or last in "\r\n"):
@@ -92,7 +89,7 @@ class Annotating(Job):
                         yield line
                 else:
                     yield text
-                number, last = number + text.count("\n") + text.count("\r") - text.count("\r\n"), text[-1]
+                number, last = number + line_ends(text), text[-1]
         except InputError:
             yield None
             raise
@@ -119,7 +116,8 @@ class Annotating(Job):
         columns = {key: tag.columns() for key, tag in dict(zip(map(id, tags), tags, strict=True)).items()}
         analyses = zip(lemmas, map(columns.__getitem__, map(id, tags)), strict=True)
         return (
-            self.passed(item, piece, tally) if isinstance(item, Bad) else item.annotated(analyses) for item in items
+            self.passed(item, piece.formats, tally) if isinstance(item, Bad) else item.annotated(analyses)
+            for item in items
         )
 
     def _converted(self, piece: Piece, tally: Tally) -> Iterator[str]:
@@ -128,7 +126,7 @@ class Annotating(Job):
         for item in items:
             if isinstance(item, Bad):
                 number += 1
-                yield self.passed(item, piece, tally)
+                yield self.passed(item, piece.formats, tally)
             else:
                 number += bool(item.sentence.words)
                 yield _render(next(sentences), number, piece.formats, self.is_analyzed)

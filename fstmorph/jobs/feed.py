@@ -32,7 +32,7 @@ class Feed:
                 yield from iter(lambda: stream.read(BLOCK), "")
                 return
             decoder, is_first = codecs.getincrementaldecoder(self.encoding)("surrogateescape"), True
-            file = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
+            file: Any = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
             size, can_pause = _size(file), not stream.seekable() or stream.isatty()
             while data := stream.read1(BLOCK):
                 self.done = file.tell() / size if size else None
@@ -44,23 +44,32 @@ class Feed:
                     yield None
             yield decoder.decode(b"", final=True)
 
-    def lines(self, longest: float = MAX_LINE_CHARACTERS) -> Iterator[list[str] | None]:
-        """Whole lines with their ends, several at a time. One past `longest` is cut short, and is the last."""
+    def blocks(self, is_lenient: bool) -> Iterator[str | None]:
+        """Whole lines, several at a time. Unless it is lenient, one past the limit is cut short, and is the last."""
         tail, size = list[str](), 0
         for text in self.texts():
             if text is None:
                 yield None
                 continue
-            tail.append(text)
-            size += len(text)
-            if "\n" in text or "\r" in text:
-                lines = io.StringIO("".join(tail), newline="").readlines()
-                tail = [] if lines[-1][-1] == "\n" else [lines.pop()]  # a line feed may yet follow a carriage return
-                size = sum(map(len, tail))
-                yield lines
-            if size > longest + 1:
+            cut = 1 + max(
+                text.rfind("\n"), text.rfind("\r", 0, -1)
+            )  # a line feed may yet follow a last carriage return
+            if cut:
+                yield "".join([*tail, text[:cut]])
+                tail, size = [], 0
+            tail.append(text[cut:])
+            size += len(text) - cut
+            if size > MAX_LINE_CHARACTERS + 1 and not is_lenient:
                 break
-        yield io.StringIO("".join(tail), newline="").readlines()
+        yield "".join(tail)
+
+
+def lines_of(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _size(file: Any) -> int:

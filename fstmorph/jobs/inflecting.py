@@ -48,7 +48,7 @@ class Inflecting(Job):
         lattices, done = self.model.decoder.lattices(sentences), 0
         for item, needs_lattice in zip(items, is_open, strict=True):
             if isinstance(item, Bad):
-                yield self.passed(item, piece, tally)
+                yield self.passed(item, piece.formats, tally)
                 continue
             if not needs_lattice:
                 yield item.sentence.text if item.sentence.typed else "".join(item.lines)
@@ -58,7 +58,7 @@ class Inflecting(Job):
                 lattice = next(lattices)
                 found = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
             except InputError as error:
-                yield self.passed(placed(Bad("".join(item.lines), error), item.sentence.place), piece, tally)
+                yield self.passed(placed(Bad("".join(item.lines), error), item.sentence.place), formats, tally)
                 lattices = lattices if lattice else self.model.decoder.lattices(sentences[done:])
                 continue
             for slot in lattice.slots.values():

@@ -15,7 +15,7 @@ from fstmorph.errors import Place
 from fstmorph.files import DEFAULT_ENCODING
 from fstmorph.jobs.feed import Feed
 from fstmorph.jobs.formats import Formats
-from fstmorph.jobs.pieces import Bad, Piece, pieces_of
+from fstmorph.jobs.pieces import Bad, pieces_of
 from fstmorph.jobs.tally import Tally
 from fstmorph.model import BUNDLED, Model, load
 from fstmorph.sentence import Sentence, Word
@@ -59,12 +59,12 @@ class Job(ABC):
     def run(self, piece: Any, tally: Tally) -> Iterator[str]:
         """The output, of which all before a bad sentence comes before the error."""
 
-    def passed(self, bad: Bad, piece: Piece, tally: Tally) -> str:
+    def passed(self, bad: Bad, formats: Formats, tally: Tally) -> str:
         """A bad sentence as it came, or in another format as one word."""
         if not self.keeps_going:
             raise bad.error
         tally.add(Tally(Counter(passed=1), problems=[str(bad.error)]))
-        if piece.formats.reads == (writes := piece.formats.writes):
+        if formats.reads == (writes := formats.writes):
             return bad.text
         text = bad.text.encode(errors="surrogateescape").decode(errors="replace").rstrip("\r\n")
         if writes == Format.JSONL:

@@ -1,19 +1,32 @@
-"""`lookup` and `reinflect`, which answer line by line."""
+"""`lookup`. Its pieces stay whole texts, since a string for each line would cost more than looking it up."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from fstmorph.caching import Memo
 from fstmorph.errors import InputError, Place
-from fstmorph.files import check_line
-from fstmorph.jobs.job import Job, placed
-from fstmorph.jobs.pieces import Bad, Piece
+from fstmorph.files import check_line, has_bad_bytes
+from fstmorph.jobs.feed import Feed, line_ends, lines_of
+from fstmorph.jobs.formats import Formats
+from fstmorph.jobs.job import Job
+from fstmorph.jobs.pieces import Bad
 from fstmorph.jobs.tally import Tally
-from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.kernels import Ints, as_text
+from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology.listing import Listing
+from fstmorph.texts import Texts
 
-CACHED_CHARACTERS, ENTRY_CHARACTERS = 12_000_000, 150  # what an entry takes beside its text
+CACHED_CHARACTERS, ENTRY_CHARACTERS = 8_000_000, 150  # what an entry takes beside its text
+PIECE_CHARACTERS = 120_000
+
+
+class Lines(NamedTuple):
+    text: str
+    start: Place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,42 +36,53 @@ class LookingUp(Job):
     with_weights: bool = False
 
     @cached_property
-    def _answers(self) -> Memo[str, str]:
-        listing = Listing(self.model.morphology, self.generates, self.guesses, self.with_weights)
-        return Memo(lambda lines: listing.of(list(map(str.strip, lines))), CACHED_CHARACTERS, _size)
+    def _listing(self) -> Listing:
+        return Listing(self.model.morphology, self.generates, self.guesses, self.with_weights)
 
-    def run(self, piece: Piece, tally: Tally) -> Iterator[str]:
-        start = 0
-        if max(map(len, piece.lines)) > MAX_WORD_CHARACTERS or not piece.is_clean():
-            for at, line in enumerate(piece.lines):
-                try:
-                    check_line(line, place := Place(piece.name, piece.number + at), self.encoding)
-                    self.model.checked(line.strip(), place)
-                except InputError as error:
-                    yield "".join(self._answers.all(piece.lines[start:at]))
-                    yield self.passed(Bad(f"{line.strip()}\t+?\n\n", error), piece, tally)
-                    start = at + 1
-        yield "".join(self._answers.all(piece.lines[start:]))
+    @cached_property
+    def _others(self) -> Memo[str, str]:
+        return Memo(self._listing.of, CACHED_CHARACTERS, _size)
+
+    def pieces(self, feed: Feed, formats: Formats) -> Iterator[Lines | None]:
+        text, number = "", 1
+        try:
+            for block in feed.blocks(self.keeps_going):
+                text += block or ""
+                if text and (block is None or len(text) >= PIECE_CHARACTERS):
+                    yield Lines(text, Place(feed.name, number))
+                    text, number = "", number + line_ends(text)
+                if block is None:
+                    yield None
+        except InputError:  # what came whole before a broken end is still answered
+            yield Lines(text, Place(feed.name, number))
+            raise
+        yield Lines(text, Place(feed.name, number))
+
+    def run(self, piece: Lines, tally: Tally) -> Iterator[str]:
+        (text, place), (queries, rows) = piece, Texts.of_lines(piece.text)
+        is_short = queries.sizes.max(initial=0) <= MAX_WORD_CHARACTERS and len(text) <= MAX_LINE_CHARACTERS
+        if is_short and not has_bad_bytes(text):
+            yield self._answers(queries, rows)
+            return
+        lines, start = lines_of(text), 0
+        for at, line in enumerate(lines):
+            try:
+                check_line(line, here := Place(place.source, place.line + at), self.encoding)
+                self.model.checked(line.strip(), here)
+            except InputError as error:
+                yield self._answers(*Texts.of_lines("".join(lines[start:at])))
+                yield self.passed(Bad(f"{line.strip()}\t+?\n\n", error), Formats(), tally)
+                start = at + 1
+        yield self._answers(*Texts.of_lines("".join(lines[start:])))
+
+    def _answers(self, queries: Texts, rows: Ints) -> str:
+        answers = self._listing.at_once(queries)
+        places, left = np.arange(len(queries.sizes)), np.flatnonzero(answers.sizes == 0)
+        if len(left):
+            places[left] = len(places) + np.arange(len(left))
+            answers = answers.plus(Texts.of(self._others.all(queries.take(left).strings())))
+        return as_text(answers.take(places[rows]).points)
 
 
 def _size(entries: Mapping[str, str]) -> int:
     return ENTRY_CHARACTERS * len(entries) + sum(map(len, entries.values()))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reinflecting(Job):
-    changes: Sequence[str]
-    names_lines: bool = True
-
-    def prepare(self) -> None:
-        _ = self.model.analyzer
-
-    def run(self, piece: Piece, tally: Tally) -> Iterator[str]:
-        for number, line in enumerate(piece.lines, piece.number):
-            try:
-                check_line(line, Place(piece.name, number), self.encoding)
-                changed = self.model.reinflect(line, *self.changes) if line.strip() else line
-            except InputError as error:
-                bad = Bad(line, error)
-                changed = self.passed(placed(bad, Place(piece.name, number)) if self.names_lines else bad, piece, tally)
-            yield changed

@@ -1,6 +1,5 @@
 """Cutting lines into pieces of whole sentences, and reading the sentences of one piece."""
 
-import math
 from collections.abc import Callable, Iterator
 from itertools import chain, compress, count, pairwise
 from operator import gt
@@ -9,8 +8,8 @@ from typing import NamedTuple, TypeVar
 from fstmorph.corpus import Format, Record, table, treebank
 from fstmorph.corpus.record import too_long
 from fstmorph.errors import InputError, Place
-from fstmorph.files import check_line
-from fstmorph.jobs.feed import Feed
+from fstmorph.files import check_line, has_bad_bytes
+from fstmorph.jobs.feed import Feed, lines_of
 from fstmorph.jobs.formats import Formats
 from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
 from fstmorph.sentence import Sentence
@@ -38,7 +37,8 @@ class Piece(NamedTuple):
 
     def sentences(self, encoding: str, read: Callable[[list[str], Place], _Read]) -> Iterator[_Read | Bad]:
         """What `read` makes of the lines of each, which come after a table's header."""
-        lines, is_clean = self.lines, self.is_clean()
+        lines = self.lines
+        is_clean = max(map(len, lines), default=0) <= MAX_LINE_CHARACTERS and not has_bad_bytes("".join(lines))
         stops = compress(count(self._top + 1), map(self._ends_sentence, lines[self._top :]))
         for start, stop in pairwise(dict.fromkeys([self._top, *stops, len(lines)])):
             try:
@@ -60,14 +60,6 @@ class Piece(NamedTuple):
 
         header = [Record(Sentence(()), tuple(self.lines[: self._top]))] * bool(self._top)
         return chain(header, self.sentences(encoding, read))
-
-    def is_clean(self) -> bool:
-        """Whether no line is too long, or has bytes that aren't text."""
-        try:
-            "".join(self.lines).encode()
-        except UnicodeEncodeError:
-            return False
-        return max(map(len, self.lines), default=0) <= MAX_LINE_CHARACTERS
 
     @property
     def _top(self) -> int:
@@ -95,13 +87,13 @@ def pieces_of(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[Piece 
     """None follows what came before a pause. Unless it is lenient, a line or sentence past its limit is the last."""
     rest, size, searched = Piece(feed.name, 1, [], formats), 0, 0
     try:
-        for lines in feed.lines(math.inf if is_lenient else MAX_LINE_CHARACTERS):
-            rest.lines.extend(lines or ())
-            size += sum(map(len, lines or ()))
-            if lines is None or size >= MOST_CHARACTERS[formats.reads] or len(rest.lines) >= MOST_LINES + searched:
+        for block in feed.blocks(is_lenient):
+            rest.lines.extend(lines_of(block or ""))
+            size += len(block or "")
+            if block is None or size >= MOST_CHARACTERS[formats.reads] or len(rest.lines) >= MOST_LINES + searched:
                 whole, rest = _with_layout(rest).parted(searched)
                 size, searched = 0, len(rest.lines)
-                yield from [whole] * bool(whole.lines) + [None] * (lines is None)
+                yield from [whole] * bool(whole.lines) + [None] * (block is None)
             if searched > MAX_SENTENCE_LINES and not is_lenient:
                 break
     except InputError:  # what came whole before a broken end is still answered

@@ -13,7 +13,7 @@ from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.search import BEAM
 from fstmorph.lattice.trellis import fill_viterbi
 
-NO_WEIGHTS = np.zeros(0)
+NO_WEIGHTS: Floats = np.zeros(0)
 Found = tuple[Sequence[int], Sequence[int], Sequence[int], float]
 
 
@@ -106,7 +106,7 @@ def _best_forms(
     weights: Floats,
     best_columns: Ints,
 ) -> float:
-    """Depth first, the likeliest form first. `shares` has p(node | the forms so far), and `totals` each form's score."""
+    """Depth first, the likeliest form first. `shares` has p(node | forms so far), and `totals` each form's score."""
     slots = np.flatnonzero(widths)
     shares, moved = np.zeros(node_starts[-1]), np.zeros(node_starts[-1])
     totals, chosen, visits = np.empty(len(weights)), np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
@@ -130,7 +130,7 @@ def _best_forms(
             totals[weight_starts[at] + column] = so_far + math.log(total) if total else -np.inf
         while True:
             at = slots[depth]
-            column = chosen[depth] = np.argmax(totals[weight_starts[at] : weight_starts[at] + widths[at]])
+            column = chosen[depth] = int(np.argmax(totals[weight_starts[at] : weight_starts[at] + widths[at]]))
             so_far, totals[weight_starts[at] + column] = totals[weight_starts[at] + column], -np.inf
             if so_far > best and depth + 1 < len(slots):
                 break

@@ -26,6 +26,7 @@ from fstmorph.tags import Tag
 MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken
 MAX_TAG_SYMBOLS = 40
 CACHED_LEMMAS = 256
+NOT_ASCII = re.compile("[^\0-\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +114,9 @@ class Grammar:
             return True
         if self.meaning.reads_bytes or self._unusual_letters or normalize(text) != text:
             return False
-        parts = (own for letter in set(text) if (own := unicodedata.normalize("NFD", letter)) != letter)
+        parts = (
+            own for letter in set(NOT_ASCII.findall(text)) if (own := unicodedata.normalize("NFD", letter)) != letter
+        )
         return not any(self.transducer.is_open or self.letters.issuperset(own) for own in parts)
 
     def forms(self, analysis: str) -> list[Reading]:

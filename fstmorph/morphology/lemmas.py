@@ -170,8 +170,8 @@ class Lemmatizer:
         guesses = (own[0] for found in guessed for own in found)
         kinds = self._kinds(filter(_is_word, chain(*bases, listed, guesses, *stems)))
         costs = [
-            self._costs(*own, filter(kinds.__contains__, cut), kinds)
-            for *own, cut in zip(choices, proposals, bases, guessed, stems, strict=True)
+            self._costs(choice, word, own, found, filter(kinds.__contains__, cut), kinds)
+            for choice, word, own, found, cut in zip(choices, proposals, bases, guessed, stems, strict=True)
         ]
         close = [
             [(form, tag, lemma) for lemma, cost in own.items() if cost < least + CLOSE and _is_word(form)]

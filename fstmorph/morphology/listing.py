@@ -6,19 +6,21 @@ the morphology, which is the definition.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import compress
 from operator import not_
 
 import numpy as np
 
+from fstmorph.fst import Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
-from fstmorph.kernels import Ints, as_text, code_points, kernel, offsets, sizes_of
+from fstmorph.kernels import Ints, as_text, code_points, kernel, offsets, unnamed
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.learned import Morphology
 from fstmorph.morphology.standalone import GrammarMorphology
 from fstmorph.sentence import normalize
+from fstmorph.texts import Texts
 
-TAB, LINE_FEED = map(ord, "\t\n")
+TAB, LINE_FEED, LAST_ASCII = map(ord, "\t\n\x7f")
 MISS = "\t+?\n\n"
 
 
@@ -29,14 +31,44 @@ class Listing:
     guesses: bool
     with_weights: bool
 
+    def at_once(self, queries: Texts) -> Texts:
+        """The answers that one grammar gives to the queries as they are typed. An empty one leaves its query open."""
+        text, grammar = as_text(queries.points), self._grammar
+        if grammar is None or any(name in text for name in self._machine(grammar).readable):
+            return Texts(queries.points[:0], np.zeros_like(queries.bounds))
+        labels = self._machine(grammar).symbols.of_code_points(queries.points)
+        is_open = np.zeros(len(queries.sizes), np.bool_)
+        if not grammar.has_one_spelling(text):
+            is_open[np.searchsorted(queries.bounds, np.flatnonzero(queries.points > LAST_ASCII), "right") - 1] = True
+        answers = self._of_grammar(grammar, queries, labels, queries.bounds)
+        return (
+            answers.plus(Texts.of([""])).take(np.where(is_open, len(is_open), np.arange(len(is_open))))
+            if is_open.any()
+            else answers
+        )
+
     def of(self, queries: Sequence[str]) -> list[str]:
-        morphology, texts = self.morphology, [""] * len(queries)
-        if isinstance(morphology, Morphology):
-            if not (self.generates or self.with_weights):
-                texts = self._of_tiers(morphology, queries)
-        elif len(morphology.grammars) == 1 and not self.with_weights:
-            texts = self._of_grammar(morphology.grammars[0], queries)
-        return [text or self._one(query) for query, text in zip(queries, texts, strict=True)] if "" in texts else texts
+        texts = [""] * len(queries)
+        if isinstance(self.morphology, Morphology) and not (self.generates or self.with_weights):
+            texts = self._of_tiers(self.morphology, queries)
+        elif grammar := self._grammar:
+            found = self._of_grammar(grammar, Texts.of(queries), *self._machine(grammar).encoded(queries)).strings()
+            texts = [
+                text * (grammar.has_one_spelling(query) or (grammar.letters >= set(query) and text != query + MISS))
+                for query, text in zip(queries, found, strict=True)
+            ]
+        return [text or self._one(query) for query, text in zip(queries, texts, strict=True)]
+
+    @property
+    def _grammar(self) -> Grammar | None:
+        """The one whose paths are the whole answer."""
+        if isinstance(self.morphology, Morphology) or len(self.morphology.grammars) > 1 or self.with_weights:
+            return None
+        meaning = (grammar := self.morphology.grammars[0]).meaning
+        return None if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses) else grammar
+
+    def _machine(self, grammar: Grammar) -> Transducer:
+        return grammar.transducer if self.generates else grammar.transducer.inverse
 
     def _one(self, query: str) -> str:
         look_up = self.morphology.look_up_analysis if self.generates else self.morphology.look_up_form
@@ -47,27 +79,18 @@ class Listing:
         ]
         return "".join(lines) + "\n" if lines else query + MISS
 
-    def _of_grammar(self, grammar: Grammar, queries: Sequence[str]) -> list[str]:
-        """An empty text leaves its query open."""
-        meaning, transducer = grammar.meaning, grammar.transducer if self.generates else grammar.transducer.inverse
-        if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses):
-            return [""] * len(queries)
-        labels, bounds = transducer.encoded(queries)
-        answers = transducer.answers(Request(labels, visits=2), bounds)
-        if meaning.guess_cost is not None and not self.guesses:
-            answers = (found.only(found.costs < meaning.guess_cost) for found in answers)
-        is_exact = not (meaning.is_table and self.generates)  # a table's tags may come in any order
-        texts = _written(queries, answers, is_exact)
-        if grammar.has_one_spelling("\n".join(queries)):
-            return texts
-        return [
-            text if grammar.has_one_spelling(query) or (grammar.letters >= set(query) and text != query + MISS) else ""
-            for query, text in zip(queries, texts, strict=True)
-        ]
+    def _of_grammar(self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints) -> Texts:
+        answers, limit = self._machine(grammar).answers(Request(labels, visits=2), bounds), grammar.meaning.guess_cost
+        if limit is not None and not self.guesses:
+            answers = (found.only(found.costs < limit) for found in answers)
+        is_final = not (grammar.meaning.is_table and self.generates)  # a table's tags may come in any order
+        return _written(queries, answers, is_final)
 
     def _of_tiers(self, morphology: Morphology, queries: Sequence[str]) -> list[str]:
         forms = list(map(normalize, queries))
-        texts = _written(queries, morphology.tiers["lexicon-analyzer"].answers(forms), is_final=False)
+        texts = _written(
+            Texts.of(queries), morphology.tiers["lexicon-analyzer"].answers(forms), is_final=False
+        ).strings()
         left = list(compress(range(len(texts)), map(not_, texts)))
         for grammar in morphology.grammars:
             doubtful = set(grammar.maybe_listed([forms[at] for at in left]))
@@ -79,7 +102,7 @@ class Listing:
             left = [at for at in left if forms[at] not in doubtful]
         if self.guesses:
             answers = morphology.tiers["guesser-analyzer"].answers([forms[at] for at in left])
-            found = _written([queries[at] for at in left], answers, is_final=True)
+            found = _written(Texts.of([queries[at] for at in left]), answers, is_final=True).strings()
         else:
             found = [queries[at] + MISS for at in left]
         for at, text in zip(left, found, strict=True):
@@ -87,17 +110,17 @@ class Listing:
         return texts
 
 
-def _written(queries: Sequence[str], blocks: Iterable[Answers], is_final: bool) -> list[str]:
+def _written(queries: Texts, blocks: Iterable[Answers], is_final: bool) -> Texts:
     """Empty for a query whose answers are cut short, and for a miss unless that `is_final`."""
-    points, bounds, texts = code_points("".join(queries)), offsets(sizes_of(queries)), list[str]()
+    parts, sizes, bounds = [queries.points[:0]], [queries.bounds[:0]], queries.bounds
     for found in blocks:
-        own, counts = bounds[len(texts) : len(texts) + len(found.bounds)], np.diff(found.bounds)
-        size = (np.diff(own) + len(MISS)) @ counts.clip(1) + len(found.letters)
+        own, bounds = bounds[: len(found.bounds)], bounds[len(found.outcomes) :]
+        size = (np.diff(own) + len(MISS)) @ np.diff(found.bounds).clip(1) + len(found.letters)
         letters, stops = np.empty(size, np.int32), np.zeros(len(found.bounds), np.int64)
-        _write(points, own, tuple(found), code_points(MISS), is_final, letters, stops)
-        text = as_text(letters[: stops[-1]])
-        texts += [text[start:stop] for start, stop in pairwise(stops.tolist())]
-    return texts
+        _write(queries.points, own, unnamed(found), code_points(MISS), is_final, letters, stops)
+        parts.append(letters[: stops[-1]])
+        sizes.append(np.diff(stops))
+    return Texts(np.concatenate(parts), offsets(np.concatenate(sizes)))
 
 
 @kernel

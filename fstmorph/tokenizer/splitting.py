@@ -38,8 +38,8 @@ class Progress:
 
 class Splitter:
     def __init__(self, weights: Mapping[str, float]) -> None:
-        self._traits = Memo(lambda forms: map(_traits, forms))
-        self._gaps = Memo(lambda spaces: map(gap_of, spaces), 1024)
+        self._traits = Memo[str, bytes](lambda forms: map(_traits, forms))
+        self._gaps = Memo[str, int](lambda spaces: map(gap_of, spaces), 1024)
         parts = [name.split(" ") for name in weights]
         hashes = np.array([hash(part) for own in parts for part in own], np.int64)
         keys, values = np.zeros(4 << len(parts).bit_length(), np.int64), np.zeros(4 << len(parts).bit_length())
@@ -62,8 +62,8 @@ class Splitter:
         """Unless these are the last tokens, the last few stay undecided, and `progress` notes how far it got."""
         count = len(tokens.forms)
         traits = np.frombuffer(b"".join(self._traits.all(tokens.forms)), np.int64).reshape(count, 3)
-        kinds = np.frombuffer(bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds)), np.uint8)
-        gaps = np.frombuffer(bytes(self._gaps.all(tokens.spaces)), np.uint8)
+        kinds = np.frombuffer(bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds)), np.int8)
+        gaps = np.frombuffer(bytes(self._gaps.all(tokens.spaces)), np.int8)
         columns, ends = (traits, kinds, gaps, np.fromiter(tokens.starts, np.int64, count)), np.empty(count, np.int64)
         found, progress.passed, progress.line_start = _split(
             columns, self._model, progress.passed, progress.line_start, is_last, by_line, ends

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress, count, pairwise
+from operator import add
 from typing import NamedTuple
 
 from fstmorph.sentence import MultiwordToken, Sentence, Word
@@ -32,7 +33,7 @@ class Columns(NamedTuple):
         return Columns._make(column[start:stop] for column in self)
 
     def plus(self, other: "Columns") -> "Columns":
-        return Columns._make([*own, *more] for own, more in zip(self, other, strict=True))
+        return Columns._make(map(add, self, other))
 
     def as_sentence(self, space_before: str = "", starts_paragraph: bool = False) -> Sentence:
         words: list[Word] = []

@@ -228,7 +228,7 @@ class Network(nn.Module):
         """For each word, the state of one direction just before it reaches that word."""
         before = np.roll(order, 1, axis=1)
         before[:, 0] = len(words) + side
-        states = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
+        states: Tensor = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
         states = self.directions[side](states)[0]
         places = np.empty(len(words), np.int64)
         places[order[filled]] = np.flatnonzero(filled)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fstmorph.casing import Casing
-from fstmorph.kernels import Arrays, Floats, Ints, offsets, sizes_of
+from fstmorph.kernels import Arrays, Floats, Ints, offsets, sizes_of, unnamed
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.scorers import Query, Scorer, Scores
 from fstmorph.scorers.crf import pruning
@@ -53,8 +53,8 @@ class CrfScorer(Scorer):
 
     def scores_of(self, batch: Batch, rows: Ints, distinct: Query) -> Scores:
         every = np.arange(len(self.tagset))
-        allowed = tuple(pruning.TagLists.of(distinct.allowed, rows, every))
-        listed = tuple(pruning.TagLists.of(distinct.listed, rows, every[:0]))
+        allowed = unnamed(pruning.TagLists.of(distinct.allowed, rows, every))
+        listed = unnamed(pruning.TagLists.of(distinct.listed, rows, every[:0]))
         shape = len(rows), pruning.SLOT_TAGS + 1
         kept = np.zeros(len(rows), np.int64), np.empty(shape, np.int64), np.empty(shape, np.float32)
         casing, marks = np.zeros((len(rows), len(Casing)), np.float32), dict[int, Floats]()
