@@ -39,12 +39,17 @@ def git_url(source):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_inflects(python, source, tmp_path, package):
+def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_path, package):
     site = tmp_path / "site"
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--target", site]
     call(sys.executable, "-m", "pip", "install", *options, package(source))
     shutil.rmtree(source)
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    if package is git_url:  # a file stands where each cache would go, which stops root too
+        for folder in [own.parent for own in site.rglob("__init__.py")]:
+            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+            (folder / "__pycache__").touch()
+        outside["env"] |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
     assert python("import fstmorph; print(fstmorph.__file__)", **outside).startswith(str(site))
     assert (site / "fstmorph" / "py.typed").exists()
     assert call(site / "bin" / "fstmorph", "inflect", "two {cat} are sitting", **outside) == "two cats are sitting\n"

@@ -228,8 +228,8 @@ class Network(nn.Module):
         """For each word, the state of one direction just before it reaches that word."""
         before = np.roll(order, 1, axis=1)
         before[:, 0] = len(words) + side
-        states: Tensor = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
-        states = self.directions[side](states)[0]
+        inputs = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
+        states: Tensor = self.directions[side](inputs)[0]
         places = np.empty(len(words), np.int64)
         places[order[filled]] = np.flatnonzero(filled)
         return states.flatten(0, 1).index_select(0, self.tensor(places))
