@@ -1,13 +1,18 @@
 """What `fstmorph info` says of a model."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from fstmorph import storage
-from fstmorph.model import Model
+from fstmorph.model import BUNDLED, Model
 
 
-def describe(model: Model) -> dict[str, Any]:
+def describe(folder: Path | None) -> dict[str, Any]:
+    about, files = storage.read(folder or BUNDLED)
+    if "kind" in about:  # a parser or a translator
+        return {**about, "format_version": storage.format_version(about), "bytes": sum(map(len, files.values()))}
+    model = Model(about, files, folder or BUNDLED, "cpu")
     tagset = model.tagset
     transducers = model.transducers
     bare = [part for part in tagset.parts if "=" not in part and part not in tagset.pos]

@@ -12,6 +12,8 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
+wide: Callable[[Any], Any] = np.int64  # in a kernel, where int() leaves a narrow integer narrow
+
 _Item = TypeVar("_Item")
 _Fields = TypeVar("_Fields", bound=tuple[Any, ...])
 _Function = TypeVar("_Function", bound=Callable[..., Any])

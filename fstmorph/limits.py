@@ -18,3 +18,7 @@ MAX_DRAWN_STATES, MAX_DRAWN_LINKS = 200, 500
 MAX_RAW_SENTENCE_TOKENS = 1_000  # running text is cut there, as it is after a token this long:
 MAX_TOKEN_CHARACTERS = 20_000
 MAX_WORKERS = 512
+MAX_PARSED_WORDS = 200  # parsing takes cubic time
+MAX_TREE_DEPTH = 200
+MAX_TREE_RULES = 1_000_000  # of an automaton that intersection or a transducer makes
+MAX_TREE_LABELS = 1_000

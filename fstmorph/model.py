@@ -16,7 +16,7 @@ from fstmorph.alternatives import paths_of, variants
 from fstmorph.analysis import Analyzer
 from fstmorph.corpus import Corpus, read_sentences
 from fstmorph.decoding import Decoder, check_sentence, chunks
-from fstmorph.errors import NOWHERE, InputError, Place, shorten
+from fstmorph.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
@@ -367,4 +367,9 @@ class Model:
 def load(folder: PathLike | None = None, *, device: str = "cpu", lm: PathLike | None = None) -> Model:
     """Open a model folder, or the bundled English model. `lm` is a masked language model's name or folder."""
     path = BUNDLED if folder is None else Path(folder)
-    return Model(*storage.read(path), path, device, None if lm is None else str(lm))
+    about, files = storage.read(path)
+    if "kind" in about:
+        raise ModelError(
+            f"this is a {about['kind']}, and has no morphology. Use it with `fstmorph trees`.", Place(str(path))
+        )
+    return Model(about, files, path, device, None if lm is None else str(lm))

@@ -30,21 +30,46 @@ AnyMorphology = Morphology | GrammarMorphology
 def transducers_of(morphology: AnyMorphology, tokenizer: Tokenizer) -> dict[str, Transducer]:
     grammars = {f"{grammar.source}-generator": grammar.transducer for grammar in morphology.grammars}
     learned = morphology.transducers if isinstance(morphology, Morphology) else {}
-    segmenter = {"segmenter": tokenizer.segmenter} if tokenizer.segmenter else {}
-    return {**grammars, **learned, "tokenizer": tokenizer.scanner.transducer, **segmenter}
+    return {**grammars, **learned, **_tokenizer_transducers(tokenizer)}
+
+
+def _tokenizer_transducers(tokenizer: Tokenizer) -> dict[str, Transducer]:
+    return {
+        "tokenizer": tokenizer.scanner.transducer,
+        **({"segmenter": tokenizer.segmenter} if tokenizer.segmenter else {}),
+    }
+
+
+def _tokenizer_table(tokenizer: Tokenizer) -> dict[str, Any]:
+    return {
+        "starts": tokenizer.scanner.starts.tolist(),
+        "classes": tokenizer.scanner.classes.tolist(),
+        "rules": tokenizer.rules,
+        "endings": tokenizer.endings,
+        "contractions": tokenizer.contractions.tokens,
+    }
+
+
+def pack_tokenizer(tokenizer: Tokenizer) -> dict[str, bytes]:
+    """For a model that has no morphology."""
+    transducers = _tokenizer_transducers(tokenizer)
+    symbols = {name: own.symbols.names for name, own in transducers.items()}
+    arcs = {key: array for name, own in transducers.items() for key, array in own.to_arrays(name).items()}
+    return pack_part("tokenizer", {**_tokenizer_table(tokenizer), "symbols": symbols}, arcs)
+
+
+def unpack_tokenizer(files: Mapping[str, Content]) -> Tokenizer:
+    table, arrays = unpack_part("tokenizer", files)
+    return _tokenizer(
+        table, {name: Transducer.from_arrays(name, own, arrays) for name, own in table["symbols"].items()}
+    )
 
 
 def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
     transducers = transducers_of(morphology, tokenizer)
     tables: dict[str, Any] = {
         "bound_forms": bound_forms.to_json(),
-        "tokenizer": {
-            "starts": tokenizer.scanner.starts.tolist(),
-            "classes": tokenizer.scanner.classes.tolist(),
-            "rules": tokenizer.rules,
-            "endings": tokenizer.endings,
-            "contractions": tokenizer.contractions.tokens,
-        },
+        "tokenizer": _tokenizer_table(tokenizer),
         "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
         "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
     }

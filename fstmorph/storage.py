@@ -20,7 +20,7 @@ from fstmorph.version import __version__
 
 MANIFEST = "manifest.json"
 FORMAT = "fstmorph-model"
-FORMAT_VERSION = 3  # version 1 has no grammars and 2 no ensembles; both are read as they are
+FORMAT_VERSION = 3  # version 1 has no grammars and 2 no ensembles or trees; both are read as they are
 Content = bytes | mmap.mmap
 
 
@@ -53,7 +53,7 @@ def checksum(folder: Path) -> str:
 
 def format_version(about: Mapping[str, Any]) -> int:
     """The one that a model is saved in. It is 2 if that can hold it, so that earlier releases open it too."""
-    return FORMAT_VERSION if about.get("training", {}).get("networks", 1) > 1 else 2
+    return FORMAT_VERSION if "kind" in about or about.get("training", {}).get("networks", 1) > 1 else 2
 
 
 def damaged(folder: Path, reason: str) -> ModelError:

@@ -102,3 +102,9 @@ def test_the_results_page_is_what_the_benchmark_writes(monkeypatch):
     monkeypatch.syspath_prepend(sweep)
     results = json.loads((sweep / "results.json").read_bytes())
     assert import_module("page").written(results) == (ROOT / "docs" / "results.md").read_text("utf-8")
+
+
+def test_the_speed_page_is_what_the_benchmark_writes(monkeypatch):
+    monkeypatch.syspath_prepend(speed := ROOT / "benchmarks" / "speed")
+    results = json.loads((speed / "results.json").read_bytes())
+    assert import_module("speed_page").written(results) == (ROOT / "docs" / "speed.md").read_text("utf-8")

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, grammars, inflecting, models, views, words
+from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
 from fstmorph.cli.messages import shown_warnings
 from fstmorph.errors import FstmorphError
 from fstmorph.version import __version__
@@ -24,6 +24,7 @@ for command in (
     *(models.train, models.evaluate, models.info),
 ):
     app.command("test" if command is grammars.run_examples else None)(command)
+app.add_typer(trees.app, name="trees")
 
 
 def _show_version(asked: bool) -> None:

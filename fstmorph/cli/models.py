@@ -150,7 +150,7 @@ def evaluate(
         frame = loaded.evaluate(
             source_of(None, gold), hide=hide, sample=sample, format=input_format, encoding=encoding, progress=True
         ).round(2)
-        if _wants_json(format, output_file):
+        if wants_json(format, output_file):
             groups = frame.to_dict("index")
             output.write(json.dumps({**groups.pop("all"), "groups": groups}, indent=2, ensure_ascii=False) + "\n")
         else:
@@ -165,13 +165,15 @@ def info(
 ) -> None:
     """Check a model's files, and describe it."""
     from fstmorph.description import as_text, describe
-    from fstmorph.model import load
 
-    facts = describe(load(folder or model))
+    facts = describe(folder or model)
     with writing(target_of(output_file)) as output:
-        wants_json = _wants_json(format, output_file)
-        output.write(json.dumps(facts, indent=2, ensure_ascii=False) + "\n" if wants_json else as_text(facts))
+        output.write(
+            json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
+            if wants_json(format, output_file)
+            else as_text(facts)
+        )
 
 
-def _wants_json(format: ReportFormat | None, file: Path | None) -> bool:
+def wants_json(format: ReportFormat | None, file: Path | None) -> bool:
     return format == ReportFormat.JSON if format else ending(str(file)) == "json"

@@ -1,7 +1,6 @@
 """Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
 from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
 from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.kernels import Floats, Ints, kernel, unnamed
+from fstmorph.kernels import Floats, Ints, kernel, unnamed, wide
 
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
@@ -20,7 +19,6 @@ ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 15, 32
 # feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
 ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
 _after_flag = kernel(after_flag)
-_wide: Callable[[Any], Any] = np.int64  # numba's int() doesn't widen
 
 
 def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
@@ -161,9 +159,9 @@ def _walk(
                 costs[count], count = cost + finals[state], count + 1
 
             # First the arcs that read nothing, then those that read the next symbol.
-            stop = _wide(starts[state + 1])
+            stop = wide(starts[state + 1])
             for after in range(position, min(position + 1, end) + 1):
-                reads, arc, top = after > position, _wide(starts[state]), unread - 1
+                reads, arc, top = after > position, wide(starts[state]), unread - 1
                 if reads:
                     label, high = query[position], stop
                     bottom, top = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)

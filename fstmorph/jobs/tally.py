@@ -43,5 +43,11 @@ class Tally:
             yield f"{count} of {slots} slots had a new combination of features, so their forms are guesses"
         if count := self.counts["copied"]:
             yield f"{count} of {slots} slots had no form in the grammar and kept their lemma"
+        if count := self.counts["unparsed"]:
+            yield f"{count:,} of {self.counts['sentences']:,} sentences had no parse, and are marked NOPARSE"
+        if count := self.counts["guessed"]:
+            yield f"{count:,} unknown {'word' if count == 1 else 'words'} got a guessed tag"
+        if count := self.counts["untranslated"]:
+            yield f"{count:,} unknown {'word was' if count == 1 else 'words were'} copied"
         if count := self.counts["kept"]:
             yield f"{count:,} of {self.counts['files']:,} files were finished already, and are kept"

@@ -141,7 +141,7 @@ def _caution(words: Sequence[Word]) -> float:
     examples = [word for word in words if word.lemma]
     pairs = {(key_of(word.lemma), key_of(word.form)) for word in examples if word.is_spelled}
     unchanged = sum(lemma == form for lemma, form in pairs) / max(1, len(pairs))
-    odds = 3 * (unchanged - 0.5) + np.interp(len(examples), (550, 950), (1.2, 0))
+    odds = 3 * (unchanged - 0.5) + np.interp(len(examples), (550, 950), (1.7, 0))
     return float(odds * np.interp(len(words), (1_500, 6_000), (1, 0)))
 
 

@@ -1,0 +1,286 @@
+"""`trees`: parsing, tree transducers and translation."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fstmorph.cli import jobs
+from fstmorph.cli.models import Report, wants_json
+from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
+from fstmorph.errors import InputError, Place
+from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.limits import MAX_NBEST
+
+app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Parse, transform and translate with tree automata."
+)
+
+
+class LineFormat(StrEnum):
+    TXT = "txt"
+    JSONL = "jsonl"
+
+
+Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One sentence.")]
+Folder = Annotated[Path, typer.Option("--model", "-m", metavar="FOLDER", help="The parser or translator.")]
+Inflector = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Fills the slots.  [default: the English model]")
+]
+Tokenized = Annotated[bool, typer.Option("--tokenized", help="The words are parted by spaces already.")]
+Marks = Annotated[bool, typer.Option(help="Mark unknown words.")]
+Lines = Annotated[LineFormat | None, typer.Option(case_sensitive=False, help="[default: txt, or jsonl for .jsonl]")]
+Tokens = Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules for the text that it will read.")]
+Credit = Annotated[str, typer.Option(metavar="TEXT", help="Where the data came from, for `info`.")]
+License = Annotated[str, typer.Option(metavar="TEXT", help="The data's licence, for `info`.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+@app.command()
+def train(
+    treebank: Annotated[Path, typer.Argument(metavar="TREEBANK", help="Penn brackets, or a folder with a train file.")],
+    output: ModelTarget,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Just the treebank's productions, with no latent states.")
+    ] = False,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="Of splitting and merging.  [default: by size]")
+    ] = None,
+    grammars: Annotated[int, typer.Option(metavar="N", help="How many vote. Fewer are faster and less accurate.")] = 4,
+    tokens: Tokens = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same parser on one machine.")] = 0,
+    credit: Credit = "",
+    license: License = "",
+    encoding: Encoding = DEFAULT_ENCODING,
+    quiet: Quiet = False,
+) -> None:
+    """Learn a parser from a treebank."""
+    from fstmorph import storage, trees
+
+    storage.check_target(output)
+    trees.train_parser(
+        source_of(None, treebank),
+        plain=plain,
+        rounds=rounds,
+        grammars=grammars,
+        tokens=tokens,
+        seed=seed,
+        encoding=encoding,
+        credit=credit,
+        license=license,
+        progress=not quiet,
+    ).save(output)
+    if not quiet:
+        typer.echo(f"Wrote {output}.", err=True)
+
+
+@app.command()
+def parse(
+    model: Folder,
+    text: Text = None,
+    inputs: jobs.Inputs = None,
+    output: jobs.Output = None,
+    tokenized: Tokenized = False,
+    marks: Marks = True,
+    format: Lines = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    workers: jobs.Workers = 1,
+    scheduler: jobs.Scheduler = None,
+    keep_going: jobs.KeepGoing = False,
+) -> None:
+    """Print the tree of the sentence on each line, in Penn brackets."""
+    from fstmorph.trees.jobs import Parsing
+
+    job = Parsing(
+        folder=model,
+        encoding=encoding,
+        keeps_going=keep_going,
+        is_tokenized=tokenized,
+        marks=marks,
+        as_json=format == LineFormat.JSONL,
+    )
+    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+
+
+@app.command()
+def evaluate(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="Penn brackets, or a folder with a test file.")],
+    model: Folder,
+    output_file: OutputFile = None,
+    format: Report = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Parse the words of gold trees, and give ParseEval's precision, recall and F1 in percent."""
+    from fstmorph.trees import load_parser
+
+    parser = load_parser(model)
+    with writing(target_of(output_file)) as output:
+        scores = parser.evaluate(source_of(None, gold), encoding=encoding, progress=True)
+        table = "".join(f"{name:11}{value}\n" for name, value in scores.items())
+        output.write(json.dumps(scores, indent=2) + "\n" if wants_json(format, output_file) else table)
+
+
+@app.command()
+def draw(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .png, .pdf or .dot file.")],
+    tree: Annotated[str | None, typer.Argument(metavar="TREE", help="In Penn brackets.")] = None,
+    input_file: InputFile = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Draw the first tree of the input."""
+    from fstmorph.trees import read_trees
+
+    source = source_of(None if tree is None else [tree], input_file)
+    if not (first := next(read_trees(source, keep_all=True, encoding=encoding), None)):
+        raise InputError("there is no tree to draw.", Place(name_of(source)))
+    first.draw(output)
+
+
+@app.command()
+def transform(
+    rules: Annotated[Path, typer.Argument(metavar="RULES", help="A transducer's rule file.")],
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="A tree, or with --model a sentence.")] = None,
+    state: Annotated[
+        str | None, typer.Option("--state", metavar="NAME", help="Where to start.  [default: the first]")
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A parser, to read text.")
+    ] = None,
+    inflector: Inflector = None,
+    input_file: InputFile = None,
+    output_file: OutputFile = None,
+    as_trees: Annotated[bool, typer.Option("--trees", help="Print trees with their slots, not text.")] = False,
+    nbest: Annotated[
+        int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with weights.")
+    ] = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Apply a tree transducer to each tree, and inflect what comes out."""
+    from fstmorph.trees import TreeTransducer, load_parser
+    from fstmorph.trees.files import transformed
+
+    transducer, source = TreeTransducer.read(rules, encoding), source_of(None if text is None else [text], input_file)
+    lines, parser = read_lines(source, encoding), load_parser(model) if model else None
+    with writing(target_of(output_file)) as output:
+        missed = transformed(transducer, state, lines, name_of(source), parser, inflector, output, as_trees, nbest)
+    if missed:
+        typer.echo(f"fstmorph: no rule fit {missed:,} of the trees, which stand unchanged after a star", err=True)
+
+
+@app.command()
+def words(
+    input_file: InputFile = None,
+    output_file: OutputFile = None,
+    of_trees: Annotated[bool, typer.Option("--trees", help="The input is Penn brackets.")] = False,
+    tokens: Tokens = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Print the words of each line or tree, in small letters, for an aligner."""
+    from fstmorph.tokenizer import Tokenizer
+    from fstmorph.trees import read_trees
+    from fstmorph.trees.translation.vocabulary import source_word
+
+    source = source_of(None, input_file)
+    if of_trees:
+        sentences = (tree.words() for tree in read_trees(source, encoding=encoding))
+    else:
+        tokenizer = Tokenizer.compile(tokens, encoding) if tokens else Tokenizer.compile()
+        sentences = (tokenizer.words(line) for _, line in read_lines(source, encoding))
+    with writing(target_of(output_file)) as output:
+        output.writelines(source_word(" ".join(own)) + "\n" for own in sentences)
+
+
+@app.command()
+def extract(
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="A sentence on each line, with spaces between words.")
+    ],
+    target_trees: Annotated[Path, typer.Argument(metavar="TREES", help="The translations, in Penn brackets.")],
+    alignments: Annotated[Path, typer.Argument(metavar="ALIGNMENTS", help="Links such as 0-0 1-2, source first.")],
+    output: ModelTarget,
+    slots: Annotated[bool, typer.Option("--slots", help="Translate into lemma slots, for the inflector.")] = False,
+    inflector: Inflector = None,
+    dev: Annotated[
+        tuple[Path, Path] | None, typer.Option(metavar="SOURCE REFERENCE", help="Texts to tune the weights on.")
+    ] = None,
+    rules: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the minimal rules, as a transducer.")
+    ] = None,
+    tokens: Tokens = None,
+    credit: Credit = "",
+    license: License = "",
+    encoding: Encoding = DEFAULT_ENCODING,
+    quiet: Quiet = False,
+) -> None:
+    """Learn a translator from a parallel corpus with word alignments and target trees."""
+    from fstmorph import load, storage, trees
+    from fstmorph.trees.files import line_pairs, write_rules
+
+    storage.check_target(output)
+    pairs = list(trees.read_pairs(source, target_trees, alignments, encoding))
+    if rules:
+        write_rules(pairs, rules)
+    trees.train_translator(
+        pairs,
+        slots=slots,
+        inflector=load(inflector) if inflector else None,
+        dev=[own for own in line_pairs(*dev, encoding) if own[0]] if dev else (),
+        tokens=tokens,
+        encoding=encoding,
+        credit=credit,
+        license=license,
+        progress=not quiet,
+    ).save(output)
+    if not quiet:
+        typer.echo(f"Wrote {output}.", err=True)
+
+
+@app.command()
+def translate(
+    model: Folder,
+    text: Text = None,
+    inputs: jobs.Inputs = None,
+    output: jobs.Output = None,
+    inflector: Inflector = None,
+    inflect: Annotated[bool, typer.Option(help="Fill the slots, if the translator makes any.")] = True,
+    tokenized: Tokenized = False,
+    marks: Marks = True,
+    format: Lines = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+    workers: jobs.Workers = 1,
+    scheduler: jobs.Scheduler = None,
+    keep_going: jobs.KeepGoing = False,
+) -> None:
+    """Translate the sentence on each line."""
+    from fstmorph.trees.jobs import Translating
+
+    job = Translating(
+        folder=model,
+        encoding=encoding,
+        keeps_going=keep_going,
+        is_tokenized=tokenized,
+        marks=marks,
+        as_json=format == LineFormat.JSONL,
+        inflector=inflector,
+        inflects=inflect,
+    )
+    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+
+
+@app.command()
+def bleu(
+    translations: Annotated[Path, typer.Argument(metavar="TRANSLATIONS")],
+    references: Annotated[Path, typer.Argument(metavar="REFERENCES")],
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Print sacreBLEU's score, with letter case aside, and its signature."""
+    from fstmorph.trees.files import line_pairs
+    from fstmorph.trees.translation.tuning import bleu_metric
+
+    metric, (found, wanted) = (
+        bleu_metric()(lowercase=True),
+        zip(*line_pairs(translations, references, encoding), strict=True),
+    )
+    typer.echo(f"{metric.corpus_score(found, [wanted]).score:.2f}\t{metric.get_signature()}")

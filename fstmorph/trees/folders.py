@@ -1,0 +1,44 @@
+"""Parsers and translators as model folders."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from fstmorph import storage
+from fstmorph.errors import InputError, ModelError, Place
+from fstmorph.files import PathLike
+from fstmorph.version import __version__
+
+MAKERS = {"parser": "fstmorph trees train", "translator": "fstmorph trees extract"}
+
+
+class Saved:
+    """A new one is made from its own files too, so that it answers as it will once loaded."""
+
+    def __init__(self, about: Mapping[str, Any], files: Mapping[str, storage.Content]) -> None:
+        self.about, self._files = dict(about), files
+
+    def save(self, folder: PathLike) -> None:
+        """Write a new folder, or replace the model in an existing one."""
+        storage.write(Path(folder), self.about, self._files)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.about, {role: content[:] for role, content in self._files.items()})
+
+
+def about_of(kind: str, credit: str, license: str) -> dict[str, Any]:
+    return {"kind": kind, "made_by": f"fstmorph {__version__}", "credit": credit, "license": license}
+
+
+@contextmanager
+def opened(folder: PathLike, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, storage.Content]]]:
+    about, files = storage.read(Path(folder))
+    if about.get("kind") != kind:
+        raise ModelError(f"this model is no {kind}. Make one with `{MAKERS[kind]}`.", Place(str(folder)))
+    try:
+        yield about, files
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError) as error:
+        raise storage.damaged(Path(folder), f"its files don't fit together: {error!r}") from error

@@ -1,0 +1,1 @@
+"""Extended top-down tree transducers, and their rule files."""
