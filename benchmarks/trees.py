@@ -22,7 +22,7 @@ NLTK_SENTENCES, NLTK_WORDS = 4, range(4, 7)
 
 def made(name, *command, program="fstmorph"):
     if not (path := arguments.work / name).exists():
-        start, beside = time.perf_counter(), Path(sys.executable).with_name(program)
+        start, beside = time.perf_counter(), Path(sys.executable).parent / program
         words = [beside if beside.exists() else program, *(path if own == "OUT" else own for own in command)]
         print(shlex.join(map(str, words)), flush=True)
         subprocess.run(words, check=True)

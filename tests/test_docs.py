@@ -1,4 +1,4 @@
-"""The examples in the README and docs run, in a folder where the toy treebank stands in for a real one.
+"""The examples in the README and docs run, in a folder where toy treebanks stand in for real ones.
 
 A `pycon` block is a doctest. A `console` block must print what it shows, and an `sh` block must succeed.
 A block after a file's name and a colon is that file.
@@ -19,6 +19,7 @@ import nbclient
 import nbformat
 import pytest
 import toy
+import toy_trees
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,6 +38,7 @@ def workplace(tmp_path, monkeypatch):
         folder.mkdir(exist_ok=True)
         for seed, part in enumerate(("train", "dev", "test")):
             (folder / f"{part}.conllu").write_text(toy.as_conllu(toy.sentences(12, seed)), "utf-8")
+    toy_trees.write(tmp_path)
     shutil.copytree(ROOT / "grammars", tmp_path / "grammars")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

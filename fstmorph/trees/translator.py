@@ -30,8 +30,8 @@ from fstmorph.trees.writing import SlotWord, written
 
 BEAM, UNKNOWN_MARK = 60, "*"
 SHAPE_TOKEN = re.compile(r"\([^\s()]+|[_)]")
-# In the order of `decoder.FEATURES`, tuned on the dev set of Multi30k, German to English.
-WEIGHTS = (0.5, 0.4, 0.3, 0.3, -0.4, 1.0, 0.0, 1.0, 0.1, -0.5, -0.5)
+# In the order of `decoder.FEATURES`, tuned on half the dev set of Multi30k, German to English.
+WEIGHTS = (1.39, 0.65, 0.04, 0.52, -0.28, 1.04, -0.53, 1.05, 0.32, -0.61, -0.58)
 
 
 class Translation(NamedTuple):
@@ -88,11 +88,7 @@ class Translator(folders.Saved):
         source = self._source(words := self.words(sentence))
         found = self._decoded(source, self._weights)
         trees, unknown = self._trees(found, int(found.roots[0]), [UNKNOWN_MARK * marks + own for own in source])
-        tree = (
-            trees[0]
-            if len(trees) == 1 and isinstance(trees[0], Tree) and trees[0].label in WRAPPERS
-            else Tree(ROOT, tuple(trees))
-        )
+        tree = Tree(ROOT, tuple(trees))
         [text] = written([tree.words()], [_has_capital(words)], self._inflector if inflect else None)
         values = found.values[found.roots[0]]
         return Translation(
@@ -167,7 +163,7 @@ def _has_capital(words: Sequence[str]) -> bool:
 
 
 def _filled(shape: str, fillers: Iterator[list[Tree | str]]) -> list[Tree | str]:
-    """Helpers, and nodes that are left with no word, vanish."""
+    """Helpers, wrappers and nodes that are left with no word vanish."""
     stack: list[tuple[str, list[Tree | str]]] = [("", [])]
     for token in SHAPE_TOKEN.findall(shape):
         if token == "_":
@@ -176,7 +172,8 @@ def _filled(shape: str, fillers: Iterator[list[Tree | str]]) -> list[Tree | str]
             stack.append((token[1:], []))
         else:
             label, children = stack.pop()
-            stack[-1][1].extend(children if label[0] == HELPER or not children else [Tree(label, tuple(children))])
+            vanishes = label[0] == HELPER or label in WRAPPERS or not children
+            stack[-1][1].extend(children if vanishes else [Tree(label, tuple(children))])
     return stack[0][1]
 
 
