@@ -1,6 +1,6 @@
 """Many short texts as one array of code points. Making a string of each would take longer than looking it up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
+TABLE_SIZE, CACHED_BYTES = 1 << 18, 8_000_000
+FIRST_LEADING_BYTE = -64  # as a signed one; those below it go on with a character
 IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
 
 
@@ -19,15 +21,6 @@ class Texts(NamedTuple):
     def of(strings: Sequence[str]) -> "Texts":
         return Texts(code_points("".join(strings)), offsets(sizes_of(strings)))
 
-    @staticmethod
-    def of_lines(text: str) -> tuple["Texts", Ints]:
-        """The distinct lines, stripped; and each line's number among them."""
-        most = text.count("\n") + text.count("\r") + 1
-        points, bounds, rows = np.empty(len(text), np.int32), np.zeros(most + 1, np.int64), np.empty(most, np.int64)
-        table = np.zeros(2 << most.bit_length(), np.int32)
-        distinct, lines = _fill_lines(code_points(text), IS_SPACE, table, points, bounds, rows)
-        return Texts(points[: bounds[distinct]], bounds[: distinct + 1]), rows[:lines]
-
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
@@ -36,8 +29,8 @@ class Texts(NamedTuple):
         return Texts(np.append(self.points, other.points), np.append(self.bounds, other.bounds[1:] + self.bounds[-1]))
 
     def take(self, rows: Ints) -> "Texts":
-        bounds = offsets(self.sizes[rows])
-        _gather(self.points, self.bounds, rows, points := np.empty(bounds[-1], np.int32))
+        bounds = offsets(self.bounds[rows + 1] - self.bounds[rows])
+        _gather(self.points, self.bounds, rows, points := np.empty(bounds[-1], self.points.dtype))
         return Texts(points, bounds)
 
     def strings(self) -> list[str]:
@@ -45,10 +38,50 @@ class Texts(NamedTuple):
         return [text[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]  # noqa: RUF007 (faster)
 
 
+class LineCache:
+    """Answers by stripped line, in UTF-8. Once it is full, it starts again."""
+
+    def __init__(self, answer: Callable[[Texts], Texts]) -> None:
+        self._answer, self._count = answer, 0
+        self._table = np.zeros(0, np.int32)
+        self._lines, self._answers = (Texts(np.zeros(0, kind), np.zeros(1, np.int64)) for kind in (np.int32, np.int8))
+
+    def answers(self, text: str, longest: int) -> str | None:
+        """To each of its lines in turn. None if one is longer than that."""
+        most, known = text.count("\n") + ("\r" in text and text.count("\r")) + 1, self._count
+        is_full = max(4 * self._lines.bounds[known], self._answers.bounds[known]) > CACHED_BYTES
+        if is_full or 2 * (known + most) > len(self._table):
+            self._table, known = np.zeros(max(TABLE_SIZE, 2 << most.bit_length()), np.int32), 0
+        lines, rows = _with_room(self._lines, known, most, len(text)), np.empty(most, np.int64)
+        count, taken = _fill_lines(code_points(text), IS_SPACE, self._table, *lines, known, rows)
+        new, self._lines = lines.take(np.arange(known, count)), lines
+        table, self._table = self._table, self._table[:0]  # it is wrong until the new lines have their answers
+        if new.sizes.max(initial=0) > longest:
+            return None
+        points, bounds = self._answer(new)
+        encoded = np.frombuffer(as_text(points).encode(), np.int8)
+        if len(encoded) > len(points):
+            bounds = np.append(np.flatnonzero(encoded >= FIRST_LEADING_BYTE), len(encoded))[bounds]
+        self._answers = answers = _with_room(self._answers, known, most, len(encoded))
+        answers.bounds[known : count + 1] = answers.bounds[known] + bounds
+        answers.points[answers.bounds[known] : answers.bounds[count]] = encoded
+        self._table, self._count = table, count
+        return str(answers.take(rows[:taken]).points.data, "utf-8")
+
+
+def _with_room(texts: Texts, count: int, more: int, letters: int) -> Texts:
+    sizes = texts.bounds[count] + letters, count + more + 1
+    return Texts._make(
+        own if len(own) >= size else np.pad(own, (0, size)) for own, size in zip(texts, sizes, strict=True)
+    )
+
+
 @kernel
-def _fill_lines(text: Ints, is_space: Bools, table: Ints, points: Ints, bounds: Ints, rows: Ints) -> tuple[int, int]:
-    """`table` hashes the lines by open addressing, and holds each one's number plus 1."""
-    start = distinct = lines = 0
+def _fill_lines(
+    text: Ints, is_space: Bools, table: Ints, points: Ints, bounds: Ints, distinct: int, rows: Ints
+) -> tuple[int, int]:
+    """Add the new lines to the `distinct` known ones. `table` hashes them, and holds each one's number plus 1."""
+    start = lines = 0
     while start < len(text):
         stop = start
         while stop < len(text) and text[stop] != LINE_FEED and text[stop] != CARRIAGE_RETURN:

@@ -22,7 +22,7 @@ from fstmorph import caching
 from fstmorph.corpus import Format
 from fstmorph.jobs import feed, pieces
 from fstmorph.morphology.listing import Listing
-from fstmorph.texts import Texts
+from fstmorph.texts import LineCache, Texts
 
 COMMAND = [sys.executable, "-m", "fstmorph"]
 LINES = "".join(f"{number} {{cat}} {{be}} with {{dog{'s' * (number % 7)}}} here.\n" for number in range(40))
@@ -252,12 +252,13 @@ def test_lookup_in_bulk_equals_lookup_one_by_one(english, toy_model, grammars, n
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_lines_are_split_and_stripped_as_python_does(seed):
-    text = "".join(random.Random(seed).choices("aab😀\0 \t\u3000\x85\r\n\n", k=seed**2))
-    distinct, rows = Texts.of_lines(text)
-    lines = [line.strip() for line in feed.lines_of(text)]
-    assert distinct.take(rows).strings() == lines
-    assert distinct.strings() == list(dict.fromkeys(lines))
+def test_cached_lines_are_split_and_stripped_as_python_does(seed, monkeypatch):
+    monkeypatch.setattr("fstmorph.texts.CACHED_BYTES", 300)
+    choose, cache = random.Random(seed), LineCache(lambda lines: Texts.of([f"<{own}>" for own in lines.strings()]))
+    for text in ("".join(choose.choices("aaé😀\0 \t\u3000\x85\r\n\n", k=choose.randint(0, 60))) for _ in range(30)):
+        lines = [line.strip() for line in feed.lines_of(text)]
+        expected = "".join(f"<{own}>" for own in lines) if max(map(len, lines), default=0) <= 9 else None
+        assert cache.answers(text, 9) == expected
 
 
 def test_a_full_cache_keeps_what_was_just_asked_for():

@@ -20,7 +20,7 @@ from fstmorph.tags import Tag
 
 NEURAL = "neural"
 FLOOR = 0.003  # what a form counts as where it isn't proposed
-CACHED, FIRMNESS = 50_000, 30.0
+CACHED, FIRMNESS = 8_000, 30.0
 # Each feature's weight before a model's own dev data is seen, with 100 distinct words and with 10,000.
 PRIOR = {
     "from_lemma": (0.5, 0.25),

@@ -69,7 +69,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def line_ends(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
 def _size(file: Any) -> int:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fstmorph.lattice import SlotForms
-from fstmorph.lattice.forms import COPIED
+from fstmorph.lattice.forms import COPIED, SlotForms
 
 SHOWN = 5
 

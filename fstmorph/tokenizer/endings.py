@@ -61,8 +61,8 @@ def by_rule(before: Sequence[Token], after: Sequence[Token]) -> float:
 def features(before: Sequence[Token], after: Sequence[Token]) -> list[str]:
     window = [*[NONE] * CONTEXT, *before[-CONTEXT:]][-CONTEXT:] + [*after, *[NONE] * CONTEXT][:CONTEXT]
     values = [
-        *(value for token in window for value in seen(token.form)),
-        *(str(len(before).bit_length()), seen(before[0].form)[0], str(after[0].form[0].isupper())),
+        *(value for token in window for value in _seen(token.form)),
+        *(str(len(before).bit_length()), _seen(before[0].form)[0], str(after[0].form[0].isupper())),
         kinds_name(window[1].kind, window[2].kind, bool(before[-1].space), by_rule(before, after) > 0),
     ]
     fields = dict(zip(FIELDS, values, strict=True))
@@ -73,7 +73,6 @@ def kinds_name(far: Kind, last: Kind, has_space: bool, ends_by_rule: bool) -> st
     return f"{far[0]}{last[0]}{has_space}{ends_by_rule}"
 
 
-@lru_cache(1 << 12)
 def seen(form: str) -> tuple[str, str]:
     """A token's plain spelling and its shape."""
     if form.isascii() and form.isalpha() and form[1:].islower():
@@ -81,6 +80,9 @@ def seen(form: str) -> tuple[str, str]:
     kinds = "".join("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in form[:40])
     shape = re.sub(r"(.)\1+", r"\1\1", kinds.replace("aa", "a").replace("aa", "a"))
     return re.sub(r"\d", "0", form[:12].lower()), shape[:7]
+
+
+_seen = lru_cache(1 << 14)(seen)
 
 
 def learn(paragraphs: Iterable[Sequence[Sequence[Token]]]) -> dict[str, float]:

@@ -7,10 +7,11 @@ import re
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from fstmorph.caching import Memo
+from fstmorph.caching import ROOM
 from fstmorph.kernels import Floats, Ints, kernel
 from fstmorph.limits import MAX_RAW_SENTENCE_TOKENS
 from fstmorph.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
@@ -25,6 +26,7 @@ NO_SPACE, SPACE, ONE_BREAK, PARAGRAPH = range(4)
 KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
 TOKEN, STOP, CLOSER = (KIND_NUMBERS[kind] for kind in (Kind.TOKEN, Kind.STOP, Kind.CLOSER))
 LENGTH, FIRST, CASE, KINDS = (FIELDS.index(name) for name in ("length", "first", "case", "kinds"))
+LONGEST_CACHED = 200
 MIXER = 0x2545F4914F6CDD1D
 
 
@@ -38,8 +40,6 @@ class Progress:
 
 class Splitter:
     def __init__(self, weights: Mapping[str, float]) -> None:
-        self._traits = Memo[str, bytes](lambda forms: map(_traits, forms))
-        self._gaps = Memo[str, int](lambda spaces: map(gap_of, spaces), 1024)
         parts = [name.split(" ") for name in weights]
         hashes = np.array([hash(part) for own in parts for part in own], np.int64)
         keys, values = np.zeros(4 << len(parts).bit_length(), np.int64), np.zeros(4 << len(parts).bit_length())
@@ -61,9 +61,13 @@ class Splitter:
     def ends(self, tokens: Columns, progress: Progress, is_last: bool, by_line: bool) -> list[int]:
         """Unless these are the last tokens, the last few stay undecided, and `progress` notes how far it got."""
         count = len(tokens.forms)
-        traits = np.frombuffer(b"".join(self._traits.all(tokens.forms)), np.int64).reshape(count, 3)
+        is_short = max(map(len, tokens.forms)) <= LONGEST_CACHED
+        rows = map(_cached_traits if is_short else _cached_if_short, tokens.forms)
+        traits = np.frombuffer(b"".join(rows), np.int64).reshape(count, 3)
         kinds = np.frombuffer(bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds)), np.int8)
-        gaps = np.frombuffer(bytes(self._gaps.all(tokens.spaces)), np.int8)
+        gaps = np.frombuffer(
+            bytes([SPACE if own == " " else gap_of(own) if own else NO_SPACE for own in tokens.spaces]), np.int8
+        )
         columns, ends = (traits, kinds, gaps, np.fromiter(tokens.starts, np.int64, count)), np.empty(count, np.int64)
         found, progress.passed, progress.line_start = _split(
             columns, self._model, progress.passed, progress.line_start, is_last, by_line, ends
@@ -79,6 +83,13 @@ def gap_of(space: str) -> int:
 def _traits(form: str) -> bytes:
     facts = form.isalpha(), form.islower(), form[0].islower(), form[0].isupper(), form.isascii(), form == ","
     return struct.pack("3q", *map(hash, seen(form)), sum(fact << bit for bit, fact in enumerate(facts)))
+
+
+_cached_traits = lru_cache(ROOM)(_traits)
+
+
+def _cached_if_short(form: str) -> bytes:
+    return _cached_traits(form) if len(form) <= LONGEST_CACHED else _traits(form)
 
 
 @kernel

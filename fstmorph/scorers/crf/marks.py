@@ -18,7 +18,7 @@ KINDS = {"start_edit": 48, "end_edit": 400, "ending": 128, "word": 400}
 COMMON_WORDS, LEAST_COUNT, OTHER = 150, 3, "?"
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 13)
 def _described(lemma: str, form: str) -> tuple[str, str, str, str]:
     lemma, form = key_of(lemma), key_of(form)
     start, shift = "", 0

@@ -10,7 +10,7 @@ from itertools import groupby, repeat
 
 import numpy as np
 
-from fstmorph.caching import Memo
+from fstmorph.caching import ROOM, Memo
 from fstmorph.casing import Casing
 from fstmorph.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
 from fstmorph.sentence import normalize
@@ -133,7 +133,7 @@ class Vocabulary:
 
     @cached_property
     def _encoded(self) -> Memo[str, bytes]:
-        return Memo(lambda texts: map(self._encode, texts))
+        return Memo(lambda texts: map(self._encode, texts), ROOM // 2)
 
     def _encode(self, text: str) -> bytes:
         if not text:
