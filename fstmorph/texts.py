@@ -9,7 +9,7 @@ from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets,
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
 TABLE_SIZE, CACHED_BYTES = 1 << 18, 8_000_000
-FIRST_LEADING_BYTE = -64  # as a signed one; those below it go on with a character
+MORE_BYTES = (0x80, 0x800, 0x10000)  # from each of these code points on, UTF-8 takes one more
 IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
 
 
@@ -61,7 +61,8 @@ class LineCache:
         points, bounds = self._answer(new)
         encoded = np.frombuffer(as_text(points).encode(), np.int8)
         if len(encoded) > len(points):
-            bounds = np.append(np.flatnonzero(encoded >= FIRST_LEADING_BYTE), len(encoded))[bounds]
+            wide = np.flatnonzero(points >= MORE_BYTES[0])
+            bounds = bounds + offsets(np.searchsorted(MORE_BYTES, points[wide], "right"))[np.searchsorted(wide, bounds)]
         self._answers = answers = _with_room(self._answers, known, most, len(encoded))
         answers.bounds[known : count + 1] = answers.bounds[known] + bounds
         answers.points[answers.bounds[known] : answers.bounds[count]] = encoded

@@ -14,6 +14,7 @@ from fstmorph.kernels import Floats, Ints, kernel, unnamed, wide
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
 NO_CYCLE, SILENT_CYCLE = -1, -2
+FEW = 16  # paths, which plain insertion sorts best
 ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 15, 32
 # A step that is pending has the first five. One on the path also has the flag feature that it set or -1, that
 # feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
@@ -152,7 +153,7 @@ def _walk(
                             spelled[used], used = -1 - query[after - 1], used + 1
                         else:
                             for letter in range(letter_starts[label], letter_starts[label + 1]):
-                                spelled[used], used = letters[letter], used + 1
+                                spelled[np.uint64(used)], used = letters[np.uint64(letter)], used + 1
                     if used == len(spelled):
                         return number, first_letter
                     rows[count, side], spelled[used], used = used, 0, used + 1
@@ -230,13 +231,13 @@ def _keep_distinct(spelled: Ints, rows: Ints, costs: Floats, first: int, stop: i
         return int(spelled[left] - spelled[right] if spelled[left] != spelled[right] else sizes or cuts)
 
     for by_cost in (False, True):
-        gap = stop - first
+        gap, is_stable = stop - first, stop - first <= FEW
         while gap > 1:
-            gap = max(1, gap * 5 // 11 | 1 if gap > 8 else 1)
+            gap = max(1, gap * 5 // 11 | 1 if gap > FEW else 1)
             for newest in range(first + gap, stop):
                 for at in range(newest, first + gap - 1, -gap):
                     dearer = costs[at - gap] - costs[at]
-                    later = 0 if by_cost and dearer else order(at - gap, at)
+                    later = 0 if by_cost and (dearer or is_stable) else order(at - gap, at)
                     if later < 0 or (not later and dearer <= 0):
                         break
                     costs[at - gap], costs[at] = costs[at], costs[at - gap]

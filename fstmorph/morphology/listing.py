@@ -12,8 +12,8 @@ from operator import not_
 import numpy as np
 
 from fstmorph.fst import Transducer
-from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
-from fstmorph.kernels import Ints, as_text, code_points, kernel, offsets, unnamed
+from fstmorph.fst.request import CUT, OUTPUT_STOP, START, Answers, Request
+from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets, unnamed
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.learned import Morphology
 from fstmorph.morphology.standalone import GrammarMorphology
@@ -40,12 +40,7 @@ class Listing:
         is_open = np.zeros(len(queries.sizes), np.bool_)
         if not grammar.has_one_spelling(text):
             is_open[np.searchsorted(queries.bounds, np.flatnonzero(queries.points > LAST_ASCII), "right") - 1] = True
-        answers = self._of_grammar(grammar, queries, labels, queries.bounds)
-        return (
-            answers.plus(Texts.of([""])).take(np.where(is_open, len(is_open), np.arange(len(is_open))))
-            if is_open.any()
-            else answers
-        )
+        return self._of_grammar(grammar, queries, labels, queries.bounds, is_open)
 
     def of(self, queries: Sequence[str]) -> list[str]:
         texts = [""] * len(queries)
@@ -79,12 +74,14 @@ class Listing:
         ]
         return "".join(lines) + "\n" if lines else query + MISS
 
-    def _of_grammar(self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints) -> Texts:
+    def _of_grammar(
+        self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints, is_open: Bools | None = None
+    ) -> Texts:
         answers, limit = self._machine(grammar).answers(Request(labels, visits=2), bounds), grammar.meaning.guess_cost
         if limit is not None and not self.guesses:
             answers = (found.only(found.costs < limit) for found in answers)
         is_final = not (grammar.meaning.is_table and self.generates)  # a table's tags may come in any order
-        return _written(queries, answers, is_final)
+        return _written(queries, answers, is_final, is_open)
 
     def _of_tiers(self, morphology: Morphology, queries: Sequence[str]) -> list[str]:
         forms = list(map(normalize, queries))
@@ -110,10 +107,12 @@ class Listing:
         return texts
 
 
-def _written(queries: Texts, blocks: Iterable[Answers], is_final: bool) -> Texts:
-    """Empty for a query whose answers are cut short, and for a miss unless that `is_final`."""
+def _written(queries: Texts, blocks: Iterable[Answers], is_final: bool, is_open: Bools | None = None) -> Texts:
+    """Empty for a query that `is_open` or whose answers are cut short, and for a miss unless that `is_final`."""
     parts, sizes, bounds = [queries.points[:0]], [queries.bounds[:0]], queries.bounds
     for found in blocks:
+        if is_open is not None:
+            found.outcomes[is_open[-len(bounds) + 1 :][: len(found.outcomes)]] = CUT
         own, bounds = bounds[: len(found.bounds)], bounds[len(found.outcomes) :]
         size = (np.diff(own) + len(MISS)) @ np.diff(found.bounds).clip(1) + len(found.letters)
         letters, stops = np.empty(size, np.int32), np.zeros(len(found.bounds), np.int64)
@@ -130,15 +129,18 @@ def _write(queries: Ints, bounds: Ints, found: Answers, miss: Ints, is_final: bo
     for query in range(len(outcomes)):
         first, stop = path_bounds[query], path_bounds[query + 1]
         for path in range(first, first if outcomes[query] else max(stop, first + is_final)):
-            for at in range(bounds[query], bounds[query + 1]):
-                letters[used], used = queries[at], used + 1
+            for at in range(bounds[query + 1] - bounds[query]):
+                letters[np.uint64(used + at)] = queries[np.uint64(bounds[query] + at)]
+            used += bounds[query + 1] - bounds[query]
             if first == stop:
                 for letter in miss:
                     letters[used], used = letter, used + 1
                 break
             letters[used], used = TAB, used + 1
-            for at in range(paths[path, START], paths[path, OUTPUT_STOP]):
-                letters[used], used = spelled[at], used + 1
+            start, size = paths[path, START], paths[path, OUTPUT_STOP] - paths[path, START]
+            for at in range(size):
+                letters[np.uint64(used + at)] = spelled[np.uint64(start + at)]
+            used += size
             for _ in range(1 + (path == stop - 1)):
                 letters[used], used = LINE_FEED, used + 1
         stops[query + 1] = used
