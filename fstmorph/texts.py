@@ -8,7 +8,7 @@ import numpy as np
 from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
-TABLE_SIZE, CACHED_BYTES = 1 << 18, 8_000_000
+TABLE_SIZE, CACHED_BYTES = 1 << 18, 6_000_000
 MORE_BYTES = (0x80, 0x800, 0x10000)  # from each of these code points on, UTF-8 takes one more
 IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
 
@@ -44,7 +44,10 @@ class LineCache:
     def __init__(self, answer: Callable[[Texts], Texts]) -> None:
         self._answer, self._count = answer, 0
         self._table = np.zeros(0, np.int32)
-        self._lines, self._answers = (Texts(np.zeros(0, kind), np.zeros(1, np.int64)) for kind in (np.int32, np.int8))
+        # Pages are taken only as they are written, so room to spare costs nothing, where growing would copy.
+        self._lines, self._answers = (
+            Texts(np.zeros(2 * CACHED_BYTES, kind), np.zeros(TABLE_SIZE, np.int64)) for kind in (np.int32, np.int8)
+        )
 
     def answers(self, text: str, longest: int) -> str | None:
         """To each of its lines in turn. None if one is longer than that."""

@@ -19,7 +19,7 @@ from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology.listing import Listing
 from fstmorph.texts import LineCache, Texts
 
-PIECE_CHARACTERS = 120_000
+PIECE_CHARACTERS = 60_000
 
 
 class Lines(NamedTuple):
