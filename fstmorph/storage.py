@@ -48,7 +48,12 @@ def _content(path: Path) -> Content:
 
 
 def checksum(folder: Path) -> str:
-    return hashlib.sha256(json.dumps(_manifest(folder)["files"], sort_keys=True).encode()).hexdigest()
+    return _checksum_of(_manifest(folder))
+
+
+def _checksum_of(data: Any) -> str:
+    """The same however the JSON is laid out."""
+    return hashlib.sha256(json.dumps(json.loads(json.dumps(data)), sort_keys=True).encode()).hexdigest()
 
 
 def format_version(about: Mapping[str, Any]) -> int:
@@ -86,6 +91,8 @@ def _manifest(folder: Path) -> dict[str, Any]:
     listed = isinstance(files, dict) and all(map(_is_file_entry, files.values()))
     if not (version in range(1, FORMAT_VERSION + 1) and listed and isinstance(manifest.get("about"), dict)):
         raise damaged(folder, f"{MANIFEST} is malformed")
+    if "about_sha256" in manifest and manifest["about_sha256"] != _checksum_of(manifest["about"]):
+        raise damaged(folder, f"{MANIFEST} doesn't match its checksum")
     return manifest
 
 
@@ -137,6 +144,7 @@ def _write_into(folder: Path, about: Mapping[str, Any], contents: Mapping[str, C
         checksum = hashlib.sha256(content).hexdigest()
         files[role] = {"name": role.replace(".", f".{checksum[:8]}.", 1), "sha256": checksum}
     manifest = {"format": FORMAT, "format_version": format_version(about), "about": about, "files": files}
+    manifest["about_sha256"] = _checksum_of(about)
     named = {entry["name"]: contents[role] for role, entry in files.items()}
     try:
         for name, content in {**named, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}.items():

@@ -120,7 +120,7 @@ def test_what_is_no_language_model(fails, bert, tmp_path, monkeypatch):
     (tmp_path / "encoder" / "vocab.txt").write_text("\n".join(PIECES), "utf-8")
     assert "wasn't trained to fill masks" in fails("inflect", "--lm", tmp_path / "encoder", "{cat}")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert "fstmorph[lm]" in fails("inflect", "--lm", bert[0], "{cat}")
+    assert "pip install '.[lm]'" in fails("inflect", "--lm", bert[0], "{cat}")
 
 
 def test_a_model_s_own_code_is_not_run(fails, written, tmp_path):

@@ -24,12 +24,17 @@ def test_typed_text_in_a_new_language(toy_model):
 
 def test_a_thousand_words_of_a_table_with_no_dev_set_are_enough():
     table = toy.as_table(toy.sentences(160, 3))
-    model = fstmorph.train(io.StringIO(table), format="tsv", epochs=60, progress=False)
+    model = fstmorph.train(io.StringIO(table), format="tsv", progress=False)
     assert model.about["corpus"]["words"] < 1100
-    assert model.about["dev"]["carved"]
-    assert model.about["training"]["epochs"] < 60, "it should stop once the dev set gains nothing"
+    assert "dev" not in model.about, "a tiny corpus stays whole"
     assert model.evaluate(io.StringIO(toy.as_table(toy.sentences(30, 4))), format="tsv").loc["all", "form"] >= 95
     assert model.inflect("un {mus:PLUR;NOM} .") == "un mys ."
+
+
+def test_a_dev_set_is_carved_and_ends_a_long_schedule():
+    model = fstmorph.train(io.StringIO(toy.as_table(toy.sentences(560, 3))), format="tsv", epochs=60, progress=False)
+    assert model.about["dev"]["carved"]
+    assert model.about["training"]["epochs"] < 60, "it should stop once the dev set gains nothing"
 
 
 def test_the_seed_decides_the_model(tmp_path):

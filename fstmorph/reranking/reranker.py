@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from fstmorph.scorers.crf.vocabulary import key_of
 from fstmorph.sentence import Sentence, Word
 
 MOST_FORMS, FIRMNESS, NEARBY = 12, 40.0, 40
+SURE = 20  # right changes for each wrong one; natural text comes nowhere near
 LEAST_MARK = 0.02  # or an irregular form would pay for being one
 # Each feature's weight before a model's own dev data is seen, with 1,000 words of training and with 10,000.
 # They come from the dev sets of seven languages.
@@ -85,6 +86,28 @@ class Reranker:
         weights = dict(zip(PRIOR, loglinear.fit(choices, prior, FIRMNESS).tolist(), strict=True))
         weights["is_the_lemma"] += _caution(words)
         return replace(self, weights={name: round(weight, 3) for name, weight in weights.items()})
+
+    def changes(self, held_out: Iterable[tuple[Lattice, Scores, Sentence]]) -> Iterator[tuple[float, int]]:
+        """For each slot: its best other form's log odds against the lemma, and 1 if it is right, -1 if the lemma is."""
+        weights = np.array([self.weights[name] for name in PRIOR])
+        for lattice, scores, gold in held_out:
+            for position in lattice.slots:
+                keys, features = self._options(lattice, scores, position)
+                form, lemma = key_of(gold.words[position].form), key_of(gold.words[position].lemma)
+                if len(keys) > 1 and keys[0] == lemma:
+                    odds = (features[1:] - features[0]) @ weights
+                    yield float(odds.max()), (keys[1 + odds.argmax()] == form) - (lemma == form)
+
+    def checked(self, changes: Iterable[tuple[float, int]], learned: Sequence[Sentence]) -> "Reranker":
+        """More careful if held-out changes do harm beyond chance, and less if they are all but never wrong."""
+        odds, gains = np.array(sorted(changes, reverse=True)).reshape(-1, 2).T
+        extra, caution = 0.0, max(0, _caution([word for sentence in learned for word in sentence.words]))
+        made, bold = gains[odds > 0], gains[odds > -caution]
+        if made.sum() < -2 * np.sqrt(np.count_nonzero(made)):
+            extra = float(odds[np.append(0, made.cumsum()).argmax()])
+        elif (bold > 0).sum() > SURE * (1 + (bold < 0).sum()):
+            extra = -caution
+        return replace(self, weights={**self.weights, "is_the_lemma": round(self.weights["is_the_lemma"] + extra, 3)})
 
     def _options(self, lattice: Lattice, scores: Scores, position: int) -> tuple[list[str], Floats]:
         """The slot's likeliest forms, letter case aside, and their features in the order of `PRIOR`."""

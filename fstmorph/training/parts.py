@@ -1,7 +1,7 @@
 """The learned parts of a model, in the order that they need each other."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +12,13 @@ from fstmorph.files import PathLike
 from fstmorph.induction.entries import base_forms, entries_of, tags_of
 from fstmorph.inflector.speller import Speller
 from fstmorph.kernels import Arrays
+from fstmorph.lattice import Lattice
 from fstmorph.morphology import Grammar, Morphology
 from fstmorph.progress import Bar
 from fstmorph.reranking.counts import Counts
 from fstmorph.reranking.reranker import Reranker
 from fstmorph.reranking.sounds import Sounds
+from fstmorph.scorers import Scores
 from fstmorph.scorers.crf.scorer import CrfScorer
 from fstmorph.scorers.crf.vectors import Vectors
 from fstmorph.scorers.hmm.scorer import HmmScorer
@@ -25,6 +27,7 @@ from fstmorph.spacing import BoundForms
 
 HELD_OUT_SLOTS, HELD_OUT_WORDS = 3000, 2000
 LEAST_CARVED_ROWS, CARVED_ROWS = 4000, 0.04  # a smaller table loses more by carving than fitted weights gain
+LEAST_HALVED_SENTENCES = 20
 INFLECTOR_SHARE = 0.3  # of the progress bar
 
 
@@ -102,6 +105,9 @@ def with_crf(
         scorer, outcome = fitting.fit(learning, dev, partial.tagset, partial.alphabet, **schedule, report=report)
         bar.update(1, "weighing forms in context")
         reranker = _reranker(scorer, speller, learning, dev)
+        if not dev and len(scorer.networks) > 1:
+            brief = schedule | {"epochs": outcome.epoch * 3 // 4}  # a short schedule trains one network
+            reranker = reranker.checked(_changes_by_halves(sentences, grammars, reranker.weights, brief), sentences)
         if learning is not sentences:
             scorer = fitting.recounted(scorer, sentences, partial.alphabet)
             reranker = replace(reranker, counts=Counts.learn(sentences), sounds=Sounds.learn(sentences))
@@ -153,14 +159,31 @@ def _inflector_data(speller: Speller) -> dict[str, tuple[dict[str, Any], Arrays]
 
 
 def _reranker(scorer: CrfScorer, speller: Speller, learning: Sequence[Sentence], dev: Sequence[Sentence]) -> Reranker:
-    decoder = Decoder(scorer, speller, None, BoundForms(frozenset(), frozenset()), Contractions())
-    places = [(own, at) for own in dev for at, word in enumerate(own.words) if word.lemma and word.is_spelled]
-    jobs = random.Random(0).sample(places, min(len(places), HELD_OUT_SLOTS))
-
-    def held_out() -> Iterator[Any]:
-        for chunk in chunks((gold, masked_copy(gold, [at])) for gold, at in jobs):
-            made = decoder.scored_lattices([masked for _, masked in chunk])
-            yield from ((*own, gold) for own, (gold, _) in zip(made, chunk, strict=True))
-
     reranker = Reranker(scorer.marks, Counts.learn(learning), Sounds.learn(learning), {})
-    return reranker.weighed(held_out(), learning)
+    return reranker.weighed(_hidden_in_turn(scorer, speller, dev), learning)
+
+
+def _changes_by_halves(
+    sentences: Sequence[Sentence], grammars: Sequence[Grammar], weights: Mapping[str, float], schedule: dict[str, Any]
+) -> Iterator[tuple[float, int]]:
+    """What a model of each half of the corpus does to the other half. It stands in for a dev set."""
+    from fstmorph.scorers.crf.fitting import fit
+
+    annotated = [own for own in sentences if any(word.lemma and word.is_spelled for word in own.words)]
+    halves = annotated[: len(annotated) // 2], annotated[len(annotated) // 2 :]
+    for learning, held_out in (halves, halves[::-1]) if len(annotated) >= LEAST_HALVED_SENTENCES else ():
+        morphology = Morphology.learn(learning, grammars, tags_of(sentences))
+        scorer, _ = fit(learning, [], morphology.tagset, morphology.alphabet, **schedule, report=lambda _: None)
+        reranker = Reranker(scorer.marks, Counts.learn(learning), Sounds.learn(learning), weights)
+        yield from reranker.changes(_hidden_in_turn(scorer, Speller(morphology), held_out))
+
+
+def _hidden_in_turn(
+    scorer: CrfScorer, speller: Speller, sentences: Sequence[Sentence]
+) -> Iterator[tuple[Lattice, Scores, Sentence]]:
+    decoder = Decoder(scorer, speller, None, BoundForms(frozenset(), frozenset()), Contractions())
+    places = [(own, at) for own in sentences for at, word in enumerate(own.words) if word.lemma and word.is_spelled]
+    jobs = random.Random(0).sample(places, min(len(places), HELD_OUT_SLOTS))
+    for chunk in chunks((gold, masked_copy(gold, [at])) for gold, at in jobs):
+        made = decoder.scored_lattices([masked for _, masked in chunk])
+        yield from ((*own, gold) for own, (gold, _) in zip(made, chunk, strict=True))
