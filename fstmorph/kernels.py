@@ -12,6 +12,7 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
+SCATTER = 0x2545F4914F6CDD1D  # multiplying by it spreads a key over the high bits, for a hash table
 wide: Callable[[Any], Any] = np.int64  # in a kernel, where int() leaves a narrow integer narrow
 
 _Item = TypeVar("_Item")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
+from fstmorph.kernels import SCATTER, Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
 TABLE_SIZE, CACHED_BYTES = 1 << 18, 6_000_000
@@ -51,12 +51,13 @@ class LineCache:
 
     def answers(self, text: str, longest: int) -> str | None:
         """To each of its lines in turn. None if one is longer than that."""
-        most, known = text.count("\n") + ("\r" in text and text.count("\r")) + 1, self._count
+        given = code_points(text)
+        most, known = int(np.count_nonzero(given <= CARRIAGE_RETURN)) + 1, self._count
         is_full = max(4 * self._lines.bounds[known], self._answers.bounds[known]) > CACHED_BYTES
         if is_full or 2 * (known + most) > len(self._table):
             self._table, known = np.zeros(max(TABLE_SIZE, 2 << most.bit_length()), np.int32), 0
         lines, rows = _with_room(self._lines, known, most, len(text)), np.empty(most, np.int64)
-        count, taken = _fill_lines(code_points(text), IS_SPACE, self._table, *lines, known, rows)
+        count, taken = _fill_lines(given, IS_SPACE, self._table, *lines, known, rows)
         new, self._lines = lines.take(np.arange(known, count)), lines
         table, self._table = self._table, self._table[:0]  # it is wrong until the new lines have their answers
         if new.sizes.max(initial=0) > longest:
@@ -88,7 +89,7 @@ def _fill_lines(
     start = lines = 0
     while start < len(text):
         stop = start
-        while stop < len(text) and text[stop] != LINE_FEED and text[stop] != CARRIAGE_RETURN:
+        while stop < len(text) and text[np.uint64(stop)] != LINE_FEED and text[np.uint64(stop)] != CARRIAGE_RETURN:
             stop += 1
         following = stop + 1 + (stop + 1 < len(text) and text[stop] == CARRIAGE_RETURN and text[stop + 1] == LINE_FEED)
         while start < stop and is_space[min(text[start], LAST_SPACE + 1)]:
@@ -97,12 +98,12 @@ def _fill_lines(
             stop -= 1
         key, size, free = 0, stop - start, bounds[distinct]
         for at in range(size):
-            points[free + at] = text[start + at]
-            key = (key + text[start + at] + 1) * 0x2545F4914F6CDD1D
-        place = key >> 32 & len(table) - 1
+            points[np.uint64(free + at)] = text[np.uint64(start + at)]
+            key = key * 1_000_003 + text[np.uint64(start + at)] + 1
+        place = key * SCATTER >> 32 & len(table) - 1
         while table[place]:
             other, same = bounds[table[place] - 1], 0
-            while same < size and points[other + same] == points[free + same]:
+            while same < size and points[np.uint64(other + same)] == text[np.uint64(start + same)]:
                 same += 1
             if same == size == bounds[table[place]] - other:
                 break

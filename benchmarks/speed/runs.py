@@ -10,7 +10,7 @@ from pathlib import Path
 from inputs import PARTS
 from timing import FSTMORPH, PROGRAMS, Cost, cost, medians, printed, run
 
-from fstmorph import read_sentences
+from fstmorph import load, read_sentences
 
 MILLION = 1_000_000
 GRAMMAR = Path(__file__).parents[2] / "grammars" / "en"
@@ -22,20 +22,14 @@ def lookup(inputs, _, machine, kind):
         inputs.words(3 * MILLION) if kind == "text" else inputs.distinct_words(MILLION),
     )
     if not (optimized := folder / "analyzer.hfstol").exists():
-        run(
-            (
-                *FSTMORPH,
-                "compile",
-                inputs.find("unimorph", "eng") if machine == "table" else GRAMMAR,
-                "-o",
-                folder / "model",
-            )
-        )
+        if machine == "bundled":
+            load().save(folder / "model")
+        else:
+            source = inputs.find("unimorph", "eng") if machine == "table" else GRAMMAR
+            run((*FSTMORPH, "compile", source, "-o", folder / "model"))
         for tool in ("foma", "hfst"):
             run((*FSTMORPH, "export", "-m", folder / "model", "--for", tool, "-o", folder / tool))
-        run(
-            ("hfst-fst2fst", "-w" if machine == "grammar" else "-O", folder / "hfst" / "analyzer.hfst", "-o", optimized)
-        )
+        run(("hfst-fst2fst", "-O" if machine == "table" else "-w", folder / "hfst" / "analyzer.hfst", "-o", optimized))
     commands = {
         "fstmorph": (*FSTMORPH, "lookup", "-m", folder / "model"),
         "flookup": ("flookup", folder / "foma" / "analyzer.bin"),
@@ -152,7 +146,7 @@ def check_tools():
 RUNS = {
     "/".join((function.__name__, *settings)): (function, settings)
     for function, *settings in (
-        *((lookup, machine, kind) for machine in ("table", "grammar") for kind in ("text", "distinct")),
+        *((lookup, machine, kind) for machine in ("bundled", "grammar", "table") for kind in ("text", "distinct")),
         *((tokenize, "warm"), (tokenize, "command"), (train, "eu"), (tag, "en"), (tag, "eu"), (lattices,), (start,)),
         *((workers, "inflect"), (workers, "analyze"), (delay,)),
         *((memory, command) for command in ("lookup", "tokenize", "analyze", "inflect")),

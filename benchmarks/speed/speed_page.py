@@ -3,7 +3,7 @@
 from pathlib import Path
 
 LANGUAGES = {"en": "English", "eu": "Basque"}
-MACHINES = {"table": "UniMorph's English table", "grammar": "the English grammar"}
+MACHINES = {"bundled": "the bundled model", "grammar": "the English grammar", "table": "UniMorph's English table"}
 WORDS = {"text": "3 million words of text", "distinct": "a million distinct words"}
 
 

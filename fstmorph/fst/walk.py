@@ -9,13 +9,13 @@ from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
 from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
 from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.kernels import Floats, Ints, kernel, unnamed, wide
+from fstmorph.kernels import SCATTER, Floats, Ints, kernel, unnamed, wide
 
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
 NO_CYCLE, SILENT_CYCLE = -1, -2
 FEW = 16  # paths, which plain insertion sorts best
-ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 15, 32
+ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 14, 32
 # A step that is pending has the first five. One on the path also has the flag feature that it set or -1, that
 # feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
 ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
@@ -220,36 +220,44 @@ def _cycle_start(
 
 @kernel
 def _keep_distinct(spelled: Ints, rows: Ints, costs: Floats, first: int, stop: int) -> int:
-    """Shell sort by spelling, to keep the cheapest of equal paths, and then by cost. Returns the new stop."""
+    """Keep the cheapest of equal paths, and sort them by cost and then by spelling. Returns the new stop."""
 
     def order(one: int, other: int) -> int:
-        left, right = rows[one, START], rows[other, START]
-        while left < rows[one, STOP] and right < rows[other, STOP] and spelled[left] == spelled[right]:
-            left, right = left + 1, right + 1
-        sizes = rows[one, STOP] - left - (rows[other, STOP] - right)
+        left, right, same = rows[one, START], rows[other, START], 0
+        sizes = rows[one, STOP] - left, rows[other, STOP] - right
+        while same < min(sizes) and spelled[np.uint64(left + same)] == spelled[np.uint64(right + same)]:
+            same += 1
         cuts = rows[one, OUTPUT_STOP] - left - (rows[other, OUTPUT_STOP] - right)
-        return int(spelled[left] - spelled[right] if spelled[left] != spelled[right] else sizes or cuts)
+        return int(spelled[left + same] - spelled[right + same] or sizes[0] - sizes[1] or cuts)
 
-    for by_cost in (False, True):
-        gap, is_stable = stop - first, stop - first <= FEW
-        while gap > 1:
-            gap = max(1, gap * 5 // 11 | 1 if gap > FEW else 1)
-            for newest in range(first + gap, stop):
-                for at in range(newest, first + gap - 1, -gap):
-                    dearer = costs[at - gap] - costs[at]
-                    later = 0 if by_cost and (dearer or is_stable) else order(at - gap, at)
-                    if later < 0 or (not later and dearer <= 0):
-                        break
-                    costs[at - gap], costs[at] = costs[at], costs[at - gap]
-                    for column in range(rows.shape[1]):
-                        rows[at - gap, column], rows[at, column] = rows[at, column], rows[at - gap, column]
-        if not by_cost:
-            kept = first
-            for at in range(first + 1, stop):
-                if order(kept, at):
-                    kept += 1
-                    costs[kept] = costs[at]
-                    for column in range(rows.shape[1]):
-                        rows[kept, column] = rows[at, column]
-            stop = kept + 1
-    return stop
+    def swap(one: int, other: int) -> None:
+        costs[one], costs[other] = costs[other], costs[one]
+        for column in range(TAG + 1):
+            rows[one, column], rows[other, column] = rows[other, column], rows[one, column]
+
+    size, kept = 8, first
+    while size < 4 * (stop - first):
+        size *= 2
+    table = np.full(size, -1, np.int64)
+    for path in range(first, stop):
+        key = 0
+        for at in range(rows[path, START], rows[path, STOP]):
+            key = key * 1_000_003 + spelled[np.uint64(at)]
+        place = key * SCATTER >> 32 & size - 1
+        while table[place] >= 0 and order(table[place], path):
+            place = place + 1 & size - 1
+        if table[place] < 0:
+            swap(kept, path)
+            table[place], kept = kept, kept + 1
+        elif costs[path] < costs[table[place]]:
+            swap(table[place], path)
+
+    gap = kept - first  # Shell's sort
+    while gap > 1:
+        gap = gap * 5 // 11 | 1 if gap > FEW else 1
+        for newest in range(first + gap, kept):
+            at = newest
+            while at >= first + gap and (costs[at - gap] - costs[at] or order(at - gap, at)) > 0:
+                swap(at - gap, at)
+                at -= gap
+    return kept

@@ -16,10 +16,12 @@ from fstmorph.jobs.job import Job
 from fstmorph.jobs.pieces import Bad
 from fstmorph.jobs.tally import Tally
 from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
+from fstmorph.morphology import Morphology
 from fstmorph.morphology.listing import Listing
 from fstmorph.texts import LineCache, Texts
 
-PIECE_CHARACTERS = 60_000
+# A learned guesser's answers are a hundred times their queries' size, and large ones leave holes in the heap.
+PIECE_CHARACTERS, GUESSED_CHARACTERS = 60_000, 12_000
 
 
 class Lines(NamedTuple):
@@ -43,12 +45,14 @@ class LookingUp(Job):
 
     def pieces(self, feed: Feed, formats: Formats) -> Iterator[Lines | None]:
         text, number = "", 1
+        size = GUESSED_CHARACTERS if isinstance(self.model.morphology, Morphology) else PIECE_CHARACTERS
         try:
             for block in feed.blocks(self.keeps_going):
                 text += block or ""
-                if text and (block is None or len(text) >= PIECE_CHARACTERS):
-                    yield Lines(text, Place(feed.name, number))
-                    text, number = "", number + line_ends(text)
+                while text and (block is None or len(text) >= size):
+                    cut = text.find("\n", size) + 1 or len(text)
+                    yield Lines(text[:cut], Place(feed.name, number))
+                    text, number = text[cut:], number + line_ends(text[:cut])
                 if block is None:
                     yield None
         except InputError:  # what came whole before a broken end is still answered

@@ -7,7 +7,7 @@ the symbols' features together are the tag.
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -17,11 +17,13 @@ import numpy as np
 from fstmorph.errors import TruncatedLookup, shorten
 from fstmorph.features import Features, conflict, features_of, joined_tag
 from fstmorph.fst import Path, Transducer
-from fstmorph.fst.request import Request
+from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
 from fstmorph.fst.symbols import splitter
+from fstmorph.kernels import Bools, as_text, offsets, ranges
 from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.sentence import normalize
 from fstmorph.tags import Tag
+from fstmorph.texts import Texts
 
 MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken
 MAX_TAG_SYMBOLS = 40
@@ -91,22 +93,34 @@ class Grammar:
         paths = self._first(form, self.transducer.inverse.apply)
         return [self._reading(self._text(path.output), form, path.cost) for path in paths]
 
-    def maybe_listed(self, forms: Sequence[str]) -> list[str]:
-        """A quick first sieve: the other forms have no analysis, or only guesses."""
-        analyzer, flags = self.transducer.inverse, list[bool]()
-        labels, bounds = analyzer.encoded(forms)
-        for found in analyzer.answers(Request(labels, visits=2), bounds):
-            cheapest = np.append(found.costs, 0)[found.bounds[:-1]]
-            limit = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
-            flags += (((np.diff(found.bounds) > 0) & (cheapest < limit)) | (found.outcomes > 0)).tolist()
+    def maybe_listed(self, forms: Sequence[str], are_known: Callable[[Texts], Bools] | None = None) -> list[str]:
+        """A quick first sieve: the other forms have no analysis, or only guesses from lemmas that aren't known."""
+        (labels, bounds), flags = self.transducer.inverse.encoded(forms), list[bool]()
+        limit = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
+        for found in self._lemmatizer.answers(Request(labels, visits=2), bounds):
+            counts = found.costs < limit
+            if are_known:
+                counts |= are_known(self._lemmas(found))
+            flags += ((np.diff(offsets(counts)[found.bounds]) > 0) | (found.outcomes > 0)).tolist()
         return [form for form, flag in zip(forms, flags, strict=True) if flag or not self.has_one_spelling(form)]
 
-    def lemmas_of(self, forms: Sequence[str]) -> Iterator[list[str]]:
-        """The letters of each form's analyses, as it is spelled."""
-        analyzer, tags = self.transducer.inverse, sorted(self.tags, key=len, reverse=True)
-        (labels, bounds), remove = analyzer.encoded(forms), re.compile("|".join(map(re.escape, tags))).sub
-        for found in analyzer.answers(Request(labels, visits=2), bounds):
-            yield from found.by_query([remove("", own) for own in found.outputs()])
+    @cached_property
+    def _lemmatizer(self) -> Transducer:
+        """From a form to its lemmas, which are far fewer than its analyses."""
+        symbols, arcs = self.transducer.symbols, self.transducer.inverse.arcs
+        return Transducer(symbols, arcs._replace(outputs=arcs.outputs * ~symbols.mask(self.tags)[arcs.outputs]))
+
+    def _lemmas(self, found: Answers) -> Texts:
+        starts = found.paths[:, START]
+        sizes = found.paths[:, OUTPUT_STOP] - starts
+        lemmas = Texts(found.letters[ranges(starts, sizes)], offsets(sizes))
+        if (text := as_text(lemmas.points)).isascii() and not self._has_tag(text):
+            return lemmas
+        return Texts.of([normalize(self._parts(own)[0] if self._has_tag(own) else own) for own in lemmas.strings()])
+
+    @cached_property
+    def _has_tag(self) -> Callable[[str], object]:
+        return re.compile("|".join(map(re.escape, self.tags))).search
 
     def has_one_spelling(self, text: str) -> bool:
         """Whether no other way to write the accents in this text could have answers."""

@@ -89,13 +89,9 @@ class Listing:
             Texts.of(queries), morphology.tiers["lexicon-analyzer"].answers(forms), is_final=False
         ).strings()
         left = list(compress(range(len(texts)), map(not_, texts)))
+        are_known = morphology.tiers["lexicon-generator"].has_lemmas if self.guesses else None
         for grammar in morphology.grammars:
-            doubtful = set(grammar.maybe_listed([forms[at] for at in left]))
-            if self.guesses:
-                lemmas = list(grammar.lemmas_of([forms[at] for at in left]))
-                distinct = list({normalize(lemma) for own in lemmas for lemma in own})
-                known = set(compress(distinct, morphology.tiers["lexicon-generator"].paradigms(distinct)))
-                doubtful.update(forms[at] for at, own in zip(left, lemmas, strict=True) if not known.isdisjoint(own))
+            doubtful = set(grammar.maybe_listed([forms[at] for at in left], are_known))
             left = [at for at in left if forms[at] not in doubtful]
         if self.guesses:
             answers = morphology.tiers["guesser-analyzer"].answers([forms[at] for at in left])

@@ -9,8 +9,9 @@ import numpy as np
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, TAG, Answers, Request
 from fstmorph.induction.lexicon import tag_symbol
-from fstmorph.kernels import Floats, Ints
+from fstmorph.kernels import Bools, Floats, Ints
 from fstmorph.tagset import Tagset
+from fstmorph.texts import Texts
 
 Analysis = tuple[str, int, float, float]  # a lemma, its tag's number, the probability and the cost
 
@@ -64,6 +65,12 @@ class Tier:
         for found in self.transducer.answers(Request(labels, free, needs_free=True), bounds):
             numbers = self._by_label[0, found.paths[:, TAG]].tolist()
             yield from found.by_query(list(zip(numbers, found.outputs(), strict=True)))
+
+    def has_lemmas(self, lemmas: Texts) -> Bools:
+        """Whether a generator has any form of each."""
+        request = Request(self._symbols.of_code_points(lemmas.points), self._by_label[1] > 0, needs_free=True)
+        counts = (np.diff(found.bounds) for found in self.transducer.answers(request, lemmas.bounds))
+        return np.concatenate([lemmas.bounds[:0], *counts]) > 0
 
 
 def _shares(found: Answers) -> Floats:
