@@ -10,7 +10,15 @@ import pytest
 import toy_trees
 from test_parsing import random_tree
 
-from fstmorph.trees import Pair, TreeTransducer, load_translator, minimal_rules, parse_tree, train_translator
+from fstmorph.trees import (
+    Pair,
+    TreeTransducer,
+    load_translator,
+    minimal_rules,
+    parse_tree,
+    read_pairs,
+    train_translator,
+)
 from fstmorph.trees.translation import decoder
 from fstmorph.trees.translation.extraction import frontier_of
 from fstmorph.trees.translation.ngrams import END, START, Ngrams, log_probability
@@ -153,3 +161,13 @@ def test_bleu_is_sacrebleu_s(run, fails, written):
         "100.00\tnrefs:1|case:lc"
     )
     assert "long, line 3" in fails("trees", "bleu", written("long", "a\nb\nc\n"), reference)
+
+
+def test_an_empty_sentence_keeps_the_files_in_step(run, written):
+    trees = written("trees", "(S (A w))\n(S (A x))\n\n(S (A z))\n")
+    assert run("trees", "words", "--trees", "-i", trees).out == "w\nx\n\nz\n"
+    for source, links in (("a\nb\nc\nd\n", "0-0\n0-0\n\n0-0\n"), ("a\nb\nd\n", "0-0\n0-0\n0-0\n")):
+        pairs = read_pairs(written("source", source), trees, written("links", links))
+        assert [own.words + own.tree.words() for own in pairs] == [["a", "w"], ["b", "x"], ["d", "z"]]
+    spaced = written("spaced", "(S (A w))\n\n(S (A x))\n\n(S (A z))\n")
+    assert run("trees", "words", "--trees", "-i", spaced).out == "w\nx\nz\n"

@@ -146,6 +146,11 @@ def clause(subject, phrase):
             ["Dogs do not like me.", "Do dogs not like me?", "I am not liked by dogs."],
         ),
         (
+            clause("(PRP She)", "(VBZ is) (NP (DT a) (NN vet))"),
+            ["She is not a vet.", "Is she a vet?", None],
+        ),
+        (clause("(DT An) (NN owl)", "(VBN caught) (NP (NNS mice))"), [None, None, None]),
+        (
             clause("(DT The) (NNS cats)", "(VBD were) (ADJP (JJ old))"),
             ["The cats were not old.", "Were the cats old?", None],
         ),

@@ -179,12 +179,12 @@ def words(
 ) -> None:
     """Print the words of each line or tree, in small letters, for an aligner."""
     from fstmorph.tokenizer import Tokenizer
-    from fstmorph.trees import read_trees
+    from fstmorph.trees.translation.corpus import trees_and_gaps
     from fstmorph.trees.translation.vocabulary import source_word
 
     source = source_of(None, input_file)
     if of_trees:
-        sentences = (tree.words() for tree in read_trees(source, encoding=encoding))
+        sentences = (tree.words() if tree else [] for tree, _ in trees_and_gaps(source, encoding))
     else:
         tokenizer = Tokenizer.compile(tokens, encoding) if tokens else Tokenizer.compile()
         sentences = (tokenizer.words(line) for _, line in read_lines(source, encoding))

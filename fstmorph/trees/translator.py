@@ -21,10 +21,11 @@ from fstmorph.tokenizer import Tokenizer
 from fstmorph.trees import folders
 from fstmorph.trees.brackets import ROOT, WRAPPERS
 from fstmorph.trees.translation import decoder, tuning, vocabulary
+from fstmorph.trees.translation.collecting import Collector, Numbered, numbering
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.translation.extraction import HELPER, binarized
 from fstmorph.trees.translation.ngrams import Ngrams
-from fstmorph.trees.translation.table import COPY, Collector, Numbered, Table, numbering
+from fstmorph.trees.translation.table import COPY, Table
 from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import SlotWord, written
 

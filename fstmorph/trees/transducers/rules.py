@@ -25,7 +25,7 @@ class Variable(NamedTuple):
 
 
 class Slot(NamedTuple):
-    """On the left, any form of the lemma. On the right, a slot for the lemma, or for that of a variable's word."""
+    """On the left, any form of the lemma, or with ! of another. On the right, a slot for it, or for a variable's."""
 
     lemma: str | Variable
     constraint: str = ""

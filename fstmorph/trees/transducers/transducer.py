@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
+from typing import cast
 
 from fstmorph.errors import GrammarError, InputError, did_you_mean
 from fstmorph.files import DEFAULT_ENCODING, Source, name_of, read_lines
@@ -149,9 +150,7 @@ class _Application:
             elif isinstance(pattern, Node):
                 found = self._matches(pattern.children, node.children) if _has_label(node, pattern.labels) else ()
                 yield from ((start + 1, own) for own in found)
-            elif not node.children and (
-                node.lemma == pattern.lemma if isinstance(pattern, Slot) else node.label == pattern
-            ):
+            elif not node.children and _is_word(node, pattern):
                 yield start + 1, {}
 
     def _made(self, patterns: Sequence[Pattern], bound: Bindings, weight: float) -> Forests:
@@ -195,6 +194,13 @@ class _Application:
 
 def _has_label(node: _Input, labels: Sequence[str]) -> bool:
     return not labels or (node.label in labels and bool(node.children))
+
+
+def _is_word(node: _Input, pattern: Slot | str) -> bool:
+    if isinstance(pattern, str):
+        return node.label == pattern
+    lemma = cast(str, pattern.lemma)
+    return node.lemma != lemma[1:] if lemma[0] == "!" and lemma[1:] else node.lemma == lemma
 
 
 def _words(pattern: Slot | str, bound: Bindings) -> list[str]:

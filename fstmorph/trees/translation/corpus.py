@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import count
 from typing import NamedTuple
 
 from fstmorph.errors import InputError, Place, shorten
 from fstmorph.files import DEFAULT_ENCODING, Source, name_of, read_lines
-from fstmorph.limits import MAX_PARSED_WORDS
+from fstmorph.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
 from fstmorph.trees.brackets import placed_trees
 from fstmorph.trees.tree import Tree
 
@@ -27,20 +27,27 @@ def read_pairs(source: Source, trees: Source, alignments: Source, encoding: str 
         name_of(own) or role
         for own, role in ((source, "the source"), (trees, "the trees"), (alignments, "the alignments"))
     ]
-    rows = zip_longest(
-        _placed(source, encoding),
-        placed_trees(read_lines(trees, encoding), name_of(trees)),
-        _placed(alignments, encoding),
-    )
-    for count, (words, tree, links) in enumerate(rows):
+    sources, targets, labels = _placed(source, encoding), trees_and_gaps(trees, encoding), set[str]()
+    link_lines = _placed(alignments, encoding)
+    for number in count():
+        words, tree, links = next(sources, None), next(targets, None), next(link_lines, None)
+        while tree and not tree[0] and not (links and links[0].isspace()):  # a stray blank line
+            tree = next(targets, None)
+        if not (words or tree or links):
+            return
         if not (words and tree and links):
-            if spare := [own for own in (words, tree, links) if own and str(own[0]).strip()]:
+            if spare := [own for own in (words, tree, links) if own and str(own[0] or "").strip()]:
                 short = next(name for name, own in zip(names, (words, tree, links), strict=True) if not own)
                 raise InputError(
-                    f"this is sentence {count + 1:,}, but {short} ends after {count:,}. Give files of one length.",
+                    f"this is sentence {number + 1:,}, but {short} ends after {number:,}. Give files of one length.",
                     spare[0][1],
                 )
             continue
+        if not tree[0]:
+            continue
+        labels.update(node.label for node in tree[0].nodes())
+        if len(labels) > MAX_TREE_LABELS:
+            raise InputError(f"the trees have over {MAX_TREE_LABELS:,} labels. Leave their features out.", tree[1])
         sizes = len(words[0].split()), len(tree[0].words())
         if max(sizes) > MAX_PARSED_WORDS:
             raise InputError(
@@ -48,6 +55,23 @@ def read_pairs(source: Source, trees: Source, alignments: Source, encoding: str 
                 (words if sizes[0] > sizes[1] else tree)[1],
             )
         yield Pair(words[0].split(), tree[0], _links(links[0], links[1], *sizes))
+
+
+def trees_and_gaps(source: Source, encoding: str) -> Iterator[tuple[Tree | None, Place]]:
+    """If the first two trees are on adjacent lines, a blank line is None: `parse` writes one for an empty sentence."""
+    blanks, name, firsts = list[int](), name_of(source), list[int]()
+
+    def lines() -> Iterator[tuple[int, str]]:
+        for number, line in read_lines(source, encoding):
+            blanks.extend([number] * line.isspace())
+            yield number, line
+
+    for tree, place in placed_trees(lines(), name):
+        if len(firsts) == 2 and firsts[1] == firsts[0] + 1:
+            yield from ((None, Place(name, number)) for number in blanks if number < place.line)
+        firsts = [*firsts, place.line][:2]
+        blanks.clear()
+        yield tree, place
 
 
 def _placed(source: Source, encoding: str) -> Iterator[tuple[str, Place]]:
