@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.kernels import SCATTER, Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
+from fstmorph.sentence import normalize
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
 TABLE_SIZE, CACHED_BYTES = 1 << 18, 6_000_000
@@ -21,12 +22,29 @@ class Texts(NamedTuple):
     def of(strings: Sequence[str]) -> "Texts":
         return Texts(code_points("".join(strings)), offsets(sizes_of(strings)))
 
+    @staticmethod
+    def joined(parts: Sequence["Texts"]) -> "Texts":
+        return Texts(
+            np.concatenate([own.points for own in parts]), offsets(np.concatenate([own.sizes for own in parts]))
+        )
+
     @property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
 
-    def plus(self, other: "Texts") -> "Texts":
-        return Texts(np.append(self.points, other.points), np.append(self.bounds, other.bounds[1:] + self.bounds[-1]))
+    def encoded(self) -> "Texts":
+        """With bytes of UTF-8 in place of code points."""
+        points, bounds = self
+        if points.max(initial=0) < MORE_BYTES[0]:
+            return Texts(points.astype(np.int8), bounds)
+        wide = np.flatnonzero(points >= MORE_BYTES[0])
+        more = offsets(np.searchsorted(MORE_BYTES, points[wide], "right"))[np.searchsorted(wide, bounds)]
+        return Texts(np.frombuffer(bytearray(as_text(points), "utf-8"), np.int8), bounds + more)
+
+    def normalized(self) -> "Texts":
+        """Each part of a normalized text is normalized too, so one check mostly does for all."""
+        text = as_text(self.points)
+        return self if normalize(text) == text else Texts.of(list(map(normalize, self.strings())))
 
     def take(self, rows: Ints) -> "Texts":
         bounds = offsets(self.bounds[rows + 1] - self.bounds[rows])
@@ -39,7 +57,7 @@ class Texts(NamedTuple):
 
 
 class LineCache:
-    """Answers by stripped line, in UTF-8. Once it is full, it starts again."""
+    """Answers by stripped line, which `answer` gives encoded. Once it is full, it starts again."""
 
     def __init__(self, answer: Callable[[Texts], Texts]) -> None:
         self._answer, self._count = answer, 0
@@ -62,11 +80,7 @@ class LineCache:
         table, self._table = self._table, self._table[:0]  # it is wrong until the new lines have their answers
         if new.sizes.max(initial=0) > longest:
             return None
-        points, bounds = self._answer(new)
-        encoded = np.frombuffer(as_text(points).encode(), np.int8)
-        if len(encoded) > len(points):
-            wide = np.flatnonzero(points >= MORE_BYTES[0])
-            bounds = bounds + offsets(np.searchsorted(MORE_BYTES, points[wide], "right"))[np.searchsorted(wide, bounds)]
+        encoded, bounds = self._answer(new)
         self._answers = answers = _with_room(self._answers, known, most, len(encoded))
         answers.bounds[known : count + 1] = answers.bounds[known] + bounds
         answers.points[answers.bounds[known] : answers.bounds[count]] = encoded

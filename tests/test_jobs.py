@@ -11,6 +11,7 @@ import select
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -245,16 +246,16 @@ def test_lookup_in_bulk_equals_lookup_one_by_one(english, toy_model, grammars, n
     for generates, queries in ((False, words), (True, [*analyses, *words])):
         listing = Listing(morphology, generates, guesses, with_weights=False)
         expected = [listing._one(query) for query in queries]
-        assert listing.of(queries) == expected
-        for some in (slice(None), slice(7)):
-            at_once = zip(listing.at_once(Texts.of(queries[some])).strings(), expected[some], strict=True)
-            assert all(found in ("", own) for found, own in at_once)
+        for some in (slice(None), slice(7), slice(0), *(slice(at, at + 1) for at in range(len(queries)))):
+            points, bounds = listing.of(Texts.of(queries[some]))
+            assert [points[start:stop].tobytes().decode() for start, stop in pairwise(bounds)] == expected[some]
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_cached_lines_are_split_and_stripped_as_python_does(seed, monkeypatch):
     monkeypatch.setattr("fstmorph.texts.CACHED_BYTES", 300)
-    choose, cache = random.Random(seed), LineCache(lambda lines: Texts.of([f"<{own}>" for own in lines.strings()]))
+    choose = random.Random(seed)
+    cache = LineCache(lambda lines: Texts.of([f"<{own}>" for own in lines.strings()]).encoded())
     for text in ("".join(choose.choices("aaé😀\0 \t\u3000\x85\r\n\n", k=choose.randint(0, 60))) for _ in range(30)):
         lines = [line.strip() for line in feed.lines_of(text)]
         expected = "".join(f"<{own}>" for own in lines) if max(map(len, lines), default=0) <= 9 else None

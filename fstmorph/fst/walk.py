@@ -15,7 +15,7 @@ MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
 NO_CYCLE, SILENT_CYCLE = -1, -2
 FEW = 16  # paths, which plain insertion sorts best
-ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 14, 32
+ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 13, 32  # with more room, malloc would map new pages for each block
 # A step that is pending has the first five. One on the path also has the flag feature that it set or -1, that
 # feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
 ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
@@ -143,7 +143,8 @@ def _walk(
                         taken, after = path[step, ARC], path[step, POSITION]
                         label = outputs[taken] if side == OUTPUT_STOP else inputs[taken]
                         reads = after > path[step - 1, POSITION]
-                        if used + letter_starts[label + 1] - letter_starts[label] + 1 > len(spelled):
+                        start, size = letter_starts[label], letter_starts[label + 1] - letter_starts[label]
+                        if used + size + 1 > len(spelled):
                             return number, first_letter
                         if IDENTITY_LABEL < label < first_character:
                             rows[count, TAG] = label
@@ -152,8 +153,9 @@ def _walk(
                         if reads and query[after - 1] < 0 and (side == STOP or label == IDENTITY_LABEL):
                             spelled[used], used = -1 - query[after - 1], used + 1
                         else:
-                            for letter in range(letter_starts[label], letter_starts[label + 1]):
-                                spelled[np.uint64(used)], used = letters[np.uint64(letter)], used + 1
+                            for letter in range(size):
+                                spelled[np.uint64(used + letter)] = letters[np.uint64(start + letter)]
+                            used += size
                     if used == len(spelled):
                         return number, first_letter
                     rows[count, side], spelled[used], used = used, 0, used + 1

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from fstmorph.errors import InputError, Place
 from fstmorph.files import check_line, has_bad_bytes
 from fstmorph.jobs.feed import Feed, line_ends, lines_of
@@ -18,7 +16,7 @@ from fstmorph.jobs.tally import Tally
 from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.morphology import Morphology
 from fstmorph.morphology.listing import Listing
-from fstmorph.texts import LineCache, Texts
+from fstmorph.texts import LineCache
 
 # A learned guesser's answers are a hundred times their queries' size, and large ones leave holes in the heap.
 PIECE_CHARACTERS, GUESSED_CHARACTERS = 60_000, 12_000
@@ -62,7 +60,7 @@ class LookingUp(Job):
 
     def run(self, piece: Lines, tally: Tally) -> Iterator[str]:
         (text, place), own = piece, vars(self._caches)
-        cache = own.get("cache") or own.setdefault("cache", LineCache(self._answers))
+        cache = own.get("cache") or own.setdefault("cache", LineCache(self._listing.of))
         is_clean = len(text) <= MAX_LINE_CHARACTERS and not has_bad_bytes(text)
         if is_clean and (answers := cache.answers(text, MAX_WORD_CHARACTERS)) is not None:
             yield answers
@@ -77,11 +75,3 @@ class LookingUp(Job):
                 yield self.passed(Bad(f"{line.strip()}\t+?\n\n", error), Formats(), tally)
                 start = at + 1
         yield cache.answers("".join(lines[start:]), len(text)) or ""
-
-    def _answers(self, queries: Texts) -> Texts:
-        answers = self._listing.at_once(queries)
-        places, left = np.arange(len(queries.sizes)), np.flatnonzero(answers.sizes == 0)
-        if not len(left):
-            return answers
-        places[left] = len(places) + np.arange(len(left))
-        return answers.plus(Texts.of(self._listing.of(queries.take(left).strings()))).take(places)

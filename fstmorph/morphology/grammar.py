@@ -114,8 +114,8 @@ class Grammar:
         starts = found.paths[:, START]
         sizes = found.paths[:, OUTPUT_STOP] - starts
         lemmas = Texts(found.letters[ranges(starts, sizes)], offsets(sizes))
-        if (text := as_text(lemmas.points)).isascii() and not self._has_tag(text):
-            return lemmas
+        if not self._has_tag(as_text(lemmas.points)):
+            return lemmas.normalized()
         return Texts.of([normalize(self._parts(own)[0] if self._has_tag(own) else own) for own in lemmas.strings()])
 
     @cached_property

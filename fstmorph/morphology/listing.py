@@ -4,24 +4,24 @@ Where one transducer's paths are the whole answer, a kernel writes them down. Th
 the morphology, which is the definition.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import compress
-from operator import not_
+from functools import partial
 
 import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import CUT, OUTPUT_STOP, START, Answers, Request
-from fstmorph.kernels import Bools, Ints, as_text, code_points, kernel, offsets, unnamed
+from fstmorph.kernels import Ints, as_text, code_points, kernel, unnamed
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.learned import Morphology
 from fstmorph.morphology.standalone import GrammarMorphology
-from fstmorph.sentence import normalize
 from fstmorph.texts import Texts
 
 TAB, LINE_FEED, LAST_ASCII = map(ord, "\t\n\x7f")
 MISS = "\t+?\n\n"
+NOTHING = np.zeros(0, np.int8)
+NONE, HITS, ALL = range(3)  # which of a transducer's answers to a query are final: with ALL, a miss is too
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,39 +31,28 @@ class Listing:
     guesses: bool
     with_weights: bool
 
-    def at_once(self, queries: Texts) -> Texts:
-        """The answers that one grammar gives to the queries as they are typed. An empty one leaves its query open."""
-        text, grammar = as_text(queries.points), self._grammar
-        if grammar is None or any(name in text for name in self._machine(grammar).readable):
-            return Texts(queries.points[:0], np.zeros_like(queries.bounds))
-        labels = self._machine(grammar).symbols.of_code_points(queries.points)
-        is_open = np.zeros(len(queries.sizes), np.bool_)
-        if not grammar.has_one_spelling(text):
-            is_open[np.searchsorted(queries.bounds, np.flatnonzero(queries.points > LAST_ASCII), "right") - 1] = True
-        return self._of_grammar(grammar, queries, labels, queries.bounds, is_open)
-
-    def of(self, queries: Sequence[str]) -> list[str]:
-        texts = [""] * len(queries)
-        if isinstance(self.morphology, Morphology) and not (self.generates or self.with_weights):
-            texts = self._of_tiers(self.morphology, queries)
-        elif grammar := self._grammar:
-            found = self._of_grammar(grammar, Texts.of(queries), *self._machine(grammar).encoded(queries)).strings()
-            texts = [
-                text * (grammar.has_one_spelling(query) or (grammar.letters >= set(query) and text != query + MISS))
-                for query, text in zip(queries, found, strict=True)
-            ]
-        return [text or self._one(query) for query, text in zip(queries, texts, strict=True)]
+    def of(self, queries: Texts) -> Texts:
+        """In UTF-8. Each way gets the queries to which those before it gave an empty answer."""
+        left = np.arange(len(queries.sizes))
+        places, parts = left.copy(), list[Texts]()
+        for way in self._ways:
+            places[left] = sum(len(own.sizes) for own in parts) + np.arange(len(left))
+            parts.append(way(queries.take(left) if parts else queries))
+            if not len(left := left[parts[-1].sizes == 0]):
+                break
+        return Texts.joined(parts).take(places) if parts[1:] else parts[0]
 
     @property
-    def _grammar(self) -> Grammar | None:
-        """The one whose paths are the whole answer."""
-        if isinstance(self.morphology, Morphology) or len(self.morphology.grammars) > 1 or self.with_weights:
-            return None
-        meaning = (grammar := self.morphology.grammars[0]).meaning
-        return None if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses) else grammar
-
-    def _machine(self, grammar: Grammar) -> Transducer:
-        return grammar.transducer if self.generates else grammar.transducer.inverse
+    def _ways(self) -> list[Callable[[Texts], Texts]]:
+        morphology, quick = self.morphology, list[Callable[[Texts], Texts]]()
+        if isinstance(morphology, Morphology):
+            if not (self.generates or self.with_weights):
+                quick = [partial(self._of_lexicon, morphology), partial(self._of_guesser, morphology)]
+        elif len(morphology.grammars) == 1 and not self.with_weights:
+            meaning = (grammar := morphology.grammars[0]).meaning
+            if not (meaning.reads_bytes or (meaning.guess_symbols and not self.guesses)):
+                quick = [partial(self._as_letters, grammar), partial(self._as_symbols, grammar)]
+        return [*quick, lambda queries: Texts.of(list(map(self._one, queries.strings()))).encoded()]
 
     def _one(self, query: str) -> str:
         look_up = self.morphology.look_up_analysis if self.generates else self.morphology.look_up_form
@@ -74,57 +63,71 @@ class Listing:
         ]
         return "".join(lines) + "\n" if lines else query + MISS
 
-    def _of_grammar(
-        self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints, is_open: Bools | None = None
-    ) -> Texts:
+    def _machine(self, grammar: Grammar) -> Transducer:
+        return grammar.transducer if self.generates else grammar.transducer.inverse
+
+    def _as_letters(self, grammar: Grammar, queries: Texts) -> Texts:
+        """This makes no string of any query."""
+        text, machine = as_text(queries.points), self._machine(grammar)
+        if any(name in text for name in machine.readable):
+            return Texts(NOTHING, np.zeros_like(queries.bounds))
+        trust = np.full(len(queries.sizes), ALL)
+        if not grammar.has_one_spelling(text):
+            trust[np.searchsorted(queries.bounds, np.flatnonzero(queries.points > LAST_ASCII), "right") - 1] = NONE
+        return self._of_grammar(grammar, queries, machine.symbols.of_code_points(queries.points), queries.bounds, trust)
+
+    def _as_symbols(self, grammar: Grammar, queries: Texts) -> Texts:
+        strings = queries.strings()
+        trust = [
+            ALL if grammar.has_one_spelling(own) else HITS if grammar.letters >= set(own) else NONE for own in strings
+        ]
+        return self._of_grammar(grammar, queries, *self._machine(grammar).encoded(strings), np.array(trust))
+
+    def _of_grammar(self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints, trust: Ints) -> Texts:
         answers, limit = self._machine(grammar).answers(Request(labels, visits=2), bounds), grammar.meaning.guess_cost
         if limit is not None and not self.guesses:
             answers = (found.only(found.costs < limit) for found in answers)
-        is_final = not (grammar.meaning.is_table and self.generates)  # a table's tags may come in any order
-        return _written(queries, answers, is_final, is_open)
+        if grammar.meaning.is_table and self.generates:  # a table's tags may come in any order
+            trust = trust.clip(max=HITS)
+        return _written(queries, answers, trust)
 
-    def _of_tiers(self, morphology: Morphology, queries: Sequence[str]) -> list[str]:
-        forms = list(map(normalize, queries))
-        texts = _written(
-            Texts.of(queries), morphology.tiers["lexicon-analyzer"].answers(forms), is_final=False
-        ).strings()
-        left = list(compress(range(len(texts)), map(not_, texts)))
+    def _of_lexicon(self, morphology: Morphology, queries: Texts) -> Texts:
+        forms = queries.normalized().strings()
+        return _written(queries, morphology.tiers["lexicon-analyzer"].answers(forms), np.full(len(forms), HITS))
+
+    def _of_guesser(self, morphology: Morphology, queries: Texts) -> Texts:
+        """For the words of which no grammar has anything better to say."""
+        forms = queries.normalized().strings()
         are_known = morphology.tiers["lexicon-generator"].has_lemmas if self.guesses else None
-        for grammar in morphology.grammars:
-            doubtful = set(grammar.maybe_listed([forms[at] for at in left], are_known))
-            left = [at for at in left if forms[at] not in doubtful]
-        if self.guesses:
-            answers = morphology.tiers["guesser-analyzer"].answers([forms[at] for at in left])
-            found = _written(Texts.of([queries[at] for at in left]), answers, is_final=True).strings()
-        else:
-            found = [queries[at] + MISS for at in left]
-        for at, text in zip(left, found, strict=True):
-            texts[at] = text
-        return texts
+        doubtful = {form for grammar in morphology.grammars for form in grammar.maybe_listed(forms, are_known)}
+        if not self.guesses:
+            misses = [(own + MISS) * (form not in doubtful) for own, form in zip(queries.strings(), forms, strict=True)]
+            return Texts.of(misses).encoded()
+        trust = np.array([NONE if form in doubtful else ALL for form in forms])
+        return _written(queries, morphology.tiers["guesser-analyzer"].answers(forms), trust)
 
 
-def _written(queries: Texts, blocks: Iterable[Answers], is_final: bool, is_open: Bools | None = None) -> Texts:
-    """Empty for a query that `is_open` or whose answers are cut short, and for a miss unless that `is_final`."""
-    parts, sizes, bounds = [queries.points[:0]], [queries.bounds[:0]], queries.bounds
+def _written(queries: Texts, blocks: Iterable[Answers], trust: Ints) -> Texts:
+    """Empty for a query whose answers are cut short, or aren't trusted."""
+    parts, bounds = [Texts(NOTHING, np.zeros(1, np.int64))], queries.bounds
     for found in blocks:
-        if is_open is not None:
-            found.outcomes[is_open[-len(bounds) + 1 :][: len(found.outcomes)]] = CUT
-        own, bounds = bounds[: len(found.bounds)], bounds[len(found.outcomes) :]
-        size = (np.diff(own) + len(MISS)) @ np.diff(found.bounds).clip(1) + len(found.letters)
-        letters, stops = np.empty(size, np.int32), np.zeros(len(found.bounds), np.int64)
-        _write(queries.points, own, unnamed(found), code_points(MISS), is_final, letters, stops)
-        parts.append(letters[: stops[-1]])
-        sizes.append(np.diff(stops))
-    return Texts(np.concatenate(parts), offsets(np.concatenate(sizes)))
+        count, hits = len(found.outcomes), np.diff(found.bounds)
+        found.outcomes[trust[:count] < np.where(hits, HITS, ALL)] = CUT
+        own, bounds, trust = bounds[: count + 1], bounds[count:], trust[count:]
+        size = (np.diff(own) + len(MISS)) @ hits.clip(1) + len(found.letters)
+        letters, stops = np.empty(size, np.int32), np.zeros(count + 1, np.int64)
+        _write(queries.points, own, unnamed(found), code_points(MISS), letters, stops)
+        parts.append(Texts(letters[: stops[-1]], stops).encoded())
+    return Texts.joined(parts)
 
 
 @kernel
-def _write(queries: Ints, bounds: Ints, found: Answers, miss: Ints, is_final: bool, letters: Ints, stops: Ints) -> None:
+def _write(queries: Ints, bounds: Ints, found: Answers, miss: Ints, letters: Ints, stops: Ints) -> None:
     spelled, paths, _, path_bounds, outcomes = found
     used = 0
     for query in range(len(outcomes)):
         first, stop = path_bounds[query], path_bounds[query + 1]
-        for path in range(first, first if outcomes[query] else max(stop, first + is_final)):
+        for path in range(first, first if outcomes[query] else max(stop, first + 1)):
             for at in range(bounds[query + 1] - bounds[query]):
                 letters[np.uint64(used + at)] = queries[np.uint64(bounds[query] + at)]
             used += bounds[query + 1] - bounds[query]
