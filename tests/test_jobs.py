@@ -245,7 +245,8 @@ def test_lookup_in_bulk_equals_lookup_one_by_one(english, toy_model, grammars, n
     analyses = [own.analysis for word in words for own in morphology.look_up_form(word)[:3]]
     for generates, queries in ((False, words), (True, [*analyses, *words])):
         listing = Listing(morphology, generates, guesses, with_weights=False)
-        expected = [listing._one(query) for query in queries]
+        look_up = morphology.look_up_analysis if generates else morphology.look_up_form
+        expected = [listing._laid_out(query, look_up(query, guesses)) for query in queries]
         for some in (slice(None), slice(7), slice(0), *(slice(at, at + 1) for at in range(len(queries)))):
             points, bounds = listing.of(Texts.of(queries[some]))
             assert [points[start:stop].tobytes().decode() for start, stop in pairwise(bounds)] == expected[some]

@@ -7,10 +7,10 @@ edit rules learned from the corpus.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from itertools import product
+from functools import cached_property, lru_cache, partial
+from itertools import chain, product
 
 from fstmorph.caching import Memo
 from fstmorph.casing import CaseHabits
@@ -35,6 +35,7 @@ LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of latti
 CACHED_LEMMAS = 4096
 COMPOUND_BREAK = re.compile("[ -]")
 Cell = tuple[str, int]  # a lemma and a tag's number
+Source = Callable[[Sequence[str]], Iterable[list[Candidate]]]
 
 
 class Morphology:
@@ -179,18 +180,35 @@ class Morphology:
 
     def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
         """The analyses of a form, best first."""
-        form = normalize(form)
-        found = self._analyses("lexicon", form) or self.listed_analyses(form)
-        return found or (self.guess_analyses(form) if guess else [])
+        return self.look_up_forms([form], guess)[0]
 
-    def guess_analyses(self, form: str) -> list[Candidate]:
-        """By a grammar's rules from a lemma that the corpus has in that part of speech, or else by the guesser."""
-        form = normalize(form)
-        lemmas = dict.fromkeys(own.candidate.lemma for grammar in self.grammars for own in grammar.analyses(form))
-        kinds = {lemma: {tag.pos for tag in self.attested_tags(lemma)} for lemma in lemmas}
-        pairs = ((lemma, tag) for lemma in lemmas for tag in self.usual_tags if tag.pos in kinds[lemma])
-        forms = (found for pair in pairs for found in _from_grammars(self.pairings, *pair))
-        return ranked(found for found in forms if found.form == form) or self._analyses(GUESSER, form)
+    def look_up_forms(self, forms: Sequence[str], guess: bool = True) -> list[list[Candidate]]:
+        """Each source gets the forms that those before it have no analysis of."""
+        forms, found = list(map(normalize, forms)), dict[str, list[Candidate]]()
+        sources: list[Source] = [partial(self._analyses, "lexicon"), self.listed_analyses.all]
+        if guess:
+            sources += [self._by_rules, partial(self._analyses, GUESSER)]
+        for source in sources:
+            if left := [form for form in forms if not found.get(form)]:
+                found.update(zip(left, source(left), strict=True))
+        return [found[form] for form in forms]
+
+    def _by_rules(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
+        """By a grammar's rules, from a lemma that the corpus has in that part of speech."""
+        lemmas = [
+            dict.fromkeys(own.candidate.lemma for grammar in self.grammars for own in grammar.analyses(form))
+            for form in forms
+        ]
+        distinct = list(dict.fromkeys(chain.from_iterable(lemmas)))
+        entries = zip(distinct, self.entries.all(list(map(normalize, distinct))), strict=True)
+        kinds = {lemma: {entry.tag.pos for entry in own} for lemma, own in entries}
+        for form, own in zip(forms, lemmas, strict=True):
+            pairs = (
+                (lemma, tag) for lemma in own if kinds[lemma] for tag in self.usual_tags if tag.pos in kinds[lemma]
+            )
+            yield ranked(
+                found for pair in pairs for found in _from_grammars(self.pairings, *pair) if found.form == form
+            )
 
     @cached_property
     def usual_tags(self) -> tuple[Tag, ...]:
@@ -203,9 +221,10 @@ class Morphology:
     def lists(self, lemma: str) -> bool:
         return bool(self.attested_tags(lemma) or self._listed_tags(lemma))
 
-    def _analyses(self, source: str, form: str) -> list[Candidate]:
-        [found], tags = self.tiers[f"{source}-analyzer"].analyses([form]), self.tagset.tags
-        return [Candidate(lemma, tags[number], form, share, cost, source) for lemma, number, share, cost in found]
+    def _analyses(self, source: str, forms: Sequence[str]) -> Iterator[list[Candidate]]:
+        tags = self.tagset.tags
+        for form, found in zip(forms, self.tiers[f"{source}-analyzer"].analyses(forms), strict=True):
+            yield [Candidate(lemma, tags[number], form, share, cost, source) for lemma, number, share, cost in found]
 
     def _listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
         listed = {form for grammar in self.grammars for form in grammar.maybe_listed(forms)}

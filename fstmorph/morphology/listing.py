@@ -1,6 +1,6 @@
 """Answers in flookup's layout, for many queries at once.
 
-Where one transducer's paths are the whole answer, a kernel writes them down. The other queries go one by one through
+Where one transducer's paths are the whole answer, a kernel writes them down. The other queries go through
 the morphology, which is the definition.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import CUT, OUTPUT_STOP, START, Answers, Request
 from fstmorph.kernels import Ints, as_text, code_points, kernel, unnamed
+from fstmorph.morphology.candidate import Candidate
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.learned import Morphology
 from fstmorph.morphology.standalone import GrammarMorphology
@@ -52,14 +53,22 @@ class Listing:
             meaning = (grammar := morphology.grammars[0]).meaning
             if not (meaning.reads_bytes or (meaning.guess_symbols and not self.guesses)):
                 quick = [partial(self._as_letters, grammar), partial(self._as_symbols, grammar)]
-        return [*quick, lambda queries: Texts.of(list(map(self._one, queries.strings()))).encoded()]
+        return [*quick, self._of_candidates]
 
-    def _one(self, query: str) -> str:
-        look_up = self.morphology.look_up_analysis if self.generates else self.morphology.look_up_form
+    def _of_candidates(self, queries: Texts) -> Texts:
+        morphology, strings = self.morphology, queries.strings()
+        if isinstance(morphology, Morphology) and not self.generates:
+            found: Iterable[list[Candidate]] = morphology.look_up_forms(strings, self.guesses)
+        else:
+            look_up = morphology.look_up_analysis if self.generates else morphology.look_up_form
+            found = (look_up(query, self.guesses) for query in strings)
+        return Texts.of(list(map(self._laid_out, strings, found))).encoded()
+
+    def _laid_out(self, query: str, found: list[Candidate]) -> str:
         lines = [
             f"{query}\t{own.form if self.generates else own.analysis}"
             + (f"\t{own.cost:.6g}\t{own.source}\n" if self.with_weights else "\n")
-            for own in look_up(query, self.guesses)
+            for own in found
         ]
         return "".join(lines) + "\n" if lines else query + MISS
 
