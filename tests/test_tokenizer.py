@@ -7,6 +7,7 @@ import random
 import tracemalloc
 from itertools import repeat
 from pathlib import Path
+from unittest import mock
 
 import conllu
 import pytest
@@ -16,7 +17,7 @@ import tools
 import fstmorph
 from fstmorph import GrammarError, Sentence, Tag, Tokenizer, Word
 from fstmorph.sentence import MultiwordToken
-from fstmorph.tokenizer import endings
+from fstmorph.tokenizer import endings, splitting
 from fstmorph.tokenizer import tokenizer as streaming
 from fstmorph.tokenizer.learning import learn_tokenizer
 from fstmorph.tokenizer.rules import Rule, parse_rules, read_rules
@@ -187,6 +188,14 @@ def test_text_with_no_line_break_takes_no_more_memory_as_it_grows(toy_model, uni
 
     peak(1)
     assert peak(2 * pieces) < 1.3 * peak(pieces)
+
+
+@pytest.mark.parametrize(("unit", "reader"), [("a" * 500 + " ", "_traits"), ("a" + " " * 500, "gap_of")])
+def test_an_open_sentence_is_not_read_again_with_each_piece(english, unit, reader, monkeypatch):
+    monkeypatch.setattr(streaming, "PIECE", 2000)
+    with mock.patch.object(splitting, reader, wraps=getattr(splitting, reader)) as counted:
+        assert len(list(english.tokenizer.sentences(repeat(unit, 300)))) == 1
+    assert 300 <= counted.call_count < 600
 
 
 @pytest.mark.parametrize("seed", range(5))

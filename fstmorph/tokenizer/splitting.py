@@ -36,6 +36,9 @@ class Progress:
 
     passed: int = 0
     line_start: int = 0
+    # Of the open sentence's tokens, so that long ones and long spaces aren't read again with each piece.
+    traits: bytes = b""
+    gaps: bytes = b""
 
 
 class Splitter:
@@ -60,19 +63,20 @@ class Splitter:
 
     def ends(self, tokens: Columns, progress: Progress, is_last: bool, by_line: bool) -> list[int]:
         """Unless these are the last tokens, the last few stay undecided, and `progress` notes how far it got."""
-        count = len(tokens.forms)
-        is_short = max(map(len, tokens.forms)) <= LONGEST_CACHED
-        rows = map(_cached_traits if is_short else _cached_if_short, tokens.forms)
-        traits = np.frombuffer(b"".join(rows), np.int64).reshape(count, 3)
+        count, known = len(tokens.forms), len(progress.gaps)
+        forms, spaces = tokens.forms[known:], tokens.spaces[known:]
+        is_short = max(map(len, forms)) <= LONGEST_CACHED
+        rows = progress.traits + b"".join(map(_cached_traits if is_short else _cached_if_short, forms))
+        spacing = progress.gaps + bytes([SPACE if own == " " else gap_of(own) if own else NO_SPACE for own in spaces])
+        traits, gaps = np.frombuffer(rows, np.int64).reshape(count, 3), np.frombuffer(spacing, np.int8)
         kinds = np.frombuffer(bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds)), np.int8)
-        gaps = np.frombuffer(
-            bytes([SPACE if own == " " else gap_of(own) if own else NO_SPACE for own in tokens.spaces]), np.int8
-        )
         columns, ends = (traits, kinds, gaps, np.fromiter(tokens.starts, np.int64, count)), np.empty(count, np.int64)
         found, progress.passed, progress.line_start = _split(
             columns, self._model, progress.passed, progress.line_start, is_last, by_line, ends
         )
         listed: list[int] = ends[:found].tolist()
+        still_open = slice(listed[-1] if listed else 0, -1)  # the space after the last token may yet grow
+        progress.traits, progress.gaps = traits[still_open].tobytes(), spacing[still_open]
         return listed
 
 
