@@ -75,6 +75,11 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
     return np.repeat(starts - bounds[:-1], sizes) + np.arange(bounds[-1])
 
 
+def are_first(groups: Ints, most: int) -> Bools:
+    """Whether each of these sorted numbers is among the first few of its value."""
+    return np.asarray(np.arange(len(groups)) - np.searchsorted(groups, groups) < most)
+
+
 def narrowed(array: NDArray[Any]) -> NDArray[Any]:
     """In the smallest type that holds its values exactly."""
     with np.errstate(over="ignore"):

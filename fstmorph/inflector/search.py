@@ -14,7 +14,7 @@ import numpy as np
 
 from fstmorph.inflector.actions import COPY, EDGE, END, STEP, WRITE, Letters, decomposed
 from fstmorph.inflector.sources import Task, conditions
-from fstmorph.kernels import Arrays, Floats, Ints
+from fstmorph.kernels import Arrays, Floats, Ints, are_first
 from fstmorph.matrices import Matrix
 from fstmorph.sentence import normalize
 
@@ -135,5 +135,5 @@ def _survivors(totals: Floats, owners: Ints, finished: Floats, beam: int) -> tup
     parents, actions = np.nonzero(totals > leading[owners, None] - MARGIN)
     order = np.lexsort((-totals[parents, actions], owners[parents]))
     words = owners[parents[order]]
-    kept = order[np.arange(len(order)) - np.searchsorted(words, words) < beam]
+    kept = order[are_first(words, beam)]
     return parents[kept], actions[kept]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Floats, Ints, offsets, sizes_of
+from fstmorph.kernels import Floats, Ints, are_first, offsets, sizes_of
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.translation.extraction import MOST_GAPS, Cut, decoding_cuts, frontier_of
 from fstmorph.trees.translation.table import GAP, LOOSE, NO_LABEL, RULE_FEATURES, Table
@@ -114,7 +114,7 @@ class Collector:
         is_safe = np.array([GAP not in own or len(own) <= SHORT_SOURCE for own in self._sources])
         order = np.lexsort((rules.firsts, -np.log(rules.counts) - rules.scores[:, 0] / 2, rules.sources))
         order = order[((rules.counts > 1) | is_safe[rules.sources])[order]]
-        return np.asarray(order[_are_first(rules.sources[order], MOST_TARGETS)])
+        return np.asarray(order[are_first(rules.sources[order], MOST_TARGETS)])
 
     def _variants(self, use_places: Ints, use_labels: Ints) -> tuple[Ints, Ints, Floats, list[int]]:
         """How many each kept rule has, and each one's labels, share and first use. A dropped rule's place is -1."""
@@ -123,7 +123,7 @@ class Collector:
         _, firsts, counts = np.unique(use_places[uses] * KEY + use_labels[uses], True, return_counts=True)
         places, labels = use_places[uses[firsts]], names[use_labels[uses[firsts]]]
         order = np.lexsort((*-labels.T[::-1], -counts, places))
-        order = order[_are_first(places[order], MOST_VARIANTS)]
+        order = order[are_first(places[order], MOST_VARIANTS)]
         places, counts = places[order], counts[order]
         shares = counts / np.bincount(places, counts)[places]
         return np.bincount(places), labels[order], shares, uses[firsts[order]].tolist()
@@ -181,11 +181,6 @@ class Collector:
             if source and taken[source] <= WORD_TARGETS:
                 ahead, back = math.log(seen / self._totals[0][source]), math.log(seen / self._totals[1][target])
                 yield self._key([source], [target] * bool(target)), seen / 2, ahead, back
-
-
-def _are_first(groups: Ints, most: int) -> Bools:
-    """Whether each of these sorted numbers is among the first few of its value."""
-    return np.asarray(np.arange(len(groups)) - np.searchsorted(groups, groups) < most)
 
 
 def _word_pairs(own: Numbered) -> Iterable[tuple[int, int]]:
