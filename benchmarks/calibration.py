@@ -10,9 +10,9 @@ import numpy as np
 
 import fstmorph
 from fstmorph import Sentence, Word
-from fstmorph.decoding import chunks
+from fstmorph.context.decoding import chunks
 from fstmorph.lattice.tables import choices_at
-from fstmorph.sentence import normalize
+from fstmorph.text.sentence import normalize
 
 BINS = 15
 

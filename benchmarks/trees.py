@@ -15,7 +15,7 @@ from itertools import islice, product
 from pathlib import Path
 
 from fstmorph import trees
-from fstmorph.files import read_lines
+from fstmorph.runtime.files import read_lines
 
 NLTK_SENTENCES, NLTK_WORDS = 4, range(4, 7)
 

@@ -8,7 +8,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fstmorph.errors import (
+from fstmorph.runtime.errors import (
     ConstraintError,
     DependencyError,
     FstmorphError,
@@ -19,30 +19,30 @@ from fstmorph.errors import (
     OutputError,
     TruncatedLookup,
 )
-from fstmorph.sentence import Sentence, Word
-from fstmorph.tags import Tag
-from fstmorph.version import __version__
+from fstmorph.runtime.version import __version__
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 
 if TYPE_CHECKING:
-    from fstmorph.compiling import compile
-    from fstmorph.corpus import read_sentences
     from fstmorph.exporting.folder import export
     from fstmorph.lattice import Hypothesis, Lattice
-    from fstmorph.model import Model, load
-    from fstmorph.tokenizer import Tokenizer
-    from fstmorph.training.pipeline import train
+    from fstmorph.pipeline.model import Model, load
+    from fstmorph.text.corpus import read_sentences
+    from fstmorph.text.tokenizer import Tokenizer
+    from fstmorph.training.compiling import compile
+    from fstmorph.training.train import train
 
 # These bring numba with them, and wait until they are used.
 _LAZY = {
     "Hypothesis": "lattice",
     "Lattice": "lattice",
-    "Model": "model",
-    "Tokenizer": "tokenizer",
-    "compile": "compiling",
+    "Model": "pipeline.model",
+    "Tokenizer": "text.tokenizer",
+    "compile": "training.compiling",
     "export": "exporting.folder",
-    "load": "model",
-    "read_sentences": "corpus",
-    "train": "training.pipeline",
+    "load": "pipeline.model",
+    "read_sentences": "text.corpus",
+    "train": "training.train",
 }
 
 __all__ = [

@@ -1,7 +1,7 @@
 import pytest
 
 from fstmorph import Sentence, Tag, Word
-from fstmorph.casing import Alphabet, CaseHabits, Casing
+from fstmorph.text.casing import Alphabet, CaseHabits, Casing
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
-from fstmorph.jobs import cluster as on_dask
+from fstmorph.cli.jobs import cluster as on_dask
 
 
 @pytest.fixture(scope="module")

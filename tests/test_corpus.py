@@ -4,8 +4,8 @@ import io
 import pytest
 
 from fstmorph import InputError, Tag, read_sentences
-from fstmorph.corpus import read_records
-from fstmorph.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS
+from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS
+from fstmorph.text.corpus import read_records
 
 
 def row(number, form, lemma="_", upos="_", feats="_", misc="_"):

@@ -8,11 +8,11 @@ import torch
 
 import fstmorph
 from fstmorph import Word, read_sentences
-from fstmorph.matrices import Matrix
-from fstmorph.scorers import Query
-from fstmorph.scorers.crf.batch import buckets, encode
-from fstmorph.scorers.crf.examples import Examples
-from fstmorph.scorers.crf.network import log_partition, path_score
+from fstmorph.context.scorers import Query
+from fstmorph.context.scorers.crf.batch import buckets, encode
+from fstmorph.context.scorers.crf.network import log_partition, path_score
+from fstmorph.runtime.matrices import Matrix
+from fstmorph.training.crf.examples import Examples
 
 
 @pytest.mark.parametrize("seed", range(10))

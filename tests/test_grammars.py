@@ -7,8 +7,8 @@ import pytest
 
 import fstmorph
 from fstmorph import ConstraintError, Tag, TruncatedLookup
-from fstmorph.examples import differences, read_examples
-from fstmorph.features import features_of
+from fstmorph.pipeline.examples import differences, read_examples
+from fstmorph.text.features import features_of
 
 FOLDER = Path(__file__).parent.parent / "grammars"
 pytestmark = pytest.mark.filterwarnings("error::fstmorph.GrammarWarning")

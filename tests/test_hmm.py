@@ -16,8 +16,8 @@ from nltk.tag.hmm import HiddenMarkovModelTagger
 
 import fstmorph
 from fstmorph import InputError, Sentence, Word
-from fstmorph.scorers import Query
-from fstmorph.scorers.hmm.estimation import Estimation
+from fstmorph.context.scorers import Query
+from fstmorph.context.scorers.hmm.estimation import Estimation
 
 EDGE = "<edge>"
 TEXTS = [[row[0] for row in rows] for rows in toy.sentences(12, 9, toy.NOUNS + toy.UNSEEN_NOUNS)]

@@ -6,8 +6,8 @@ import pytest
 import toy
 
 from fstmorph import Sentence, Tag, Word
-from fstmorph.induction.backoff import rule_costs
 from fstmorph.morphology import Morphology
+from fstmorph.morphology.induction.backoff import rule_costs
 
 
 def learn(rows):

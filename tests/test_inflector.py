@@ -8,12 +8,12 @@ import toy
 
 import fstmorph
 from fstmorph import Tag
-from fstmorph.inflector import search
-from fstmorph.inflector.actions import COPY, END, STEP, WRITE, Letters, align
-from fstmorph.inflector.network import Network
-from fstmorph.inflector.search import Inflector
-from fstmorph.inflector.sources import Task, conditions
+from fstmorph.morphology.inflector import search
+from fstmorph.morphology.inflector.actions import COPY, END, STEP, WRITE, Letters, align
+from fstmorph.morphology.inflector.search import Inflector
+from fstmorph.morphology.inflector.sources import Task, conditions
 from fstmorph.training import tables
+from fstmorph.training.inflector.network import Network
 
 LETTERS, PARTS, PLURAL = Letters("ab"), ["N", "PL"], Tag.parse("N;PL")
 CASES = {"NOM": "", "GEN": "in", "DAT": "ko", "LOC": "ta"}

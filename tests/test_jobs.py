@@ -19,11 +19,11 @@ import pytest
 import toy
 
 import fstmorph
-from fstmorph import caching
-from fstmorph.corpus import Format
-from fstmorph.jobs import feed, pieces
+from fstmorph.cli.jobs import feed, pieces
 from fstmorph.morphology.listing import Listing
-from fstmorph.texts import LineCache, Texts
+from fstmorph.runtime import caching
+from fstmorph.runtime.texts import LineCache, Texts
+from fstmorph.text.corpus import Format
 
 COMMAND = [sys.executable, "-m", "fstmorph"]
 LINES = "".join(f"{number} {{cat}} {{be}} with {{dog{'s' * (number % 7)}}} here.\n" for number in range(40))
@@ -64,9 +64,9 @@ def test_neither_pieces_nor_workers_change_the_output(run, monkeypatch, command)
     whole = run(*command.split(), stdin=CASES[command])
     assert (whole.code, whole.err) == (0, "")
     monkeypatch.setattr(feed, "BLOCK", 37)
-    monkeypatch.setattr("fstmorph.jobs.looking_up.PIECE_CHARACTERS", 90)
+    monkeypatch.setattr("fstmorph.cli.jobs.looking_up.PIECE_CHARACTERS", 90)
     monkeypatch.setattr(pieces, "MOST_CHARACTERS", dict.fromkeys(Format, 90))
-    monkeypatch.setattr("fstmorph.tokenizer.tokenizer.PIECE", 150)
+    monkeypatch.setattr("fstmorph.text.tokenizer.tokenizer.PIECE", 150)
     assert run(*command.split(), stdin=CASES[command]) == whole
     assert run(*command.split(), "--workers", 2, stdin=CASES[command]) == whole
 
@@ -254,7 +254,7 @@ def test_lookup_in_bulk_equals_lookup_one_by_one(english, toy_model, grammars, n
 
 @pytest.mark.parametrize("seed", range(20))
 def test_cached_lines_are_split_and_stripped_as_python_does(seed, monkeypatch):
-    monkeypatch.setattr("fstmorph.texts.CACHED_BYTES", 300)
+    monkeypatch.setattr("fstmorph.runtime.texts.CACHED_BYTES", 300)
     choose = random.Random(seed)
     cache = LineCache(lambda lines: Texts.of([f"<{own}>" for own in lines.strings()]).encoded())
     for text in ("".join(choose.choices("aaé😀\0 \t\u3000\x85\r\n\n", k=choose.randint(0, 60))) for _ in range(30)):

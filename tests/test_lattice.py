@@ -11,7 +11,7 @@ import pytest
 from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
 from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.search import search
-from fstmorph.tagset import Tagset
+from fstmorph.text.tagset import Tagset
 
 TAGS = [Tag.parse(f"{pos}|Number={number}") for pos in ("NOUN", "VERB") for number in ("Sing", "Plur")]
 FORMS = ["a", "ab", "b", "bb"]  # slots that touch can spell one text in two ways

@@ -167,4 +167,4 @@ def test_bad_input_is_refused(fails, folder, written):
 
 def test_inflecting_loads_nothing_of_trees(python):
     code = "import sys, fstmorph.cli; fstmorph.cli.app(['inflect', '{a}'], standalone_mode=False); print(*sys.modules)"
-    assert {"fstmorph.model", "fstmorph.trees"} & set(python(code).split()) == {"fstmorph.model"}
+    assert {"fstmorph.pipeline.model", "fstmorph.trees"} & set(python(code).split()) == {"fstmorph.pipeline.model"}

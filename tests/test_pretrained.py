@@ -12,8 +12,8 @@ import transformers
 
 import fstmorph
 from fstmorph import Sentence, Tag, Word
-from fstmorph.language_model import LanguageModel
-from fstmorph.scorers.crf.vectors import Vectors
+from fstmorph.context.language_model import LanguageModel
+from fstmorph.training.crf.vectors import Vectors
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "two", "cat", "##s", "ka", "##du", "##ssa", "##tu", "on", "."]
 

@@ -7,7 +7,7 @@ import toy
 
 import fstmorph
 from fstmorph import InputError
-from fstmorph.agreement.parser import Parser
+from fstmorph.context.agreement.parser import Parser
 
 
 @pytest.mark.parametrize(

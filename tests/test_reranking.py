@@ -8,9 +8,10 @@ import toy
 from test_lattice import random_lattice
 
 import fstmorph
-from fstmorph import Sentence, Tag, Word, loglinear
-from fstmorph.induction.edit_tags import with_edit_tags
-from fstmorph.scorers.paper.fitting import loss
+from fstmorph import Sentence, Tag, Word
+from fstmorph.morphology.induction.edit_tags import with_edit_tags
+from fstmorph.runtime import loglinear
+from fstmorph.training.paper import loss
 
 
 def sentence_of(*rows):

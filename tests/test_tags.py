@@ -1,7 +1,7 @@
 import pytest
 
 from fstmorph import ConstraintError, Tag
-from fstmorph.tagset import Tagset
+from fstmorph.text.tagset import Tagset
 
 TEXTS = ["NOUN|Case=Nom|Number=Sing", "NOUN|Case=Acc,Nom|Number=Plur", "NOUN|Case=Gen|Number=Sing", "VERB|Tense=Past"]
 UD = Tagset([*map(Tag.parse, TEXTS)], {"Case=Gen": 3.0, "Number=Plur": 0.5})

@@ -16,12 +16,12 @@ import tools
 
 import fstmorph
 from fstmorph import GrammarError, Sentence, Tag, Tokenizer, Word
-from fstmorph.sentence import MultiwordToken
-from fstmorph.tokenizer import endings, splitting
-from fstmorph.tokenizer import tokenizer as streaming
-from fstmorph.tokenizer.learning import learn_tokenizer
-from fstmorph.tokenizer.rules import Rule, parse_rules, read_rules
-from fstmorph.tokenizer.scanner import Kind
+from fstmorph.text.sentence import MultiwordToken
+from fstmorph.text.tokenizer import endings, splitting
+from fstmorph.text.tokenizer import tokenizer as streaming
+from fstmorph.text.tokenizer.learning import learn_tokenizer
+from fstmorph.text.tokenizer.rules import Rule, parse_rules, read_rules
+from fstmorph.text.tokenizer.scanner import Kind
 
 ENGLISH = Path(__file__).parent.parent / "grammars" / "en" / "english.tokens"
 SETS = ["a", "b", "a", "b", "ж", ".", "[ab]", "[^a]", r"\d", r"\p{Lu}", r"\W", "(?i:b)", r"\.", r"[\p{L}--a]"]

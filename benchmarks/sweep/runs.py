@@ -9,7 +9,7 @@ import published
 import scoring
 
 import fstmorph
-from fstmorph.inflector.speller import Speller
+from fstmorph.morphology.inflector.speller import Speller
 
 LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
 SAMPLE = 4000
@@ -75,7 +75,7 @@ def _table(data, models, size, language):
 
 
 def _part(data, models, part, language):
-    from fstmorph.scorers.crf.network import Network
+    from fstmorph.context.scorers.crf.network import Network
 
     train, dev, test = _treebank(data, language)
     jobs, folder = scoring.hidden_in_turn(test, SAMPLE), models / f"{part}-{language}"

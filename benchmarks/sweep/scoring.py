@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from fstmorph import Sentence, Word, read_sentences
-from fstmorph.decoding import chunks
-from fstmorph.features import features_of
-from fstmorph.files import read_lines
-from fstmorph.sentence import normalize
-from fstmorph.tags import Tag
+from fstmorph.context.decoding import chunks
+from fstmorph.runtime.files import read_lines
+from fstmorph.text.features import features_of
+from fstmorph.text.sentence import normalize
+from fstmorph.text.tags import Tag
 
 
 def hidden_in_turn(path, sample=None):

@@ -11,8 +11,8 @@ import typer
 
 from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
 from fstmorph.cli.messages import shown_warnings
-from fstmorph.errors import FstmorphError
-from fstmorph.version import __version__
+from fstmorph.runtime.errors import FstmorphError
+from fstmorph.runtime.version import __version__
 
 COLLECTED_EVERY = 200_000  # new objects; with Python's 700, a third of a short run went to the collector
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import jobs
+from fstmorph.cli import streaming as jobs
 from fstmorph.cli.options import Device, Encoding, ModelFolder
-from fstmorph.corpus import Format
-from fstmorph.errors import InputError
-from fstmorph.files import DEFAULT_ENCODING
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import DEFAULT_ENCODING
+from fstmorph.text.corpus import Format
 
 Text = Annotated[str | None, typer.Argument(metavar="TEXT")]
 OutputFormat = Annotated[
@@ -35,7 +35,7 @@ def tokenize(
     keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Print a sentence on each line, with spaces between its words."""
-    from fstmorph.jobs.annotating import Annotating
+    from fstmorph.cli.jobs.annotating import Annotating
 
     if rules and model:
         raise InputError("there are both --rules and --model. Give one of them.")
@@ -67,7 +67,7 @@ def analyze(
     keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Give each word of a text, or of a CoNLL-U file, its lemma, part of speech and features. Prints CoNLL-U."""
-    from fstmorph.jobs.annotating import Annotating
+    from fstmorph.cli.jobs.annotating import Annotating
 
     job = Annotating(
         folder=model,
@@ -98,7 +98,7 @@ def reinflect(
     As in: reinflect "The cat sleeps." cat:Number=Plur. WORD is a form or a lemma; cat#2 is its second occurrence.
     With --input, or with one argument and standard input, each line is changed on its own.
     """
-    from fstmorph.jobs.reinflecting import Reinflecting
+    from fstmorph.cli.jobs.reinflecting import Reinflecting
 
     has_text = not inputs and len(arguments) > 1
     if not has_text and not inputs and ":" not in arguments[0]:

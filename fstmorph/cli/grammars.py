@@ -8,12 +8,12 @@ import typer
 
 from fstmorph.cli.messages import MAX_SHOWN, shown_warnings
 from fstmorph.cli.options import ModelTarget
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.project import Dialect, Project
-from fstmorph.limits import COMPILE_GIGABYTES, STEP_SECONDS
+from fstmorph.runtime.errors import GrammarError, Place
+from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 if TYPE_CHECKING:
-    from fstmorph.model import Model
+    from fstmorph.pipeline.model import Model
 
 Sources = Annotated[
     list[Path], typer.Argument(metavar="GRAMMAR...", help="A folder, a file, or several in the order that they apply.")
@@ -52,7 +52,7 @@ def compile(
     .tsv                   a UniMorph table
     .att .fst .far .bin    compiled machines
     """
-    from fstmorph import storage
+    from fstmorph.pipeline import storage
 
     storage.check_target(output)
     project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
@@ -79,7 +79,7 @@ def run_examples(
 
     An example is a line of analysis, tab and form. A * before the form says that it must be rejected.
     """
-    from fstmorph.examples import differences, read_examples
+    from fstmorph.pipeline.examples import differences, read_examples
 
     project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
     cases = [case for path in examples or project.examples for case in read_examples(path, project.encoding)]
@@ -102,7 +102,7 @@ def _project(grammar: list[Path], *options: Any) -> Project:
 
 
 def _compiled(project: Project, strict: bool) -> "Model":
-    from fstmorph.compiling import model_of
+    from fstmorph.training.compiling import model_of
 
     with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:
         model = model_of(project)

@@ -4,16 +4,16 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import jobs
+from fstmorph.cli import streaming as jobs
 from fstmorph.cli.options import (
     Device,
     Encoding,
     LanguageModel,
     ModelFolder,
 )
-from fstmorph.corpus import Format
-from fstmorph.files import DEFAULT_ENCODING
-from fstmorph.limits import MAX_NBEST
+from fstmorph.runtime.files import DEFAULT_ENCODING
+from fstmorph.runtime.limits import MAX_NBEST
+from fstmorph.text.corpus import Format
 
 
 def inflect(
@@ -43,7 +43,7 @@ def inflect(
     In text a slot is {lemma} or {lemma:constraint}, as in "two {cat} {be:Tense=Past} sitting". In
     CoNLL-U and sentence tables it is a word with a lemma, and _ for its form.
     """
-    from fstmorph.jobs.inflecting import Inflecting
+    from fstmorph.cli.jobs.inflecting import Inflecting
 
     job = Inflecting(
         folder=model,

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from fstmorph.errors import GrammarWarning, TruncatedLookup
+from fstmorph.runtime.errors import GrammarWarning, TruncatedLookup
 
 MAX_SHOWN = 25
 

@@ -17,7 +17,7 @@ from fstmorph.cli.options import (
     source_of,
     target_of,
 )
-from fstmorph.files import DEFAULT_ENCODING, ending, writing
+from fstmorph.runtime.files import DEFAULT_ENCODING, ending, writing
 
 
 class CorpusFormat(StrEnum):
@@ -92,8 +92,8 @@ def train(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
     """Learn a model from a corpus with lemmas, or from a table of forms."""
-    from fstmorph import storage
-    from fstmorph.training import pipeline
+    from fstmorph.pipeline import storage
+    from fstmorph.training import train as pipeline
 
     storage.check_target(output)
     model = pipeline.train(
@@ -143,7 +143,7 @@ def evaluate(
     gold_tag       forms right when the right tag is given
     top_10, recall the right form is among the ten best, or in the lattice at all
     """
-    from fstmorph.model import load
+    from fstmorph.pipeline.model import load
 
     loaded = load(model, device=device, lm=lm)
     with writing(target_of(output_file)) as output:
@@ -164,7 +164,7 @@ def info(
     format: Report = None,
 ) -> None:
     """Check a model's files, and describe it."""
-    from fstmorph.description import as_text, describe
+    from fstmorph.pipeline.description import as_text, describe
 
     facts = describe(folder or model)
     with writing(target_of(output_file)) as output:

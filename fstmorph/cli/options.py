@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.errors import InputError
-from fstmorph.files import Source
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import Source
 
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model.  [default: the bundled English one]")

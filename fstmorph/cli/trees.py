@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import jobs
+from fstmorph.cli import streaming as jobs
 from fstmorph.cli.models import Report, wants_json
 from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
-from fstmorph.errors import InputError, Place
-from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
-from fstmorph.limits import MAX_NBEST
+from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.runtime.limits import MAX_NBEST
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Parse, transform and translate with tree automata."
@@ -57,7 +57,8 @@ def train(
     quiet: Quiet = False,
 ) -> None:
     """Learn a parser from a treebank."""
-    from fstmorph import storage, trees
+    from fstmorph import trees
+    from fstmorph.pipeline import storage
 
     storage.check_target(output)
     trees.train_parser(
@@ -91,7 +92,7 @@ def parse(
     keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Print the tree of the sentence on each line, in Penn brackets."""
-    from fstmorph.trees.jobs import Parsing
+    from fstmorph.cli.jobs.trees import Parsing
 
     job = Parsing(
         folder=model,
@@ -178,7 +179,7 @@ def words(
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Print the words of each line or tree, in small letters, for an aligner."""
-    from fstmorph.tokenizer import Tokenizer
+    from fstmorph.text.tokenizer import Tokenizer
     from fstmorph.trees.translation.corpus import trees_and_gaps
     from fstmorph.trees.translation.vocabulary import source_word
 
@@ -215,7 +216,8 @@ def extract(
     quiet: Quiet = False,
 ) -> None:
     """Learn a translator from a parallel corpus with word alignments and target trees."""
-    from fstmorph import load, storage, trees
+    from fstmorph import load, trees
+    from fstmorph.pipeline import storage
     from fstmorph.trees.files import line_pairs, write_rules
 
     storage.check_target(output)
@@ -254,7 +256,7 @@ def translate(
     keep_going: jobs.KeepGoing = False,
 ) -> None:
     """Translate the sentence on each line."""
-    from fstmorph.trees.jobs import Translating
+    from fstmorph.cli.jobs.trees import Translating
 
     job = Translating(
         folder=model,

@@ -15,9 +15,9 @@ from fstmorph.cli.options import (
     source_of,
     target_of,
 )
-from fstmorph.errors import InputError, Place, shorten
 from fstmorph.exporting.target import Target
-from fstmorph.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.runtime.errors import InputError, Place, shorten
+from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
 
 
 def lattice(
@@ -34,7 +34,7 @@ def lattice(
 ) -> None:
     """List each slot's choices: position, lemma, form, tag, probability and source. Or draw them."""
     from fstmorph.lattice.tables import choices_at
-    from fstmorph.model import load
+    from fstmorph.pipeline.model import load
 
     source, loaded = source_of(None if text is None else [text], input_file), load(model, device=device, lm=lm)
     lines = ((number, line.strip()) for number, line in read_lines(source, encoding) if line.strip())
@@ -62,8 +62,8 @@ def draw(
     which: Annotated[str | None, typer.Option(metavar="NAME", help="A transducer, as `info` names it.")] = None,
 ) -> None:
     """Draw a grammar's transducer, or one of a model's."""
-    from fstmorph.compiling import compile
-    from fstmorph.model import load
+    from fstmorph.pipeline.model import load
+    from fstmorph.training.compiling import compile
 
     if grammar and model:
         raise InputError("there is both a grammar and --model. Give one of them.")
@@ -92,10 +92,10 @@ def export(
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Write the generator, analyzer and tokenizer for another tool, with the commands that use them."""
-    from fstmorph.corpus.words import read_words
+    from fstmorph.cli.jobs.inflecting import read_input
     from fstmorph.exporting import folder
-    from fstmorph.jobs.inflecting import read_input
-    from fstmorph.model import load
+    from fstmorph.pipeline.model import load
+    from fstmorph.text.corpus.words import read_words
 
     loaded = load(model)
     sentences = read_input(loaded, lattices, encoding) if lattices else None

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import jobs
+from fstmorph.cli import streaming as jobs
 from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
-from fstmorph.errors import InputError, shorten
-from fstmorph.files import DEFAULT_ENCODING, writing
+from fstmorph.runtime.errors import InputError, shorten
+from fstmorph.runtime.files import DEFAULT_ENCODING, writing
 
 
 def lookup(
@@ -28,7 +28,7 @@ def lookup(
     Each answer is a line of query, tab and result, best first. A miss is +?, and a blank line follows
     each query. An analysis looks like cat+NOUN|Number=Plur.
     """
-    from fstmorph.jobs.looking_up import LookingUp
+    from fstmorph.cli.jobs.looking_up import LookingUp
 
     job = LookingUp(
         folder=model, encoding=encoding, keeps_going=keep_going, generates=generate, guesses=guess, with_weights=weights
@@ -43,7 +43,7 @@ def paradigm(
     output_file: OutputFile = None,
 ) -> None:
     """List a lemma's forms: form, tag, probability given the tag, and source."""
-    from fstmorph.model import load
+    from fstmorph.pipeline.model import load
 
     frame = load(model).paradigm(lemma, constraint)
     if frame.empty:

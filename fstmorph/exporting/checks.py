@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.tokenizer.scanner import NO_ACTION, Kind, Scanner
+from fstmorph.text.tokenizer.scanner import NO_ACTION, Kind, Scanner
 
 TOO_FAR = 1000
 

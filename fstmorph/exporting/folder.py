@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
-from fstmorph.decoding import chunks
-from fstmorph.errors import InputError, OutputError, Place
+from fstmorph.context.decoding import chunks
+from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.exporting.target import Target
-from fstmorph.files import PathLike, cannot_write, draft_beside
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.lattice import Lattice
-from fstmorph.model import Model
-from fstmorph.scorers.hmm.scorer import HmmScorer
-from fstmorph.sentence import Sentence
+from fstmorph.pipeline.model import Model
+from fstmorph.runtime.errors import InputError, OutputError, Place
+from fstmorph.runtime.files import PathLike, cannot_write, draft_beside
+from fstmorph.text.sentence import Sentence
 
 README, TITLE = "README.md", "# Exported by fstmorph for "
 NO_INFLECTOR = "The neural inflector isn't finite-state. Its forms are here only for the lemmas of `export --lemmas`."

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fstmorph.errors import InputError, OutputError
 from fstmorph.exporting import tiers, tokens
 from fstmorph.exporting.target import Target
 from fstmorph.exporting.workspace import Workspace, compose, respelled, smaller
@@ -14,9 +13,10 @@ from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
 from fstmorph.grammar.calculus.labels import EPS, MARKER
 from fstmorph.grammar.calculus.net import machine, relabeled
-from fstmorph.induction.lexicon import Entry
-from fstmorph.model import Model
 from fstmorph.morphology import GrammarMorphology
+from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.pipeline.model import Model
+from fstmorph.runtime.errors import InputError, OutputError
 
 USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " ‘’“”«»–—…"
 EXAMPLE_TEXT = "Well, what (if any)?"

@@ -13,17 +13,17 @@ import pywrapfst
 
 from fstmorph.exporting.priority import as_reader, inputs_of
 from fstmorph.exporting.workspace import Workspace, compose, respelled, without
-from fstmorph.features import conflict, features_of
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
 from fstmorph.grammar.calculus.net import graph
-from fstmorph.induction.lexicon import tag_symbol
 from fstmorph.morphology import Grammar
 from fstmorph.morphology.grammar import MAX_TAG_SYMBOLS
+from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.morphology.pairing import Pairing
-from fstmorph.tags import Tag
+from fstmorph.text.features import conflict, features_of
+from fstmorph.text.tags import Tag
 
 MAX_SEQUENCES = 50_000  # of endless ones, the shortest are taken
 Labels = tuple[int, ...]

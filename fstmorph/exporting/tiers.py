@@ -10,9 +10,9 @@ from fstmorph.exporting.workspace import Workspace, compose, smaller, union, wit
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS
 from fstmorph.grammar.calculus.net import graph
-from fstmorph.induction import lexicon
-from fstmorph.induction.lexicon import Entry, tag_symbol
 from fstmorph.morphology import GrammarMorphology, Morphology
+from fstmorph.morphology.induction import lexicon
+from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
 
 
 def of_grammars(space: Workspace, morphology: GrammarMorphology) -> tuple[Fst, Fst]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import OutputError
 from fstmorph.exporting.checks import Checks
 from fstmorph.exporting.workspace import Workspace, compose, smaller, union
 from fstmorph.fst import Transducer
@@ -19,9 +18,10 @@ from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Copies, graph, machine, with_copies
-from fstmorph.tokenizer import Tokenizer
-from fstmorph.tokenizer.scanner import Action, Kind, Scanner
-from fstmorph.tokenizer.segmenter import LONGEST_UNSEEN
+from fstmorph.runtime.errors import OutputError
+from fstmorph.text.tokenizer import Tokenizer
+from fstmorph.text.tokenizer.scanner import Action, Kind, Scanner
+from fstmorph.text.tokenizer.segmenter import LONGEST_UNSEEN
 
 MAX_STATES = 300_000
 ANY_OTHER = "\u0250"  # a character outside the alphabet counts as a letter

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import OutputError
+from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.exporting import formats
 from fstmorph.exporting.target import Target
 from fstmorph.exporting.workspace import respelled
@@ -17,7 +17,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import SPECIAL
 from fstmorph.grammar.calculus.net import relabeled
 from fstmorph.grammar.machines.rows import openfst_name
-from fstmorph.scorers.hmm.scorer import HmmScorer
+from fstmorph.runtime.errors import OutputError
 
 Machines = Mapping[str, Transducer]
 Examples = Mapping[str, list[str]]  # an input of each machine, as symbols

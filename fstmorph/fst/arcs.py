@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, offsets
+from fstmorph.runtime.kernels import Floats, Ints, offsets
 
 
 class Arcs(NamedTuple):

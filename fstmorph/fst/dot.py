@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from fstmorph.errors import DependencyError, FstmorphError, InputError, OutputError, Place
-from fstmorph.files import cannot_write, replacing
+from fstmorph.runtime.errors import DependencyError, FstmorphError, InputError, OutputError, Place
+from fstmorph.runtime.files import cannot_write, replacing
 
 FORMATS = ("svg", "png", "pdf", "dot", "gv")
 BEST, PLAIN, FAINT = "#b3261e", "#8a8f98", "#50555e"

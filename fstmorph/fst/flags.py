@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Ints
+from fstmorph.runtime.kernels import Ints
 
 FLAG = re.compile(r"@(?:([PNURD])\.([^.@]+)\.([^.@]+)|([RDC])\.([^.@]+))@")
 OPERATIONS = " PNCRDU"

@@ -9,7 +9,7 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL
-from fstmorph.kernels import Ints, kernel
+from fstmorph.runtime.kernels import Ints, kernel
 
 SIGNS, FIRST_TAG, TAGS_STOP = range(3)
 LONGEST = 15  # its bit stands for all greater lengths too

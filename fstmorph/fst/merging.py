@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.kernels import Ints
+from fstmorph.runtime.kernels import Ints
 
 Hashes = NDArray[np.uint64]
 

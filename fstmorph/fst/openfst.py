@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.errors import DependencyError
 from fstmorph.fst.arcs import Arcs
+from fstmorph.runtime.errors import DependencyError
 
 Fst = Any  # a pynini.Fst; Pynini is optional at run time
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from fstmorph.errors import InputError
 from fstmorph.fst import dot
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, Symbols
-from fstmorph.limits import MAX_DRAWN_LINKS, MAX_DRAWN_STATES
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_DRAWN_LINKS, MAX_DRAWN_STATES
 
 SHOWN_AS = {EPSILON: "ε", IDENTITY: "@", UNKNOWN: "?", " ": "␣", "ε": '"ε"', "@": '"@"', "?": '"?"', ":": '":"'}
 MAX_PAIRS, PAIRS_IN_LINE = 18, 6

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Floats, Ints, as_text, offsets
+from fstmorph.runtime.kernels import Bools, Floats, Ints, as_text, offsets
 
 MAX_PATHS = 100_000
 CUT, OVERFLOWED = 1, 2  # a cycle with answers was left; a limit was reached

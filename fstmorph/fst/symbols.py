@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from fstmorph.fst.flags import FLAG, flag_table
-from fstmorph.kernels import Bools, Ints, code_points, offsets, sizes_of
+from fstmorph.runtime.kernels import Bools, Ints, code_points, offsets, sizes_of
 
 EPSILON = ""
 UNKNOWN = "@_UNKNOWN_SYMBOL_@"

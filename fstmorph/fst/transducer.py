@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import TruncatedLookup, shorten
-from fstmorph.files import PathLike
 from fstmorph.fst import dot, openfst, picture
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.merging import merged
 from fstmorph.fst.request import OVERFLOWED, Answers, Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
-from fstmorph.kernels import Arrays, Bools, Ints, as_text, narrowed, offsets, sizes_of
+from fstmorph.runtime.errors import TruncatedLookup, shorten
+from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.kernels import Arrays, Bools, Ints, as_text, narrowed, offsets, sizes_of
 
 OPEN = (UNKNOWN_LABEL, IDENTITY_LABEL)
 

@@ -9,7 +9,7 @@ from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
 from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
 from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.kernels import SCATTER, Floats, Ints, kernel, unnamed, wide
+from fstmorph.runtime.kernels import SCATTER, Floats, Ints, kernel, unnamed, wide
 
 MAX_LETTERS = 10_000_000
 MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000

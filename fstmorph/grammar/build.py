@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from fstmorph.errors import GrammarError, GrammarWarning, Place, did_you_mean
-from fstmorph.files import ending
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.net import ANYTHING, Net, string
 from fstmorph.grammar.calculus.operators import invert, union
@@ -21,6 +19,8 @@ from fstmorph.grammar.regex.evaluation import Environment, read_regex_file
 from fstmorph.grammar.script import Script, included_names
 from fstmorph.grammar.table import compile_tables
 from fstmorph.grammar.twolc import compose_twolc
+from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you_mean
+from fstmorph.runtime.files import ending
 
 HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")
 

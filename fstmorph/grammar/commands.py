@@ -2,7 +2,7 @@
 
 import re
 
-from fstmorph.errors import did_you_mean
+from fstmorph.runtime.errors import did_you_mean
 
 PRINTED = [
     "aliases",

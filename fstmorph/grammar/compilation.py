@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fstmorph.errors import NOWHERE, GrammarError, GrammarWarning, Place
-from fstmorph.files import read_lines
 from fstmorph.grammar.calculus.labels import Labels
 from fstmorph.grammar.project import Dialect, Project, near_file
 from fstmorph.grammar.source import Source
 from fstmorph.grammar.spelling import SymbolCheck
+from fstmorph.runtime.errors import NOWHERE, GrammarError, GrammarWarning, Place
+from fstmorph.runtime.files import read_lines
 
 MAX_INCLUDE_DEPTH = 50
 DECOMPOSED = re.compile(r"[^\W\d_][\u0300-\u036f]+")  # Indic vowel signs and Hangul stay as they were typed

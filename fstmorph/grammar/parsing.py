@@ -8,8 +8,8 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
-from fstmorph.errors import GrammarError, shorten
 from fstmorph.grammar.source import Source
+from fstmorph.runtime.errors import GrammarError, shorten
 
 Node = Tree[Token]
 BRACKETS = {"[": "]", "(": ")", "{": "}", "[.": ".]", "<[": "]>"}

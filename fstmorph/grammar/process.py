@@ -18,10 +18,10 @@ from typing import IO
 
 import psutil
 
-from fstmorph.errors import FstmorphError, GrammarError, GrammarWarning, Place
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.project import Project
+from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, Place
 
 POLL_SECONDS = 0.02
 START_SECONDS = 60  # Python's own start isn't held against a short limit

@@ -12,9 +12,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from fstmorph.errors import GrammarError, Place, did_you_mean
-from fstmorph.files import DEFAULT_ENCODING, PathLike, ending, read_lines
-from fstmorph.limits import COMPILE_GIGABYTES, STEP_SECONDS
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, ending, read_lines
+from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 MANIFEST = "grammar.toml"
 ENDINGS = {

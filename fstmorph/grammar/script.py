@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 
-from fstmorph.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
 from fstmorph.grammar.calculus import flags, operators
 from fstmorph.grammar.calculus.labels import EPS
 from fstmorph.grammar.calculus.net import Net, one_of, string
@@ -17,6 +16,7 @@ from fstmorph.grammar.regex.builtins import closed
 from fstmorph.grammar.regex.evaluation import Environment, Function, quoted_symbol
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.source import Source, unescaped
+from fstmorph.runtime.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
 
 NAME = r"(?:[^\s(;%]|%.)+"
 DEFINITION = re.compile(rf"[ \t]+({NAME})(?:\(([^()\n]*)\))?")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from fstmorph.errors import Place
+from fstmorph.runtime.errors import Place
 
 GAP = re.compile(r"(?:[\s;]|[#!].*)*+")
 ESCAPE = re.compile(r"%(.)", re.DOTALL)

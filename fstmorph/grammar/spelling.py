@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fstmorph.errors import GrammarError, Place, did_you_mean, near_name
 from fstmorph.fst.flags import FLAG
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, near_name
 
 MAX_JUDGED = 200  # looking for near names is slow, and nobody reads more
 LIKENESS = 0.75

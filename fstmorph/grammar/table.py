@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.corpus.cells import SPACE, TAB, separator_of, split_cells
-from fstmorph.errors import GrammarError, Place, shorten
 from fstmorph.grammar.calculus.labels import character_labels
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
-from fstmorph.sentence import normalize
-from fstmorph.tags import Tag
+from fstmorph.runtime.errors import GrammarError, Place, shorten
+from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
+from fstmorph.text.corpus.cells import SPACE, TAB, separator_of, split_cells
+from fstmorph.text.sentence import normalize
+from fstmorph.text.tags import Tag
 
 HEADINGS = (
     re.compile(r"lemma(s|ta)?|lexeme|headword|(base|citation).?(form)?"),

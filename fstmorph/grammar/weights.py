@@ -1,6 +1,6 @@
 """Weights as grammar files write them."""
 
-from fstmorph.errors import GrammarError, Place, shorten
+from fstmorph.runtime.errors import GrammarError, Place, shorten
 
 MAX_WEIGHT = 1e30  # sums of them must stay finite in OpenFst's 32 bits
 

@@ -6,7 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from fstmorph.errors import FstmorphError
+from fstmorph.runtime.errors import FstmorphError
 
 PR_SET_PDEATHSIG = 1
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.contractions import Contractions
-from fstmorph.errors import InputError
 from fstmorph.fst.openfst import Fst, import_pynini, plain_name
 from fstmorph.lattice.paths import Automaton
-from fstmorph.sentence import Sentence, normalize
+from fstmorph.runtime.errors import InputError
+from fstmorph.text.contractions import Contractions
+from fstmorph.text.sentence import Sentence, normalize
 
 Subset = tuple[tuple[int, float], ...]  # states of the FST, each with its cost beyond the best one's
 DEAD = (None, -math.inf)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, kernel
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.search import BEAM
 from fstmorph.lattice.trellis import fill_viterbi
+from fstmorph.runtime.kernels import Floats, Ints, kernel
 
 NO_WEIGHTS: Floats = np.zeros(0)
 Found = tuple[Sequence[int], Sequence[int], Sequence[int], float]

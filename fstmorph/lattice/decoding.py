@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints
 from fstmorph.lattice.best import best_of
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.lattice.search import BEAM, search
+from fstmorph.runtime.kernels import Floats, Ints
 
 
 def viterbi(paths: Paths) -> Hypothesis:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints
+from fstmorph.runtime.kernels import Floats, Ints
 
 COPIED = "copy"  # the source of a lemma that stands in for a form that the grammar lacks
 GIVEN = "given"  # the source of a word that the user offered as it is

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fstmorph.errors import ConstraintError, InputError, shorten
-from fstmorph.features import features_of
-from fstmorph.files import PathLike
 from fstmorph.fst import dot
 from fstmorph.fst.openfst import Fst
-from fstmorph.kernels import Bools
 from fstmorph.lattice import decoding, picture, stages, tables
 from fstmorph.lattice.automata import Agreement, Spelling, Weighing, Writing
 from fstmorph.lattice.best import best_of
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
-from fstmorph.limits import MAX_NBEST, MAX_SAMPLED_WORDS
-from fstmorph.sentence import normalize
-from fstmorph.tags import Tag
+from fstmorph.runtime.errors import ConstraintError, InputError, shorten
+from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.kernels import Bools
+from fstmorph.runtime.limits import MAX_NBEST, MAX_SAMPLED_WORDS
+from fstmorph.text.features import features_of
+from fstmorph.text.sentence import normalize
+from fstmorph.text.tags import Tag
 
 if TYPE_CHECKING:
     import pandas as pd

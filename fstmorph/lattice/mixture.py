@@ -9,7 +9,7 @@ from fstmorph.lattice.forms import GIVEN, Option, SlotForms
 from fstmorph.lattice.lattice import Lattice
 from fstmorph.lattice.paths import check_size
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.sentence import Sentence
+from fstmorph.text.sentence import Sentence
 
 
 def mixture(sentence: Sentence, parts: Sequence[Lattice], scores: Sequence[float]) -> Lattice:

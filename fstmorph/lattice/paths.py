@@ -8,15 +8,15 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from fstmorph.contractions import Contractions
-from fstmorph.errors import InputError
-from fstmorph.kernels import Bools, Floats, Ints
 from fstmorph.lattice.forms import SlotForms
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.limits import MAX_LATTICE_EDGES
-from fstmorph.sentence import Sentence
-from fstmorph.tags import Tag
-from fstmorph.tagset import Tagset
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.kernels import Bools, Floats, Ints
+from fstmorph.runtime.limits import MAX_LATTICE_EDGES
+from fstmorph.text.contractions import Contractions
+from fstmorph.text.sentence import Sentence
+from fstmorph.text.tags import Tag
+from fstmorph.text.tagset import Tagset
 
 
 class Automaton(Protocol):

@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Iterator
 
-from fstmorph.errors import InputError
 from fstmorph.fst import dot
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.lattice.tables import Choice, choices_at
-from fstmorph.limits import MAX_DRAWN_WORDS
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_DRAWN_WORDS
 
 LEAST_SHOWN = 0.01
 MAX_ARCS = 6

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from fstmorph.contractions import Contractions
-from fstmorph.sentence import Sentence
-from fstmorph.tags import Tag
+from fstmorph.text.contractions import Contractions
+from fstmorph.text.sentence import Sentence
+from fstmorph.text.tags import Tag
 
 LISTED = ("lexicon", "grammar", "table", "given")
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.runtime.kernels import Floats, Ints
 
 BEAM = 128
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
-from fstmorph.kernels import Floats
 from fstmorph.lattice.paths import Paths
+from fstmorph.runtime.kernels import Floats
 
 
 def tag_lattice(paths: Paths) -> openfst.Fst:

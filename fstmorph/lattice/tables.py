@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
-from fstmorph.errors import ConstraintError, did_you_mean, shorten
-from fstmorph.features import features_of
 from fstmorph.lattice.paths import Paths
-from fstmorph.tags import Tag
+from fstmorph.runtime.errors import ConstraintError, did_you_mean, shorten
+from fstmorph.text.features import features_of
+from fstmorph.text.tags import Tag
 
 if TYPE_CHECKING:
     import pandas as pd

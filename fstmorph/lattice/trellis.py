@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Floats, Ints, kernel, offsets
+from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel, offsets
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from fstmorph.casing import Alphabet, Casing, in_capitals
-from fstmorph.induction.lexicon import tag_symbol
-from fstmorph.tags import Tag
+from fstmorph.morphology.induction.lexicon import tag_symbol
+from fstmorph.text.casing import Alphabet, Casing, in_capitals
+from fstmorph.text.tags import Tag
 
 GUESSER = "guesser"
 

@@ -14,16 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import TruncatedLookup, shorten
-from fstmorph.features import Features, conflict, features_of, joined_tag
 from fstmorph.fst import Path, Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
 from fstmorph.fst.symbols import splitter
-from fstmorph.kernels import Bools, as_text, offsets, ranges
 from fstmorph.morphology.candidate import GUESSER, Candidate
-from fstmorph.sentence import normalize
-from fstmorph.tags import Tag
-from fstmorph.texts import Texts
+from fstmorph.runtime.errors import TruncatedLookup, shorten
+from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
+from fstmorph.runtime.texts import Texts
+from fstmorph.text.features import Features, conflict, features_of, joined_tag
+from fstmorph.text.sentence import normalize
+from fstmorph.text.tags import Tag
 
 MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken
 MAX_TAG_SYMBOLS = 40

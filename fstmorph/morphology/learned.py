@@ -12,23 +12,23 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain, product
 
-from fstmorph.caching import Memo
-from fstmorph.casing import CaseHabits
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
-from fstmorph.induction import guesser, lexicon
-from fstmorph.induction.entries import base_forms, entries_of, tags_of
-from fstmorph.induction.lexicon import Entry, tag_symbol
-from fstmorph.induction.paradigms import Paradigms
-from fstmorph.induction.syncretism import Syncretism
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
 from fstmorph.morphology.grammar import Grammar
+from fstmorph.morphology.induction import guesser, lexicon
+from fstmorph.morphology.induction.entries import base_forms, entries_of, tags_of
+from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
+from fstmorph.morphology.induction.paradigms import Paradigms
+from fstmorph.morphology.induction.syncretism import Syncretism
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.standalone import answers
 from fstmorph.morphology.tiers import Tier
-from fstmorph.sentence import Sentence, normalize
-from fstmorph.tags import Tag
-from fstmorph.tagset import Tagset
+from fstmorph.runtime.caching import Memo
+from fstmorph.text.casing import CaseHabits
+from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.tags import Tag
+from fstmorph.text.tagset import Tagset
 
 GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than seeing it once
 LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.caching import ROOM, Memo
-from fstmorph.casing import Casing
-from fstmorph.kernels import Ints
-from fstmorph.limits import MAX_WORD_CHARACTERS
 from fstmorph.morphology.candidate import GUESSER, shares_of
 from fstmorph.morphology.learned import LEAST_GUESS, Morphology
 from fstmorph.morphology.tiers import Analysis
-from fstmorph.sentence import Word, normalize
+from fstmorph.runtime.caching import ROOM, Memo
+from fstmorph.runtime.kernels import Ints
+from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
+from fstmorph.text.casing import Casing
+from fstmorph.text.sentence import Word, normalize
 
 LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
 # The log odds that a lemma gains, by logistic regression on the dev sets of four languages.

@@ -12,12 +12,12 @@ import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import CUT, OUTPUT_STOP, START, Answers, Request
-from fstmorph.kernels import Ints, as_text, code_points, kernel, unnamed
 from fstmorph.morphology.candidate import Candidate
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.learned import Morphology
 from fstmorph.morphology.standalone import GrammarMorphology
-from fstmorph.texts import Texts
+from fstmorph.runtime.kernels import Ints, as_text, code_points, kernel, unnamed
+from fstmorph.runtime.texts import Texts
 
 TAB, LINE_FEED, LAST_ASCII = map(ord, "\t\n\x7f")
 MISS = "\t+?\n\n"

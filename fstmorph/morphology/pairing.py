@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
-from fstmorph.features import POS, Features, conflict, features_of
-from fstmorph.induction.lexicon import Entry
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
 from fstmorph.morphology.grammar import Grammar, Reading
-from fstmorph.sentence import normalize
-from fstmorph.tags import Tag
-from fstmorph.tagset import Tagset
+from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.text.features import POS, Features, conflict, features_of
+from fstmorph.text.sentence import normalize
+from fstmorph.text.tags import Tag
+from fstmorph.text.tagset import Tagset
 
 LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there to correct them
 LEAST_PRECISION = 0.8

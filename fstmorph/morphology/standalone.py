@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from fstmorph.casing import Alphabet
-from fstmorph.errors import NOWHERE, Place
-from fstmorph.features import POS, SPELLINGS, conflict, features_of, joined_tag, meanings
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
-from fstmorph.tags import NO_TAG, Tag
-from fstmorph.tagset import Tagset
+from fstmorph.runtime.errors import NOWHERE, Place
+from fstmorph.text.casing import Alphabet
+from fstmorph.text.features import POS, SPELLINGS, conflict, features_of, joined_tag, meanings
+from fstmorph.text.tags import NO_TAG, Tag
+from fstmorph.text.tagset import Tagset
 
 
 class SymbolTagset(Tagset):

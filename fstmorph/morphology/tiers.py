@@ -8,10 +8,10 @@ import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, TAG, Answers, Request
-from fstmorph.induction.lexicon import tag_symbol
-from fstmorph.kernels import Bools, Floats, Ints
-from fstmorph.tagset import Tagset
-from fstmorph.texts import Texts
+from fstmorph.morphology.induction.lexicon import tag_symbol
+from fstmorph.runtime.kernels import Bools, Floats, Ints
+from fstmorph.runtime.texts import Texts
+from fstmorph.text.tagset import Tagset
 
 Analysis = tuple[str, int, float, float]  # a lemma, its tag's number, the probability and the cost
 

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from fstmorph.corpus import Corpus, refuse_slots
-from fstmorph.decoding import check_sentence
-from fstmorph.errors import InputError, Place
-from fstmorph.files import ending, read_lines
-from fstmorph.limits import MAX_TAGS
-from fstmorph.sentence import Sentence, Word
-from fstmorph.tags import Tag
+from fstmorph.context.decoding import check_sentence
+from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.files import ending, read_lines
+from fstmorph.runtime.limits import MAX_TAGS
+from fstmorph.text.corpus import Corpus, refuse_slots
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 
 CARVED_SHARE, MAX_CARVED_SENTENCES, LEAST_CARVED_WORDS = 0.1, 1000, 2500
 TYPO = "Typo=Yes"

@@ -5,25 +5,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fstmorph.contractions import Contractions
-from fstmorph.decoding import Decoder, chunks
-from fstmorph.evaluation import masked_copy
-from fstmorph.files import PathLike
-from fstmorph.induction.entries import base_forms, entries_of, tags_of
-from fstmorph.inflector.speller import Speller
-from fstmorph.kernels import Arrays
+from fstmorph.context.decoding import Decoder, chunks
+from fstmorph.context.reranking.counts import Counts
+from fstmorph.context.reranking.reranker import Reranker
+from fstmorph.context.reranking.sounds import Sounds
+from fstmorph.context.scorers import Scores
+from fstmorph.context.scorers.crf.scorer import CrfScorer
+from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.lattice import Lattice
 from fstmorph.morphology import Grammar, Morphology
-from fstmorph.progress import Bar
-from fstmorph.reranking.counts import Counts
-from fstmorph.reranking.reranker import Reranker
-from fstmorph.reranking.sounds import Sounds
-from fstmorph.scorers import Scores
-from fstmorph.scorers.crf.scorer import CrfScorer
-from fstmorph.scorers.crf.vectors import Vectors
-from fstmorph.scorers.hmm.scorer import HmmScorer
-from fstmorph.sentence import Sentence, normalize
-from fstmorph.spacing import BoundForms
+from fstmorph.morphology.induction.entries import base_forms, entries_of, tags_of
+from fstmorph.morphology.inflector.speller import Speller
+from fstmorph.pipeline.evaluation import masked_copy
+from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.kernels import Arrays
+from fstmorph.runtime.progress import Bar
+from fstmorph.text.contractions import Contractions
+from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.spacing import BoundForms
+from fstmorph.training.crf.vectors import Vectors
 
 HELD_OUT_SLOTS, HELD_OUT_WORDS = 3000, 2000
 LEAST_CARVED_ROWS, CARVED_ROWS = 4000, 0.04  # a smaller table loses more by carving than fitted weights gain
@@ -75,9 +75,9 @@ def with_crf(
     bar: Bar,
 ) -> Parts:
     """`learning` is the sentences, less a `dev` set carved from them, which joins the counts at the end."""
-    from fstmorph.learning import find_device
-    from fstmorph.scorers.crf import fitting
-    from fstmorph.scorers.paper import fitting as paper
+    from fstmorph.runtime.networks import find_device
+    from fstmorph.training import paper
+    from fstmorph.training.crf import fitting
 
     def report(state: fitting.Progress) -> None:
         best = f", dev tags {state.best_accuracy:.1%}" if state.best_accuracy else ""
@@ -133,7 +133,7 @@ def _speller(
     bar: Bar,
     share: float,
 ) -> Speller:
-    from fstmorph.inflector.fitting import fit
+    from fstmorph.training.inflector.fitting import fit
 
     entries, held_out = (base_forms(entries_of(own), morphology.alphabet) for own in (learning, dev))
     inflector = fit(
@@ -167,7 +167,7 @@ def _changes_by_halves(
     sentences: Sequence[Sentence], grammars: Sequence[Grammar], weights: Mapping[str, float], schedule: dict[str, Any]
 ) -> Iterator[tuple[float, int]]:
     """What a model of each half of the corpus does to the other half. It stands in for a dev set."""
-    from fstmorph.scorers.crf.fitting import fit
+    from fstmorph.training.crf.fitting import fit
 
     annotated = [own for own in sentences if any(word.lemma and word.is_spelled for word in own.words)]
     halves = annotated[: len(annotated) // 2], annotated[len(annotated) // 2 :]

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from fstmorph.files import DEFAULT_ENCODING, PathLike
-from fstmorph.sentence import Sentence, Word
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
+from fstmorph.text.sentence import Sentence, Word
 
 MOST_ROWS = 50_000
 

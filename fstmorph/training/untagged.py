@@ -7,13 +7,13 @@ from itertools import islice
 
 import numpy as np
 
-from fstmorph.errors import InputError
-from fstmorph.limits import MAX_TAGS, MAX_WORD_CHARACTERS
+from fstmorph.context.scorers.hmm.estimation import Estimation
+from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
-from fstmorph.scorers.hmm.estimation import Estimation
-from fstmorph.scorers.hmm.scorer import HmmScorer
-from fstmorph.sentence import Sentence, Word, normalize
-from fstmorph.tags import Tag
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_TAGS, MAX_WORD_CHARACTERS
+from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.tags import Tag
 
 ITERATIONS, LEAST_COUNT = 4, 0.01
 MAX_ANALYSES, OPEN_TAGS = 32, 12

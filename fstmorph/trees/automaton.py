@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fstmorph.errors import InputError
-from fstmorph.files import PathLike
 from fstmorph.fst import dot
-from fstmorph.limits import MAX_DRAWN_STATES, MAX_NBEST
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.limits import MAX_DRAWN_STATES, MAX_NBEST
 from fstmorph.trees import derivations
 from fstmorph.trees.derivations import Derivation, Rule
 from fstmorph.trees.intersection import intersected, word_graph

@@ -4,9 +4,9 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 
-from fstmorph.errors import InputError, Place, shorten
-from fstmorph.files import DEFAULT_ENCODING, Source, name_of, read_lines
-from fstmorph.limits import MAX_SENTENCE_WORDS, MAX_TREE_DEPTH
+from fstmorph.runtime.errors import InputError, Place, shorten
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
+from fstmorph.runtime.limits import MAX_SENTENCE_WORDS, MAX_TREE_DEPTH
 from fstmorph.trees.tree import Tree, unescaped
 
 TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.errors import InputError
+from fstmorph.runtime.errors import InputError
 from fstmorph.trees.tree import Tree
 
 NEWTON_STEPS, MOST_CYCLIC_STATES, CONVERGED = 200, 3000, 1e-13

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TextIO
 
-from fstmorph.errors import InputError, Place
-from fstmorph.files import read_lines, writing
-from fstmorph.model import load
+from fstmorph.pipeline.model import load
+from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.files import read_lines, writing
 from fstmorph.trees.brackets import placed_trees
 from fstmorph.trees.parser import Parser
 from fstmorph.trees.transducers.rules import Node

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fstmorph import storage
-from fstmorph.errors import InputError, ModelError, Place
-from fstmorph.files import PathLike
-from fstmorph.version import __version__
+from fstmorph.pipeline import storage
+from fstmorph.runtime.errors import InputError, ModelError, Place
+from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.version import __version__
 
 MAKERS = {"parser": "fstmorph trees train", "translator": "fstmorph trees extract"}
 

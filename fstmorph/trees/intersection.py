@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fstmorph.errors import InputError
 from fstmorph.fst.openfst import import_pynini, plain_name
-from fstmorph.limits import MAX_PARSED_WORDS, MAX_TREE_RULES
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_RULES
 from fstmorph.trees.derivations import Rule
 
 Item = tuple[Hashable, int, int]  # a state, and the places that its words lie between

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from fstmorph import packing
-from fstmorph.errors import NOWHERE, InputError, Place, shorten
-from fstmorph.files import DEFAULT_ENCODING, PathLike, Source, check_line, name_of, read_lines
-from fstmorph.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
-from fstmorph.progress import progress_bar
-from fstmorph.sentence import Sentence, Word
-from fstmorph.storage import Content
-from fstmorph.tokenizer.rules import read_rules
+from fstmorph.pipeline import packing
+from fstmorph.pipeline.storage import Content
+from fstmorph.runtime.errors import NOWHERE, InputError, Place, shorten
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, Source, check_line, name_of, read_lines
+from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
+from fstmorph.runtime.progress import progress_bar
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tokenizer.rules import read_rules
 from fstmorph.trees import folders
 from fstmorph.trees.automaton import TreeAutomaton
 from fstmorph.trees.brackets import ROOT, WRAPPERS, placed_trees
@@ -118,7 +118,7 @@ def train_parser(
     progress: bool = True,
 ) -> Parser:
     """From Penn brackets or trees. `rounds` of splitting and merging are by default as many as its size bears."""
-    from fstmorph.tokenizer.learning import learn_tokenizer
+    from fstmorph.text.tokenizer.learning import learn_tokenizer
 
     if not (1 <= (rounds or 1) <= MOST_ROUNDS and rounds != 0 and 1 <= grammars <= MOST_GRAMMARS and seed >= 0):
         raise InputError(f"give 1 to {MOST_ROUNDS} rounds, 1 to {MOST_GRAMMARS} grammars, and a seed from 0.")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
-from fstmorph.errors import InputError
+from fstmorph.runtime.errors import InputError
 from fstmorph.trees.brackets import WRAPPERS
 from fstmorph.trees.tree import Tree
 

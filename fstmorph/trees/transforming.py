@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from fstmorph.casing import first_word
-from fstmorph.model import Model, load
-from fstmorph.sentence import Sentence, Word
+from fstmorph.pipeline.model import Model, load
+from fstmorph.text.casing import first_word
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.trees.transducers.transducer import TreeTransducer
 from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import written

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph import packing
-from fstmorph.errors import NOWHERE, InputError, Place
-from fstmorph.files import DEFAULT_ENCODING, PathLike, check_line
-from fstmorph.kernels import Floats
-from fstmorph.limits import MAX_PARSED_WORDS
-from fstmorph.model import Model, load
-from fstmorph.progress import progress_bar
-from fstmorph.storage import Content
-from fstmorph.tokenizer import Tokenizer
+from fstmorph.pipeline import packing
+from fstmorph.pipeline.model import Model, load
+from fstmorph.pipeline.storage import Content
+from fstmorph.runtime.errors import NOWHERE, InputError, Place
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
+from fstmorph.runtime.kernels import Floats
+from fstmorph.runtime.limits import MAX_PARSED_WORDS
+from fstmorph.runtime.progress import progress_bar
+from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.trees import folders
 from fstmorph.trees.brackets import ROOT, WRAPPERS
 from fstmorph.trees.translation import decoder, tuning, vocabulary

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from fstmorph.files import PathLike
 from fstmorph.fst import dot
+from fstmorph.runtime.files import PathLike
 
 ESCAPES = {"(": "-LRB-", ")": "-RRB-"}
 

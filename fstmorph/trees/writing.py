@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from fstmorph.casing import Alphabet, Casing, first_word
-from fstmorph.sentence import Sentence, Word
-from fstmorph.tokenizer.treebank import LEANS_LEFT, LEANS_RIGHT
+from fstmorph.text.casing import Alphabet, Casing, first_word
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tokenizer.treebank import LEANS_LEFT, LEANS_RIGHT
 
 if TYPE_CHECKING:
-    from fstmorph.model import Model
+    from fstmorph.pipeline.model import Model
 
 OPENERS, CLOSERS = frozenset("“‘„«$€£/"), frozenset("”’'»%/")
 

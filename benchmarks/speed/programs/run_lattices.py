@@ -12,7 +12,7 @@ from dataclasses import replace
 import pynini
 
 import fstmorph
-from fstmorph.evaluation import masked_copy
+from fstmorph.pipeline.evaluation import masked_copy
 
 KINDS = ("NOUN", "VERB", "AUX", "ADJ")
 

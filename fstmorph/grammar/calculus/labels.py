@@ -6,7 +6,7 @@ import numpy as np
 
 from fstmorph.fst.flags import Flag
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
-from fstmorph.kernels import Ints
+from fstmorph.runtime.kernels import Ints
 
 EPS, UNKNOWN_LABEL, IDENTITY_LABEL, BOUNDARY, MARKER, NEVER = range(6)
 FIRST_CHARACTER = 8

@@ -13,12 +13,12 @@ from typing import ParamSpec
 import numpy as np
 import pywrapfst
 
-from fstmorph.errors import GrammarError
 from fstmorph.fst import Symbols, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
-from fstmorph.kernels import Bools, Ints
+from fstmorph.runtime.errors import GrammarError
+from fstmorph.runtime.kernels import Bools, Ints
 
 Alphabet = frozenset[int]
 _Arguments = ParamSpec("_Arguments")

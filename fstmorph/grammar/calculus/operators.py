@@ -27,7 +27,7 @@ from fstmorph.grammar.calculus.net import (
     remembered,
     with_copies,
 )
-from fstmorph.kernels import Bools
+from fstmorph.runtime.kernels import Bools
 
 LARGE = 2000
 

@@ -15,7 +15,6 @@ from functools import cached_property
 
 import numpy as np
 
-from fstmorph.errors import GrammarError
 from fstmorph.grammar.calculus.classes import narrowed, restored, symbol_classes
 from fstmorph.grammar.calculus.composition import image
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
@@ -43,6 +42,7 @@ from fstmorph.grammar.calculus.operators import (
     union,
     unweighted,
 )
+from fstmorph.runtime.errors import GrammarError
 
 Context = tuple[Net, Net]
 ANYWHERE: tuple[Context, ...] = ((EMPTY_STRING, EMPTY_STRING),)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import EPS
-from fstmorph.kernels import Ints, offsets
+from fstmorph.runtime.kernels import Ints, offsets
 
 Strings = tuple[Ints, Ints]  # the labels end to end, and each string's length
 ARC_BYTES = 12

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fstmorph.errors import Place
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.lexc.network import build
 from fstmorph.grammar.lexc.reading import Reader
 from fstmorph.grammar.regex.evaluation import Environment
+from fstmorph.runtime.errors import Place
 
 
 def compile_lexc(environment: Environment, paths: Sequence[Path]) -> Net:

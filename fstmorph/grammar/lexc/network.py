@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 
-from fstmorph.errors import GrammarError, Place, did_you_mean, shorten
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, splitter
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
 from fstmorph.grammar.calculus.net import Net, harmonized, machine
@@ -16,7 +15,8 @@ from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.reading import Entry, Lexicon
 from fstmorph.grammar.source import unescaped
-from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, shorten
+from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 
 ROOT, END = "Root", "#"
 DIGIT_ZERO = "\0"  # stands for %0 once the escapes are gone; no source holds a NUL

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from fstmorph.errors import GrammarError, Place, shorten
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.grammar.source import Source, unescaped
 from fstmorph.grammar.weights import parse_weight
+from fstmorph.runtime.errors import GrammarError, Place, shorten
 
 WORD = r'(?:[^ \t\n\f\v!;"%]|%[^\n])+'
 GAP = r"(?:[ \t\n\f\v]|![^\n]*)*+"

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.fst.symbols import EPSILON
 from fstmorph.grammar.calculus.net import Net, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.numbered import from_numbers
 from fstmorph.grammar.machines.rows import Rows, imported, label_of
 from fstmorph.grammar.weights import parse_weight
+from fstmorph.runtime.errors import GrammarError, Place
 
 # By how surely each means epsilon. Only the first kind that a file has is taken as such.
 EPSILONS = (("@0@", "@_EPSILON_SYMBOL_@"), ("<eps>", "<epsilon>"), ("ε",))

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pywrapfst
 
-from fstmorph.errors import GrammarError, Place, did_you_mean
 from fstmorph.fst.openfst import MAGIC
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines import foma
 from fstmorph.grammar.machines.numbered import from_openfst
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
 GZIP, HFST, OPENFST = b"\x1f\x8b", b"HFST\0", MAGIC.to_bytes(4, "little")
 FARS = tuple(magic.to_bytes(4, "little") for magic in (2125656924, 5656924))  # a table, and a list

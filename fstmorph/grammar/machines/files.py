@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from fstmorph.errors import Place
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines import texts
 from fstmorph.grammar.machines.att import read_att
 from fstmorph.grammar.machines.binary import read_binary
+from fstmorph.runtime.errors import Place
 
 Named = list[tuple[str, Net]]
 Saved = dict[Path, Named]  # what the script would have written, had it been allowed to

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import Rows, imported
+from fstmorph.runtime.errors import GrammarError, Place
 
 HEADER = b"##foma-net"
 NETWORK = re.compile(

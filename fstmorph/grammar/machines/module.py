@@ -14,11 +14,11 @@ from typing import Any
 import pynini
 import pywrapfst
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.binary import USUAL_NAMES, choose_entry
 from fstmorph.grammar.machines.numbered import from_openfst
+from fstmorph.runtime.errors import GrammarError, Place
 
 
 def run_module(compilation: Compilation, path: Path) -> Net:

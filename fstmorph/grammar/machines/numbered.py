@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pywrapfst
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_CHARACTER
@@ -15,6 +14,7 @@ from fstmorph.grammar.calculus.operators import lower, minus, star, upper
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported, label_of
 from fstmorph.grammar.project import LabelType
+from fstmorph.runtime.errors import GrammarError, Place
 
 FIRST_GENERATED = 0xF0000
 EDGES = {0xF8FE: "[BOS]", 0xF8FF: "[EOS]"}

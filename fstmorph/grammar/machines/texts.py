@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import Rows, imported
 from fstmorph.grammar.weights import parse_weight
-from fstmorph.limits import MAX_WORD_CHARACTERS
+from fstmorph.runtime.errors import GrammarError, Place
+from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 
 QUOTED = r'"((?:\\.|.)+?)"'
 FACT = re.compile(

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pywrapfst
 
-from fstmorph.errors import GrammarError
 from fstmorph.grammar.calculus.composition import compose, left_quotient, right_quotient
 from fstmorph.grammar.calculus.labels import IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import ANYTHING, Net, has, language, machine, optimized, string, with_copies
@@ -20,6 +19,7 @@ from fstmorph.grammar.calculus.operators import (
     union,
     unweighted,
 )
+from fstmorph.runtime.errors import GrammarError
 
 
 def equal_substrings(net: Net, left: Net, right: Net) -> Net:

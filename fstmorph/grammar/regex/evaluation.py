@@ -9,7 +9,6 @@ from typing import Any
 
 from lark import Token
 
-from fstmorph.errors import GrammarError, Place, did_you_mean
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
 from fstmorph.grammar.calculus.cascade import batches_of, cascade, waiting
@@ -23,6 +22,7 @@ from fstmorph.grammar.regex.builtins import BUILTINS
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.source import Source, unescaped
 from fstmorph.grammar.weights import parse_weight
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
 MAX_CALL_DEPTH = 50
 UNARY: dict[str, Callable[[Net], Net]] = {

@@ -8,7 +8,6 @@ from typing import Any
 import pywrapfst
 from lark import Token
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, language, one_of
 from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
@@ -16,6 +15,7 @@ from fstmorph.grammar.calculus.replace import ANYWHERE, Context, Match, Rule, Si
 from fstmorph.grammar.calculus.restriction import restrict
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
+from fstmorph.runtime.errors import GrammarError, Place
 
 UPPER, LOWER = Side.UPPER, Side.LOWER
 CONTEXT_SIDES = {"||": (UPPER, UPPER), "//": (LOWER, UPPER), "\\\\": (UPPER, LOWER), "\\/": (LOWER, LOWER)}

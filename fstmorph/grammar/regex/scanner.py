@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lark import Token
 
-from fstmorph.errors import GrammarError
 from fstmorph.grammar.parsing import Node, parse
 from fstmorph.grammar.source import Source
+from fstmorph.runtime.errors import GrammarError
 
 ARROWS = ("->", "<-", "<->", "@->", "@>", "->@", ">@", "<-@", "<@", "@<-", "@<")
 OPERATORS = {

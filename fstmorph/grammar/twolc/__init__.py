@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from fstmorph.errors import GrammarError, Place
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.twolc.application import apply_rules
 from fstmorph.grammar.twolc.constraints import constraints
 from fstmorph.grammar.twolc.reading import RuleFile
 from fstmorph.grammar.twolc.scanner import read_twolc
+from fstmorph.runtime.errors import GrammarError, Place
 
 
 def compose_twolc(compilation: Compilation, lexicon: Net, path: Path) -> Net:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pywrapfst
 
-from fstmorph.errors import Place
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL
 from fstmorph.grammar.calculus.net import Net, graph, machine, optimized, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.twolc.reading import EDGE, OTHER, Pair
+from fstmorph.runtime.errors import Place
 
 BATCH_STATES = 300
 

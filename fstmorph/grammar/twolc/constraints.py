@@ -11,7 +11,6 @@ from typing import Any
 
 from lark import Token
 
-from fstmorph.errors import GrammarError
 from fstmorph.grammar.calculus import operators
 from fstmorph.grammar.calculus.classes import restored
 from fstmorph.grammar.calculus.composition import image
@@ -19,6 +18,7 @@ from fstmorph.grammar.calculus.labels import EPS, MARKER
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, graph, machine, one_of
 from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, union
 from fstmorph.grammar.twolc.reading import EDGE, Binding, Instance, RuleFile, tokens_of
+from fstmorph.runtime.errors import GrammarError
 
 HOLE = one_of([MARKER])
 CHOICES: dict[str, Callable[..., Net]] = {"|": union, "&": intersect, "-": minus}

@@ -9,12 +9,12 @@ from typing import Any
 
 from lark import Token
 
-from fstmorph.errors import GrammarError, Place, did_you_mean
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.parsing import Node, offset_of
 from fstmorph.grammar.source import Source, unescaped
 from fstmorph.grammar.twolc.scanner import SIDES
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
 Pair = tuple[int, int]
 Binding = Mapping[str, str]

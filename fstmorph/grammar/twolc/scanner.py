@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lark import Token
 
-from fstmorph.errors import GrammarError
 from fstmorph.grammar.parsing import Node, parse
 from fstmorph.grammar.source import Source
+from fstmorph.runtime.errors import GrammarError
 
 SYMBOL = r'(?:(?!<=|<\[)[^*+/\\="$?|&^\-{}\[\]():;_!%\t\n\f\v~ ]|%[^\n])+'
 SIDES = re.compile(rf"({SYMBOL}|\?)?(:)?({SYMBOL}|\?)?")

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from fstmorph.kernels import Ints
+from fstmorph.runtime.kernels import Ints
 from fstmorph.trees.brackets import WRAPPERS
 from fstmorph.trees.parsing.forest import HEAD, LEFT, NOTHING, RULE, SAME, TOP, Forest
 from fstmorph.trees.tree import Tree

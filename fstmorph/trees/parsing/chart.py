@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, kernel, offsets
+from fstmorph.runtime.kernels import Floats, Ints, kernel, offsets
 from fstmorph.trees.parsing.forest import NOTHING, SAME, TOP, Forest
 
 LOWER, UPPER = range(2)

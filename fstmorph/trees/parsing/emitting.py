@@ -9,8 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints
-from fstmorph.scorers.hmm.observations import classes_of
+from fstmorph.context.scorers.hmm.observations import classes_of
+from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.trees.parsing.backbone import TAG
 from fstmorph.trees.parsing.lexicon import Lexicon
 

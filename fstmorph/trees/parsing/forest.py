@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Bools, Floats, Ints, kernel, vector_kernel
+from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel, vector_kernel
 
 NOTHING, TOP = range(2)  # symbols. NOTHING is a unary rule's second child, and is always item 0
 HEAD, LEFT, RIGHT, RULE = range(4)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.kernels import Arrays, Floats, offsets
+from fstmorph.runtime.kernels import Arrays, Floats, offsets
 from fstmorph.trees.derivations import Rule
 from fstmorph.trees.parsing import splitting
 from fstmorph.trees.parsing.backbone import TAG, Backbone

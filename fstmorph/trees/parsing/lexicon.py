@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from fstmorph.kernels import Arrays
-from fstmorph.scorers.hmm.observations import Emissions, classes_of
-from fstmorph.sentence import normalize
+from fstmorph.context.scorers.hmm.observations import Emissions, classes_of
+from fstmorph.runtime.kernels import Arrays
+from fstmorph.text.sentence import normalize
 from fstmorph.trees.tree import Tree
 
 Choices = Mapping[str, float]  # a word's tags, with log p(word | tag)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.kernels import Arrays, Floats, Ints, kernel, offsets
+from fstmorph.runtime.kernels import Arrays, Floats, Ints, kernel, offsets
 from fstmorph.trees.derivations import Rule
 from fstmorph.trees.parsing.lexicon import Choices, Lexicon, spelling
 from fstmorph.trees.tree import Tree

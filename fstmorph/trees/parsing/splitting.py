@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, offsets, vector_kernel
+from fstmorph.runtime.kernels import Floats, Ints, offsets, vector_kernel
 from fstmorph.trees.parsing.emitting import Rows, sums_by
 from fstmorph.trees.parsing.forest import RULE, TOP, Forest, Sums, Weights, sums_of
 

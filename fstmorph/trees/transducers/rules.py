@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fstmorph.errors import GrammarError, Place, did_you_mean, shorten
-from fstmorph.limits import MAX_TREE_DEPTH
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, shorten
+from fstmorph.runtime.limits import MAX_TREE_DEPTH
 
 TOKEN = re.compile(r'\s*(?:(#(?:\s.*)?$)|("(?:[^"\\]|\\.)+"|[()]|[^\s()]+))', re.DOTALL)
 VARIABLE = re.compile(r"(?:([\w-]+)\.)?\$(\w+)(?::([^*]+))?(\*)?")

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import chain, product
 from typing import cast
 
-from fstmorph.errors import GrammarError, InputError, did_you_mean
-from fstmorph.files import DEFAULT_ENCODING, Source, name_of, read_lines
-from fstmorph.limits import MAX_TREE_RULES
+from fstmorph.runtime.errors import GrammarError, InputError, did_you_mean
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
+from fstmorph.runtime.limits import MAX_TREE_RULES
 from fstmorph.trees.automaton import TreeAutomaton
 from fstmorph.trees.brackets import ROOT
 from fstmorph.trees.derivations import Rule

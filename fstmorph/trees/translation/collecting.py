@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, are_first, offsets, sizes_of
+from fstmorph.runtime.kernels import Floats, Ints, are_first, offsets, sizes_of
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.translation.extraction import MOST_GAPS, Cut, decoding_cuts, frontier_of
 from fstmorph.trees.translation.table import GAP, LOOSE, NO_LABEL, RULE_FEATURES, Table

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from fstmorph.errors import InputError, Place, shorten
-from fstmorph.files import DEFAULT_ENCODING, Source, name_of, read_lines
-from fstmorph.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
+from fstmorph.runtime.errors import InputError, Place, shorten
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
+from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
 from fstmorph.trees.brackets import placed_trees
 from fstmorph.trees.tree import Tree
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, kernel, unnamed, wide
+from fstmorph.runtime.kernels import Floats, Ints, kernel, unnamed, wide
 from fstmorph.trees.translation.extraction import MOST_GAPS
 from fstmorph.trees.translation.ngrams import END, ORDER, START, Ngrams, log_probability, mixed
 from fstmorph.trees.translation.table import COPY, GAP, GLUE, NO_LABEL, RULE_FEATURES, Table

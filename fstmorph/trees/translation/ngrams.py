@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.kernels import Floats, Ints, kernel, ranges, sizes_of
+from fstmorph.runtime.kernels import Floats, Ints, kernel, ranges, sizes_of
 
 ORDER = 4
 UNKNOWN, START, END = range(3)  # the first word numbers

@@ -6,7 +6,7 @@ those its variants: the labels of its root and its variables, with the shape of 
 
 from typing import NamedTuple
 
-from fstmorph.kernels import Floats, Ints
+from fstmorph.runtime.kernels import Floats, Ints
 
 GAP = 0  # a source symbol. On the target side, the source's variable n is -1 - n
 GLUE, COPY = range(2)  # the first rules: two parts side by side, and an unknown word

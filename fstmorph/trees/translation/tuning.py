@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.errors import DependencyError
-from fstmorph.kernels import Floats
+from fstmorph.runtime.errors import DependencyError
+from fstmorph.runtime.kernels import Floats
 
 ROUNDS, PASSES, REACH = 5, 3, 0.6
 STEPS = np.array([0.0, *(sign * size for size in np.geomspace(0.01, 1, 9) for sign in (1, -1))])

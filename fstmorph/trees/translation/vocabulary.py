@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from fstmorph.agreement import AGREEING
-from fstmorph.casing import Alphabet
-from fstmorph.errors import InputError
-from fstmorph.features import POS, features_of, meanings
-from fstmorph.model import Model
+from fstmorph.context.agreement import AGREEING
 from fstmorph.morphology import Morphology
-from fstmorph.sentence import Sentence, Word, normalize
-from fstmorph.tags import Tag
+from fstmorph.pipeline.model import Model
+from fstmorph.runtime.errors import InputError
+from fstmorph.text.casing import Alphabet
+from fstmorph.text.features import POS, features_of, meanings
+from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.tags import Tag
 
 SHORTEST_PART, LONGEST_LINK, LONGEST_SPLIT = 4, 2, 60
 Target = str | tuple[str, str]  # a word, or a slot's lemma and constraint

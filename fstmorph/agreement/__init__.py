@@ -1,5 +1,0 @@
-"""Which words of a sentence agree, as learned from a treebank's dependency trees."""
-
-from fstmorph.agreement.links import AGREEING, Agreement
-
-__all__ = ["AGREEING", "Agreement"]

@@ -1,0 +1,31 @@
+"""`reinflect`, which changes each line on its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fstmorph.cli.jobs.job import Job, placed
+from fstmorph.cli.jobs.pieces import Bad, Piece
+from fstmorph.cli.jobs.tally import Tally
+from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.files import check_line
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reinflecting(Job):
+    changes: Sequence[str]
+    names_lines: bool = True
+
+    def prepare(self) -> None:
+        _ = self.model.analyzer
+
+    def run(self, piece: Piece, tally: Tally) -> Iterator[str]:
+        for number, line in enumerate(piece.lines, piece.number):
+            try:
+                check_line(line, Place(piece.name, number), self.encoding)
+                changed = self.model.reinflect(line, *self.changes) if line.strip() else line
+            except InputError as error:
+                bad = Bad(line, error)
+                changed = self.passed(
+                    placed(bad, Place(piece.name, number)) if self.names_lines else bad, piece.formats, tally
+                )
+            yield changed

@@ -1,0 +1,54 @@
+"""The options of commands that stream, and running one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fstmorph.cli.options import source_of, target_of
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_WORKERS
+
+if TYPE_CHECKING:
+    from fstmorph.cli.jobs.job import Job
+
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--input",
+        "-i",
+        metavar="FILE",
+        help="Read this, not standard input. Also a folder, a quoted pattern or several.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output. For many inputs, a folder."),
+]
+Workers = Annotated[int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="Use this many cores.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the files over this Dask cluster.")]
+KeepGoing = Annotated[bool, typer.Option("--keep-going", help="Pass a bad sentence through unchanged, and count it.")]
+
+
+def run(
+    job: "Job",
+    arguments: Sequence[str] | None,
+    inputs: Sequence[Path] | None,
+    output: Path | None,
+    workers: int,
+    scheduler: str | None,
+) -> None:
+    from fstmorph.cli.jobs.folder import is_many
+    from fstmorph.cli.jobs.running import run_many, run_one
+
+    inputs, target = inputs or [], target_of(output)
+    source = source_of(arguments, inputs[0] if inputs else None)
+    if scheduler and (workers > 1 or not isinstance(source, Path)):
+        raise InputError("a cluster takes files with --input, and has its own workers. Leave out text and --workers.")
+    if scheduler or is_many(inputs, target):
+        tally = run_many(job, inputs, target, workers, scheduler)
+    else:
+        tally = run_one(job, source, target, workers)
+    for notice in tally.notices():
+        typer.echo(f"fstmorph: {notice}", err=True)

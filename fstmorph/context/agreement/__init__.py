@@ -1,0 +1,5 @@
+"""Which words of a sentence agree, as learned from a treebank's dependency trees."""
+
+from fstmorph.context.agreement.links import AGREEING, Agreement
+
+__all__ = ["AGREEING", "Agreement"]

@@ -1,0 +1,36 @@
+"""How often the corpus has each word and each pair of words. They are kept by checksum, to be small."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from fstmorph.context.scorers.crf.vocabulary import key_of
+from fstmorph.runtime.kernels import Floats, Ints
+from fstmorph.text.sentence import Sentence
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    codes: Ints
+    counts: Ints
+
+    @staticmethod
+    def learn(sentences: Iterable[Sentence]) -> "Counts":
+        keys = ([key_of(word.form) for word in sentence.words] for sentence in sentences)
+        seen = Counter(_code(text) for own in keys for text in (*own, *map(" ".join, pairwise(["", *own, ""]))))
+        codes = sorted(seen)
+        return Counts(np.array(codes, np.int32), np.array([min(seen[code], 127) for code in codes], np.int8))
+
+    def beside(self, left: str, keys: Sequence[str], right: str) -> Floats:
+        """[keys, 3]: alone, after the left word, and before the right one."""
+        codes = np.array([list(map(_code, (key, f"{left} {key}", f"{key} {right}"))) for key in keys], np.int32)
+        places = np.searchsorted(self.codes, codes).clip(max=len(self.codes) - 1)
+        return np.where(self.codes[places] == codes, self.counts[places], 0).astype(float)
+
+
+def _code(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) - 2**31

@@ -1,0 +1,165 @@
+"""How the network sees a string: a bag of its affixes and shape, and the tags that it had in training."""
+
+import re
+import struct
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import groupby, repeat
+
+import numpy as np
+
+from fstmorph.runtime.caching import ROOM, Memo
+from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
+from fstmorph.text.casing import Casing
+from fstmorph.text.sentence import normalize
+
+SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
+PREFIX_LENGTHS = (1, 2, 3)
+BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)
+WHOLE_WORD = 0  # the place of the word itself in its bag
+MAX_CUES = 40_000
+UNKNOWN = 0
+_PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_ROW = struct.Struct(f"{BAG_SIZE + 2}i")
+_DIGIT = re.compile(r"\d")
+
+
+@lru_cache(1 << 14)
+def key_of(text: str) -> str:
+    """The spelling under which a form or lemma is counted."""
+    if text.isascii() and text.isalpha():
+        return text.lower()
+    return _DIGIT.sub("0", normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES))
+
+
+def cues_of(text: str) -> list[str]:
+    """`BAG_SIZE` names, where an affix longer than the word is empty."""
+    key = key_of(text)
+    return [
+        f"w{key}",
+        f"#{_shape(normalize(text[:24]))}",
+        *[f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS],
+        *[f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS],
+    ]
+
+
+def _shape(text: str) -> str:
+    if text.isalpha() and text.islower():
+        return "a"
+    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else "." for c in text)
+    return "".join(kind * (min(2, len(list(run))) if kind == "A" else 1) for kind, run in groupby(kinds))[:5]
+
+
+def frequent_cues(texts: Iterable[str]) -> list[str]:
+    """The cues worth a vector: words seen often enough, and affixes that words share."""
+    tokens: Counter[str] = Counter()
+    keys: dict[str, set[str]] = {}
+    for text, count in Counter(texts).items():
+        cues = cues_of(text)
+        for cue in filter(None, cues):
+            tokens[cue] += count
+            keys.setdefault(cue, set()).add(cues[WHOLE_WORD])
+    useful = [cue for cue, count in tokens.most_common() if count >= 3 and (cue[0] in "w#" or len(keys[cue]) > 1)]
+    return ["", *useful[: MAX_CUES - 1]]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Sparse counts: word `words[i]` of a batch was seen `counts[i]` times with tag `tags[i]`."""
+
+    words: Ints
+    tags: Ints
+    counts: Ints
+
+    def features(self, size: int) -> tuple[Floats, Floats, Floats]:
+        """Each entry's features and its share of its word; and how well known each of the `size` words is."""
+        totals, counts = np.bincount(self.words, self.counts, size).astype(np.float32), self.counts.astype(np.float32)
+        shares = counts / (totals[self.words] + 0.5)
+        of_counts = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
+        return of_counts, shares, np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1)
+
+
+@dataclass(frozen=True, slots=True)
+class TagCounts:
+    """How often each key had each tag, in compressed rows."""
+
+    starts: Ints
+    tags: Ints
+    counts: Ints
+
+    @staticmethod
+    def count(keys: Ints, tags: Ints, key_count: int) -> "TagCounts":
+        known = keys != UNKNOWN
+        pairs, counts = np.unique(np.stack([keys[known], tags[known]], axis=1), axis=0, return_counts=True)
+        starts = offsets(np.bincount(pairs[:, 0], minlength=key_count))
+        return TagCounts(starts.astype(np.int32), pairs[:, 1].astype(np.int32), counts.astype(np.int32))
+
+    def of(self, keys: Ints) -> Evidence:
+        sizes = self.starts[keys + 1] - self.starts[keys]
+        entries = ranges(self.starts[keys], sizes)
+        return Evidence(np.repeat(np.arange(len(keys)), sizes), self.tags[entries], self.counts[entries])
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Numbers for cues and keys. Number 0 of each is for the unknown ones."""
+
+    cues: list[str]
+    keys: list[str]
+    with_vectors: list[str] = field(default_factory=list)
+
+    @cached_property
+    def _cue_numbers(self) -> dict[str, int]:
+        return {cue: number for number, cue in enumerate(self.cues)}
+
+    @cached_property
+    def _key_numbers(self) -> dict[str, int]:
+        return {key: number for number, key in enumerate(self.keys)}
+
+    @cached_property
+    def _vector_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.with_vectors, 1)}
+
+    def _vector(self, text: str) -> int:
+        numbers, text = self._vector_numbers, normalize(text)
+        return numbers.get(text) or numbers.get(text.lower()) or numbers.get(text.capitalize(), UNKNOWN)
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        """Bags [texts, BAG_SIZE + 1], each ending in its pretrained vector's number, and key numbers [texts]."""
+        rows = np.frombuffer(b"".join(self._encoded.all(texts)), np.int32).reshape(len(texts), BAG_SIZE + 2)
+        return rows[:, :-1].copy(), rows[:, -1].copy()
+
+    @cached_property
+    def _encoded(self) -> Memo[str, bytes]:
+        return Memo(lambda texts: map(self._encode, texts), ROOM // 2)
+
+    def _encode(self, text: str) -> bytes:
+        if not text:
+            return bytes(_ROW.size)
+        cues = map(self._cue_numbers.get, cues_of(text), repeat(UNKNOWN))
+        vector = self._vector(text) if self.with_vectors else UNKNOWN
+        return _ROW.pack(*cues, vector, self._key_numbers.get(key_of(text), UNKNOWN))
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """What training showed of each key: its tags as a form, and its tags and casings as a lemma."""
+
+    forms: TagCounts
+    lemmas: TagCounts
+    casings: Floats  # [keys, casings], away from the start of a sentence
+
+    def to_arrays(self) -> Arrays:
+        tables = {"forms": self.forms, "lemmas": self.lemmas}
+        arrays = {f"{side}.{name}": getattr(tables[side], name) for side in tables for name in TagCounts.__slots__}
+        return {name: narrowed(own) for name, own in {**arrays, "casings": self.casings.astype(np.int32)}.items()}
+
+    @staticmethod
+    def from_arrays(arrays: Arrays) -> "Statistics":
+        forms, lemmas = (
+            TagCounts(*(arrays[f"{side}.{name}"].astype(np.int32) for name in TagCounts.__slots__))
+            for side in ("forms", "lemmas")
+        )
+        return Statistics(forms, lemmas, arrays["casings"].astype(np.float32).reshape(-1, len(Casing)))

@@ -1,5 +1,0 @@
-"""Changing a word's features so that the words that agree with it follow."""
-
-from fstmorph.reinflection.reinflector import Reinflector
-
-__all__ = ["Reinflector"]

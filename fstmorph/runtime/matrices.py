@@ -1,0 +1,93 @@
+"""Products with a fixed weight matrix, for running networks on a CPU.
+
+BLAS rearranges the weights at every call, which costs more than a few rows' products, and its rounding depends on
+the number of rows. Here they are rearranged once, and a row gives the same bits in any batch.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from fstmorph.runtime.kernels import Floats, kernel
+
+# A tile of sums stays in registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
+TILE_ROWS, PANEL = 6, 64 if binding.get_host_cpu_features().get("avx512f") else 16
+BLOCK_ROWS, CACHE_LINE = 16 * TILE_ROWS, 64
+
+
+class Matrix:
+    """`matrix(values)` is `values @ weights.T + bias`, as in torch's `Linear`."""
+
+    def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
+        self._width, depth = weights.shape
+        padded = np.zeros((-(-self._width // PANEL) * PANEL, depth + 1), np.float32)
+        padded[: self._width, :-1], padded[: self._width, -1] = weights, 0 if bias is None else bias
+        self._panels = _aligned((len(padded) // PANEL, depth + 1, PANEL))
+        self._panels[:] = padded.reshape(-1, PANEL, depth + 1).transpose(0, 2, 1)
+
+    def __call__(self, values: Floats) -> Floats:
+        if values.shape[1:] != (self._panels.shape[1] - 1,):
+            raise ValueError("the values don't fit the matrix")
+        sums = np.empty((len(values), len(self._panels) * PANEL), np.float32)
+        _multiply(np.ascontiguousarray(values, np.float32), self._panels, sums)
+        return np.ascontiguousarray(sums[:, : self._width])
+
+
+def _aligned(shape: tuple[int, ...]) -> Floats:
+    """A load that straddles two cache lines takes twice as long."""
+    spare = np.empty(math.prod(shape) + CACHE_LINE, np.float32)
+    return spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :][: math.prod(shape)].reshape(shape)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _tile(_: Any, values: Any, panels: Any, sums: Any, row: Any, panel: Any) -> Any:
+    """Past the last row, that row is computed again. A panel's last row is the bias."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        left, right, result = (
+            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in range(3)
+        )
+        (count, depth), (first, number) = cgutils.unpack_tuple(builder, left.shape), arguments[3:]
+        vector, constant = ir.VectorType(ir.FloatType(), PANEL), count.type
+        last, zeros = builder.sub(count, constant(1)), ir.Constant(ir.VectorType(ir.IntType(32), PANEL), None)
+
+        def at(array: Any, outer: Any, stride: Any, inner: Any) -> Any:
+            return builder.gep(array.data, [builder.add(builder.mul(outer, stride), inner)])
+
+        def weights(step: Any) -> Any:
+            line = builder.add(builder.mul(number, builder.add(depth, constant(1))), step)
+            return builder.load(
+                builder.bitcast(at(right, line, constant(PANEL), constant(0)), vector.as_pointer()), align=4
+            )
+
+        rows = [builder.add(first, constant(offset)) for offset in range(TILE_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", own, last), own, last) for own in rows]
+        totals = [cgutils.alloca_once_value(builder, weights(depth)) for _ in rows]
+        with cgutils.for_range(builder, depth) as loop:
+            line = weights(loop.index)
+            for own, total in zip(rows, totals, strict=True):
+                value = builder.insert_element(
+                    vector(None), builder.load(at(left, own, depth, loop.index)), constant(0)
+                )
+                product = builder.fmul(builder.shuffle_vector(value, value, zeros), line, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        width, column = cgutils.unpack_tuple(builder, result.shape)[1], builder.mul(number, constant(PANEL))
+        for own, total in zip(rows, totals, strict=True):
+            builder.store(
+                builder.load(total), builder.bitcast(at(result, own, width, column), vector.as_pointer()), align=4
+            )
+
+    return types.void(values, panels, sums, types.intp, types.intp), generate
+
+
+@kernel
+def _multiply(values: Floats, panels: Floats, sums: Floats) -> None:
+    for block in range(0, len(values), BLOCK_ROWS):
+        for panel in range(len(panels)):
+            for row in range(block, min(block + BLOCK_ROWS, len(values)), TILE_ROWS):
+                _tile(values, panels, sums, row, panel)

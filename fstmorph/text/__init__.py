@@ -1,0 +1,1 @@
+"""Tags, words, sentences and tokens, and the file formats that hold them."""

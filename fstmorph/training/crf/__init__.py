@@ -1,0 +1,1 @@
+"""Training the neural CRF that `context.scorers.crf` runs."""

@@ -1,0 +1,207 @@
+"""Training the CRF: the exact likelihood of pruned lattices, plus each view's own softmax loss."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from fstmorph.context.scorers.crf.batch import Batch, buckets
+from fstmorph.context.scorers.crf.marks import Marks
+from fstmorph.context.scorers.crf.network import IMPOSSIBLE, Network, Reading, log_partition, path_score
+from fstmorph.context.scorers.crf.scorer import CrfScorer
+from fstmorph.context.scorers.crf.sizes import Sizes
+from fstmorph.context.scorers.crf.vocabulary import Vocabulary, frequent_cues, key_of
+from fstmorph.runtime.kernels import Arrays
+from fstmorph.runtime.networks import Optimizer, copied, find_device, half_precision, has_bfloat16, seeded
+from fstmorph.text.casing import Alphabet
+from fstmorph.text.sentence import Sentence
+from fstmorph.text.tagset import Tagset
+from fstmorph.training.crf.dev import Dev
+from fstmorph.training.crf.examples import Examples, Gold
+from fstmorph.training.crf.vectors import Vectors
+
+TRAINING_TAGS = 8
+LEARNING_RATE = 5e-3
+VISIBLE_WEIGHT = 0.3
+CONTEXT_WEIGHT = 0.5
+CRF_WEIGHT = 0.5
+MARKS_WEIGHT = 0.25
+WARM_UP_STEPS = 100
+AVERAGE_EVERY = 4
+PAIR_STEPS, PAIR_RATE, MOSTLY_SLOTS = 400, 2e-2, np.array([(1.0, 0.5, 1.0)])
+PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
+ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
+# What one network learns from a tiny corpus is much a matter of chance, so that gets an ensemble.
+MOST_NETWORKS, ENSEMBLE_WORDS = 5, 6500  # all members together read about this many words in an epoch
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """`done` is the share of the planned epochs that have run."""
+
+    epoch: int
+    epochs: int
+    done: float
+    best_epoch: int
+    best_accuracy: float
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Sizes and schedule for a corpus, so that nobody has to tune them."""
+
+    sizes: Sizes
+    batch_words: int
+    epochs: int
+    usual_epochs: int
+    dropout: float
+    decay: float
+    networks: int
+
+    @staticmethod
+    def for_corpus(words: int, cues: int, epochs: int | None) -> "Plan":
+        def by_size(*values: float) -> float:
+            return float(np.interp(np.log10(words), (3, 4, 5, 6), values))
+
+        width = 64 if words < 3_000 else 128 if words < 40_000 else 192
+        sizes = Sizes(
+            cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6, pairs=24
+        )
+        usual = round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
+        batch_words = min(800, max(100, round(2.5 * words**0.5)))
+        dropout, decay = by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1)
+        networks = 1 if epochs and epochs < usual else min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // words))
+        return Plan(sizes, batch_words, epochs or usual, usual, dropout, decay, networks)
+
+
+def fit(
+    train: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    tagset: Tagset,
+    alphabet: Alphabet,
+    *,
+    vectors: Vectors | None,
+    seed: int,
+    device: str,
+    epochs: int | None,
+    report: Callable[[Progress], None],
+) -> tuple[CrfScorer, Progress]:
+    words = [word for sentence in train for word in sentence.words]
+    cues = frequent_cues(text for word in words for text in (word.form, word.lemma) if text)
+    vocabulary, marks = Vocabulary(cues, _keys(train), vectors.words if vectors else []), Marks.learn(words)
+    examples = Examples(train, vocabulary, tagset, alphabet, marks)
+    plan = Plan.for_corpus(len(words), len(cues), epochs)
+    checks = Dev.of(Examples(dev, vocabulary, tagset, alphabet, marks), examples.statistics) if dev else None
+    shape = (len(vectors.words) + 1, vectors.values.shape[1]) if vectors else ()
+    sizes, networks, place = replace(plan.sizes, marks=marks.sizes, vectors=shape), list[Arrays](), find_device(device)
+
+    def report_share(state: Progress) -> None:
+        report(replace(state, done=(len(networks) + state.done) / plan.networks))
+
+    for own_seed in range(seed, seed + plan.networks):
+        with seeded(own_seed, place):
+            network = Network(sizes, tagset, plan.dropout)
+            if vectors:
+                network.pretrained[1:] = torch.from_numpy(vectors.values)
+            random = np.random.default_rng(own_seed)
+            network, progress = _optimize(network.to(place), plan, examples, checks, random, report_share)
+            learn_pairs(network, plan, examples, np.random.default_rng(own_seed))
+        networks.append({name: own for name, own in network.weights().items() if name != "pretrained" or not networks})
+    scorer = CrfScorer(sizes, networks, vocabulary, examples.statistics, tagset, marks, device)
+    temperature = np.array(checks.temperature(scorer) if checks else 1, np.float16)
+    return replace(scorer, networks=[networks[0] | {"temperature": temperature}, *networks[1:]]), progress
+
+
+def recounted(scorer: CrfScorer, sentences: Sequence[Sentence], alphabet: Alphabet) -> CrfScorer:
+    """With the counts of these sentences, so that a dev set carved from the corpus isn't lost to it."""
+    vocabulary = replace(scorer.vocabulary, keys=_keys(sentences))
+    statistics = Examples(sentences, vocabulary, scorer.tagset, alphabet, scorer.marks).statistics
+    return replace(scorer, vocabulary=vocabulary, statistics=statistics)
+
+
+def _keys(sentences: Sequence[Sentence]) -> list[str]:
+    return sorted({"", *(key_of(text) for own in sentences for word in own.words for text in (word.form, word.lemma))})
+
+
+def _optimize(
+    network: Network,
+    plan: Plan,
+    examples: Examples,
+    dev: Dev | None,
+    random: np.random.Generator,
+    report: Callable[[Progress], None],
+) -> tuple[Network, Progress]:
+    """With no dev set, the last epoch is the best."""
+    seen, optimizer = examples.statistics, Optimizer(network, plan.decay)
+    multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
+    average = copied(network).eval()
+    best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
+    accuracies: list[float] = []
+    for epoch in range(1, plan.epochs + 1):
+        order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
+        batches = list(buckets(order, examples.lengths, plan.batch_words))
+        for position, chosen in enumerate(random.permutation(len(batches))):
+            steps += 1
+            done = (epoch - 1 + position / len(batches)) / plan.epochs
+            rate = LEARNING_RATE * min(steps / WARM_UP_STEPS, 1, 1.5 * (1 - done))
+            batch, gold = examples.batch(batches[chosen], seen, random, training=True, multiple=multiple)
+            optimizer.step(_loss(network, batch, gold, multiple > 1) / plan.batch_words, rate)
+            if steps % AVERAGE_EVERY == 0:
+                _blend(average, network, max(AVERAGE_EVERY / (2 * len(batches) + AVERAGE_EVERY), 8 / (steps + 4)))
+            report(Progress(epoch, plan.epochs, done, best_epoch, best_accuracy))
+        accuracy = dev.slot_accuracy(average) if dev else 0.0
+        # An earlier epoch has to be better by more than chance would have it.
+        if accuracy >= best_accuracy - 0.5 / math.sqrt(dev.words if dev else 1):
+            best, best_epoch, best_accuracy = copied(average), epoch, accuracy
+        accuracies.append(accuracy)
+        if dev and epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
+            break
+    return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
+
+
+def learn_pairs(network: Network, plan: Plan, examples: Examples, random: np.random.Generator) -> None:
+    """The transitions between slots, on sentences that are mostly slots. The rest of the network stays as it is."""
+    seen, optimizer = examples.statistics, Optimizer(network.pairs, plan.decay / 10)
+    batches = list(buckets(np.argsort(examples.lengths, kind="stable"), examples.lengths, plan.batch_words))
+    steps = min(PAIR_STEPS, min(3, plan.epochs) * len(batches))
+    network.train().requires_grad_(False).pairs.requires_grad_(True)
+    for step, chosen in enumerate(random.integers(0, len(batches), steps)):
+        batch, gold = examples.batch(batches[chosen], seen, random, training=True, masking=MOSTLY_SLOTS)
+        reading = network(batch)
+        loss = lattice_loss(network, reading, network.tensor(gold.tags), reading.is_slot).sum()
+        optimizer.step(loss / plan.batch_words, PAIR_RATE * min(1, 1.5 * (1 - step / steps)))
+    network.eval().requires_grad_(True)
+
+
+@torch.no_grad()
+def _blend(average: Network, network: Network, share: float) -> None:
+    for averaged, current in zip(average.parameters(), network.parameters(), strict=True):
+        averaged.lerp_(current, share)
+
+
+def _loss(network: Network, batch: Batch, gold: Gold, is_rounded: bool) -> Tensor:
+    tags, has_lemma = network.tensor(gold.tags), network.tensor(gold.has_lemma)
+    with half_precision(tags.device, is_rounded):
+        reading = network(batch)
+        marks = -network.marks(reading, slice(None)).gather(1, network.tensor(gold.marks))
+    as_slots = functional.nll_loss(reading.as_slots.log_probabilities, tags, reduction="none")
+    as_visible = functional.nll_loss(reading.as_visible.log_probabilities, tags, reduction="none")
+    casing = -reading.casing.masked_fill(~network.tensor(gold.casings), IMPOSSIBLE).logsumexp(1)
+    local: Tensor = ((as_slots + casing) * has_lemma).sum() + VISIBLE_WEIGHT * (as_visible * ~reading.is_slot).sum()
+    local += MARKS_WEIGHT * ((marks[:, :-1].sum(1) * has_lemma).sum() + marks[:, -1].sum())
+    from_context = functional.cross_entropy(reading.from_context, tags, reduction="sum")
+    return local + CONTEXT_WEIGHT * from_context + CRF_WEIGHT * lattice_loss(network, reading, tags).sum()
+
+
+def lattice_loss(network: Network, reading: Reading, tags: Tensor, is_slot: Tensor | None = None) -> Tensor:
+    """Minus the log probability of each sentence's tags, among each word's gold tag and its best rivals."""
+    view = reading.as_shown()
+    ranking = view.log_probabilities.detach().scatter(1, tags[:, None], math.inf)
+    kept = ranking.topk(min(TRAINING_TAGS, ranking.shape[1])).indices
+    nodes, edges = network.potentials(view, kept, reading.grid, is_slot)
+    gold_path = torch.zeros_like(reading.grid)
+    return log_partition(nodes, edges, reading.filled) - path_score(nodes, edges, reading.filled, gold_path)

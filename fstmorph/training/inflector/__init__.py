@@ -1,0 +1,1 @@
+"""Training the neural inflector that `morphology.inflector` runs."""
