@@ -12,7 +12,7 @@ import fstmorph
 from fstmorph import Sentence, Word
 from fstmorph.context.decoding import chunks
 from fstmorph.lattice.tables import choices_at
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 
 BINS = 15
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from fstmorph import Sentence, Word, read_sentences
 from fstmorph.context.decoding import chunks
 from fstmorph.runtime.files import read_lines
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import features_of
-from fstmorph.text.sentence import normalize
 from fstmorph.text.tags import Tag
 
 

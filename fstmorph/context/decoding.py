@@ -17,7 +17,6 @@ from fstmorph.lattice.alternatives import differing, variants
 from fstmorph.lattice.forms import Option
 from fstmorph.lattice.mixture import mixture
 from fstmorph.lattice.results import LISTED
-from fstmorph.messages.typed import typed_casings
 from fstmorph.morphology import Candidate, Morphology
 from fstmorph.morphology.inflector.speller import Request, Speller
 from fstmorph.runtime.errors import InputError, shorten
@@ -27,6 +26,7 @@ from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tagset import Match
+from fstmorph.text.typed_case import typed_casings
 
 CHUNK_WORDS = 20_000
 LEAST_CASING = 0.02

@@ -13,7 +13,6 @@ from fstmorph.lattice import Lattice, SlotForms, Trellis
 from fstmorph.lattice.alternatives import differing, variants
 from fstmorph.lattice.forms import COPIED
 from fstmorph.lattice.mixture import mixture
-from fstmorph.messages.typed import typed_casings
 from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.runtime.errors import ConstraintError, shorten
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
@@ -21,6 +20,7 @@ from fstmorph.text.casing import Casing
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import NO_TAG, Tag
+from fstmorph.text.typed_case import typed_casings
 
 SLOT_TAGS = 64
 

@@ -14,8 +14,8 @@ from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus.cells import SPACE, TAB, separator_of, split_cells
-from fstmorph.text.sentence import normalize
 from fstmorph.text.tags import Tag
 
 HEADINGS = (

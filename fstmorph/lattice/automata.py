@@ -11,8 +11,9 @@ import numpy as np
 from fstmorph.fst.openfst import Fst, import_pynini, plain_name
 from fstmorph.lattice.paths import Automaton
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.contractions import Contractions
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.sentence import Sentence
 
 Subset = tuple[tuple[int, float], ...]  # states of the FST, each with its cost beyond the best one's
 DEAD = (None, -math.inf)

@@ -20,8 +20,8 @@ from fstmorph.runtime.errors import ConstraintError, InputError, shorten
 from fstmorph.runtime.files import PathLike
 from fstmorph.runtime.kernels import Bools
 from fstmorph.runtime.limits import MAX_NBEST, MAX_SAMPLED_WORDS
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import features_of
-from fstmorph.text.sentence import normalize
 from fstmorph.text.tags import Tag
 
 if TYPE_CHECKING:

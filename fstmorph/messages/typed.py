@@ -1,20 +1,16 @@
 """From a line of text with slots to a sentence: tokens, spacing, constraints and sentence breaks."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
-from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.text.corpus.text import TypedSlot, split_slots
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.splitting import LINE_BREAK
-
-FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")
-CLOSERS = frozenset("\"'’”»)]")
+from fstmorph.text.typed_case import CLOSERS, has_full_stop
 
 
 def parse_text(
@@ -49,26 +45,6 @@ def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) 
     lemmas = [slot.lemma] if "/" in slot.lemma and is_lemma(slot.lemma) else slot.lemmas
     constraint = tagset.parse_constraint(slot.constraint, slot.place)
     return Word("", "/".join(lemmas), constraint, "", tuple(lemmas) if len(lemmas) > 1 else ())
-
-
-def typed_casings(sentence: Sentence) -> dict[int, Casing]:
-    """The case that typed text asks of some words. A fragment, with no full stop around it, gets no first capital."""
-    casings: dict[int, Casing] = {}
-    words = sentence.words
-    for start, stop in sentence.spans if sentence.typed else []:
-        if has_full_stop(words, start) or has_full_stop(words, stop):
-            casings[first_word(sentence, start, stop)] = Casing.CAPITAL
-        if is_shouted(words[start:stop]):
-            casings |= {i: Casing.UPPER for i in range(start, stop) if in_capitals(words[i].lemma)}
-    return casings
-
-
-def has_full_stop(words: Sequence[Word], stop: int) -> bool:
-    """Whether the words before `stop` end as a sentence does, perhaps inside quotes or brackets."""
-    for index in range(stop - 1, max(-1, stop - 5), -1):
-        if words[index].form not in CLOSERS:
-            return bool(FULL_STOP.fullmatch(words[index].form))
-    return False
 
 
 def _starts_sentence(words: Sequence[Word], index: int) -> bool:

@@ -21,8 +21,8 @@ from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import Features, conflict, features_of, joined_tag
-from fstmorph.text.sentence import normalize
 from fstmorph.text.tags import Tag
 
 MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken

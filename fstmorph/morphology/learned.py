@@ -25,8 +25,9 @@ from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.standalone import answers
 from fstmorph.morphology.tiers import Tier
 from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import CaseHabits
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 

@@ -17,8 +17,9 @@ from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import ROOM, Memo
 from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing
-from fstmorph.text.sentence import Word, normalize
+from fstmorph.text.sentence import Word
 
 LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
 # The log odds that a lemma gains, by logistic regression on the dev sets of four languages.

@@ -14,8 +14,8 @@ from typing import Any
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
 from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import POS, Features, conflict, features_of
-from fstmorph.text.sentence import normalize
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 from fstmorph.context.decoding import Decoder, chunks
 from fstmorph.morphology.inflector.speller import Request
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus import refuse_slots
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.sentence import Sentence, Word
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,8 +14,8 @@ from fstmorph.morphology import Candidate
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import GrammarError, InputError, Place
 from fstmorph.runtime.files import read_lines
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus.cells import TAB, separator_of, split_cells
-from fstmorph.text.sentence import normalize
 
 HEADER = re.compile(r"(analysis|lemma|upper|input)\t(form|word|surface|lower|output)\b.*", re.IGNORECASE)
 

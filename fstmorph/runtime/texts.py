@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.runtime.kernels import SCATTER, Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 
 LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
 TABLE_SIZE, CACHED_BYTES = 1 << 18, 6_000_000

@@ -12,7 +12,8 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import Any
 
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import Sentence, Word
 
 HABIT_SHARE = 0.7
 HABIT_PRIOR_WORDS = 3

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
-from fstmorph.text.sentence import MultiwordToken, Sentence, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import MultiwordToken, Sentence
 
 LEAST_SHARE, LEAST_COUNT = 0.9, 2
 

@@ -1,16 +1,10 @@
 """Words and sentences, as every reader gives them."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fstmorph.runtime.errors import NOWHERE, Place
 from fstmorph.text.tags import NO_TAG, Tag
-
-
-def normalize(text: str) -> str:
-    """The one spelling of accents that models hold."""
-    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True, slots=True)

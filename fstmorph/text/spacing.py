@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import Sentence
 
 BOUND_SHARE = 0.6
 Key = tuple[str, str]

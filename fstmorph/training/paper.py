@@ -11,13 +11,14 @@ from torch import Tensor
 from fstmorph.context.scorers import Query
 from fstmorph.context.scorers.crf.vocabulary import key_of
 from fstmorph.context.scorers.paper.scorer import Network, PaperScorer, of_one_length
-from fstmorph.runtime.networks import copied, find_device, seeded
+from fstmorph.runtime.networks import find_device
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.examples import MASKING
 from fstmorph.training.crf.fitting import Progress
 from fstmorph.training.crf.vectors import Vectors
+from fstmorph.training.optimizing import copied, seeded
 
 EPOCHS, LEARNING_RATE, BATCH_WORDS, DEV_SENTENCES = 20, 1e-3, 400, 500
 

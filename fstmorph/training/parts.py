@@ -20,8 +20,9 @@ from fstmorph.pipeline.evaluation import masked_copy
 from fstmorph.runtime.files import PathLike
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.runtime.progress import Bar
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.contractions import Contractions
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.sentence import Sentence
 from fstmorph.text.spacing import BoundForms
 from fstmorph.training.crf.vectors import Vectors
 

@@ -12,7 +12,8 @@ from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_TAGS, MAX_WORD_CHARACTERS
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
 ITERATIONS, LEAST_COUNT = 4, 0.01

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, did_you_mean, shorten
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 

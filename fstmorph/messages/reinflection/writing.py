@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from fstmorph.morphology import Morphology
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing, first_word, in_capitals
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.features import POS, has_value
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.sentence import Sentence, Word
 
 
 def written(old: Sentence, new: Sentence, morphology: Morphology, contractions: Contractions) -> str:

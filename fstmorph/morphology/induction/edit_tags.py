@@ -11,7 +11,8 @@ from functools import cache
 
 from fstmorph.fst.symbols import EPSILON
 from fstmorph.morphology.induction.edits import edits_between
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import NO_TAG, Tag
 
 LONGEST, LEAST_COUNT, MOST_ENDINGS = 5, 3, 300

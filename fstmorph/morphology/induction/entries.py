@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.sentence import Sentence, normalize
+from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 
 

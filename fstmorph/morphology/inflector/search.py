@@ -16,7 +16,7 @@ from fstmorph.morphology.inflector.actions import COPY, EDGE, END, STEP, WRITE, 
 from fstmorph.morphology.inflector.sources import Task, conditions
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, are_first
 from fstmorph.runtime.matrices import Matrix
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 
 BEAM, MARGIN = 5, 6.0  # a hypothesis this many nats behind the best is dropped
 BATCH, MOST_WRITES = 256, 48

@@ -15,7 +15,7 @@ from fstmorph.morphology.inflector.sources import LONGEST, Task, tasks_of
 from fstmorph.morphology.learned import LEAST_GUESS
 from fstmorph.runtime import loglinear
 from fstmorph.runtime.kernels import Floats
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag
 
 NEURAL = "neural"

@@ -10,8 +10,9 @@ from fstmorph.context.scorers.crf.batch import Batch, Spellings
 from fstmorph.context.scorers.crf.marks import Marks
 from fstmorph.context.scorers.crf.vocabulary import UNKNOWN, WHOLE_WORD, Evidence, Statistics, TagCounts, Vocabulary
 from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets, ranges
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet, Casing, first_word
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 
 NO_GOLD = -1

@@ -16,13 +16,14 @@ from fstmorph.context.scorers.crf.scorer import CrfScorer
 from fstmorph.context.scorers.crf.sizes import Sizes
 from fstmorph.context.scorers.crf.vocabulary import Vocabulary, frequent_cues, key_of
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.runtime.networks import Optimizer, copied, find_device, half_precision, has_bfloat16, seeded
+from fstmorph.runtime.networks import find_device, has_bfloat16
 from fstmorph.text.casing import Alphabet
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.dev import Dev
 from fstmorph.training.crf.examples import Examples, Gold
 from fstmorph.training.crf.vectors import Vectors
+from fstmorph.training.optimizing import Optimizer, copied, half_precision, seeded
 
 TRAINING_TAGS = 8
 LEARNING_RATE = 5e-3

@@ -8,7 +8,7 @@ import numpy as np
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import Source, name_of, read_lines
 from fstmorph.runtime.kernels import Floats
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 
 COMMONEST, WIDTH = 100_000, 100
 

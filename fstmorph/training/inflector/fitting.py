@@ -11,9 +11,10 @@ from torch.nn import functional
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.sources import LONGEST, conditions
-from fstmorph.runtime.networks import Optimizer, find_device, half_precision, seeded
+from fstmorph.runtime.networks import find_device
 from fstmorph.training.inflector.examples import PADDING, Examples
 from fstmorph.training.inflector.network import Network
+from fstmorph.training.optimizing import Optimizer, half_precision, seeded
 
 MOST_WORDS = 50_000
 LONG_RUN = 1300  # steps that pay for compiling half precision

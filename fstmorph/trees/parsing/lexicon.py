@@ -9,7 +9,7 @@ from typing import Any
 
 from fstmorph.context.scorers.hmm.observations import Emissions, classes_of
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 from fstmorph.trees.tree import Tree
 
 Choices = Mapping[str, float]  # a word's tags, with log p(word | tag)

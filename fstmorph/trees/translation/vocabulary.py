@@ -8,9 +8,10 @@ from fstmorph.context.agreement import AGREEING
 from fstmorph.morphology import Morphology
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet
 from fstmorph.text.features import POS, features_of, meanings
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
 SHORTEST_PART, LONGEST_LINK, LONGEST_SPLIT = 4, 2, 60

@@ -12,8 +12,8 @@ import numpy as np
 
 from fstmorph.runtime.caching import ROOM, Memo
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing
-from fstmorph.text.sentence import normalize
 
 SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
 PREFIX_LENGTHS = (1, 2, 3)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from fstmorph.runtime.kernels import Floats, Ints, offsets
-from fstmorph.text.sentence import normalize
+from fstmorph.runtime.unicode import normalize
 
 ANY_CLASS = "<any:word>"
 LONGEST_ENDING, LEAST_IN_CLASS, RARE = 4, 4, 5

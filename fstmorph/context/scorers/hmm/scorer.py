@@ -15,8 +15,9 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.runtime.kernels import Arrays, Floats, Ints
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import first_word
-from fstmorph.text.sentence import Sentence, Word, normalize
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 
 END = -1
