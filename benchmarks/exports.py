@@ -6,11 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-
-import tools
+sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import fstmorph
+from tests.support import tools
 
 WORDS = 1500
 

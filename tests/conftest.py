@@ -3,16 +3,15 @@ import signal
 import subprocess
 import sys
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-import peers
 import pytest
-import toy
 
 import fstmorph
 from fstmorph.cli import main
+from tests.support import peers, toy
+from tests.support.paths import GRAMMARS
 
 
 class Result(NamedTuple):
@@ -75,7 +74,7 @@ def english():
 @pytest.fixture(scope="session")
 def grammars():
     """Each of ours, compiled once."""
-    return cache(lambda language: fstmorph.compile(Path(__file__).parent.parent / "grammars" / language))
+    return cache(lambda language: fstmorph.compile(GRAMMARS / language))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,87 @@
+"""Tagging and lemmatizing."""
+
+import conllu
+import pytest
+
+import fstmorph
+from fstmorph import InputError, Sentence, Word
+from tests.support import toy
+
+
+def test_words_get_lemmas_tags_and_offsets(english):
+    text = "She saw two cats. The leaves weren't blicked."
+    first, second = english.analyze(text)
+    assert [(word.lemma, word.tag.pos) for word in first][:4] == [
+        ("she", "PRON"),
+        ("see", "VERB"),
+        ("two", "NUM"),
+        ("cat", "NOUN"),
+    ]
+    assert [word.lemma for word in second] == ["the", "leaf", "be", "not", "blick", "."]
+    assert all(text[word.start : word.end] == word.form for word in second)
+
+
+def test_what_goes_in_comes_out(english):
+    texts = ["Cats sleep. Dogs bark.", "", " ", "Go!"]
+    assert [len(own) for own in english.analyze(texts)] == [2, 0, 0, 1]
+    assert list(english.analyze(iter(texts))) == english.analyze(texts)
+    assert english.analyze(Sentence((Word("mice"), Word("ran")))).words[0].lemma == "mouse"
+    with pytest.raises(InputError, match="no form"):
+        english.analyze(Sentence((Word("", "cat"),)))
+
+
+def test_unseen_words_of_an_invented_language(toy_model):
+    gold = toy.sentences(40, 5, toy.UNSEEN_NOUNS)
+    found = toy_model.analyze([Sentence(tuple(Word(row[0]) for row in rows)) for rows in gold])
+    hits = [
+        (word.lemma, *word.tag.columns()) == row[1:]
+        for rows, own in zip(gold, found, strict=True)
+        for row, word in zip(rows, own, strict=True)
+    ]
+    assert sum(hits) >= 0.95 * len(hits)
+
+
+def test_an_unseen_word_is_held_to_open_classes(english):
+    assert set(english.analysis_lattice("I gave it zo the man").explain(3).tag.str.partition("|")[0]).isdisjoint(
+        {"AUX", "DET", "CCONJ"}
+    )
+
+
+def test_conllu_keeps_all_but_lemma_and_tag_whatever_they_were(run, written):
+    rows = [
+        "# note",
+        "1-2\tcan't\t_\t_\t_\t_\t_\t_\t_\t_",
+        "1\tca\tx\tX\tMD\tA=B\t0\troot\t_\t_",
+        "2\tn't\t_\t_\t_\t_\t1\tdep\t_\tK=V",
+        "3\t_\ty\t_\t_\t_\t_\t_\t_\t_",
+        "",
+        "",
+    ]
+    lines = run("analyze", "-i", written("in.conllu", "\r\n".join(rows))).out.split("\r\n")
+    assert lines[:3] == [*rows[:2], "1\tca\tcan\tAUX\tMD\tVerbForm=Fin\t0\troot\t_\t_"]
+    assert lines[3].startswith("2\tn't\tnot\tPART\t_\tPolarity=Neg\t1\tdep\t_\tK=V")
+    assert lines[4].startswith("3\t_\t_\t")
+
+
+def test_raw_text_gives_conllu_that_reads_back(run, written):
+    text = "Don't {go} #1 \\ | _ " + "a" * 3000 + ".\n\nOK"
+    output = run("analyze", stdin=text).out
+    assert [own.metadata["sent_id"] for own in conllu.parse(output)] == ["1", "2"]
+    assert "".join(own.text for own in fstmorph.read_sentences(written("out.conllu", output))) == text.replace(
+        "\n\n", " "
+    )
+
+
+def test_a_grammar_alone_analyzes_without_context(grammars):
+    [sentence] = grammars("fi").analyze("Kadussa on.")
+    assert [(word.lemma, str(word.tag)) for word in sentence][:2] == [
+        ("katu", "NOUN|Case=Ine|Number=Sing"),
+        ("on", "_"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "lemmas"), [("Feed the geese.", "feed the goose ."), ("The wugs were blicking.", "the wug be blick .")]
+)
+def test_an_unseen_word_gets_a_lemma_that_spells_it(english, text, lemmas):
+    assert [word.lemma for word in english.analyze(text)[0]] == lemmas.split()

@@ -1,0 +1,216 @@
+"""What other compilers pass over in silence, and grammars that are malformed or explode."""
+
+import contextlib
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+import fstmorph
+from fstmorph import FstmorphError, GrammarError
+from tests.support import peers
+
+EXPLODES = "define Fine a;\ndefine Blowup [a|b]* a [a|b]^40;\nregex Blowup;"
+MANGLINGS = 120
+RULES = "Alphabet a b ;\nSets\nVowels = a ;\nRules\n"
+
+
+def marked(text):
+    """The text without its ‸, and the line and column where that stood."""
+    before = text[: text.index("‸")]
+    return text.replace("‸", ""), (before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1)
+
+
+@pytest.mark.parametrize(
+    ("ending", "text", "advice"),
+    [
+        ("xfst", "define Vowel a | e;\nregex b ‸Vowle;", "Did you mean Vowel?"),
+        ("xfst", "regex ‸Late;\ndefine Late a;", "Move its definition up"),
+        ("xfst", "regex {city} .o. y -> ‸ie;", "`i e` or `{ie}`"),
+        ("xfst", "regex {ab} .o. 0 ‸-> x || a _ b;", "--dialect hfst"),
+        ("xfst", "regex ‸a <- b || a _;", "--dialect hfst"),
+        ("xfst", "regex ‸b ? => _ a , .#. _;", "[? - .#.]"),
+        ("xfst", "regex a -> b || c _ , ‸d -> e || f _;", "write ,,"),
+        ("xfst", "regex a .#. ‸-> b;", "only has a meaning in a context"),
+        ("xfst", 'regex ‸"@P.Case@" a;', "not a flag"),
+        ("xfst", "‸set flag-is-epsillon ON\nregex a;", "Did you mean flag-is-epsilon?"),
+        ("lexc", "Multichar_Symbols +N\nLEXICON Root\ncat+N‸+Pl:cats # ;", "+Pl isn't declared"),
+        ("lexc", "Multichar_Symbols +P\nLEXICON Root\ncat‸+Pl:cats # ;", "Add it under Multichar_Symbols"),
+        ("lexc", "LEXICON Root\ncat‸%<n%>:cat # ;", "<n> isn't declared"),
+        ("lexc", "LEXICON Root\n2‸010 # ;", "is read as '21'. For the digit, write 2%01%0."),
+        ("lexc", "LEXICON Root\nNoun ;\ncat ‸Nuon ;\nLEXICON Noun\n# ;", "Did you mean Noun?"),
+        ("lexc", "LEXICON Root\nA‸\nB ;\nA ;\nLEXICON A\n# ;\nLEXICON B\n# ;", "add a ;"),
+        ("lexc", "LEXICON Root\ncat‸ :cats # ;", "Remove the space"),
+        ("twolc", RULES + '"r" a:b <=> ‸Vowel _ ;', "Did you mean Vowels?"),
+        ("twolc", RULES + '"r" a:b <=> ‸:c _ ;', "never matches"),
+        ("twolc", RULES + '"r" ‸Vowels:c <=> a _ ;', "the rule does nothing"),
+        ("py", 'import pynini\nfst = pynini.accep("cat‸[N]")', "as the letter N"),
+    ],
+)
+def test_a_likely_mistake_is_a_warning(written, ending, text, advice):
+    text, place = marked(text)
+    path = written(f"grammar.{ending}", text)
+    if ending == "py":
+        with pytest.warns(fstmorph.GrammarWarning) as caught:
+            fstmorph.compile(path)
+    (warning,) = [own.message for own in caught] if ending == "py" else peers.compiled(path)[1]
+    assert (warning.place.source, warning.place.line, warning.place.column) == (str(path), *place)
+    assert advice in warning.problem
+    assert str(warning).endswith("^")
+
+
+@pytest.mark.parametrize(
+    ("ending", "text", "advice"),
+    [
+        ("xfst", "regex a ‸.m>. b;", "the merge operator .m>. isn't supported"),
+        ("xfst", "regex a\n  ‸.q. b;", "the operator .q. isn't supported"),
+        ("xfst", "regex a -> b ‸||| c _;", "|||"),
+        ("xfst", "regex ‸_ambdom(a);", "_ambdom isn't supported"),
+        ("xfst", "regex (‸∃x)(a);", "first-order logic"),
+        ("xfst", 'regex ‸"@E.A.B@";', "E flag"),
+        ("xfst", "regex a;\n‸compile-replace lower", "`compile-replace` isn't supported"),
+        ("xfst", "define A a‸\ndefine B b;", "Add a ;"),
+        ("xfst", "regex a‸", "Add a ;"),
+        ("xfst", "regex a ‸[b | c;", "Close it with ]"),
+        ("xfst", "regex a‸];", "closes nothing"),
+        ("xfst", "regex a | ‸;", "missing after '|'"),
+        ("xfst", "regex ‸@P.F.A@ a;", 'Write "@P.F.A@"'),
+        ("xfst", "regex a ‸. b;", "As a symbol it is %."),
+        ("xfst", "regex ‸a:b -> c;", "must be a language"),
+        ("xfst", "regex ‸~[a:b];", "must be a language"),
+        ("xfst", "regex a ‸-> ;", "To delete, write -> 0"),
+        ("xfst", "regex ‸a @-> b ,, c ->@ d;", "opposite directions"),
+        ("xfst", "regex ‸a(b);", "put a space before the ("),
+        ("xfst", "define F(X) ‸F(X);\nregex F(a);", "calls itself"),
+        ("xfst", "regex a‸^{3,2};", "smaller one first"),
+        ("xfst", "regex a‸::1e99;", "finite number"),
+        ("xfst", "‸defnie A a;", "Did you mean define?"),
+        ("xfst", "‸define A;", "needs a network from the stack"),
+        ("xfst", "regex ‸" + "(" * 2000 + "a" + ")" * 2000 + ";", "nested too deeply"),
+        ("lexc", "LEXICON Root\ncat #‸\ndog # ;", "Add a ;"),
+        ("lexc", "LEXICON Root\ncat #‸\nLEXICON Next\ndog # ;", "Add a ;"),
+        ("lexc", "LEXICON Root\nice‸ cream # ;", "`% `"),
+        ("lexc", "LEXICON Root\n‸a:b:c # ;", "two colons"),
+        ("lexc", "LEXICON Root\n< a > ‸;", "no continuation class"),
+        ("lexc", 'LEXICON Root\na # "weight: ‸heavy" ;', "is no weight"),
+        ("lexc", "‸# a comment\nLEXICON Root\na # ;", "a comment starts with !"),
+        ("lexc", "LEXICON Root\na # ;\n‸lexicon Next\nb # ;", "Write LEXICON"),
+        ("twolc", RULES + '"r" a:b <=> a _ \n‸"s" a:b <=> b _ ;', "A ; may be missing"),
+        ("twolc", RULES + '"r" X:Y <=> a _ ; where X in ( a b ) Y in ( a ) ‸matched ;', "2 and 1"),
+        ("twolc", RULES + '‸"r" a b <=> a _ ;', "center is one pair"),
+        ("att", "0\t1\ta\tb\n‸one\ttwo\n", "an AT&T line is"),
+        ("toml", '‸source = "a.lexc"', "Did you mean sources?"),
+        ("toml", 'sources = [‸"a.lexc"]', "there is no file 'a.lexc'"),
+        ("toml", "[features]\n‸+Pl = 1", "need quotes"),
+        ("toml", '‸dialect = "xerox"', "foma or hfst"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_an_error_shows_its_place(written, ending, text, advice):
+    text, place = marked(text)
+    with pytest.raises(GrammarError) as caught:
+        peers.compiled(written(f"grammar.{ending}", text))
+    assert advice in caught.value.problem
+    assert (caught.value.place.line, caught.value.place.column) == place
+
+
+def test_symbols_that_are_meant_are_no_warning(script, written):
+    written("n.lexc", "Multichar_Symbols ch +Neg ^Weak\nLEXICON Root\n+Negcat:chat^Weakn # ;\nab:a0 # ;\n1%0 # ;")
+    assert script('read lexc n.lexc\ndefine L\nregex L .o. ch -> "sh" .o. sh -> %+Pl x\u0301;')[1] == []
+
+
+def test_the_command_shows_warnings_and_strict_refuses_them(written, run, fails, tmp_path):
+    path = written("g.xfst", "regex {city} .o. y -> ie;")
+    shown = run("compile", path, "-o", tmp_path / "m")
+    assert shown.code == 0
+    assert shown.err.startswith(f"fstmorph: warning: {path}, line 1, column 23: ie is one symbol.")
+    assert "\n  regex {city} .o. y -> ie;\n" + " " * 24 + "^\n" in shown.err
+    assert "--strict" in fails("compile", path, "-o", tmp_path / "strict", "--strict")
+    assert not (tmp_path / "strict").exists()
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [("--time-limit", "takes over 0.3 seconds"), ("--memory-limit", "needs over 0.3 GB")]
+)
+def test_a_grammar_that_explodes_stops_at_a_limit(written, fails, tmp_path, limit, message):
+    shown = fails("compile", written("g.xfst", EXPLODES), "-o", tmp_path / "m", limit, 0.3)
+    assert f"line 2, column 15: the definition Blowup {message}" in shown
+    assert limit in shown
+    assert not [child for child in psutil.Process().children() if "worker" in " ".join(child.cmdline())]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+def test_ending_the_command_ends_the_compiler(written, tmp_path, number):
+    command = [sys.executable, "-m", "fstmorph", "compile", written("g.xfst", EXPLODES), "-o", tmp_path / "m"]
+    process = psutil.Popen(command, stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(tmp_path)})
+    while process.poll() is None and not [child for child in process.children() if child.memory_info().rss > 1.5e8]:
+        time.sleep(0.05)
+    (worker,) = process.children()
+    process.send_signal(number)
+    assert b"Traceback" not in process.communicate(timeout=60)[1]
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:  # it would reach the memory limit, if nothing ended it
+            assert worker.memory_info().rss < 1e9
+    assert not (tmp_path / "m").exists()
+
+
+SAMPLES = {
+    "xfst": r"""def V [a|e]^<3;
+        define F(X) ~$X;
+        regex [{ab} "+Pl":s]::1 .o. V @-> "<" ... ">" || .#. _ F(b) ,, c -> 0 .P. `[?,a,b];
+        define G
+        push G
+        substitute symbol x for a
+        regex [..] (->) \c // a _ ;
+        compose net
+        eliminate flags
+        list L a-c;""",
+    "lexc": """Multichar_Symbols +Pl @U.A.B@
+        Definitions V = a|e ;
+        LEXICON Root
+        cat:c0t% s N "weight: 1" ;
+        <V+ b:c> # ;
+        LEXICON N
+        +Pl@U.A.B@:s # ; ! x
+        END""",
+    "twolc": r"""Alphabet a b a:b %>:0 ;
+        Diacritics x ;
+        Sets S = a b ;
+        Definitions D = [ S | :0 ]* ;
+        Rules
+        "r" X:b <=> D _ \a ; except .#. _ ; where X in ( a S ) matched ;
+        "s" <[ a:b ]> ==> ~a _ b^2 ;""",
+    "att": "0\t1\ta\t@0@\t0.5\n1\t2\t@_IDENTITY_SYMBOL_@\t@_IDENTITY_SYMBOL_@\n2\t1.5\n--\n0\t1\t97\t98\n1\n",
+    "prolog": 'network(n).\nsymbol(n, "x").\narc(n, 0, 1, "a":"0", 1.5).\narc(n, 1, 2, "?").\nfinal(n, 2).\n',
+    "bin": "##foma-net 1.0##\n##props##\n2 2 3 4 1 1 1 1 1 1 1 2 A\n##sigma##\n3 a\n4 b\n"
+    "##states##\n0 3 4 1 0\n4 1\n1 -1 -1 1\n-1 -1 -1 -1 -1\n##end##\n",
+    "tsv": 'lemma\tform\ttag\ncat\tcats\tN;PL\n"a,b"\tc d\tV;PST\n',
+    "toml": 'sources = ["*.xfst"]\nguess_cost = 1\ninvert = true\n[features]\n"+Pl" = "Number=Plur"\n',
+}
+
+
+def mutated(text, rng):
+    pieces = re.findall(r"\w+| +|\W", text)
+    for _ in range(rng.randint(1, 3)):
+        at, stray = rng.randrange(len(pieces)), rng.choice([*pieces, *'[](){}<>"%;:,.0_\\\n\t-@ж\u0301²', "9" * 12, ""])
+        pieces[at : at + rng.choice((0, 1, 1, 4))] = [stray]
+    return "".join(pieces[: rng.choice([None, None, None, rng.randrange(len(pieces))])])
+
+
+@pytest.mark.parametrize("ending", SAMPLES)
+def test_a_mangled_file_compiles_or_is_refused(written, ending):
+    written("only.xfst", "regex {cat+Pl};")
+    peers.compiled(written(f"grammar.{ending}", SAMPLES[ending]))
+    refusals = 0
+    for seed in range(MANGLINGS):
+        try:
+            peers.compiled(written(f"grammar.{ending}", mutated(SAMPLES[ending], random.Random(seed))))
+        except FstmorphError as error:
+            refusals += bool(error.place.source)
+    assert refusals > MANGLINGS / 10

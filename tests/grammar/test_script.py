@@ -1,0 +1,138 @@
+"""The commands of xfst scripts."""
+
+import pytest
+
+from fstmorph import GrammarError
+from tests.support import peers
+
+THREE = "regex a:b | c;\nregex b:c | c;\nregex c:d | b;\n"
+
+
+@peers.needs_foma
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            THREE + command
+            for command in ("union net", "concatenate", "turn stack\ncompose net", "rotate\npop", "shuffle")
+        ),
+        *(
+            THREE + command
+            for command in ("invert net", "upper-side", "lower-side net", "inv", "pop stack", "label net")
+        ),
+        "regex {ab} | b;\nregex b | c;\nintersect net",
+        "regex {ab};\nregex c;\ncrossproduct net\nreverse net",
+        "regex x;\nregex {ab};\nignore net\nregex [a|b|x]^<4;\nintersect net",
+        "regex a;\nnegate net\nregex [a|b]^<3;\nintersect",
+        "regex a;\none-plus net\nzero-plus net\nregex a^<3;\ncompose",
+        "regex {abc};\nsigma net",
+        "regex a;\ndefine A\nregex b;\ndefine B;\npush A\npush defined B\nconcatenate net",
+        "def V a | e; # vowels\nC = b | c; ! consonants\nread regex C V\n  # between the lines\n  (C);",
+        "define Twice(X) X X;\ndefine Both(X, Y) Twice(X) .x. Y;\nregex Both(a | b, Twice(c));",
+        "define A a;\ndefine A A b;\nregex A;\nundefine A\nregex A;\nunion",
+        "define Stem {go} | {do};\nregex STEM s;\nsubstitute defined Stem for STEM",
+        "regex a:b a c;\nsubstitute symbol x for a",
+        "regex a;\nclear stack\nregex b;\nprint words\necho done; really\ndown b\ntest functional\nminimize net",
+    ],
+)
+def test_a_script_gives_what_foma_gives(script, text, tmp_path):
+    assert set(script(text)[0].pairs()) == set(peers.by_foma(text, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("define V\n    a | e;\nregex V;", ["a", "e"]),
+        ("list V a-c e;\nregex V;", ["a", "b", "c", "e"]),
+        ("regex b;\nregex a | b;\nminus net", ["a"]),
+        ("regex a:b c;\nsubstitute label x y for a:b", ["xc", "yc"]),
+        ("regex a;\napply up\nb c\nEND;\nquit\nregex b;", ["a"]),
+        ("REGEX a;;\nDefine A\nRegex A b;", ["ab"]),
+        ("regex a;\nsave stack a.bin\nclear", ["a"]),
+    ],
+)
+def test_other_commands(script, text, words):
+    assert sorted(upper for upper, _ in script(text)[0].pairs()) == words
+
+
+def test_files_are_found_beside_the_script(script, written):
+    written("parts/nouns.lexc", "LEXICON Root\ncat # ;")
+    written("parts/more.xfst", "read lexc nouns.lexc;\ndefine Nouns")
+    written("words.txt", "dog\r\n\r\nC#\r\n")
+    written("pairs.txt", "o x +Pl\no x e n\n\ny e s\n")
+    written("plural.regex", "! the ending\n0:s")
+    text = "source parts/more.xfst\nread text words.txt\ndefine More\n"
+    text += 'regex [Nouns | More] @re"plural.regex" | @stxt"pairs.txt";'
+    expected = [("C#", "C#s"), ("cat", "cats"), ("dog", "dogs"), ("ox+Pl", "oxen"), ("yes", "yes")]
+    assert sorted(script(text)[0].pairs()) == expected
+
+
+def test_nothing_is_run_or_written(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = [
+        "system touch ran",
+        "save stack out.bin",
+        "write att > out.att",
+        "print words > out.txt",
+        "saved defs.bin",
+    ]
+    transducer, notices = script("regex a;\n" + "\n".join(commands))
+    assert [(own.place.line, own.is_notice, "skipped" in own.problem) for own in notices] == [
+        (n, True, True) for n in range(2, 7)
+    ]
+    assert transducer.pairs() == [("a", "a")]
+    assert [path.name for path in tmp_path.iterdir()] == ["grammar.xfst"]
+
+
+def test_a_script_loads_what_it_would_have_saved_and_not_a_stale_file(script, written):
+    written("step.bin", "stale")
+    text = "define B b;\nsave defined defs.bin\nundefine B\n"
+    text += 'regex a;\nsave stack step.bin\nclear\nload defined defs.bin\nregex @"step.bin" B;'
+    assert script(text)[0].pairs() == [("ab", "ab")]
+
+
+def test_a_missing_include_is_named(script, written):
+    written("nouns.lexc", "")
+    with pytest.raises(
+        GrammarError, match=r"line 2, column 1: there is no file 'noun.lexc' in .* Did you mean nouns.lexc\?"
+    ):
+        script("regex a;\nread lexc noun.lexc")
+
+
+def test_circular_includes_are_named(script, written):
+    written("b.xfst", "regex a;\nsource grammar.xfst")
+    with pytest.raises(GrammarError, match=r"b.xfst, line 2.* grammar.xfst -> b.xfst -> grammar.xfst"):
+        script("source b.xfst")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "regex a -> o;",
+        "define Lexicon\nregex Lexicon .o. a -> o;",
+        "regex a -> o;\nturn\ncompose",
+        "read lexc n.lexc\ndefine L\nregex L .o. a -> o;",
+    ],
+)
+def test_a_script_after_a_lexicon_applies_to_it_once(written, text):
+    paths = written("n.lexc", "LEXICON Root\ncat:cats # ;"), written("rules.xfst", text)
+    assert peers.compiled(*paths)[0].pairs() == [("cat", "cots")]
+
+
+def test_entry_names_a_definition(script):
+    assert script("define A a;\ndefine B b;", entry="A")[0].pairs() == [("a", "a")]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'regex "+" -> 0; regex y -> i e || _ "+" s; compose net',
+        'regex y -> i e || _ "+" s; regex "+" -> 0; turn stack\ncompose net',
+        'regex y -> i e || _ "+" s .o. "+" -> 0; compose net',
+        'define Lexicon;\nregex Lexicon .o. y -> i e || _ "+" s .o. "+" -> 0;',
+    ],
+)
+def test_a_script_s_stack_commands_leave_the_lexicon_above_its_rules(written, rules):
+    lexicon = written("g.lexc", "Multichar_Symbols +Pl\nLEXICON Root\ncity N;\nLEXICON N\n+Pl:+s #;")
+    transducer, warnings = peers.compiled(lexicon, written("g.xfst", rules))
+    assert (transducer.pairs(), warnings) == ([("city+Pl", "cities")], [])

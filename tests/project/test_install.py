@@ -1,0 +1,54 @@
+"""The package as users install it, run away from the checkout. The dependencies are this environment's."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.paths import ROOT
+
+
+def call(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def source(tmp_path):
+    copy = tmp_path / "source"
+    shutil.copytree(ROOT / "fstmorph", copy / "fstmorph", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE", ".gitignore", ".gitattributes"):
+        shutil.copy(ROOT / name, copy)
+    return copy
+
+
+def wheel(source):
+    call(sys.executable, "-m", "build", "--no-isolation", source)  # by way of the source distribution
+    return next((source / "dist").glob("*.whl"))
+
+
+def git_url(source):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "--no-verify", "-m", "Copy"]):
+        call("git", *arguments, cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_path, package):
+    site = tmp_path / "site"
+    options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--target", site]
+    call(sys.executable, "-m", "pip", "install", *options, package(source))
+    shutil.rmtree(source)
+    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    if package is git_url:  # a file stands where each cache would go, which stops root too
+        for folder in [own.parent for own in site.rglob("__init__.py")]:
+            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+            (folder / "__pycache__").touch()
+        outside["env"] |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
+    assert python("import fstmorph; print(fstmorph.__file__)", **outside).startswith(str(site))
+    assert (site / "fstmorph" / "py.typed").exists()
+    assert call(site / "bin" / "fstmorph", "inflect", "two {cat} are sitting", **outside) == "two cats are sitting\n"
