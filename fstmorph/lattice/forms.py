@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,15 @@ from fstmorph.runtime.kernels import Floats, Ints
 
 COPIED = "copy"  # the source of a lemma that stands in for a form that the grammar lacks
 GIVEN = "given"  # the source of a word that the user offered as it is
-Option = tuple[str, str, float, str]  # lemma, form, weight, source
+
+
+class Option(NamedTuple):
+    """One way to fill a slot under one tag."""
+
+    lemma: str
+    form: str
+    probability: float  # need not be normalized: `SlotForms.collect` scales a tag's options to sum to 1
+    source: str  # what proposed the form, such as "lexicon", `COPIED` or `GIVEN`
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +41,9 @@ class SlotForms:
 
     @staticmethod
     def collect(
-        options: Sequence[Iterable[Option]], nearest: bool = False, unknown: tuple[str, ...] = ()
+        options: Sequence[Iterable[tuple[str, str, float, str]]], nearest: bool = False, unknown: tuple[str, ...] = ()
     ) -> "SlotForms":
-        """From each node's options."""
+        """Build a slot from each node's options, each an `Option` or a plain tuple of its fields."""
         columns: dict[tuple[str, str], int] = {}
         cells = [
             (node, columns.setdefault((lemma, form), len(columns)), weight, source)
@@ -51,7 +60,7 @@ class SlotForms:
     def options(self) -> list[list[Option]]:
         rows: list[list[Option]] = [[] for _ in self.probabilities]
         for (row, column), source in self.sources.items():
-            rows[row].append((self.lemmas[column], self.forms[column], self.probabilities[row, column], source))
+            rows[row].append(Option(self.lemmas[column], self.forms[column], self.probabilities[row, column], source))
         return rows
 
     def of_rows(self, rows: Ints, weights: Floats) -> "SlotForms":

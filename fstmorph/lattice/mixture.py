@@ -49,4 +49,4 @@ def _options(part: Lattice, position: int) -> list[list[Option]]:
     word = part.sentence.words[position]
     if position in part.slots:
         return part.slots[position].options()
-    return [[(word.lemma, word.form, 1.0, GIVEN)]] * len(part.tags_at(position))
+    return [[Option(word.lemma, word.form, 1.0, GIVEN)]] * len(part.tags_at(position))
