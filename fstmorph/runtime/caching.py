@@ -1,45 +1,64 @@
-"""A bounded cache for answers that are cheaper to compute many at a time."""
+"""A bounded cache for answers that are cheaper to compute many at a time.
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+Which cache is for what:
+
+- `functools.cache`, `lru_cache` and `cached_property` are for answers that are computed one at a time.
+- `Memo` is for answers that are computed in batches, as by a transducer or a network. It collects the keys that it
+  lacks and asks for them in one call, which `functools` can't do.
+- `texts.LineCache` is for the `lookup` command alone. It keeps lines and their answers in arrays, because making a
+  Python string of each line, as a `Memo` would need, takes longer than looking the line up.
+"""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
-ROOM, ENTRY_LETTERS = 1 << 15, 64
+# Entries in a cache of words. A judgement: enough for the common words of a text, in little memory.
+ROOM = 1 << 15
+# A key counts as one more entry for each this many letters, so that very long words can't fill the memory.
+LETTERS_PER_ENTRY = 64
+
 _Key = TypeVar("_Key", bound=Hashable)
 _Value = TypeVar("_Value")
 
 
-def by_keys(entries: Mapping[Any, Any]) -> int:
-    """A long word counts as several."""
-    return len(entries) + sum(map(len, entries)) // ENTRY_LETTERS
-
-
 class Memo(Generic[_Key, _Value]):
-    """Once it is full, only the entries just asked for stay. It is safe for threads, as no dict is ever emptied."""
+    """Remembers the answers of a function that takes a list of keys, and gives a value for each.
 
-    def __init__(
-        self,
-        compute: Callable[[list[_Key]], Iterable[_Value]],
-        room: int = ROOM,
-        weigh: Callable[[Mapping[_Key, _Value]], int] = by_keys,
-    ) -> None:
-        self._compute, self._room, self._weigh = compute, room, weigh
+    Once it holds more than `room` entries, only those just asked for stay. Keys must have a length. Threads may share
+    one, because a full dict is replaced and never emptied.
+    """
+
+    def __init__(self, compute: Callable[[list[_Key]], Iterable[_Value]], room: int = ROOM) -> None:
+        self._compute = compute
+        self._room = room
         self._known: dict[_Key, _Value] = {}
-        self._weight = 0
+        self._room_used = 0
 
     def __call__(self, key: _Key) -> _Value:
+        """Return the value of one key."""
         try:
             return self._known[key]
         except KeyError:
             return self.all([key])[0]
 
     def all(self, keys: Sequence[_Key]) -> list[_Value]:
+        """Return the value of each key, computing those that are missing in one batch."""
+        # Every word of a text passes through here, so the loops over `keys` are left to `filterfalse` and `map`.
         known = self._known
-        if missing := list(dict.fromkeys(filterfalse(known.__contains__, keys))):
-            new = dict(zip(missing, self._compute(missing), strict=True))
-            self._weight += (weight := self._weigh(new))
-            if self._weight > self._room:
-                known = {key: known[key] for key in filter(known.__contains__, keys)}
-                self._known, self._weight = known, self._weigh(known) + weight
-            known.update(new)
+        missing = list(dict.fromkeys(filterfalse(known.__contains__, keys)))
+        if missing:
+            computed = dict(zip(missing, self._compute(missing), strict=True))
+            room_needed = _room_for(missing)
+            self._room_used += room_needed
+            if self._room_used > self._room:
+                known = {key: known[key] for key in keys if key in known}
+                self._known = known
+                self._room_used = _room_for(known) + room_needed
+            known.update(computed)
         return list(map(known.__getitem__, keys))
+
+
+def _room_for(keys: Collection[Any]) -> int:
+    """Return how many entries these keys count as."""
+    return len(keys) + sum(map(len, keys)) // LETTERS_PER_ENTRY

@@ -1,15 +1,34 @@
-"""Errors that a user can mend. Each says where, what and how."""
+"""Errors that a user can mend. Each says where the problem is, what it is, and how to mend it.
+
+`InputError("the brace isn't closed. Add a }.", Place("notes.txt", 3, 5, "two {cat"))` prints as:
+
+    notes.txt, line 3, column 5: the brace isn't closed. Add a }.
+      two {cat
+          ^
+"""
 
 import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+# Characters shown on each side of the caret, so that an excerpt fits a terminal of 80 columns.
 EXCERPT_MARGIN = 36
+# Only this much of a name is compared with the known ones. A safety bound, as difflib can take quadratic time.
+MAX_COMPARED_CHARACTERS = 100
+# How alike two names must be for one to be suggested, from 0 to 1. It is difflib's default.
+USUAL_LIKENESS = 0.6
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A position in the user's input. Lines and columns count from 1, and 0 is unknown."""
+    """A position in the user's input.
+
+    Attributes:
+        source: The name of the file or stream, or an empty string.
+        line: The line, counted from 1. It is 0 if unknown.
+        column: The column, counted from 1. It is 0 if unknown.
+        text: The text of the line, from which a message quotes.
+    """
 
     source: str = ""
     line: int = 0
@@ -17,28 +36,42 @@ class Place:
     text: str = ""
 
     def __str__(self) -> str:
-        parts = [self.source, self.line and f"line {self.line}", self.column and f"column {self.column}"]
-        return ", ".join(part for part in parts if part)
+        parts = []
+        if self.source:
+            parts.append(self.source)
+        if self.line:
+            parts.append(f"line {self.line}")
+        if self.column:
+            parts.append(f"column {self.column}")
+        return ", ".join(parts)
 
     def locate(self, problem: str) -> str:
+        """Return a whole message: this place, the problem and the excerpt."""
         where = str(self)
-        return f"{where}{': ' if where else ''}{problem}{self.excerpt()}"
+        message = f"{where}: {problem}" if where else problem
+        return message + self.excerpt()
 
     def excerpt(self) -> str:
-        """The text around the column, with a caret under it."""
+        """Return the text around the column with a caret under it, or an empty string if either is unknown."""
         if not (self.text and self.column):
             return ""
         start = max(0, self.column - 1 - EXCERPT_MARGIN)
         window = self.text[start : self.column + EXCERPT_MARGIN]
         shown = "".join(character if character.isprintable() else " " for character in window).rstrip()
-        return f"\n  {shown}\n  {' ' * (self.column - 1 - start)}^"
+        indent = " " * (self.column - 1 - start)
+        return f"\n  {shown}\n  {indent}^"
 
 
 NOWHERE = Place()
 
 
 class FstmorphError(Exception):
-    """The base of every error that fstmorph raises on purpose."""
+    """The base of every error that fstmorph raises on purpose.
+
+    Attributes:
+        problem: What is wrong, and how to mend it.
+        place: Where in the input it is wrong.
+    """
 
     def __init__(self, problem: str, place: Place = NOWHERE) -> None:
         super().__init__(problem, place)
@@ -78,7 +111,13 @@ class DependencyError(FstmorphError, ImportError):
 
 
 class GrammarWarning(UserWarning):
-    """A grammar compiles, but likely not to what its author meant. A notice only says what was left out or assumed."""
+    """A grammar compiles, but likely not to what its author meant.
+
+    Attributes:
+        problem: What looks wrong, and how to mend it.
+        place: Where in the grammar it is.
+        is_notice: Whether it only says what was left out or assumed.
+    """
 
     def __init__(self, problem: str, place: Place = NOWHERE, is_notice: bool = False) -> None:
         super().__init__(problem, place, is_notice)
@@ -95,17 +134,18 @@ class TruncatedLookup(UserWarning):
 
 
 def shorten(text: str, width: int = 40) -> str:
-    """Quote the user's text for a message."""
+    """Quote the user's text for a message, cut off after `width` characters."""
     return repr(text if len(text) <= width else text[:width] + "...")
 
 
-def near_name(name: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
+def near_name(name: str, choices: Iterable[str], likeness: float = USUAL_LIKENESS) -> str | None:
+    """Return the choice that is most like the name, ignoring case, or None if none is like enough."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    matches = difflib.get_close_matches(name[:100].casefold(), by_folded, 1, likeness)
+    matches = difflib.get_close_matches(name[:MAX_COMPARED_CHARACTERS].casefold(), by_folded, n=1, cutoff=likeness)
     return by_folded[matches[0]] if matches else None
 
 
-def did_you_mean(name: str, choices: Iterable[str], likeness: float = 0.6) -> str:
-    """A sentence to end a message with, or nothing."""
+def did_you_mean(name: str, choices: Iterable[str], likeness: float = USUAL_LIKENESS) -> str:
+    """Return " Did you mean X?" to end a message with, or an empty string if no choice is like the name."""
     near = near_name(name, choices, likeness)
     return f" Did you mean {near}?" if near else ""

@@ -1,4 +1,8 @@
-"""Reading lines from, and writing whole files to, whatever the user names."""
+"""Reading lines from, and writing whole files to, whatever the user names.
+
+A name that ends in `.gz` is gzipped. A file is written as a hidden draft, and takes its name only once it is whole, so
+a command that fails leaves the earlier file as it was. What the system refuses becomes an error with a message.
+"""
 
 import gzip
 import io
@@ -9,7 +13,6 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import count
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -18,11 +21,14 @@ from fstmorph.runtime.limits import MAX_LINE_CHARACTERS
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | IO[str] | IO[bytes]
-DEFAULT_ENCODING = "utf-8-sig"
+
+DEFAULT_ENCODING = "utf-8-sig"  # UTF-8, with or without a byte order mark
+BYTE_ORDER_MARK = "\ufeff"
 GZIP_LEVEL = 6  # as the gzip command; Python's 9 takes several times as long
 
 
 def name_of(source: Source) -> str:
+    """Return the name of a path or an open file, for messages. It is empty if the file has none."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     name = getattr(source, "name", "")
@@ -30,35 +36,38 @@ def name_of(source: Source) -> str:
 
 
 def ending(name: str) -> str:
-    """`conllu` for `train.CoNLLU.gz`."""
+    """Return the ending that tells a file's format: `conllu` for `train.CoNLLU.gz`."""
     return Path(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
 def read_lines(source: Source, encoding: str = DEFAULT_ENCODING, in_pieces: bool = False) -> Iterator[tuple[int, str]]:
-    """Numbered lines with their line ends, from a path (gzipped if it ends in `.gz`) or an open file.
+    """Yield the number and the text of each line, with its line end, from a path or an open file.
 
-    With `in_pieces`, a line past the limit comes as several with one number.
+    A line past the limit is an error. With `in_pieces`, it comes as several pieces with one number instead.
     """
-    name, number, is_first = name_of(source), 1, True
+    name = name_of(source)
+    # Reading one character more than the limit is how `check_line` sees that a line is too long.
+    most_characters = MAX_LINE_CHARACTERS if in_pieces else MAX_LINE_CHARACTERS + 1
+    number = 1
+    is_first = True
     with opened(source, encoding) as stream, ExitStack() as stack:
         if isinstance(stream.read(0), bytes):
             # Bad bytes become surrogates, so that `check_line` can name their line.
             stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
             stack.callback(lambda: stream.closed or stream.detach())  # the caller's file stays open
-        while line := stream.readline(MAX_LINE_CHARACTERS + (not in_pieces)):
+        while line := stream.readline(most_characters):
             check_line(line, Place(name, number), encoding)
-            yield number, line.removeprefix("\ufeff") if is_first else line
-            number, is_first = number + (line[-1] in "\r\n"), False
+            yield number, line.removeprefix(BYTE_ORDER_MARK) if is_first else line
+            is_first = False
+            if line[-1] in "\r\n":
+                number += 1
 
 
 @contextmanager
 def opened(source: Source, encoding: str) -> Iterator[Any]:
-    """A stream of bytes, or the caller's own of text. What goes wrong in reading it becomes a message."""
+    """Open a path as a stream of bytes, or pass an open file on. An error in reading it becomes an `InputError`."""
+    _check_encoding_name(encoding)
     place = Place(name_of(source))
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding)
-    except LookupError:
-        raise InputError(f"unknown encoding {encoding!r}. Use a name such as utf-8, latin-1 or utf-16.") from None
     try:
         if isinstance(source, str | os.PathLike):
             with gzip.open(source) if is_gzipped(source) else Path(source).open("rb") as stream:
@@ -73,18 +82,28 @@ def opened(source: Source, encoding: str) -> Iterator[Any]:
         raise _wrong_encoding(encoding, place) from None
 
 
+def _check_encoding_name(encoding: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)  # unlike `codecs.lookup`, this refuses codecs such as base64
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}. Use a name such as utf-8, latin-1 or utf-16.") from None
+
+
 def check_line(line: str, place: Place, encoding: str = DEFAULT_ENCODING) -> None:
+    """Raise an `InputError` if the line is too long, or has bytes that its encoding couldn't decode."""
     if len(line) > MAX_LINE_CHARACTERS:
         raise InputError(f"the line has over {MAX_LINE_CHARACTERS:,} characters. Put each sentence on a line.", place)
     check_encoding(line, place, encoding)
 
 
 def check_encoding(text: str, place: Place, encoding: str) -> None:
+    """Raise an `InputError` if the text has bytes that its encoding couldn't decode."""
     if has_bad_bytes(text):
         raise _wrong_encoding(encoding, place)
 
 
 def has_bad_bytes(text: str) -> bool:
+    """Return whether the text has lone surrogates, which is what `surrogateescape` makes of undecodable bytes."""
     try:
         text.encode("utf-8")
     except UnicodeEncodeError:
@@ -106,11 +125,11 @@ def is_gzipped(path: PathLike) -> bool:
 class Unfinished(Exception):
     """Raise this while writing, to keep what has been written under a name that says it is a part."""
 
-    kept: Path | None = None
+    kept: Path | None = None  # that name, which `replacing` fills in
 
 
 def draft_beside(path: Path) -> Path:
-    """A hidden name on the same file system, from which a rename is atomic."""
+    """Return a new hidden name in the same folder as `path`, from which a rename to it is atomic."""
     return path.with_name(f".fstmorph-{secrets.token_hex(6)}.tmp")
 
 
@@ -132,31 +151,42 @@ def replacing(path: Path, drafts: Path | None = None) -> Iterator[IO[bytes]]:
             os.fsync(stream.fileno())
         draft.replace(path)
     except Unfinished as unfinished:
-        names = (path.with_name(f"{path.name}.partial{number or ''}") for number in count())
-        unfinished.kept = draft.rename(next(name for name in names if not name.exists()))
+        unfinished.kept = draft.rename(_partial_name(path))
         raise
     finally:
         draft.unlink(missing_ok=True)
 
 
+def _partial_name(path: Path) -> Path:
+    """Return the first of `NAME.partial`, `NAME.partial1`, `NAME.partial2` and so on that isn't taken."""
+    partial = path.with_name(f"{path.name}.partial")
+    number = 0
+    while partial.exists():
+        number += 1
+        partial = path.with_name(f"{path.name}.partial{number}")
+    return partial
+
+
 @contextmanager
 def writing(path: Path | None, drafts: Path | None = None) -> Iterator[TextIO]:
-    """UTF-8 text to a file (gzipped if it ends in `.gz`), or to standard output."""
+    """Open a stream of UTF-8 text to a file, as `replacing` does, or to standard output if `path` is None."""
     try:
         with ExitStack() as stack:
             raw: Any = sys.stdout.buffer if path is None else stack.enter_context(replacing(path, drafts))
             if path is not None and is_gzipped(path):
+                # With no name and no time in the header, the same text always gives the same bytes.
                 raw = stack.enter_context(gzip.GzipFile("", "wb", GZIP_LEVEL, raw, mtime=0))
-            is_live = path is None or path.is_fifo() or path.is_char_device()
+            is_live = path is None or path.is_fifo() or path.is_char_device()  # someone may wait for each line
             stream = io.TextIOWrapper(raw, "utf-8", "surrogateescape", newline="", line_buffering=is_live)
-            stack.callback(stream.detach)
+            stack.callback(stream.detach)  # flushes, and leaves standard output open
             yield stream
-    except BrokenPipeError:
+    except BrokenPipeError:  # the reader has had enough, as with `| head`, which needs no message
         raise
     except OSError as error:
         raise cannot_write(path or "standard output", error) from None
 
 
 def cannot_write(target: PathLike, error: OSError) -> OutputError:
+    """Return the error to raise when the system refuses to write `target`."""
     problem = f"cannot be written: {error.strerror}. Check the path, its permissions and the free space."
     return OutputError(problem, Place(os.fspath(target)))

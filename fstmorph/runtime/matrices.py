@@ -16,8 +16,10 @@ from numba.extending import intrinsic
 from fstmorph.runtime.kernels import Floats, kernel
 
 # A tile of sums stays in registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
-TILE_ROWS, PANEL = 6, 64 if binding.get_host_cpu_features().get("avx512f") else 16
-BLOCK_ROWS, CACHE_LINE = 16 * TILE_ROWS, 64
+TILE_ROWS = 6
+PANEL = 64 if binding.get_host_cpu_features().get("avx512f") else 16
+BLOCK_ROWS = 16 * TILE_ROWS  # rows that are multiplied by one panel before the next is loaded
+CACHE_LINE = 64  # bytes
 
 
 class Matrix:
@@ -39,47 +41,50 @@ class Matrix:
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
-    """A load that straddles two cache lines takes twice as long."""
+    """Return an empty array that starts at a cache line. A load that straddles two lines takes twice as long."""
     spare = np.empty(math.prod(shape) + CACHE_LINE, np.float32)
     return spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :][: math.prod(shape)].reshape(shape)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _tile(_: Any, values: Any, panels: Any, sums: Any, row: Any, panel: Any) -> Any:
-    """Past the last row, that row is computed again. A panel's last row is the bias."""
+    """Compute one tile of `sums`: `TILE_ROWS` rows of `values` from `row` on, times one panel of the weights.
+
+    Past the last row, that row is computed again. A panel's last row is the bias.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         left, right, result = (
-            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in range(3)
+            context.make_array(signature.args[index])(context, builder, arguments[index]) for index in range(3)
         )
         (count, depth), (first, number) = cgutils.unpack_tuple(builder, left.shape), arguments[3:]
         vector, constant = ir.VectorType(ir.FloatType(), PANEL), count.type
         last, zeros = builder.sub(count, constant(1)), ir.Constant(ir.VectorType(ir.IntType(32), PANEL), None)
 
-        def at(array: Any, outer: Any, stride: Any, inner: Any) -> Any:
+        def address(array: Any, outer: Any, stride: Any, inner: Any) -> Any:
             return builder.gep(array.data, [builder.add(builder.mul(outer, stride), inner)])
 
         def weights(step: Any) -> Any:
             line = builder.add(builder.mul(number, builder.add(depth, constant(1))), step)
             return builder.load(
-                builder.bitcast(at(right, line, constant(PANEL), constant(0)), vector.as_pointer()), align=4
+                builder.bitcast(address(right, line, constant(PANEL), constant(0)), vector.as_pointer()), align=4
             )
 
         rows = [builder.add(first, constant(offset)) for offset in range(TILE_ROWS)]
-        rows = [builder.select(builder.icmp_signed("<", own, last), own, last) for own in rows]
+        rows = [builder.select(builder.icmp_signed("<", row, last), row, last) for row in rows]
         totals = [cgutils.alloca_once_value(builder, weights(depth)) for _ in rows]
         with cgutils.for_range(builder, depth) as loop:
             line = weights(loop.index)
-            for own, total in zip(rows, totals, strict=True):
+            for row, total in zip(rows, totals, strict=True):
                 value = builder.insert_element(
-                    vector(None), builder.load(at(left, own, depth, loop.index)), constant(0)
+                    vector(None), builder.load(address(left, row, depth, loop.index)), constant(0)
                 )
                 product = builder.fmul(builder.shuffle_vector(value, value, zeros), line, flags=["contract"])
                 builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
         width, column = cgutils.unpack_tuple(builder, result.shape)[1], builder.mul(number, constant(PANEL))
-        for own, total in zip(rows, totals, strict=True):
+        for row, total in zip(rows, totals, strict=True):
             builder.store(
-                builder.load(total), builder.bitcast(at(result, own, width, column), vector.as_pointer()), align=4
+                builder.load(total), builder.bitcast(address(result, row, width, column), vector.as_pointer()), align=4
             )
 
     return types.void(values, panels, sums, types.intp, types.intp), generate

@@ -9,6 +9,7 @@ from fstmorph.runtime.errors import InputError
 
 
 def find_device(name: str) -> torch.device:
+    """Return the torch device of this name, or raise an `InputError` if it can't be used here."""
     try:
         device = torch.device(name)
         torch.zeros(1, device=device).cpu()
@@ -18,12 +19,12 @@ def find_device(name: str) -> torch.device:
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """On other processors it is emulated, and very slow."""
+    """Return whether the device is a CPU with bfloat16 instructions. Other CPUs emulate them, very slowly."""
     return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
 
 
 def full_precision() -> AbstractContextManager[None]:
-    """cuDNN's LSTM rounds to 10 bits by default, and would give other answers than a CPU."""
+    """Return a context in which a GPU gives a CPU's answers. By default, cuDNN's LSTM rounds to 10 bits."""
     return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
 
 

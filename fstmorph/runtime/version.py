@@ -1,1 +1,3 @@
+"""The version of this package, which setuptools reads too."""
+
 __version__ = "0.3.0"
