@@ -1,4 +1,8 @@
-"""Weighted transducers: compiled with Pynini, run from flat arrays."""
+"""Weighted transducers: compiled with Pynini, run from flat arrays.
+
+A `Transducer` is an alphabet (`symbols`) with states and arcs (`arcs`). `builder` makes one from paths, and `openfst`
+converts one to and from Pynini. A lookup is a `request`, which `walk` answers with the help of `lookahead` and `flags`.
+"""
 
 from fstmorph.fst.builder import Builder
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, Symbols

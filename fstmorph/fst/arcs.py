@@ -13,16 +13,17 @@ class Arcs(NamedTuple):
     Weights are tropical costs. A state that isn't final has an infinite final weight.
     """
 
-    starts: Ints
-    inputs: Ints
-    outputs: Ints
-    targets: Ints
-    weights: Floats
-    finals: Floats
+    starts: Ints  # [states + 1]
+    inputs: Ints  # [arcs]: the label that each reads
+    outputs: Ints  # [arcs]: the label that each writes
+    targets: Ints  # [arcs]: the state that each leads to
+    weights: Floats  # [arcs]
+    finals: Floats  # [states]: the cost of stopping in each
 
     @staticmethod
     def sorted(sources: Ints, inputs: Ints, outputs: Ints, targets: Ints, weights: Floats, finals: Floats) -> "Arcs":
-        order = np.lexsort((outputs.astype(np.int64) << 32 | targets, sources.astype(np.int64) << 32 | inputs))
+        """Return the arcs in these columns, sorted by source, input, output and target. Ties keep their order."""
+        order = np.lexsort((_packed(outputs, targets), _packed(sources, inputs)))  # the last key decides first
         return Arcs(
             offsets(np.bincount(sources, minlength=len(finals))).astype(np.int32),
             inputs[order].astype(np.int32),
@@ -33,20 +34,34 @@ class Arcs(NamedTuple):
         )
 
     def sources(self) -> Ints:
+        """Return the state that each arc leaves."""
         return np.repeat(np.arange(len(self.finals)), np.diff(self.starts))
 
     def columns(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+        """Return the sources, inputs, outputs, targets and weights, as `sorted` takes them."""
         return self.sources(), self.inputs, self.outputs, self.targets, self.weights
 
     def is_sound(self, labels: int) -> bool:
-        """Whether every index is in range. The lookup kernel doesn't check."""
-        states, count = len(self.finals), len(self.inputs)
-        bounded = ((self.inputs, labels), (self.outputs, labels), (self.targets, states))
+        """Return whether every index is in range, with an alphabet of so many labels. Lookup doesn't check."""
+        state_count = len(self.finals)
+        arc_count = len(self.inputs)
         return bool(
-            states > 0
-            and len(self.starts) == states + 1
-            and (self.starts[0], self.starts[-1]) == (0, count)
+            state_count > 0
+            and len(self.starts) == state_count + 1
+            and self.starts[0] == 0
+            and self.starts[-1] == arc_count
             and (np.diff(self.starts) >= 0).all()
-            and len(self.weights) == count
-            and all(len(array) == count and ((array >= 0) & (array < bound)).all() for array, bound in bounded)
+            and len(self.outputs) == len(self.targets) == len(self.weights) == arc_count
+            and _are_indices(self.inputs, labels)
+            and _are_indices(self.outputs, labels)
+            and _are_indices(self.targets, state_count)
         )
+
+
+def _packed(major: Ints, minor: Ints) -> Ints:
+    """Return two sort keys of 32 bits as one, which saves a pass of sorting."""
+    return major.astype(np.int64) << 32 | minor
+
+
+def _are_indices(numbers: Ints, size: int) -> bool:
+    return bool(((numbers >= 0) & (numbers < size)).all())

@@ -3,6 +3,8 @@
 Besides its characters and multi-character symbols, every alphabet has epsilon and two symbols for
 what lies outside it, as in foma and HFST (Hulden 2009). IDENTITY:IDENTITY copies any such character.
 UNKNOWN reads any such character, and as output stands for one, which is spelled `?`.
+
+In `Symbols(["b", "+Pl", "a"])`, those three have the labels 0 to 2, and `+Pl`, `a` and `b` have 3, 4 and 5.
 """
 
 import re
@@ -23,7 +25,15 @@ SPECIAL = (EPSILON, UNKNOWN, IDENTITY)
 
 
 class Symbols:
-    """Labels number the special symbols, then the multi-character ones, then the characters."""
+    """An alphabet. Its labels number the special symbols, then the multi-character ones, then the characters.
+
+    Attributes:
+        names: The symbol of each label.
+        labels: The label of each symbol.
+        multicharacter: The symbols of several characters, such as tags and flag diacritics, sorted.
+        characters: The symbols of one character, sorted.
+        first_character: The label at which the characters start.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         ordinary = sorted(set(names) - set(SPECIAL))
@@ -37,53 +47,67 @@ class Symbols:
         return len(self.names)
 
     def encode(self, symbols: Iterable[str]) -> Ints:
-        """Labels for a string's characters, or for a list of symbols.
+        """Return the labels of a string's characters, or of a list of symbols.
 
-        A character outside the alphabet is minus one minus its code point, so that it can be copied.
+        A character outside the alphabet gets the negative label `~code_point`, so that it can still be copied.
         """
-        return np.array([self.labels.get(symbol) or -1 - ord(symbol) for symbol in symbols], np.int32)
+        return np.array([self.labels.get(symbol) or ~ord(symbol) for symbol in symbols], np.int32)
 
     def encode_all(self, texts: Sequence[str], lasts: Sequence[int] = ()) -> tuple[Ints, Ints]:
-        """The labels of the texts' characters end to end, and their bounds. `lasts` has one more label for each."""
-        points = code_points("\0".join([*texts, ""]) if lasts else "".join(texts))
-        labels, bounds = self.of_code_points(points), offsets(sizes_of(texts) + bool(lasts))
-        if lasts:
-            labels[bounds[1:] - 1] = lasts
+        """Return the labels of the texts' characters end to end, and each text's bounds among them.
+
+        `lasts` may have one more label to put after each text, such as its tag.
+        """
+        if not lasts:
+            return self.of_code_points(code_points("".join(texts))), offsets(sizes_of(texts))
+        with_placeholders = "\0".join([*texts, ""])
+        labels = self.of_code_points(code_points(with_placeholders))
+        bounds = offsets(sizes_of(texts) + 1)
+        labels[bounds[1:] - 1] = lasts
         return labels, bounds
 
     def of_code_points(self, points: Ints) -> Ints:
-        known = self._by_code_point.take(points, mode="clip")
-        return np.where(known, known, ~points)
+        """Return the labels of characters that are given as code points, as `encode` would."""
+        labels = self._by_code_point.take(points, mode="clip")
+        return np.where(labels, labels, ~points)
 
     @cached_property
     def _by_code_point(self) -> Ints:
+        """The label of each code point, or 0 if it has none. The last entry is 0, and stands for all that follow."""
         points = code_points("".join(self.characters))
         table = np.zeros(points.max(initial=0) + 2, np.int32)
         table[points] = np.arange(self.first_character, len(self))
         return table
 
     def mask(self, names: Iterable[str]) -> Bools:
+        """Return, for each label, whether its symbol is among these names."""
         mask = np.zeros(len(self), np.bool_)
         mask[[self.labels[name] for name in names if name in self.labels]] = True
         return mask
 
     @cached_property
     def flags(self) -> Ints:
-        """`flag_table` for the labels up to the last flag diacritic."""
-        count = max(
-            (label + 1 for label in range(self.first_character) if FLAG.fullmatch(self.names[label])), default=0
-        )
-        return flag_table(self.names[:count])
+        """The `flag_table` of the labels up to the last flag diacritic. It is empty if there is none."""
+        flag_labels = [label for label in range(self.first_character) if FLAG.fullmatch(self.names[label])]
+        stop = flag_labels[-1] + 1 if flag_labels else 0
+        return flag_table(self.names[:stop])
 
     @cached_property
     def spellings(self) -> tuple[Ints, Ints]:
-        """The code points of all symbols end to end, and where each label's start. Flags are silent."""
-        texts = ["", "?", "?", *(name * (not FLAG.fullmatch(name)) for name in self.names[len(SPECIAL) :])]
+        """How each label is spelled in an answer: all the code points end to end, and each label's bounds."""
+        texts = list(map(_spelling, self.names))
         return code_points("".join(texts)), offsets(sizes_of(texts))
 
 
+def _spelling(name: str) -> str:
+    if name in (UNKNOWN, IDENTITY):
+        return "?"
+    return "" if FLAG.fullmatch(name) else name
+
+
 def splitter(multicharacter: Iterable[str]) -> Callable[[str], list[str]]:
-    """Splits text into symbols, taking the longest of these wherever there is any, and else a character."""
+    """Return a function that splits text into symbols: the longest of these that fits, or else one character."""
+    # The names are grouped by their first letter, so that the pattern rules most of them out with one comparison.
     by_initial: defaultdict[str, list[str]] = defaultdict(list)
     for name in sorted(multicharacter, key=len, reverse=True):
         by_initial[name[0]].append(re.escape(name[1:]))

@@ -1,6 +1,7 @@
 """Lookup from arrays against composition in Pynini."""
 
 import random
+from typing import NamedTuple
 
 import numpy as np
 import pynini
@@ -11,105 +12,153 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.builder import COPY_ANY
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import to_fst
+from fstmorph.fst.request import Request
+from tests.support.seeds import seeds
 
-ALPHABET, OUTSIDE, TAGS = ["a", "b", "["], ["ж", "🙂"], ["+Sg", "+Pl"]
+ALPHABET = ["a", "b", "["]
+OUTSIDE_ALPHABET = ["ж", "🙂"]
+TAGS = ["+Sg", "+Pl"]
 
 
-def composed(arcs, finals, query):
-    """Each output's least cost, by OpenFst, with the open symbols spelled out over the query's characters."""
-    labels = {EPSILON: 0}
+class Arc(NamedTuple):
+    source: int
+    read: str
+    written: str
+    target: int
+    cost: float
 
-    def label(symbol):
-        return labels.setdefault(symbol, len(labels))
 
-    known = {symbol for _, pair, _, _ in arcs for symbol in pair}
-    machine = pynini.Fst()
-    machine.add_states(len(finals))
-    machine.set_start(0)
-    for state, weight in enumerate(finals):
-        if weight < np.inf:
-            machine.set_final(state, weight)
-    for source, (read, written), target, cost in arcs:
-        for symbol in sorted(set(query) - known) if read in (IDENTITY, UNKNOWN) else [read]:
-            if len(symbol) == 1 or symbol == read:
-                output = {IDENTITY: symbol, UNKNOWN: "?"}.get(written, written)
-                machine.add_arc(source, pynini.Arc(label(symbol), label(output), cost, target))
-    text = pynini.Fst()
-    text.add_states(len(query) + 1)
-    text.set_start(0).set_final(len(query))
-    for state, symbol in enumerate(query):
-        text.add_arc(state, pynini.Arc(label(symbol), label(symbol), 0, state + 1))
-    names, cheapest = list(labels), {}
-    paths = pynini.compose(text, machine).paths()
+class Machine(NamedTuple):
+    """A transducer as plain lists, from which both ours and OpenFst's are made."""
+
+    arcs: list[Arc]
+    finals: list[float]
+
+    @staticmethod
+    def of(transducer):
+        names = transducer.symbols.names
+        rows = zip(*(column.tolist() for column in transducer.arcs.columns()), strict=True)
+        arcs = [Arc(source, names[read], names[written], target, cost) for source, read, written, target, cost in rows]
+        return Machine(arcs, transducer.arcs.finals.tolist())
+
+    def alphabet(self):
+        return {arc.read for arc in self.arcs} | {arc.written for arc in self.arcs}
+
+    def inverted(self):
+        return Machine([arc._replace(read=arc.written, written=arc.read) for arc in self.arcs], self.finals)
+
+    def transducer(self):
+        symbols = Symbols(self.alphabet())
+        labels = symbols.labels
+        rows = [(arc.source, labels[arc.read], labels[arc.written], arc.target, arc.cost) for arc in self.arcs]
+        columns = map(np.array, zip(*rows, strict=True))
+        return Transducer(symbols, Arcs.sorted(*columns, np.array(self.finals)))
+
+    def closed_over(self, query):
+        """Return the machine with its open symbols spelled out over the query's unknown characters."""
+        unknown_characters = [symbol for symbol in sorted(set(query) - self.alphabet()) if len(symbol) == 1]
+        arcs = []
+        for arc in self.arcs:
+            for read in unknown_characters if arc.read in (IDENTITY, UNKNOWN) else [arc.read]:
+                written = {IDENTITY: read, UNKNOWN: "?"}.get(arc.written, arc.written)
+                arcs.append(arc._replace(read=read, written=written))
+        return Machine(arcs, self.finals)
+
+    def fst(self, labels):
+        fst = pynini.Fst()
+        fst.add_states(len(self.finals))
+        fst.set_start(0)
+        for state, weight in enumerate(self.finals):
+            if weight < np.inf:
+                fst.set_final(state, weight)
+        for arc in self.arcs:
+            fst.add_arc(arc.source, pynini.Arc(labels[arc.read], labels[arc.written], arc.cost, arc.target))
+        return fst
+
+
+def costs_by_composition(machine, query):
+    """Return each output's least cost, by OpenFst."""
+    closed = machine.closed_over(query)
+    query_arcs = [Arc(position, symbol, symbol, position + 1, 0) for position, symbol in enumerate(query)]
+    acceptor = Machine(query_arcs, [np.inf] * len(query) + [0.0])
+    names = sorted({EPSILON, *query, *closed.alphabet()})  # epsilon is the empty string, and so gets the label 0
+    labels = {name: label for label, name in enumerate(names)}
+
+    least_costs = {}
+    paths = pynini.compose(acceptor.fst(labels), closed.fst(labels)).paths()
     while not paths.done():
-        output = "".join(names[number] for number in paths.olabels())
-        cheapest[output] = min(float(paths.weight()), cheapest.get(output, np.inf))
+        output = "".join(names[label] for label in paths.olabels())
+        least_costs[output] = min(float(paths.weight()), least_costs.get(output, np.inf))
         paths.next()
-    return cheapest
+    return least_costs
 
 
-def random_arcs(rng):
-    """Cycles always read a character and write one, so that both directions have finitely many answers."""
-    states = rng.randint(2, 5)
-    arcs = [(states - 1, (symbol, symbol), states - 1, 0.25) for symbol in ALPHABET]
-    for _ in range(rng.randint(6, 20)):
-        source, target = sorted(rng.choices(range(states), k=2))
-        symbols = [*ALPHABET, UNKNOWN, *([EPSILON, EPSILON, *TAGS] if source < target else [])]
-        pair = (IDENTITY, IDENTITY) if rng.random() < 0.15 else (rng.choice(symbols), rng.choice(symbols))
-        arcs.append((source, pair, target, rng.randint(-4, 16) / 8))
-    return arcs, [*(rng.choice([np.inf, 0.5]) for _ in range(states - 1)), 0.0]
-
-
-def transducer_of(arcs, finals):
-    symbols = Symbols(symbol for _, pair, _, _ in arcs for symbol in pair)
-    rows = [(s, symbols.labels[read], symbols.labels[written], t, cost) for s, (read, written), t, cost in arcs]
-    return Transducer(symbols, Arcs.sorted(*map(np.array, zip(*rows, strict=True)), np.array(finals)))
-
-
-def arcs_of(transducer):
-    names, arcs = transducer.symbols.names, transducer.arcs
-    columns = (column.tolist() for column in (arcs.sources(), arcs.inputs, arcs.outputs, arcs.targets, arcs.weights))
-    return [(s, (names[i], names[o]), t, w) for s, i, o, t, w in zip(*columns, strict=True)], arcs.finals.tolist()
-
-
-def answers(transducer, query):
+def costs_by_lookup(transducer, query):
     return {path.output: path.cost for path in transducer.apply(query)}
 
 
-@pytest.mark.parametrize("seed", range(60))
+def paths_with_any_tag(transducer, lemma, tags):
+    """Return the paths that read the lemma's characters and at least one of the tags."""
+    symbols = transducer.symbols
+    free = symbols.mask(tags)[: symbols.first_character]
+    result = transducer.search(Request(symbols.encode(lemma), free, needs_free=True))
+    assert not result.truncated
+    return result.paths
+
+
+def random_machine(rng):
+    """Return a machine whose cycles always read a character and write one, so that no query has endless answers."""
+    state_count = rng.randint(2, 5)
+    last_state = state_count - 1
+    arcs = [Arc(last_state, symbol, symbol, last_state, 0.25) for symbol in ALPHABET]
+    for _ in range(rng.randint(6, 20)):
+        source, target = sorted(rng.choices(range(state_count), k=2))
+        symbols = [*ALPHABET, UNKNOWN]
+        if source < target:
+            symbols += [EPSILON, EPSILON, *TAGS]
+        pair = (IDENTITY, IDENTITY) if rng.random() < 0.15 else (rng.choice(symbols), rng.choice(symbols))
+        arcs.append(Arc(source, *pair, target, rng.randint(-4, 16) / 8))
+    finals = [rng.choice([np.inf, 0.5]) for _ in range(last_state)]
+    return Machine(arcs, [*finals, 0.0])
+
+
+@seeds(60)
 def test_lookup_equals_composition_in_both_directions(seed):
     rng = random.Random(seed)
-    arcs, finals = random_arcs(rng)
-    transducer = transducer_of(arcs, finals)
-    inverted = [(source, pair[::-1], target, cost) for source, pair, target, cost in arcs]
+    machine = random_machine(rng)
+    transducer = machine.transducer()
     through_openfst = Transducer.from_fst(transducer.to_fst(), transducer.symbols)
     for _ in range(20):
-        query = rng.choices(ALPHABET * 2 + OUTSIDE + TAGS, k=rng.randint(0, 4))
-        assert answers(transducer, query) == pytest.approx(composed(arcs, finals, query))
-        assert answers(through_openfst, query) == answers(transducer, query)
-        assert answers(transducer.inverse, query) == pytest.approx(composed(inverted, finals, query))
+        query = rng.choices(ALPHABET * 2 + OUTSIDE_ALPHABET + TAGS, k=rng.randint(0, 4))
+        costs = costs_by_lookup(transducer, query)
+        assert costs == pytest.approx(costs_by_composition(machine, query))
+        assert costs_by_lookup(through_openfst, query) == costs
+        inverse_costs = costs_by_lookup(transducer.inverse, query)
+        assert inverse_costs == pytest.approx(costs_by_composition(machine.inverted(), query))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lexicon", "analogy", "guesser"])
 def test_learned_generators_equal_composition(toy_model, name):
     transducer = toy_model.morphology.transducers[f"{name}-generator"]
+    machine = Machine.of(transducer)
     tags = transducer.symbols.multicharacter
     for lemma in ("mus", "dua", "batak", "жkek", "a[b"):
-        expected = {
-            (tag, output): cost
-            for tag in tags
-            for output, cost in composed(*arcs_of(transducer), [*lemma, tag]).items()
-        }
-        found = {(path.free, path.output): path.cost for path in transducer.expand(lemma, tags)}
-        assert found == pytest.approx(expected, abs=1e-4)
+        expected = {}
+        for tag in tags:
+            for output, cost in costs_by_composition(machine, [*lemma, tag]).items():
+                expected[tag, output] = cost
+        costs = {(path.free, path.output): path.cost for path in paths_with_any_tag(transducer, lemma, tags)}
+        assert costs == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "word"), [("lexicon", "mys"), ("guesser", "bhataklar"), ("guesser", "жkekler")])
 def test_learned_analyzers_equal_composition(toy_model, name, word):
     transducer = toy_model.morphology.transducers[f"{name}-analyzer"]
-    expected = composed(*arcs_of(transducer), word)
+    expected = costs_by_composition(Machine.of(transducer), word)
     assert expected
-    assert answers(transducer, list(word)) == pytest.approx(expected, abs=1e-4)
+    assert costs_by_lookup(transducer, list(word)) == pytest.approx(expected, abs=1e-4)
 
 
 def plural_rule():
@@ -121,34 +170,44 @@ def plural_rule():
 
 @pytest.mark.parametrize("word", ["cat", "bus", "[97]", "C:\\new", "C#", "a\0b", "жук", "🙂", "ice cream", "<eps>"])
 def test_any_text_is_copied_as_text(word):
-    assert answers(plural_rule(), f"{word}+Pl") == {f"{word}s": 1.5}
-    assert answers(plural_rule().inverse, f"{word}s") == {f"{word}+Pl": 1.5}
+    assert costs_by_lookup(plural_rule(), f"{word}+Pl") == {f"{word}s": 1.5}
+    assert costs_by_lookup(plural_rule().inverse, f"{word}s") == {f"{word}+Pl": 1.5}
 
 
 def test_a_lemma_that_spells_a_tag_is_text():
-    assert [path.output for path in plural_rule().expand("a+Pl", ["+Pl"])] == ["a+Pls"]
+    assert [path.output for path in paths_with_any_tag(plural_rule(), "a+Pl", ["+Pl"])] == ["a+Pls"]
+
+
+def test_pairs_stay_distinct_when_a_null_character_changes_sides():
+    machine = Machine([Arc(0, "\0", EPSILON, 1, 0.0), Arc(0, EPSILON, "\0", 1, 1.0)], [np.inf, 0.0])
+    assert machine.transducer().pairs() == [("\0", ""), ("", "\0")]
 
 
 def test_endless_answers_are_cut_off_with_a_warning():
-    deleting = transducer_of([(0, ("a", EPSILON), 0, 1.0), (0, ("b", "b"), 1, 0.0)], [np.inf, 0.0])
+    deleting = Machine([Arc(0, "a", EPSILON, 0, 1.0), Arc(0, "b", "b", 1, 0.0)], [np.inf, 0.0]).transducer()
     with pytest.warns(TruncatedLookup):
-        assert answers(deleting.inverse, "b") == {"b": 0.0, "ab": 1.0}
+        assert costs_by_lookup(deleting.inverse, "b") == {"b": 0.0, "ab": 1.0}
 
 
 def test_arcs_that_point_nowhere_are_refused():
     with pytest.raises(ValueError, match="don't exist"):
-        transducer_of([(0, ("a", "a"), 7, 0.0)], [0.0])
+        Machine([Arc(0, "a", "a", 7, 0.0)], [0.0]).transducer()
 
 
-def test_merging_states_keeps_the_language_of_a_nondeterministic_machine():
-    saved = 0
-    for seed in range(3000):
+@pytest.mark.parametrize("machine_count", [150, pytest.param(3000, marks=pytest.mark.slow)])
+def test_merging_states_keeps_the_language_of_a_nondeterministic_machine(machine_count):
+    states_saved = 0
+    for seed in range(machine_count):
         rng = np.random.default_rng(seed)
-        states = rng.integers(3, 14)
-        sources, targets = rng.integers(0, states, (2, 2 * states))
-        labels, finals = rng.integers(1, 3, 2 * states), np.where(rng.random(states) < 0.2, 0, np.inf)
-        arcs = Arcs.sorted(sources, labels, labels, targets, np.zeros(2 * states), finals)
+        state_count = rng.integers(3, 14)
+        arc_count = 2 * state_count
+        sources, targets = rng.integers(0, state_count, (2, arc_count))
+        labels = rng.integers(1, 3, arc_count)
+        finals = np.where(rng.random(state_count) < 0.2, 0, np.inf)
+        arcs = Arcs.sorted(sources, labels, labels, targets, np.zeros(arc_count), finals)
         smaller = merged(arcs)
-        saved += states - len(smaller.finals)
-        assert pynini.equivalent(*(pynini.determinize(to_fst(own).connect()) for own in (arcs, smaller))), seed
-    assert saved > 1000
+        states_saved += state_count - len(smaller.finals)
+        before = pynini.determinize(to_fst(arcs).connect())
+        after = pynini.determinize(to_fst(smaller).connect())
+        assert pynini.equivalent(before, after), seed
+    assert states_saved > machine_count / 3
