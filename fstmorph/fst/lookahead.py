@@ -1,8 +1,13 @@
 """What lies ahead of each state, so that a lookup stays out of the branches that cannot match its query.
 
-Column `SIGNS` is a set of bits: one for each number of symbols that the state can still read before it accepts, and
-one for each class of labels that it can read next. The other two hold a range around all multi-character input
-labels ahead: a guesser reads its tag last, and the range bars the branches of other tags.
+The table has a row for each state. Its column `SIGNS` is a set of bits: one for each number of symbols that the state
+can still read before it accepts, and one for each class of labels that it can read next. With `ts` of `cats` left to
+read, a lookup enters only states that have both the bit of length 2 and the bit of `t`.
+
+The other two columns hold a range around all multi-character input labels ahead: a guesser reads its tag last, and
+the range bars the branches of other tags.
+
+The table may allow what no path does, but it never bars what a path does.
 """
 
 import numpy as np
@@ -11,65 +16,117 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL
 from fstmorph.runtime.kernels import Ints, kernel
 
-SIGNS, FIRST_TAG, TAGS_STOP = range(3)
+COLUMNS = 3
+SIGNS, FIRST_TAG, TAGS_STOP = range(COLUMNS)
+
+# The 63 bits of a positive integer are shared out as 16 for lengths, 1 for the open labels, and 46 for other labels.
 LONGEST = 15  # its bit stands for all greater lengths too
-LENGTHS, CLASSES = (2 << LONGEST) - 1, 46
+OPEN_SIGN = 1 << (LONGEST + 1)
+LENGTH_SIGNS = OPEN_SIGN - 1
+LABEL_CLASSES = 46
+
+UNVISITED = -1
 
 
 def lookahead(arcs: Arcs, first_character: int) -> Ints:
-    order, ahead = np.empty(len(arcs.finals), np.int32), np.zeros((len(arcs.finals), 3), np.int64)
-    _fill(arcs, order[: _order(arcs.starts, arcs.targets, order)], first_character, ahead)
+    """Return the table of what lies ahead of each state."""
+    state_count = len(arcs.finals)
+    order = np.empty(state_count, np.int32)
+    reached_count = _postorder(arcs.starts, arcs.targets, order)
+    ahead = np.zeros((state_count, COLUMNS), np.int64)
+    _fill(arcs, order[:reached_count], first_character, ahead)
     return ahead
 
 
 @kernel
-def sign_of(label: int) -> int:
-    """The open labels share theirs with the characters outside the alphabet."""
-    return 2 << LONGEST + (1 + label % CLASSES if label > IDENTITY_LABEL else 0)
+def length_sign(length: int) -> int:
+    """Return the bit which says that a state can accept after reading so many more symbols."""
+    return 1 << min(length, LONGEST)
 
 
 @kernel
-def _order(starts: Ints, targets: Ints, order: Ints) -> int:
-    """The states in reach, each after those that it leads to, as far as cycles allow."""
-    next_arcs, stack = np.full(len(order), -1, np.int64), np.zeros(len(order), np.int64)
-    next_arcs[0], depth, count = starts[0], 0, 0
+def label_sign(label: int) -> int:
+    """Return the bit which says that a state may read this label next."""
+    if label <= IDENTITY_LABEL:  # the open labels, and the negative ones of the characters that they read
+        return OPEN_SIGN
+    return OPEN_SIGN << (1 + label % LABEL_CLASSES)
+
+
+@kernel
+def _postorder(starts: Ints, targets: Ints, order: Ints) -> int:
+    """List the states in reach in `order`, each after those that it leads to, as far as cycles allow.
+
+    Returns how many there are.
+    """
+    next_arcs = np.full(len(order), UNVISITED, np.int64)  # by state: the first arc that hasn't been followed
+    next_arcs[0] = starts[0]
+    stack = np.zeros(len(order), np.int64)
+    depth = 0
+    count = 0
     while depth >= 0:
         state = stack[depth]
         if next_arcs[state] == starts[state + 1]:
-            order[count], count, depth = state, count + 1, depth - 1
+            order[count] = state
+            count += 1
+            depth -= 1
             continue
         target = targets[next_arcs[state]]
         next_arcs[state] += 1
-        if next_arcs[target] < 0:
-            next_arcs[target], stack[depth + 1], depth = starts[target], target, depth + 1
+        if next_arcs[target] == UNVISITED:
+            next_arcs[target] = starts[target]
+            depth += 1
+            stack[depth] = target
     return count
 
 
 @kernel
 def _fill(arcs: Arcs, order: Ints, first_character: int, ahead: Ints) -> None:
-    """A multi-character symbol may be read from the query, or be free, or be a flag: all three are allowed for."""
+    """Fill the table, passing what is known back over the arcs until nothing changes."""
     starts, inputs, _, targets, _, finals = arcs
     for state in range(len(ahead)):
-        ahead[state, SIGNS], ahead[state, FIRST_TAG] = finals[state] < np.inf, first_character
-    changed = True
-    while changed:
-        changed = False
+        if finals[state] < np.inf:
+            ahead[state, SIGNS] = length_sign(0)
+        ahead[state, FIRST_TAG] = first_character  # an empty range, since its stop is 0
+
+    has_changed = True
+    while has_changed:
+        has_changed = False
         for state in order:
-            signs, low, high = ahead[state, SIGNS], ahead[state, FIRST_TAG], ahead[state, TAGS_STOP]
+            row_before = ahead[state, SIGNS], ahead[state, FIRST_TAG], ahead[state, TAGS_STOP]
+            signs, first_tag, tags_stop = row_before
             for arc in range(starts[state], starts[state + 1]):
-                label, target = inputs[arc], targets[arc]
-                low, high, after = (
-                    min(low, ahead[target, FIRST_TAG]),
-                    max(high, ahead[target, TAGS_STOP]),
-                    ahead[target, SIGNS],
-                )
-                if label == EPSILON_LABEL or IDENTITY_LABEL < label < first_character:
-                    signs |= after
-                if IDENTITY_LABEL < label < first_character:
-                    low, high = min(low, label), max(high, label + 1)
-                if label != EPSILON_LABEL and after:
-                    signs |= (after << 1 & LENGTHS) | (after & 1 << LONGEST) | sign_of(label)
-                    if target == state and signs & LENGTHS:  # a loop gives every greater length
-                        signs |= -(signs & -signs) & LENGTHS
-            if (signs, low, high) != (ahead[state, SIGNS], ahead[state, FIRST_TAG], ahead[state, TAGS_STOP]):
-                ahead[state, SIGNS], ahead[state, FIRST_TAG], ahead[state, TAGS_STOP], changed = signs, low, high, True
+                label = inputs[arc]
+                target = targets[arc]
+                first_tag = min(first_tag, ahead[target, FIRST_TAG])
+                tags_stop = max(tags_stop, ahead[target, TAGS_STOP])
+
+                # A multi-character symbol may be read from the query, or be free or a flag and read nothing.
+                is_multicharacter = IDENTITY_LABEL < label < first_character
+                if is_multicharacter:
+                    first_tag = min(first_tag, label)
+                    tags_stop = max(tags_stop, label + 1)
+                target_signs = ahead[target, SIGNS]
+                if label == EPSILON_LABEL or is_multicharacter:
+                    signs |= target_signs
+                if label != EPSILON_LABEL and target_signs:
+                    signs |= _one_longer(target_signs) | label_sign(label)
+                    if target == state:  # a loop gives every greater length
+                        signs |= _from_shortest_on(signs)
+            if (signs, first_tag, tags_stop) != row_before:
+                ahead[state, SIGNS] = signs
+                ahead[state, FIRST_TAG] = first_tag
+                ahead[state, TAGS_STOP] = tags_stop
+                has_changed = True
+
+
+@kernel
+def _one_longer(signs: int) -> int:
+    """Return the bits of the lengths that are one more than those in `signs`."""
+    return ((signs << 1) & LENGTH_SIGNS) | (signs & length_sign(LONGEST))
+
+
+@kernel
+def _from_shortest_on(signs: int) -> int:
+    """Return the bits of the least length in `signs` and of all greater ones."""
+    lowest_bit = signs & -signs
+    return -lowest_bit & LENGTH_SIGNS

@@ -1,58 +1,108 @@
-"""Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would."""
+"""Lookup: a depth-first walk over the arcs. It gives what composing the query with the transducer would.
+
+A step takes one arc, and so comes to a state and to a position in the query. The walk keeps two stacks of steps: the
+`path` that it is on, and the `pending` steps that branch off from it. It takes the latest pending step, backs the path
+up to where that branches off, and adds the step. If the query is then read and the state is final, the path is spelled
+as an answer. Last, each arc from that state that may lead to an answer becomes a pending step.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.flags import FAILED, NO_FLAG, after_flag
-from fstmorph.fst.lookahead import FIRST_TAG, LONGEST, SIGNS, TAGS_STOP, sign_of
-from fstmorph.fst.request import CUT, FREE_STOP, OUTPUT_STOP, OVERFLOWED, START, STOP, TAG, Answers, Request
+from fstmorph.fst.distinct import keep_distinct
+from fstmorph.fst.flags import FAILED, FEATURE, NO_FLAG, OPERATION, VALUE, after_flag
+from fstmorph.fst.lookahead import FIRST_TAG, SIGNS, TAGS_STOP, label_sign, length_sign
+from fstmorph.fst.request import (
+    COMPLETE,
+    CUT,
+    FREE_STOP,
+    OUTPUT_STOP,
+    OVERFLOWED,
+    PATH_COLUMNS,
+    START,
+    STOP,
+    TAG,
+    Answers,
+    Request,
+)
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.runtime.kernels import SCATTER, Floats, Ints, kernel, unnamed, wide
+from fstmorph.runtime.kernels import Floats, Ints, kernel, unnamed, wide
 
-MAX_LETTERS = 10_000_000
-MAX_STEPS, MAX_STEPS_PER_SYMBOL = 5_000_000, 200_000
-NO_CYCLE, SILENT_CYCLE = -1, -2
-FEW = 16  # paths, which plain insertion sorts best
-ROOM, USUAL_ROOM, LETTERS_PER_PATH = 256, 1 << 13, 32  # with more room, malloc would map new pages for each block
-# A step that is pending has the first five. One on the path also has the flag feature that it set or -1, that
-# feature's old setting, the number of answers before it, and whether a cut cycle leads back to it.
-ARC, STATE, POSITION, DEPTH, FREED, FEATURE, OLD, ANSWERS, LOOPS = range(9)
+# Safety bounds on one query, past which its outcome is `OVERFLOWED`.
+MAX_LETTERS = 10_000_000  # in all its answers
+MAX_STEPS = 5_000_000
+MORE_STEPS_PER_SYMBOL = 200_000  # of the query
+MAX_COUNTED_SYMBOLS = 1_000  # a longer query gets no more steps
+
+# A walk has room for so many answers, and as many steps on each stack. These are first guesses, and grow as needed.
+ROOM_PER_QUERY = 256
+USUAL_ROOM = 1 << 13  # for a block of queries; with more, malloc would map new pages for each block
+LETTERS_PER_PATH = 32
+ROOM_GROWTH = 4
+
+# The columns of a step, pending or on the path.
+ARC = 0  # the arc that it takes, or `NO_ARC` for the step into the start state
+STATE = 1  # the state that it comes to
+POSITION = 2  # the position in the query that it comes to
+# A pending step also has these.
+DEPTH = 3  # how many steps of the path come before it
+FREE_COUNT = 4  # how many free arcs the path will have taken with it
+PENDING_COLUMNS = 5
+# A step on the path has these instead.
+FLAG_FEATURE = 3  # the feature of its flag diacritic, or `NO_FEATURE`
+OLD_SETTING = 4  # that feature's setting before the step
+ANSWERS_BEFORE = 5  # how many answers there were before the step
+IS_CYCLE_START = 6  # whether a cycle that was cut leads back to it
+STEP_COLUMNS = 7
+
+NO_ARC = -1
+NO_FEATURE = -1
+NO_TAG = 0
+NO_ROOM = -1  # in place of a count, when an array is full
+NO_CYCLE = -1
+SILENT_CYCLE = -2
+
+# The fields of `Arcs`, the lookahead table, the flag table, and the two arrays of `Symbols.spellings`.
+_Machine = tuple[Ints, Ints, Ints, Ints, Floats, Floats, Ints, Ints, Ints, Ints]
+
 _after_flag = kernel(after_flag)
 
 
 def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
-    """The answers to the queries between these bounds, for as many at a time as there is room for."""
-    room, machine = min(ROOM * len(bounds), USUAL_ROOM), (*arcs, ahead, symbols.flags, *symbols.spellings)
+    """Yield the answers to the queries between these bounds, for as many at a time as there is room for."""
+    machine = (*arcs, ahead, symbols.flags, *symbols.spellings)
+    room = min(ROOM_PER_QUERY * len(bounds), USUAL_ROOM)
     while len(bounds) > 1:
-        found = Answers(
+        answers = Answers(
             np.empty(room * LETTERS_PER_PATH, np.int32),
-            np.empty((room, 5), np.int64),
+            np.empty((room, PATH_COLUMNS), np.int64),
             np.empty(room),
             np.zeros(len(bounds), np.int64),
             np.zeros(len(bounds) - 1, np.int64),
         )
-        done, letters = _walk(machine, symbols.first_character, unnamed(request), bounds, unnamed(found))
-        if not done:
-            room *= 4
+        query_count, letter_count = _walk(machine, symbols.first_character, unnamed(request), bounds, unnamed(answers))
+        if not query_count:
+            room *= ROOM_GROWTH
             continue
-        count, bounds = found.bounds[done], bounds[done:]
+        path_count = answers.bounds[query_count]
+        bounds = bounds[query_count:]
         yield Answers(
-            found.letters[:letters],
-            found.paths[:count],
-            found.costs[:count],
-            found.bounds[: done + 1],
-            found.outcomes[:done],
+            answers.letters[:letter_count],
+            answers.paths[:path_count],
+            answers.costs[:path_count],
+            answers.bounds[: query_count + 1],
+            answers.outcomes[:query_count],
         )
 
 
 @kernel
 def first_arc(inputs: Ints, low: int, high: int, label: int) -> int:
-    """The first arc from `low` to `high` whose input is at least `label`."""
+    """Return the first arc from `low` to `high` whose input is at least `label`, or `high` if there is none."""
     while low < high:
-        middle = (low + high) // 2
-        if inputs[middle] < label:
+        middle = (low + high) >> 1
+        if inputs[np.uint64(middle)] < label:
             low = middle + 1
         else:
             high = middle
@@ -60,206 +110,268 @@ def first_arc(inputs: Ints, low: int, high: int, label: int) -> int:
 
 
 @kernel
-def _walk(
-    machine: tuple[Ints, Ints, Ints, Ints, Floats, Floats, Ints, Ints, Ints, Ints],
-    first_character: int,
-    request: Request,
-    bounds: Ints,
-    found: Answers,
-) -> tuple[int, int]:
-    """Follow every path that meets the request and obeys its flags. Returns the queries done and the letters used.
+def _walk(machine: _Machine, first_character: int, request: Request, bounds: Ints, answers: Answers) -> tuple[int, int]:
+    """Fill `answers` with every path that meets the request and obeys its flags, query by query, while there is room.
 
-    It is one function, since handing arrays to another costs numba more than a step takes.
+    Returns how many queries are done, and how many letters their answers take.
+
+    Its parts are inner functions, which numba inlines. Handing the arrays to another kernel would cost more than a
+    step takes. The loop that uses them is at the end.
     """
-    starts, inputs, outputs, targets, weights, finals, ahead, flags, letters, letter_starts = machine
+    starts, inputs, outputs, targets, weights, finals, ahead, flags, spellings, spelling_bounds = machine
     query, free, needs_free, most_free, visits, echo, most_paths = request
-    spelled, rows, costs, row_bounds, outcomes = found
-    free_before = np.zeros(len(free) + 1, np.int64)
-    for label in range(len(free)):
-        free_before[label + 1] = free_before[label] + free[label]
-    looks_ahead = free_before[-1] == free_before[min(len(free), first_character)]
-    first_flag = 0
-    while first_flag < len(flags) and flags[first_flag, 0] == NO_FLAG:
-        first_flag += 1
-    unread = max(len(free), len(flags), EPSILON_LABEL + 1)
-    settings, room = np.zeros(len(flags), np.int64), len(rows)
-    pending, pending_costs, path = np.empty((room, 5), np.int64), np.empty(room), np.empty((room, 9), np.int64)
-    count = used = 0
+    letters, answer_rows, answer_costs, answer_bounds, outcomes = answers
 
+    room = len(answer_rows)
+    pending = np.empty((room, PENDING_COLUMNS), np.int64)
+    pending_costs = np.empty(room)  # of the whole path, with each pending step
+    path = np.empty((room, STEP_COLUMNS), np.int64)
+    settings = np.zeros(len(flags), np.int64)  # of each flag feature, at the end of the path
+
+    free_below = np.zeros(len(free) + 1, np.int64)  # by label: how many lower labels are free
+    for free_label in range(len(free)):
+        free_below[free_label + 1] = free_below[free_label] + free[free_label]
+    # The lookahead's signs take every character to be read from the query, so they hold only if none is free.
+    signs_hold = free_below[-1] == free_below[min(len(free), first_character)]
+    first_flag = 0
+    while first_flag < len(flags) and flags[first_flag, OPERATION] == NO_FLAG:
+        first_flag += 1
+    # Only epsilon, flags and free labels read nothing of the query. No higher label than this is one of them.
+    last_unread_label = max(len(free) - 1, len(flags) - 1, EPSILON_LABEL)
+
+    def is_multicharacter(label: int) -> bool:
+        return IDENTITY_LABEL < label < first_character
+
+    def is_flag(label: int) -> bool:
+        return label < len(flags) and flags[label, OPERATION] != NO_FLAG
+
+    def set_pending(row: int, arc: int, state: int, position: int, depth: int, free_count: int, cost: float) -> None:
+        pending[row, ARC] = arc
+        pending[row, STATE] = state
+        pending[row, POSITION] = position
+        pending[row, DEPTH] = depth
+        pending[row, FREE_COUNT] = free_count
+        pending_costs[row] = cost
+
+    def back_up(length: int, new_length: int, answer_count: int) -> bool:
+        """Undo the flags of the path's last steps. Return whether a cycle that was cut there has lost answers."""
+        has_lost_answers = False
+        while length > new_length:
+            length -= 1
+            if path[length, FLAG_FEATURE] != NO_FEATURE:
+                settings[path[length, FLAG_FEATURE]] = path[length, OLD_SETTING]
+            # A cycle on a dead end loses nothing.
+            if path[length, IS_CYCLE_START] and answer_count > path[length, ANSWERS_BEFORE]:
+                has_lost_answers = True
+        return has_lost_answers
+
+    def take_step(depth: int, arc: int, state: int, position: int, answer_count: int) -> bool:
+        """Put a step on the path, and obey its flag if it has one. Return False if that flag bars the step."""
+        path[depth, FLAG_FEATURE] = NO_FEATURE
+        if arc != NO_ARC and is_flag(inputs[arc]):
+            label = inputs[arc]
+            feature = flags[label, FEATURE]
+            setting = _after_flag(flags[label, OPERATION], flags[label, VALUE], settings[feature])
+            if setting == FAILED:
+                return False
+            path[depth, FLAG_FEATURE] = feature
+            path[depth, OLD_SETTING] = settings[feature]
+            settings[feature] = setting
+        path[depth, ARC] = arc
+        path[depth, STATE] = state
+        path[depth, POSITION] = position
+        path[depth, ANSWERS_BEFORE] = answer_count
+        path[depth, IS_CYCLE_START] = False
+        return True
+
+    def cut_cycle(length: int, state: int, position: int) -> bool:
+        """Return whether the path must end because it has come round too often, and mark that cycle's start if so."""
+        depth = length - 2
+        while depth >= 0 and path[depth, POSITION] == position and path[depth, STATE] != state:
+            depth -= 1
+        if depth < 0 or path[depth, POSITION] != position:  # the usual case: the state is new at this position
+            return False
+        cycle_start = _cycle_start(inputs, outputs, path, length, settings, spelling_bounds, visits)
+        if cycle_start >= 0:
+            path[cycle_start, IS_CYCLE_START] = True
+        return cycle_start != NO_CYCLE
+
+    def spell_part(part: int, length: int, row: int, used: int) -> int:
+        """Spell the part of the path that ends at the column `part`. Return the letters then used, or `NO_ROOM`."""
+        for depth in range(1, length):
+            arc = path[depth, ARC]
+            position = path[depth, POSITION]
+            reads_query = position > path[depth - 1, POSITION]
+            label = outputs[arc] if part == OUTPUT_STOP else inputs[arc]
+            start = spelling_bounds[label]
+            size = spelling_bounds[label + 1] - start
+            if used + size + 1 > len(letters):
+                return NO_ROOM
+            if is_multicharacter(label):
+                answer_rows[row, TAG] = label
+            if reads_query and part == FREE_STOP:
+                continue
+            if reads_query and query[position - 1] < 0 and (part == STOP or label == IDENTITY_LABEL):
+                letters[used] = ~query[position - 1]  # a character outside the alphabet, copied from the query
+                used += 1
+            else:
+                for offset in range(size):
+                    letters[np.uint64(used + offset)] = spellings[np.uint64(start + offset)]
+                used += size
+        return used
+
+    def spell_answer(length: int, free_count: int, row: int, used: int) -> int:
+        """Spell the path as the answer in this row. Return the letters then used, or `NO_ROOM`."""
+        answer_rows[row, START] = used
+        answer_rows[row, TAG] = NO_TAG
+        for part in range(OUTPUT_STOP, STOP + 1):
+            if part == OUTPUT_STOP or (part == FREE_STOP and free_count > 0) or (part == STOP and echo):
+                used = spell_part(part, length, row, used)
+            if used == NO_ROOM or used == len(letters):
+                return NO_ROOM
+            answer_rows[row, part] = used
+            letters[used] = 0
+            used += 1
+        return used
+
+    def may_lead_to_answer(state: int, signs: int, tag: int, lacks_free: bool) -> bool:
+        """Return whether the lookahead has these signs and this tag after a state, and a free tag if one is lacking."""
+        if signs_hold and ahead[state, SIGNS] & signs != signs:
+            return False
+        first_tag = ahead[state, FIRST_TAG]
+        tags_stop = ahead[state, TAGS_STOP]
+        if tag != NO_TAG and not first_tag <= tag < tags_stop:
+            return False
+        return not (lacks_free and free_below[tags_stop] <= free_below[first_tag])
+
+    def branch(length: int, free_count: int, cost: float, query_stop: int, last_tag: int, waiting: int) -> int:
+        """Make pending steps of the arcs at the end of the path. Return how many are then pending, or `NO_ROOM`."""
+        state = path[length - 1, STATE]
+        position = path[length - 1, POSITION]
+        stop = wide(starts[state + 1])
+        # First the arcs that read nothing of the query, then those that read its next symbol.
+        for new_position in range(position, min(position + 1, query_stop) + 1):
+            reads_query = new_position > position
+            next_arc = wide(starts[state])
+            highest_label = last_unread_label
+            if reads_query:
+                is_in_alphabet = query[position] > 0
+                lowest_label = query[position] if is_in_alphabet else UNKNOWN_LABEL
+                highest_label = query[position] if is_in_alphabet else IDENTITY_LABEL
+                next_arc = first_arc(inputs, next_arc, stop, lowest_label)
+            if next_arc == stop or inputs[next_arc] > highest_label:
+                continue
+
+            # What the rest of the query asks of an arc's target.
+            signs = length_sign(query_stop - new_position)
+            tag = NO_TAG
+            if new_position < query_stop:
+                signs |= label_sign(query[new_position])
+                tag = last_tag
+
+            while next_arc < stop and inputs[next_arc] <= highest_label:
+                arc = next_arc
+                next_arc += 1
+                label = inputs[arc]
+                new_free_count = free_count
+                if not (reads_query or label == EPSILON_LABEL or is_flag(label)):  # then it has to be free
+                    if not (label < len(free) and free[label] and free_count < most_free):
+                        if len(free) <= label < first_flag:  # nor is any other label free, up to the flags
+                            next_arc = first_arc(inputs, next_arc, stop, first_flag)
+                        continue
+                    new_free_count += 1
+                if may_lead_to_answer(targets[arc], signs, tag, needs_free and new_free_count == 0):
+                    if waiting == room:
+                        return NO_ROOM
+                    set_pending(waiting, arc, targets[arc], new_position, length, new_free_count, cost + weights[arc])
+                    waiting += 1
+        return waiting
+
+    answer_count = 0
+    letter_count = 0
     for number in range(len(bounds) - 1):
-        begin, end, first, first_letter, outcome = bounds[number], bounds[number + 1], count, used, 0
-        last = query[end - 1] if begin < end and IDENTITY_LABEL < query[end - 1] < first_character else 0
-        pending[0, ARC], pending[0, STATE], pending[0, POSITION] = -1, 0, begin
-        pending[0, DEPTH] = pending[0, FREED] = pending_costs[0] = 0
-        waiting, length, steps = 1, 0, MAX_STEPS + MAX_STEPS_PER_SYMBOL * min(end - begin, 1000)
-        while True:
-            if waiting and (not steps or count - first == most_paths or used - first_letter > MAX_LETTERS):
-                waiting, outcome = 0, OVERFLOWED
-            while length > (pending[waiting - 1, DEPTH] if waiting else 0):
-                length -= 1
-                if path[length, FEATURE] >= 0:
-                    settings[path[length, FEATURE]] = path[length, OLD]
-                if path[length, LOOPS] and count > path[length, ANSWERS]:  # a cycle on a dead end loses nothing
-                    outcome = max(outcome, CUT)
-            if not waiting:
+        query_start = bounds[number]
+        query_stop = bounds[number + 1]
+        last_tag = NO_TAG
+        if query_start < query_stop and is_multicharacter(query[query_stop - 1]):
+            last_tag = query[query_stop - 1]
+        first_answer = answer_count
+        first_letter = letter_count
+        steps_left = MAX_STEPS + MORE_STEPS_PER_SYMBOL * min(query_stop - query_start, MAX_COUNTED_SYMBOLS)
+        outcome = COMPLETE
+
+        set_pending(0, NO_ARC, 0, query_start, 0, 0, 0.0)
+        waiting = 1  # pending steps
+        length = 0  # steps on the path
+        while waiting:
+            if not steps_left or answer_count - first_answer == most_paths or letter_count - first_letter > MAX_LETTERS:
+                outcome = OVERFLOWED
                 break
-            waiting, steps = waiting - 1, steps - 1
-            arc, state, position = pending[waiting, ARC], pending[waiting, STATE], pending[waiting, POSITION]
-            cost, freed = pending_costs[waiting], pending[waiting, FREED]
-            if length == room or count == room:
+            steps_left -= 1
+            waiting -= 1
+            state = pending[waiting, STATE]
+            position = pending[waiting, POSITION]
+            free_count = pending[waiting, FREE_COUNT]
+            cost = pending_costs[waiting]
+            if back_up(length, pending[waiting, DEPTH], answer_count):
+                outcome = CUT
+            length = pending[waiting, DEPTH]
+
+            if length == room or answer_count == room:
+                return number, first_letter
+            if not take_step(length, pending[waiting, ARC], state, position, answer_count):
+                continue
+            length += 1
+            if cut_cycle(length, state, position):
+                continue
+
+            if position == query_stop and finals[state] < np.inf and (free_count > 0 or not needs_free):
+                letter_count = spell_answer(length, free_count, answer_count, letter_count)
+                if letter_count == NO_ROOM:
+                    return number, first_letter
+                answer_costs[answer_count] = cost + finals[state]
+                answer_count += 1
+            waiting = branch(length, free_count, cost, query_stop, last_tag, waiting)
+            if waiting == NO_ROOM:
                 return number, first_letter
 
-            feature, old = -1, 0
-            if arc >= 0 and inputs[arc] < len(flags) and flags[inputs[arc], 0] != NO_FLAG:
-                feature = flags[inputs[arc], 1]
-                old = settings[feature]
-                new = _after_flag(flags[inputs[arc], 0], flags[inputs[arc], 2], old)
-                if new == FAILED:
-                    continue
-                settings[feature] = new
-            path[length, ARC], path[length, STATE], path[length, POSITION] = arc, state, position
-            path[length, FEATURE], path[length, OLD], path[length, ANSWERS], path[length, LOOPS] = (
-                feature,
-                old,
-                count,
-                0,
-            )
-            earlier, length = length - 1, length + 1
-            while earlier >= 0 and path[earlier, POSITION] == position and path[earlier, STATE] != state:
-                earlier -= 1
-            if earlier >= 0 and path[earlier, POSITION] == position:
-                earlier = _cycle_start(inputs, outputs, path, length, settings, letter_starts, visits)
-                if earlier >= 0:
-                    path[earlier, LOOPS] = 1
-                if earlier != NO_CYCLE:
-                    continue
-
-            if position == end and finals[state] < np.inf and (freed or not needs_free):
-                rows[count, START], rows[count, TAG] = used, 0
-                for side in range(OUTPUT_STOP, STOP + 1):
-                    for step in range(
-                        1, length if side == OUTPUT_STOP or (freed if side == FREE_STOP else echo) else 0
-                    ):
-                        taken, after = path[step, ARC], path[step, POSITION]
-                        label = outputs[taken] if side == OUTPUT_STOP else inputs[taken]
-                        reads = after > path[step - 1, POSITION]
-                        start, size = letter_starts[label], letter_starts[label + 1] - letter_starts[label]
-                        if used + size + 1 > len(spelled):
-                            return number, first_letter
-                        if IDENTITY_LABEL < label < first_character:
-                            rows[count, TAG] = label
-                        if reads and side == FREE_STOP:
-                            continue
-                        if reads and query[after - 1] < 0 and (side == STOP or label == IDENTITY_LABEL):
-                            spelled[used], used = -1 - query[after - 1], used + 1
-                        else:
-                            for letter in range(size):
-                                spelled[np.uint64(used + letter)] = letters[np.uint64(start + letter)]
-                            used += size
-                    if used == len(spelled):
-                        return number, first_letter
-                    rows[count, side], spelled[used], used = used, 0, used + 1
-                costs[count], count = cost + finals[state], count + 1
-
-            # First the arcs that read nothing, then those that read the next symbol.
-            stop = wide(starts[state + 1])
-            for after in range(position, min(position + 1, end) + 1):
-                reads, arc, top = after > position, wide(starts[state]), unread - 1
-                if reads:
-                    label, high = query[position], stop
-                    bottom, top = (label, label) if label > 0 else (UNKNOWN_LABEL, IDENTITY_LABEL)
-                    while arc < high:
-                        middle = (arc + high) >> 1
-                        arc, high = (middle + 1, high) if inputs[middle] < bottom else (arc, middle)
-                if arc == stop or inputs[arc] > top:
-                    continue
-                signs = 1 << min(end - after, LONGEST) | (sign_of(query[after]) if after < end else 0)
-                while arc < stop and inputs[arc] <= top:
-                    label, target, taken, arc = inputs[arc], targets[arc], arc, arc + 1
-                    is_free = not (reads or label == EPSILON_LABEL or (label < len(flags) and flags[label, 0]))
-                    if is_free and not (label < len(free) and free[label] and freed < most_free):
-                        if len(free) <= label < first_flag:
-                            arc = first_arc(inputs, arc, stop, first_flag)
-                        continue
-                    if looks_ahead and ahead[target, SIGNS] & signs != signs:
-                        continue
-                    low, high = ahead[target, FIRST_TAG], ahead[target, TAGS_STOP]
-                    if last and after < end and not low <= last < high:
-                        continue
-                    if needs_free and not (freed or is_free) and free_before[high] <= free_before[low]:
-                        continue
-                    if waiting == room:
-                        return number, first_letter
-                    pending[waiting, ARC], pending[waiting, STATE], pending[waiting, POSITION] = taken, target, after
-                    pending[waiting, DEPTH], pending[waiting, FREED] = length, freed + is_free
-                    pending_costs[waiting], waiting = cost + weights[taken], waiting + 1
-        if count > first + 1:
-            count = _keep_distinct(spelled, rows, costs, first, count)
-        row_bounds[number + 1], outcomes[number] = count, outcome
-    return len(bounds) - 1, used
+        if back_up(length, 0, answer_count):
+            outcome = max(outcome, CUT)
+        if answer_count > first_answer + 1:
+            answer_count = keep_distinct(letters, answer_rows, answer_costs, first_answer, answer_count)
+        answer_bounds[number + 1] = answer_count
+        outcomes[number] = outcome
+    return len(bounds) - 1, letter_count
 
 
 @kernel
 def _cycle_start(
-    inputs: Ints, outputs: Ints, path: Ints, length: int, settings: Ints, letter_starts: Ints, visits: int
+    inputs: Ints, outputs: Ints, path: Ints, length: int, settings: Ints, spelling_bounds: Ints, visits: int
 ) -> int:
-    """The depth at which the path last stood as it does now, if it has stood so too often."""
-    state, position, before = path[length - 1, STATE], path[length - 1, POSITION], settings.copy()
-    latest, seen, spells = NO_CYCLE, 0, False
+    """Return the depth at which the path last stood as it does at its end, if it has stood so `visits` times before.
+
+    It stands the same if it has the same state, position and flag settings. If it hasn't done so that often, return
+    `NO_CYCLE`. If it has come round and spelled nothing, which gives no new answer, return `SILENT_CYCLE`.
+    """
+    state = path[length - 1, STATE]
+    position = path[length - 1, POSITION]
+    earlier_settings = settings.copy()
+    latest_visit = NO_CYCLE
+    visit_count = 0
+    has_spelled = False
     for depth in range(length - 2, -1, -1):
         if path[depth, POSITION] != position:
             break
-        for label in (inputs[path[depth + 1, ARC]], outputs[path[depth + 1, ARC]]):
-            spells |= letter_starts[label + 1] > letter_starts[label]
-        if path[depth + 1, FEATURE] >= 0:
-            before[path[depth + 1, FEATURE]] = path[depth + 1, OLD]
-        if path[depth, STATE] == state and (before == settings).all():
-            if not spells:
+        step_after = depth + 1
+        arc = path[step_after, ARC]
+        for label in (inputs[arc], outputs[arc]):
+            if spelling_bounds[label + 1] > spelling_bounds[label]:
+                has_spelled = True
+        if path[step_after, FLAG_FEATURE] != NO_FEATURE:
+            earlier_settings[path[step_after, FLAG_FEATURE]] = path[step_after, OLD_SETTING]
+        if path[depth, STATE] == state and (earlier_settings == settings).all():
+            if not has_spelled:
                 return SILENT_CYCLE
-            latest, seen = max(latest, depth), seen + 1
-    return latest if seen >= visits else NO_CYCLE
-
-
-@kernel
-def _keep_distinct(spelled: Ints, rows: Ints, costs: Floats, first: int, stop: int) -> int:
-    """Keep the cheapest of equal paths, and sort them by cost and then by spelling. Returns the new stop."""
-
-    def order(one: int, other: int) -> int:
-        left, right, same = rows[one, START], rows[other, START], 0
-        sizes = rows[one, STOP] - left, rows[other, STOP] - right
-        while same < min(sizes) and spelled[np.uint64(left + same)] == spelled[np.uint64(right + same)]:
-            same += 1
-        cuts = rows[one, OUTPUT_STOP] - left - (rows[other, OUTPUT_STOP] - right)
-        return int(spelled[left + same] - spelled[right + same] or sizes[0] - sizes[1] or cuts)
-
-    def swap(one: int, other: int) -> None:
-        costs[one], costs[other] = costs[other], costs[one]
-        for column in range(TAG + 1):
-            rows[one, column], rows[other, column] = rows[other, column], rows[one, column]
-
-    size, kept = 8, first
-    while size < 4 * (stop - first):
-        size *= 2
-    table = np.full(size, -1, np.int64)
-    for path in range(first, stop):
-        key = 0
-        for at in range(rows[path, START], rows[path, STOP]):
-            key = key * 1_000_003 + spelled[np.uint64(at)]
-        place = key * SCATTER >> 32 & size - 1
-        while table[place] >= 0 and order(table[place], path):
-            place = place + 1 & size - 1
-        if table[place] < 0:
-            swap(kept, path)
-            table[place], kept = kept, kept + 1
-        elif costs[path] < costs[table[place]]:
-            swap(table[place], path)
-
-    gap = kept - first  # Shell's sort
-    while gap > 1:
-        gap = gap * 5 // 11 | 1 if gap > FEW else 1
-        for newest in range(first + gap, kept):
-            at = newest
-            while at >= first + gap and (costs[at - gap] - costs[at] or order(at - gap, at)) > 0:
-                swap(at - gap, at)
-                at -= gap
-    return kept
+            latest_visit = max(latest_visit, depth)
+            visit_count += 1
+    return latest_visit if visit_count >= visits else NO_CYCLE

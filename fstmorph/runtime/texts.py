@@ -1,138 +1,219 @@
-"""Many short texts as one array of code points. Making a string of each would take longer than looking it up."""
+"""Many short texts as one array of code points. Making a string of each would take longer than looking it up.
+
+`Texts.of(["ab", "", "c"])` has the points `[97, 98, 99]` and the bounds `[0, 2, 2, 3]`.
+"""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fstmorph.runtime.kernels import SCATTER, Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
+from fstmorph.runtime.hashing import common_length, first_slot, hash_run, next_slot
+from fstmorph.runtime.kernels import Bools, Ints, as_text, code_points, kernel, offsets, sizes_of
 from fstmorph.runtime.unicode import normalize
 
-LINE_FEED, CARRIAGE_RETURN, LAST_SPACE = 10, 13, 0x3000
-TABLE_SIZE, CACHED_BYTES = 1 << 18, 6_000_000
-MORE_BYTES = (0x80, 0x800, 0x10000)  # from each of these code points on, UTF-8 takes one more
+LINE_FEED = ord("\n")
+CARRIAGE_RETURN = ord("\r")
+FIRST_NON_ASCII = 0x80
+# From each of these code points on, UTF-8 takes one byte more.
+UTF8_THRESHOLDS = (FIRST_NON_ASCII, 0x800, 0x10000)
+# The ideographic space is the last character that `str.strip` removes.
+LAST_SPACE = 0x3000
+# By code point. The last entry is false, and stands for all that follow.
 IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
+
+# A `LineCache` is full once its lines or its answers take this many bytes, or half of its table's slots are taken.
+# Both are judgements, which trade the speed of `lookup` on long texts against its memory.
+CACHED_BYTES = 6_000_000
+TABLE_SLOTS = 1 << 18
 
 
 class Texts(NamedTuple):
+    """Text number i is `points[bounds[i] : bounds[i + 1]]`."""
+
     points: Ints
     bounds: Ints
 
     @staticmethod
     def of(strings: Sequence[str]) -> "Texts":
+        """Return these strings as arrays."""
         return Texts(code_points("".join(strings)), offsets(sizes_of(strings)))
 
     @staticmethod
     def joined(parts: Sequence["Texts"]) -> "Texts":
-        return Texts(
-            np.concatenate([own.points for own in parts]), offsets(np.concatenate([own.sizes for own in parts]))
-        )
+        """Return the texts of all the parts, in order."""
+        points = np.concatenate([part.points for part in parts])
+        sizes = np.concatenate([part.sizes for part in parts])
+        return Texts(points, offsets(sizes))
 
     @property
     def sizes(self) -> Ints:
+        """The length of each text."""
         return np.diff(self.bounds)
 
     def encoded(self) -> "Texts":
-        """With bytes of UTF-8 in place of code points."""
+        """Return the texts with bytes of UTF-8 in place of code points."""
         points, bounds = self
-        if points.max(initial=0) < MORE_BYTES[0]:
+        if points.max(initial=0) < FIRST_NON_ASCII:
             return Texts(points.astype(np.int8), bounds)
-        wide = np.flatnonzero(points >= MORE_BYTES[0])
-        more = offsets(np.searchsorted(MORE_BYTES, points[wide], "right"))[np.searchsorted(wide, bounds)]
-        return Texts(np.frombuffer(bytearray(as_text(points), "utf-8"), np.int8), bounds + more)
+        non_ascii = np.flatnonzero(points >= FIRST_NON_ASCII)
+        extra_bytes = np.searchsorted(UTF8_THRESHOLDS, points[non_ascii], "right")
+        extra_before_bounds = offsets(extra_bytes)[np.searchsorted(non_ascii, bounds)]
+        return Texts(np.frombuffer(bytearray(as_text(points), "utf-8"), np.int8), bounds + extra_before_bounds)
 
     def normalized(self) -> "Texts":
-        """Each part of a normalized text is normalized too, so one check mostly does for all."""
-        text = as_text(self.points)
-        return self if normalize(text) == text else Texts.of(list(map(normalize, self.strings())))
+        """Return the texts in NFC."""
+        whole = as_text(self.points)
+        if normalize(whole) == whole:  # then each part of it is normalized too, so this one check mostly does for all
+            return self
+        return Texts.of(list(map(normalize, self.strings())))
 
     def take(self, rows: Ints) -> "Texts":
+        """Return the texts that have these numbers, in this order."""
         bounds = offsets(self.bounds[rows + 1] - self.bounds[rows])
-        _gather(self.points, self.bounds, rows, points := np.empty(bounds[-1], self.points.dtype))
+        points = np.empty(bounds[-1], self.points.dtype)
+        _gather(self.points, self.bounds, rows, points)
         return Texts(points, bounds)
 
     def strings(self) -> list[str]:
-        text, bounds = as_text(self.points), self.bounds.tolist()
-        return [text[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]  # noqa: RUF007 (faster)
+        """Return each text as a string. They must be code points, not bytes."""
+        whole = as_text(self.points)
+        bounds = self.bounds.tolist()
+        return [whole[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]  # noqa: RUF007 (faster)
 
 
 class LineCache:
-    """Answers by stripped line, which `answer` gives encoded. Once it is full, it starts again."""
+    """Answers each line of a text, and remembers the answers, without making a string of any line.
+
+    `answer` gets the lines that are new, stripped of white space, and returns an answer to each in UTF-8. A cache that
+    is full starts again. Threads can't share one. `runtime.caching` says which cache is for what.
+    """
 
     def __init__(self, answer: Callable[[Texts], Texts]) -> None:
-        self._answer, self._count = answer, 0
-        self._table = np.zeros(0, np.int32)
+        self._answer = answer
+        # The first `_count` of `_lines` and `_answers` are the distinct lines so far, and their answers.
         # Pages are taken only as they are written, so room to spare costs nothing, where growing would copy.
-        self._lines, self._answers = (
-            Texts(np.zeros(2 * CACHED_BYTES, kind), np.zeros(TABLE_SIZE, np.int64)) for kind in (np.int32, np.int8)
-        )
+        self._count = 0
+        self._lines = Texts(np.zeros(2 * CACHED_BYTES, np.int32), np.zeros(TABLE_SLOTS, np.int64))
+        self._answers = Texts(np.zeros(2 * CACHED_BYTES, np.int8), np.zeros(TABLE_SLOTS, np.int64))
+        # A hash table of the lines, which holds each one's number plus 1. With no slots, it counts as full.
+        self._table = np.zeros(0, np.int32)
 
     def answers(self, text: str, longest: int) -> str | None:
-        """To each of its lines in turn. None if one is longer than that."""
-        given = code_points(text)
-        most, known = int(np.count_nonzero(given <= CARRIAGE_RETURN)) + 1, self._count
-        is_full = max(4 * self._lines.bounds[known], self._answers.bounds[known]) > CACHED_BYTES
-        if is_full or 2 * (known + most) > len(self._table):
-            self._table, known = np.zeros(max(TABLE_SIZE, 2 << most.bit_length()), np.int32), 0
-        lines, rows = _with_room(self._lines, known, most, len(text)), np.empty(most, np.int64)
-        count, taken = _fill_lines(given, IS_SPACE, self._table, *lines, known, rows)
-        new, self._lines = lines.take(np.arange(known, count)), lines
-        table, self._table = self._table, self._table[:0]  # it is wrong until the new lines have their answers
-        if new.sizes.max(initial=0) > longest:
+        """Return the answers to all lines of the text, joined. If a new line is longer than `longest`, return None."""
+        points = code_points(text)
+        most_lines = int(np.count_nonzero(points <= CARRIAGE_RETURN)) + 1  # one comparison counts both line ends
+        if self._is_full(most_lines):
+            self._table = np.zeros(max(TABLE_SLOTS, 2 << most_lines.bit_length()), np.int32)
+            self._count = 0
+        self._lines = _with_room(self._lines, self._count, most_lines, len(text))
+
+        # The table is wrong until the new lines have their answers. If they get none, the next call starts again.
+        table = self._table
+        self._table = table[:0]
+        numbers = np.empty(most_lines, np.int64)
+        distinct_count, line_count = _number_lines(points, IS_SPACE, table, *self._lines, self._count, numbers)
+        new_lines = self._lines.take(np.arange(self._count, distinct_count))
+        if new_lines.sizes.max(initial=0) > longest:
             return None
-        encoded, bounds = self._answer(new)
-        self._answers = answers = _with_room(self._answers, known, most, len(encoded))
-        answers.bounds[known : count + 1] = answers.bounds[known] + bounds
-        answers.points[answers.bounds[known] : answers.bounds[count]] = encoded
-        self._table, self._count = table, count
-        return str(answers.take(rows[:taken]).points.data, "utf-8")
+        self._add_answers(self._answer(new_lines))
+        self._table = table
+        return str(self._answers.take(numbers[:line_count]).points.data, "utf-8")
+
+    def _is_full(self, more_lines: int) -> bool:
+        line_bytes = self._lines.bounds[self._count] * self._lines.points.itemsize
+        answer_bytes = self._answers.bounds[self._count]
+        return max(line_bytes, answer_bytes) > CACHED_BYTES or 2 * (self._count + more_lines) > len(self._table)
+
+    def _add_answers(self, new: Texts) -> None:
+        new_count = len(new.bounds) - 1
+        self._answers = _with_room(self._answers, self._count, new_count, len(new.points))
+        start = self._answers.bounds[self._count]
+        self._answers.points[start : start + new.bounds[-1]] = new.points
+        self._answers.bounds[self._count : self._count + new_count + 1] = start + new.bounds
+        self._count += new_count
 
 
-def _with_room(texts: Texts, count: int, more: int, letters: int) -> Texts:
-    sizes = texts.bounds[count] + letters, count + more + 1
-    return Texts._make(
-        own if len(own) >= size else np.pad(own, (0, size)) for own, size in zip(texts, sizes, strict=True)
-    )
+def _with_room(texts: Texts, count: int, more_texts: int, more_points: int) -> Texts:
+    """Return arrays that have the first `count` texts, and room for so many more."""
+    points = _at_least(texts.points, texts.bounds[count] + more_points)
+    bounds = _at_least(texts.bounds, count + more_texts + 1)
+    return Texts(points, bounds)
+
+
+def _at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Return the array, padded if it is shorter than `size`. It at least doubles, so that it seldom has to grow."""
+    return array if len(array) >= size else np.pad(array, (0, size))
 
 
 @kernel
-def _fill_lines(
-    text: Ints, is_space: Bools, table: Ints, points: Ints, bounds: Ints, distinct: int, rows: Ints
+def _number_lines(
+    text: Ints, is_space: Bools, table: Ints, points: Ints, bounds: Ints, distinct_count: int, numbers: Ints
 ) -> tuple[int, int]:
-    """Add the new lines to the `distinct` known ones. `table` hashes them, and holds each one's number plus 1."""
-    start = lines = 0
-    while start < len(text):
-        stop = start
-        while stop < len(text) and text[np.uint64(stop)] != LINE_FEED and text[np.uint64(stop)] != CARRIAGE_RETURN:
-            stop += 1
-        following = stop + 1 + (stop + 1 < len(text) and text[stop] == CARRIAGE_RETURN and text[stop + 1] == LINE_FEED)
-        while start < stop and is_space[min(text[start], LAST_SPACE + 1)]:
-            start += 1
-        while start < stop and is_space[min(text[stop - 1], LAST_SPACE + 1)]:
-            stop -= 1
-        key, size, free = 0, stop - start, bounds[distinct]
-        for at in range(size):
-            points[np.uint64(free + at)] = text[np.uint64(start + at)]
-            key = key * 1_000_003 + text[np.uint64(start + at)] + 1
-        place = key * SCATTER >> 32 & len(table) - 1
-        while table[place]:
-            other, same = bounds[table[place] - 1], 0
-            while same < size and points[np.uint64(other + same)] == text[np.uint64(start + same)]:
-                same += 1
-            if same == size == bounds[table[place]] - other:
+    """Split the text into stripped lines, and write to `numbers` which of the distinct lines each one is.
+
+    `points` and `bounds` have the distinct lines so far, and `table` has their numbers plus 1. New lines are added to
+    all three. Returns how many distinct lines there are then, and how many lines the text has.
+    """
+    line_count = 0
+    line_start = 0
+    while line_start < len(text):
+        line_stop, next_start = _line_from(text, line_start)
+        start, stop = _stripped(text, is_space, line_start, line_stop)
+
+        # Copy the line to the end of the distinct ones. Unless it is new, the next line will overwrite it.
+        size = stop - start
+        copy_start = bounds[distinct_count]
+        for offset in range(size):
+            points[np.uint64(copy_start + offset)] = text[np.uint64(start + offset)]
+
+        slot = first_slot(hash_run(text, start, stop), len(table))
+        while table[slot]:
+            known_start = bounds[table[slot] - 1]
+            known_size = bounds[table[slot]] - known_start
+            if known_size == size and common_length(points, known_start, copy_start, size) == size:
                 break
-            place = place + 1 & len(table) - 1
-        if not table[place]:
-            distinct += 1
-            table[place], bounds[distinct] = distinct, free + size
-        rows[lines], lines, start = table[place] - 1, lines + 1, following
-    return distinct, lines
+            slot = next_slot(slot, len(table))
+        if not table[slot]:
+            distinct_count += 1
+            table[slot] = distinct_count
+            bounds[distinct_count] = copy_start + size
+        numbers[line_count] = table[slot] - 1
+        line_count += 1
+        line_start = next_start
+    return distinct_count, line_count
+
+
+@kernel
+def _line_from(text: Ints, start: int) -> tuple[int, int]:
+    """Return where the line that starts here stops, and where the next one starts."""
+    for stop in range(start, len(text)):
+        letter = text[np.uint64(stop)]
+        if letter == CARRIAGE_RETURN and stop + 1 < len(text) and text[stop + 1] == LINE_FEED:
+            return stop, stop + 2
+        if letter in (CARRIAGE_RETURN, LINE_FEED):
+            return stop, stop + 1
+    return len(text), len(text)
+
+
+@kernel
+def _stripped(text: Ints, is_space: Bools, start: int, stop: int) -> tuple[int, int]:
+    """Return the bounds of `text[start:stop]` without the white space at its ends."""
+    while start < stop and is_space[min(text[start], LAST_SPACE + 1)]:
+        start += 1
+    while start < stop and is_space[min(text[stop - 1], LAST_SPACE + 1)]:
+        stop -= 1
+    return start, stop
 
 
 @kernel
 def _gather(points: Ints, bounds: Ints, rows: Ints, gathered: Ints) -> None:
+    """Copy the texts with the numbers in `rows` to `gathered`, end to end."""
     used = 0
     for row in rows:
-        for at in range(bounds[row + 1] - bounds[row]):
-            gathered[np.uint64(used + at)] = points[np.uint64(bounds[row] + at)]
-        used += bounds[row + 1] - bounds[row]
+        start = bounds[row]
+        size = bounds[row + 1] - start
+        for offset in range(size):
+            gathered[np.uint64(used + offset)] = points[np.uint64(start + offset)]
+        used += size

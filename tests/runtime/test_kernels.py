@@ -1,8 +1,13 @@
+"""Rules that every kernel keeps."""
+
 import sys
+
+import pytest
 
 from fstmorph.fst import Transducer
 
 
+@pytest.mark.slow
 def test_kernels_return_without_running_numba_s_python_code(english):
     """Ctrl-C arriving in that code can crash the process."""
 

@@ -1,6 +1,9 @@
-"""Finding the sentence ends among many tokens at once. It scores a gap as `endings` does, by hashes of the features.
+"""Finding the sentence ends among many tokens at once.
 
-A line break ends a sentence, unless the line is plainly wrapped.
+It scores the gap after each token as `endings` does, which is the definition. But where `endings` names a feature with
+a string, such as `2 dr`, this hashes the parts of that name and looks the hash up, so that one kernel scores all gaps.
+
+A blank line always ends a sentence. So does a single line break, unless the line is plainly wrapped.
 """
 
 import re
@@ -8,85 +11,180 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.runtime.caching import ROOM
-from fstmorph.runtime.kernels import Floats, Ints, kernel
+from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_kernel
+from fstmorph.runtime.kernels import Floats, Ints, kernel, offsets, sizes_of, unnamed
 from fstmorph.runtime.limits import MAX_RAW_SENTENCE_TOKENS
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
 from fstmorph.text.tokenizer.scanner import Kind
 from fstmorph.text.tokenizer.tokens import Columns
 
 LINE_BREAK = re.compile(r"\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
-LONG_LINE, WRAPPED_ODDS = 50, -6.0
-PLAIN, SHAPE, TRAITS = range(3)
-ALPHA, LOWER, STARTS_LOWER, STARTS_UPPER, ASCII, COMMA = (1 << bit for bit in range(6))
-NO_SPACE, SPACE, ONE_BREAK, PARAGRAPH = range(4)
-KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
-TOKEN, STOP, CLOSER = (KIND_NUMBERS[kind] for kind in (Kind.TOKEN, Kind.STOP, Kind.CLOSER))
-LENGTH, FIRST, CASE, KINDS = (FIELDS.index(name) for name in ("length", "first", "case", "kinds"))
+PARAGRAPH_SEPARATOR = "\u2029"
+NO_SPACE, SPACE, ONE_BREAK, PARAGRAPH = range(4)  # the kinds of gap after a token
+
+# A line counts as wrapped if its last token starts this far in, and its sentence looks unfinished: it ends in a comma,
+# or its log odds of ending there are below these. Both are judgements.
+LONG_LINE_CHARACTERS = 50
+WRAPPED_LOG_ODDS = -6.0
+
+# A token's traits are the hashes of its plain spelling and its shape, and a set of bits for some facts about it.
+TRAIT_COLUMNS = 3
+PLAIN, SHAPE, FACTS = range(TRAIT_COLUMNS)
+IS_ALPHA, IS_LOWER, STARTS_LOWER, STARTS_UPPER, IS_ASCII, IS_COMMA = (1 << bit for bit in range(6))
+# The traits of longer tokens aren't cached. A safety bound, so that they can't fill the memory.
 LONGEST_CACHED = 200
-MIXER = 0x2545F4914F6CDD1D
+
+KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
+TOKEN = KIND_NUMBERS[Kind.TOKEN]
+STOP = KIND_NUMBERS[Kind.STOP]
+CLOSER = KIND_NUMBERS[Kind.CLOSER]
+
+# The fields of a gap that come after those of the tokens around it.
+LENGTH_FIELD = FIELDS.index("length")
+FIRST_FIELD = FIELDS.index("first")
+CASE_FIELD = FIELDS.index("case")
+KINDS_FIELD = FIELDS.index("kinds")
+NO_FIELD = -1
+NO_TOKEN_HASH = hash("")  # the spelling and shape of a token outside the sentence or the text
+
+# A feature's name has numbers below this: that of its template, and the bits in a sentence's length.
+HASHED_NUMBERS = 64
+# Most features of a gap have no weight, and the search for those ends soonest in a sparse table.
+SLOTS_PER_WEIGHT = 4
 
 
 @dataclass(slots=True)
 class Progress:
-    """How many tokens of the open sentence are known not to end it, and where the current line starts."""
+    """What is known of the open sentence, which is the one that the next piece of text may continue."""
 
-    passed: int = 0
-    line_start: int = 0
-    # Of the open sentence's tokens, so that long ones and long spaces aren't read again with each piece.
+    passed: int = 0  # how many of its tokens are known not to end it
+    line_start: int = 0  # the offset of the current line in the text
+    # Of its tokens, so that long ones and long spaces aren't read again with each piece.
     traits: bytes = b""
     gaps: bytes = b""
 
 
+class _Tokens(NamedTuple):
+    """What the kernel knows of each token."""
+
+    traits: Ints  # [tokens, TRAIT_COLUMNS]
+    kinds: Ints
+    gaps: Ints  # the kind of gap after it
+    starts: Ints  # its offset in the text
+
+
+class _Model(NamedTuple):
+    """The weights of the features, and the hashes of those parts of their names that come from no token."""
+
+    keys: Ints  # a hash table of the features
+    weights: Floats  # by slot of that table
+    templates: Ints  # [templates, most fields]: the fields that each joins, and then `NO_FIELD`
+    number_hashes: Ints
+    truth_hashes: Ints  # of "False" and "True"
+    kinds_hashes: Ints  # by the four arguments of `kinds_name`
+
+
 class Splitter:
+    """Finds sentence ends by the rules, and by the weights of the features that `endings` learned."""
+
     def __init__(self, weights: Mapping[str, float]) -> None:
-        parts = [name.split(" ") for name in weights]
-        hashes = np.array([hash(part) for own in parts for part in own], np.int64)
-        keys, values = np.zeros(4 << len(parts).bit_length(), np.int64), np.zeros(4 << len(parts).bit_length())
-        _fill_table(
-            hashes, np.array(list(map(len, parts)), np.int64), np.array([*weights.values()], float), keys, values
-        )
-        widest = max(map(len, TEMPLATES))
-        templates = [[*map(FIELDS.index, own), *[-1] * (widest - len(own))] for own in TEMPLATES]
-        truths = False, True
-        self._model = (
-            keys,
-            values,
-            np.array(templates),
-            np.array([hash(str(number)) for number in range(64)]),
-            np.array([hash(str(own)) for own in truths]),
-            np.array([[[[hash(kinds_name(a, b, c, d)) for d in truths] for c in truths] for b in Kind] for a in Kind]),
+        table = build_table(_feature_keys(list(weights)), np.array(list(weights.values()), float), SLOTS_PER_WEIGHT)
+        templates = np.full((len(TEMPLATES), max(map(len, TEMPLATES))), NO_FIELD)
+        for number, fields in enumerate(TEMPLATES):
+            templates[number, : len(fields)] = [FIELDS.index(field) for field in fields]
+        truths = (False, True)
+        kinds_hashes = [hash(kinds_name(*arguments)) for arguments in product(Kind, Kind, truths, truths)]
+        self._model = _Model(
+            keys=table.keys,
+            weights=table.values,
+            templates=templates,
+            number_hashes=np.array([hash(str(number)) for number in range(HASHED_NUMBERS)]),
+            truth_hashes=np.array([hash(str(truth)) for truth in truths]),
+            kinds_hashes=np.reshape(kinds_hashes, (len(Kind), len(Kind), len(truths), len(truths))),
         )
 
     def ends(self, tokens: Columns, progress: Progress, is_last: bool, by_line: bool) -> list[int]:
-        """Unless these are the last tokens, the last few stay undecided, and `progress` notes how far it got."""
-        count, known = len(tokens.forms), len(progress.gaps)
-        forms, spaces = tokens.forms[known:], tokens.spaces[known:]
-        is_short = max(map(len, forms)) <= LONGEST_CACHED
-        rows = progress.traits + b"".join(map(_cached_traits if is_short else _cached_if_short, forms))
-        spacing = progress.gaps + bytes([SPACE if own == " " else gap_of(own) if own else NO_SPACE for own in spaces])
-        traits, gaps = np.frombuffer(rows, np.int64).reshape(count, 3), np.frombuffer(spacing, np.int8)
-        kinds = np.frombuffer(bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds)), np.int8)
-        columns, ends = (traits, kinds, gaps, np.fromiter(tokens.starts, np.int64, count)), np.empty(count, np.int64)
-        found, progress.passed, progress.line_start = _split(
-            columns, self._model, progress.passed, progress.line_start, is_last, by_line, ends
+        """Return the number of tokens before each sentence end. The tokens start with those of the open sentence.
+
+        Unless `is_last` says that the text stops here, the last few stay undecided, and `progress` notes how far it
+        got. With `by_line`, every line break ends a sentence.
+        """
+        arrays = _as_arrays(tokens, progress)
+        ends = np.empty(len(tokens.forms), np.int64)
+        end_count, progress.passed, progress.line_start = _split(
+            unnamed(arrays), unnamed(self._model), progress.passed, progress.line_start, is_last, by_line, ends
         )
-        listed: list[int] = ends[:found].tolist()
-        still_open = slice(listed[-1] if listed else 0, -1)  # the space after the last token may yet grow
-        progress.traits, progress.gaps = traits[still_open].tobytes(), spacing[still_open]
-        return listed
+        sentence_ends: list[int] = ends[:end_count].tolist()
+        open_start = sentence_ends[-1] if sentence_ends else 0
+        # The last token is left to be read again, since the space after it may yet grow.
+        progress.traits = arrays.traits[open_start:-1].tobytes()
+        progress.gaps = arrays.gaps[open_start:-1].tobytes()
+        return sentence_ends
+
+
+def _feature_keys(names: list[str]) -> Ints:
+    """Return the key of each feature, which is mixed from the hashes of its name's parts."""
+    parts = [name.split(" ") for name in names]
+    hashes = np.array([hash(part) for part in chain.from_iterable(parts)], np.int64)
+    sizes = sizes_of(parts)
+    starts = offsets(sizes)[:-1]
+    keys = np.zeros(len(names), np.int64)
+    for index in range(sizes.max(initial=0)):
+        has_part = sizes > index
+        keys[has_part] = mixed(keys[has_part], hashes[starts[has_part] + index])
+    return keys
+
+
+def _as_arrays(tokens: Columns, progress: Progress) -> _Tokens:
+    """Return the tokens as the kernel takes them, reading only those that `progress` doesn't have."""
+    count = len(tokens.forms)
+    known_count = len(progress.gaps)
+    forms = tokens.forms[known_count:]
+    spaces = tokens.spaces[known_count:]
+    # This is done for every token of a text, so the usual ones get by without a call of Python code.
+    traits_of = _cached_traits if max(map(len, forms)) <= LONGEST_CACHED else _cached_if_short
+    traits = progress.traits + b"".join(map(traits_of, forms))
+    gaps = progress.gaps + bytes([SPACE if space == " " else gap_of(space) if space else NO_SPACE for space in spaces])
+    kinds = bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds))
+    return _Tokens(
+        np.frombuffer(traits, np.int64).reshape(count, TRAIT_COLUMNS),
+        np.frombuffer(kinds, np.int8),
+        np.frombuffer(gaps, np.int8),
+        np.fromiter(tokens.starts, np.int64, count),
+    )
 
 
 def gap_of(space: str) -> int:
-    return min(PARAGRAPH, bool(space) + len(LINE_BREAK.findall(space)) + ("\u2029" in space))
+    """Return which kind of gap this white space is."""
+    if not space:
+        return NO_SPACE
+    break_count = len(LINE_BREAK.findall(space))
+    if break_count > 1 or PARAGRAPH_SEPARATOR in space:
+        return PARAGRAPH
+    return ONE_BREAK if break_count else SPACE
 
 
 def _traits(form: str) -> bytes:
-    facts = form.isalpha(), form.islower(), form[0].islower(), form[0].isupper(), form.isascii(), form == ","
-    return struct.pack("3q", *map(hash, seen(form)), sum(fact << bit for bit, fact in enumerate(facts)))
+    """Return a token's row of traits as bytes, which are joined into an array faster than numbers are."""
+    facts = 0
+    for bit, is_true in (
+        (IS_ALPHA, form.isalpha()),
+        (IS_LOWER, form.islower()),
+        (STARTS_LOWER, form[0].islower()),
+        (STARTS_UPPER, form[0].isupper()),
+        (IS_ASCII, form.isascii()),
+        (IS_COMMA, form == ","),
+    ):
+        if is_true:
+            facts |= bit
+    plain, shape = seen(form)
+    return struct.pack("3q", hash(plain), hash(shape), facts)
 
 
 _cached_traits = lru_cache(ROOM)(_traits)
@@ -97,81 +195,95 @@ def _cached_if_short(form: str) -> bytes:
 
 
 @kernel
-def _mixed(key: int, part: int) -> int:
-    return (key ^ (key >> 29) ^ part) * MIXER + 1
-
-
-@kernel
-def _fill_table(hashes: Ints, sizes: Ints, weights: Floats, keys: Ints, values: Floats) -> None:
-    """Open addressing, with 0 for a free place."""
-    start = 0
-    for feature in range(len(sizes)):
-        key = 0
-        for part in range(start, start + sizes[feature]):
-            key = _mixed(key, hashes[part])
-        place, start = key >> 32 & len(keys) - 1, start + sizes[feature]
-        while keys[place]:
-            place = place + 1 & len(keys) - 1
-        keys[place], values[place] = key, weights[feature]
-
-
-@kernel
 def _split(
-    columns: tuple[Ints, Ints, Ints, Ints],
-    model: tuple[Ints, Floats, Ints, Ints, Ints, Ints],
-    passed: int,
-    line_start: int,
-    is_last: bool,
-    by_line: bool,
-    ends: Ints,
+    tokens: _Tokens, model: _Model, passed: int, line_start: int, is_last: bool, by_line: bool, ends: Ints
 ) -> tuple[int, int, int]:
-    (traits, kinds, gaps, starts), (keys, values, templates, numbers, truths, kind_names) = columns, model
-    fields, count, first, found = np.zeros(len(FIELDS), np.int64), len(kinds), 0, 0
-    for at in range(passed, count):
-        length, gap = at + 1 - first, gaps[at]
-        is_over = gap == PARAGRAPH or (gap == ONE_BREAK and by_line) or length == MAX_RAW_SENTENCE_TOKENS
-        if not is_last and at + (1 if is_over else CONTEXT) >= count:
-            return found, at - first, line_start
-        is_over |= at + 1 == count
-        if not is_over:
-            last, following, closed = traits[at, TRAITS], traits[at + 1, TRAITS], at
-            while closed > max(first, at + 1 - STOP_REACH) and kinds[closed] == CLOSER:
-                closed -= 1
-            has_stop, odds = kinds[closed] == STOP, -np.inf
-            if gap == NO_SPACE:
-                is_candidate = has_stop and kinds[at + 1] not in (STOP, CLOSER) and not last & following & ASCII
-            else:
-                is_candidate = not (last & ALPHA and following & LOWER)
-            if is_candidate:
-                by_rule = has_stop and not following & STARTS_LOWER
-                for place in range(2 * CONTEXT):
-                    token = at + 1 - CONTEXT + place
-                    for column in (PLAIN, SHAPE):
-                        fields[2 * place + column] = traits[token, column] if first <= token < count else 0
-                bits = 0
-                while length >> bits:
-                    bits += 1
-                fields[LENGTH], fields[FIRST] = numbers[bits], traits[first, PLAIN]
-                fields[CASE] = truths[int(following & STARTS_UPPER > 0)]
-                before = kinds[at - 1] if at > first else TOKEN
-                fields[KINDS], odds = kind_names[before, kinds[at], int(gap != NO_SPACE), int(by_rule)], 0.0
-                for template in range(len(templates)):
-                    key = _mixed(0, numbers[template])
-                    for part in range(templates.shape[1]):
-                        if templates[template, part] >= 0:
-                            key = _mixed(key, fields[templates[template, part]])
-                    place = key >> 32 & len(keys) - 1
-                    while keys[place] and keys[place] != key:
-                        place = place + 1 & len(keys) - 1
-                    odds += values[place]
-                odds += RULE_WEIGHT if by_rule else -RULE_WEIGHT
-            is_over = odds > 0
-            if gap == ONE_BREAK and not is_over:
-                goes_on = following & ~traits[first, TRAITS] & STARTS_LOWER and not has_stop
-                is_unfinished = last & COMMA or -np.inf < odds < WRAPPED_ODDS
-                is_over = not (goes_on or (starts[at] - line_start >= LONG_LINE and is_unfinished))
-        if is_over:
-            ends[found], found, first = at + 1, found + 1, at + 1
-        if gap >= ONE_BREAK and at + 1 < count:
-            line_start = starts[at + 1]
-    return found, 0, line_start
+    """Write the sentence ends to `ends`. Return how many there are, and the new `passed` and `line_start`.
+
+    In the inner functions, `first` is the first token of a sentence, and `last` is the token before the gap in
+    question. Numba inlines them, where handing the arrays to another kernel would take time.
+    """
+    traits, kinds, gaps, starts = tokens
+    keys, weights, templates, number_hashes, truth_hashes, kinds_hashes = model
+    token_count = len(kinds)
+    fields = np.zeros(len(FIELDS), np.int64)  # the hash of each field of one gap
+
+    def has(token: int, fact: int) -> bool:
+        return bool(traits[token, FACTS] & fact)
+
+    def ends_in_stop(first: int, last: int) -> bool:
+        """Return whether the tokens end in a stop, or in a stop and a few closers."""
+        token = last
+        while token > max(first, last + 1 - STOP_REACH) and kinds[token] == CLOSER:
+            token -= 1
+        return bool(kinds[token] == STOP)
+
+    def is_candidate(last: int, has_stop: bool) -> bool:
+        """Return whether the gap is worth scoring."""
+        if gaps[last] == NO_SPACE:  # only Chinese and the like go on at once
+            is_ascii = has(last, IS_ASCII) and has(last + 1, IS_ASCII)
+            return has_stop and kinds[last + 1] not in (STOP, CLOSER) and not is_ascii
+        return not (has(last, IS_ALPHA) and has(last + 1, IS_LOWER))
+
+    def fill_fields(first: int, last: int, ends_by_rule: bool) -> None:
+        for index in range(2 * CONTEXT):
+            token = last + 1 - CONTEXT + index
+            plain = shape = NO_TOKEN_HASH
+            if first <= token < token_count:
+                plain = traits[token, PLAIN]
+                shape = traits[token, SHAPE]
+            fields[2 * index] = plain
+            fields[2 * index + 1] = shape
+        length_bits = 0
+        while (last + 1 - first) >> length_bits:
+            length_bits += 1
+        fields[LENGTH_FIELD] = number_hashes[length_bits]
+        fields[FIRST_FIELD] = traits[first, PLAIN]
+        fields[CASE_FIELD] = truth_hashes[int(has(last + 1, STARTS_UPPER))]
+        kind_before = kinds[last - 1] if last > first else TOKEN
+        fields[KINDS_FIELD] = kinds_hashes[kind_before, kinds[last], int(gaps[last] != NO_SPACE), int(ends_by_rule)]
+
+    def log_odds_of_end(first: int, last: int, has_stop: bool) -> float:
+        """Return the sum of the weights of the gap's features, and the weight for or against it by the rules."""
+        ends_by_rule = has_stop and not has(last + 1, STARTS_LOWER)
+        fill_fields(first, last, ends_by_rule)
+        total = 0.0
+        for template in range(len(templates)):
+            key = mixed_in_kernel(0, number_hashes[template])
+            for index in range(templates.shape[1]):
+                if templates[template, index] != NO_FIELD:
+                    key = mixed_in_kernel(key, fields[templates[template, index]])
+            total += weights[find_slot(keys, key)]
+        return total + RULE_WEIGHT if ends_by_rule else total - RULE_WEIGHT
+
+    def ends_sentence(first: int, last: int, column: int) -> bool:
+        """Return whether the sentence ends at a gap that leaves a choice. `column` is that of `last` in its line."""
+        has_stop = ends_in_stop(first, last)
+        looks_unfinished = has(last, IS_COMMA)
+        if is_candidate(last, has_stop):
+            log_odds = log_odds_of_end(first, last, has_stop)
+            if log_odds > 0:
+                return True
+            looks_unfinished |= log_odds < WRAPPED_LOG_ODDS
+        if gaps[last] != ONE_BREAK:
+            return False
+        # A small letter shows a wrapped line only if the writer starts sentences with capitals.
+        goes_on_in_lower_case = has(last + 1, STARTS_LOWER) and not has(first, STARTS_LOWER) and not has_stop
+        is_wrapped = goes_on_in_lower_case or (column >= LONG_LINE_CHARACTERS and looks_unfinished)
+        return not is_wrapped
+
+    end_count = 0
+    first = 0
+    for last in range(passed, token_count):
+        gap = gaps[last]
+        must_end = gap == PARAGRAPH or (gap == ONE_BREAK and by_line) or last + 1 - first == MAX_RAW_SENTENCE_TOKENS
+        tokens_needed = 1 if must_end else CONTEXT  # after the gap, to decide it
+        if not is_last and last + tokens_needed >= token_count:
+            return end_count, last - first, line_start
+        if must_end or last + 1 == token_count or ends_sentence(first, last, starts[last] - line_start):
+            ends[end_count] = last + 1
+            end_count += 1
+            first = last + 1
+        if gap >= ONE_BREAK and last + 1 < token_count:
+            line_start = starts[last + 1]
+    return end_count, 0, line_start

@@ -1,105 +1,152 @@
-"""An n-gram model with interpolated, modified Kneser-Ney smoothing (Chen and Goodman 1998), in a hash table."""
+"""An n-gram model with interpolated, modified Kneser-Ney smoothing (Chen and Goodman 1998), in a hash table.
+
+Each gram of the corpus is listed with the log probability of its last word after the others, and with its weight for
+backing off. If `the black cat` is listed, it gives p(cat | the black). If not, that is p(cat | black) times the weight
+of `the black`, which is 1 if `the black` isn't listed either.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from fstmorph.runtime.hashing import build_table, find_slot, mixed_in_kernel
+from fstmorph.runtime.hashing import mixed as mixed
 from fstmorph.runtime.kernels import Floats, Ints, kernel, ranges, sizes_of
 
-ORDER = 4
+ORDER = 4  # words in the longest grams
 UNKNOWN, START, END = range(3)  # the first word numbers
-MIXER = 0x2545F4914F6CDD1D
+LOG_PROBABILITY, LOG_BACKOFF = range(2)  # the columns of `Ngrams.scores`
+NO_GRAM = -1
+SLOTS_PER_GRAM = 2  # in the hash table
+
+# Counts from this one on share a discount, as in Chen and Goodman.
+HIGH_COUNT = 3
+# A small corpus can give silly discounts, so each is kept between these shares of its count. Both are judgements.
+LEAST_DISCOUNT = 0.2
+MOST_DISCOUNT = 0.95
 
 
 class Ngrams(NamedTuple):
-    """A key is made from the last word backward. A row has log p(word | the others), and the log weight to back off."""
+    """The key of each gram, and its row of scores. A key is `mixed` from the gram's last word backward."""
 
     keys: Ints
     scores: Floats
 
     @staticmethod
     def learn(sentences: Sequence[Sequence[int]], words: int) -> "Ngrams":
-        tokens = np.fromiter(chain.from_iterable((START, *own, END) for own in sentences), np.int64)
-        sizes = sizes_of(sentences) + 2
-        places = ranges(np.zeros_like(sizes), sizes)
-        numbers, firsts = (
-            [tokens],
-            [np.arange(words)],
-        )  # of the gram that ends at each token; where each gram first ends
-        for order in range(2, ORDER + 1):
-            ends = np.flatnonzero(places >= order - 1)
-            _, first, own = np.unique(
-                numbers[-1][ends - 1] * words + tokens[ends], return_index=True, return_inverse=True
-            )
-            numbers.append(np.full(len(tokens), -1))
-            numbers[-1][ends] = own
-            firsts.append(ends[first])
-        keys, rows = list[Ints](), list[Floats]()
-        for at, first in enumerate(firsts):
-            counts = np.bincount(numbers[at][numbers[at] >= 0], minlength=len(first))
-            lefts = tokens[first - at] if at else first
-            if at + 1 < ORDER:  # a shorter gram counts the words that it follows
-                counts = np.where(
-                    lefts == START, counts * (at > 0), np.bincount(numbers[at][firsts[at + 1]], minlength=len(first))
-                )
-            contexts, shorter = (numbers[at - 1][first - 1], numbers[at - 1][first]) if at else (0 * first, 0 * first)
-            discounts, size = _discounts(counts)[counts.clip(max=3)], len(rows[-1]) if at else 1
-            totals, spared = (np.bincount(contexts, own, size) for own in (counts, discounts))
-            lower = np.exp(rows[-1][shorter, 0]) if at else 1 / (words - 1)
-            if at:
-                rows[-1][totals > 0, 1] = np.log(spared[totals > 0] / totals[totals > 0])
-            keys.append(mixed(keys[-1][shorter] if at else shorter, lefts))
-            rows.append(
-                np.stack([np.log((counts - discounts + spared[contexts] * lower) / totals[contexts]), 0.0 * first], 1)
-            )
-        return Ngrams(np.concatenate(keys), np.concatenate(rows).astype(np.float32))
+        """Return the model of these sentences of word numbers, for a vocabulary of so many words."""
+        levels = _grams_by_length(sentences, words)
+        # Below the single words stands the empty gram, after which all words but START are equally likely.
+        shorter_keys: Ints = np.zeros(1, np.int64)
+        shorter_probabilities: Floats = np.array([1 / (words - 1)])
+        keys: list[Ints] = []
+        scores: list[Floats] = []
+        for grams, longer in zip(levels, [*levels[1:], None], strict=True):
+            counts = _adjusted_counts(grams, longer)
+            log_probabilities, log_backoffs = _smoothed(grams, counts, shorter_probabilities)
+            if scores:  # the contexts are the grams of the level before
+                scores[-1][:, LOG_BACKOFF] = log_backoffs
+            scores.append(np.stack([log_probabilities, np.zeros(len(counts))], axis=1))
+            keys.append(mixed(shorter_keys[grams.suffixes], grams.first_words))
+            shorter_keys = keys[-1]
+            shorter_probabilities = np.exp(log_probabilities)
+        return Ngrams(np.concatenate(keys), np.concatenate(scores).astype(np.float32))
 
     def hashed(self) -> "Ngrams":
-        size = 2 << len(self.keys).bit_length()
-        _fill(self.keys, self.scores, keys := np.zeros(size, np.int64), scores := np.zeros((size, 2), np.float32))
-        return Ngrams(keys, scores)
+        """Return the same grams laid out as a hash table, which is what `log_probability` takes."""
+        return Ngrams(*build_table(self.keys, self.scores.astype(np.float32, copy=False), SLOTS_PER_GRAM))
+
+
+class _Grams(NamedTuple):
+    """The distinct grams of one length. For single words, the context and the suffix are the empty gram, number 0."""
+
+    counts: Ints  # how often each occurs
+    first_words: Ints
+    contexts: Ints  # the number of each without its last word, among the grams that are a word shorter
+    suffixes: Ints  # the same, without its first word
+
+
+def _grams_by_length(sentences: Sequence[Sequence[int]], vocabulary_size: int) -> list[_Grams]:
+    """Return the grams of each length from 1 to `ORDER`. Those of length 1 are the whole vocabulary, seen or not."""
+    tokens = np.fromiter(chain.from_iterable((START, *sentence, END) for sentence in sentences), np.int64)
+    sizes = sizes_of(sentences) + 2
+    positions_in_sentence = ranges(np.zeros_like(sizes), sizes)
+
+    word_counts = np.bincount(tokens, minlength=vocabulary_size)
+    word_counts[START] = 0  # it is never predicted
+    empty_gram = np.zeros(vocabulary_size, np.int64)
+    levels = [_Grams(word_counts, np.arange(vocabulary_size), empty_gram, empty_gram)]
+    shorter = tokens  # by token: the number of the gram that ends there and is a word shorter
+    for length in range(2, ORDER + 1):
+        ends = np.flatnonzero(positions_in_sentence >= length - 1)
+        contexts_and_words = shorter[ends - 1] * vocabulary_size + tokens[ends]
+        _, firsts, numbers, counts = np.unique(
+            contexts_and_words, return_index=True, return_inverse=True, return_counts=True
+        )
+        first_ends = ends[firsts]
+        levels.append(_Grams(counts, tokens[first_ends - (length - 1)], shorter[first_ends - 1], shorter[first_ends]))
+        shorter = np.full(len(tokens), NO_GRAM)
+        shorter[ends] = numbers
+    return levels
+
+
+def _adjusted_counts(grams: _Grams, longer: _Grams | None) -> Ints:
+    """Return Kneser and Ney's counts: below the top order, a gram counts the distinct words that it follows.
+
+    A gram that starts a sentence follows nothing, and keeps its own count.
+    """
+    if longer is None:
+        return grams.counts
+    words_followed = np.bincount(longer.suffixes, minlength=len(grams.counts))
+    return np.where(grams.first_words == START, grams.counts, words_followed)
+
+
+def _smoothed(grams: _Grams, counts: Ints, shorter_probabilities: Floats) -> tuple[Floats, Floats]:
+    """Return each gram's log probability, and each context's log weight for backing off.
+
+    Each count gives up a discount, and a context shares out what its grams gave up as the shorter grams would.
+    """
+    context_count = len(shorter_probabilities)
+    discounts = _discounts(counts)[counts.clip(max=HIGH_COUNT)]
+    totals = np.bincount(grams.contexts, counts, context_count)
+    given_up = np.bincount(grams.contexts, discounts, context_count)
+    shared_out = given_up[grams.contexts] * shorter_probabilities[grams.suffixes]
+    log_probabilities = np.log((counts - discounts + shared_out) / totals[grams.contexts])
+
+    log_backoffs = np.zeros(context_count)
+    is_context = totals > 0
+    log_backoffs[is_context] = np.log(given_up[is_context] / totals[is_context])
+    return log_probabilities, log_backoffs
 
 
 def _discounts(counts: Ints) -> Floats:
-    """For counts of 0, 1, 2, and 3 or more. A small corpus can give silly ones, so they are kept within bounds."""
-    seen, kinds = np.bincount(counts, minlength=5)[:5] + 1e-9, np.arange(1, 4)
-    discounts = kinds - (kinds + 1) * seen[1] / (seen[1] + 2 * seen[2]) * seen[2:] / seen[1:4]
-    return np.append(0, discounts.clip(0.2 * kinds, 0.95 * kinds))
-
-
-def mixed(key: Any, word: Any) -> Any:
-    return (key ^ (key >> 29) ^ (word + 1)) * MIXER | 1
-
-
-_mixed = kernel(mixed)
+    """Return the discounts for counts of 0, 1, 2, and 3 or more, by Chen and Goodman's estimate."""
+    size = HIGH_COUNT + 2
+    grams_with = np.bincount(counts, minlength=size)[:size] + 1e-9  # by count; never 0, since they are divided by
+    count = np.arange(1, HIGH_COUNT + 1)
+    singles = grams_with[1]
+    doubles = grams_with[2]
+    discounts = count - (count + 1) * singles / (singles + 2 * doubles) * grams_with[count + 1] / grams_with[count]
+    return np.append(0, discounts.clip(LEAST_DISCOUNT * count, MOST_DISCOUNT * count))
 
 
 @kernel
-def _fill(keys: Ints, scores: Floats, table: Ints, values: Floats) -> None:
-    for gram, key in enumerate(keys):
-        place = _place(table, key)
-        table[place], values[place, 0], values[place, 1] = key, scores[gram, 0], scores[gram, 1]
-
-
-@kernel
-def _place(table: Ints, key: int) -> int:
-    place = key >> 32 & len(table) - 1
-    while table[place] and table[place] != key:
-        place = place + 1 & len(table) - 1
-    return place
-
-
-@kernel
-def log_probability(table: Ints, scores: Floats, words: Ints, at: int) -> float:
-    """Of `words[at]`, after those before it. The table is a hashed one."""
-    key, context, is_listed = _mixed(0, words[at]), 0, True
-    score = float(scores[_place(table, key), 0])
-    for before in range(at - 1, max(-1, at - ORDER), -1):
-        key, context = _mixed(key, words[before]), _mixed(context, words[before])
+def log_probability(table: Ints, scores: Floats, words: Ints, position: int) -> float:
+    """Return the log probability of `words[position]` after the words before it, given a hashed model's arrays."""
+    gram_key = mixed_in_kernel(0, words[position])
+    context_key = 0
+    score = float(scores[find_slot(table, gram_key), LOG_PROBABILITY])
+    is_listed = True
+    for earlier in range(position - 1, max(-1, position - ORDER), -1):  # the gram grows to the left
+        gram_key = mixed_in_kernel(gram_key, words[earlier])
+        context_key = mixed_in_kernel(context_key, words[earlier])
+        if is_listed:  # once a gram isn't listed, no longer one is
+            slot = find_slot(table, gram_key)
+            is_listed = table[slot] != 0
         if is_listed:
-            place = _place(table, key)
-            is_listed = table[place] != 0
-        score = scores[place, 0] if is_listed else score + scores[_place(table, context), 1]
+            score = scores[slot, LOG_PROBABILITY]
+        else:
+            score += scores[find_slot(table, context_key), LOG_BACKOFF]
     return score
