@@ -1,5 +1,7 @@
 """Regular expressions and replace rules, against foma, hfst and their definitions."""
 
+from functools import reduce
+
 import pytest
 
 from fstmorph import TruncatedLookup
@@ -8,23 +10,39 @@ from fstmorph.grammar.calculus.labels import Labels
 from fstmorph.grammar.calculus.net import Net
 from tests.support import expressions, peers
 from tests.support.peers import needs_foma, needs_hfst
+from tests.support.seeds import seeds
+
+EXPRESSIONS_PER_SEED = 15
 
 
 def outputs(transducer, word):
-    return {found.output: found.cost for found in transducer.apply(word)}
+    """Return the cost of each output for the word."""
+    return {path.output: path.cost for path in transducer.apply(word)}
+
+
+@pytest.fixture
+def regex(script):
+    """Compile one regular expression to its transducer."""
+
+    def compiled(expression):
+        transducer, _ = script(f"regex {expression};")
+        return transducer
+
+    return compiled
 
 
 @needs_foma
 @needs_hfst
-@pytest.mark.parametrize("batch", range(10))
-def test_random_expressions_mean_what_they_do_elsewhere(batch, tmp_path):
-    verdicts = {seed: expressions.verdict(seed, tmp_path) for seed in range(15 * batch, 15 * batch + 15)}
-    assert [expressions.Maker(seed).expression() for seed, verdict in verdicts.items() if not verdict] == []
+@seeds(10, quick=0)
+def test_random_expressions_mean_what_they_do_elsewhere(seed, tmp_path):
+    numbers = range(EXPRESSIONS_PER_SEED * seed, EXPRESSIONS_PER_SEED * (seed + 1))
+    verdicts = {number: expressions.verdict(number, tmp_path) for number in numbers}
+    assert [expressions.Maker(number).expression() for number, verdict in verdicts.items() if not verdict] == []
     assert list(verdicts.values()).count("foma") >= 10
 
 
 @needs_foma
-@pytest.mark.parametrize("seed", range(25))
+@seeds(25)
 def test_random_rules_meet_their_definition(seed, tmp_path):
     maker = expressions.Maker(seed)
     ours = expressions.our_pairs(maker.rules(), tmp_path)
@@ -33,7 +51,7 @@ def test_random_rules_meet_their_definition(seed, tmp_path):
 
 @needs_hfst
 @pytest.mark.parametrize(
-    "regex",
+    "expression",
     [
         "a:b::1.5 | a:c::2 | a:b::0.5",
         "[a -> b::2] .o. [b (->) c::0.25 || _ c]",
@@ -44,21 +62,24 @@ def test_random_rules_meet_their_definition(seed, tmp_path):
         "[a:b::1 c::-0.5].r.i",
         "a <- b || c _",
         "0 -> c || a _ b",
-        "[a|b|c]:c .-u. a:b",
-        "[a:[b|c]] .-l. c",
         "`[a b* c, b, a c]",
     ],
 )
-def test_weights_and_hfst_operators(regex, tmp_path):
-    ours = expressions.our_pairs(regex, tmp_path, "hfst")
-    if ".-" in regex:  # hfst reads these, but has no code for them
-        assert set(ours) == ({("b", "c"), ("c", "c")} if ".-u." in regex else {("a", "b")})
-    else:
-        assert ours == peers.by_hfst(expressions.bounded(regex), tmp_path) != {}
+def test_weights_and_hfst_operators(expression, tmp_path):
+    ours = expressions.our_pairs(expression, tmp_path, "hfst")
+    assert ours == peers.by_hfst(expressions.bounded(expression), tmp_path) != {}
 
 
 @pytest.mark.parametrize(
-    ("regex", "word", "expected"),
+    ("expression", "expected"), [("[a|b|c]:c .-u. a:b", {("b", "c"), ("c", "c")}), ("[a:[b|c]] .-l. c", {("a", "b")})]
+)
+def test_difference_on_one_side(expression, expected, tmp_path):
+    """hfst reads these operators, but has no code for them, so it can't be the judge."""
+    assert set(expressions.our_pairs(expression, tmp_path, "hfst")) == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "word", "expected"),
     [
         ("a a ->@ x", "aaa", ["ax"]),
         ("k -> t s ,, [..] -> i || k _", "k", ["tsi"]),
@@ -84,57 +105,61 @@ def test_weights_and_hfst_operators(regex, tmp_path):
         ('%0 "0" {0} 0:"\\u0436" %[ " "', "000[ ", ["000ж[ "]),
     ],
 )
-def test_expression(script, regex, word, expected):
-    assert sorted(outputs(script(f"regex {regex};")[0], word)) == expected
+def test_expression(regex, expression, word, expected):
+    assert sorted(outputs(regex(expression), word)) == expected
 
 
-def test_a_weight_is_added_once(script):
-    assert outputs(script("regex [a -> b]::5;")[0], "a,") == {"b,": 5}
+def test_a_weight_is_added_once(regex):
+    assert outputs(regex("[a -> b]::5"), "a,") == {"b,": 5}
 
 
-def test_endless_insertions_are_cut_off_and_reported(script):
-    transducer, _ = script("regex a 0:x* b | a 0:y* c;")
+def test_endless_insertions_are_cut_off_and_reported(regex):
+    transducer = regex("a 0:x* b | a 0:y* c")
     with pytest.warns(TruncatedLookup, match="'ab' has more answers"):
         assert list(outputs(transducer, "ab"))[:2] == ["ab", "axb"]
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_cycle_on_a_dead_end_is_not_reported(script):
-    assert list(outputs(script("regex a b | 0:x+ a c;")[0], "ab")) == ["ab"]
+def test_a_cycle_on_a_dead_end_is_not_reported(regex):
+    assert list(outputs(regex("a b | 0:x+ a c"), "ab")) == ["ab"]
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_a_cascade_equals_composing_one_by_one(seed, script, monkeypatch):
-    maker, labels = expressions.Maker(seed), Labels()
-    regexes = ["[a|b|c|d]^<6 & ~$[a a]", *(maker.rules() for _ in range(3)), "q -> r", maker.rules()]
-    nets = [Net.from_transducer(script(f"regex {regex};")[0], labels) for regex in regexes]
-    expected = nets[0]
-    for net in nets[1:]:
-        expected = composition.compose(expected, net)
-    for share in (0, 1000):
+@seeds(12)
+def test_a_cascade_equals_composing_one_by_one(seed, regex, monkeypatch):
+    maker = expressions.Maker(seed)
+    labels = Labels()
+    lexicon = Net.from_transducer(regex("[a|b|c|d]^<6 & ~$[a a]"), labels)
+    idle_rule = "q -> r"
+    rule_texts = [maker.rules(), maker.rules(), maker.rules(), idle_rule, maker.rules()]
+    rules = [Net.from_transducer(regex(text), labels) for text in rule_texts]
+    expected = reduce(composition.compose, rules, lexicon)
+
+    for share in (0, 1000):  # a batch for each rule, and one for them all
         monkeypatch.setattr(cascade, "BATCH_SHARE", share)
-        assert operators.equivalent(cascade.cascade(nets), expected)
+        assert operators.equivalent(cascade.cascade([lexicon, *rules]), expected)
+
     monkeypatch.setattr(cascade, "MAX_BATCH_STATES", 0)
-    rules = cascade.waiting(nets[1:])
-    assert len(cascade.batches_of(rules)) == len(nets) - 1
-    for parts in (cascade.batches_of(rules), [rules]):
-        assert operators.equivalent(cascade.cascade([nets[0], *parts]), expected)
+    waiting = cascade.compose_lazily(rules)
+    assert len(cascade.batches_of(waiting)) == len(rules)
+    assert operators.equivalent(cascade.cascade([lexicon, *cascade.batches_of(waiting)]), expected)
+    assert operators.equivalent(cascade.cascade([lexicon, waiting]), expected)
 
 
-def test_a_union_of_open_networks_is_kept_small(script):
-    transducer, _ = script("regex [?* a ?^7]:x | [?* b ?^7]:y;")
+def test_a_union_of_open_networks_is_kept_small(regex):
+    transducer = regex("[?* a ?^7]:x | [?* b ?^7]:y")
     assert len(transducer.arcs.finals) < 2000
     assert list(outputs(transducer, "ж" + "ab" * 4)) == ["x"]
 
 
 @pytest.mark.parametrize(
-    ("regex", "longest"),
+    ("expression", "longest"),
     [
         ("[$[0] .o. ~c] .P. [[0 ./. {ab}] .p. ?.r]", 3),
         ("[0^2 .p. [? ./. {ab}]].u", 1),
         ("{ab}^{1,4} & [[b & 0] <> b.r]", -1),
     ],
 )
-def test_expressions_that_crash_foma(regex, longest, tmp_path):
+def test_expressions_that_crash_foma(expression, longest, tmp_path):
+    """Each is the language of all words up to some length, which is -1 if it has none."""
     expected = {(word, word) for word in expressions.INPUTS if len(word) <= longest}
-    assert set(expressions.our_pairs(regex, tmp_path)) == expected
+    assert set(expressions.our_pairs(expression, tmp_path)) == expected

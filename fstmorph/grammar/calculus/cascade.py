@@ -1,12 +1,13 @@
 """A long chain of compositions, as a lexicon and its rules are, with few passes over the lexicon.
 
 A rule that can't change any of the lexicon's symbols is skipped. Rules that are small beside the
-lexicon are composed with each other first. The result is minimized only when it has grown. Rules
-with no lexicon yet may be vast together, so they wait in batches until one comes.
+lexicon are composed with each other first, into a batch. The result is minimized only when it has grown.
+Rules with no lexicon yet may be vast together, so they wait in batches until one comes.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import takewhile
 
 import numpy as np
 import pywrapfst
@@ -14,95 +15,127 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.composition import compose
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL
-from fstmorph.grammar.calculus.net import NONE, Alphabet, Copies, Net, machine, optimized, with_copies
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, machine, optimized, with_copies
 
-BATCH_SHARE = 0.1  # of the lexicon's arcs
-GROWTH = 1.5
-MAX_BATCH_STATES = 500
+# These three are judgements. They change the time and memory that compiling takes, and not the relation.
+BATCH_SHARE = 0.1  # a batch takes more rules while it has less than this share of the lexicon's arcs
+MAX_GROWTH = 1.5  # the result is minimized again when its states have multiplied by more than this
+MAX_BATCH_STATES = 500  # a waiting batch, or a rule, with more states is composed with no other
 
 
-class Waiting(Net):
-    """Rules that are composed with each other only if that can't be avoided."""
+class WaitingRules(Net):
+    """The composition of some batches of rules, which is carried out only if the machine is asked for.
 
-    def __init__(self, batches: Sequence[Net]) -> None:
-        self.__dict__.update(batches=batches, sigma=NONE.union(*(batch.sigma for batch in batches)))
+    When a lexicon comes, `batches_of` hands over the batches instead, to be composed with it one by one.
+    """
 
     batches: Sequence[Net]
 
+    def __init__(self, batches: Sequence[Net]) -> None:
+        sigma = NO_SYMBOLS.union(*(batch.sigma for batch in batches))
+        self.__dict__.update(batches=batches, sigma=sigma)  # a Net is frozen, and refuses plain assignment
+
     @cached_property
-    def _whole(self) -> Net:
+    def _composed(self) -> Net:
         return reduce(compose, self.batches)
 
     @property
     def fst(self) -> Fst:
-        return self._whole.fst
+        return self._composed.fst
 
     @property
     def open(self) -> Alphabet:
-        return self._whole.open
+        return self._composed.open
 
 
 def batches_of(net: Net) -> Sequence[Net]:
-    return net.batches if isinstance(net, Waiting) else [net]
+    """Return the networks that this one is the composition of: its waiting batches, or else just itself."""
+    return net.batches if isinstance(net, WaitingRules) else [net]
 
 
-def waiting(rules: Sequence[Net]) -> Net:
-    """For networks with no flags, all of them open."""
+def compose_lazily(rules: Sequence[Net]) -> Net:
+    """Compose the rules as far as they stay small, and let the rest wait. They must be open, and have no flags."""
     batches = [rules[0]]
     for rule in rules[1:]:
         if max(batches[-1].fst.num_states(), rule.fst.num_states()) > MAX_BATCH_STATES:
             batches.append(rule)
         else:
             batches[-1] = compose(batches[-1], rule)
-    return Waiting(batches) if len(batches) > 1 else batches[0]
+    return WaitingRules(batches) if len(batches) > 1 else batches[0]
 
 
 def cascade(nets: Sequence[Net], transparent: Collection[int] = ()) -> Net:
-    """The same as composing them one by one."""
+    """Compose the networks in order. The relation is the one that `compose` gives, one by one."""
     net, *rules = nets
-    while rules and (net.open or transparent or len(rules) == 1 or rules[0].open - {IDENTITY_LABEL}):
-        net = compose(net, rules.pop(0), transparent)
-    if not rules:
-        return net
-    plain = rules[: next((index for index, rule in enumerate(rules) if rule.open - {IDENTITY_LABEL}), len(rules))]
-    sigma = NONE.union(net.sigma, *(rule.sigma for rule in plain))
-    return cascade([Net(_through(net, plain), sigma), *rules[len(plain) :]])
-
-
-def _through(lexicon: Net, rules: Sequence[Net]) -> Fst:
-    fst, tidy_states, most_arcs = lexicon.fst.copy(), lexicon.fst.num_states(), BATCH_SHARE * len(lexicon.arcs.inputs)
-    alphabet, batch = frozenset(np.unique(lexicon.arcs.outputs).tolist()), None
-    for rule in rules:
-        if rule.open:
-            arcs = _limited(rule, alphabet)
-            if _changes_nothing(arcs, alphabet):
-                continue
+    while rules:
+        # The short cuts are for a closed lexicon and several rules, where nothing is transparent.
+        if net.open or transparent or len(rules) == 1 or not _is_plain(rules[0]):
+            net = compose(net, rules.pop(0), transparent)
         else:
-            arcs = rule.arcs
-        alphabet = frozenset(np.unique(arcs.outputs).tolist())
-        if batch is not None and batch.num_states() * len(alphabet) + len(arcs.inputs) < most_arcs:
-            batch = optimized(pywrapfst.compose(batch.arcsort("olabel"), machine(arcs)))
+            plain_rules = list(takewhile(_is_plain, rules))
+            del rules[: len(plain_rules)]
+            net = _compose_in_batches(net, plain_rules)
+    return net
+
+
+def _is_plain(rule: Net) -> bool:
+    """Tell whether the rule at most copies the symbols outside its alphabet, so that a closed lexicon stays closed."""
+    return UNKNOWN_LABEL not in rule.open
+
+
+def _compose_in_batches(lexicon: Net, rules: Sequence[Net]) -> Net:
+    """Compose a closed lexicon with plain rules."""
+    fst = lexicon.fst.copy()
+    minimal_states = fst.num_states()
+    for batch in _batches(lexicon, rules):
+        if fst.num_states() > MAX_GROWTH * minimal_states:
+            fst = optimized(fst)
+            minimal_states = fst.num_states()
+        fst = pywrapfst.compose(fst, batch)
+    return Net(optimized(fst), lexicon.sigma.union(*(rule.sigma for rule in rules)))
+
+
+def _batches(lexicon: Net, rules: Sequence[Net]) -> Iterator[Fst]:
+    """Yield the rules as closed machines, leaving out the idle ones and composing neighbours that are small."""
+    most_arcs = BATCH_SHARE * len(lexicon.arcs.inputs)
+    alphabet = _written_symbols(lexicon.arcs)  # all that can reach the next rule
+    batch: Fst | None = None
+    for rule in rules:
+        arcs = _limited_to(rule, alphabet) if rule.open else rule.arcs
+        if rule.open and _changes_nothing(arcs, alphabet):
             continue
-        if batch is not None:
-            fst = pywrapfst.compose(fst, batch)
-            if fst.num_states() > GROWTH * tidy_states:
-                fst = optimized(fst)
-                tidy_states = fst.num_states()
-        batch = machine(arcs)
-    return optimized(fst if batch is None else pywrapfst.compose(fst, batch))
+        alphabet = _written_symbols(arcs)
+        if batch is None:
+            batch = machine(arcs)
+        elif batch.num_states() * len(alphabet) + len(arcs.inputs) < most_arcs:
+            batch = optimized(pywrapfst.compose(batch.arcsort("olabel"), machine(arcs)))
+        else:
+            yield batch
+            batch = machine(arcs)
+    if batch is not None:
+        yield batch
 
 
-def _limited(rule: Net, alphabet: Alphabet) -> Arcs:
-    """The rule for just these input symbols."""
-    arcs, new = rule.arcs, sorted(alphabet - rule.sigma - {EPS, BOUNDARY})
-    copies = [Copies(arcs.inputs == IDENTITY_LABEL, new, new)]
-    return from_fst(machine(with_copies(arcs, copies, np.isin(arcs.inputs, [EPS, *alphabet]))))
+def _written_symbols(arcs: Arcs) -> Alphabet:
+    return frozenset(np.unique(arcs.outputs).tolist())
+
+
+def _limited_to(rule: Net, alphabet: Alphabet) -> Arcs:
+    """Return the rule's arcs for just these input symbols, with IDENTITY spelled out and dead states removed."""
+    arcs = rule.arcs
+    copied = sorted(alphabet - rule.sigma - {EPS, BOUNDARY})
+    copies = [Copies(arcs.inputs == IDENTITY_LABEL, copied, copied)]
+    return from_fst(machine(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPS, *alphabet]))))
 
 
 def _changes_nothing(arcs: Arcs, alphabet: Alphabet) -> bool:
-    """Its arcs are deterministic, so a state with as many as there are symbols reads them all."""
-    is_complete = (np.diff(arcs.starts) == len(alphabet - {EPS})).all()
+    """Tell whether a rule copies every string over the alphabet, at no cost."""
+    # The arcs are deterministic, so a state with as many as there are symbols reads them all.
+    reads_everything = (np.diff(arcs.starts) == len(alphabet - {EPS})).all()
     return bool(
-        is_complete and (arcs.inputs == arcs.outputs).all() and not arcs.weights.any() and not arcs.finals.any()
+        reads_everything
+        and (arcs.inputs == arcs.outputs).all()
+        and (arcs.weights == 0).all()
+        and (arcs.finals == 0).all()
     )

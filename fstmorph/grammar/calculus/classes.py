@@ -1,4 +1,8 @@
-"""Symbols that no network tells apart. A rule compiles with one of each, and gets the rest back at the end."""
+"""Classes of symbols that no network tells apart, which keep a rule small while it compiles.
+
+In `k -> g || [a|e|i] _`, the three vowels are always on arcs between the same states. The rule compiles with
+`a` alone, and each `a` arc of the result is then copied for `e` and `i`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,38 +11,51 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, machine, with_copies
+from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, machine, with_copies
+from fstmorph.runtime.kernels import Ints
 
-Classes = Mapping[int, Sequence[int]]
+Classes = Mapping[int, Sequence[int]]  # the members of each class, by the first of them
 
 
 def symbol_classes(nets: Sequence[Net], sigma: Alphabet) -> Classes:
-    """Each class's members, by its first. IDENTITY counts as a symbol, and one that is ever changed stands alone."""
-    rows = np.concatenate([_rows(number, net.arcs) for number, net in enumerate(nets)])
-    alone = set(rows[rows[:, 0] != rows[:, 1], :2].ravel().tolist())
+    """Group the symbols that have arcs in the very same places in all the networks.
+
+    IDENTITY counts as a symbol. A symbol that is ever changed, or that another is changed to, stands alone.
+    """
+    inputs = np.concatenate([net.arcs.inputs for net in nets])
+    outputs = np.concatenate([net.arcs.outputs for net in nets])
+    is_change = inputs != outputs
+    alone = {*inputs[is_change].tolist(), *outputs[is_change].tolist()}
     if any(UNKNOWN_LABEL in net.open for net in nets):
         alone.add(IDENTITY_LABEL)
-    rows = rows[np.argsort(rows[:, 0], kind="stable")]
-    symbols = sorted(sigma - {EPS, BOUNDARY} | {IDENTITY_LABEL})
-    starts, stops = np.searchsorted(rows[:, 0], symbols), np.searchsorted(rows[:, 0], symbols, "right")
-    places = np.ascontiguousarray(rows[:, 2:])
-    members: defaultdict[object, list[int]] = defaultdict(list)
-    for symbol, start, stop in zip(symbols, starts.tolist(), stops.tolist(), strict=True):
-        members[symbol if symbol in alone else places[start:stop].tobytes()].append(symbol)
-    return {group[0]: group for group in members.values()}
+
+    by_input = np.argsort(inputs, kind="stable")
+    places = np.concatenate([_arc_places(number, net.arcs) for number, net in enumerate(nets)])[by_input]
+    symbols = sorted((sigma - {EPS, BOUNDARY}) | {IDENTITY_LABEL})
+    starts = np.searchsorted(inputs[by_input], symbols, "left").tolist()
+    stops = np.searchsorted(inputs[by_input], symbols, "right").tolist()
+    classes: defaultdict[int | bytes, list[int]] = defaultdict(list)
+    for symbol, start, stop in zip(symbols, starts, stops, strict=True):
+        signature = symbol if symbol in alone else places[start:stop].tobytes()
+        classes[signature].append(symbol)
+    return {members[0]: members for members in classes.values()}
 
 
-def _rows(number: int, arcs: Arcs) -> np.ndarray:
-    owner = np.full(len(arcs.inputs), number)
-    return np.stack([arcs.inputs, arcs.outputs, owner, arcs.sources(), arcs.targets, arcs.weights.view(np.int32)], 1)
+def _arc_places(net_number: int, arcs: Arcs) -> Ints:
+    """Return a row for each arc with all but its labels: its network, source, target and weight."""
+    net_numbers = np.full(len(arcs.inputs), net_number)
+    return np.stack([net_numbers, arcs.sources(), arcs.targets, arcs.weights.view(np.int32)], axis=1)
 
 
 def narrowed(net: Net, classes: Classes) -> Net:
-    """Over the first symbol of each class, as a closed network."""
-    others = [symbol for group in classes.values() for symbol in group[1:]]
-    return Net(machine(with_copies(net.arcs, [], ~np.isin(net.arcs.inputs, others))) if others else net.fst)
+    """Return the network over just the first symbol of each class, as a closed one."""
+    dropped = [symbol for members in classes.values() for symbol in members[1:]]
+    if not dropped:
+        return net.literal()
+    return Net(machine(filtered(net.arcs, ~np.isin(net.arcs.inputs, dropped))))
 
 
 def restored(arcs: Arcs, classes: Classes) -> Arcs:
-    shared = [group for group in classes.values() if len(group) > 1]
-    return with_copies(arcs, [Copies(arcs.inputs == group[0], group[1:], group[1:]) for group in shared])
+    """Copy each arc of a class's first symbol for the rest of its members. This undoes `narrowed`."""
+    copies = [Copies(arcs.inputs == first, rest, rest) for first, *rest in classes.values() if rest]
+    return with_copies(arcs, copies)

@@ -5,83 +5,107 @@ from collections.abc import Collection
 import numpy as np
 import pywrapfst
 
+from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import (
-    ANYTHING,
-    EMPTY_STRING,
-    OPEN,
-    Net,
-    harmonized,
-    machine,
-    optimized,
-    relabeled,
-)
+from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Side
+from fstmorph.grammar.calculus.net import ANYTHING, EMPTY_STRING, OPEN, Net, harmonized, machine, optimized, relabeled
 from fstmorph.grammar.calculus.operators import complement, concat, cross, invert, lower, union, upper, with_identity
+from fstmorph.runtime.kernels import Ints
 
 
 def compose(first: Net, second: Net, transparent: Collection[int] = ()) -> Net:
-    """The `transparent` symbols of either network pass through the other unseen, as flags may."""
+    """Return `A .o. B`, which feeds the first network's outputs to the second.
+
+    The `transparent` symbols of either network pass through the other unseen, as flags may.
+    """
     if transparent:
-        first, second = (Net(net.fst, net.sigma.union(transparent), net.open) for net in (first, second))
+        # Once they are in both alphabets, no open symbol matches them.
+        first = Net(first.fst, first.sigma.union(transparent), first.open)
+        second = Net(second.fst, second.sigma.union(transparent), second.open)
     (first, second), shared = harmonized([first, second])
-    above, below = first.fst.copy(), second.fst
-    meets_unknown = bool(first.open and second.open and UNKNOWN_LABEL in shared.open)
-    if meets_unknown:
+    above = first.fst.copy()
+    below = second.fst
+    has_unknown = UNKNOWN_LABEL in shared.open
+    if has_unknown and first.open and second.open:
+        # The two open symbols match each other, so they get one label on the sides that meet.
         above.relabel_pairs(opairs=[(IDENTITY_LABEL, UNKNOWN_LABEL)])
         below = below.copy().relabel_pairs(ipairs=[(IDENTITY_LABEL, UNKNOWN_LABEL)]).arcsort("ilabel")
     fst = _compose_past(above, below, transparent) if transparent else pywrapfst.compose(above.arcsort("olabel"), below)
-    if UNKNOWN_LABEL not in shared.open:
+    if not has_unknown:
         return Net(optimized(fst), shared.sigma, first.open & second.open)
-    arcs = with_identity(from_fst(fst))
-    lone = (arcs.inputs == IDENTITY_LABEL) != (arcs.outputs == IDENTITY_LABEL)
-    inputs, outputs = (np.where(lone & (side == IDENTITY_LABEL), UNKNOWN_LABEL, side) for side in arcs[1:3])
-    still_open = frozenset(label for label in OPEN if label in inputs or label in outputs)
-    return Net(optimized(machine(relabeled(arcs, inputs, outputs))), shared.sigma, still_open)
+    arcs = _without_lone_identity(with_identity(from_fst(fst)))
+    still_open = frozenset(label for label in OPEN if label in arcs.inputs or label in arcs.outputs)
+    return Net(optimized(machine(arcs)), shared.sigma, still_open)
+
+
+def _without_lone_identity(arcs: Arcs) -> Arcs:
+    """Turn IDENTITY into UNKNOWN where it is on just one side of an arc, and so copies nothing."""
+    reads_identity = arcs.inputs == IDENTITY_LABEL
+    writes_identity = arcs.outputs == IDENTITY_LABEL
+    inputs = np.where(reads_identity & ~writes_identity, UNKNOWN_LABEL, arcs.inputs)
+    outputs = np.where(writes_identity & ~reads_identity, UNKNOWN_LABEL, arcs.outputs)
+    return relabeled(arcs, inputs, outputs)
 
 
 def _compose_past(above: Fst, below: Fst, transparent: Collection[int]) -> Fst:
-    """An arc with such a symbol on the inner side becomes an epsilon move, its pair kept in a scratch label."""
-    hidden, pairs = [], np.zeros((0, 2), np.int32)
-    for arcs, inner in ((from_fst(above), 1), (from_fst(below), 0)):
-        sides = np.stack([arcs.inputs, arcs.outputs], 1)
-        chosen = np.isin(sides[:, inner], list(transparent))
-        own, numbers = np.unique(sides[chosen], axis=0, return_inverse=True)
-        sides[chosen, 1 - inner], sides[chosen, inner] = FIRST_SCRATCH + len(pairs) + numbers.ravel(), EPS
-        hidden.append(machine(relabeled(arcs, sides[:, 0], sides[:, 1])))
-        pairs = np.concatenate([pairs, own])
-    arcs = from_fst(pywrapfst.compose(hidden[0].arcsort("olabel"), hidden[1]))
-    sides = np.stack([arcs.inputs, arcs.outputs], 1)
-    scratch = sides.max(1, initial=0)
-    sides[scratch >= FIRST_SCRATCH] = pairs[scratch[scratch >= FIRST_SCRATCH] - FIRST_SCRATCH]
-    return machine(relabeled(arcs, sides[:, 0], sides[:, 1]))
+    """Compose two machines so that neither sees the other's transparent symbols."""
+    above, above_pairs = _hidden(above, Side.LOWER, transparent, FIRST_SCRATCH)
+    below, below_pairs = _hidden(below, Side.UPPER, transparent, FIRST_SCRATCH + len(above_pairs))
+    hidden_pairs = np.concatenate([above_pairs, below_pairs])
+    arcs = from_fst(pywrapfst.compose(above.arcsort("olabel"), below))
+
+    pairs = np.stack([arcs.inputs, arcs.outputs], axis=1)
+    greater_labels = np.maximum(arcs.inputs, arcs.outputs)
+    is_hidden = greater_labels >= FIRST_SCRATCH
+    pairs[is_hidden] = hidden_pairs[greater_labels[is_hidden] - FIRST_SCRATCH]
+    return machine(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER]))
+
+
+def _hidden(fst: Fst, inner: Side, transparent: Collection[int], first_label: int) -> tuple[Fst, Ints]:
+    """Hide each arc that has a transparent symbol on the `inner` side, the one that meets the other machine.
+
+    That side becomes epsilon, and the outer side a scratch label that numbers the arc's pair, from `first_label`
+    on. Return the new machine, and the pairs in the order of their numbers.
+    """
+    arcs = from_fst(fst)
+    pairs = np.stack([arcs.inputs, arcs.outputs], axis=1)
+    is_hidden = np.isin(pairs[:, inner], list(transparent))
+    hidden_pairs, numbers = np.unique(pairs[is_hidden], axis=0, return_inverse=True)
+    pairs[is_hidden, inner] = EPS
+    pairs[is_hidden, inner.opposite] = first_label + numbers.ravel()
+    return machine(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])), hidden_pairs
 
 
 def upper_minus(first: Net, second: Net) -> Net:
-    """The paths of the first whose upper string the second doesn't have."""
+    """Return `A .-u. B`: the paths of the first whose upper string the second doesn't have."""
     return compose(complement(upper(second)), first)
 
 
 def lower_minus(first: Net, second: Net) -> Net:
+    """Return `A .-l. B`: the paths of the first whose lower string the second doesn't have."""
     return invert(upper_minus(invert(first), invert(second)))
 
 
 def upper_priority_union(first: Net, second: Net) -> Net:
+    """Return `A .P. B`: all of the first, and the second for the upper strings that the first lacks."""
     return union(first, upper_minus(second, first))
 
 
 def lower_priority_union(first: Net, second: Net) -> Net:
+    """Return `A .p. B`: all of the first, and the second for the lower strings that the first lacks."""
     return union(first, lower_minus(second, first))
 
 
 def left_quotient(prefixes: Net, whole: Net) -> Net:
+    """Return what is left of the strings of `whole` when one of the prefixes is cut off."""
     return lower(compose(whole, concat(cross(prefixes, EMPTY_STRING), ANYTHING)))
 
 
 def right_quotient(whole: Net, suffixes: Net) -> Net:
+    """Return what is left of the strings of `whole` when one of the suffixes is cut off."""
     return lower(compose(whole, concat(ANYTHING, cross(suffixes, EMPTY_STRING))))
 
 
-def image(net: Net, mapping: Fst) -> Net:
-    """The outputs that a machine over the very same labels gives for a language."""
-    return Net(optimized(pywrapfst.compose(net.fst, mapping).project("output")))
+def image(language: Net, mapping: Fst) -> Net:
+    """Return the outputs that a machine gives for a language. Labels match as they are, with no open symbols."""
+    return Net(optimized(pywrapfst.compose(language.fst, mapping).project("output")))

@@ -1,4 +1,8 @@
-"""Flag diacritics at compile time: folding them into the states, and finding where one gets in a rule's way."""
+"""Flag diacritics at compile time: folding them into the states, and finding where one gets in a rule's way.
+
+To a rule, a flag is a symbol like any other. So `[..] -> e || x _ s` does nothing to `b o x @P.X.Y@ s`, which
+is seldom what the grammar's author meant. `blocked_string` finds such a string, for a warning.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -8,8 +12,9 @@ import pywrapfst
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER
-from fstmorph.grammar.calculus.net import ANY, Copies, Net, graph, machine, one_of, with_copies
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, graph, machine, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
+    Columns,
     concat,
     erased,
     intersect,
@@ -26,72 +31,113 @@ from fstmorph.grammar.calculus.operators import (
 
 
 def eliminate(net: Net, flags: Mapping[int, Flag], only: str | None = None) -> Net:
-    """The same relation without flags, or without those of one feature."""
-    present = {label: flag for label, flag in flags.items() if label in net.sigma and only in (None, flag.feature)}
-    for feature in dict.fromkeys(flag.feature for flag in present.values()):
-        own = {label: flag for label, flag in present.items() if flag.feature == feature}
-        obeyed = _obeyed(own)
-        net = erased(compose(compose(obeyed, net), obeyed), own)
+    """Return the same relation without flags, or without those of the feature that `only` names."""
+    by_feature: dict[str, dict[int, Flag]] = {}
+    for label, flag in flags.items():
+        if label in net.sigma and (only is None or flag.feature == only):
+            by_feature.setdefault(flag.feature, {})[label] = flag
+    for feature_flags in by_feature.values():
+        obeying = _obeying(feature_flags)
+        net = erased(compose(compose(obeying, net), obeying), feature_flags)
     return net
 
 
-def _obeyed(flags: Mapping[int, Flag]) -> Net:
-    """The strings in which these flags of one feature all succeed. Each state is a setting."""
-    values = {
-        value: number for number, value in enumerate(dict.fromkeys(["", *(flag.value for flag in flags.values())]))
-    }
-    settings = [0, *range(1, len(values)), *range(-len(values) + 1, 0)]  # a negative setting indexes from the end
-    arcs = [(state, IDENTITY_LABEL, IDENTITY_LABEL, state) for state in range(len(settings))]
-    for state, setting in enumerate(settings):
+def _obeying(flags: Mapping[int, Flag]) -> Net:
+    """Return the strings in which these flags, which share a feature, all succeed.
+
+    There is a state for each setting of the feature: unset (0), a value (its number), or anything but a
+    value (its negative).
+    """
+    value_numbers = {"": 0}
+    for flag in flags.values():
+        value_numbers.setdefault(flag.value, len(value_numbers))
+    value_count = len(value_numbers) - 1
+    settings = [0, *range(1, value_count + 1), *range(-value_count, 0)]
+    states = {setting: state for state, setting in enumerate(settings)}
+
+    arcs = [(state, IDENTITY_LABEL, IDENTITY_LABEL, state) for state in states.values()]
+    for setting, state in states.items():
         for label, flag in flags.items():
-            if (new := after_flag(flag.operation, values[flag.value], setting)) != FAILED:
-                arcs.append((state, label, label, new % len(settings)))
-    return Net(graph(arcs, range(len(settings))), frozenset(flags), ANY.open)
+            new_setting = after_flag(flag.operation, value_numbers[flag.value], setting)
+            if new_setting != FAILED:
+                arcs.append((state, label, label, states[new_setting]))
+    return Net(graph(arcs, finals=states.values()), frozenset(flags), ONLY_IDENTITY)
 
 
 def two_sided(net: Net, flags: Collection[int]) -> Net:
-    """Each flag on an arc of its own, on both sides."""
-    sources, inputs, outputs, targets, weights = net.arcs.columns()
-    reads, writes = np.isin(inputs, list(flags)), np.isin(outputs, list(flags))
-    split = (reads | writes) & (inputs != outputs)
-    middle = len(net.arcs.finals) + np.arange(split.sum())
-    flag, other = np.where(reads, inputs, outputs)[split], np.where(reads, outputs, inputs)[split]
-    rest = [np.where((reads & writes)[split] | ~side[split], other, EPS) for side in (reads, writes)]
-    parts = [
-        [column[~split] for column in net.arcs.columns()],
-        (sources[split], flag, flag, middle, weights[split]),
-        (middle, *rest, targets[split], np.zeros(len(middle))),
-    ]
-    return net.like(machine(joined_arcs(parts, np.concatenate([net.arcs.finals, np.full(len(middle), np.inf)]))))
+    """Put each flag on both sides of an arc that has nothing else, so that it is obeyed in both directions.
+
+    With F and G for flags, `F:a` becomes `F:F 0:a`, `a:F` becomes `F:F a:0`, and `F:G` becomes `F:F G:G`.
+    """
+    arcs = net.arcs
+    has_flag = np.isin(arcs.inputs, list(flags)) | np.isin(arcs.outputs, list(flags))
+    is_split = has_flag & (arcs.inputs != arcs.outputs)
+    split = Columns.of(arcs, is_split)
+    reads_flag = np.isin(split.inputs, list(flags))
+    writes_flag = np.isin(split.outputs, list(flags))
+    flag_labels = np.where(reads_flag, split.inputs, split.outputs)
+    remaining_labels = np.where(reads_flag, split.outputs, split.inputs)
+
+    middles = len(arcs.finals) + np.arange(len(flag_labels))
+    flag_arcs = Columns(split.sources, flag_labels, flag_labels, middles, split.weights)
+    remaining_arcs = Columns(
+        sources=middles,
+        inputs=np.where(writes_flag, remaining_labels, EPS),
+        outputs=np.where(reads_flag, remaining_labels, EPS),
+        targets=split.targets,
+        weights=np.zeros(len(middles)),
+    )
+    finals = np.concatenate([arcs.finals, np.full(len(middles), np.inf)])
+    return net.like(machine(joined_arcs([Columns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
 
 
 def blocked_string(first: Net, second: Net, flags: Collection[int]) -> list[int] | None:
-    """A string between two networks that one would treat otherwise, but for a flag that only the other has."""
-    if own := [flag for flag in flags if flag in first.sigma and flag not in second.sigma]:
-        return _blocked_below(first, second, own)
-    own = [flag for flag in flags if flag in second.sigma and flag not in first.sigma]
-    return _blocked_below(invert(second), invert(first), own) if own else None
+    """Return a string for which a flag gets in the way of composing two networks, or None if there is none.
+
+    The string passes between the two. One of them would treat it otherwise, but for a flag that only the other has.
+    """
+    only_in_first = [flag for flag in flags if flag in first.sigma and flag not in second.sigma]
+    if only_in_first:
+        return _blocked_output(first, second, only_in_first)
+    only_in_second = [flag for flag in flags if flag in second.sigma and flag not in first.sigma]
+    if only_in_second:
+        return _blocked_output(invert(second), invert(first), only_in_second)
+    return None
 
 
-def _blocked_below(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int] | None:
-    arcs = _upset_by_marker(unweighted(rule)).widened(lexicon.sigma.difference(flags)).arcs
-    reader = with_copies(arcs, [Copies(arcs.inputs == MARKER, list(flags), list(flags))])
-    strings = pywrapfst.compose(unweighted(lexicon).fst.copy().project("output"), machine(reader))
-    if not strings.num_states():
+def _blocked_output(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int] | None:
+    """Return a shortest output of the lexicon that the rule would treat otherwise if it skipped these flags."""
+    upset = _upset_by_marker(unweighted(rule)).widened(lexicon.sigma.difference(flags)).arcs
+    upset_by_flags = with_copies(upset, [Copies(upset.inputs == MARKER, list(flags), list(flags))])
+    lexicon_outputs = unweighted(lexicon).fst.copy().project("output")
+    blocked = pywrapfst.compose(lexicon_outputs, machine(upset_by_flags))
+    if not blocked.num_states():
         return None
-    path = pywrapfst.shortestpath(pywrapfst.arcmap(strings, map_type="times", weight=1)).topsort()
-    return [arc.olabel for state in path.states() for arc in path.arcs(state) if arc.olabel != EPS]
+    weighted_by_length = pywrapfst.arcmap(blocked, map_type="times", weight=1)
+    path = pywrapfst.shortestpath(weighted_by_length).topsort()
+    labels = [arc.olabel for state in path.states() for arc in path.arcs(state)]
+    return [label for label in labels if label != EPS]
 
 
 def _upset_by_marker(rule: Net) -> Net:
-    """The inputs with a path that has no counterpart when the marker is skipped, or the other way round."""
+    """Return the inputs for which it matters whether the rule sees the marker, which stands for a flag, or skips it.
+
+    They are those with a path in one of the two readings that has no counterpart in the other.
+    """
     seeing = rule.widened(frozenset({MARKER}))
     skipping = seeing.like(machine(with_loops(rule.arcs, [MARKER])))
-    steps = Net(pairs_of(skipping).fst)
-    anything, marker = star(steps), one_of([MARKER])
-    inserting = steps.like(machine(with_copies(steps.arcs, [], steps.arcs.inputs == EPS)))
+
+    def inputs_of(paths: Net) -> Net:
+        return upper(seeing.like(paths.fst.copy()))
+
+    step = pairs_of(skipping).literal()
+    anything = star(step)
+    marker = one_of([MARKER])
+    insertion = step.like(machine(filtered(step.arcs, step.arcs.inputs == EPS)))
+    only_skipping = minus(skipping.literal(), seeing.literal())
     # The marker may fall on either side of an insertion, so a path is lost only if it is lost both ways.
-    unmatched = minus(Net(skipping.fst), Net(seeing.fst))
-    orders = (concat(anything, *order, anything) for order in ((inserting, marker), (marker, inserting)))
-    lost = intersect(*(upper(seeing.like(minus(unmatched, order).fst.copy())) for order in orders))
-    return union(lost, upper(seeing.like(minus(Net(seeing.fst), Net(skipping.fst)).fst.copy())))
+    lost_with_marker_first = inputs_of(minus(only_skipping, concat(anything, insertion, marker, anything)))
+    lost_with_marker_last = inputs_of(minus(only_skipping, concat(anything, marker, insertion, anything)))
+    lost = intersect(lost_with_marker_first, lost_with_marker_last)
+    gained = inputs_of(minus(seeing.literal(), skipping.literal()))
+    return union(lost, gained)

@@ -1,6 +1,13 @@
-"""The numbers of symbols while one grammar compiles. A character's follows from its code point."""
+"""The labels, or numbers, that stand for symbols while one grammar compiles.
+
+They come in four ranges: a few reserved ones, one for each Unicode character, multicharacter symbols such
+as `+Pl` in the order of their first use, and scratch labels. A character's label follows from its code
+point, so `a` (97) is 105 in every grammar.
+"""
 
 from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,15 +15,45 @@ from fstmorph.fst.flags import Flag
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.runtime.kernels import Ints
 
-EPS, UNKNOWN_LABEL, IDENTITY_LABEL, BOUNDARY, MARKER, NEVER = range(6)
-FIRST_CHARACTER = 8
-FIRST_MULTICHARACTER = FIRST_CHARACTER + 0x110000
+EPS = 0  # the empty string; OpenFst fixes this number
+UNKNOWN_LABEL = 1  # any symbol outside a network's alphabet
+IDENTITY_LABEL = 2  # the same, but copied from one side to the other
+BOUNDARY = 3  # the edge of the word, written .#.
+MARKER = 4  # marks a place in a string while one operator is at work
+NEVER = 5  # stands in for an empty side of a replace rule, and is removed with its arcs afterwards
+
+CODE_POINTS = 0x110000  # in all of Unicode
+FIRST_CHARACTER = 8  # any number past the reserved labels would do
+FIRST_MULTICHARACTER = FIRST_CHARACTER + CODE_POINTS
 FIRST_SCRATCH = 2**29  # labels from here on live only inside one operation
+
 RESERVED = {EPSILON: EPS, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
 
 
+class Side(IntEnum):
+    """A side of a network. It also serves as an index into a pair of labels."""
+
+    UPPER = 0
+    LOWER = 1
+
+    @property
+    def opposite(self) -> "Side":
+        return Side.LOWER if self == Side.UPPER else Side.UPPER
+
+
+class Pair(NamedTuple):
+    """The two labels of an arc."""
+
+    upper: int
+    lower: int
+
+
 class Labels(dict[str, int]):
-    """`labels[name]` numbers a new symbol on first use."""
+    """The label of each symbol of one grammar. `labels[name]` numbers a new symbol on first use.
+
+    Attributes:
+        flags: The flag diacritics among the symbols so far, by label.
+    """
 
     def __init__(self) -> None:
         super().__init__(RESERVED)
@@ -25,20 +62,26 @@ class Labels(dict[str, int]):
 
     def __missing__(self, name: str) -> int:
         if len(name) == 1:
-            self[name] = FIRST_CHARACTER + ord(name)
-            return self[name]
-        self[name] = label = FIRST_MULTICHARACTER + len(self._names)
-        self._names[label] = name
-        if flag := Flag.parse(name):
-            self.flags[label] = flag
+            label = FIRST_CHARACTER + ord(name)
+        else:
+            label = FIRST_MULTICHARACTER + len(self._names)
+            self._names[label] = name
+            if flag := Flag.parse(name):
+                self.flags[label] = flag
+        self[name] = label
         return label
 
     def name(self, label: int) -> str:
-        return chr(label - FIRST_CHARACTER) if FIRST_CHARACTER <= label < FIRST_MULTICHARACTER else self._names[label]
+        """Return the symbol that has this label."""
+        if FIRST_CHARACTER <= label < FIRST_MULTICHARACTER:
+            return chr(label - FIRST_CHARACTER)
+        return self._names[label]
 
     def of(self, symbols: Iterable[str]) -> list[int]:
-        return list(map(self.__getitem__, symbols))
+        """Return the labels of the symbols, numbering those that are new."""
+        return [self[symbol] for symbol in symbols]
 
 
 def character_labels(text: str) -> Ints:
+    """Return the label of each character, without a Python loop over them."""
     return np.frombuffer(text.encode("utf-32-le"), np.int32) + FIRST_CHARACTER

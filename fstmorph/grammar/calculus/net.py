@@ -1,7 +1,11 @@
 """A network: an OpenFst machine, and the alphabet that its open symbols are relative to.
 
-IDENTITY:IDENTITY copies any symbol outside the alphabet, and UNKNOWN is any such symbol on one side, or two
-different ones. Before two networks meet, each is widened to the other's symbols (Hulden 2009, chapter 3).
+There are two open symbols. IDENTITY:IDENTITY copies any symbol outside the alphabet, and UNKNOWN is any such
+symbol on one side, or two different ones. A network with neither is closed.
+
+Before two networks meet, each is widened to the other's symbols (Hulden 2009, chapter 3). In `? - a`, the `?`
+starts as one IDENTITY arc over an empty alphabet. Widening gives it an `a` arc too, which the difference then
+takes away. What is left is one IDENTITY arc over the alphabet {a}: any symbol but `a`.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -22,179 +26,269 @@ from fstmorph.runtime.kernels import Bools, Ints
 
 Alphabet = frozenset[int]
 _Arguments = ParamSpec("_Arguments")
-NONE: Alphabet = frozenset()
+
+NO_SYMBOLS: Alphabet = frozenset()
 OPEN = frozenset({UNKNOWN_LABEL, IDENTITY_LABEL})
-ONE = pywrapfst.Weight.one("tropical")
+ONLY_IDENTITY = frozenset({IDENTITY_LABEL})
+NO_COST = pywrapfst.Weight.one("tropical")
+
+# These three bound the memory that caches hold on to. They are judgements.
+CACHED_SYMBOL_SETS = 1024
+CACHED_RESULTS = 256  # of each operator
+SMALL_STATES = 20  # a result is cached only if every operand has fewer states
 
 
 @dataclass(frozen=True, eq=False)
 class Net:
-    """`fst` is never changed. `open` holds whichever of UNKNOWN and IDENTITY it may have."""
+    """A weighted relation between strings. Networks compare and hash by identity.
+
+    Attributes:
+        fst: The machine. It is never changed, so networks may share it.
+        sigma: The alphabet: the symbols that the open ones don't stand for.
+        open: Whichever of UNKNOWN and IDENTITY the machine may have.
+        compact: The same relation with far fewer states, as it isn't deterministic. `to_transducer` prefers it.
+    """
 
     fst: Fst
-    sigma: Alphabet = NONE
-    open: Alphabet = NONE
-    compact: "Net | None" = None  # the same relation with far fewer states, as it isn't deterministic
+    sigma: Alphabet = NO_SYMBOLS
+    open: Alphabet = NO_SYMBOLS
+    compact: "Net | None" = None
 
     @staticmethod
     def from_arcs(arcs: Arcs) -> "Net":
-        """With the alphabet that the arcs show."""
+        """Return the optimized network of these arcs. Its alphabet is the symbols that are on them."""
         used = frozenset(np.union1d(arcs.inputs, arcs.outputs).tolist())
         return Net(optimized(machine(arcs)), used - OPEN - {EPS}, used & OPEN)
 
-    def like(self, fst: Fst) -> "Net":
-        """A network over the same alphabet. It takes `fst` over."""
-        return Net(optimized(fst), self.sigma, self.open)
+    @staticmethod
+    def from_transducer(transducer: Transducer, labels: Labels) -> "Net":
+        """Return the network of a compiled transducer. Its alphabet is the transducer's whole symbol table."""
+        new_labels = np.array(labels.of(transducer.symbols.names), np.int32)
+        arcs = transducer.arcs
+        net = Net.from_arcs(relabeled(arcs, new_labels[arcs.inputs], new_labels[arcs.outputs]))
+        return Net(net.fst, frozenset(new_labels.tolist()) - OPEN - {EPS}, net.open)
+
+    def to_transducer(self, labels: Labels) -> Transducer:
+        """Return the transducer that lookup runs, with a symbol table that has only what it needs."""
+        arcs = (self.compact or self).arcs
+        old_labels = np.union1d(arcs.inputs, arcs.outputs)
+        if not OPEN.isdisjoint(old_labels.tolist()):
+            # A symbol that is on no arc must stay in the table, or the open symbols would match it.
+            old_labels = np.union1d(old_labels, list(self.sigma)).astype(np.int32)
+        names = [labels.name(label) for label in old_labels.tolist()]
+        symbols = Symbols(names)
+        new_labels = np.array([symbols.labels[name] for name in names], np.int32)
+        inputs = new_labels[np.searchsorted(old_labels, arcs.inputs)]
+        outputs = new_labels[np.searchsorted(old_labels, arcs.outputs)]
+        return Transducer(symbols, relabeled(arcs, inputs, outputs))
 
     @cached_property
     def arcs(self) -> Arcs:
+        """The machine as flat arrays."""
         return openfst.from_fst(self.fst)
 
     @property
     def is_empty(self) -> bool:
+        """Whether it accepts nothing, not even the empty string."""
         return not self.fst.num_states()
 
     @property
     def is_language(self) -> bool:
-        """False for a relation, which maps some symbol to another."""
-        return has(self.fst, pywrapfst.ACCEPTOR) and not (
-            UNKNOWN_LABEL in self.open and UNKNOWN_LABEL in self.arcs.inputs
-        )
+        """Whether it maps every string to itself. If it maps some symbol to another, it is a relation."""
+        if not has(self.fst, pywrapfst.ACCEPTOR):
+            return False
+        # To OpenFst, UNKNOWN:UNKNOWN is an acceptor's arc, but it stands for two different symbols.
+        return not (UNKNOWN_LABEL in self.open and UNKNOWN_LABEL in self.arcs.inputs)
+
+    def like(self, fst: Fst) -> "Net":
+        """Return the network of `fst` over this one's alphabet. It takes `fst` over, and optimizes it."""
+        return Net(optimized(fst), self.sigma, self.open)
+
+    def literal(self) -> "Net":
+        """Return the same machine as a closed network, so that operators take the open symbols as ordinary ones."""
+        return Net(self.fst)
 
     def widened(self, sigma: Alphabet) -> "Net":
-        """The same relation, with these symbols spelled out where the open ones covered them."""
-        new = np.array(sorted(sigma - self.sigma - {BOUNDARY}), np.int32) if self.open else ()
-        if not len(new):
-            return self if sigma <= self.sigma else Net(self.fst, self.sigma | sigma, self.open)
-        arcs = self.arcs
-        reads, writes = arcs.inputs == UNKNOWN_LABEL, arcs.outputs == UNKNOWN_LABEL
-        copies = [Copies(arcs.inputs == IDENTITY_LABEL, new, new), Copies(reads, new, None), Copies(writes, None, new)]
-        if (reads & writes).any():
-            upper, lower = np.nonzero(~np.eye(len(new), dtype=np.bool_))
-            copies.append(Copies(reads & writes, new[upper], new[lower]))
-        return Net(machine(with_copies(arcs, copies)), self.sigma | sigma, self.open)
+        """Return the same relation with these symbols in its alphabet, spelled out where the open ones covered them."""
+        covered = sorted(sigma - self.sigma - {BOUNDARY}) if self.open else []
+        if covered:
+            arcs = _spelled_out(self.arcs, np.array(covered, np.int32))
+            return Net(machine(arcs), self.sigma | sigma, self.open)
+        if sigma <= self.sigma:
+            return self
+        return Net(self.fst, self.sigma | sigma, self.open)
 
-    def to_transducer(self, labels: Labels) -> Transducer:
-        arcs = (self.compact or self).arcs
-        used = np.union1d(arcs.inputs, arcs.outputs)
-        kept = np.union1d(used, list(self.sigma)).astype(np.int32) if OPEN & set(used.tolist()) else used
-        symbols = Symbols(map(labels.name, kept.tolist()))
-        numbers = np.array([symbols.labels[labels.name(label)] for label in kept.tolist()], np.int32)
-        inputs, outputs = numbers[np.searchsorted(kept, arcs.inputs)], numbers[np.searchsorted(kept, arcs.outputs)]
-        return Transducer(symbols, relabeled(arcs, inputs, outputs))
 
-    @staticmethod
-    def from_transducer(transducer: Transducer, labels: Labels) -> "Net":
-        numbers, arcs = np.array(labels.of(transducer.symbols.names), np.int32), transducer.arcs
-        net = Net.from_arcs(relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]))
-        return Net(net.fst, frozenset(numbers.tolist()) - OPEN - {EPS}, net.open)
+def _spelled_out(arcs: Arcs, symbols: Ints) -> Arcs:
+    """Add an arc for each way in which an open symbol stands for one of these symbols."""
+    reads_unknown = arcs.inputs == UNKNOWN_LABEL
+    writes_unknown = arcs.outputs == UNKNOWN_LABEL
+    copies = [
+        Copies(arcs.inputs == IDENTITY_LABEL, symbols, symbols),
+        Copies(reads_unknown, symbols, None),
+        Copies(writes_unknown, None, symbols),
+    ]
+    changes_unknown = reads_unknown & writes_unknown
+    if changes_unknown.any():
+        is_different = ~np.eye(len(symbols), dtype=np.bool_)
+        upper, lower = np.nonzero(is_different)
+        copies.append(Copies(changes_unknown, symbols[upper], symbols[lower]))
+    return with_copies(arcs, copies)
 
 
 def harmonized(nets: Sequence[Net]) -> tuple[list[Net], Net]:
-    """The networks over one alphabet, and an empty one that has it and all their open symbols."""
-    sigma = NONE.union(*(net.sigma for net in nets))
-    shared = Net(NOTHING.fst, sigma, NONE.union(*(net.open for net in nets)))
-    return [net.widened(sigma) if net.open else net for net in nets], shared
+    """Widen the networks to one alphabet. Also return an empty network that has it, and all their open symbols.
+
+    The empty one is for building the result, with `like`. A closed network needs no widening, and is left as it is.
+    """
+    sigma = NO_SYMBOLS.union(*(net.sigma for net in nets))
+    open_symbols = NO_SYMBOLS.union(*(net.open for net in nets))
+    widened = [net.widened(sigma) if net.open else net for net in nets]
+    return widened, Net(NOTHING.fst, sigma, open_symbols)
 
 
 def has(fst: Fst, properties: pywrapfst.FstProperties) -> bool:
+    """Tell whether the machine has all these OpenFst properties, computing any that aren't known yet."""
     return fst.properties(properties, True) is properties
 
 
 def optimized(fst: Fst) -> Fst:
-    """Deterministic and minimal as an acceptor of (input, output, weight) triples, which always ends."""
+    """Return the machine epsilon-free, deterministic, minimal and sorted by input. It may change `fst`.
+
+    It is determinized as an acceptor of (input, output, weight) triples. That always ends, whereas
+    determinizing it as a weighted transducer may not.
+    """
     if not has(fst, pywrapfst.NO_EPSILONS):
         fst.rmepsilon()
-    weighted = has(fst, pywrapfst.WEIGHTED)
-    mapper = (
-        pywrapfst.EncodeMapper("standard", True, weighted) if weighted or not has(fst, pywrapfst.ACCEPTOR) else None
-    )
-    if mapper is not None:
-        fst.encode(mapper)
+    is_weighted = has(fst, pywrapfst.WEIGHTED)
+    encoder = None
+    if is_weighted or not has(fst, pywrapfst.ACCEPTOR):
+        encoder = pywrapfst.EncodeMapper("standard", encode_labels=True, encode_weights=is_weighted)
+        fst.encode(encoder)
     if not has(fst, pywrapfst.I_DETERMINISTIC):
         fst = pywrapfst.determinize(fst.connect())
     fst.minimize()
-    return (fst if mapper is None else fst.decode(mapper)).arcsort("ilabel")
+    if encoder is not None:
+        fst.decode(encoder)
+    return fst.arcsort("ilabel")
 
 
 def machine(arcs: Arcs) -> Fst:
+    """Return the OpenFst machine that has these arcs."""
     return pywrapfst.Fst.read_from_string(openfst.to_bytes(arcs))
 
 
 def relabeled(arcs: Arcs, inputs: Ints, outputs: Ints) -> Arcs:
+    """Give each arc a new input and output label, and sort the arcs again."""
     return Arcs.sorted(arcs.sources(), inputs, outputs, arcs.targets, arcs.weights, arcs.finals)
 
 
 @dataclass(frozen=True, slots=True)
 class Copies:
-    """The chosen arcs once for each of these labels. With None, that side keeps its own."""
+    """A request to copy each chosen arc once for each of some labels.
+
+    The nth copy gets the nth of `inputs` and the nth of `outputs`. A side that is None keeps the arc's label.
+    """
 
     chosen: Bools
     inputs: Ints | Sequence[int] | None
     outputs: Ints | Sequence[int] | None
 
+    @property
+    def count(self) -> int:
+        """How many copies each chosen arc gets."""
+        return max(len(labels) for labels in (self.inputs, self.outputs) if labels is not None)
+
 
 def with_copies(arcs: Arcs, copies: Iterable[Copies], kept: Bools | None = None) -> Arcs:
-    picked = [np.arange(len(arcs.inputs)) if kept is None else np.flatnonzero(kept)]
-    inputs, outputs = [arcs.inputs[picked[0]]], [arcs.outputs[picked[0]]]
-    for more in copies:
-        chosen = np.flatnonzero(more.chosen)
-        picked.append(np.repeat(chosen, max(len(side) for side in (more.inputs, more.outputs) if side is not None)))
-        for column, own, new in ((inputs, arcs.inputs, more.inputs), (outputs, arcs.outputs, more.outputs)):
-            column.append(own[picked[-1]] if new is None else np.tile(np.asarray(new, np.int32), len(chosen)))
-    pick, read, written = np.concatenate(picked), np.concatenate(inputs), np.concatenate(outputs)
-    return Arcs.sorted(arcs.sources()[pick], read, written, arcs.targets[pick], arcs.weights[pick], arcs.finals)
+    """Return the `kept` arcs, by default all, and the relabeled copies. An arc may be copied and not kept."""
+    kept_arcs = np.arange(len(arcs.inputs)) if kept is None else np.flatnonzero(kept)
+    originals = [kept_arcs]
+    inputs = [arcs.inputs[kept_arcs]]
+    outputs = [arcs.outputs[kept_arcs]]
+    for request in copies:
+        chosen = np.flatnonzero(request.chosen)
+        repeated = np.repeat(chosen, request.count)
+        originals.append(repeated)
+        inputs.append(arcs.inputs[repeated] if request.inputs is None else _tiled(request.inputs, len(chosen)))
+        outputs.append(arcs.outputs[repeated] if request.outputs is None else _tiled(request.outputs, len(chosen)))
+    original = np.concatenate(originals)
+    return Arcs.sorted(
+        arcs.sources()[original],
+        np.concatenate(inputs),
+        np.concatenate(outputs),
+        arcs.targets[original],
+        arcs.weights[original],
+        arcs.finals,
+    )
+
+
+def _tiled(labels: Ints | Sequence[int], times: int) -> Ints:
+    return np.tile(np.asarray(labels, np.int32), times)
+
+
+def filtered(arcs: Arcs, kept: Bools) -> Arcs:
+    """Return just the kept arcs, between the same states."""
+    return with_copies(arcs, [], kept)
 
 
 def graph(arcs: Iterable[tuple[int, int, int, int]], finals: Collection[int]) -> Fst:
-    """From (source, input, output, target) rows, starting at state 0."""
+    """Return the unweighted machine with these (source, input, output, target) arcs. It starts at state 0."""
     rows = list(arcs)
+    last_state = max([0, *finals, *(max(source, target) for source, _, _, target in rows)])
     fst = pywrapfst.VectorFst()
-    fst.add_states(1 + max([0, *finals, *(max(row[0], row[3]) for row in rows)]))
+    fst.add_states(last_state + 1)
     fst.set_start(0)
     for source, read, written, target in rows:
-        fst.add_arc(source, pywrapfst.Arc(read, written, ONE, target))
+        fst.add_arc(source, pywrapfst.Arc(read, written, NO_COST, target))
     for state in finals:
         fst.set_final(state)
     return fst.arcsort("ilabel")
 
 
 def string(upper: Sequence[int], lower: Sequence[int] | None = None) -> Net:
-    """One path. Its labels are ordinary symbols or epsilon."""
-    lower = upper if lower is None else lower
-    pairs = [pair for pair in zip_longest(upper, lower, fillvalue=EPS) if any(pair)]
-    fst = graph(((state, *pair, state + 1) for state, pair in enumerate(pairs)), [len(pairs)])
-    return Net(fst, frozenset([*upper, *lower]) - {EPS})
+    """Return the network of one string, or of one pair of strings. The labels are ordinary symbols or epsilon."""
+    if lower is None:
+        lower = upper
+    pairs = [pair for pair in zip_longest(upper, lower, fillvalue=EPS) if pair != (EPS, EPS)]
+    path = [(state, read, written, state + 1) for state, (read, written) in enumerate(pairs)]
+    return Net(graph(path, [len(path)]), frozenset([*upper, *lower]) - {EPS})
 
 
 def one_of(labels: Collection[int]) -> Net:
+    """Return the language of these symbols, each as a string of length one."""
     return _one_of(frozenset(labels))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_SYMBOL_SETS)
 def _one_of(labels: Alphabet) -> Net:
     return Net(graph(((0, label, label, 1) for label in labels), [1]).connect(), labels)
 
 
-def remembered(operation: Callable[_Arguments, Net]) -> Callable[_Arguments, Net]:
-    """Rules repeat their small parts, such as `\\Vowel*`. Large networks aren't held on to."""
-    cached = lru_cache(maxsize=256)(operation)
+def cached_when_small(operation: Callable[_Arguments, Net]) -> Callable[_Arguments, Net]:
+    """Make an operator remember its results for small operands.
+
+    Rules repeat their small parts, such as `\\Vowel*`. Large networks aren't held on to.
+    """
+    cached: Callable[..., Net] = lru_cache(maxsize=CACHED_RESULTS)(operation)
 
     @wraps(operation)
-    def call(*arguments: _Arguments.args, **_: _Arguments.kwargs) -> Net:
-        is_small = all(net.fst.num_states() < 20 for net in arguments if isinstance(net, Net))
-        return cached(*arguments) if is_small else operation(*arguments, **_)
+    def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Net:
+        if all(net.fst.num_states() < SMALL_STATES for net in arguments if isinstance(net, Net)):
+            return cached(*arguments, **keywords)
+        return operation(*arguments, **keywords)
 
     return call
 
 
-def language(net: Net, role: str) -> Net:
+def require_language(net: Net, role: str) -> Net:
+    """Return the network if it is a language. For a relation, raise an error that calls it by its `role`."""
     if not net.is_language:
         raise GrammarError(f"{role} must be a language, but this maps symbols to others. Take one side, with .u or .l.")
     return net
 
 
-NOTHING = Net(pywrapfst.VectorFst())
-EMPTY_STRING = string([])
-ANY = Net(graph([(0, IDENTITY_LABEL, IDENTITY_LABEL, 1)], [1]), NONE, frozenset({IDENTITY_LABEL}))
-ANYTHING = Net(graph([(0, IDENTITY_LABEL, IDENTITY_LABEL, 0)], [0]), NONE, ANY.open)
+NOTHING = Net(pywrapfst.VectorFst())  # no string at all
+EMPTY_STRING = string([])  # 0
+ANY = Net(graph([(0, IDENTITY_LABEL, IDENTITY_LABEL, 1)], [1]), NO_SYMBOLS, ONLY_IDENTITY)  # ?
+ANYTHING = Net(graph([(0, IDENTITY_LABEL, IDENTITY_LABEL, 0)], [0]), NO_SYMBOLS, ONLY_IDENTITY)  # ?*

@@ -1,7 +1,11 @@
-"""The regular operators. Intersection and difference take a relation as a language of symbol pairs."""
+"""The regular operators, each with its notation in xfst.
 
-from collections.abc import Collection, Sequence
+Intersection and difference take a relation as a language of symbol pairs, so `a:0 0:b` and `a:b` differ to them.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
@@ -10,269 +14,339 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import (
-    ANY,
     ANYTHING,
     EMPTY_STRING,
+    NO_SYMBOLS,
     NOTHING,
+    ONLY_IDENTITY,
     OPEN,
     Copies,
     Net,
+    cached_when_small,
     graph,
     harmonized,
     has,
-    language,
     machine,
     optimized,
     relabeled,
-    remembered,
+    require_language,
     with_copies,
 )
-from fstmorph.runtime.kernels import Bools
+from fstmorph.runtime.kernels import Bools, Floats, Ints
 
-LARGE = 2000
+# Both are judgements.
+LARGE_UNION_STATES = 2000  # from this size on, a union is also tried without determinizing it
+COMPACT_SAVING = 2  # that form is kept if the deterministic one has over this many times its states
 
 
-@remembered
+@cached_when_small
 def union(*nets: Net) -> Net:
-    parts, shared = harmonized(nets)
-    net = shared.like(NOTHING.fst.copy().union(*(part.fst for part in parts)))
-    if net.fst.num_states() < LARGE:
-        return net
+    """Return `A | B | ...`."""
+    operands, shared = harmonized(nets)
+    result = shared.like(NOTHING.fst.copy().union(*(operand.fst for operand in operands)))
+    if result.fst.num_states() < LARGE_UNION_STATES:
+        return result
     # Networks that each read any stem multiply when they are determinized together.
-    plain = NOTHING.fst.copy().union(*((own.compact or own).widened(shared.sigma).fst for own in nets))
-    return (
-        replace(net, compact=Net(plain, net.sigma, net.open)) if 2 * plain.num_states() < net.fst.num_states() else net
-    )
+    side_by_side = NOTHING.fst.copy().union(*((net.compact or net).widened(shared.sigma).fst for net in nets))
+    if COMPACT_SAVING * side_by_side.num_states() < result.fst.num_states():
+        return replace(result, compact=Net(side_by_side, result.sigma, result.open))
+    return result
 
 
-@remembered
+@cached_when_small
 def concat(*nets: Net) -> Net:
-    parts, shared = harmonized(nets)
-    if any(part.is_empty for part in parts):
+    """Return `A B ...`."""
+    operands, shared = harmonized(nets)
+    if any(operand.is_empty for operand in operands):
         return shared
-    return shared.like(_joined([part.fst for part in parts] or [EMPTY_STRING.fst]))
+    return shared.like(_concatenated([operand.fst for operand in operands] or [EMPTY_STRING.fst]))
 
 
-def _joined(fsts: Sequence[Fst]) -> Fst:
-    """By halves, as OpenFst scans its whole left operand each time."""
+def _concatenated(fsts: Sequence[Fst]) -> Fst:
+    """Concatenate the machines by halves, as OpenFst scans its whole left operand each time."""
+    if len(fsts) == 1:
+        return fsts[0].copy()
     half = len(fsts) // 2
-    return _joined(fsts[:half]).concat(_joined(fsts[half:])) if half else fsts[0].copy()
+    return _concatenated(fsts[:half]).concat(_concatenated(fsts[half:]))
 
 
-@remembered
+@cached_when_small
 def plus(net: Net) -> Net:
+    """Return `A+`."""
     return net.like(net.fst.copy().closure("plus"))
 
 
-@remembered
+@cached_when_small
 def star(net: Net) -> Net:
+    """Return `A*`."""
     return net.like(net.fst.copy().closure("star"))
 
 
 def optional(net: Net) -> Net:
+    """Return `(A)`."""
     return union(net, EMPTY_STRING)
 
 
-def power(net: Net, least: int, most: int | None = None) -> Net:
-    """From `least` to `most` repetitions, or exactly `least`."""
-    if most is not None:
-        return concat(power(net, least), power(optional(net), most - least))
-    if least < 2:
-        return net if least else EMPTY_STRING
-    half = power(net, least // 2)
-    return concat(half, half, *[net] * (least % 2))
+def power(net: Net, least: int, most: int) -> Net:
+    """Return `A^{least,most}`: from `least` to `most` repetitions."""
+    return concat(repeated(net, least), repeated(optional(net), most - least))
+
+
+def repeated(net: Net, count: int) -> Net:
+    """Return exactly `count` repetitions, built by doubling."""
+    if count == 0:
+        return EMPTY_STRING
+    if count == 1:
+        return net
+    half = repeated(net, count // 2)
+    return concat(half, half, net) if count % 2 else concat(half, half)
 
 
 def invert(net: Net) -> Net:
+    """Return `A.i`, with the upper and lower sides swapped."""
     return Net(net.fst.copy().invert().arcsort("ilabel"), net.sigma, net.open)
 
 
 def reverse(net: Net) -> Net:
+    """Return `A.r`, with every string spelled backwards."""
     return net.like(pywrapfst.reverse(net.fst))
 
 
-@remembered
+@cached_when_small
 def upper(net: Net) -> Net:
+    """Return `A.u`, the language of the inputs."""
     fst = net.fst.copy().relabel_pairs(ipairs=[(UNKNOWN_LABEL, IDENTITY_LABEL)]).project("input")
-    return Net(optimized(fst), net.sigma, ANY.open if net.open else net.open)
+    return Net(optimized(fst), net.sigma, ONLY_IDENTITY if net.open else NO_SYMBOLS)
 
 
 def lower(net: Net) -> Net:
+    """Return `A.l`, the language of the outputs."""
     return upper(invert(net))
 
 
 def weighted(net: Net, cost: float) -> Net:
-    return net.like(net.fst.copy().concat(graph([], []).set_final(0, cost)))
+    """Return `A::cost`, with the cost added to every path."""
+    costly_end = graph([], []).set_final(0, cost)
+    return net.like(net.fst.copy().concat(costly_end))
 
 
 def unweighted(net: Net) -> Net:
-    return net.like(pywrapfst.arcmap(net.fst, map_type="rmweight")) if has(net.fst, pywrapfst.WEIGHTED) else net
+    """Return the same paths at no cost."""
+    if not has(net.fst, pywrapfst.WEIGHTED):
+        return net
+    return net.like(pywrapfst.arcmap(net.fst, map_type="rmweight"))
 
 
-@remembered
+@cached_when_small
 def intersect(first: Net, second: Net) -> Net:
-    return _on_pairs(pywrapfst.intersect, first, second)
-
-
-@remembered
-def minus(first: Net, second: Net) -> Net:
-    return _on_pairs(pywrapfst.difference, first, unweighted(second))
-
-
-def _on_pairs(operation: Fst, first: Net, second: Net) -> Net:
-    parts, shared = harmonized([first, second])
+    """Return `A & B`."""
+    (first, second), shared = harmonized([first, second])
     if first.is_empty or second.is_empty:
-        return parts[0].widened(shared.sigma) if operation is pywrapfst.difference else shared
-    if all(has(part.fst, pywrapfst.ACCEPTOR) for part in parts):
-        return shared.like(operation(parts[0].fst, parts[1].fst))
-    mapper = pywrapfst.EncodeMapper("standard", True)
-    encoded = [part.fst.copy().encode(mapper).arcsort("ilabel") for part in parts]
-    return shared.like(operation(*encoded).decode(mapper))
+        return shared
+    return shared.like(_on_pairs(pywrapfst.intersect, first.fst, second.fst))
+
+
+@cached_when_small
+def minus(first: Net, second: Net) -> Net:
+    """Return `A - B`. The second network's weights don't count."""
+    (first, second), shared = harmonized([first, unweighted(second)])
+    if first.is_empty or second.is_empty:
+        return first.widened(shared.sigma)
+    return shared.like(_on_pairs(pywrapfst.difference, first.fst, second.fst))
+
+
+def _on_pairs(operation: Callable[[Fst, Fst], Fst], first: Fst, second: Fst) -> Fst:
+    """Apply an operation that OpenFst has only for acceptors, with each pair of labels encoded as one."""
+    if has(first, pywrapfst.ACCEPTOR) and has(second, pywrapfst.ACCEPTOR):
+        return operation(first, second)
+    encoder = pywrapfst.EncodeMapper("standard", encode_labels=True)
+    first = first.copy().encode(encoder).arcsort("ilabel")
+    second = second.copy().encode(encoder).arcsort("ilabel")
+    return operation(first, second).decode(encoder)
 
 
 def equivalent(first: Net, second: Net) -> bool:
+    """Tell whether two networks have the same paths, weights aside."""
     return minus(first, second).is_empty and minus(second, first).is_empty
 
 
 def complement(net: Net) -> Net:
-    return minus(ANYTHING, language(net, "the operand of ~"))
+    """Return `~A`: every string that the language lacks."""
+    return minus(ANYTHING, require_language(net, "the operand of ~"))
 
 
-def implies(first: Net, second: Net) -> Net:
-    return union(complement(first), second)
-
-
-def term_complement(net: Net) -> Net:
-    return minus(ANY, net)
-
-
-def contains(net: Net) -> Net:
-    return concat(ANYTHING, net, ANYTHING)
-
-
-def contains_one(net: Net) -> Net:
-    """Two matches either start at different places, or start together and end apart."""
-    more, onward = plus(ANY), concat(net, ANYTHING)
-    twice = union(intersect(onward, concat(more, onward)), intersect(net, concat(net, more)))
-    return minus(contains(net), contains(twice))
-
-
-def contains_at_most_one(net: Net) -> Net:
-    return union(contains_one(net), complement(contains(net)))
-
-
-def precedes(first: Net, second: Net) -> Net:
-    return complement(
-        contains(concat(language(second, "an operand of <"), ANYTHING, language(first, "an operand of <")))
-    )
-
-
-@remembered
+@cached_when_small
 def cross(first: Net, second: Net) -> Net:
-    """Every string of one with every string of the other, aligned from the left and padded at the end."""
-    sides, shared = harmonized([language(net, "each side of a cross product") for net in (first, second)])
-    padded = [concat(Net(side.fst), Net(graph([(0, MARKER, MARKER, 0)], [0]))).arcs for side in sides]
-    joint = [np.ones(len(arcs.inputs), np.int32) for arcs in padded]  # one label on the sides that meet
-    above, below = relabeled(padded[0], padded[0].inputs, joint[0]), relabeled(padded[1], joint[1], padded[1].outputs)
-    pairs = [(MARKER, EPS), (IDENTITY_LABEL, UNKNOWN_LABEL)]
-    fst = pywrapfst.compose(machine(above), machine(below)).relabel_pairs(pairs, pairs)
+    """Return `A .x. B`: every string of one language with every string of the other.
+
+    Two strings are aligned from the left, and the shorter is padded at its end: `{go} .x. {went}` is `g:w o:e 0:n 0:t`.
+    """
+    (first, second), shared = harmonized(
+        [require_language(net, "each side of a cross product") for net in (first, second)]
+    )
+    above = _padded(first)
+    below = _padded(second)
+    # With one and the same label on the sides that meet, composition pairs each arc above with each arc below.
+    above = relabeled(above, above.inputs, np.ones_like(above.outputs))
+    below = relabeled(below, np.ones_like(below.inputs), below.outputs)
+    renaming = [(MARKER, EPS), (IDENTITY_LABEL, UNKNOWN_LABEL)]
+    fst = pywrapfst.compose(machine(above), machine(below)).relabel_pairs(renaming, renaming)
     if not shared.open:
         return shared.like(fst)
     return Net(optimized(machine(with_identity(from_fst(fst)))), shared.sigma, OPEN)
 
 
+def _padded(language: Net) -> Arcs:
+    """Return the language with any number of markers after each string."""
+    markers = Net(graph([(0, MARKER, MARKER, 0)], [0]))
+    return concat(language.literal(), markers).arcs
+
+
 def with_identity(arcs: Arcs) -> Arcs:
-    """Where two unknown symbols are unrelated, they may also be the same one."""
-    both = (arcs.inputs == UNKNOWN_LABEL) & (arcs.outputs == UNKNOWN_LABEL)
-    return with_copies(arcs, [Copies(both, [IDENTITY_LABEL], [IDENTITY_LABEL])])
+    """Add an IDENTITY arc beside each UNKNOWN:UNKNOWN. Two unknown symbols that are unrelated may be the same one."""
+    both_unknown = (arcs.inputs == UNKNOWN_LABEL) & (arcs.outputs == UNKNOWN_LABEL)
+    return with_copies(arcs, [Copies(both_unknown, [IDENTITY_LABEL], [IDENTITY_LABEL])])
 
 
-def with_loops(arcs: Arcs, labels: Collection[int]) -> Arcs:
-    """Each label may pass freely, in any state."""
-    states = np.repeat(np.arange(len(arcs.finals)), len(labels))
-    loops = np.tile(np.array(list(labels), np.int32), len(arcs.finals))
-    return joined_arcs([arcs.columns(), (states, loops, loops, states, np.zeros(len(states)))], arcs.finals)
+class Columns(NamedTuple):
+    """Some arcs in any order, as an array for each field. `joined_arcs` makes a machine's arcs of them."""
+
+    sources: Ints
+    inputs: Ints
+    outputs: Ints
+    targets: Ints
+    weights: Floats
+
+    @staticmethod
+    def of(arcs: Arcs, chosen: Bools) -> "Columns":
+        """Return the columns of the chosen arcs."""
+        return Columns._make(column[chosen] for column in arcs.columns())
+
+    @staticmethod
+    def epsilons(sources: Ints, targets: Ints, weights: Floats) -> "Columns":
+        """Return arcs that read and write nothing."""
+        labels = np.full(len(sources), EPS, np.int32)
+        return Columns(sources, labels, labels, targets, weights)
 
 
 def joined_arcs(parts: Sequence[Sequence[np.ndarray]], finals: np.ndarray) -> Arcs:
+    """Join several lots of arcs into those of one machine. Each part has the five arrays of `Columns`, in order."""
     sources, inputs, outputs, targets, weights = map(np.concatenate, zip(*parts, strict=True))
     return Arcs.sorted(sources, inputs, outputs, targets, weights, finals)
 
 
-def spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
-    """With a copy of `inner` in place of each chosen arc."""
-    count, size, ends = int(chosen.sum()), len(inner.finals), np.flatnonzero(inner.finals < np.inf)
-    bases = len(arcs.finals) + size * np.arange(count)
-    sources, _, _, targets, weights = (column[chosen] for column in arcs.columns())
-    copies = [np.tile(column, count) for column in inner.columns()]
-    for column in (0, 3):
-        copies[column] = copies[column] + np.repeat(bases, len(inner.inputs))
-    silent = np.zeros(count * len(ends), np.int32)
-    parts = [
-        [column[~chosen] for column in arcs.columns()],
-        (sources, np.zeros(count, np.int32), np.zeros(count, np.int32), bases, weights),
-        copies,
-        (
-            (bases[:, None] + ends).ravel(),
-            silent,
-            silent,
-            np.repeat(targets, len(ends)),
-            np.tile(inner.finals[ends], count),
-        ),
-    ]
-    return machine(joined_arcs(parts, np.concatenate([arcs.finals, np.full(count * size, np.inf)])))
+def with_loops(arcs: Arcs, labels: Collection[int]) -> Arcs:
+    """Add a loop for each label to every state, so that those symbols may come anywhere."""
+    states = np.repeat(np.arange(len(arcs.finals)), len(labels))
+    loop_labels = np.tile(np.array(list(labels), np.int32), len(arcs.finals))
+    loops = Columns(states, loop_labels, loop_labels, states, np.zeros(len(states)))
+    return joined_arcs([arcs.columns(), loops], arcs.finals)
 
 
 def substitute_net(net: Net, pair: tuple[int, int], inner: Net) -> Net:
-    """Put `inner` in place of each arc with this pair of labels."""
+    """Put `inner` in place of each arc that has this pair of labels."""
     (net, inner), shared = harmonized([net, inner])
-    arcs = net.arcs
-    return shared.like(spliced(arcs, (arcs.inputs == pair[0]) & (arcs.outputs == pair[1]), inner.arcs))
+    read, written = pair
+    has_pair = (net.arcs.inputs == read) & (net.arcs.outputs == written)
+    return shared.like(_spliced(net.arcs, has_pair, inner.arcs))
+
+
+def fill_marker(net: Net, inner: Net) -> Net:
+    """Put `inner` in place of each marker."""
+    return substitute_net(net, (MARKER, MARKER), inner)
+
+
+def _spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
+    """Put a copy of `inner` in place of each chosen arc, with epsilon arcs that lead into it and out of it."""
+    replaced = Columns.of(arcs, chosen)
+    copy_count = len(replaced.sources)
+    copy_starts = len(arcs.finals) + len(inner.finals) * np.arange(copy_count)
+    entries = Columns.epsilons(replaced.sources, copy_starts, replaced.weights)
+
+    tiled = Columns._make(np.tile(column, copy_count) for column in inner.columns())
+    shifts = np.repeat(copy_starts, len(inner.inputs))
+    copies = tiled._replace(sources=tiled.sources + shifts, targets=tiled.targets + shifts)
+
+    inner_ends = np.flatnonzero(inner.finals < np.inf)
+    exits = Columns.epsilons(
+        sources=np.add.outer(copy_starts, inner_ends).ravel(),
+        targets=np.repeat(replaced.targets, len(inner_ends)),
+        weights=np.tile(inner.finals[inner_ends], copy_count),
+    )
+    finals = np.concatenate([arcs.finals, np.full(copy_count * len(inner.finals), np.inf)])
+    return machine(joined_arcs([Columns.of(arcs, ~chosen), entries, copies, exits], finals))
 
 
 def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
-    """Any of the new symbols for the old one, on both sides. They take its place in the alphabet too, unwidened."""
+    """Put any of the new symbols in place of the old one, on both sides. With none, its arcs are removed.
+
+    They take its place in the alphabet too, and the network isn't widened to them.
+    """
     if old not in net.sigma:
         return net
-    reads, writes = net.arcs.inputs == old, net.arcs.outputs == old
-    copies = [Copies(reads & writes, new, new), Copies(reads & ~writes, new, None), Copies(writes & ~reads, None, new)]
-    fst = machine(with_copies(net.arcs, copies, ~(reads | writes)))
+    reads_old = net.arcs.inputs == old
+    writes_old = net.arcs.outputs == old
+    copies = [
+        Copies(reads_old & writes_old, new, new),
+        Copies(reads_old & ~writes_old, new, None),
+        Copies(writes_old & ~reads_old, None, new),
+    ]
+    fst = machine(with_copies(net.arcs, copies, kept=~(reads_old | writes_old)))
     return Net(optimized(fst), (net.sigma - {old}).union(new) - {EPS}, net.open)
 
 
 def erased(net: Net, labels: Collection[int]) -> Net:
-    pairs = [(label, EPS) for label in labels]
-    fst = net.fst.copy().relabel_pairs(pairs, pairs) if pairs else net.fst.copy()
+    """Turn these symbols into epsilon on both sides, and drop them from the alphabet."""
+    fst = net.fst.copy()
+    if labels:
+        renaming = [(label, EPS) for label in labels]
+        fst.relabel_pairs(renaming, renaming)
     return Net(optimized(fst), net.sigma.difference(labels), net.open)
 
 
-def ignore(net: Net, noise: Net) -> Net:
-    marked = Net(machine(with_loops(net.arcs, [MARKER])), net.sigma, net.open)
-    return substitute_net(marked, (MARKER, MARKER), noise)
-
-
 def pairs_of(net: Net) -> Net:
-    """Each of its arcs' pairs of labels, as a path of one step."""
+    """Return a network with a path of one step for each pair of labels that is on an arc."""
     pairs = set(zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True))
-    return net.like(graph(((0, *pair, 1) for pair in pairs), [1]))
+    return net.like(graph(((0, read, written, 1) for read, written in pairs), [1]))
+
+
+def ignore(net: Net, noise: Net) -> Net:
+    """Return `A / B`, where any amount of noise may come anywhere."""
+    return fill_marker(Net(_marked_anywhere(net), net.sigma, net.open), noise)
 
 
 def ignore_inside(net: Net, noise: Net) -> Net:
-    """The noise may come anywhere but at the two ends."""
-    marked = Net(machine(with_loops(net.arcs, [MARKER])))
-    steps = Net(pairs_of(net).fst)
-    anywhere = Net(machine(with_loops(star(steps).arcs, [MARKER])))
-    inside = intersect(marked, optional(concat(steps, optional(concat(anywhere, steps)))))
-    return substitute_net(Net(inside.fst, net.sigma, net.open), (MARKER, MARKER), noise)
+    """Return `A ./. B`, where any amount of noise may come anywhere but at the two ends."""
+    step = pairs_of(net).literal()
+    middle = Net(_marked_anywhere(star(step)))
+    unmarked_ends = optional(concat(step, optional(concat(middle, step))))
+    marked_inside = intersect(Net(_marked_anywhere(net)), unmarked_ends)
+    return fill_marker(Net(marked_inside.fst, net.sigma, net.open), noise)
+
+
+def _marked_anywhere(net: Net) -> Fst:
+    return machine(with_loops(net.arcs, [MARKER]))
 
 
 def shuffle(first: Net, second: Net) -> Net:
-    parts, shared = harmonized([first, second])
-    left, right = parts[0].arcs, parts[1].arcs
-    grid = np.arange(len(left.finals) * len(right.finals)).reshape(len(left.finals), -1)
-    moves = []
-    for arcs, states in ((left, grid), (right, grid.T)):
-        sources, inputs, outputs, targets, weights = arcs.columns()
-        each = np.repeat(np.arange(len(sources)), states.shape[1])
-        moves.append((states[sources].ravel(), inputs[each], outputs[each], states[targets].ravel(), weights[each]))
-    return shared.like(machine(joined_arcs(moves, np.add.outer(left.finals, right.finals).ravel())))
+    """Return `A <> B`: every way to interleave a path of one network with a path of the other."""
+    (first, second), shared = harmonized([first, second])
+    finals = np.add.outer(first.arcs.finals, second.arcs.finals)
+    states = np.arange(finals.size).reshape(finals.shape)  # by the first's state, and the second's
+    moves = [_moves_of_one(first.arcs, states), _moves_of_one(second.arcs, states.T)]
+    return shared.like(machine(joined_arcs(moves, finals.ravel())))
+
+
+def _moves_of_one(arcs: Arcs, states: Ints) -> Columns:
+    """Return the arcs of a shuffle on which one network moves, while the other rests in any of its states.
+
+    `states[moving, resting]` is the shuffle's state for a state of each.
+    """
+    resting_count = states.shape[1]
+    return Columns(
+        sources=states[arcs.sources()].ravel(),
+        inputs=np.repeat(arcs.inputs, resting_count),
+        outputs=np.repeat(arcs.outputs, resting_count),
+        targets=states[arcs.targets].ravel(),
+        weights=np.repeat(arcs.weights, resting_count),
+    )

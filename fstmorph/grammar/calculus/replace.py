@@ -1,259 +1,278 @@
-"""Replace rules (Karttunen 1995 and 1996; Kempe and Karttunen 1996).
+"""Replace rules, such as `y -> i e || t _ s` (Karttunen 1995 and 1996; Kempe and Karttunen 1996).
 
-A run of rules over one word is written as one string: `# c i t [ y:i 0:e ] s #`. Each pair inside
-brackets is one label, and each rule has brackets of its own. A context, on either side, is then a
-language of such strings. Starting from all of them, we subtract those where a replacement lacks its
-context, where an obligatory one is missing, or where an earlier or longer one was possible. Without
-its brackets, what is left is the transducer. Yli-Jyrä 2008 and Hulden 2009 reason alike.
+A run of rules over one word is written as one string, `# c i t [ y:i 0:e ] s #`, as `runs` describes.
+Starting from all runs, we subtract those where a replacement lacks its context, where an obligatory one is
+missing, or where an earlier or longer one was possible. Without its brackets, what is left is the transducer.
+Yli-Jyrä 2008 and Hulden 2009 reason alike.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, IntEnum, auto
-from functools import cached_property
-
-import numpy as np
+from enum import Enum, auto
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from fstmorph.grammar.calculus.classes import narrowed, restored, symbol_classes
-from fstmorph.grammar.calculus.composition import image
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import BOUNDARY, MARKER, UNKNOWN_LABEL, Side
 from fstmorph.grammar.calculus.net import (
-    ANY,
     EMPTY_STRING,
     NOTHING,
+    ONLY_IDENTITY,
+    OPEN,
     Net,
-    graph,
     harmonized,
     machine,
     one_of,
-    relabeled,
     string,
 )
-from fstmorph.grammar.calculus.operators import (
-    concat,
-    erased,
-    intersect,
-    invert,
-    minus,
-    plus,
-    reverse,
-    star,
-    union,
-    unweighted,
-)
+from fstmorph.grammar.calculus.operators import concat, erased, intersect, invert, minus, plus, reverse, star, union
+from fstmorph.grammar.calculus.restriction import Context
+from fstmorph.grammar.calculus.runs import Brackets, Runs
 from fstmorph.runtime.errors import GrammarError
 
-Context = tuple[Net, Net]
-ANYWHERE: tuple[Context, ...] = ((EMPTY_STRING, EMPTY_STRING),)
-
-
-class Side(IntEnum):
-    UPPER = 0
-    LOWER = 1
+ANYWHERE: tuple[Context, ...] = (Context(EMPTY_STRING, EMPTY_STRING),)
 
 
 class Match(Enum):
-    ANY = auto()
-    LONGEST = auto()
-    SHORTEST = auto()
+    """Which of several overlapping matches a rule replaces."""
+
+    ANY = auto()  # each choice gives an output, as with ->
+    LONGEST = auto()  # the longest of those that start first, as with @->
+    SHORTEST = auto()  # the shortest of those that start first, as with @>
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """`mapping` is the relation between what is replaced and what replaces it."""
+    """One replace rule.
+
+    Attributes:
+        mapping: The relation between what is replaced and what replaces it.
+        contexts: It applies in any of these.
+        left_side: The side on which left contexts are matched.
+        right_side: The side on which right contexts are matched.
+        reads: The sides whose matches it replaces: the upper for `->`, the lower for `<-`, and both for `<->`.
+        optional: Whether a match may also be left as it is.
+        match: Which of several overlapping matches it replaces.
+        backward: Whether it looks for the first match from the right, as with `->@`.
+        inserts_once: Whether a match of the empty string counts once at each place, as in `[..]`.
+    """
 
     mapping: Net
     contexts: tuple[Context, ...] = ANYWHERE
-    context_sides: tuple[Side, Side] = (Side.UPPER, Side.UPPER)
-    reads: tuple[Side, ...] = (Side.UPPER,)  # the sides whose matches it replaces: lower for <-
+    left_side: Side = Side.UPPER
+    right_side: Side = Side.UPPER
+    reads: tuple[Side, ...] = (Side.UPPER,)
     optional: bool = False
     match: Match = Match.ANY
     backward: bool = False
-    inserts_once: bool = False  # a match of the empty string counts once at each place, as in [..]
+    inserts_once: bool = False
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether it scans the word in one direction, and picks among overlapping matches."""
+        return self.match != Match.ANY
+
+    def with_contexts_on_opposite_sides(self) -> "Rule":
+        return replace(self, left_side=self.left_side.opposite, right_side=self.right_side.opposite)
 
     def inverted(self) -> "Rule":
-        left, right, *reads = (Side(1 - side) for side in (*self.context_sides, *self.reads))
-        return replace(self, mapping=invert(self.mapping), context_sides=(left, right), reads=tuple(reads))
+        """Return the rule with upper and lower swapped throughout."""
+        reads = tuple(side.opposite for side in self.reads)
+        return replace(self.with_contexts_on_opposite_sides(), mapping=invert(self.mapping), reads=reads)
 
     def mirrored(self) -> "Rule":
-        contexts = tuple((reverse(right), reverse(left)) for left, right in self.contexts)
-        left, right = self.context_sides
+        """Return the rule for words that are spelled backwards. It scans from the left."""
         return replace(
-            self, mapping=reverse(self.mapping), contexts=contexts, context_sides=(right, left), backward=False
+            self,
+            contexts=tuple(Context(reverse(right), reverse(left)) for left, right in self.contexts),
+            mapping=reverse(self.mapping),
+            left_side=self.right_side,
+            right_side=self.left_side,
+            backward=False,
         )
 
 
 def compile_rules(rules: Sequence[Rule]) -> Net:
-    """The rules, applied at the same time."""
+    """Return the transducer that applies all the rules at the same time.
+
+    Raises:
+        GrammarError: If the rules can't be parallel, because their directions conflict.
+    """
     if all(rule.reads == (Side.LOWER,) for rule in rules):
         return invert(compile_rules([rule.inverted() for rule in rules]))
-    directed = [rule for rule in rules if rule.match != Match.ANY]
+    directed = [rule for rule in rules if rule.is_directed]
     if len({rule.backward for rule in directed}) > 1:
         raise GrammarError("parallel rules can't scan in opposite directions. Compose them with .o. instead.")
-    if any(Side.LOWER in rule.reads and (rule.match != Match.ANY or rule.inserts_once) for rule in rules):
+    if any(Side.LOWER in rule.reads and (rule.is_directed or rule.inserts_once) for rule in rules):
         raise GrammarError("a directed or dotted rule with <- can't be parallel to one with ->. Compose them instead.")
-    if directed and directed[0].backward:
+    if any(rule.backward for rule in directed):
         return reverse(compile_rules([rule.mirrored() for rule in rules]))
-
-    rules = _merged(rules)
-    contexts = [side for rule in rules for context in rule.contexts for side in context]
-    given = list(dict.fromkeys([*(rule.mapping for rule in rules), *contexts]))
-    nets, shared = harmonized(given)
-    classes = symbol_classes(nets, shared.sigma)
-    small = {old: narrowed(new, classes) for old, new in zip(given, nets, strict=True)}
-    small[EMPTY_STRING] = EMPTY_STRING
-    rules = [
-        replace(rule, mapping=small[rule.mapping], contexts=tuple((small[a], small[b]) for a, b in rule.contexts))
-        for rule in rules
-    ]
-    arcs = restored(_Runs(rules, list(classes)).transducer().arcs, classes)
-    is_open = ANY.open | ({UNKNOWN_LABEL} if UNKNOWN_LABEL in arcs.inputs or UNKNOWN_LABEL in arcs.outputs else set())
-    return Net(machine(arcs), shared.sigma - {BOUNDARY}, is_open)
+    return _compile_forward(_merged(rules))
 
 
 def _merged(rules: Sequence[Rule]) -> list[Rule]:
-    """Rules that differ only in what they replace are one."""
-    mappings: defaultdict[Rule, list[Net]] = defaultdict(list)
+    """Join the rules that differ only in their mappings into one."""
+    alike: defaultdict[Rule, list[Net]] = defaultdict(list)
     for rule in rules:
-        mappings[replace(rule, mapping=NOTHING)].append(rule.mapping)
-    return [replace(rule, mapping=union(*own) if len(own) > 1 else own[0]) for rule, own in mappings.items()]
+        alike[replace(rule, mapping=NOTHING)].append(rule.mapping)
+    return [
+        replace(rule, mapping=union(*mappings) if len(mappings) > 1 else mappings[0])
+        for rule, mappings in alike.items()
+    ]
 
 
-@dataclass(frozen=True, slots=True)
-class _Bracketed:
-    """A rule's replacements of some symbols, or those of the empty string."""
+def _compile_forward(rules: Sequence[Rule]) -> Net:
+    """Compile rules of which the directed ones read the upper side from the left."""
+    operands = _distinct_operands(rules)
+    widened, shared = harmonized(operands)
+    classes = symbol_classes(widened, shared.sigma)
+    narrow_operands = {operand: narrowed(net, classes) for operand, net in zip(operands, widened, strict=True)}
+    narrow_operands[EMPTY_STRING] = EMPTY_STRING  # an empty context is recognized by identity
+    rules = [_with_operands(rule, narrow_operands) for rule in rules]
 
-    rule: Rule
-    inner: Net
-    is_insertion: bool
-    open: int
+    runs = Runs([rule.mapping for rule in rules], untouched=list(classes))
+    right_runs = runs.unconstrained()
+    for faulty in _Faults(rules, runs).languages():
+        right_runs = minus(right_runs, faulty)
 
-    @property
-    def close(self) -> int:
-        return self.open + 1
-
-    @property
-    def is_once(self) -> bool:
-        return self.is_insertion and self.rule.inserts_once
+    arcs = restored(runs.decoded(right_runs).arcs, classes)
+    has_unknown = UNKNOWN_LABEL in arcs.inputs or UNKNOWN_LABEL in arcs.outputs
+    return Net(machine(arcs), shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
 
 
-class _Runs:
-    def __init__(self, rules: Sequence[Rule], outside: Sequence[int]) -> None:
-        used = (
-            zip(rule.mapping.arcs.inputs.tolist(), rule.mapping.arcs.outputs.tolist(), strict=True) for rule in rules
-        )
-        self._codes = {pair: FIRST_SCRATCH + n for n, pair in enumerate(sorted({p for pairs in used for p in pairs}))}
-        self._outside = outside
-        self._inside = one_of(self._codes.values())
-        self._reading = [code for (upper, _), code in self._codes.items() if upper != EPS]
-        inserting = star(minus(self._inside, one_of(self._reading)))
-        self._parts: list[_Bracketed] = []
-        for rule in rules:
-            inner = self._encoded(rule.mapping)
-            for is_insertion, own in enumerate((minus(inner, inserting), intersect(inner, inserting))):
-                if not own.is_empty:
-                    bracket = FIRST_SCRATCH + len(self._codes) + 2 * len(self._parts)
-                    self._parts.append(_Bracketed(rule, own, bool(is_insertion), bracket))
-        self._pairs = {
-            **{label: (label, label) for label in (*outside, BOUNDARY)},
-            **{code: pair for pair, code in self._codes.items()},
-            **{bracket: (EPS, EPS) for part in self._parts for bracket in (part.open, part.close)},
-        }
-        self._all = star(one_of(self._pairs))
-        self._spelling = [
-            graph(((0, _as_language(pair[side]), label, 0) for label, pair in self._pairs.items()), [0])
-            for side in Side
-        ]
-        self._contexts: dict[tuple[Net, Side, bool], Net] = {}
+def _distinct_operands(rules: Sequence[Rule]) -> list[Net]:
+    """Return the rules' mappings and the two sides of their contexts, each network once."""
+    operands = [rule.mapping for rule in rules]
+    for rule in rules:
+        for context in rule.contexts:
+            operands.extend(context)
+    return list(dict.fromkeys(operands))
 
-    def _encoded(self, mapping: Net) -> Net:
-        arcs = mapping.arcs
-        pairs = zip(arcs.inputs.tolist(), arcs.outputs.tolist(), strict=True)
-        codes = np.array([self._codes[pair] for pair in pairs], np.int32)
-        return Net(machine(relabeled(arcs, codes, codes)))
 
-    def transducer(self) -> Net:
-        segments = [concat(one_of([part.open]), part.inner, one_of([part.close])) for part in self._parts]
-        edge = one_of([BOUNDARY])
-        runs = concat(edge, star(union(one_of(self._outside), *segments)), edge)
-        for part in self._parts:
-            for faulty in self._faults(part):
-                runs = minus(runs, faulty)
-        pairs = {**self._pairs, BOUNDARY: (EPS, EPS)}
-        inputs, outputs = ([(label, pair[side]) for label, pair in pairs.items()] for side in Side)
-        return Net.like(runs, runs.fst.copy().relabel_pairs(inputs, outputs))
+def _with_operands(rule: Rule, new: Mapping[Net, Net]) -> Rule:
+    """Return the rule with each of its networks swapped for its entry in `new`."""
+    contexts = tuple(Context(new[left], new[right]) for left, right in rule.contexts)
+    return replace(rule, mapping=new[rule.mapping], contexts=contexts)
 
-    def _faults(self, part: _Bracketed) -> Iterator[Net]:
-        rule, anything = part.rule, self._all
-        contexts = [
-            (self._context(left, rule.context_sides[0], True), self._context(right, rule.context_sides[1], False))
+
+class _Surroundings(NamedTuple):
+    """Conditions on all of a run before some stretch, and on all of it after."""
+
+    before: Net
+    after: Net
+
+
+class _Missed(NamedTuple):
+    """Stretches of a run that a rule should have replaced, if they are in its context and these surroundings."""
+
+    stretch: Net
+    surroundings: _Surroundings
+
+
+class _Faults:
+    """The ways in which a run can break some parallel rules, each as the language of the runs that do so."""
+
+    def __init__(self, rules: Sequence[Rule], runs: Runs) -> None:
+        self._rules = rules
+        self._runs = runs
+        self._anywhere = _Surroundings(runs.anything, runs.anything)
+        # Rules often have one side of a context in common.
+        self._ending_with = cache(runs.ending_with)
+        self._starting_with = cache(runs.starting_with)
+
+    def languages(self) -> Iterator[Net]:
+        """Yield languages that together hold every faulty run, and no right one."""
+        for brackets in self._runs.brackets:
+            contexts = self._contexts(self._rule_of(brackets))
+            if self._inserts_once(brackets):
+                yield from self._outside_context(brackets, self._bare_gap)
+            if len(contexts) == 1:
+                yield from self._outside_context(brackets, contexts[0])
+            else:
+                yield self._outside_every_context(brackets, contexts)
+            for missed in self._missed(brackets):
+                for context in contexts:
+                    before = self._both(context.before, missed.surroundings.before)
+                    after = self._both(context.after, missed.surroundings.after)
+                    yield concat(before, missed.stretch, after)
+
+    def _rule_of(self, brackets: Brackets) -> Rule:
+        return self._rules[brackets.rule_number]
+
+    def _inserts_once(self, brackets: Brackets) -> bool:
+        return brackets.is_insertion and self._rule_of(brackets).inserts_once
+
+    def _contexts(self, rule: Rule) -> list[_Surroundings]:
+        """Return the rule's contexts as conditions on a run."""
+        return [
+            _Surroundings(self._ending_with(left, rule.left_side), self._starting_with(right, rule.right_side))
             for left, right in rule.contexts
         ]
-        if part.is_once:
-            yield from self._unlicensed(part, *self._gap)
-        if len(contexts) > 1:
-            start = string([MARKER, part.open])
-            whole = concat(start, star(self._inside), one_of([part.close]))
-            licensed = union(*(concat(left, whole, right) for left, right in contexts))
-            yield erased(minus(concat(anything, start, anything), licensed), [MARKER])
-        elif contexts[0] != (anything, anything):
-            yield from self._unlicensed(part, *contexts[0])
-        for middle, before, after in self._missed(part):
-            for left, right in contexts:
-                yield concat(self._both(left, before), middle, self._both(right, after))
 
-    def _unlicensed(self, part: _Bracketed, left: Net, right: Net) -> Iterator[Net]:
-        if left is not self._all:
-            yield concat(minus(self._all, left), one_of([part.open]), self._all)
-        if right is not self._all:
-            yield concat(self._all, one_of([part.close]), minus(self._all, right))
+    def _both(self, context: Net, condition: Net) -> Net:
+        """Intersect two languages, at no cost when the second is anything at all."""
+        return context if condition is self._runs.anything else intersect(context, condition)
 
-    def _both(self, first: Net, second: Net) -> Net:
-        return first if second is self._all else intersect(first, second)
+    def _outside_context(self, brackets: Brackets, context: _Surroundings) -> Iterator[Net]:
+        """Yield the runs where these brackets lack the left of the one context, and those where they lack its right."""
+        anything = self._runs.anything
+        if context.before is not anything:
+            yield concat(minus(anything, context.before), one_of([brackets.open]), anything)
+        if context.after is not anything:
+            yield concat(anything, one_of([brackets.close]), minus(anything, context.after))
 
-    def _missed(self, part: _Bracketed) -> Iterator[tuple[Net, Net, Net]]:
-        """What the rule should have replaced, given its context, with what must come before and after that."""
-        rule, anything, untouched = part.rule, self._all, plus(one_of(self._outside))
-        if part.is_once and not rule.optional:
-            yield EMPTY_STRING, *self._gap
-        matches = {side: self._matches(part, side) for side in rule.reads}
+    def _outside_every_context(self, brackets: Brackets, contexts: Sequence[_Surroundings]) -> Net:
+        """Return the runs where these brackets stand in none of the contexts.
+
+        The left and the right must be those of one context, so a marker singles out the replacement to be judged.
+        """
+        anything = self._runs.anything
+        marked_opening = string([MARKER, brackets.open])
+        marked_replacement = concat(marked_opening, star(self._runs.any_code), one_of([brackets.close]))
+        in_context = union(*(concat(before, marked_replacement, after) for before, after in contexts))
+        return erased(minus(concat(anything, marked_opening, anything), in_context), [MARKER])
+
+    def _missed(self, brackets: Brackets) -> Iterator[_Missed]:
+        """Yield what should have been put in these brackets, and wasn't."""
+        rule = self._rule_of(brackets)
+        untouched = plus(one_of(self._runs.untouched))
+        if self._inserts_once(brackets) and not rule.optional:
+            yield _Missed(EMPTY_STRING, self._bare_gap)
+        matches = {side: self._runs.matches(brackets, side) for side in rule.reads}
         if not rule.optional:
-            yield intersect(union(*matches.values()), untouched), anything, anything
-        if rule.match == Match.ANY or part.is_insertion:
-            return
-        rivals = [other for other in self._parts if other.rule.match != Match.ANY and not other.is_once]
-        opening, inside = one_of([other.open for other in rivals]), star(self._inside)
-        onward = concat(anything, one_of([*self._outside, *self._reading]))
-        yield intersect(matches[Side.UPPER], concat(untouched, opening, onward)), anything, anything
-        if rule.match == Match.LONGEST:
-            longer = concat(opening, inside, one_of([other.close for other in rivals]), onward)
-            yield intersect(matches[Side.UPPER], longer), anything, anything
+            yield _Missed(intersect(union(*matches.values()), untouched), self._anywhere)
+        if rule.is_directed and not brackets.is_insertion:
+            yield from self._better_matches(rule.match, matches[Side.UPPER], untouched)
+
+    def _better_matches(self, preferred: Match, matches: Net, untouched: Net) -> Iterator[_Missed]:
+        """Yield the matches that should have won over a directed replacement that they overlap."""
+        runs = self._runs
+        rivals = [
+            brackets
+            for brackets in runs.brackets
+            if self._rule_of(brackets).is_directed and not self._inserts_once(brackets)
+        ]
+        rival_opening = one_of([rival.open for rival in rivals])
+        codes = star(runs.any_code)
+        reading_on = concat(runs.anything, one_of([*runs.untouched, *runs.reading_codes]))
+
+        starting_earlier = concat(untouched, rival_opening, reading_on)
+        yield _Missed(intersect(matches, starting_earlier), self._anywhere)
+        if preferred == Match.LONGEST:
+            ending_later = concat(rival_opening, codes, one_of([rival.close for rival in rivals]), reading_on)
+            yield _Missed(intersect(matches, ending_later), self._anywhere)
         else:
-            some = concat(inside, one_of(self._reading))
-            yield intersect(matches[Side.UPPER], concat(opening, some)), anything, concat(some, anything)
-
-    def _matches(self, part: _Bracketed, side: Side) -> Net:
-        sides = graph(((0, code, _as_language(pair[side]), 0) for pair, code in self._codes.items()), [0])
-        return image(image(unweighted(part.inner), sides), self._spelling[side])
-
-    def _context(self, net: Net, side: Side, is_left: bool) -> Net:
-        if net is EMPTY_STRING:
-            return self._all
-        if (net, side, is_left) not in self._contexts:
-            own = image(unweighted(net), self._spelling[side])
-            self._contexts[net, side, is_left] = concat(self._all, own) if is_left else concat(own, self._all)
-        return self._contexts[net, side, is_left]
+            # A shorter match ends inside the brackets, and more is read before they close.
+            reading_inside = concat(codes, one_of(runs.reading_codes))
+            ending_inside = intersect(matches, concat(rival_opening, reading_inside))
+            yield _Missed(ending_inside, _Surroundings(runs.anything, concat(reading_inside, runs.anything)))
 
     @cached_property
-    def _gap(self) -> tuple[Net, Net]:
-        """The two sides of a place between symbols where nothing has been inserted."""
-        solid, plain = [part for part in self._parts if not part.is_insertion], [*self._outside, BOUNDARY]
-        return (
-            concat(self._all, one_of([*plain, *(part.close for part in solid)])),
-            concat(one_of([*plain, *(part.open for part in solid)]), self._all),
-        )
-
-
-def _as_language(label: int) -> int:
-    return IDENTITY_LABEL if label == UNKNOWN_LABEL else label
+    def _bare_gap(self) -> _Surroundings:
+        """What surrounds a place between symbols that is in no brackets, and has no insertion next to it."""
+        runs = self._runs
+        replacements = [brackets for brackets in runs.brackets if not brackets.is_insertion]
+        last_before = one_of([*runs.untouched, BOUNDARY, *(brackets.close for brackets in replacements)])
+        first_after = one_of([*runs.untouched, BOUNDARY, *(brackets.open for brackets in replacements)])
+        return _Surroundings(concat(runs.anything, last_before), concat(first_after, runs.anything))

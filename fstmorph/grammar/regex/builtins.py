@@ -1,4 +1,4 @@
-"""foma's built-in functions, by name and number of arguments."""
+"""foma's built-in functions, such as `_eq(A, %<, %>)`."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,42 +6,42 @@ import numpy as np
 import pywrapfst
 
 from fstmorph.grammar.calculus.composition import compose, left_quotient, right_quotient
+from fstmorph.grammar.calculus.conditions import contains
 from fstmorph.grammar.calculus.labels import IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import ANYTHING, Net, has, language, machine, optimized, string, with_copies
-from fstmorph.grammar.calculus.operators import (
-    complement,
-    concat,
-    contains,
-    intersect,
-    lower,
-    minus,
-    plus,
-    union,
-    unweighted,
-)
+from fstmorph.grammar.calculus.net import ANYTHING, Net, filtered, has, machine, optimized, require_language, string
+from fstmorph.grammar.calculus.operators import complement, concat, intersect, lower, minus, plus, union, unweighted
 from fstmorph.runtime.errors import GrammarError
 
 
 def equal_substrings(net: Net, left: Net, right: Net) -> Net:
-    """Keep the paths whose lower string has the same thing between each two delimiters, as reduplication does."""
-    plain = complement(contains(union(language(left, "a delimiter"), language(right, "a delimiter"))))
+    """Keep the paths whose lower string has the same thing between each two delimiters, as reduplication does.
 
-    def repeating(inner: Net) -> Net:
-        once = concat(left, inner, right, plain)
-        return concat(plain, once, plus(once))
+    With `<` and `>` as the delimiters, `<ab><ab>` stays and `<ab><ba>` goes. Equality isn't a regular property,
+    so the candidates are tried one by one, and must be finitely many.
+    """
+    delimiter = union(require_language(left, "a delimiter"), require_language(right, "a delimiter"))
+    plain = complement(contains(delimiter))
+
+    def repeating(content: Net) -> Net:
+        """Return the strings with two or more delimited parts, each of them in `content`."""
+        part = concat(left, content, right, plain)
+        return concat(plain, part, plus(part))
 
     delimited = intersect(unweighted(lower(net)), repeating(plain))
-    firsts = intersect(right_quotient(left_quotient(concat(plain, left), delimited), concat(right, ANYTHING)), plain)
-    lasts = intersect(left_quotient(concat(ANYTHING, left), right_quotient(delimited, concat(right, plain))), plain)
-    copied = intersect(firsts, lasts)
-    if has(copied.fst, pywrapfst.CYCLIC) or IDENTITY_LABEL in copied.arcs.inputs:
+    from_first_part = left_quotient(concat(plain, left), delimited)
+    first_parts = intersect(right_quotient(from_first_part, concat(right, ANYTHING)), plain)
+    through_last_part = right_quotient(delimited, concat(right, plain))
+    last_parts = intersect(left_quotient(concat(ANYTHING, left), through_last_part), plain)
+    candidates = intersect(first_parts, last_parts)
+    if has(candidates.fst, pywrapfst.CYCLIC) or IDENTITY_LABEL in candidates.arcs.inputs:
         raise GrammarError("_eq needs a finite set of strings between its delimiters. Limit their length and letters.")
-    equal = union(*(intersect(delimited, repeating(string(labels))) for labels in _strings(copied)))
+    equal = union(*(intersect(delimited, repeating(string(labels))) for labels in _strings(candidates)))
     return compose(net, complement(minus(delimited, equal)))
 
 
-def _strings(net: Net) -> Iterator[tuple[int, ...]]:
-    arcs = net.arcs
+def _strings(language: Net) -> Iterator[tuple[int, ...]]:
+    """Yield the labels of each string of a language that has no cycle."""
+    arcs = language.arcs
     pending: list[tuple[int, tuple[int, ...]]] = [(0, ())]
     while pending:
         state, labels = pending.pop()
@@ -52,15 +52,20 @@ def _strings(net: Net) -> Iterator[tuple[int, ...]]:
 
 
 def all_final(net: Net) -> Net:
-    return net if net.is_empty else net.like(machine(net.arcs._replace(finals=np.zeros_like(net.arcs.finals))))
+    """Make every state final, at no cost, so that the network has every prefix of its paths."""
+    if net.is_empty:
+        return net
+    return net.like(machine(net.arcs._replace(finals=np.zeros_like(net.arcs.finals))))
 
 
 def closed(net: Net) -> Net:
+    """Remove the arcs that have an open symbol, so that the network takes nothing outside its alphabet."""
     arcs = net.arcs
     is_open = np.isin(arcs.inputs, [UNKNOWN_LABEL, IDENTITY_LABEL]) | (arcs.outputs == UNKNOWN_LABEL)
-    return Net(optimized(machine(with_copies(arcs, [], ~is_open))), net.sigma)
+    return Net(optimized(machine(filtered(arcs, ~is_open))), net.sigma)
 
 
+# By name and number of arguments, as the functions that a script defines are.
 BUILTINS: dict[tuple[str, int], Callable[..., Net]] = {
     ("_eq", 3): equal_substrings,
     ("_allfinal", 1): all_final,

@@ -1,69 +1,49 @@
-"""From the tree of a regular expression to its network."""
+"""From the tree of a regular expression to its network.
+
+An `Environment` has what a script has defined, and is where other readers come in: `read` compiles the
+expression that starts at some offset of a file. An `Evaluator` walks that expression's tree.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Token
 
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
-from fstmorph.grammar.calculus.cascade import batches_of, cascade, waiting
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS
-from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, NOTHING, Net, one_of, string
+from fstmorph.grammar.calculus.cascade import batches_of, cascade, compose_lazily
+from fstmorph.grammar.calculus.labels import EPS, Pair
+from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, Net, one_of, string
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.machines.files import Saved, read_networks
 from fstmorph.grammar.parsing import Node, offset_of
-from fstmorph.grammar.regex import rules
 from fstmorph.grammar.regex.builtins import BUILTINS
+from fstmorph.grammar.regex.notation import BINARY, CONSTANTS, FOMA_CONSTANTS, UNARY
+from fstmorph.grammar.regex.rules import RuleReader, is_kind
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.source import Source, unescaped
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
-MAX_CALL_DEPTH = 50
-UNARY: dict[str, Callable[[Net], Net]] = {
-    "~": operators.complement,
-    "\\": operators.term_complement,
-    "$": operators.contains,
-    "$.": operators.contains_one,
-    "$?": operators.contains_at_most_one,
-    "*": operators.star,
-    "+": operators.plus,
-    ".i": operators.invert,
-    ".r": operators.reverse,
-    **dict.fromkeys((".u", ".1"), operators.upper),
-    **dict.fromkeys((".l", ".2"), operators.lower),
-}
-BINARY: dict[str, Callable[[Net, Net], Net]] = {
-    **dict.fromkeys((":", ".x."), operators.cross),
-    "<>": operators.shuffle,
-    "<": operators.precedes,
-    ">": lambda first, second: operators.precedes(second, first),
-    "&": operators.intersect,
-    "-": operators.minus,
-    "→": operators.implies,
-    "↔": lambda first, second: operators.intersect(operators.implies(first, second), operators.implies(second, first)),
-    ".P.": composition.upper_priority_union,
-    ".p.": composition.lower_priority_union,
-    ".-u.": composition.upper_minus,
-    ".-l.": composition.lower_minus,
-    "/": operators.ignore,
-    "./.": operators.ignore_inside,
-    "///": composition.right_quotient,
-    "\\\\\\": composition.left_quotient,
-}
-CONSTANTS = {"0": EMPTY_STRING, '""': EMPTY_STRING, "?": ANY, ".#.": string([BOUNDARY])}
-FOMA_CONSTANTS = {"ε": EMPTY_STRING, "Σ": ANY, "∅": NOTHING}
-FILE_FORMATS = {"": "binary", "bin": "binary", "txt": "text", "stxt": "spaced-text", "pl": "prolog"}
+MAX_CALL_DEPTH = 50  # a safety bound; a function has no way to stop calling itself
+MAX_POWER_DIGITS = 9  # a safety bound on the n of A^n
+MAX_SHOWN_SYMBOLS = 30  # of an example in a warning; a judgement
+
+FILE_FORMATS = {"": "binary", "bin": "binary", "txt": "text", "stxt": "spaced-text", "pl": "prolog"}  # by @prefix
+GREEK_BUT_EPSILON = re.compile("[α-δζ-ω]")
+QUOTED_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<letter>[tnr\\]))")
 HFST_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
+SURROGATES = range(0xD800, 0xE000)  # code points that are no characters
 
 
 @dataclass(frozen=True, slots=True)
 class Function:
+    """A definition with parameters. Its body is evaluated anew at each call."""
+
     parameters: Sequence[str]
     body: Node
     source: Source
@@ -71,7 +51,14 @@ class Function:
 
 @dataclass(eq=False)
 class Environment:
-    """What a script has defined and set so far. Its lexc files share it."""
+    """What a script has defined and set so far. Its lexc files share it.
+
+    Attributes:
+        definitions: Networks by name.
+        functions: By name and number of parameters.
+        saved: The networks that the script would have written to files.
+        flag_is_epsilon: Whether rules look past flags, as after `set flag-is-epsilon ON`.
+    """
 
     compilation: Compilation
     definitions: dict[str, Net] = field(default_factory=dict)
@@ -80,51 +67,78 @@ class Environment:
     flag_is_epsilon: bool = False
 
     def define(self, name: str, net: Net) -> None:
+        """Give a network a name, and note the name for the check of misspelt symbols."""
         self.definitions[name] = net
         self.compilation.symbols.definitions.add(name)
 
     def read(self, source: Source, start: int, step: str, closer: str = ";") -> tuple[Net, int]:
-        """Compile the expression that starts here. Also return the offset after it."""
+        """Compile the expression that starts at this offset. Also return the offset after its `closer`.
+
+        `step` is what to call the expression if compiling it outgrows a limit.
+        """
         tree, end = read_regex(source, start, self.compilation.is_hfst, closer)
         place = source.place(source.skip(start))
         self.compilation.announce(step, place)
         try:
-            return Expression(self, source).net(tree), end
+            return Evaluator(self, source).evaluate(tree), end
         except RecursionError:
             raise GrammarError("the expression is nested too deeply. Name some of its parts.", place) from None
 
     def compose(self, nets: Sequence[Net], place: Callable[[int], Place]) -> Net:
-        """`place` gives that of the operator after each network."""
-        present = [flag for flag in self.compilation.labels.flags if any(flag in net.sigma for net in nets)]
-        numbers, parts = zip(
-            *((index, part) for index, net in enumerate(nets) for part in batches_of(net)), strict=True
-        )
-        if not present and all(part.open for part in parts):
-            return waiting(parts)
-        if self.flag_is_epsilon or not present:
-            return cascade(parts, present)
-        net: Net = parts[0]
+        """Compose the networks in order, and warn if a flag gets in a rule's way.
+
+        `place(n)` gives the place of the operator after the nth network.
+        """
+        used_flags = [flag for flag in self.compilation.labels.flags if any(flag in net.sigma for net in nets)]
+        if used_flags and not self.flag_is_epsilon:
+            return self._compose_watching_flags(nets, used_flags, place)
+        batches = [batch for net in nets for batch in batches_of(net)]
+        if not used_flags and all(batch.open for batch in batches):  # rules, with no lexicon among them
+            return compose_lazily(batches)
+        return cascade(batches, transparent=used_flags)
+
+    def _compose_watching_flags(
+        self, nets: Sequence[Net], used_flags: Sequence[int], place: Callable[[int], Place]
+    ) -> Net:
+        """Compose one by one, with flags as ordinary symbols. Warn of the first rule that a flag is in the way of."""
+        numbered_batches = [(number, batch) for number, net in enumerate(nets) for batch in batches_of(net)]
+        _, result = numbered_batches[0]
         has_warned = False
-        for number, rule in zip(numbers[1:], parts[1:], strict=True):
-            if not has_warned and (labels := flags.blocked_string(net, rule, present)):
-                shown, has_warned = " ".join(map(self.compilation.labels.name, labels[:30])), True
-                problem = f"a flag gets in a rule's way here, as in `{shown}`."
+        for net_number, rule in numbered_batches[1:]:
+            if not has_warned and (blocked := flags.blocked_string(result, rule, used_flags)):
+                shown = " ".join(map(self.compilation.labels.name, blocked[:MAX_SHOWN_SYMBOLS]))
                 self.compilation.warn(
-                    f"{problem} To let rules look past flags, put `set flag-is-epsilon ON` above.",
-                    place(max(0, number - 1)),
+                    f"a flag gets in a rule's way here, as in `{shown}`. "
+                    "To let rules look past flags, put `set flag-is-epsilon ON` above.",
+                    place(max(0, net_number - 1)),
                 )
-            net = composition.compose(net, rule)
-        return net
+                has_warned = True
+            result = composition.compose(result, rule)
+        return result
+
+
+class _Link(NamedTuple):
+    """One step of a chain such as `a | b - c`: an operator, and the operand on its right."""
+
+    operator: Token
+    operand: Node
 
 
 @dataclass(frozen=True, slots=True)
-class Expression:
-    """Evaluates the nodes of one source. Each kind of node in syntax.lark has the method of its name."""
+class Evaluator:
+    """Turns the nodes of one source into networks.
+
+    Each kind of node in syntax.lark has the method of its name, such as `_optional`, which gets the node's children.
+
+    Attributes:
+        arguments: Inside a function's body, the network of each parameter.
+        call_depth: How many calls of functions it is inside.
+    """
 
     environment: Environment
     source: Source
     arguments: Mapping[str, Net] = field(default_factory=dict)
-    depth: int = 0
+    call_depth: int = 0
 
     @property
     def compilation(self) -> Compilation:
@@ -133,165 +147,212 @@ class Expression:
     def place(self, node: Node | Token) -> Place:
         return self.source.place(offset_of(node))
 
-    def net(self, node: Any) -> Net:
+    def evaluate(self, node: Any) -> Net:
+        """Return the network of a node or a token. An error that has no place gets the node's."""
         if isinstance(node, Token):
             return self._atom(node)
+        method: Callable[..., Net] = getattr(self, f"_{node.data}")
         with located(partial(self.place, node)):
-            result: Net = getattr(self, f"_{node.data}")(*node.children)
-            return result
+            return method(*node.children)
 
     def _start(self, node: Node) -> Net:
-        return self.net(node)
+        return self.evaluate(node)
 
     def _empty(self) -> Net:
         return EMPTY_STRING
 
     def _optional(self, node: Node) -> Net:
-        return operators.optional(self.net(node))
+        return operators.optional(self.evaluate(node))
 
     def _sequence(self, *nodes: Node) -> Net:
-        return operators.concat(*map(self.net, nodes))
+        return operators.concat(*map(self.evaluate, nodes))
 
     def _prefix(self, operator: Token, node: Node) -> Net:
-        return self._suffix(node, operator)
+        return UNARY[operator](self.evaluate(node))
 
     def _suffix(self, node: Node, operator: Token) -> Net:
-        net = self.net(node)
-        return flags.eliminate(net, self.compilation.labels.flags) if operator == ".f" else UNARY[operator](net)
+        net = self.evaluate(node)
+        if operator == ".f":
+            return flags.eliminate(net, self.compilation.labels.flags)
+        return UNARY[operator](net)
 
     def _weight(self, node: Node, weight: Token) -> Net:
-        return operators.weighted(self.net(node), parse_weight(weight[2:], self.place(weight)))
+        return operators.weighted(self.evaluate(node), parse_weight(weight.removeprefix("::"), self.place(weight)))
 
-    def _power(self, node: Node, count: Token) -> Net:
-        numbers = re.findall(r"\d+", count)
-        if any(len(number) > 9 for number in numbers):
-            raise GrammarError("this power is too large. Use * or + for any number.", self.place(count))
-        net, least, most = self.net(node), int(numbers[0]), int(numbers[-1])
-        if ">" in count:
-            return operators.concat(operators.power(net, least), operators.plus(net))
-        least, most = (0, most - 1) if "<" in count else (least, most)
+    def _power(self, node: Node, power: Token) -> Net:
+        """Evaluate `A^n`, `A^<n`, `A^>n` or `A^{m,n}`."""
+        numbers = re.findall(r"\d+", power)
+        if any(len(number) > MAX_POWER_DIGITS for number in numbers):
+            raise GrammarError("this power is too large. Use * or + for any number.", self.place(power))
+        net = self.evaluate(node)
+        least = int(numbers[0])
+        most = int(numbers[-1])
+        if ">" in power:
+            return operators.concat(operators.repeated(net, least), operators.plus(net))
+        if "<" in power:
+            least = 0
+            most -= 1
         if most < least:
-            raise GrammarError(f"no number of repetitions meets {count}. Put the smaller one first.", self.place(count))
+            raise GrammarError(f"no number of repetitions meets {power}. Put the smaller one first.", self.place(power))
         return operators.power(net, least, most)
 
     def _chain(self, first: Node, *rest: Any) -> Net:
-        net = self.net(first)
-        for operator, run in groupby(zip(rest[::2], rest[1::2], strict=True), key=lambda step: str(step[0])):
-            tokens, nodes = zip(*run, strict=True)
-            net = self._joined([net, *map(self.net, nodes)], operator, tokens)
+        """Evaluate operands with operators of one precedence between them, from the left.
+
+        A run of the same operator is applied at once, which is far faster for a long union or composition.
+        """
+        net = self.evaluate(first)
+        links = map(_Link, rest[::2], rest[1::2])
+        for operator, run in groupby(links, key=lambda link: str(link.operator)):
+            tokens, operands = zip(*run, strict=True)
+            net = self._apply(operator, [net, *map(self.evaluate, operands)], tokens)
         return net
 
-    def _joined(self, nets: Sequence[Net], operator: str, tokens: Sequence[Token]) -> Net:
+    def _apply(self, operator: str, nets: Sequence[Net], tokens: Sequence[Token]) -> Net:
+        """Join the networks with one binary operator. `tokens` is its occurrences, one between each two networks."""
         if operator == "|":
             return operators.union(*nets)
         if operator == ".o.":
             return self.environment.compose(nets, lambda index: self.place(tokens[index]))
-        net = nets[0]
-        for token, other in zip(tokens, nets[1:], strict=True):
-            if operator == ".O.":
-                net = composition.upper_priority_union(self._joined([net, other], ".o.", [token]), net)
+        result = nets[0]
+        for token, operand in zip(tokens, nets[1:], strict=True):
+            if operator == ".O.":  # lenient composition: an input that would be lost keeps its outputs so far
+                composed = self._apply(".o.", [result, operand], [token])
+                result = composition.upper_priority_union(composed, result)
             else:
                 with located(partial(self.place, token)):
-                    net = BINARY[operator](net, other)
-        return net
+                    result = BINARY[operator](result, operand)
+        return result
 
-    def _restriction(self, center: Node, *rest: Any) -> Net:
-        return rules.RuleReader(self.net, self.place, self.compilation).restriction(center, rest[1::2])
+    def _restriction(self, center: Node, _arrow: Token, *contexts_and_commas: Any) -> Net:
+        return RuleReader(self.evaluate, self.place, self.compilation).restriction(center, contexts_and_commas[::2])
 
-    def _replacement(self, *items: Any) -> Net:
-        return rules.RuleReader(self.net, self.place, self.compilation).replacement(items)
+    def _replacement(self, *children: Any) -> Net:
+        return RuleReader(self.evaluate, self.place, self.compilation).replacement(children)
 
-    def _substitution(self, _: Token, node: Node, __: Token, old: Any, ___: Token, new: Any) -> Net:
-        listed = [] if new is None else new.children if getattr(new, "data", "") == "sequence" else [new]
-        net = self.net(node)
-        if isinstance(old, Token) and all(isinstance(symbol, Token) for symbol in listed):
-            labels = [self.compilation.labels[self.symbol(symbol)] for symbol in (old, *listed)]
-            return operators.substitute_symbol(net, labels[0], labels[1:])
-        arcs = self.net(old).arcs
-        if len(arcs.inputs) != 1:
+    def _substitution(self, _backquote: Token, node: Node, _comma: Token, old: Any, _comma_2: Token, new: Any) -> Net:
+        """Evaluate `` `[A, old, new] ``, where `new` lists the alternatives that take the place of `old` in A."""
+        if new is None:
+            alternatives = []
+        elif is_kind(new, "sequence"):
+            alternatives = new.children
+        else:
+            alternatives = [new]
+        net = self.evaluate(node)
+        if isinstance(old, Token) and all(isinstance(alternative, Token) for alternative in alternatives):
+            old_label, *new_labels = self.compilation.labels.of(map(self._symbol, [old, *alternatives]))
+            return operators.substitute_symbol(net, old_label, new_labels)
+        old_arcs = self.evaluate(old).arcs
+        if len(old_arcs.inputs) != 1:
             raise GrammarError("what is substituted must be one symbol, or one pair such as a:b.", self.place(old))
-        return operators.substitute_net(net, (arcs.inputs[0], arcs.outputs[0]), operators.union(*map(self.net, listed)))
+        old_pair = Pair(old_arcs.inputs[0], old_arcs.outputs[0])
+        return operators.substitute_net(net, old_pair, operators.union(*map(self.evaluate, alternatives)))
 
-    def _call(self, token: Token, *rest: Any) -> Net:
-        name, nodes = unescaped(token[:-1]), rest[::2]
-        if (name, len(nodes)) in BUILTINS:
-            return BUILTINS[name, len(nodes)](*map(self.net, nodes))
-        if not (function := self.environment.functions.get((name, len(nodes)))):
-            raise GrammarError(self._no_function(name, len(nodes)))
-        if self.depth == MAX_CALL_DEPTH:
+    def _call(self, opening: Token, *arguments_and_commas: Any) -> Net:
+        """Evaluate `F(A, B)`. The `opening` token is the name with its parenthesis."""
+        name = unescaped(opening.removesuffix("("))
+        nodes = arguments_and_commas[::2]
+        if builtin := BUILTINS.get((name, len(nodes))):
+            return builtin(*map(self.evaluate, nodes))
+        function = self.environment.functions.get((name, len(nodes)))
+        if function is None:
+            raise GrammarError(self._missing_function_problem(name, len(nodes)))
+        if self.call_depth == MAX_CALL_DEPTH:
             raise GrammarError(f"the function {name} calls itself without end.")
-        arguments = dict(zip(function.parameters, map(self.net, nodes), strict=True))
-        return replace(self, source=function.source, arguments=arguments, depth=self.depth + 1).net(function.body)
+        arguments = dict(zip(function.parameters, map(self.evaluate, nodes), strict=True))
+        return Evaluator(self.environment, function.source, arguments, self.call_depth + 1).evaluate(function.body)
 
-    def _no_function(self, name: str, count: int) -> str:
-        known = [*self.environment.functions, *BUILTINS]
-        if counts := [str(arity) for other, arity in known if other == name]:
-            return f"the function {name} takes {' or '.join(counts)} argument(s), not {count}."
+    def _missing_function_problem(self, name: str, argument_count: int) -> str:
+        defined = self.environment.functions
+        counts = [str(count) for known_name, count in [*defined, *BUILTINS] if known_name == name]
+        if counts:
+            return f"the function {name} takes {' or '.join(counts)} argument(s), not {argument_count}."
         if name.startswith("_"):
             return f"the built-in function {name} isn't supported."
-        near = did_you_mean(name, (other for other, _ in self.environment.functions))
-        return f"there is no function {name}.{near or ' For an optional part, put a space before the (.'}"
+        suggestion = did_you_mean(name, (defined_name for defined_name, _ in defined))
+        return f"there is no function {name}.{suggestion or ' For an optional part, put a space before the (.'}"
 
     def _atom(self, token: Token) -> Net:
+        """Return the network of one token: letters in braces, a file, a constant, a name, or else one symbol."""
         if token.type == "BRACED":
             return string(self.compilation.labels.of(token[1:-1]))
         if token.type == "FILE":
-            return self._file(token)
+            return self._included_file(token)
         if token in CONSTANTS:
             return CONSTANTS[token]
-        if token.type == "NAME":
-            for scope in (self.arguments, self.environment.definitions):
-                if (name := unescaped(token)) in scope:
-                    return scope[name]
-            if token in FOMA_CONSTANTS and not self.compilation.is_hfst:
-                if re.search("[α-δζ-ω]", self.source.text):
-                    self.compilation.dialects_differ(
-                        f"{token} is an operator to foma and a letter to hfst; %{token} is a letter to both.",
-                        self.place(token),
-                    )
-                return FOMA_CONSTANTS[token]
-        symbol = self.symbol(token)
+        if token.type == "NAME" and (named := self._named(token)) is not None:
+            return named
+        symbol = self._symbol(token)
         if symbol in (IDENTITY, UNKNOWN):
             return ANY
         if len(symbol) > 1:
-            self._note(symbol, token)
+            self._note_multicharacter(symbol, token)
         label = self.compilation.labels[symbol]
-        return one_of([label]) if label != EPS else EMPTY_STRING
+        return EMPTY_STRING if label == EPS else one_of([label])
 
-    def symbol(self, token: Token) -> str:
+    def _named(self, token: Token) -> Net | None:
+        """Return the argument, definition or constant of foma's that has this name, if there is one."""
+        name = unescaped(token)
+        if name in self.arguments:
+            return self.arguments[name]
+        if name in self.environment.definitions:
+            return self.environment.definitions[name]
+        if token not in FOMA_CONSTANTS or self.compilation.is_hfst:
+            return None
+        if GREEK_BUT_EPSILON.search(self.source.text):  # in a grammar of Greek, it may well be meant as a letter
+            problem = f"{token} is an operator to foma and a letter to hfst; %{token} is a letter to both."
+            self.compilation.dialects_differ(problem, self.place(token))
+        return FOMA_CONSTANTS[token]
+
+    def _symbol(self, token: Token) -> str:
+        """Return the symbol that a token spells, without its quotes or escapes."""
         if token.type == "QUOTED":
             return quoted_symbol(token[1:-1], self.compilation.is_hfst)
         return EPSILON if token in ("0", '""') else unescaped(token)
 
-    def _note(self, symbol: str, token: Token) -> None:
+    def _note_multicharacter(self, symbol: str, token: Token) -> None:
+        """Record where a long symbol is first used, since it may be a misspelt name or flag."""
         check = self.compilation.symbols
-        seen = check.bare if symbol == token else check.marked
-        if symbol not in seen:
-            seen[symbol] = self.place(token)
-            check.check_flag(symbol, seen[symbol])
+        first_uses = check.bare if symbol == token else check.marked
+        if symbol not in first_uses:
+            first_uses[symbol] = self.place(token)
+            check.check_flag(symbol, first_uses[symbol])
 
-    def _file(self, token: Token) -> Net:
-        kind, _, name = token[1:-1].partition('"')
+    def _included_file(self, token: Token) -> Net:
+        """Return the first network of the file that a token such as `@txt"words"` names."""
+        prefix, _, name = token[1:-1].partition('"')
         place = self.place(token)
-        if kind != "re":
-            return read_networks(self.compilation, self.environment.saved, name, FILE_FORMATS[kind], place)[0][1]
-        path = self.compilation.find(name, place)
-        with self.compilation.including(path, place):
-            return read_regex_file(self.environment, self.compilation.read(path))
+        if prefix == "re":
+            path = self.compilation.find(name, place)
+            with self.compilation.including(path, place):
+                return read_regex_file(self.environment, self.compilation.read(path))
+        named_nets = read_networks(self.compilation, self.environment.saved, name, FILE_FORMATS[prefix], place)
+        _, first_net = named_nets[0]
+        return first_net
 
 
 def read_regex_file(environment: Environment, source: Source) -> Net:
+    """Compile a file that is one expression, with or without a final semicolon."""
     net, end = environment.read(source, 0, source.path.name, closer="")
-    if (more := source.skip(end)) < len(source.text):
-        raise GrammarError("a regex file holds one expression. Join them with | or .o.", source.place(more))
+    next_offset = source.skip(end)
+    if next_offset < len(source.text):
+        raise GrammarError("a regex file holds one expression. Join them with | or .o.", source.place(next_offset))
     return net
 
 
 def quoted_symbol(text: str, is_hfst: bool) -> str:
-    def character(match: re.Match[str]) -> str:
-        if len(match[1]) == 1:
-            return HFST_ESCAPES.get(match[1], match[0]) if is_hfst else match[0]
-        return match[0] if 0xD800 <= int(match[1][1:], 16) <= 0xDFFF else chr(int(match[1][1:], 16))
+    r"""Return the symbol that this text between quotes stands for.
 
-    symbol = re.sub(r"\\(u[0-9A-Fa-f]{4}|[tnr\\])", character, text)
-    return EPSILON if symbol == "@_EPSILON_SYMBOL_@" or (is_hfst and symbol == "@0@") else symbol
+    Both dialects read `\u0436` as a character. Only hfst reads `\t`, `\n`, `\r` and `\\`, and `@0@` as epsilon.
+    """
+
+    def character(escape: re.Match[str]) -> str:
+        if escape["letter"]:
+            return HFST_ESCAPES[escape["letter"]] if is_hfst else escape[0]
+        code_point = int(escape["code"], 16)
+        return escape[0] if code_point in SURROGATES else chr(code_point)
+
+    symbol = QUOTED_ESCAPE.sub(character, text)
+    if symbol == "@_EPSILON_SYMBOL_@" or (is_hfst and symbol == "@0@"):
+        return EPSILON
+    return symbol

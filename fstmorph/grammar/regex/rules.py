@@ -1,145 +1,180 @@
-"""From the tree of a replace rule or a restriction to its network."""
+"""From the tree of a replace rule or a restriction to its network.
+
+Parallel rules come in groups, with a double comma between them. The mappings of a group share its contexts.
+So `a -> b , c -> d || x _ , _ y ,, e -> f` is a group of two mappings and two contexts, and a group of one
+mapping that applies anywhere.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pywrapfst
-from lark import Token
+from lark import Token, Tree
 
-from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, language, one_of
+from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER, Side
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, one_of, require_language
 from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
-from fstmorph.grammar.calculus.replace import ANYWHERE, Context, Match, Rule, Side, compile_rules
-from fstmorph.grammar.calculus.restriction import restrict
+from fstmorph.grammar.calculus.replace import ANYWHERE, Rule, compile_rules
+from fstmorph.grammar.calculus.restriction import Context, restrict
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
+from fstmorph.grammar.regex.notation import ARROWS, CONTEXT_SIDES, ContextSides
 from fstmorph.runtime.errors import GrammarError, Place
-
-UPPER, LOWER = Side.UPPER, Side.LOWER
-CONTEXT_SIDES = {"||": (UPPER, UPPER), "//": (LOWER, UPPER), "\\\\": (UPPER, LOWER), "\\/": (LOWER, LOWER)}
-# arrow: the sides that it reads, the match that it picks, and whether it scans from the right
-ARROWS = {
-    "->": ((UPPER,), Match.ANY, False),
-    "<-": ((LOWER,), Match.ANY, False),
-    "<->": ((UPPER, LOWER), Match.ANY, False),
-    "@->": ((UPPER,), Match.LONGEST, False),
-    "@>": ((UPPER,), Match.SHORTEST, False),
-    "->@": ((UPPER,), Match.LONGEST, True),
-    ">@": ((UPPER,), Match.SHORTEST, True),
-    "<-@": ((LOWER,), Match.LONGEST, False),
-    "<@": ((LOWER,), Match.SHORTEST, False),
-    "@<-": ((LOWER,), Match.LONGEST, True),
-    "@<": ((LOWER,), Match.SHORTEST, True),
-}
 
 
 @dataclass(frozen=True, slots=True)
 class RuleReader:
-    net: Callable[[Any], Net]
+    """Compiles rules, and warns of those that likely don't mean what their author thinks.
+
+    Attributes:
+        evaluate: Gives the network of a node inside a rule.
+        place: Gives the place of a node or token in its file.
+    """
+
+    evaluate: Callable[[Any], Net]
     place: Callable[[Any], Place]
     compilation: Compilation
 
-    def restriction(self, center: Node, contexts: Sequence[Node]) -> Net:
-        restricted, sides = self._language(center, "what => restricts"), [self._context(node) for node in contexts]
-        net = restrict(restricted, sides, edge_is_symbol=False)
-        if not any(BOUNDARY in side.sigma for context in sides for side in context):
-            return net
-        as_peers = restrict(restricted, sides, edge_is_symbol=True)
-        if not equivalent(net, as_peers):
+    def restriction(self, center_node: Node, context_nodes: Sequence[Node]) -> Net:
+        """Compile `center => contexts`."""
+        center = self._language(center_node, "what => restricts")
+        contexts = [self._context(node) for node in context_nodes]
+        as_written = restrict(center, contexts, edge_is_symbol=False)
+        if not any(BOUNDARY in left.sigma or BOUNDARY in right.sigma for left, right in contexts):
+            return as_written
+        as_foma_and_hfst = restrict(center, contexts, edge_is_symbol=True)
+        if not equivalent(as_written, as_foma_and_hfst):
             problem = "once a context of => has .#., a ? in its other parts matches the edge too, as in foma and hfst."
-            self.compilation.warn(f"{problem} To prevent that, write [? - .#.].", self.place(center))
-        return as_peers
+            self.compilation.warn(f"{problem} To prevent that, write [? - .#.].", self.place(center_node))
+        return as_foma_and_hfst
 
-    def replacement(self, items: Sequence[Any]) -> Net:
-        """Items with a comma or a double comma between each two."""
-        groups: list[list[Node]] = [[items[0]]]
-        for separator, item in zip(items[1::2], items[2::2], strict=True):
-            if separator == ",," and item.data != "context":
-                groups.append([])
-            groups[-1].append(item)
-        as_foma = [rule for group in groups for rule in self._group(group)]
-        # To hfst and xfst, A <- B is the inverse of B -> A, contexts and all.
-        as_hfst = [
-            replace(rule, context_sides=rule.inverted().context_sides)
-            if rule.reads == (LOWER,) and rule.contexts != ANYWHERE
-            else rule
-            for rule in as_foma
-        ]
-        taken, other = (as_hfst, as_foma) if self.compilation.is_hfst else (as_foma, as_hfst)
+    def replacement(self, children: Sequence[Any]) -> Net:
+        """Compile parallel replace rules. `children` is their items and contexts, with commas between them."""
+        as_foma = [rule for group in _groups(children) for rule in self._group_rules(group)]
+        as_hfst = [_as_hfst_reads(rule) for rule in as_foma]
+        taken, rejected = (as_hfst, as_foma) if self.compilation.is_hfst else (as_foma, as_hfst)
         net = compile_rules(taken)
-        if taken != other and not self.compilation.project.dialect and not equivalent(net, compile_rules(other)):
+        if taken != rejected and not self.compilation.project.dialect and not equivalent(net, compile_rules(rejected)):
             problem = "with <-, foma reads a || context on the upper side, and hfst on the lower side."
-            self.compilation.dialects_differ(problem, self.place(items[0]))
+            self.compilation.dialects_differ(problem, self.place(children[0]))
         return substitute_symbol(net, NEVER, [])
 
-    def _group(self, items: Sequence[Any]) -> Iterator[Rule]:
-        """Mappings that share their contexts."""
-        mappings, contexts, sides = [], [], None
-        for item in items:
-            if item.data == "context":
+    def _group_rules(self, group: Sequence[Any]) -> list[Rule]:
+        """Return a rule for each mapping of a group, with all the group's contexts."""
+        mapping_nodes = []
+        contexts = []
+        sides: ContextSides | None = None  # set by the group's first context
+        for node in group:
+            if node.data == "context":
                 if sides is None:
-                    raise GrammarError(
-                        "this context has no rule. Put || between a rule and its first context.", self.place(item)
-                    )
-                contexts.append(self._context(item))
+                    problem = "this context has no rule. Put || between a rule and its first context."
+                    raise GrammarError(problem, self.place(node))
+                contexts.append(self._context(node))
                 continue
             if sides is not None:
-                problem = (
-                    "after a single comma, this rule and the one before share all their contexts. For its own, write ,,"
-                )
-                self.compilation.warn(problem, self.place(item))
-            mapping, own_sides, context = item.children
-            mappings.append(mapping)
-            if context is not None:
-                sides = sides or CONTEXT_SIDES[own_sides]
-                contexts.append(self._context(context))
-        for mapping in mappings:
-            rule = self._rule(*mapping.children)
-            yield replace(rule, contexts=tuple(contexts), context_sides=sides) if sides else rule
+                problem = "after a single comma, this rule and the one before share all their contexts."
+                self.compilation.warn(f"{problem} For its own, write ,,", self.place(node))
+            mapping_node, sides_token, context_node = node.children
+            mapping_nodes.append(mapping_node)
+            if context_node is not None:
+                if sides is None:
+                    sides = CONTEXT_SIDES[sides_token]
+                contexts.append(self._context(context_node))
+        rules = [self._rule(*node.children) for node in mapping_nodes]
+        if sides is None:
+            return rules
+        return [replace(rule, contexts=tuple(contexts), left_side=sides.left, right_side=sides.right) for rule in rules]
 
     def _rule(self, left: Any, arrow: Token, right: Any) -> Rule:
-        reads, match, backward = ARROWS[arrow.strip("()")]
-        kinds = [getattr(side, "data", None) for side in (left, right)]
-        if right is None:
-            mapping = self.net(left.children[0] if kinds[0] == "dotted" else left)
-        elif kinds[1] == "markup":
-            before, after = (cross(EMPTY_STRING, self._side(node)) for node in right.children[::2])
-            mapping = concat(before, self._side(left), after)
-        else:
-            # With nothing to replace it by, an obligatory match must still block the word.
-            mapping = cross(*(one_of([NEVER]) if side.is_empty else side for side in map(self._side, (left, right))))
-        if right is None and mapping.is_language:
-            raise GrammarError(f"nothing follows {arrow}. To delete, write {arrow} 0.", self.place(arrow))
+        """Return the rule `left arrow right`, with no contexts yet."""
+        meaning = ARROWS[arrow.strip("()")]
+        is_optional = arrow.startswith("(")
+        mapping = self._mapping(left, arrow, right)
         if BOUNDARY in mapping.arcs.inputs or BOUNDARY in mapping.arcs.outputs:
-            self.compilation.warn(
-                "the edge .#. only has a meaning in a context. Move it after the ||.", self.place(arrow)
-            )
-        once = "dotted" in kinds
-        if not once and (upper if UPPER in reads else lower)(mapping).arcs.finals[0] < math.inf:
-            once = self.compilation.is_hfst
-            if not arrow.startswith("("):
+            problem = "the edge .#. only has a meaning in a context. Move it after the ||."
+            self.compilation.warn(problem, self.place(arrow))
+        inserts_once = is_kind(left, "dotted") or is_kind(right, "dotted")
+        if not inserts_once and _matches_empty_string(mapping, meaning.reads):
+            inserts_once = self.compilation.is_hfst
+            if not is_optional:
                 self.compilation.dialects_differ(
                     "this rule matches the empty string, where foma inserts any number of times and hfst once. "
                     "Both insert once for [..] or [. A .].",
                     self.place(arrow),
                 )
-        return Rule(mapping, reads=reads, optional=arrow[0] == "(", match=match, backward=backward, inserts_once=once)
-
-    def _side(self, node: Any) -> Net:
-        return self._language(
-            node.children[0] if getattr(node, "data", None) == "dotted" else node, "each side of a rule"
+        return Rule(
+            mapping,
+            reads=meaning.reads,
+            optional=is_optional,
+            match=meaning.match,
+            backward=meaning.backward,
+            inserts_once=inserts_once,
         )
 
+    def _mapping(self, left: Any, arrow: Token, right: Any) -> Net:
+        """Return the relation between what a rule replaces and what replaces it."""
+        if right is None:  # as in `a:b ->`, where the left is the relation
+            mapping = self.evaluate(_undotted(left))
+            if mapping.is_language:
+                raise GrammarError(f"nothing follows {arrow}. To delete, write {arrow} 0.", self.place(arrow))
+            return mapping
+        if is_kind(right, "markup"):  # as in `a -> x ... y`, which keeps the match and puts something around it
+            before_node, _dots, after_node = right.children
+            before = cross(EMPTY_STRING, self._side(before_node))
+            after = cross(EMPTY_STRING, self._side(after_node))
+            return concat(before, self._side(left), after)
+        # With nothing to replace it by, an obligatory match must still block the word. So the rule is compiled
+        # with a stand-in for an empty side, and `replacement` then removes the paths that have it.
+        sides = [self._side(left), self._side(right)]
+        return cross(*(one_of([NEVER]) if side.is_empty else side for side in sides))
+
+    def _side(self, node: Any) -> Net:
+        return self._language(_undotted(node), "each side of a rule")
+
     def _context(self, node: Any) -> Context:
-        left, right = (self._language(side, "a context") for side in node.children[::2])
-        if any(has(side.fst, pywrapfst.WEIGHTED) for side in (left, right)):
+        left_node, _underscore, right_node = node.children
+        context = Context(self._language(left_node, "a context"), self._language(right_node, "a context"))
+        if any(has(side.fst, pywrapfst.WEIGHTED) for side in context):
             self.compilation.warn("a weight in a context has no effect. Put it on the replacement.", self.place(node))
-        return left, right
+        return context
 
     def _language(self, node: Any, role: str) -> Net:
+        """Evaluate a part that must be a language. One that is left out is the empty string."""
         if node is None:
             return EMPTY_STRING
         with located(lambda: self.place(node)):
-            return language(self.net(node), role)
+            return require_language(self.evaluate(node), role)
+
+
+def is_kind(child: object, kind: str) -> bool:
+    """Tell whether a child of a node is a node of this kind. It may also be a token, or None if it is left out."""
+    return isinstance(child, Tree) and child.data == kind
+
+
+def _undotted(node: Any) -> Any:
+    """Return the A of `[. A .]`, or any other node as it is."""
+    return node.children[0] if is_kind(node, "dotted") else node
+
+
+def _groups(children: Sequence[Any]) -> list[list[Node]]:
+    """Split parallel rules at each double comma that a mapping follows. Before a context, it is just a comma."""
+    groups = [[children[0]]]
+    for comma, node in zip(children[1::2], children[2::2], strict=True):
+        if comma == ",," and node.data != "context":
+            groups.append([])
+        groups[-1].append(node)
+    return groups
+
+
+def _as_hfst_reads(rule: Rule) -> Rule:
+    """Turn foma's reading of a rule into that of hfst and xfst, where A <- B inverts B -> A, contexts and all."""
+    if rule.reads == (Side.LOWER,) and rule.contexts != ANYWHERE:
+        return rule.with_contexts_on_opposite_sides()
+    return rule
+
+
+def _matches_empty_string(mapping: Net, reads: Sequence[Side]) -> bool:
+    replaced = upper(mapping) if Side.UPPER in reads else lower(mapping)
+    return bool(replaced.arcs.finals[0] < math.inf)

@@ -1,4 +1,8 @@
-"""The tokens of a regular expression, up to the character that ends it."""
+"""The tokens of a regular expression, up to the character that ends it.
+
+An expression sits inside a script or a lexc file, and what is a letter depends on the dialect. So the text is
+scanned here, and Lark gets only tokens. `{cat} "+Pl":s ;` is BRACED, QUOTED, COLON and NAME.
+"""
 
 import re
 from functools import cache
@@ -6,39 +10,58 @@ from pathlib import Path
 
 from lark import Token
 
-from fstmorph.grammar.parsing import Node, parse
+from fstmorph.grammar.parsing import Node, offset_of, parse
+from fstmorph.grammar.regex.notation import ARROWS, CONTEXT_SIDES
 from fstmorph.grammar.source import Source
 from fstmorph.runtime.errors import GrammarError
 
-ARROWS = ("->", "<-", "<->", "@->", "@>", "->@", ">@", "<-@", "<@", "@<-", "@<")
+# The tokens that have a fixed spelling, by their type in syntax.lark.
 OPERATORS = {
-    "COMPOSE": ".o. .O. .x.",
-    "RESTRICT": "=>",
-    "ARROW": " ".join(f"{arrow} ({arrow})" for arrow in ARROWS),
-    "SIDES": r"|| // \\ \/",
-    "MARKUP": "...",
-    "COMMA": ",",
-    "PARALLEL": ",,",
-    "ORDER": "<> < >",
-    "CHOICE": "| & - .P. .p. .-u. .-l. → ↔",
-    "QUOTIENT": "/ ./. /// \\\\\\",
-    "PREFIX": "~ $ $. $?",
-    "SUFFIX": "* + .i .r .u .l .1 .2 .f",
-    "COLON": ":",
-    "NOT": "\\",
-    "CONSTANT": '.#. ""',
-    "SUBSTITUTE": "`",
-    "_OPEN_BRACKET": "[",
-    "_CLOSE_BRACKET": "]",
-    "_CLOSE_DOTTED": ".]",
-    "_OPEN_PARENTHESIS": "(",
-    "_CLOSE_PARENTHESIS": ")",
+    "COMPOSE": [".o.", ".O.", ".x."],
+    "RESTRICT": ["=>"],
+    "ARROW": [*ARROWS, *(f"({arrow})" for arrow in ARROWS)],
+    "SIDES": [*CONTEXT_SIDES],
+    "MARKUP": ["..."],
+    "COMMA": [","],
+    "PARALLEL": [",,"],
+    "ORDER": ["<>", "<", ">"],
+    "CHOICE": ["|", "&", "-", ".P.", ".p.", ".-u.", ".-l.", "→", "↔"],
+    "QUOTIENT": ["/", "./.", "///", "\\\\\\"],
+    "PREFIX": ["~", "$", "$.", "$?"],
+    "SUFFIX": ["*", "+", ".i", ".r", ".u", ".l", ".1", ".2", ".f"],
+    "COLON": [":"],
+    "NOT": ["\\"],
+    "CONSTANT": [".#.", '""'],
+    "SUBSTITUTE": ["`"],
+    "_OPEN_BRACKET": ["["],
+    "_CLOSE_BRACKET": ["]"],
+    "_CLOSE_DOTTED": [".]"],
+    "_OPEN_PARENTHESIS": ["("],
+    "_CLOSE_PARENTHESIS": [")"],
 }
-TYPES = {operator: kind for kind, operators in OPERATORS.items() for operator in operators.split()}
-# foma also takes these. To hfst they are letters.
-MATHEMATICAL = {"∘": ".o.", "×": ".x.", "¬": "~", "∨": "|", "∪": "|", "∧": "&", "∩": "&", "∥": "<>", "≺": "<", "≻": ">"}
-MATHEMATICAL |= {"→": "→", "↔": "↔", "₁": ".u", "₂": ".l", "⁻¹": ".i"}
-LOGICAL = "∀∃∈≠"
+OPERATOR_TYPES = {operator: kind for kind, operators in OPERATORS.items() for operator in operators}
+
+# foma also takes these signs, each for the operator beside it. To hfst they are letters.
+MATHEMATICAL_SIGNS = {
+    "∘": ".o.",
+    "×": ".x.",
+    "¬": "~",
+    "∨": "|",
+    "∪": "|",
+    "∧": "&",
+    "∩": "&",
+    "∥": "<>",
+    "≺": "<",
+    "≻": ">",
+    "→": "→",
+    "↔": "↔",
+    "₁": ".u",
+    "₂": ".l",
+    "⁻¹": ".i",
+}
+LOGICAL_SIGNS = "∀∃∈≠"  # of foma's first-order logic, which isn't supported
+
+# Operators of other tools, each with what an error calls it.
 UNSUPPORTED = {
     "|||": "the two-level context |||",
     "/\\/": "the interleaving quotient /\\/",
@@ -48,94 +71,122 @@ UNSUPPORTED = {
     ".m>.": "the merge operator .m>.",
     ".<m.": "the merge operator .<m.",
 }
+
+# A line that starts like this is the script's next statement, so the expression before it lacks its semicolon.
 STATEMENT = re.compile(r"def(ine)?[ \t]+\S|(read[ \t]+)?regex[ \t]|read[ \t]+lexc[ \t]|save[ \t]+stack[ \t]")
+UNQUOTED_FLAG = re.compile(r"@[A-Z]\.[^@\s]+@")
+MAX_FLAG_LENGTH = 80  # how far to look for the end of an unquoted flag; a judgement
+
+# Advice for a token that comes where it can't, by its type.
 HINTS = {
     "CENTER": "An _ marks the place in a context, after || or =>. As a symbol it is %_.",
     "ARROW": "Put brackets around the rule before it, or part the two with , or ,, or .o.",
     "SIDES": "A context follows a rule, as in a -> b || c _ d, and a second one follows a comma.",
     "COMMA": "A comma parts rules, contexts or arguments. As a symbol it is %,.",
-    "_CLOSE_BRACKET": "Something is missing before it; a context needs its _.",
-    "COMPOSE": "Something is missing before it; a context needs its _.",
+    **dict.fromkeys(("_CLOSE_BRACKET", "COMPOSE"), "Something is missing before it; a context needs its _."),
     **dict.fromkeys(("NAME", "QUOTED", "BRACED"), "Check the operator before it."),
 }
 
 
+def read_regex(source: Source, start: int, is_hfst: bool, closer: str = ";") -> tuple[Node, int]:
+    """Parse the expression from offset `start` on. Also return the offset after its closer.
+
+    If `closer` is empty, either a semicolon or the end of the text will do.
+    """
+    tokens: list[Token] = []
+    end = start  # of the last token
+    for match in _token_pattern(is_hfst).finditer(source.text, start):
+        if match.lastgroup == "SPACE":
+            continue
+        if match[0] == (closer or ";"):
+            return _parsed(tokens, source, match.start()), match.end()
+        if match.lastgroup == "NAME" and tokens and _starts_statement(source, match.start()):
+            raise _unended_error(tokens, source, end, closer)
+        tokens += _tokens_of(match, source, closer)
+        end = match.end()
+    if closer:
+        raise _unended_error(tokens, source, end, closer)
+    return _parsed(tokens, source, end), len(source.text)
+
+
 @cache
-def _pattern(is_hfst: bool) -> re.Pattern[str]:
-    signs = "" if is_hfst else "".join(MATHEMATICAL)[:-1] + LOGICAL
-    letter = rf"(?:[A-Za-z0-9']|=(?!>)|[^\x00-\x7f\s{signs}]|%[^\n])"
+def _token_pattern(is_hfst: bool) -> re.Pattern[str]:
+    """Return the pattern of the next token, with a named group for each kind. The first kind that fits wins."""
+    operators = [*filter(str.isascii, OPERATOR_TYPES), *UNSUPPORTED]
+    non_letters = ""
+    if not is_hfst:
+        operators += MATHEMATICAL_SIGNS
+        non_letters = "".join(sign[0] for sign in MATHEMATICAL_SIGNS) + LOGICAL_SIGNS
+    operators.sort(key=len, reverse=True)
+    letter = rf"(?:[A-Za-z0-9']|=(?!>)|[^\x00-\x7f\s{non_letters}]|%[^\n])"
     name = rf"{letter}(?:{letter}|[#`])*" if is_hfst else rf"(?:{letter}|\?)+"
-    listed = sorted(
-        [*filter(str.isascii, TYPES), *UNSUPPORTED, *([] if is_hfst else MATHEMATICAL)], key=len, reverse=True
-    )
+    # What may rightly follow a dot: the rest of a known operator, or a suffix and then another dot, as in A.i.r
+    known_after_dot = r"[oOxPp]\.|-[ul]\.|m>\.|<m\.|[irufl12](?:\.[iruflxoOPp#12]|\.\])"
     kinds = {
-        "SPACE": r"(?:\s|[#!][^\n]*)+",
-        "FUNCTION": rf"(?:_[A-Za-z]+|{name})\((?![-<>@]+\))",
+        "SPACE": r"(?:\s|[#!][^\n]*)+",  # with comments
+        "FUNCTION": rf"(?:_[A-Za-z]+|{name})\((?![-<>@]+\))",  # F( but not a(->)
         "NAME": rf"{name}|\?",
         "BRACED": r"\{[^}]+\}",
         "QUOTED": r'"[^"]+"',
         "FILE": r'@(?:bin|txt|stxt|re|pl)?"[^"\n]+"',
-        "POWER": r"\^[ \t]*(?:\{ *\d+ *, *\d+ *\}|\d+,\d+|[<>]?[ \t]*\d+)",
+        "POWER": r"\^[ \t]*(?:\{ *\d+ *, *\d+ *\}|\d+,\d+|[<>]?[ \t]*\d+)",  # ^{2,3} ^2,3 ^<2 ^>2 ^2
         "WEIGHT": r"::[ \t]*[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?",
         "CENTER": "_+",
-        "_OPEN_DOTTED": r"\[\.(?!#\.)",
-        "STRANGE": r"\.(?![oOxPp]\.|-[ul]\.|m>\.|<m\.|[iruf l12](?:\.[iruflxoOPp#12]|\.\]))[A-Za-z<>-]{1,4}\.",
-        "OPERATOR": "|".join(map(re.escape, listed)),
-        "OTHER": ".",
+        "_OPEN_DOTTED": r"\[\.(?!#\.)",  # [. but not [.#.
+        "UNKNOWN_OPERATOR": rf"\.(?!{known_after_dot})[A-Za-z<>-]{{1,4}}\.",
+        "OPERATOR": "|".join(map(re.escape, operators)),
+        "STRAY": ".",
     }
     return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()), re.DOTALL)
 
 
-def read_regex(source: Source, start: int, is_hfst: bool, closer: str = ";") -> tuple[Node, int]:
-    """The expression from `start` on, and the offset after its closer. With no closer, a `;` or the end will do."""
-    tokens: list[Token] = []
-    end = start
-    for match in _pattern(is_hfst).finditer(source.text, start):
-        kind, text, offset = match.lastgroup or "", match[0], match.start()
-        if kind == "SPACE":
-            continue
-        if text == (closer or ";"):
-            return _parsed(tokens, source, offset), match.end()
-        if kind == "NAME" and tokens and source.starts_line(offset) and STATEMENT.match(source.text, offset):
-            break
-        if kind == "OPERATOR" and text not in UNSUPPORTED:
-            text = MATHEMATICAL.get(text, text)
-            kind = TYPES[text]
-        elif kind == "FUNCTION" and text == "?(":
-            tokens.append(Token("NAME", "?", offset))
-            kind, text = "_OPEN_PARENTHESIS", "("
-        elif kind in ("OPERATOR", "STRANGE", "OTHER"):
-            raise GrammarError(_complaint(source.text[offset : offset + 80], text, closer), source.place(offset))
-        tokens.append(Token(kind, text, offset))
-        end = match.end()
-    else:
-        if not closer:
-            return _parsed(tokens, source, end), len(source.text)
-    runaway = next((token for token in tokens if token.type in ("QUOTED", "BRACED") and "\n" in token), None)
-    if runaway is not None:
-        raise GrammarError(
-            f"this {runaway[0]} isn't closed on its line. As a symbol it is %{runaway[0]}.",
-            source.place(runaway.start_pos or 0),
-        )
-    raise GrammarError(f"the expression doesn't end. Add a {closer or ';'} here.", source.place(end))
+def _starts_statement(source: Source, offset: int) -> bool:
+    return source.starts_line(offset) and STATEMENT.match(source.text, offset) is not None
+
+
+def _tokens_of(match: re.Match[str], source: Source, closer: str) -> list[Token]:
+    """Return the token for a match of the token pattern, or raise an error if there can be none. `?(` gives two."""
+    kind = match.lastgroup or ""
+    text = match[0]
+    offset = match.start()
+    if kind == "OPERATOR" and text not in UNSUPPORTED:
+        operator = MATHEMATICAL_SIGNS.get(text, text)
+        return [Token(OPERATOR_TYPES[operator], operator, offset)]
+    if kind in ("OPERATOR", "UNKNOWN_OPERATOR", "STRAY"):
+        raise GrammarError(_problem_with(match, closer), source.place(offset))
+    if kind == "FUNCTION" and text == "?(":  # any symbol, and then an optional part
+        return [Token("NAME", "?", offset), Token("_OPEN_PARENTHESIS", "(", offset)]
+    return [Token(kind, text, offset)]
 
 
 def _parsed(tokens: list[Token], source: Source, end: int) -> Node:
     return parse(Path(__file__).with_name("syntax.lark"), tokens, source, end, HINTS)
 
 
-def _complaint(ahead: str, text: str, closer: str) -> str:
+def _unended_error(tokens: list[Token], source: Source, end: int, closer: str) -> GrammarError:
+    """Return the error for an expression with no closer. It blames a quote or brace that may have swallowed it."""
+    for token in tokens:
+        if token.type in ("QUOTED", "BRACED") and "\n" in token:
+            opener = token[0]
+            problem = f"this {opener} isn't closed on its line. As a symbol it is %{opener}."
+            return GrammarError(problem, source.place(offset_of(token)))
+    return GrammarError(f"the expression doesn't end. Add a {closer or ';'} here.", source.place(end))
+
+
+def _problem_with(match: re.Match[str], closer: str) -> str:
+    """Say what is wrong with text that is no token, and what to write instead."""
+    text = match[0]
     if text in UNSUPPORTED:
         return f"{UNSUPPORTED[text]} isn't supported."
     if len(text) > 1:
         return f"the operator {text} isn't supported."
-    if text in LOGICAL:
+    if text in LOGICAL_SIGNS:
         return f"first-order logic ({text}) isn't supported. As a symbol it is %{text}."
-    if flag := re.match(r"@[A-Z]\.[^@\s]+@", ahead):
+    if flag := UNQUOTED_FLAG.match(match.string, match.start(), match.start() + MAX_FLAG_LENGTH):
         return f'a flag needs quotes in a regular expression. Write "{flag[0]}".'
     if text == ";":
         return f"the expression must end with {closer} before the ;."
-    if text in '{"':
+    if text in ("{", '"'):
         return f"this {text} is empty or left open. As a symbol it is %{text}."
     shown = text if text.isprintable() else ascii(text)
     return f'{shown} is no operator here. As a symbol it is %{shown} or "{shown}".'

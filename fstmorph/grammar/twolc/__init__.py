@@ -1,4 +1,11 @@
-"""Two-level rules (Koskenniemi 1983), as hfst-twolc reads them and hfst-compose-intersect applies them."""
+"""Two-level rules (Koskenniemi 1983), as hfst-twolc reads them and hfst-compose-intersect applies them.
+
+A word is a string of pairs, each of a lexical symbol and its spelling: `t r y:i 0:e s`. Only the pairs that the
+file names are feasible. Each rule allows some strings of them, and a word must be allowed by all the rules at once.
+
+`scanner` and `reading` give the file's pairs and rules, `constraints` turns each rule into the language that it
+allows, and `application` spells a lexicon by those languages.
+"""
 
 from pathlib import Path
 
@@ -12,8 +19,9 @@ from fstmorph.runtime.errors import GrammarError, Place
 
 
 def compose_twolc(compilation: Compilation, lexicon: Net, path: Path) -> Net:
-    """The lexicon, with its lower side spelled as all the rules at once allow."""
-    source, place = compilation.read(path), Place(str(path))
+    """Return the lexicon with its lower side spelled as all the rules in the file allow."""
+    source = compilation.read(path)
+    place = Place(str(path))
     compilation.announce("the rules", place)
     try:
         rules = RuleFile(compilation, source, read_twolc(source))

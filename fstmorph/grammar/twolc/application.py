@@ -1,73 +1,112 @@
-"""Intersecting composition: the lexicon meets the rules in batches, since all of them at once may be huge."""
+"""Intersecting composition: the lexicon meets the rules in batches, since all of them at once may be huge.
 
-from collections.abc import Iterator, Mapping, Sequence
+While the rules apply, each arc has two pairs. Its input is the number of a pair of the lexicon, such as `+Pl:s`,
+and its output is the label of a feasible pair that may spell it, such as `s:z`. The rules are languages over
+those outputs. At the end, the arc gets the upper side of the first pair and the lower side of the second: `+Pl:z`.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pywrapfst
 
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL
+from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, Pair, Side
 from fstmorph.grammar.calculus.net import Net, graph, machine, optimized, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.twolc.reading import EDGE, OTHER, Pair
+from fstmorph.grammar.twolc.reading import EDGE_PAIR, UNNAMED_PAIR
 from fstmorph.runtime.errors import Place
+from fstmorph.runtime.kernels import Ints
 
-BATCH_STATES = 300
+# These three are judgements.
+MAX_BATCH_STATES = 300  # rules are intersected with each other while the result has no more states
+MAX_STATE_PRODUCT = 20 * MAX_BATCH_STATES  # an intersection that could have more states isn't even tried
+MAX_SHOWN_SYMBOLS = 20  # in a warning
+
+NOT_SYMBOLS = frozenset({EPS, BOUNDARY, IDENTITY_LABEL})
+UNCHANGED = -1  # in place of a spelling, where the lexicon's symbol stays
 
 
 def apply_rules(
     compilation: Compilation, lexicon: Net, pairs: Mapping[Pair, int], allowed: Sequence[Net], place: Place
 ) -> Net:
-    """While the rules apply, an arc's input numbers the lexicon's own pair, and its output is a pair of the rules."""
-    named = frozenset(label for pair in pairs for label in pair) - {EPS, BOUNDARY, IDENTITY_LABEL}
+    """Return the lexicon with its lower side spelled in every way that is in all the `allowed` languages.
+
+    `pairs` has the label of each feasible pair in those languages, and `place` is that of the rules' file.
+    """
+    named = frozenset(symbol for pair in pairs for symbol in pair) - NOT_SYMBOLS
     lexicon = lexicon.widened(named)
     edge = string([EPS], [BOUNDARY])
     arcs = concat(edge, lexicon, edge).arcs
-    own, numbers = np.unique(np.stack([arcs.inputs, arcs.outputs], 1), axis=0, return_inverse=True)
-    lexical = set(own[:, 1].tolist()) - {EPS}
-    flags = lexical.intersection(compilation.labels.flags) - named  # the rules look past them
-    others = lexical - named - flags - {BOUNDARY}
-    _warn_of_blocked(compilation, lexical & named - {upper for upper, _ in pairs}, place)
-    spelling = [
-        *((0, upper, label, 0) for (upper, _), label in pairs.items() if upper not in (EPS, BOUNDARY, IDENTITY_LABEL)),
-        *((0, symbol, pairs[OTHER], 0) for symbol in others),
-        *((0, flag, EPS, 0) for flag in flags),
-        *((0, EPS, label, 0) for (upper, _), label in pairs.items() if upper == EPS),
-    ]
-    inside_edges = [(1, read, written, 1) for _, read, written, _ in spelling]
-    spell = graph([(0, BOUNDARY, pairs[EDGE], 1), *inside_edges, (1, BOUNDARY, pairs[EDGE], 2)], [2])
-    fst = pywrapfst.compose(machine(relabeled(arcs, numbers.ravel() + 1, arcs.outputs)).arcsort("olabel"), spell)
+    lexicon_pairs, pair_indexes = np.unique(np.stack([arcs.inputs, arcs.outputs], axis=1), axis=0, return_inverse=True)
+    lexical_symbols = set(lexicon_pairs[:, Side.LOWER].tolist()) - {EPS, BOUNDARY}
+    _warn_of_unreadable(compilation, (lexical_symbols & named) - {pair.upper for pair in pairs}, place)
+
+    # Number 0 must stay epsilon, for the arcs that the rules insert.
+    numbered_pairs = np.vstack([[EPS, EPS], lexicon_pairs])
+    numbered_lexicon = machine(relabeled(arcs, pair_indexes.ravel() + 1, arcs.outputs))
+    speller = _speller(pairs, lexical_symbols - named, compilation.labels.flags)
+    fst = pywrapfst.compose(numbered_lexicon.arcsort("olabel"), speller)
     for batch in _batches(allowed):
         compilation.announce("the composition of the rules with the lexicon", place)
         fst = optimized(pywrapfst.compose(fst.arcsort("olabel"), batch.fst))
+    return lexicon.like(machine(_decoded(from_fst(fst), numbered_pairs, pairs)))
 
-    arcs = Net(fst).arcs
-    uppers, kept = np.vstack([[EPS, EPS], own])[arcs.inputs].T
-    surface = {label: lower for pair, label in pairs.items() if pair != OTHER for lower in pair[1:]} | {
-        pairs[EDGE]: EPS
-    }
-    written, inverse = np.unique(arcs.outputs, return_inverse=True)
-    lowers = np.array([surface.get(label, -1) for label in written.tolist()], np.int32)[inverse]
-    return lexicon.like(machine(relabeled(arcs, uppers, np.where(lowers < 0, kept, lowers))))
+
+def _speller(pairs: Mapping[Pair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:
+    """Return the machine that maps a lexical string, between its edges, to every string of feasible pairs for it.
+
+    `unnamed_symbols` is those of the lexicon that the rules don't name. The rules look past the flags among them.
+    """
+    before, inside, after = range(3)  # the states
+    arcs = [(before, BOUNDARY, pairs[EDGE_PAIR], inside), (inside, BOUNDARY, pairs[EDGE_PAIR], after)]
+    for pair, label in pairs.items():
+        if pair.upper not in (BOUNDARY, IDENTITY_LABEL):
+            arcs.append((inside, pair.upper, label, inside))
+    for symbol in unnamed_symbols:
+        arcs.append((inside, symbol, EPS if symbol in flags else pairs[UNNAMED_PAIR], inside))
+    return graph(arcs, finals=[after])
+
+
+def _decoded(arcs: Arcs, lexicon_pairs: Ints, pairs: Mapping[Pair, int]) -> Arcs:
+    """Give each arc the upper side of its pair of the lexicon, and the lower side of its feasible pair."""
+    spelling_of = {label: pair.lower for pair, label in pairs.items() if pair != UNNAMED_PAIR}
+    spelling_of[pairs[EDGE_PAIR]] = EPS
+    labels, label_indexes = np.unique(arcs.outputs, return_inverse=True)
+    spellings = np.array([spelling_of.get(label, UNCHANGED) for label in labels.tolist()], np.int32)[label_indexes]
+    uppers, lexical_symbols = lexicon_pairs[arcs.inputs].T
+    return relabeled(arcs, uppers, np.where(spellings == UNCHANGED, lexical_symbols, spellings))
 
 
 def _batches(allowed: Sequence[Net]) -> Iterator[Net]:
-    batch: Net | None = None
-    for net in allowed:
-        if batch is not None and batch.fst.num_states() * net.fst.num_states() <= 20 * BATCH_STATES:
-            both = intersect(batch, net)
-            if both.fst.num_states() <= BATCH_STATES:
-                batch = both
-                continue
-        if batch is not None:
+    """Yield the languages, with neighbours intersected for as long as the result stays small."""
+    if not allowed:
+        return
+    batch = allowed[0]
+    for language in allowed[1:]:
+        both = _small_intersection(batch, language)
+        if both is None:
             yield batch
-        batch = net
-    if batch is not None:
-        yield batch
+            batch = language
+        else:
+            batch = both
+    yield batch
 
 
-def _warn_of_blocked(compilation: Compilation, symbols: set[int], place: Place) -> None:
-    if names := sorted(map(compilation.labels.name, symbols)):
-        shown = " ".join(names[:20])
+def _small_intersection(first: Net, second: Net) -> Net | None:
+    """Return the intersection, or None if it is too large for a batch, or likely to be."""
+    if first.fst.num_states() * second.fst.num_states() > MAX_STATE_PRODUCT:
+        return None
+    both = intersect(first, second)
+    return both if both.fst.num_states() <= MAX_BATCH_STATES else None
+
+
+def _warn_of_unreadable(compilation: Compilation, symbols: Collection[int], place: Place) -> None:
+    """Warn of symbols of the lexicon that the rules name, but that no feasible pair has on its upper side."""
+    if symbols:
+        names = sorted(map(compilation.labels.name, symbols))
+        shown = " ".join(names[:MAX_SHOWN_SYMBOLS])
         problem = f"the lexicon uses symbols that these rules only ever write, so their words are lost: {shown}."
         compilation.warn(f"{problem} Add them to the Alphabet.", place)
