@@ -1,77 +1,157 @@
-"""Reading Penn brackets: any number of trees in a file, each on any number of lines."""
+"""Reading Penn brackets: any number of trees in a file, each on any number of lines.
+
+By default a tree is cleaned as is usual before parsing. `( (S (NP-SBJ (-NONE- *)) (VP=2 (VB go))) )` is read as
+`(ROOT (S (VP (VB go))))`: the empty element goes, the NP that held nothing else goes with it, and the VP loses its
+index.
+"""
 
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS, MAX_TREE_DEPTH
 from fstmorph.trees.tree import Tree, unescaped
 
+# An opening bracket with its label, if it has one; a closing bracket; or a word.
 TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
+# What follows the category in a label: the `-SBJ-1` of NP-SBJ-1, and the `=2` of VP=2.
 FUNCTION_TAGS = re.compile(r"(?<=[^-=])[-=].*")
-ROOT, EMPTY = "ROOT", "-NONE-"
+# The label that we give to an outer bracket that has none.
+ROOT = "ROOT"
+# The labels of a node that only wraps a whole sentence.
 WRAPPERS = (ROOT, "TOP")
-COMMENTS = ("#", "*x*", "%", ";;")
+# The tag of an empty element, such as a trace.
+EMPTY_ELEMENT = "-NONE-"
+# Between trees, a line that starts with one of these is a comment.
+COMMENT_MARKS = ("#", "*x*", "%", ";;")
+# A safety bound on a tree's nodes and words together: four for each word of the longest sentence.
+MAX_TREE_SIZE = 4 * MAX_SENTENCE_WORDS
 
 
 def read_trees(source: Source, *, keep_all: bool = False, encoding: str = DEFAULT_ENCODING) -> Iterator[Tree]:
-    """Function tags, as in NP-SBJ-1, and empty elements are dropped, unless `keep_all`."""
+    """Read the trees of a file of Penn brackets, one at a time.
+
+    Args:
+        source: A path or an open file.
+        keep_all: Keep function tags, as in NP-SBJ-1, and empty elements. By default both are dropped.
+        encoding: The file's encoding.
+
+    Raises:
+        InputError: The brackets are malformed, or a tree is too deep or too large. The message names the line.
+    """
     return (tree for tree, _ in placed_trees(read_lines(source, encoding), name_of(source), keep_all))
 
 
 def parse_tree(text: str, *, keep_all: bool = False) -> Tree:
-    if len(trees := list(read_trees(io.StringIO(text), keep_all=keep_all))) != 1:
+    """Read one tree from a string of Penn brackets.
+
+    Args:
+        text: The tree, such as `(S (NP (NN cats)) (VP (VB sleep)))`.
+        keep_all: Keep function tags and empty elements. By default both are dropped.
+
+    Raises:
+        InputError: The brackets are malformed, or hold no tree or several.
+    """
+    trees = list(read_trees(io.StringIO(text), keep_all=keep_all))
+    if len(trees) != 1:
         raise InputError(f"expected one tree, but found {len(trees)}. For several, use read_trees.")
     return trees[0]
 
 
 def placed_trees(lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False) -> Iterator[tuple[Tree, Place]]:
-    """With the line that each starts on. An outer bracket with no label is ROOT."""
-    stack, start, size = list[tuple[str, list[Tree | str]]](), Place(name), 0
-    for number, line in lines:
-        if not stack and line.lstrip().startswith(COMMENTS):
+    """Yield each tree of the numbered `lines`, with the place where it starts in the file called `name`."""
+    builder = _TreeBuilder(name, keep_all)
+    for line_number, line in lines:
+        if not builder.open_nodes and line.lstrip().startswith(COMMENT_MARKS):
             continue
         for match in TOKEN.finditer(line):
             token = match[0]
             if token[0] == "(":
-                label = token[1:].lstrip()
-                if stack and (not label or (label in WRAPPERS and not match.start())):
-                    raise _unclosed(start, f"a new tree starts on line {number}")
-                start, size = (start, size + 1) if stack else (Place(name, number), 0)
-                stack.append((label or ROOT, []))
-                if len(stack) > MAX_TREE_DEPTH:
-                    raise InputError(f"the tree is nested over {MAX_TREE_DEPTH} deep. Check its brackets.", start)
-            elif not stack:
-                problem = "this bracket closes nothing" if token == ")" else f"{shorten(token)} is outside any tree"
-                place = Place(name, number, match.start() + 1, line)
-                raise InputError(f"{problem}. A tree is written as (S (NP (NN cats)) (VP (VB sleep))).", place)
+                builder.open_node(token[1:].lstrip(), line_number, starts_line=match.start() == 0)
+            elif not builder.open_nodes:
+                raise _outside_any_tree(token, Place(name, line_number, match.start() + 1, line))
             elif token != ")":
-                stack[-1][1].append(unescaped(token))
-                size += 1
-            elif tree := _closed(*stack.pop(), keep_all, Place(name, number)):
-                if stack:
-                    stack[-1][1].append(tree)
-                else:
-                    yield tree, start
-            elif stack:
-                stack[-1][1].append("")
-            if size > 4 * MAX_SENTENCE_WORDS:
-                raise InputError(f"the tree has over {4 * MAX_SENTENCE_WORDS:,} nodes. Check its brackets.", start)
-    if stack:
-        raise _unclosed(start, "the file ends")
+                builder.add_word(unescaped(token))
+            elif finished_tree := builder.close_node(line_number):
+                yield finished_tree, builder.start
+    if builder.open_nodes:
+        raise _still_open(builder.start, "the file ends")
 
 
-def _closed(label: str, children: list[Tree | str], keep_all: bool, place: Place) -> Tree | None:
-    """An empty string among the children stands for one that was dropped."""
-    if not children:
-        raise InputError(f"the node {shorten(label)} has nothing in it. Give it a word, or delete it.", place)
-    if keep_all:
-        return Tree(label, tuple(children))
-    kept = tuple(filter(None, children))
-    return Tree(label if label[0] == "-" else FUNCTION_TAGS.sub("", label), kept) if kept and label != EMPTY else None
+@dataclass(slots=True)
+class _OpenNode:
+    """A node whose closing bracket is still to come."""
+
+    label: str
+    children: list[Tree | str]
+    has_dropped_child: bool = False
 
 
-def _unclosed(start: Place, reason: str) -> InputError:
-    return InputError(f"this tree is still open when {reason}. Close its brackets.", start)
+class _TreeBuilder:
+    """Builds one tree after another from brackets and words."""
+
+    def __init__(self, file_name: str, keep_all: bool) -> None:
+        self._file_name = file_name
+        self._keep_all = keep_all
+        self._size = 0  # the nodes and words below the current tree's root
+        self.start = Place(file_name)  # of the current tree
+        self.open_nodes: list[_OpenNode] = []  # from the root down
+
+    def open_node(self, label: str, line_number: int, starts_line: bool) -> None:
+        if self.open_nodes:
+            looks_like_root = not label or (starts_line and label in WRAPPERS)
+            if looks_like_root:
+                raise _still_open(self.start, f"a new tree starts on line {line_number}")
+            if len(self.open_nodes) >= MAX_TREE_DEPTH:
+                raise InputError(f"the tree is nested over {MAX_TREE_DEPTH} deep. Check its brackets.", self.start)
+            self._grow()
+        else:
+            self.start = Place(self._file_name, line_number)
+            self._size = 0
+        self.open_nodes.append(_OpenNode(label or ROOT, []))
+
+    def add_word(self, word: str) -> None:
+        self._grow()
+        self.open_nodes[-1].children.append(word)
+
+    def close_node(self, line_number: int) -> Tree | None:
+        """Close the innermost open node. If it is the root, and is not dropped, return the finished tree."""
+        node = self.open_nodes.pop()
+        if not node.children and not node.has_dropped_child:
+            problem = f"the node {shorten(node.label)} has nothing in it. Give it a word, or delete it."
+            raise InputError(problem, Place(self._file_name, line_number))
+        tree = Tree(node.label, tuple(node.children)) if self._keep_all else _cleaned(node)
+        if not self.open_nodes:
+            return tree
+        parent = self.open_nodes[-1]
+        if tree is None:
+            parent.has_dropped_child = True
+        else:
+            parent.children.append(tree)
+        return None
+
+    def _grow(self) -> None:
+        self._size += 1
+        if self._size > MAX_TREE_SIZE:
+            raise InputError(f"the tree has over {MAX_TREE_SIZE:,} nodes. Check its brackets.", self.start)
+
+
+def _cleaned(node: _OpenNode) -> Tree | None:
+    """Return the node without function tags, or None if it is an empty element or held nothing but such."""
+    if node.label == EMPTY_ELEMENT or not node.children:
+        return None
+    # The hyphens of a label such as -LRB- belong to its name.
+    label = node.label if node.label.startswith("-") else FUNCTION_TAGS.sub("", node.label)
+    return Tree(label, tuple(node.children))
+
+
+def _outside_any_tree(token: str, place: Place) -> InputError:
+    problem = "this bracket closes nothing" if token == ")" else f"{shorten(token)} is outside any tree"
+    return InputError(f"{problem}. A tree is written as (S (NP (NN cats)) (VP (VB sleep))).", place)
+
+
+def _still_open(start: Place, event: str) -> InputError:
+    return InputError(f"this tree is still open when {event}. Close its brackets.", start)

@@ -1,21 +1,28 @@
-"""Sums and searches over a tree automaton's rules."""
+"""A tree automaton's rules and runs, and the walks over its states that sums and searches share.
 
-import heapq
+Read from the root down, the rules are a grammar: `Rule("s", "S", ("np", "vp"))` lets the state `s` become a node S
+over a tree of the state `np` and one of `vp`. So a state leads to the children of its rules, and may lead back to
+itself.
+"""
+
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import count
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from fstmorph.runtime.errors import InputError
 from fstmorph.trees.tree import Tree
-
-NEWTON_STEPS, MOST_CYCLIC_STATES, CONVERGED = 200, 3000, 1e-13
 
 
 class Rule(NamedTuple):
+    """A rule of a tree automaton, which gives a node a state from its label and its children's states.
+
+    Attributes:
+        state: The state that the node gets. Any hashable value can be a state.
+        label: The node's label. A rule with no children reads a word, and then this is the word.
+        children: The states that the node's children must have, from left to right.
+        weight: The factor that the rule adds to a run's weight.
+    """
+
     state: Hashable
     label: str
     children: tuple[Hashable, ...] = ()
@@ -23,7 +30,13 @@ class Rule(NamedTuple):
 
 
 class Derivation(NamedTuple):
-    """`rules` has one for each node and word, each before its children's."""
+    """One run of a tree automaton: a tree, and the rules that accept it.
+
+    Attributes:
+        tree: The tree, or a lone word.
+        log_weight: The natural logarithm of `weight`.
+        rules: A rule for each node and word, each before its children's.
+    """
 
     tree: Tree | str
     log_weight: float
@@ -31,155 +44,85 @@ class Derivation(NamedTuple):
 
     @property
     def weight(self) -> float:
+        """The product of the rules' weights and the final weight of the root's state."""
         return math.exp(self.log_weight)
 
 
-def by_state(rules: Sequence[Rule]) -> defaultdict[Hashable, list[Rule]]:
-    grouped = defaultdict(list)
+def group_by_state(rules: Iterable[Rule]) -> dict[Hashable, list[Rule]]:
+    """Return the rules of each state that has some, in their given order."""
+    rules_by_state = defaultdict(list)
     for rule in rules:
-        grouped[rule.state].append(rule)
-    return grouped
+        rules_by_state[rule.state].append(rule)
+    return dict(rules_by_state)
 
 
-def useful(rules: Sequence[Rule], finals: Mapping[Hashable, float]) -> list[Rule]:
-    """Those whose children all have a tree, and whose state a final one can have below it."""
-    waiting, users = [len(set(rule.children)) for rule in rules], defaultdict(list)
+def useful_rules(rules: Sequence[Rule], final_states: Iterable[Hashable]) -> list[Rule]:
+    """Return the rules that some accepted tree uses: the productive ones that a final state leads to."""
+    unreached = group_by_state(_productive_rules(rules))
+    useful = []
+    queue = list(final_states)
+    for state in queue:
+        for rule in unreached.pop(state, ()):
+            useful.append(rule)
+            queue.extend(rule.children)
+    return useful
+
+
+def _productive_rules(rules: Sequence[Rule]) -> list[Rule]:
+    """Return the rules whose children's states all have a tree, found from the words up."""
+    missing_counts = []  # for each rule, how many of its children's states are not yet known to have a tree
+    waiting_rules = defaultdict(list)  # for each such state, the numbers of the rules that have it as a child
     for number, rule in enumerate(rules):
-        for child in set(rule.children):
-            users[child].append(number)
-    productive = [rule.state for rule in rules if not rule.children]
-    for state in productive:
-        for number in users.pop(state, ()):
-            waiting[number] -= 1
-            productive += [rules[number].state] * (not waiting[number])
-    below, reached, kept = (
-        by_state([rule for rule, left in zip(rules, waiting, strict=True) if not left]),
-        [*finals],
-        [],
-    )
-    for state in reached:
-        kept += (own := below.pop(state, []))
-        reached += [child for rule in own for child in rule.children]
-    return kept
+        child_states = set(rule.children)
+        missing_counts.append(len(child_states))
+        for child in child_states:
+            waiting_rules[child].append(number)
+
+    queue = [rule.state for rule in rules if not rule.children]
+    for state in queue:
+        for number in waiting_rules.pop(state, ()):
+            missing_counts[number] -= 1
+            if missing_counts[number] == 0:
+                queue.append(rules[number].state)
+    return [rule for rule, missing in zip(rules, missing_counts, strict=True) if missing == 0]
 
 
-def _components(rules: Mapping[Hashable, list[Rule]]) -> Iterator[list[Hashable]]:
-    """The groups of states that lead to each other, each after those below it (Tarjan 1972)."""
-    stack, lowest = list[Hashable](), dict[Hashable, float]()
-    visits: list[tuple[Any, int, Iterator[Hashable]]] = [(None, -1, iter(rules))]
-    while visits:
-        state, depth, children = visits[-1]
-        for child in children:
-            if child not in lowest:
-                lowest[child] = len(stack)
-                visits.append((child, len(stack), (own for rule in rules[child] for own in rule.children)))
-                stack.append(child)
-                break
-            if depth >= 0:
-                lowest[state] = min(lowest[state], lowest[child])
-        else:
-            visits.pop()
-            if depth >= 0 and lowest[state] == depth:
-                yield stack[depth:]
-                lowest |= dict.fromkeys(stack[depth:], math.inf)
-                del stack[depth:]
-            elif depth >= 0:
-                lowest[visits[-1][0]] = min(lowest[visits[-1][0]], lowest[state])
+def components_bottom_up(rules_by_state: Mapping[Hashable, list[Rule]]) -> Iterator[list[Hashable]]:
+    """Yield the groups of states that lead to each other, each after the groups below it.
 
-
-def inside(rules: Sequence[Rule]) -> dict[Hashable, float]:
-    """Each state's sum over its trees, for useful rules."""
-    grouped, weights = by_state(rules), dict[Hashable, float]()
-    for states in _components(grouped):
-        own = [rule for state in states for rule in grouped[state]]
-        if all(child in weights for rule in own for child in rule.children):
-            weights[states[0]] = sum(rule.weight * math.prod(weights[child] for child in rule.children) for rule in own)
-        else:
-            weights |= _least_solution(states, own, weights)
-    return weights
-
-
-def _least_solution(
-    states: list[Hashable], rules: list[Rule], known: Mapping[Hashable, float]
-) -> dict[Hashable, float]:
-    """By Newton's method from 0, which rises to it if it is finite (Etessami and Yannakakis 2009)."""
-    if len(states) > MOST_CYCLIC_STATES:
-        raise InputError(f"over {MOST_CYCLIC_STATES:,} states lead to each other. Intersect with a sentence first.")
-    numbers, values = {state: number for number, state in enumerate(states)}, dict.fromkeys(states, 0.0)
-    for _ in range(NEWTON_STEPS):
-        gaps, slopes = -np.array([*values.values()]), np.eye(len(states))
-        for rule in rules:
-            factors = [values[child] if child in values else known[child] for child in rule.children]
-            gaps[numbers[rule.state]] += rule.weight * math.prod(factors)
-            for at, child in enumerate(rule.children):
-                if child in numbers:
-                    slopes[numbers[rule.state], numbers[child]] -= rule.weight * math.prod(
-                        factors[:at] + factors[at + 1 :]
-                    )
-        if (np.abs(gaps) <= CONVERGED * np.array([*values.values()])).all():
-            return values
-        if not np.isfinite(gaps).all() or not np.linalg.slogdet(slopes)[0]:
-            break
-        steps = np.linalg.solve(slopes, gaps)
-        if steps.min() < -1e-6 * np.abs(steps).max():
-            break
-        values = dict(zip(states, (steps + [*values.values()]).tolist(), strict=True))  # noqa: RUF005
-    return dict.fromkeys(states, math.inf)
-
-
-def _best_rules(grouped: Mapping[Hashable, list[Rule]]) -> dict[Hashable, tuple[float, Rule]]:
-    found: dict[Hashable, tuple[float, Rule]] = {}
-    for states in _components(grouped):
-        for _ in range(len(states) + 2):
-            is_settled = True
-            for rule in (rule for state in states for rule in grouped[state] if found.keys() >= set(rule.children)):
-                score = math.log(rule.weight) + sum(found[child][0] for child in rule.children)
-                if rule.state not in found or score > found[rule.state][0] + CONVERGED:
-                    found[rule.state], is_settled = (score, rule), False
-            if is_settled:
-                break
-        else:
-            raise InputError(
-                "a cycle of rules makes trees ever heavier, so none is best. Give it a weight of 1 or less."
-            )
-    return found
-
-
-def best(rules: Sequence[Rule], finals: Mapping[Hashable, float], most: int) -> list[Derivation]:
-    """A* from the root down, for useful rules. A partial run is scored by its best completion, so none is a dead end.
-
-    Its rules so far and its open states are linked lists. Of equal ones the newest goes on, which is the best rule's.
+    These are the strongly connected components, by Tarjan 1972. A state on no cycle is a group by itself. Every
+    child's state must have rules, as it does among useful rules.
     """
-    grouped, tick = by_state(rules), count(0, -1)
-    bests, found = _best_rules(grouped), list[Derivation]()
-    agenda: list[Any] = [
-        (-math.log(weight) - bests[state][0], next(tick), None, (state, None))
-        for state, weight in finals.items()
-        if state in bests
-    ]
-    heapq.heapify(agenda)
-    while agenda and len(found) < most:
-        cost, _, taken, open_states = heapq.heappop(agenda)
-        if open_states is None:
-            found.append(_derivation(taken, -cost))
-            continue
-        state, later = open_states
-        score, best_rule = bests[state]
-        for rule in sorted(grouped[state], key=lambda rule: rule is best_rule):
-            loss = score - math.log(rule.weight) - sum(bests[child][0] for child in rule.children)
-            following = later
-            for child in reversed(rule.children):
-                following = child, following
-            heapq.heappush(
-                agenda, (cost + max(0.0, loss) * (rule is not best_rule), next(tick), (rule, taken), following)
-            )
-    return found
+    unfinished: list[Hashable] = []  # the states that have been entered, but not yet yielded
+    # For each entered state, the lowest position in `unfinished` that it is known to lead to; infinite once yielded.
+    lowest: dict[Hashable, float] = {}
+    # The search keeps its own stack, as a chain of states can be deeper than Python's recursion allows.
+    path: list[tuple[Hashable, int, Iterator[Hashable]]] = []
 
+    def enter(state: Hashable) -> None:
+        position = len(unfinished)
+        unfinished.append(state)
+        lowest[state] = position
+        children = (child for rule in rules_by_state[state] for child in rule.children)
+        path.append((state, position, children))
 
-def _derivation(taken: Any, log_weight: float) -> Derivation:
-    rules, trees = [], list[Tree | str]()
-    while taken:
-        rule, taken = taken
-        rules.append(rule)
-        trees.append(Tree(rule.label, tuple(trees.pop() for _ in rule.children)) if rule.children else rule.label)
-    return Derivation(trees[0], log_weight, tuple(reversed(rules)))
+    for root in rules_by_state:
+        if root not in lowest:
+            enter(root)
+        while path:
+            state, position, remaining_children = path[-1]
+            for child in remaining_children:
+                if child not in lowest:
+                    enter(child)
+                    break
+                lowest[state] = min(lowest[state], lowest[child])
+            else:  # all its children have been searched
+                path.pop()
+                if lowest[state] == position:
+                    component = unfinished[position:]
+                    del unfinished[position:]
+                    lowest.update(dict.fromkeys(component, math.inf))
+                    yield component
+                else:
+                    parent, _, _ = path[-1]
+                    lowest[parent] = min(lowest[parent], lowest[state])

@@ -1,7 +1,7 @@
-"""Whole files for the tree commands."""
+"""The tree commands' work on whole files: transforming many trees, writing a rule file, and pairing two texts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +16,7 @@ from fstmorph.trees.transducers.transducer import TreeTransducer
 from fstmorph.trees.transforming import Transformed, transform
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.translation.extraction import minimal_rules
+from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import written
 
 
@@ -30,43 +31,90 @@ def transformed(
     as_trees: bool,
     nbest: int | None,
 ) -> int:
-    """Returns how many trees fit no rule. Each of those is written as it came, after a star."""
-    state, model, missed = transducer.checked(state), load(inflector), 0
-    texts = ((line, Place(name, number)) for number, line in lines if line.strip())
-    trees = ((parser.parse(parser.words(*own)).tree, own[1]) for own in texts) if parser else placed_trees(lines, name)
+    """Write what the transducer makes of each tree of a file, and return how many trees fit no rule.
+
+    A tree that fits no rule is written as it came, after a star.
+
+    Args:
+        transducer: The rules.
+        state: The state to start in, or None for the first rule's.
+        lines: The file's numbered lines: Penn brackets, or with a `parser` a sentence on each line.
+        name: The file's name, for errors.
+        parser: Parses the lines, if they are text.
+        inflector: The folder of the model that gives lemmas and forms, or None for the bundled one.
+        output: Where to write.
+        as_trees: Write trees with their slots, and not text.
+        nbest: List up to so many outputs for each tree, each after its weight, and end the list with a blank line.
+    """
+    state = transducer.start_state(state)
+    model = load(inflector)
+    trees = _parse_lines(parser, lines, name) if parser else placed_trees(lines, name)
+    unmatched_count = 0
     for tree, place in trees:
         try:
-            found = transform(transducer, tree, state, model=model, count=nbest or 1)
+            results = transform(transducer, tree, state, model=model, count=nbest or 1)
         except InputError as error:
             raise type(error)(error.problem, place) from None
-        missed += not found
-        for own in found or [Transformed(next(written([tree.words()], [False], None)), tree, 0.0)]:
-            output.write(
-                f"{own.weight:.4g}\t" * bool(nbest) + "* " * (not found) + f"{own.tree if as_trees else own.text}\n"
-            )
-        output.write("\n" * bool(nbest))
-    return missed
+        star = ""
+        if not results:
+            unmatched_count += 1
+            star = "* "
+            results = [_unchanged(tree)]
+        for result in results:
+            weight_column = f"{result.weight:.4g}\t" if nbest else ""
+            output.write(f"{weight_column}{star}{result.tree if as_trees else result.text}\n")
+        if nbest:
+            output.write("\n")
+    return unmatched_count
+
+
+def _parse_lines(parser: Parser, lines: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[Tree, Place]]:
+    """Yield the tree and the place of each line that is not blank."""
+    for line_number, line in lines:
+        if line.strip():
+            place = Place(name, line_number)
+            yield parser.parse(parser.words(line, place)).tree, place
+
+
+def _unchanged(tree: Tree) -> Transformed:
+    """Return a tree that no rule fits as its own output, of weight 0."""
+    [text] = written([tree.words()], capitals=[False], model=None)
+    return Transformed(text, tree, 0.0)
 
 
 def write_rules(pairs: Sequence[Pair], path: Path) -> None:
-    """Each rule's weight is its share among those with its left side."""
-    counts, totals = Counter(rule for pair in pairs for rule in minimal_rules(pair)), Counter[Node]()
-    for rule, count in counts.items():
-        totals[rule.left] += count
+    """Write the pairs' minimal rules as a transducer's rule file, the commonest first.
+
+    A rule's weight is its share of the occurrences of all rules with its left side.
+    """
+    rule_counts = Counter(rule for pair in pairs for rule in minimal_rules(pair))
+    left_side_counts: Counter[Node] = Counter()
+    for rule, count in rule_counts.items():
+        left_side_counts[rule.left] += count
     with writing(path) as output:
-        output.writelines(
-            f"{rule._replace(weight=count / totals[rule.left])}\n" for rule, count in counts.most_common()
-        )
+        for rule, count in rule_counts.most_common():
+            weighted_rule = rule._replace(weight=count / left_side_counts[rule.left])
+            output.write(f"{weighted_rule}\n")
 
 
 def line_pairs(first: Path, second: Path, encoding: str) -> list[tuple[str, str]]:
-    """Blank lines that end a file are left aside."""
-    sides = ([line.strip() for _, line in read_lines(own, encoding)] for own in (first, second))
-    pairs = list(zip_longest(*sides))
-    for number, (one, other) in enumerate(pairs, 1):
-        if None in (one, other) and (one or other):
-            problem = f"{first if other else second} ends before this line. Give files of one length."
-            raise InputError(problem, Place(str(second if other else first), number))
-    if not any(one and other for one, other in pairs):
+    """Return the stripped lines of two parallel files, in pairs. The longer file may go on only with blank lines.
+
+    Raises:
+        InputError: One file has text after the other has ended, or no pair has text on both sides.
+    """
+    first_lines = [line.strip() for _, line in read_lines(first, encoding)]
+    second_lines = [line.strip() for _, line in read_lines(second, encoding)]
+    for line_number, (first_line, second_line) in enumerate(zip_longest(first_lines, second_lines), 1):
+        if first_line is None and second_line:
+            raise _ends_early(first, Place(str(second), line_number))
+        if second_line is None and first_line:
+            raise _ends_early(second, Place(str(first), line_number))
+    pairs = list(zip(first_lines, second_lines, strict=False))
+    if not any(first_line and second_line for first_line, second_line in pairs):
         raise InputError("there is no line of text.", Place(str(first)))
-    return [(one, other) for one, other in pairs if one is not None and other is not None]
+    return pairs
+
+
+def _ends_early(shorter_file: Path, unpaired_line: Place) -> InputError:
+    return InputError(f"{shorter_file} ends before this line. Give files of one length.", unpaired_line)

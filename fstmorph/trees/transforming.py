@@ -1,4 +1,9 @@
-"""A transducer over parses, with a model of morphology to give the lemmas and to fill the slots."""
+"""Rewriting a parsed sentence with a tree transducer, and inflecting what comes out.
+
+A model of morphology gives the words' lemmas, which rules can match, and fills the slots that rules write. A rule for
+questions may turn the tree of `He sleeps.` into one with slots for `do` and `sleep`, and the model then writes
+`Does he sleep?`
+"""
 
 from typing import NamedTuple
 
@@ -11,7 +16,13 @@ from fstmorph.trees.writing import written
 
 
 class Transformed(NamedTuple):
-    """The tree still has its slots, and the text has their forms."""
+    """One output of `transform`.
+
+    Attributes:
+        text: The output as a sentence, with its slots inflected.
+        tree: The output as the rules wrote it, with its slots. It may be a lone word.
+        weight: The product of the rules' weights.
+    """
 
     text: str
     tree: Tree | str
@@ -21,14 +32,44 @@ class Transformed(NamedTuple):
 def transform(
     transducer: TreeTransducer, tree: Tree, state: str | None = None, *, model: Model | None = None, count: int = 1
 ) -> list[Transformed]:
-    """Up to `count` outputs, best first. A capital that only starts the sentence stays at its start."""
-    model, words = model or load(), tree.words()
-    analyzed = model.analyze(Sentence(tuple(map(Word, words))))
+    """Apply a transducer to a tree, and inflect its best outputs.
+
+    A capital that only starts the sentence stays at its start, wherever the rules move the first word.
+
+    Args:
+        transducer: The rules.
+        tree: The parsed sentence.
+        state: The state to start in. By default it is the first rule's.
+        model: Gives the lemmas and fills the slots. By default it is the bundled model.
+        count: The most outputs to return.
+
+    Returns:
+        The outputs, best first. There are none if no rule fits the tree.
+
+    Raises:
+        GrammarError: No rule has that state.
+        InputError: The rules take too many steps on the tree, or `count` is out of range.
+    """
+    model = model or load()
+    words = tree.words()
+    analyzed = model.analyze(Sentence(tuple(Word(word) for word in words)))
+
     first = first_word(analyzed)
-    has_capital, lowered = words[first][0].isupper(), model.morphology.alphabet.lower(words[first])
+    has_capital = words[first][0].isupper()
+    lowered = model.morphology.alphabet.lower(words[first])
+    # A name has a capital in its lemma too, and an acronym has more than one. Both keep theirs.
     if has_capital and analyzed.words[first].lemma.islower() and words[first][1:] == lowered[1:]:
-        tree = tree.with_words([*words[:first], lowered, *words[first + 1 :]])
-    found = transducer.apply(tree, state, [word.lemma for word in analyzed]).nbest(count)
-    sentences = [own.tree.words() if isinstance(own.tree, Tree) else [own.tree] for own in found]
-    texts = written(sentences, [has_capital] * len(found), model)
-    return [Transformed(text, own.tree, own.weight) for text, own in zip(texts, found, strict=True)]
+        words[first] = lowered
+        tree = tree.with_words(words)
+
+    derivations = transducer.apply(tree, state, [word.lemma for word in analyzed]).nbest(count)
+    sentences = [_words_of(derivation.tree) for derivation in derivations]
+    texts = written(sentences, [has_capital] * len(sentences), model)
+    return [
+        Transformed(text, derivation.tree, derivation.weight)
+        for text, derivation in zip(texts, derivations, strict=True)
+    ]
+
+
+def _words_of(output: Tree | str) -> list[str]:
+    return output.words() if isinstance(output, Tree) else [output]
