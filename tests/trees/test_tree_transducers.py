@@ -4,14 +4,17 @@ import itertools
 import math
 import random
 from collections import Counter
+from typing import NamedTuple
 
 import pytest
 
 from fstmorph import GrammarError, InputError
 from fstmorph.trees import Tree, TreeTransducer, parse_tree, transform
+from fstmorph.trees.transducers.rules import Node, TreeRule
 from tests.support.paths import GRAMMARS
+from tests.support.seeds import seeds
 
-ENGLISH = GRAMMARS / "trees" / "english.rules"
+ENGLISH_RULES = GRAMMARS / "trees" / "english.rules"
 RULES = """
 # Copying, deleting, two levels at once, and two states.
 p (S $a $b) -> (S q.$b p.$a) @ 0.5
@@ -25,68 +28,79 @@ q (A $w) -> (B $w "(") @ 0.7
 """
 
 
-def outputs(state, tree):
-    """`RULES`, by their definition."""
+class Output(NamedTuple):
+    tree: Tree | str
+    weight: float
+
+
+def outputs_in_p(tree):
+    """List what the state p of `RULES` makes of a tree, straight from the rules' definition."""
     if tree.is_tag:
-        return (
-            [(Tree("B", (*tree.children, "(")), 0.7)]
-            if state == "q"
-            else [(tree, 1), *[("y", 0.1)] * (tree.children == ("x",))]
-        )
-    first, second = tree.children
-    if state == "q":
-        return [(own, 0.3 * weight) for own, weight in outputs("p", second)]
-    ways = [
-        ("S", 0.5, outputs("q", second), outputs("p", first)),
-        ("T", 0.25, outputs("p", first), outputs("p", first)),
-    ]
-    ways += [] if first.is_tag else [("U", 2, outputs("q", second), [(first.children[1], 1)])]
+        outputs = [Output(tree, 1)]
+        if tree.children == ("x",):
+            outputs.append(Output("y", 0.1))
+        return outputs
+    left, right = tree.children
+    outputs = binary_nodes("S", 0.5, outputs_in_q(right), outputs_in_p(left))
+    outputs += binary_nodes("T", 0.25, outputs_in_p(left), outputs_in_p(left))
+    if not left.is_tag:
+        outputs += binary_nodes("U", 2, outputs_in_q(right), [Output(left.children[1], 1)])
+    return outputs
+
+
+def outputs_in_q(tree):
+    if tree.is_tag:
+        return [Output(Tree("B", (*tree.children, "(")), 0.7)]
+    _, right = tree.children
+    return [Output(output.tree, 0.3 * output.weight) for output in outputs_in_p(right)]
+
+
+def binary_nodes(label, rule_weight, left_outputs, right_outputs):
+    """Return a node over each pair of a left and a right output."""
     return [
-        (Tree(label, (a, b)), weight * x * y)
-        for label, weight, *sides in ways
-        for (a, x), (b, y) in itertools.product(*sides)
+        Output(Tree(label, (left.tree, right.tree)), rule_weight * left.weight * right.weight)
+        for left, right in itertools.product(left_outputs, right_outputs)
     ]
 
 
-def random_tree(choose, size):
-    cut = choose.randint(1, size - 1) if size > 1 else 0
-    return (
-        Tree("S", (random_tree(choose, cut), random_tree(choose, size - cut)))
-        if cut
-        else Tree("A", (choose.choice("xz"),))
-    )
+def random_binary_tree(rng, word_count):
+    if word_count == 1:
+        return Tree("A", (rng.choice("xz"),))
+    left_count = rng.randint(1, word_count - 1)
+    return Tree("S", (random_binary_tree(rng, left_count), random_binary_tree(rng, word_count - left_count)))
 
 
-@pytest.mark.parametrize("seed", range(15))
+@seeds(15)
 def test_application_equals_enumeration(seed):
-    tree, totals = random_tree(random.Random(seed), 1 + seed % 3), Counter()
-    expected, forest = outputs("p", tree), TreeTransducer.parse(RULES).apply(tree)
-    for own, weight in expected:
-        totals[own] += weight
-    assert forest.inside() == pytest.approx(totals.total())
-    assert {own: forest.weight(own) for own in totals} == pytest.approx(totals)
-    assert [own.weight for own in forest.nbest(1000)] == pytest.approx(
-        sorted((own for _, own in expected), reverse=True)
-    )
+    tree = random_binary_tree(random.Random(seed), word_count=1 + seed % 3)
+    outputs = outputs_in_p(tree)
+    weights_by_tree = Counter()
+    for output in outputs:
+        weights_by_tree[output.tree] += output.weight
+
+    forest = TreeTransducer.parse(RULES).apply(tree)
+    assert forest.inside() == pytest.approx(weights_by_tree.total())
+    assert {output.tree: forest.weight(output.tree) for output in outputs} == pytest.approx(weights_by_tree)
+    heaviest_first = sorted((output.weight for output in outputs), reverse=True)
+    assert [derivation.weight for derivation in forest.nbest(1000)] == pytest.approx(heaviest_first)
 
 
 def test_a_run_of_sisters_matches_in_every_way_and_may_vanish():
     transducer = TreeTransducer.parse(
         "q (S $a* $b:B|C $c*) -> (S (X $c) r.$b $a)\nr (B $w) -> $w $w\nr (C $w) -> @ 0.5"
     )
-    found = transducer.apply(parse_tree("(S (A a) (B b) (C c))")).nbest(9)
-    assert [(str(own.tree), own.weight) for own in found] == [("(S (X (C c)) b b (A a))", 1), ("(S (A a) (B b))", 0.5)]
+    derivations = transducer.apply(parse_tree("(S (A a) (B b) (C c))")).nbest(9)
+    assert [(str(derivation.tree), derivation.weight) for derivation in derivations] == [
+        ("(S (X (C c)) b b (A a))", 1),
+        ("(S (A a) (B b))", 0.5),
+    ]
 
 
 def test_any_word_is_written_so_that_it_reads_back():
     words = ["->", "@", "#", "$x", "q.$x", "{a}", '"', "a|b", "(", "\\", "$", "a\\b", '"a"', "$5"]
-    rule = TreeTransducer.parse("q (S a) -> a").rules[0]
-    transducer = TreeTransducer(
-        rule._replace(left=rule.left._replace(labels=(own,), children=(own,)), right=(own,)) for own in words
-    )
-    assert TreeTransducer.parse(str(transducer)).rules == transducer.rules
-    for text in (RULES, ENGLISH.read_text("utf-8")):
-        assert TreeTransducer.parse(str(TreeTransducer.parse(text))).rules == TreeTransducer.parse(text).rules
+    of_awkward_words = TreeTransducer(TreeRule("q", Node((word,), (word,)), (word,)) for word in words)
+    for transducer in (of_awkward_words, TreeTransducer.parse(RULES), TreeTransducer.read(ENGLISH_RULES)):
+        assert TreeTransducer.parse(str(transducer)).rules == transducer.rules
 
 
 @pytest.mark.parametrize(
@@ -118,8 +132,8 @@ def test_too_many_matches_are_refused():
         transducer.apply(Tree("S", ("a",) * 150))
 
 
-def clause(subject, phrase):
-    return parse_tree(f"(ROOT (S (NP {subject}) (VP {phrase}) (. .)))")
+def clause(subject, predicate):
+    return parse_tree(f"(ROOT (S (NP {subject}) (VP {predicate}) (. .)))")
 
 
 @pytest.mark.parametrize(
@@ -157,14 +171,21 @@ def clause(subject, phrase):
     ],
 )
 def test_english_clauses_are_transformed_and_inflected(english, tree, texts):
-    rules = TreeTransducer.read(ENGLISH)
-    found = (transform(rules, tree, state, model=english) for state in ("negative", "question", "passive"))
-    assert [own[0].text if own else None for own in found] == texts
+    transducer = TreeTransducer.read(ENGLISH_RULES)
+    for state, expected_text in zip(("negative", "question", "passive"), texts, strict=True):
+        results = transform(transducer, tree, state, model=english)
+        best_text = results[0].text if results else None
+        assert best_text == expected_text
 
 
 def test_the_command_marks_a_tree_that_no_rule_fits_and_keeps_braces_as_text(run):
     trees = f"(NP (NN {{cat}}))\n{clause('(PRP He)', '(VBZ sleeps)')}"
-    result = run("trees", "transform", ENGLISH, "--state", "question", stdin=trees)
+    result = run("trees", "transform", ENGLISH_RULES, "--state", "question", stdin=trees)
     assert result.out == "* {cat}\nDoes he sleep?\n"
     assert "no rule fit 1 of the trees" in result.err
-    assert math.isclose(float(run("trees", "transform", ENGLISH, "--nbest", 1, stdin=trees).out.split()[3]), 0.1)
+
+    listing = run("trees", "transform", ENGLISH_RULES, "--nbest", 1, stdin=trees).out
+    unmatched_line, _, negated_line, _ = listing.splitlines()
+    assert unmatched_line == "0\t* {cat}"
+    weight, _ = negated_line.split("\t")
+    assert math.isclose(float(weight), 0.1)
