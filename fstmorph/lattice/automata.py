@@ -1,161 +1,218 @@
-"""What a lattice can be multiplied by: a text, a feature that several words share, and a user's FST."""
+"""What a lattice can be multiplied by: a text, a feature that several words share, and a user's FST.
+
+Each class is a `product.Automaton`.
+"""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from fstmorph.fst.openfst import Fst, import_pynini, plain_name
-from fstmorph.lattice.paths import Automaton
+from fstmorph.lattice.product import Automaton
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
 
-Subset = tuple[tuple[int, float], ...]  # states of the FST, each with its cost beyond the best one's
-DEAD = (None, -math.inf)
+Subset = tuple[tuple[int, float], ...]  # states of an FST, each with its cost beyond the best one's
+DEAD_END = (None, -math.inf)  # the step that ends a path
+
+EPSILON = 0
+NO_LABEL = -1  # for a word that the FST can't read
+BACK_OFF = "#0"  # Kaldi's symbol for the arc to a shorter n-gram
+COST_DECIMALS = 7  # subsets whose costs differ only by rounding must be one state; about a 32-bit weight's precision
+LEAST_COST_CHANGE = 1e-9  # a tolerance: the sum around an epsilon cycle has converged once it gains less
+MAX_VISITS_PER_STATE = 1000  # a safety bound, past which an epsilon cycle is taken not to converge
 
 
 @dataclass(frozen=True, slots=True)
-class Spelling:
-    """Reads a text in pieces. A state is an offset in it."""
+class ExactText:
+    """Accepts one text, read in pieces. A state is an offset in it."""
 
     text: str
     start: Hashable = 0
 
     def step(self, state: int, position: int, token: str) -> tuple[Hashable, float]:
-        return (state + len(token), 0.0) if self.text.startswith(token, state) else DEAD
+        if not self.text.startswith(token, state):
+            return DEAD_END
+        return state + len(token), 0.0
 
     def final(self, state: int) -> float:
         return 0.0 if state == len(self.text) else -math.inf
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
-    """Reads a word's values of one feature. A state is the values that all tied words so far have."""
+class SharedValue:
+    """Accepts a path if the words at these positions have a value in common. A token is a word's set of values.
+
+    A state is the values that all tied words so far have. It is None before the first of them, and again after the
+    last, so that the nodes there aren't split.
+    """
 
     positions: Collection[int]
     start: Hashable = None
 
-    def step(self, state: Any, position: int, token: Any) -> tuple[Hashable, float]:
+    def step(self, state: frozenset[str] | None, position: int, token: frozenset[str]) -> tuple[Hashable, float]:
         if position not in self.positions:
             return state, 0.0
         shared = token if state is None else state & token
-        return (None if position == max(self.positions) else shared, 0.0) if shared else DEAD
+        if not shared:
+            return DEAD_END
+        if position == max(self.positions):
+            return None, 0.0
+        return shared, 0.0
 
-    def final(self, state: Any) -> float:
+    def final(self, state: frozenset[str] | None) -> float:
         return 0.0
 
 
-class Writing:
-    """Reads forms, and feeds the text that they make to an automaton of text. A word that may contract is held back."""
+class TextWriter:
+    """Reads forms, and feeds the text that they make, spaces and all, to an automaton that reads text.
 
-    def __init__(self, inner: Automaton, sentence: Sentence, contractions: Contractions) -> None:
-        self._inner, self._sentence, self._contractions = inner, sentence, contractions
-        self._places = contractions.places(sentence)
-        self._written = {
-            at: "" if at < own.stop - 1 else own.form
-            for own in sentence.multiword_tokens
-            for at in range(own.start, own.stop)
-        }
-        self.start = inner.start, ""
+    A word that may contract with the next is held back for a step, so that `di` and `il` are fed as `del`.
+    A state is the reader's state and the word held back, which is empty if there is none.
+    """
+
+    def __init__(self, reader: Automaton, sentence: Sentence, contractions: Contractions) -> None:
+        self._reader = reader
+        self._sentence = sentence
+        self._contractions = contractions
+        self._contraction_starts = contractions.places(sentence)
+        # A multiword token is written whole at its last word.
+        self._fixed_forms: dict[int, str] = {}
+        for token in sentence.multiword_tokens:
+            for position in range(token.start, token.stop):
+                self._fixed_forms[position] = token.form if position == token.stop - 1 else ""
+        self.start = reader.start, ""
 
     def step(self, state: tuple[Hashable, str], position: int, form: str) -> tuple[Hashable, float]:
-        (inner, held), form = state, self._written.get(position, form)
-        token = held and self._contractions.token(held, form)
-        waits = not token and position in self._places and self._contractions.may_start(form)
-        text = self._sentence.space_before * (position == 0) + (held + " ") * bool(held and not token)
-        if form and not waits:
-            text += (token or form) + self._sentence.words[position].space_after
-        after, score = self._inner.step(inner, position, normalize(text))
-        return (after, form * waits), score
+        reader_state, held_form = state
+        form = self._fixed_forms.get(position, form)
+        contraction = self._contractions.token(held_form, form) if held_form else None
+        must_wait = not contraction and position in self._contraction_starts and self._contractions.may_start(form)
+
+        text = self._sentence.space_before if position == 0 else ""
+        if held_form and not contraction:
+            text += held_form + " "
+        if form and not must_wait:
+            text += (contraction or form) + self._sentence.words[position].space_after
+        reader_state, score = self._reader.step(reader_state, position, normalize(text))
+        return (reader_state, form if must_wait else ""), score
 
     def final(self, state: tuple[Hashable, str]) -> float:
-        return self._inner.final(state[0])
+        reader_state, _ = state
+        return self._reader.final(reader_state)
 
 
-class Weighing:
-    """An FST's input side, determinized as the lattice needs it. It reads words if it has symbols, else the text.
+class DeterminizedFst:
+    """An FST's input side, determinized as far as the lattice needs. It reads words if it has symbols, else text.
 
-    A sentence costs what the FST says: the least over its paths, or with log arcs their sum.
+    A sentence costs what the FST says: the least over its paths, or with log arcs their sum. Its score is that cost
+    times minus `scale`. A state is a `Subset`.
     """
 
     def __init__(self, fst: Fst, scale: float, token_type: str) -> None:
         pynini = import_pynini()
         if not hasattr(fst, "arc_type") or token_type not in ("byte", "utf8"):
             raise InputError("intersect takes a pynini.Fst, with a token_type of byte or utf8.")
-        table = fst.input_symbols()
-        self._words = None if table is None else {normalize(plain_name(name)): label for label, name in table if label}
+        symbols = fst.input_symbols()
+        self.reads_words = symbols is not None
+        self._word_labels: dict[str, int] = {}
+        if self.reads_words:
+            self._word_labels = {normalize(plain_name(name)): label for label, name in symbols if label != EPSILON}
         self._fst = pynini.Fst.from_pywrapfst(fst).project("input")
-        if self._words and "#0" in self._words:  # Kaldi's label for backing off
-            self._fst.relabel_pairs(*[[(self._words.pop("#0"), 0)]] * 2)
-        self._add: Any = min if fst.arc_type() == "standard" else lambda a, b: -np.logaddexp(-a, -b)
-        self._scale, self._token_type = scale, token_type
-        self._arcs = cache(self._read_arcs)
-        self._closure = cache(self._find_closure)
-        self.step = cache(self._step)
-        start: Subset = ((self._fst.start(), 0.0),) if self._fst.start() >= 0 else ()
-        self.start = self._past("<s>", self._after(start, None))
+        if BACK_OFF in self._word_labels:
+            to_epsilon = [(self._word_labels.pop(BACK_OFF), EPSILON)]
+            self._fst.relabel_pairs(ipairs=to_epsilon, opairs=to_epsilon)
+        self._combine: Callable[[float, float], float] = min if fst.arc_type() == "standard" else _cost_of_either
+        self._scale = scale
+        self._token_type = token_type
 
-    @property
-    def reads_words(self) -> bool:
-        return self._words is not None
+        # These caches belong to the instance, and go when it does.
+        self._arcs_from = cache(self._read_arcs)
+        self._closure_of = cache(self._find_closure)
+        self.step = cache(self._step)
+
+        start: Subset = ((self._fst.start(), 0.0),) if self._fst.start() >= 0 else ()
+        self.start = self._after_optional("<s>", self._closed(start))
 
     def _step(self, state: Subset, position: int, token: str) -> tuple[Hashable, float]:
-        for label in self._labels(token):
+        for label in self._labels_of(token):
             state = self._after(state, label)
         if not state:
-            return DEAD
+            return DEAD_END
         least = min(cost for _, cost in state)
-        return tuple((own, round(cost - least, 7)) for own, cost in state), -self._scale * least
+        subset = tuple((fst_state, round(cost - least, COST_DECIMALS)) for fst_state, cost in state)
+        return subset, -self._scale * least
 
     def final(self, state: Subset) -> float:
         total = math.inf
-        for own, cost in self._past("</s>", state):
-            total = self._add(total, cost + float(self._fst.final(own)))
+        for fst_state, cost in self._after_optional("</s>", state):
+            total = self._combine(total, cost + float(self._fst.final(fst_state)))
         return -self._scale * total if total < math.inf else -math.inf
 
-    def _labels(self, token: str) -> Sequence[int]:
-        if self._words is None:
-            return list(token.encode() if self._token_type == "byte" else map(ord, token))
-        return [self._words.get(normalize(token), self._words.get("<unk>", self._words.get("<UNK>", -1)))]
+    def _labels_of(self, token: str) -> Sequence[int]:
+        if self.reads_words:
+            for word in (normalize(token), "<unk>", "<UNK>"):
+                if word in self._word_labels:
+                    return [self._word_labels[word]]
+            return [NO_LABEL]
+        if self._token_type == "byte":
+            return list(token.encode())
+        return [ord(character) for character in token]
 
-    def _past(self, mark: str, state: Subset) -> Subset:
-        """An n-gram model may spell the sentence's ends."""
-        return (self._words and mark in self._words and self._after(state, self._words[mark])) or state
+    def _after_optional(self, word: str, subset: Subset) -> Subset:
+        """Read this word if the FST can, and otherwise stay. Some n-gram models spell the sentence's ends."""
+        if word not in self._word_labels:
+            return subset
+        return self._after(subset, self._word_labels[word]) or subset
 
-    def _after(self, state: Subset, label: int | None) -> Subset:
-        moved = (
-            state
-            if label is None
-            else [(to, cost + more) for own, cost in state for to, more in self._arcs(own).get(label, ())]
-        )
-        return self._summed((to, cost + more) for own, cost in moved for to, more in self._closure(own))
+    def _after(self, subset: Subset, label: int) -> Subset:
+        """Return the states that this label leads to, along with any epsilon arcs after it."""
+        reached = []
+        for state, cost in subset:
+            for target, arc_cost in self._arcs_from(state).get(label, ()):
+                reached.append((target, cost + arc_cost))
+        return self._closed(reached)
 
-    def _summed(self, pairs: Iterable[tuple[int, float]]) -> Subset:
+    def _closed(self, reached: Iterable[tuple[int, float]]) -> Subset:
+        """Return these states and all that epsilon arcs lead to from them, each once, in order."""
         totals: dict[int, float] = {}
-        for state, cost in pairs:
-            totals[state] = self._add(totals[state], cost) if state in totals else cost
-        return tuple(sorted(pair for pair in totals.items() if pair[1] < math.inf))
+        for state, cost in reached:
+            for target, epsilon_cost in self._closure_of(state):
+                total = cost + epsilon_cost
+                totals[target] = self._combine(totals[target], total) if target in totals else total
+        return tuple(sorted((state, cost) for state, cost in totals.items() if cost < math.inf))
 
     def _read_arcs(self, state: int) -> dict[int, list[tuple[int, float]]]:
+        """Return, by label, the target and cost of each arc that leaves the state."""
         arcs: dict[int, list[tuple[int, float]]] = {}
         for arc in self._fst.arcs(state):
             arcs.setdefault(arc.ilabel, []).append((arc.nextstate, float(arc.weight)))
         return arcs
 
-    def _find_closure(self, state: int) -> Subset:
-        """The states that epsilon arcs lead to, by Mohri's 2002 shortest-distance algorithm."""
-        totals, pending = {state: 0.0}, {state: 0.0}
-        for _ in range(1000 * self._fst.num_states()):
+    def _find_closure(self, start: int) -> Subset:
+        """Return the states that epsilon arcs lead to, by Mohri's 2002 shortest-distance algorithm."""
+        totals = {start: 0.0}
+        pending = {start: 0.0}  # a queue of states, each with what has reached it since its last visit
+        for _ in range(MAX_VISITS_PER_STATE * self._fst.num_states()):
             if not pending:
                 return tuple(totals.items())
-            own = next(iter(pending))
-            cost = pending.pop(own)
-            for to, more in self._arcs(own).get(0, ()):
-                if (total := self._add(totals.get(to, math.inf), cost + more)) < totals.get(to, math.inf) - 1e-9:
-                    totals[to], pending[to] = total, self._add(pending.get(to, math.inf), cost + more)
+            state = next(iter(pending))
+            cost = pending.pop(state)
+            for target, arc_cost in self._arcs_from(state).get(EPSILON, ()):
+                old_total = totals.get(target, math.inf)
+                new_total = self._combine(old_total, cost + arc_cost)
+                if new_total < old_total - LEAST_COST_CHANGE:
+                    totals[target] = new_total
+                    pending[target] = self._combine(pending.get(target, math.inf), cost + arc_cost)
         raise InputError("the FST has an epsilon cycle whose weight grows without end. Remove it.")
+
+
+def _cost_of_either(first: float, second: float) -> float:
+    """Add the probabilities that two costs stand for, as the log semiring does."""
+    cost: float = -np.logaddexp(-first, -second)
+    return cost

@@ -1,10 +1,14 @@
-"""A lattice's one best answer, in a single kernel: the best path, or the likeliest forms summed over tags.
+"""A lattice's one best answer, in a single call of a kernel: the best path, or the likeliest forms summed over tags.
+
+The two can differ. If `put` has 0.3 as a present and 0.3 as a past, and `puts` has 0.4, then the best path has `puts`
+and the likeliest form is `put`.
 
 The forms are found by branch and bound. A choice for the first slots bounds all its completions, so few are tried.
 """
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,139 +18,274 @@ from fstmorph.lattice.trellis import fill_viterbi
 from fstmorph.runtime.kernels import Floats, Ints, kernel
 
 NO_WEIGHTS: Floats = np.zeros(0)
-Found = tuple[Sequence[int], Sequence[int], Sequence[int], float]
+NODES, ROWS, COLUMNS = range(3)  # the rows of the array, [3, positions], in which a kernel writes a `Route`
 
 
-def best_of(paths: Paths, is_summed: bool) -> Found:
-    """At each word the node, its row there and the column; and the log probability.
+class Route(NamedTuple):
+    """One path, as what it takes at each position. A word that is no slot has column 0."""
 
-    That is NaN if summing meets more choices than the beam of `search` holds, which then has the say.
+    nodes: Sequence[int]
+    rows: Sequence[int]
+    columns: Sequence[int]
+    log_probability: float  # of the path, or of all the paths that it stands for
+
+
+class _Layout(NamedTuple):
+    """Where each position's part of the flat arrays starts."""
+
+    node_starts: Ints
+    edge_starts: Ints  # of the edges to the next position
+    weight_starts: Ints  # of the slot's row-major matrix of p(column | row)
+    widths: Ints  # the number of columns, which is 0 for a word that is no slot
+
+
+def best_path(paths: Paths) -> Route:
+    """Return the single best path, with its probability."""
+    trellis = paths.trellis
+    widths, weights = _flat_slots(paths)
+    route = np.zeros((3, len(widths)), np.int64)
+    log_probability = _fill_best_path(
+        trellis.sizes, trellis.nodes, trellis.edges, widths, weights, trellis.known_log_partition, route
+    )
+    nodes, rows, columns = route.tolist()
+    return Route(nodes, rows, columns, log_probability)
+
+
+def best_forms(paths: Paths) -> Route | None:
+    """Return the best path that takes the likeliest columns, with the probability of all paths that take them.
+
+    Return None if that means trying more choices than the beam of `search` holds. That search then has the say.
     """
-    trellis, weights = paths.trellis, [NO_WEIGHTS]
-    found = np.zeros((3, len(trellis.sizes)), np.int64)
+    trellis = paths.trellis
+    widths, weights = _flat_slots(paths)
+    route = np.zeros((3, len(widths)), np.int64)
+    log_probability = _fill_best_forms(trellis.sizes, trellis.nodes, trellis.edges, widths, weights, route)
+    if math.isnan(log_probability):
+        return None
+    nodes, rows, columns = route.tolist()
+    return Route(nodes, rows, columns, log_probability)
+
+
+def _flat_slots(paths: Paths) -> tuple[Ints, Floats]:
+    """Return each position's number of columns, and all the slots' matrices end to end."""
+    widths = np.zeros(len(paths.trellis.sizes), np.int64)
+    matrices = [NO_WEIGHTS]
     for position, slot in paths.slots.items():
-        found[2, position] = len(slot.forms)
-        weights.append(slot.probabilities)
-    flat, known = np.concatenate(weights, axis=None), trellis.known_log_partition
-    score = _best(trellis.sizes, trellis.nodes, trellis.edges, flat, known, is_summed, found)
-    nodes, rows, columns = found.tolist()
-    return nodes, rows, columns, score
+        widths[position] = len(slot.forms)
+        matrices.append(slot.probabilities)
+    return widths, np.concatenate(matrices, axis=None)
 
 
 @kernel
-def _best(
-    sizes: Ints, nodes: Floats, edges: Floats, weights: Floats, log_partition: float, is_summed: bool, found: Ints
+def _fill_best_path(
+    sizes: Ints, nodes: Floats, edges: Floats, widths: Ints, weights: Floats, log_partition: float, route: Ints
 ) -> float:
-    """The last row of `found` comes with each slot's number of columns."""
+    """Write the best path in `route`, and return its log probability. `log_partition` is NaN if it isn't known."""
     if not len(sizes):
         return 0.0
-    (node_starts, edge_starts, weight_starts), widths = np.zeros((3, len(sizes) + 1), np.int64), found[2].copy()
-    for at in range(len(sizes)):
-        node_starts[at + 1], weight_starts[at + 1] = (
-            node_starts[at] + sizes[at],
-            weight_starts[at] + sizes[at] * widths[at],
-        )
-        edge_starts[at + 1] = edge_starts[at] + (sizes[at] * sizes[at + 1] if at + 1 < len(sizes) else 0)
-    firsts, steps = np.empty(sizes[0]), np.empty(len(edges))
-    if is_summed or math.isnan(log_partition):
-        log_partition = _fill_steps(node_starts, edge_starts, nodes, edges, firsts, steps)
-    score = 0.0
-    if is_summed and len(weights):
-        score = _best_forms(node_starts, edge_starts, weight_starts, widths, firsts, steps, weights, found[2])
-        if math.isnan(score):
-            return score
-    scores, columns = nodes.copy(), np.zeros(len(nodes), np.int64)
-    for at in range(len(sizes)):
-        for row in range(sizes[at] if widths[at] else 0):
-            first, column = weight_starts[at] + row * widths[at], found[2, at] if is_summed else 0
-            for other in range(0 if is_summed else widths[at]):
-                column = other if weights[first + other] > weights[first + column] else column
-            scores[node_starts[at] + row] += math.log(weights[first + column]) if weights[first + column] else -np.inf
-            columns[node_starts[at] + row] = column
-    of_path = fill_viterbi(node_starts, edge_starts, scores, edges, found[0])
-    for at in range(len(sizes)):
-        found[1, at], found[2, at] = found[0, at] - node_starts[at], columns[found[0, at]]
-    return score if is_summed else of_path - log_partition
+    layout = _layout_of(sizes, widths)
+    if math.isnan(log_partition):
+        log_partition = _fill_chain(layout, nodes, edges, np.empty(sizes[0]), np.empty(len(edges)))
+
+    node_columns = np.zeros(len(nodes), np.int64)
+    for position in range(len(sizes)):
+        for row in range(sizes[position]):
+            row_start = layout.weight_starts[position] + row * widths[position]
+            best_column = 0
+            for column in range(widths[position]):
+                if weights[row_start + column] > weights[row_start + best_column]:
+                    best_column = column
+            node_columns[layout.node_starts[position] + row] = best_column
+    return _fill_route(layout, nodes, edges, weights, node_columns, route) - log_partition
 
 
 @kernel
-def _fill_steps(
-    node_starts: Ints, edge_starts: Ints, nodes: Floats, edges: Floats, firsts: Floats, steps: Floats
+def _fill_best_forms(sizes: Ints, nodes: Floats, edges: Floats, widths: Ints, weights: Floats, route: Ints) -> float:
+    """Write the best path through the likeliest columns in `route`, and return their log probability, or NaN."""
+    if not len(sizes):
+        return 0.0
+    layout = _layout_of(sizes, widths)
+    columns = np.zeros(len(sizes), np.int64)
+    log_probability = 0.0
+    if len(weights):
+        firsts = np.empty(sizes[0])
+        steps = np.empty(len(edges))
+        _fill_chain(layout, nodes, edges, firsts, steps)
+        log_probability = _branch_and_bound(layout, firsts, steps, weights, columns)
+        if math.isnan(log_probability):
+            return log_probability
+
+    node_columns = np.zeros(len(nodes), np.int64)
+    for position in range(len(sizes)):
+        for node in range(layout.node_starts[position], layout.node_starts[position + 1]):
+            node_columns[node] = columns[position]
+    _fill_route(layout, nodes, edges, weights, node_columns, route)
+    return log_probability
+
+
+@kernel
+def _layout_of(sizes: Ints, widths: Ints) -> _Layout:
+    """Return the layout. Only other kernels may call this one, since it returns arrays."""
+    node_starts, edge_starts, weight_starts = np.zeros((3, len(sizes) + 1), np.int64)
+    for position in range(len(sizes)):
+        next_size = sizes[position + 1] if position + 1 < len(sizes) else 0
+        node_starts[position + 1] = node_starts[position] + sizes[position]
+        edge_starts[position + 1] = edge_starts[position] + sizes[position] * next_size
+        weight_starts[position + 1] = weight_starts[position] + sizes[position] * widths[position]
+    return _Layout(node_starts, edge_starts, weight_starts, widths)
+
+
+@kernel
+def _fill_route(
+    layout: _Layout, nodes: Floats, edges: Floats, weights: Floats, node_columns: Ints, route: Ints
 ) -> float:
-    """p(first node), and for each edge p(node | the one before). Returns the log of the sum over all paths."""
-    ahead = nodes.copy()
-    for at in range(len(node_starts) - 2, 0, -1):
-        start, width = node_starts[at], node_starts[at + 1] - node_starts[at]
-        for before in range(node_starts[at - 1], start):
-            edge, peak, total = edge_starts[at - 1] + (before - node_starts[at - 1]) * width, -np.inf, 0.0
-            for column in range(width):
-                steps[edge + column] = edges[edge + column] + ahead[start + column]
-                peak = max(peak, steps[edge + column])
-            for column in range(edge, edge + width):
-                steps[column] = math.exp(steps[column] - peak) if peak > -np.inf else 0.0
-                total += steps[column]
-            for column in range(edge, edge + width if total else edge):
-                steps[column] /= total
-            ahead[before] += peak + math.log(total) if total else -np.inf
-    peak = ahead[: len(firsts)].max()
-    firsts[:] = np.exp(ahead[: len(firsts)] - peak)
+    """Write in `route` the best path on which each node takes its column in `node_columns`. Return its score."""
+    node_starts, edge_starts, weight_starts, widths = layout
+    scores = nodes.copy()
+    for position in range(len(widths)):
+        if not widths[position]:
+            continue
+        for node in range(node_starts[position], node_starts[position + 1]):
+            row = node - node_starts[position]
+            weight = weights[weight_starts[position] + row * widths[position] + node_columns[node]]
+            scores[node] += math.log(weight) if weight else -np.inf
+
+    score = fill_viterbi(node_starts, edge_starts, scores, edges, route[NODES])
+    for position in range(len(widths)):
+        node = route[NODES, position]
+        route[ROWS, position] = node - node_starts[position]
+        route[COLUMNS, position] = node_columns[node]
+    return score
+
+
+@kernel
+def _fill_chain(layout: _Layout, nodes: Floats, edges: Floats, firsts: Floats, steps: Floats) -> float:
+    """Turn the trellis into a Markov chain, and return the log of the sum over all its paths.
+
+    `firsts` gets p(node) for the first position, and `steps` gets p(node | the node before) for each edge.
+    """
+    node_starts, edge_starts, _, widths = layout
+    onward = nodes.copy()  # for each node, the log sum over the partial paths that start with it
+    for position in range(len(widths) - 1, 0, -1):
+        start = node_starts[position]
+        size = node_starts[position + 1] - start
+        for before in range(node_starts[position - 1], start):
+            first_edge = edge_starts[position - 1] + (before - node_starts[position - 1]) * size
+            peak = -np.inf
+            for row in range(size):
+                steps[first_edge + row] = edges[first_edge + row] + onward[start + row]
+                peak = max(peak, steps[first_edge + row])
+            total = 0.0
+            for edge in range(first_edge, first_edge + size):
+                steps[edge] = math.exp(steps[edge] - peak) if peak > -np.inf else 0.0
+                total += steps[edge]
+            if total:
+                for edge in range(first_edge, first_edge + size):
+                    steps[edge] /= total
+                onward[before] += peak + math.log(total)
+            else:
+                onward[before] = -np.inf
+
+    peak = onward[: len(firsts)].max()
+    firsts[:] = np.exp(onward[: len(firsts)] - peak)
     total = firsts.sum()
     firsts /= total
     return float(peak + math.log(total))
 
 
 @kernel
-def _best_forms(
-    node_starts: Ints,
-    edge_starts: Ints,
-    weight_starts: Ints,
-    widths: Ints,
-    firsts: Floats,
-    steps: Floats,
-    weights: Floats,
-    best_columns: Ints,
-) -> float:
-    """Depth first, the likeliest form first. `shares` has p(node | forms so far), and `totals` each form's score."""
-    slots = np.flatnonzero(widths)
-    shares, moved = np.zeros(node_starts[-1]), np.zeros(node_starts[-1])
-    totals, chosen, visits = np.empty(len(weights)), np.zeros(len(slots), np.int64), np.zeros(len(slots), np.int64)
-    shares[: len(firsts)] = moved[: len(firsts)] = firsts
-    depth, at, so_far, best = 0, 0, 0.0, -np.inf
+def _branch_and_bound(layout: _Layout, firsts: Floats, steps: Floats, weights: Floats, best_columns: Ints) -> float:
+    """Write the likeliest columns in `best_columns`, by position, and return their log probability.
+
+    The search is depth first, slot by slot, with the likeliest column first. It drops a partial choice that is no
+    likelier than the best whole one. It returns NaN once it has gone on from one slot more than BEAM times.
+    """
+    node_starts, _, weight_starts, widths = layout
+    slot_positions = np.flatnonzero(widths)
+    priors = np.zeros(node_starts[-1])  # p(node | the columns chosen before its position)
+    posteriors = np.zeros(node_starts[-1])  # the same, given the column chosen at its position too
+    for node in range(len(firsts)):
+        priors[node] = firsts[node]
+        posteriors[node] = firsts[node]
+    # From each slot's `weight_starts`, the log probability of the choice so far with each column not yet tried.
+    untried = np.empty(len(weights))
+    chosen = np.zeros(len(slot_positions), np.int64)
+    visits = np.zeros(len(slot_positions), np.int64)
+
+    depth = 0
+    position = 0
+    so_far = 0.0
+    best = -np.inf
     while True:
-        while at < slots[depth]:
-            start, stop, edge = node_starts[at + 1], node_starts[at + 2], edge_starts[at]
-            shares[start:stop] = 0
-            for before in range(node_starts[at], start):
-                for node in range(start, stop):
-                    shares[node] += moved[before] * steps[edge + node - start]
-                edge += stop - start
-            for node in range(start, stop):
-                moved[node] = shares[node]
-            at += 1
-        for column in range(widths[at]):
-            total = 0.0
-            for row in range(node_starts[at + 1] - node_starts[at]):
-                total += shares[node_starts[at] + row] * weights[weight_starts[at] + row * widths[at] + column]
-            totals[weight_starts[at] + column] = so_far + math.log(total) if total else -np.inf
+        _advance(layout, steps, position, slot_positions[depth], priors, posteriors)
+        _score_columns(layout, weights, slot_positions[depth], priors, so_far, untried)
+
+        # Take the best untried column, backing up through the slots until one is worth going on from.
         while True:
-            at = slots[depth]
-            column = chosen[depth] = int(np.argmax(totals[weight_starts[at] : weight_starts[at] + widths[at]]))
-            so_far, totals[weight_starts[at] + column] = totals[weight_starts[at] + column], -np.inf
-            if so_far > best and depth + 1 < len(slots):
-                break
+            position = slot_positions[depth]
+            start = weight_starts[position]
+            column = int(np.argmax(untried[start : start + widths[position]]))
+            chosen[depth] = column
+            so_far = untried[start + column]
+            untried[start + column] = -np.inf
             if so_far > best:
+                if depth + 1 < len(slot_positions):
+                    break
                 best = so_far
-                for slot in range(len(slots)):
-                    best_columns[slots[slot]] = chosen[slot]
-            if (depth := depth - 1) < 0:
+                for slot in range(len(slot_positions)):
+                    best_columns[slot_positions[slot]] = chosen[slot]
+            depth -= 1
+            if depth < 0:
                 return best
+
         visits[depth] += 1
         if visits[depth] > BEAM:
             return np.nan
-        total = 0.0
-        for node in range(node_starts[at], node_starts[at + 1]):
-            moved[node] = shares[node] * weights[weight_starts[at] + (node - node_starts[at]) * widths[at] + column]
-            total += moved[node]
-        for node in range(node_starts[at], node_starts[at + 1]):
-            moved[node] /= total
+        _condition(layout, weights, position, column, priors, posteriors)
         depth += 1
+
+
+@kernel
+def _advance(layout: _Layout, steps: Floats, start: int, stop: int, priors: Floats, posteriors: Floats) -> None:
+    """Carry the `posteriors` at the position `start` along the chain, to give the `priors` up to and at `stop`."""
+    node_starts, edge_starts, _, _ = layout
+    for position in range(start, stop):
+        first = node_starts[position + 1]
+        end = node_starts[position + 2]
+        priors[first:end] = 0
+        edge = edge_starts[position]
+        for before in range(node_starts[position], first):
+            for node in range(first, end):
+                priors[node] += posteriors[before] * steps[edge + node - first]
+            edge += end - first
+        for node in range(first, end):
+            posteriors[node] = priors[node]
+
+
+@kernel
+def _score_columns(
+    layout: _Layout, weights: Floats, position: int, priors: Floats, so_far: float, untried: Floats
+) -> None:
+    """Write in `untried`, for each of a slot's columns, `so_far` plus its log probability summed over the rows."""
+    node_starts, _, weight_starts, widths = layout
+    start = weight_starts[position]
+    for column in range(widths[position]):
+        total = 0.0
+        for row in range(node_starts[position + 1] - node_starts[position]):
+            total += priors[node_starts[position] + row] * weights[start + row * widths[position] + column]
+        untried[start + column] = so_far + math.log(total) if total else -np.inf
+
+
+@kernel
+def _condition(
+    layout: _Layout, weights: Floats, position: int, column: int, priors: Floats, posteriors: Floats
+) -> None:
+    """Write in `posteriors` the probability of each of a slot's nodes, given that the slot takes this column."""
+    node_starts, _, weight_starts, widths = layout
+    total = 0.0
+    for node in range(node_starts[position], node_starts[position + 1]):
+        row = node - node_starts[position]
+        posteriors[node] = priors[node] * weights[weight_starts[position] + row * widths[position] + column]
+        total += posteriors[node]
+    for node in range(node_starts[position], node_starts[position + 1]):
+        posteriors[node] /= total

@@ -1,4 +1,8 @@
-"""The inflection step at one slot: from each of its tags to forms."""
+"""The inflection step at one slot: from each of its tags to forms.
+
+At `{dream}`, the row of the past tense might share its probability between the columns `dreamed` and `dreamt`,
+while the row of the singular noun gives all of it to `dream`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,18 +27,27 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SlotForms:
-    """Each column is a form with its lemma. In a lattice of analyses the lemmas vary, and the form doesn't.
+    """The forms of one slot, as a matrix with a row for each tag and a column for each form with its lemma.
 
-    `nearest` is true if no tag met the slot's constraint, and `unknown` has the features that the model lacks.
+    In a lattice of analyses the lemmas vary, and the form doesn't.
+
+    Attributes:
+        lemmas: Each column's lemma.
+        forms: Each column's form.
+        probabilities: [rows, columns], p(form | lemma, tag). Each row sums to 1.
+        sources: By row and column, what proposed that form for that tag.
+        nearest: Whether no tag met the slot's constraint, so that the nearest ones stand in.
+        unknown: The features of the constraint that the model lacks.
+        is_open: Whether neither a constraint nor a scorer chooses among the forms.
     """
 
     lemmas: tuple[str, ...]
     forms: tuple[str, ...]
-    probabilities: Floats  # [nodes, columns], p(form | lemma, tag); each row sums to 1
+    probabilities: Floats
     sources: Mapping[tuple[int, int], str]
     nearest: bool = False
     unknown: tuple[str, ...] = ()
-    is_open: bool = False  # neither a constraint nor a scorer chooses among the forms
+    is_open: bool = False
 
     def __post_init__(self) -> None:
         self.probabilities.flags.writeable = False
@@ -43,28 +56,31 @@ class SlotForms:
     def collect(
         options: Sequence[Iterable[tuple[str, str, float, str]]], nearest: bool = False, unknown: tuple[str, ...] = ()
     ) -> "SlotForms":
-        """Build a slot from each node's options, each an `Option` or a plain tuple of its fields."""
+        """Build a slot from each row's options, each an `Option` or a plain tuple of its fields."""
         columns: dict[tuple[str, str], int] = {}
-        cells = [
-            (node, columns.setdefault((lemma, form), len(columns)), weight, source)
-            for node, own in enumerate(options)
-            for lemma, form, weight, source in own
-        ]
+        cells = []
+        sources = {}
+        for row, row_options in enumerate(options):
+            for lemma, form, probability, source in row_options:
+                cell = row, columns.setdefault((lemma, form), len(columns))
+                cells.append((cell, probability))
+                sources[cell] = source
         weights = np.zeros((len(options), len(columns)))
-        for node, column, weight, _ in cells:
-            weights[node, column] += weight
-        sources = {(node, column): source for node, column, _, source in cells}
+        for cell, probability in cells:
+            weights[cell] += probability
         lemmas, forms = zip(*columns, strict=True)
         return SlotForms(lemmas, forms, weights / weights.sum(1, keepdims=True), sources, nearest, unknown)
 
     def options(self) -> list[list[Option]]:
+        """Return each row's options, as `collect` takes them."""
         rows: list[list[Option]] = [[] for _ in self.probabilities]
         for (row, column), source in self.sources.items():
             rows[row].append(Option(self.lemmas[column], self.forms[column], self.probabilities[row, column], source))
         return rows
 
     def of_rows(self, rows: Ints, weights: Floats) -> "SlotForms":
-        """For nodes that are copies of these rows, with new weights for their forms."""
-        cells = zip(*(side.tolist() for side in np.nonzero(weights)), strict=True)
-        sources = {(new, column): self.sources[int(rows[new]), column] for new, column in cells}
+        """Return a slot whose rows are copies of these, with new `weights` [len(rows), columns] for their forms."""
+        sources = {}
+        for new_row, column in np.argwhere(weights).tolist():
+            sources[new_row, column] = self.sources[int(rows[new_row]), column]
         return replace(self, probabilities=weights / weights.sum(1, keepdims=True), sources=sources)

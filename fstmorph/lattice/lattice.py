@@ -1,8 +1,7 @@
 """The distribution over a sentence's tags and forms: p(forms, tags) = p(tags) · Π p(form | lemma, tag)."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,14 +10,14 @@ import numpy as np
 
 from fstmorph.fst import dot
 from fstmorph.fst.openfst import Fst
-from fstmorph.lattice import decoding, picture, stages, tables
-from fstmorph.lattice.automata import Agreement, Spelling, Weighing, Writing
-from fstmorph.lattice.best import best_of
+from fstmorph.lattice import decoding, picture, product, stages, tables
+from fstmorph.lattice.automata import DeterminizedFst, ExactText, SharedValue, TextWriter
+from fstmorph.lattice.best import best_path
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.runtime.errors import ConstraintError, InputError, shorten
 from fstmorph.runtime.files import PathLike
-from fstmorph.runtime.kernels import Bools
+from fstmorph.runtime.kernels import Bools, Floats
 from fstmorph.runtime.limits import MAX_NBEST, MAX_SAMPLED_WORDS
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import features_of
@@ -27,26 +26,36 @@ from fstmorph.text.tags import Tag
 if TYPE_CHECKING:
     import pandas as pd
 
+# These are judgements of what fits on a line or two.
+REPR_CHARACTERS = 60  # of the sentence
+WORDS_IN_ERROR = 5  # the words that an error names
+CHOICES_IN_ERROR = 4  # the choices that it lists for each
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lattice(Paths):
-    """Immutable: what narrows it gives a new one, with probabilities that sum to 1 again.
+    """The whole distribution over a sentence's tags and forms, from `Model.lattice` or `Model.analysis_lattice`.
 
-    A position is a word's index in the sentence, from 0.
+    It is immutable: what narrows it gives a new one, with probabilities that sum to 1 again.
+    A position is a word's index in the sentence, from 0. A path gives every word a tag and every slot a form.
     """
 
     def __repr__(self) -> str:
-        return f"<Lattice {self.sentence.text[:60]!r}: {len(self.trellis)} words, {len(self.tags)} tags>"
+        return f"<Lattice {self.sentence.text[:REPR_CHARACTERS]!r}: {len(self.trellis)} words, {len(self.tags)} tags>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return dot.for_notebook(repr(self), self.to_dot)
 
     def best(self) -> Hypothesis:
-        """The likeliest sentence, or the likeliest analysis."""
+        """Return the likeliest sentence, or the likeliest analysis: the first of `nbest`."""
         return self.nbest(1)[0]
 
     def answer(self) -> Hypothesis:
-        """`best`, unless nothing but the order of a grammar's tags would decide a slot."""
+        """Return `best`, unless a slot's form would be an arbitrary pick.
+
+        Raises:
+            ConstraintError: If nothing but the order of a grammar's tags would decide a slot.
+        """
         for position, slot in self.slots.items():
             if slot.is_open:
                 lemma = self.sentence.words[position].lemma
@@ -58,143 +67,241 @@ class Lattice(Paths):
         return self.best()
 
     def nbest(self, count: int, by: str | None = None) -> list[Hypothesis]:
-        """Up to `count`, best first. They differ in their `text`, or in their slots' lemmas and `tags`.
+        """Return the likeliest distinct answers, best first, each with the probability of all paths that give it.
 
-        Each probability is summed over all the paths that share that.
+        Args:
+            count: The most answers to return.
+            by: What they must differ in: `text`, or `tags` for their slots' lemmas and tags. The default is `tags`
+                for a lattice of analyses, and otherwise `text`.
+
+        Raises:
+            InputError: If `count` is not from 1 to 1,000, or `by` is something else.
         """
         if not 1 <= count <= MAX_NBEST:
             raise InputError(f"cannot list {count} sentences. Ask for 1 to {MAX_NBEST:,}.")
         if by not in (None, "text", "tags"):
             raise InputError(f"cannot list by {by!r}. Choose text or tags.")
-        return (decoding.best_tags if by == "tags" or (not by and self.is_analysis) else decoding.best_texts)(
-            self, count
-        )
+        if by == "tags" or (by is None and self.is_analysis):
+            return decoding.best_tags(self, count)
+        return decoding.best_texts(self, count)
 
     def viterbi(self) -> Hypothesis:
-        """The single best path, with that path's probability."""
+        """Return the single best path, with that path's probability. Unlike `best`, it sums over nothing."""
         return decoding.viterbi(self)
 
     def sample(self, count: int = 1, seed: int | None = None) -> list[Hypothesis]:
-        """Paths drawn independently, each with its own probability. The same seed gives the same ones."""
-        if not 1 <= count * max(1, len(self.trellis)) <= MAX_SAMPLED_WORDS or (seed or 0) < 0:
+        """Draw paths independently, and return each with that path's probability.
+
+        Args:
+            count: How many to draw.
+            seed: A number from 0. The same seed gives the same paths.
+
+        Raises:
+            InputError: If `count` is under 1, the samples would have too many words, or the seed is negative.
+        """
+        word_count = count * max(1, len(self.trellis))
+        if not 1 <= word_count <= MAX_SAMPLED_WORDS or (seed or 0) < 0:
             raise InputError(f"ask for at least 1 sample and at most {MAX_SAMPLED_WORDS:,} words, with a seed from 0.")
         return decoding.samples(self, count, np.random.default_rng(seed))
 
     def probability(self, text: str) -> float:
-        """Of this very text, summed over tags. It is 0 if the lattice can't spell it."""
+        """Return the probability of this very text, summed over tags. It is 0 if the lattice can't spell it."""
         return math.exp(self.log_probability(text))
 
     def log_probability(self, text: str) -> float:
-        if not self.sentence.typed:  # a corpus sentence has a space after its last word too
-            text = text.rstrip() + "".join(word.space_after for word in self.sentence.words[-1:])
+        """Return the natural logarithm of `probability`, or minus infinity if the lattice can't spell the text."""
+        if not self.sentence.typed:
+            text = text.rstrip()
+            if self.sentence.words:  # a corpus sentence has a space after its last word too
+                text += self.sentence.words[-1].space_after
         if not self.sentence.words:
             return 0.0 if text == self.sentence.text else -math.inf
-        spelling = self.times(Writing(Spelling(normalize(text)), self.sentence, self.contractions), _form_of)
-        return -math.inf if spelling is None else min(0.0, spelling.trellis.log_partition - self.trellis.log_partition)
+        automaton = TextWriter(ExactText(normalize(text)), self.sentence, self.contractions)
+        spelling_text = product.times(self, automaton, _form_as_token)
+        if spelling_text is None:
+            return -math.inf
+        return min(0.0, spelling_text.trellis.log_partition - self.trellis.log_partition)
 
     def entropy(self, position: int | None = None) -> float:
-        """In bits: of whole paths, tags and all; or of one slot's form (in an analysis, its lemma and tag)."""
+        """Return how uncertain the lattice is, in bits.
+
+        Args:
+            position: A word, for the entropy of its form, or in a lattice of analyses of its lemma and tag.
+                Without it, the entropy is that of whole paths, tags and all.
+        """
         if position is None:
-            nats = self.trellis.entropy() + sum(_surprise(self.joint(at), self.weights_at(at)) for at in self.slots)
+            form_nats = sum(_mean_surprise(self.joint(slot), self.weights_at(slot)) for slot in self.slots)
+            nats = self.trellis.entropy() + form_nats
         else:
-            choices = tables.choices_at(self, self._checked(position))
-            shares = np.array(
-                [own.probability for own in choices] if self.is_analysis else list(_by_form(choices).values())
-            )
-            nats = _surprise(shares, shares)
+            position = self._checked(position)
+            if self.is_analysis:
+                probabilities = np.array([choice.probability for choice in tables.choices_at(self, position)])
+            else:
+                probabilities = np.array(list(tables.form_probabilities_at(self, position).values()))
+            nats = _mean_surprise(probabilities, probabilities)
         return max(0.0, nats / math.log(2))
 
     def form_probabilities(self) -> dict[int, dict[str, float]]:
-        """For each slot, its forms and their marginal probabilities, best first."""
-        return {position: _by_form(tables.choices_at(self, position)) for position in self.slots}
+        """Return, by each slot's position, its forms and their marginal probabilities, best first."""
+        return {position: tables.form_probabilities_at(self, position) for position in self.slots}
 
     def marginals(self, by: str | None = None) -> "pd.DataFrame":
-        """A row for each slot, form and tag; or summed `by` form, tag, lemma or a feature such as Tense."""
-        return tables.frame(self) if by is None else tables.marginals(self, by)
+        """Return the probability of each choice at each slot.
+
+        Args:
+            by: What to sum by: `form`, `tag`, `lemma`, or a feature such as `Tense`.
+
+        Returns:
+            A DataFrame with the columns position, lemma, form, tag, probability and source. With `by`, it has
+                position, that column and probability.
+
+        Raises:
+            ConstraintError: If no tag has the feature.
+        """
+        return tables.choice_frame(self) if by is None else tables.marginals(self, by)
 
     def explain(self, position: int | None = None) -> "pd.DataFrame":
-        """Each candidate's source, the scorer's share in its probability, and the transducer's."""
-        best = {(own.position, own.lemma, own.form, str(own.tag)) for own in self.viterbi().slots}
-        frame = tables.explanation(self, best)
-        return frame if position is None else frame[frame.position == self._checked(position)].reset_index(drop=True)
+        """Return where each choice came from, and how it got its probability.
+
+        Args:
+            position: The one slot to explain. The default is all of them.
+
+        Returns:
+            The columns of `marginals`, and three more. `p_tag` is the scorer's factor in the probability,
+                `p_given_tag` is the transducer's, and `viterbi` tells whether the best path takes the choice.
+        """
+        frame = tables.explanation(self, self.viterbi().slots)
+        if position is None:
+            return frame
+        return frame[frame.position == self._checked(position)].reset_index(drop=True)
 
     def require(
         self, position: int, constraint: str = "", *, form: str | None = None, lemma: str | None = None
     ) -> "Lattice":
-        """The paths where this word has these features, this form and this lemma."""
-        meeting = self._meeting(position, constraint, form, lemma)
-        return self.keeping({position: meeting}) or self._refuse(
-            [position], f"has no {_described(constraint, form, lemma)}"
-        )
+        """Return the lattice of the paths where a word has all that is given here.
+
+        Args:
+            position: The word's index.
+            constraint: A part of speech or features, written as in a slot: `Tense=Past`.
+            form: The form that the word must have.
+            lemma: The lemma that it must have.
+
+        Raises:
+            ConstraintError: If there is no such word, or no path is left.
+        """
+        narrowed = self.keeping({position: self._matching_cells(position, constraint, form, lemma)})
+        if narrowed is None:
+            raise self._no_path_error([position], f"has no {_described(constraint, form, lemma)}")
+        return narrowed
 
     def forbid(
         self, position: int, constraint: str = "", *, form: str | None = None, lemma: str | None = None
     ) -> "Lattice":
-        """The paths that `require` would drop."""
-        meeting = self._meeting(position, constraint, form, lemma)
-        return self.keeping({position: ~meeting}) or self._refuse(
-            [position], f"has only the {_described(constraint, form, lemma)}"
-        )
+        """Return the lattice of the paths that `require` would drop, given the same arguments.
+
+        Raises:
+            ConstraintError: If there is no such word, or no path is left.
+        """
+        narrowed = self.keeping({position: ~self._matching_cells(position, constraint, form, lemma)})
+        if narrowed is None:
+            raise self._no_path_error([position], f"has only the {_described(constraint, form, lemma)}")
+        return narrowed
 
     def tie(self, feature: str, *positions: int) -> "Lattice":
-        """The paths where these words all have the feature, with one value: `tie("Tense", 1, 4)`."""
-        name, tied = tables.feature_name(self, feature), set(map(self._checked, positions))
+        """Return the lattice of the paths where these words all have a feature, with one value: `tie("Tense", 1, 4)`.
+
+        Raises:
+            InputError: If there are fewer than two positions.
+            ConstraintError: If the feature or a word doesn't exist, or no path is left.
+        """
+        name = tables.feature_name(self, feature)
+        tied = {self._checked(position) for position in positions}
         if len(tied) < 2:
             raise InputError(f"tie needs two words or more. The slots are at {list(self.slots)}.")
-        agreeing = self.times(
-            Agreement(tied), lambda at, tag, _: features_of(tag).get(name, frozenset()) if at in tied else None
-        )
-        return agreeing or self._refuse(sorted(tied), f"can't share a value of {feature}")
+
+        def values_as_token(position: int, tag: Tag, form: str) -> Hashable:
+            return features_of(tag).get(name, frozenset()) if position in tied else None
+
+        narrowed = product.times(self, SharedValue(tied), values_as_token)
+        if narrowed is None:
+            raise self._no_path_error(sorted(tied), f"can't share a value of {feature}")
+        return narrowed
 
     def prune(self, least: float) -> "Lattice":
-        """Without the choices whose marginal probability is under `least`. Those of the best path always stay."""
+        """Return the lattice without the choices whose marginal probability is under `least`.
+
+        Those of the best path always stay.
+
+        Raises:
+            InputError: If `least` is not from 0 to 1.
+        """
         if not 0 <= least <= 1:
             raise InputError(f"cannot prune at {least}. Give a probability, such as 0.01.")
-        allowed, (_, rows, columns, _) = {}, best_of(self, is_summed=False)
-        for position, (row, column) in enumerate(zip(rows, columns, strict=True)):
-            tags, joint = self.tags_at(position), self.joint(position)
-            same_tag = np.unique(list(map(str, tags)), return_inverse=True)[1]  # a node may have been split
-            totals = np.zeros_like(joint)
-            np.add.at(totals, same_tag, joint)
-            totals[same_tag[row], column] = np.inf
-            allowed[position] = totals[same_tag] >= least
+        best = best_path(self)
+        allowed = {}
+        for position in range(len(self.trellis)):
+            # A node may have been split, so the rows that have one tag are summed.
+            _, tag_numbers = np.unique([str(tag) for tag in self.tags_at(position)], return_inverse=True)
+            joint = self.joint(position)
+            totals = np.zeros_like(joint)  # [tags, columns]
+            np.add.at(totals, tag_numbers, joint)
+            totals[tag_numbers[best.rows[position]], best.columns[position]] = np.inf
+            allowed[position] = totals[tag_numbers] >= least
         return self.keeping(allowed) or self
 
     def intersect(self, fst: Fst, scale: float = 1.0, token_type: str = "byte") -> "Lattice":
-        """The paths that a `pynini.Fst` accepts, each times exp(-scale · its cost there).
+        """Return the lattice of the paths that an FST accepts, each times exp(-scale · its cost there).
 
-        An FST with input symbols reads words. One without reads the text, as bytes or with `token_type="utf8"`.
+        Args:
+            fst: A `pynini.Fst`. One with input symbols reads words, and one without reads the text.
+            scale: How much its costs count.
+            token_type: Whether it reads the text by `byte` or by `utf8` character.
+
+        Raises:
+            InputError: If `fst` is no FST or has an epsilon cycle that doesn't converge, or the result is too large.
+            ConstraintError: If no path is left.
         """
-        weighing = Weighing(fst, scale, token_type)
-        accepted = self.times(
-            weighing if weighing.reads_words else Writing(weighing, self.sentence, self.contractions), _form_of
-        )
-        unit = "words" if weighing.reads_words else f"text, as {token_type} labels"
-        return accepted or self._refuse(
-            list(self.slots), f"can't give a sentence that the FST accepts (it reads {unit})"
-        )
+        reader = DeterminizedFst(fst, scale, token_type)
+        if reader.reads_words:
+            unit = "words"
+            narrowed = product.times(self, reader, _form_as_token)
+        else:
+            unit = f"text, as {token_type} labels"
+            narrowed = product.times(self, TextWriter(reader, self.sentence, self.contractions), _form_as_token)
+        if narrowed is None:
+            raise self._no_path_error(list(self.slots), f"can't give a sentence that the FST accepts (it reads {unit})")
+        return narrowed
 
     def tag_fst(self) -> Fst:
-        """The tag lattice, a `pynini.Fst` acceptor of `position:word+TAG` symbols. Costs are -log p(tags)."""
+        """Return the tag lattice, a `pynini.Fst` acceptor of `position:word+TAG` symbols. Costs are -log p(tags)."""
         return stages.tag_lattice(self)
 
     def inflection_fst(self) -> Fst:
-        """The transducer from `tag_fst`'s symbols to forms, or to analyses. Costs are -log p(form | lemma, tag)."""
+        """Return the transducer from `tag_fst`'s symbols to forms, or analyses. Costs are -log p(form | lemma, tag)."""
         return stages.inflection(self)
 
     def to_fst(self) -> Fst:
-        """The surface lattice: `tag_fst` composed with `inflection_fst`."""
+        """Return the surface lattice: `tag_fst` composed with `inflection_fst`. Its shortest path is `viterbi`."""
         return self.tag_fst() @ self.inflection_fst()
 
     def to_dot(self, least: float = picture.LEAST_SHOWN) -> str:
-        """A Graphviz picture of the choices that have at least this probability."""
+        """Return Graphviz source for a picture of the choices that have at least this probability.
+
+        Raises:
+            InputError: If the sentence is too long to draw.
+        """
         return picture.as_dot(self, self.viterbi(), least)
 
     def draw(self, path: PathLike, least: float = picture.LEAST_SHOWN) -> None:
-        """Write the picture as SVG, PNG, PDF or DOT, by the file's ending."""
+        """Write the picture of `to_dot` as SVG, PNG, PDF or DOT, by the file's ending.
+
+        Raises:
+            DependencyError: If Graphviz isn't installed. DOT doesn't need it.
+        """
         dot.write(self.to_dot(least), Path(path))
 
     def _checked(self, position: int) -> int:
+        """Return a user's position as a plain int, or raise a ConstraintError if it is no word's."""
         if not (isinstance(position, int | np.integer) and 0 <= position < len(self.trellis)):
             raise ConstraintError(
                 f"there is no word {position!r}: the sentence has {len(self.trellis)}, counted from 0, "
@@ -202,46 +309,56 @@ class Lattice(Paths):
             )
         return int(position)
 
-    def _meeting(self, position: int, constraint: str, form: str | None, lemma: str | None) -> Bools:
-        word, wanted = self.sentence.words[self._checked(position)], self.tagset.parse_constraint(constraint)
-        lemmas = self.slots[position].lemmas if position in self.slots else [word.lemma]
+    def _matching_cells(self, position: int, constraint: str, form: str | None, lemma: str | None) -> Bools:
+        """Return whether each row and column of a word has these features, this form and this lemma."""
+        position = self._checked(position)
+        wanted = self.tagset.parse_constraint(constraint)
+        rows = [self.tagset.satisfies(tag, wanted) for tag in self.tags_at(position)]
         columns = [
-            all(
-                asked is None or normalize(asked) == normalize(own)
-                for asked, own in zip((form, lemma), pair, strict=True)
-            )
-            for pair in zip(self.forms_at(position), lemmas, strict=True)
+            _matches(form, column_form) and _matches(lemma, column_lemma)
+            for column_form, column_lemma in zip(self.forms_at(position), self.lemmas_at(position), strict=True)
         ]
-        return np.outer([self.tagset.satisfies(tag, wanted) for tag in self.tags_at(position)], columns)
+        return np.outer(rows, columns)
 
-    def _refuse(self, positions: list[int], problem: str) -> "Lattice":
-        words = self.sentence.words
-        names = " and ".join(f"word {at} ({words[at].form or words[at].lemma!r})" for at in positions[:5]) or "the text"
-        likeliest = "; ".join(
-            ", ".join(f"{own.form} {own.tag}" for own in tables.choices_at(self, at)[:4]) for at in positions[:5]
-        )
+    def _no_path_error(self, positions: list[int], problem: str) -> ConstraintError:
+        """Return an error that names the words which have this problem, and lists their likeliest choices."""
+        names = []
+        listings = []
+        for position in positions[:WORDS_IN_ERROR]:
+            word = self.sentence.words[position]
+            names.append(f"word {position} ({word.form or word.lemma!r})")
+            choices = tables.choices_at(self, position)[:CHOICES_IN_ERROR]
+            listings.append(", ".join(f"{choice.form} {choice.tag}" for choice in choices))
+        subject = " and ".join(names) or "the text"
         whose = "Its" if len(positions) == 1 else "Their"
-        raise ConstraintError(
-            f"{names} {problem} in this lattice. {whose} likeliest are {likeliest or 'as typed'}. "
+        likeliest = "; ".join(listings) or "as typed"
+        return ConstraintError(
+            f"{subject} {problem} in this lattice. {whose} likeliest are {likeliest}. "
             "A constraint typed in a slot reaches pruned tags too."
         )
 
 
-def _form_of(_: int, __: Tag, form: str) -> str:
+def _form_as_token(position: int, tag: Tag, form: str) -> str:
     return form
 
 
+def _matches(asked: str | None, text: str) -> bool:
+    return asked is None or normalize(asked) == normalize(text)
+
+
 def _described(constraint: str, form: str | None, lemma: str | None) -> str:
-    named = [f"{name} {shorten(value)}" for name, value in (("form", form), ("lemma", lemma)) if value is not None]
-    return " and ".join([*[f"tag with {constraint}"] * bool(constraint), *named]) or "choices"
+    """Return what was asked of a word, for an error: `tag with Tense=Past and form 'sat'`."""
+    phrases = []
+    if constraint:
+        phrases.append(f"tag with {constraint}")
+    if form is not None:
+        phrases.append(f"form {shorten(form)}")
+    if lemma is not None:
+        phrases.append(f"lemma {shorten(lemma)}")
+    return " and ".join(phrases) or "choices"
 
 
-def _by_form(choices: Iterable[tables.Choice]) -> dict[str, float]:
-    totals: defaultdict[str, float] = defaultdict(float)
-    for choice in choices:
-        totals[choice.form] += choice.probability
-    return dict(sorted(totals.items(), key=lambda pair: -pair[1]))
-
-
-def _surprise(shares: np.ndarray, probabilities: np.ndarray) -> float:
-    return float(-(shares[shares > 0] * np.log(probabilities[shares > 0])).sum())
+def _mean_surprise(shares: Floats, probabilities: Floats) -> float:
+    """Return the mean of -log(probability), where each outcome occurs with its share."""
+    occurs = shares > 0
+    return float(-(shares[occurs] * np.log(probabilities[occurs])).sum())

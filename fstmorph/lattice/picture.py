@@ -1,7 +1,6 @@
 """A lattice as a picture: a row of places between words, with an arc for each choice and its marginal probability."""
 
 import textwrap
-from collections.abc import Iterator
 
 from fstmorph.fst import dot
 from fstmorph.lattice.paths import Paths
@@ -10,46 +9,60 @@ from fstmorph.lattice.tables import Choice, choices_at
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_DRAWN_WORDS
 
-LEAST_SHOWN = 0.01
-MAX_ARCS = 6
-TAG_WIDTH = 16
+# These are judgements of what is easy to read.
+LEAST_SHOWN = 0.01  # by default, a less likely choice gets no arc to itself
+MAX_ARCS = 6  # nor does one that isn't among a slot's first few
+TAG_WIDTH = 16  # the characters in a line of an arc's label
+LEAST_REMAINDER = 0.005  # the other choices share a dashed arc, unless its probability would show as 0.00
 
 
 def as_dot(paths: Paths, best: Hypothesis, least: float) -> str:
-    """The whole tag is an arc's tooltip. Its label has the part of speech and, at a slot, the features' values."""
-    if len(paths.trellis) > MAX_DRAWN_WORDS:
-        raise InputError(
-            f"the lattice has {len(paths.trellis):,} words, too many to draw. Give at most {MAX_DRAWN_WORDS}."
-        )
-    places = [
-        f"{at} [shape={'doublecircle' if at == len(paths.trellis) else 'circle'}]"
-        for at in range(len(paths.trellis) + 1)
-    ]
-    return dot.graph([*places, *(arc for at in range(len(paths.trellis)) for arc in _arcs(paths, at, best, least))])
+    """Return Graphviz source for the choices that have at least this probability, with the `best` path marked."""
+    length = len(paths.trellis)
+    if length > MAX_DRAWN_WORDS:
+        raise InputError(f"the lattice has {length:,} words, too many to draw. Give at most {MAX_DRAWN_WORDS}.")
+    statements = [f"{place} [shape=circle]" for place in range(length)]
+    statements.append(f"{length} [shape=doublecircle]")
+    for position in range(length):
+        if position in paths.slots:
+            statements += _slot_arcs(paths, position, best, least)
+        else:
+            statements.append(_word_arc(position, best))
+    return dot.graph(statements)
 
 
-def _arcs(paths: Paths, position: int, best: Hypothesis, least: float) -> Iterator[str]:
-    word, tag, choices = best.sentence.words[position], best.tags[position], choices_at(paths, position)
-    if position not in paths.slots:
-        yield dot.arc(position, position + 1, [dot.bold(word.form), dot.small(tag.pos)], str(tag), is_best=True)
-        return
+def _word_arc(position: int, best: Hypothesis) -> str:
+    """Return the one arc of a word that is no slot. It shows the part of speech, and its tooltip the whole tag."""
+    tag = best.tags[position]
+    label = [dot.bold(best.sentence.words[position].form), dot.small(tag.pos)]
+    return dot.arc(position, position + 1, label, str(tag), is_best=True)
 
-    def is_best(choice: Choice) -> bool:
-        return (choice.lemma, choice.form, choice.tag) == (word.lemma, word.form, tag)
 
-    shown = [own for rank, own in enumerate(choices) if is_best(own) or (rank < MAX_ARCS and own.probability >= least)]
-    for own in shown:
-        values = " ".join(
-            feature.replace("=Yes", "").rpartition("=")[2] for feature in (own.tag.pos, *own.tag.features)
-        )
-        lines = [
-            dot.bold(own.form),
-            *[dot.small(own.lemma)] * paths.is_analysis,
-            *map(dot.small, textwrap.wrap(values, TAG_WIDTH)),
-        ]
-        lines[0] += " " + dot.text(f"{own.probability:.2f}")
-        yield dot.arc(position, position + 1, lines, f"{own.lemma} {own.tag} ({own.source})", is_best(own))
-    if (rest := 1 - sum(own.probability for own in shown)) >= 0.005:
-        yield dot.arc(
-            position, position + 1, [dot.small(f"{len(choices) - len(shown)} more {rest:.2f}")], "", False, "dashed"
-        )
+def _slot_arcs(paths: Paths, position: int, best: Hypothesis, least: float) -> list[str]:
+    """Return an arc for the best path's choice and each other likely one, and a dashed arc for all the rest."""
+    best_word = best.sentence.words[position]
+    choices = choices_at(paths, position)
+    arcs = []
+    shown = []
+    for rank, choice in enumerate(choices):
+        is_best = (choice.lemma, choice.form, choice.tag) == (best_word.lemma, best_word.form, best.tags[position])
+        if is_best or (rank < MAX_ARCS and choice.probability >= least):
+            tooltip = f"{choice.lemma} {choice.tag} ({choice.source})"
+            arcs.append(dot.arc(position, position + 1, _label(choice, paths.is_analysis), tooltip, is_best))
+            shown.append(choice)
+
+    remainder = 1 - sum(choice.probability for choice in shown)
+    if remainder >= LEAST_REMAINDER:
+        label = [dot.small(f"{len(choices) - len(shown)} more {remainder:.2f}")]
+        arcs.append(dot.arc(position, position + 1, label, "", is_best=False, style="dashed"))
+    return arcs
+
+
+def _label(choice: Choice, shows_lemma: bool) -> list[str]:
+    """Return the lines of an arc's label: the form and its probability, perhaps the lemma, and the tag's values."""
+    lines = [dot.bold(choice.form) + " " + dot.text(f"{choice.probability:.2f}")]
+    if shows_lemma:
+        lines.append(dot.small(choice.lemma))
+    # `Number=Plur` is shown as `Plur`, and `Poss=Yes` as `Poss`.
+    values = [part.replace("=Yes", "").rpartition("=")[2] for part in (choice.tag.pos, *choice.tag.features)]
+    return lines + [dot.small(line) for line in textwrap.wrap(" ".join(values), TAG_WIDTH)]

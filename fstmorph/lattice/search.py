@@ -1,56 +1,86 @@
 """The likeliest choices of forms, each summed over all the tag paths that spell it.
 
 That is intractable in general (Casacuberta and de la Higuera 2000). The search goes from slot to
-slot, and each partial choice carries its own forward vector over the current position's tags. Times
+slot, and each partial choice carries a forward vector over the current position's tags. Times
 the backward vector, that is the exact probability of all its completions, by which the beam is cut.
 So the probabilities are always exact, and so is the ranking while the choices fit in the beam.
+
+Against underflow, a vector is kept with a log scale: it stands for its values times exp(scale).
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.kernels import Floats, Ints
 
-BEAM = 128
+BEAM = 128  # the partial choices kept at each slot; a judgement, which docs/model.md states
+
+
+class _Extensions(NamedTuple):
+    """The partial choices that the beam kept at one slot."""
+
+    parents: Ints  # the choice at the slot before that each extends
+    columns: Ints  # the column that each adds
 
 
 def search(trellis: Trellis, slots: Mapping[int, Floats], beam: int) -> tuple[Ints, Floats]:
-    """Form numbers [choices, slots] and log probabilities [choices], best first. `slots` has p(form | node)."""
-    vectors: Floats = np.ones((1, 1))  # [choices, nodes], each row to be multiplied by exp(scale)
+    """Return the best choices of columns [choices, slots] and their log probabilities [choices], best first.
+
+    `slots` has each slot's matrix of p(column | row), in the order of their positions.
+    """
+    vectors: Floats = np.ones((1, 1))  # [choices, nodes]
     scales: Floats = np.zeros(1)
     log_probabilities: Floats = np.zeros(1)
-    history: list[tuple[Ints, Ints]] = []
-    previous = None
-    for position, slot in slots.items():
-        if previous is None:
-            vectors, scales = _exponential(trellis.forward[None, trellis.at(position)], scales)
+    history = []
+    previous_position = None
+    for position, weights in slots.items():
+        if previous_position is None:
+            vectors, scales = _exponentiated(trellis.forward[None, trellis.at(position)], scales)
         else:
-            for step in range(previous + 1, position + 1):
-                scores, scales = _exponential(trellis.edges_into(step) + trellis.nodes[trellis.at(step)], scales)
-                vectors, scales = _rescaled(vectors @ scores, scales)
-        rest, offsets = _exponential(trellis.backward[trellis.at(position)], scales - trellis.log_partition)
+            vectors, scales = _advanced(trellis, vectors, scales, previous_position, position)
+
+        backward, total_scales = _exponentiated(trellis.backward[trellis.at(position)], scales - trellis.log_partition)
         with np.errstate(divide="ignore"):
-            totals = np.log((vectors * rest) @ slot) + offsets[:, None]
-        best = np.argsort(-totals, axis=None, kind="stable")[: min(beam, np.isfinite(totals).sum())]
-        parents, forms = np.divmod(best, slot.shape[1])
-        history.append((parents.astype(np.int32), forms.astype(np.int32)))
-        vectors, scales = _rescaled(vectors[parents] * slot.T[forms], scales[parents])
-        log_probabilities, previous = totals[parents, forms], position
+            totals = np.log((vectors * backward) @ weights) + total_scales[:, None]  # [choices, columns]
+        kept_count = min(beam, np.isfinite(totals).sum())
+        kept = np.argsort(-totals, axis=None, kind="stable")[:kept_count]
+        parents, columns = np.divmod(kept, weights.shape[1])
 
-    choices = np.zeros((len(log_probabilities), len(slots)), np.int32)
-    survivors: Ints = np.arange(len(choices))
-    for column, (came_from, chosen) in reversed([*enumerate(history)]):
-        choices[:, column], survivors = chosen[survivors], came_from[survivors]
-    return choices, log_probabilities
+        history.append(_Extensions(parents.astype(np.int32), columns.astype(np.int32)))
+        vectors, scales = _rescaled(vectors[parents] * weights.T[columns], scales[parents])
+        log_probabilities = totals[parents, columns]
+        previous_position = position
+    return _traced_back(history, len(log_probabilities)), log_probabilities
 
 
-def _exponential(scores: Floats, scales: Floats) -> tuple[Floats, Floats]:
+def _advanced(trellis: Trellis, vectors: Floats, scales: Floats, start: int, stop: int) -> tuple[Floats, Floats]:
+    """Carry forward vectors, and their scales, from the position `start` to the position `stop`."""
+    for position in range(start + 1, stop + 1):
+        factors, scales = _exponentiated(trellis.edges_into(position) + trellis.nodes[trellis.at(position)], scales)
+        vectors, scales = _rescaled(vectors @ factors, scales)
+    return vectors, scales
+
+
+def _traced_back(history: Sequence[_Extensions], count: int) -> Ints:
+    """Return the columns [count, slots] of the choices that are in the beam at the end."""
+    choices = np.zeros((count, len(history)), np.int32)
+    ancestors: Ints = np.arange(count)
+    for slot in reversed(range(len(history))):
+        choices[:, slot] = history[slot].columns[ancestors]
+        ancestors = history[slot].parents[ancestors]
+    return choices
+
+
+def _exponentiated(scores: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    """Return exp(scores) divided by its greatest value, and the scales raised to make up for that."""
     peak = scores.max()
     return np.exp(scores - peak), scales + peak
 
 
 def _rescaled(vectors: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    """Return each vector divided by its greatest value, and the scales raised to make up for that."""
     peaks = vectors.max(1).clip(np.finfo(float).tiny)
     return vectors / peaks[:, None], scales + np.log(peaks)
