@@ -1,44 +1,63 @@
-"""How usual a tree is, by which to choose among a sentence's analyses: a verb has a subject, and takes no article."""
+"""How usual a tree is, by which to choose among a sentence's analyses: a verb has a subject, and takes no article.
+
+A word's frame is the set of its arguments and function words. In `The cat sleeps.`, the word `cat` gives two events:
+that a subject is a noun, `nsubj: noun`, and that such a subject has just a determiner, `nsubj noun: det`.
+A tree costs the sum of its events' costs.
+"""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from fstmorph.context.agreement.parser import ROOT
+from fstmorph.context.agreement.parser import ROOT, Tree
 from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import Word
 
-CORE = ("nsubj", "csubj", "expl", "obj", "det", "case", "mark", "cop", "aux", "cc")
-UNSEEN_COST = 9.0
-Tree = Sequence[tuple[int, str]]
+FRAME_RELATIONS = ("nsubj", "csubj", "expl", "obj", "det", "case", "mark", "cop", "aux", "cc")
+UNSEEN_COST = 9.0  # in nats, of an event that training never or hardly showed: about 1 in 8,000, by judgement
+
+
+class _Event(NamedTuple):
+    condition: str
+    outcome: str
+
+    @property
+    def key(self) -> str:
+        """Its name in a saved model."""
+        return f"{self.condition}: {self.outcome}"
 
 
 def learn_costs(trees: Iterable[tuple[Sequence[Word], Tree]]) -> dict[str, float]:
-    """-log p(outcome | condition) for each event that isn't rare."""
-    events = Counter(event for words, tree in trees for event in _events(words, tree))
-    totals: Counter[str] = Counter()
-    for (condition, _), count in events.items():
-        totals[condition] += count
+    """Return -log p(outcome | condition) for each event that costs less than an unseen one."""
+    event_counts: Counter[_Event] = Counter()
+    for words, tree in trees:
+        event_counts.update(_events(words, tree))
+    condition_counts: Counter[str] = Counter()
+    for event, count in event_counts.items():
+        condition_counts[event.condition] += count
     costs = {
-        f"{condition}: {outcome}": round(math.log((totals[condition] + 1) / count), 1)
-        for (condition, outcome), count in events.items()
+        event.key: round(math.log((condition_counts[event.condition] + 1) / count), 1)
+        for event, count in event_counts.items()
     }
-    return {event: cost for event, cost in costs.items() if cost < UNSEEN_COST}
+    return {key: cost for key, cost in costs.items() if cost < UNSEEN_COST}
 
 
 def cost_of(words: Sequence[Word], tree: Tree, costs: Mapping[str, float]) -> float:
-    return sum(costs.get(f"{condition}: {outcome}", UNSEEN_COST) for condition, outcome in _events(words, tree))
+    """Return the cost of a tree, given the `costs` from `learn_costs`."""
+    return sum(costs.get(event.key, UNSEEN_COST) for event in _events(words, tree))
 
 
-def _events(words: Sequence[Word], tree: Tree) -> Iterator[tuple[str, str]]:
-    """For each word, its kind given its relation, and its function words and arguments given both."""
+def _events(words: Sequence[Word], tree: Tree) -> Iterator[_Event]:
+    """Yield two events for each word: its kind given its role, and its frame given both."""
     frames = defaultdict(set)
     for head, relation in tree:
-        if relation in CORE:
+        if relation in FRAME_RELATIONS:
             frames[head].add(relation)
-    for at, (word, (head, relation)) in enumerate(zip(words, tree, strict=True)):
+    for position, (word, (head, relation)) in enumerate(zip(words, tree, strict=True)):
         features = features_of(word.tag)
-        kind = " ".join(value for name in (POS, "verbform") for value in sorted(features.get(name, ())))
+        kind = " ".join([*sorted(features.get(POS, ())), *sorted(features.get("verbform", ()))])
+        # The root's role tells whether the sentence lacks final punctuation, as a heading does.
         role = f"root {words[-1].is_spelled}" if head == ROOT else relation
-        yield role, kind
-        yield f"{role} {kind}", " ".join(sorted(frames[at]))
+        yield _Event(role, kind)
+        yield _Event(f"{role} {kind}", " ".join(sorted(frames[position])))

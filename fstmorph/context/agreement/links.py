@@ -1,128 +1,200 @@
 """Agreement as paths in the tree, such as from a subject up to its predicate and down to the copula.
 
 A path carries a feature if the words at its ends share that far more often than chance has it (Cohen's kappa).
+
+A path is named by its two sides, each a kind of word and the steps from it up to where the sides meet. In
+`The cats are small.`, the path between `cats` and `are` is `nominal nsubj | verb cop`.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fstmorph.context.agreement import frames
-from fstmorph.context.agreement.frames import Tree
-from fstmorph.context.agreement.parser import ROOT, Parser, relation_of
+from fstmorph.context.agreement.parser import ROOT, Attachment, Parser, Tree, relation_of
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.text.features import POS, conflict, features_of
+from fstmorph.text.features import POS, Features, conflict, features_of
 from fstmorph.text.sentence import Sentence, Word
 
 AGREEING = frozenset({"number", "person", "gender", "case", "definite", "animacy", "nounclass"})
-LONGEST_PATH, LEAST_KAPPA, LEAST_TREES = 3, 0.78, 50
-TREE_WEIGHT, CLASH_COST, FRAGMENT_COST = 0.5, 3.0, 2.5
-Links = dict[tuple[int, int], Sequence[str]]
+
+# These six are judgements.
+LONGEST_PATH = 3  # in arcs of the tree
+LEAST_KAPPA = 0.78  # for a path to carry a feature; 0 is chance, and 1 is agreement without exception
+LEAST_TREES = 50  # with fewer, no agreement is learned
+TREE_WEIGHT = 0.5  # how much the cost of the tree counts in `oddness`
+CLASH_COST = 3.0  # in nats, for two linked words that disagree
+FRAGMENT_COST = 2.5  # in nats, for a sentence with no finite verb
+
+Links = dict[tuple[int, int], Sequence[str]]  # by two words' positions, in both orders, the features that they share
+_ValuePairs = Counter[tuple[frozenset[str], frozenset[str]]]  # how often the ends of a path had these values
+
+
+class _Climb(NamedTuple):
+    """The way from a word up to one of its ancestors, or to itself."""
+
+    start: int
+    passed: list[int]  # the words whose arcs it follows, from `start` up
 
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
+    """A treebank's agreement, with a parser to find it in new sentences."""
+
     parser: Parser
-    paths: Mapping[str, Sequence[str]]  # the features that each carries
-    costs: Mapping[str, float]
+    paths: Mapping[str, Sequence[str]]  # by a path's name, the features that it carries
+    costs: Mapping[str, float]  # of the events in `frames`
 
     def links(self, words: Sequence[Word]) -> Links:
-        """The features in which each two words agree."""
+        """Parse the words, and return the features in which each two must agree."""
         return self._links(words, self.parser.parse(words))
 
     def _links(self, words: Sequence[Word], tree: Tree) -> Links:
-        found = ((one, two, self.paths[path]) for one, two, path in _paths(words, tree) if path in self.paths)
-        return {pair: names for one, two, names in found for pair in ((one, two), (two, one))}
+        links: Links = {}
+        for later, earlier, path in _paths(words, tree):
+            if path in self.paths:
+                links[later, earlier] = self.paths[path]
+                links[earlier, later] = self.paths[path]
+        return links
 
     def oddness(self, words: Sequence[Word]) -> float:
-        """A cost for these tags: that of their tree, of words that should agree and don't, and of having no verb."""
-        tree, features = self.parser.parse(words), [features_of(word.tag) for word in words]
-        clashes = sum(
-            any(conflict({name: features[one][name]}, features[two]) for name in features[one].keys() & names)
-            for (one, two), names in self._links(words, tree).items()
-            if one < two
-        )
-        is_fragment = not any("fin" in own.get("verbform", ()) for own in features)
-        return (
-            TREE_WEIGHT * frames.cost_of(words, tree, self.costs) + CLASH_COST * clashes + FRAGMENT_COST * is_fragment
-        )
+        """Return a cost for the words' tags: of their tree, of words that should agree and don't, and of no verb."""
+        tree = self.parser.parse(words)
+        features = [features_of(word.tag) for word in words]
+        clashes = 0
+        for (first, second), names in self._links(words, tree).items():
+            if first < second and _disagree(features[first], features[second], names):
+                clashes += 1
+        cost = TREE_WEIGHT * frames.cost_of(words, tree, self.costs) + CLASH_COST * clashes
+        if not any("fin" in word_features.get("verbform", ()) for word_features in features):
+            cost += FRAGMENT_COST
+        return cost
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Agreement | None":
-        """None if too few sentences have trees."""
-        trees = [own for own in sentences if all(word.head is not None and word.head < len(own.words) for word in own)]
-        if len(trees) < LEAST_TREES:
+        """Learn from the sentences that have trees. Return None if too few have, or if no path carries a feature."""
+        parsed = [sentence for sentence in sentences if _has_tree(sentence)]
+        if len(parsed) < LEAST_TREES:
             return None
-        pairs: defaultdict[tuple[str, str], Counter[tuple[frozenset[str], frozenset[str]]]] = defaultdict(Counter)
-        for sentence in trees:
-            features = [features_of(word.tag) for word in sentence]
-            for one, two, path in _paths(sentence.words, _tree_of(sentence)):
-                for name in AGREEING & features[one].keys() & features[two].keys():
-                    pairs[path, name][features[one][name], features[two][name]] += 1
-        paths = defaultdict(list)
-        for path, name in sorted(key for key, counts in pairs.items() if _kappa(counts) >= LEAST_KAPPA):
-            paths[path].append(name)
-        costs = frames.learn_costs((own.words, _tree_of(own)) for own in trees)
-        return Agreement(Parser.learn(trees), dict(paths), costs) if paths else None
+        paths = _learn_paths(parsed)
+        if not paths:
+            return None
+        costs = frames.learn_costs((sentence.words, _tree_of(sentence)) for sentence in parsed)
+        return Agreement(Parser.learn(parsed), paths, costs)
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        return {
+        """Return the settings and the arrays that a model's folder holds."""
+        settings = {
             "relations": self.parser.relations,
             "words": self.parser.words,
             "paths": self.paths,
             "costs": self.costs,
-        }, {"weights": self.parser.weights}
+        }
+        return settings, {"weights": self.parser.weights}
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Agreement":
-        return Agreement(
-            Parser(settings["relations"], settings["words"], arrays["weights"]), settings["paths"], settings["costs"]
-        )
+        """Rebuild what `to_data` gave."""
+        parser = Parser(settings["relations"], settings["words"], arrays["weights"])
+        return Agreement(parser, settings["paths"], settings["costs"])
+
+
+def _disagree(first: Features, second: Features, names: Sequence[str]) -> bool:
+    return any(conflict({name: first[name]}, second) for name in names if name in first)
+
+
+def _has_tree(sentence: Sentence) -> bool:
+    return all(word.head is not None and word.head < len(sentence.words) for word in sentence)
 
 
 def _tree_of(sentence: Sentence) -> Tree:
-    return [(word.head or 0, relation_of(word)) for word in sentence]
+    """Return the treebank's tree for a sentence that has one."""
+    return [Attachment(word.head or 0, relation_of(word)) for word in sentence]
 
 
-def _kappa(counts: Counter[tuple[frozenset[str], frozenset[str]]]) -> float:
-    """Shrunk toward 0, so that a few examples show nothing."""
-    firsts, seconds = Counter[frozenset[str]](), Counter[frozenset[str]]()
-    for (first, second), count in counts.items():
-        firsts[first] += count
-        seconds[second] += count
-    by_chance = sum(count * seconds[value] for value, count in firsts.items()) / counts.total()
-    return (sum(count for (one, two), count in counts.items() if one == two) - by_chance) / (
-        counts.total() - by_chance + 1
-    )
+def _learn_paths(sentences: Sequence[Sentence]) -> dict[str, list[str]]:
+    """Return the features that each path carries, for the paths that carry any."""
+    value_pairs: defaultdict[tuple[str, str], _ValuePairs] = defaultdict(Counter)  # by path and feature
+    for sentence in sentences:
+        features = [features_of(word.tag) for word in sentence]
+        for later, earlier, path in _paths(sentence.words, _tree_of(sentence)):
+            for name in AGREEING & features[later].keys() & features[earlier].keys():
+                value_pairs[path, name][features[later][name], features[earlier][name]] += 1
+    carried: dict[str, list[str]] = {}
+    for path, name in sorted(value_pairs):
+        if _kappa(value_pairs[path, name]) >= LEAST_KAPPA:
+            carried.setdefault(path, []).append(name)
+    return carried
+
+
+def _kappa(value_pairs: _ValuePairs) -> float:
+    """Return Cohen's kappa, shrunk toward 0 by one more disagreement, so that a few examples show nothing."""
+    first_counts: Counter[frozenset[str]] = Counter()
+    second_counts: Counter[frozenset[str]] = Counter()
+    agreeing = 0
+    for (first, second), count in value_pairs.items():
+        first_counts[first] += count
+        second_counts[second] += count
+        if first == second:
+            agreeing += count
+    total = value_pairs.total()
+    by_chance = sum(count * second_counts[value] for value, count in first_counts.items()) / total
+    return (agreeing - by_chance) / (total - by_chance + 1)
 
 
 def _paths(words: Sequence[Word], tree: Tree) -> Iterator[tuple[int, int, str]]:
-    """Between each two near words that have agreeing features. A step also says what subject its lower word has."""
-    steps = [relation for _, relation in tree]
+    """Yield the later position, the earlier one and the path's name, for each two near words that could agree."""
+    step_names = _step_names(words, tree)
+
+    def side_name(climb: _Climb) -> str:
+        return " ".join([_kind(words[climb.start]), *(step_names[position] for position in climb.passed)])
+
+    for climbs in _climbs_by_ancestor(words, tree).values():
+        for index, later in enumerate(climbs):
+            for earlier in climbs[:index]:
+                is_near = len(later.passed) + len(earlier.passed) <= LONGEST_PATH
+                # Two climbs that end with the same arc have met lower down already.
+                if is_near and later.passed[-1:] != earlier.passed[-1:]:
+                    yield later.start, earlier.start, " | ".join(sorted([side_name(later), side_name(earlier)]))
+
+
+def _step_names(words: Sequence[Word], tree: Tree) -> list[str]:
+    """Name the arc from each word to its head: its relation, and what subject the word has or if it is a joint one.
+
+    That tells a verb which shares a subject from one that has a subject to itself, and `Ann and Bo` from `Ann`.
+    """
+    names = [attachment.relation for attachment in tree]
     for word, (head, relation) in zip(words, tree, strict=True):
-        if head != ROOT and relation.startswith(("nsubj", "csubj")):
-            steps[head] += "+relative" if features_of(word.tag).get("prontype", set()) & {"rel", "int"} else "+subject"
-        elif head != ROOT and relation == "conj" and tree[head][1].startswith("nsubj") and "+and" not in steps[head]:
-            steps[head] += "+and"
-    below = defaultdict(list)  # for each word, the marked words under it with their ways up
-    for at, word in enumerate(words):
-        top, way = at, list[int]()
-        while top != ROOT and len(way) <= LONGEST_PATH and not AGREEING.isdisjoint(features_of(word.tag)):
-            below[top].append((at, way))
-            top, way = tree[top][0], [*way, top]
-    for members in below.values():
-        for index, (one, up) in enumerate(members):
-            for two, down in members[:index]:
-                if len(up) + len(down) <= LONGEST_PATH and up[-1:] != down[-1:]:
-                    sides = (
-                        " ".join([_kind(words[end]), *(steps[own] for own in way)])
-                        for end, way in ((one, up), (two, down))
-                    )
-                    yield one, two, " | ".join(sorted(sides))
+        if head == ROOT:
+            continue
+        if relation.startswith(("nsubj", "csubj")):
+            is_relative = features_of(word.tag).get("prontype", set()) & {"rel", "int"}
+            names[head] += "+relative" if is_relative else "+subject"
+        elif relation == "conj" and tree[head].relation.startswith("nsubj") and "+and" not in names[head]:
+            names[head] += "+and"
+    return names
+
+
+def _climbs_by_ancestor(words: Sequence[Word], tree: Tree) -> dict[int, list[_Climb]]:
+    """Return, for each word, the short climbs that end there and start at a word with an agreeing feature."""
+    climbs = defaultdict(list)
+    for position, word in enumerate(words):
+        if AGREEING.isdisjoint(features_of(word.tag)):
+            continue
+        ancestor = position
+        passed: list[int] = []
+        while ancestor != ROOT and len(passed) <= LONGEST_PATH:
+            climbs[ancestor].append(_Climb(position, passed))
+            passed = [*passed, ancestor]
+            ancestor = tree[ancestor].head
+    return climbs
 
 
 def _kind(word: Word) -> str:
+    """Return the word's part of speech, with nouns, names and pronouns as one, and reflexives apart."""
     features = features_of(word.tag)
+    if "reflex" in features:
+        return "reflexive"
     pos = ",".join(sorted(features.get(POS, ())))
-    return "reflexive" if "reflex" in features else "nominal" if pos in ("noun", "propn", "pron") else pos
+    return "nominal" if pos in ("noun", "propn", "pron") else pos

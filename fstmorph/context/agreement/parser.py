@@ -1,7 +1,12 @@
 """An easy-first dependency parser (Goldberg and Elhadad 2010), trained as an averaged perceptron.
 
-It keeps a row of subtrees, and again and again joins the two neighbours that it is surest of. Weights are
-found by hashing, with those of one feature for all actions side by side.
+It keeps a row of subtrees, at first one for each word, and again and again joins the two neighbours that it is surest
+of. In `the cat sleeps` it might hang `the` on `cat`, and then `cat` on `sleeps`. A subtree goes by the position of its
+head word, and a pair by the index of its left subtree in the row.
+
+An action says how to join a pair: action 2r makes the left subtree a child with relation r, and 2r + 1 the right one.
+Weights are found by hashing, with those of one feature for all actions side by side. So a saved parser depends on the
+atoms, the templates and the hash being just as they are here.
 """
 
 import zlib
@@ -9,7 +14,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,161 +23,317 @@ from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
-MAX_RELATIONS, LEAST_WORD_COUNT, EPOCHS, MAX_WORDS = 32, 4, 8, 250_000
-ROOT, OTHER = -1, "dep"
-SYNTACTIC = (POS, "verbform", "prontype", "case", "poss", "reflex", "voice")
-# A subtree's head word, part of speech, finer tag, number and person; the relations of its leftmost and rightmost
-# children, and of all; its leftmost child's word; and how far the next subtree is.
-ATOMS = "wpfnlrskd"
-WORD, _, _, _, LEFTMOST, RIGHTMOST, RELATIONS, MARKER, DISTANCE = range(len(ATOMS))
-# Each atom has its subtree's place. The pair to be joined is at 2 and 3.
+ROOT = -1  # the head of the word that has none
+OTHER_RELATION = "dep"  # relation 0, which stands for all the rare ones
+
+# These sizes are judgements.
+MAX_RELATIONS = 32  # each is a bit of the RELATIONS atom
+LEAST_WORD_COUNT = 4  # a rarer word is known only by its tag
+EPOCHS = 8
+MAX_WORDS = 250_000  # of training data, which bounds the time
+WEIGHTS_PER_WORD = 4  # the hash table is the next power of 2 above this many for each word of training data
+MAX_DISTANCE = 6  # in words; all greater distances are alike
+CACHED_TAGS = 1 << 14
+
+MAX_ACTIONS = 2 * MAX_RELATIONS
+MAX_SAVED_WEIGHT = 127  # weights are saved as int8
+HASH_MULTIPLIER = 6364136223846793005  # that of Knuth's MMIX generator
+
+# An atom is a number that describes a subtree. Each has a column in the array of atoms, and a letter in the templates.
+ATOM_LETTERS = "wpfnlrskd"
+WORD = 0  # w: the head word
+PART_OF_SPEECH = 1  # p: its part of speech
+FINE_TAG = 2  # f: its FINE_TAG_FEATURES
+AGREEMENT = 3  # n: its AGREEMENT_FEATURES
+LEFTMOST = 4  # l: the relation of its leftmost child
+RIGHTMOST = 5  # r: the relation of its rightmost child
+RELATIONS = 6  # s: the set of its children's relations
+MARKER = 7  # k: its leftmost child's word, which is often a preposition or a conjunction
+DISTANCE = 8  # d: how far the next subtree is
+FINE_TAG_FEATURES = (POS, "verbform", "prontype", "case", "poss", "reflex", "voice")
+AGREEMENT_FEATURES = ("number", "person", "gender")
+
+# A template makes one feature of a few atoms, each a letter and a place in a window of six subtrees. The pair to be
+# joined is at places 2 and 3, so `w2f3` is the left one's word together with the right one's fine tag.
 TEMPLATES = """f2 w2 f3 w3 f1 w1 f4 w4 f2f3 w2f3 f2w3 w2w3 f2f3d2 p2p3d2 f2f3n2n3 p2p3n2n3s3 f2f3s2 f2f3s3 p2p3s2s3
     f2l2r2 f3l3r3 p1l1r1 p4l4r4 p2p3k2 p2p3k3 w2p3k3 p2k2w3 p2p3k2k3 w2s2p3 p2w3s3 f1f2f3 f2f3f4 p1p2p3p4 p0p1p2p3
     p2p3p4p5 w1p2p3 p2p3w4 f1s1p2p3 p2p3f4s4 p2p3p4k4 p1k1p2p3 p2k2p3p4s4 p1s1p2p3s3 f1f2 f3f4 f1f3 f2f4 w1f2 f3w4
     p2p3f4f5 f0f1p2p3 p2p3n2n4f4 p1n1p3n3p2 p2l2p3l3 p2r2p3r3"""
-_TEMPLATES = np.array(
-    [
-        [[ATOMS.index(own[at]), int(own[at + 1])] if at < len(own) else [-1, 0] for at in range(0, 10, 2)]
-        for own in TEMPLATES.split()
-    ]
-)
+PAIR_PLACE = 2
+LONGEST_TEMPLATE = 5
+NO_ATOM = -1  # pads a shorter template
+OUTSIDE_ROW = -1  # the value of any atom at a place beyond the row's ends
+# After a join, the pairs from this many before it to this many after it are scored again. That covers all whose window
+# holds the new subtree.
+STALE_BEFORE = 4
+STALE_AFTER = 2
+
+LEFT, RIGHT = range(2)  # the side of the child, which is an action's remainder by 2
+NO_PAIR = -1
+
+
+def _template_array() -> Ints:
+    """Return the templates as [templates, LONGEST_TEMPLATE, 2]: each atom's column, and its place."""
+    templates = []
+    for template in TEMPLATES.split():
+        letters_and_places = zip(template[::2], template[1::2], strict=True)
+        atoms = [(ATOM_LETTERS.index(letter), int(place)) for letter, place in letters_and_places]
+        templates.append(atoms + [(NO_ATOM, 0)] * (LONGEST_TEMPLATE - len(atoms)))
+    return np.array(templates)
+
+
+_TEMPLATE_ARRAY = _template_array()
+
+
+class Attachment(NamedTuple):
+    """Where a word hangs in a tree."""
+
+    head: int  # a position, or ROOT
+    relation: str
+
+
+Tree = Sequence[Attachment]  # one for each word
+
+
+class _Example(NamedTuple):
+    """A sentence to learn from."""
+
+    atoms: Ints  # [words, atoms]
+    heads: Ints
+    relations: Ints
+
+
+class _Join(NamedTuple):
+    """An action on a pair, with its score."""
+
+    score: float
+    pair: int
+    action: int
 
 
 @dataclass(frozen=True, eq=False)
 class Parser:
+    """A trained parser of tagged words."""
+
     relations: Sequence[str]
-    words: Sequence[str]
+    words: Sequence[str]  # those that it knows, in lower case
     weights: Ints
 
     @cached_property
-    def _known(self) -> frozenset[str]:
+    def _known_words(self) -> frozenset[str]:
         return frozenset(self.words)
 
-    def parse(self, words: Sequence[Word]) -> list[tuple[int, str]]:
-        """Each word's head, or ROOT, and its relation."""
-        heads, labels, weights = np.full(len(words), ROOT), np.zeros(len(words), np.int64), self._floats
-        _parse(_atoms(words, self._known), _TEMPLATES, weights, weights, 0, len(self.relations), heads, labels)
-        return [
-            (head, self.relations[label] if head != ROOT else "root")
-            for head, label in zip(heads.tolist(), labels.tolist(), strict=True)
-        ]
-
     @cached_property
-    def _floats(self) -> Floats:
+    def _float_weights(self) -> Floats:
         return self.weights.astype(np.float32)
+
+    def parse(self, words: Sequence[Word]) -> list[Attachment]:
+        """Return each word's head and relation. Exactly one word has the head ROOT."""
+        heads = np.full(len(words), ROOT)
+        relations = np.zeros(len(words), np.int64)
+        atoms = _atoms_of(words, self._known_words)
+        _fill_tree(atoms, _TEMPLATE_ARRAY, self._float_weights, len(self.relations), heads, relations)
+        return [
+            Attachment(head, "root" if head == ROOT else self.relations[relation])
+            for head, relation in zip(heads.tolist(), relations.tolist(), strict=True)
+        ]
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Parser":
-        sentences = sentences[: int(offsets(np.array([len(own.words) for own in sentences])).searchsorted(MAX_WORDS))]
+        """Train a parser on sentences that all have trees, as far as the one that reaches MAX_WORDS."""
+        sentence_starts = offsets(np.array([len(sentence.words) for sentence in sentences]))
+        sentences = sentences[: int(sentence_starts.searchsorted(MAX_WORDS))]
         words = [word for sentence in sentences for word in sentence]
-        common = Counter(relation_of(word) for word in words).most_common(MAX_RELATIONS - 1)
-        relations = list(dict.fromkeys([OTHER, *(name for name, _ in common)]))
-        known = frozenset(
-            form for form, count in Counter(word.form.lower() for word in words).items() if count >= LEAST_WORD_COUNT
-        )
-        numbers = {name: number for number, name in enumerate(relations)}
-        examples = [
-            (
-                _atoms(own.words, known),
-                np.array([word.head for word in own]),
-                np.array([numbers.get(relation_of(word), 0) for word in own]),
-            )
-            for own in sentences
-        ]
-        weights, delays = np.zeros((2, 2 ** (4 * len(words)).bit_length() + 2 * MAX_RELATIONS), np.float32)
-        order = np.concatenate([np.random.default_rng(epoch).permutation(len(examples)) for epoch in range(EPOCHS)])
-        for step, (atoms, heads, labels) in enumerate(map(examples.__getitem__, order), 1):
-            _parse(atoms.copy(), _TEMPLATES, weights, delays, step, len(relations), heads, labels)
-        weights -= delays / len(order)
-        return Parser(relations, sorted(known), np.rint(weights * 127 / max(1.0, abs(weights).max())).astype(np.int8))
+
+        commonest = Counter(relation_of(word) for word in words).most_common(MAX_RELATIONS - 1)
+        relations = list(dict.fromkeys([OTHER_RELATION, *(relation for relation, _ in commonest)]))
+        relation_numbers = {relation: number for number, relation in enumerate(relations)}
+        form_counts = Counter(word.form.lower() for word in words)
+        known_words = frozenset(form for form, count in form_counts.items() if count >= LEAST_WORD_COUNT)
+
+        examples = []
+        for sentence in sentences:
+            heads = np.array([word.head for word in sentence])
+            numbers = np.array([relation_numbers.get(relation_of(word), 0) for word in sentence])
+            examples.append(_Example(_atoms_of(sentence.words, known_words), heads, numbers))
+        table_size = 2 ** (WEIGHTS_PER_WORD * len(words)).bit_length()
+        weights = _averaged_weights(examples, len(relations), table_size)
+        scaled = weights * MAX_SAVED_WEIGHT / max(1.0, abs(weights).max())
+        return Parser(relations, sorted(known_words), np.rint(scaled).astype(np.int8))
 
 
 def relation_of(word: Word) -> str:
-    """Without its subtype, but for relative clauses and possessors."""
+    """Return the word's relation without its subtype, which only relative clauses and possessors keep."""
     return word.relation if word.relation.endswith((":relcl", ":poss")) else word.relation.partition(":")[0]
 
 
-def _atoms(words: Sequence[Word], known: frozenset[str]) -> Ints:
-    atoms = np.zeros((len(words), len(ATOMS)), np.int64)
-    atoms[:, :LEFTMOST] = [
-        (_number(own.form.lower() * (own.form.lower() in known)), *_of_tag(own.tag)) for own in words
-    ]
+def _averaged_weights(examples: Sequence[_Example], relation_count: int, table_size: int) -> Floats:
+    """Run the perceptron, and return its weights averaged over all steps.
+
+    Each update is also summed times the step that made it. Taking that off at the end gives the average.
+    """
+    weights = np.zeros(table_size + MAX_ACTIONS, np.float32)  # with room for the actions of the last feature
+    timed_updates = np.zeros_like(weights)
+    step = 0
+    for epoch in range(EPOCHS):
+        for index in np.random.default_rng(epoch).permutation(len(examples)):
+            step += 1
+            atoms, heads, relations = examples[index]
+            _learn_tree(atoms.copy(), _TEMPLATE_ARRAY, weights, timed_updates, step, relation_count, heads, relations)
+    weights -= timed_updates / step
+    return weights
+
+
+def _atoms_of(words: Sequence[Word], known_words: frozenset[str]) -> Ints:
+    """Return the atoms [words, atoms] of subtrees that have no children yet."""
+    word_atoms = []
+    for word in words:
+        form = word.form.lower()
+        word_atoms.append((_hashed(form if form in known_words else ""), *_tag_atoms(word.tag)))
+    atoms = np.zeros((len(words), len(ATOM_LETTERS)), np.int64)
+    atoms[:, [WORD, PART_OF_SPEECH, FINE_TAG, AGREEMENT]] = word_atoms
     return atoms
 
 
-@lru_cache(1 << 14)
-def _of_tag(tag: Tag) -> list[int]:
-    kinds = ([POS], SYNTACTIC, ["number", "person", "gender"])
-    return [_number(str([sorted(features_of(tag).get(name, ())) for name in names])) for names in kinds]
+@lru_cache(CACHED_TAGS)
+def _tag_atoms(tag: Tag) -> list[int]:
+    """Return the atoms PART_OF_SPEECH, FINE_TAG and AGREEMENT."""
+    features = features_of(tag)
+    atoms = []
+    for names in ([POS], FINE_TAG_FEATURES, AGREEMENT_FEATURES):
+        values = [sorted(features.get(name, ())) for name in names]
+        atoms.append(_hashed(str(values)))
+    return atoms
 
 
-def _number(text: str) -> int:
+def _hashed(text: str) -> int:
+    """Return a number for the text that is the same in every process, and is never 0, which means nothing."""
     return 1 + zlib.crc32(text.encode(errors="replace"))
 
 
 @kernel
-def _parse(
-    atoms: Ints, templates: Ints, weights: Floats, delays: Floats, step: int, relations: int, heads: Ints, labels: Ints
+def _fill_tree(
+    atoms: Ints, templates: Ints, weights: Floats, relation_count: int, heads: Ints, relations: Ints
 ) -> None:
-    """At step 0 it fills in `heads` and `labels`, and otherwise learns from them.
-
-    Action 2r makes the left word a child with relation r, and 2r + 1 the right one.
-    """
+    """Parse a sentence, and write the head and relation of each word but the root. This changes `atoms`."""
     row = list(range(len(atoms)))
-    missing = np.zeros(len(atoms) + 1, np.int64)
-    for head in heads:
-        missing[head] += 1
-    scores = np.zeros((len(atoms), 2 * relations), np.float32)
-    places = np.zeros((len(atoms), len(templates)), np.int64)
-    low, high = 0, len(row)
+    scores = np.zeros((len(atoms), 2 * relation_count), np.float32)
+    features = np.zeros((len(atoms), len(templates)), np.int64)
+    _score_pairs(atoms, templates, weights, row, 0, len(row), features, scores)
     while len(row) > 1:
-        for at in range(max(0, low), min(high, len(row) - 1)):
-            _score(atoms, templates, weights, row, at, places[row[at]], scores[row[at]])
-        best: Any = (-np.inf, -1, 0)
-        right = best
-        for at in range(len(row) - 1):
-            action = np.argmax(scores[row[at]])
-            if scores[row[at], action] > best[0]:
-                best = np.float64(scores[row[at], action]), at, int(action)
-            for side in range(2 if step else 0):
-                child = row[at + side]
-                gold = 2 * labels[child] + side
-                if heads[child] == row[at + 1 - side] and not missing[child] and scores[row[at], gold] > right[0]:
-                    right = np.float64(scores[row[at], gold]), at, gold
-        if step and right[1] < 0:  # its arcs cross
-            return
-        _, at, action = right if step else best
-        low, high = at - 4, at + 3
-        if step and best != right:
-            for chosen, sign in ((right, 1.0), (best, -1.0)):
-                for place in places[row[chosen[1]]]:
-                    weights[place + chosen[2]] += sign
-                    delays[place + chosen[2]] += sign * step
-            low, high = 0, len(row)
-        child = row.pop(at + action % 2)
-        head = row[at]
-        heads[child], labels[child] = head, action // 2
-        missing[head] -= 1
-        atoms[head, RIGHTMOST if action % 2 else LEFTMOST] = 1 + action // 2
-        atoms[head, RELATIONS] |= 1 << action // 2
-        if action % 2 == 0:
-            atoms[head, MARKER] = atoms[child, WORD]
+        join = _best_join(row, scores)
+        child = _apply(join, row, atoms)
+        heads[child] = row[join.pair]
+        relations[child] = join.action // 2
+        _score_pairs(
+            atoms, templates, weights, row, join.pair - STALE_BEFORE, join.pair + STALE_AFTER, features, scores
+        )
 
 
 @kernel
-def _score(
-    atoms: Ints, templates: Ints, weights: Floats, row: list[int], at: int, places: Ints, scores: Floats
+def _learn_tree(
+    atoms: Ints,
+    templates: Ints,
+    weights: Floats,
+    timed_updates: Floats,
+    step: int,
+    relation_count: int,
+    heads: Ints,
+    relations: Ints,
 ) -> None:
-    atoms[row[at], DISTANCE] = min(row[at + 1] - row[at], 6)
-    scores[:] = 0
-    for index in range(len(templates)):
-        code = index + 1
-        for atom, offset in templates[index]:
-            if atom >= 0:
-                place = at + offset - 2
-                code = (code ^ code >> 29) * 6364136223846793005 + (
-                    atoms[row[place], atom] if 0 <= place < len(row) else -1
-                )
-        places[index] = (code ^ code >> 31) * 6364136223846793005 >> 32 & len(weights) - 2 * MAX_RELATIONS - 1
-        for action in range(len(scores)):
-            scores[action] += weights[places[index] + action]
+    """Build the tree that `heads` and `relations` give, and update the weights wherever the parser would go wrong.
+
+    This changes `atoms`.
+    """
+    row = list(range(len(atoms)))
+    scores = np.zeros((len(atoms), 2 * relation_count), np.float32)
+    features = np.zeros((len(atoms), len(templates)), np.int64)
+    missing_children = np.zeros(len(atoms) + 1, np.int64)  # the last is ROOT's
+    for head in heads:
+        missing_children[head] += 1
+
+    _score_pairs(atoms, templates, weights, row, 0, len(row), features, scores)
+    while len(row) > 1:
+        predicted = _best_join(row, scores)
+        correct = _best_correct_join(row, scores, heads, relations, missing_children)
+        if correct.pair == NO_PAIR:  # the tree's arcs cross, so it can't be finished
+            return
+        first_stale = correct.pair - STALE_BEFORE
+        last_stale = correct.pair + STALE_AFTER
+        if predicted.pair != correct.pair or predicted.action != correct.action:
+            for join, change in ((correct, 1.0), (predicted, -1.0)):
+                for feature in features[row[join.pair]]:
+                    weights[feature + join.action] += change
+                    timed_updates[feature + join.action] += change * step
+            first_stale = 0
+            last_stale = len(row)
+        _apply(correct, row, atoms)
+        missing_children[row[correct.pair]] -= 1
+        _score_pairs(atoms, templates, weights, row, first_stale, last_stale, features, scores)
+
+
+@kernel
+def _best_join(row: list[int], scores: Floats) -> _Join:
+    best = _Join(-np.inf, NO_PAIR, 0)
+    for pair in range(len(row) - 1):
+        action = np.argmax(scores[row[pair]])
+        if scores[row[pair], action] > best.score:
+            best = _Join(np.float64(scores[row[pair], action]), pair, int(action))
+    return best
+
+
+@kernel
+def _best_correct_join(row: list[int], scores: Floats, heads: Ints, relations: Ints, missing_children: Ints) -> _Join:
+    """Return the best join that hangs a finished subtree on its true head. Its pair is NO_PAIR if there is none."""
+    best = _Join(-np.inf, NO_PAIR, 0)
+    for pair in range(len(row) - 1):
+        for side in (LEFT, RIGHT):
+            child = row[pair + side]
+            neighbour = row[pair + 1 - side]
+            action = 2 * relations[child] + side
+            is_correct = heads[child] == neighbour and not missing_children[child]
+            if is_correct and scores[row[pair], action] > best.score:
+                best = _Join(np.float64(scores[row[pair], action]), pair, action)
+    return best
+
+
+@kernel
+def _apply(join: _Join, row: list[int], atoms: Ints) -> int:
+    """Take the child out of the row, note it in its head's atoms, and return it. The head is then `row[join.pair]`."""
+    relation, side = divmod(join.action, 2)
+    child = row.pop(join.pair + side)
+    head = row[join.pair]
+    atoms[head, RELATIONS] |= 1 << relation
+    if side == LEFT:
+        atoms[head, LEFTMOST] = 1 + relation
+        atoms[head, MARKER] = atoms[child, WORD]
+    else:
+        atoms[head, RIGHTMOST] = 1 + relation
+    return child
+
+
+@kernel
+def _score_pairs(
+    atoms: Ints, templates: Ints, weights: Floats, row: list[int], first: int, last: int, features: Ints, scores: Floats
+) -> None:
+    """Score the pairs from `first` to `last`, as far as the row has them.
+
+    For a pair's left subtree, `features` gets where each template's weights start, and `scores` each action's score.
+    """
+    table_mask = len(weights) - MAX_ACTIONS - 1
+    for pair in range(max(0, first), min(last + 1, len(row) - 1)):
+        left = row[pair]
+        atoms[left, DISTANCE] = min(row[pair + 1] - left, MAX_DISTANCE)
+        action_scores = scores[left]
+        action_scores[:] = 0
+        for template in range(len(templates)):
+            code = template + 1
+            for atom, place in templates[template]:
+                if atom != NO_ATOM:
+                    index = pair + place - PAIR_PLACE
+                    value = atoms[row[index], atom] if 0 <= index < len(row) else OUTSIDE_ROW
+                    code = (code ^ (code >> 29)) * HASH_MULTIPLIER + value  # the shifts mix high bits into low ones
+            feature = (((code ^ (code >> 31)) * HASH_MULTIPLIER) >> 32) & table_mask
+            features[left, template] = feature
+            for action in range(len(action_scores)):
+                action_scores[action] += weights[feature + action]
