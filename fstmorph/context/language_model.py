@@ -1,27 +1,59 @@
 """Rescoring a lattice with a masked language model, which knows far more of the language than a treebank shows.
 
 A form's score is the log probability of its pieces, each masked together with those after it (Kauf and Ivanova 2023).
+If `cats` has the pieces `cat` and `##s`, that is log p(cat) in `two [MASK] [MASK] .` plus log p(##s) in
+`two cat [MASK] .`
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice import Lattice
 from fstmorph.runtime.errors import DependencyError, ModelError, Place
-from fstmorph.runtime.kernels import Floats, Ints
+from fstmorph.runtime.kernels import Floats, Ints, numbered
 from fstmorph.text.sentence import Word
 
-FORMS, OPEN_FORMS, LEAST_SHARE = 8, 64, 1e-3
-# By logistic regression on dev slots of German, English, Finnish and Russian, with xlm-roberta-base.
-WEIGHT, LATTICE_WEIGHT, PER_PIECE = 0.7, 0.4, 0.85
-WINDOW_WORDS, WINDOW_PIECES, BATCH_PIECES = 40, 64, 4096
+# The weights in a form's new score, by logistic regression on dev slots of German, English, Finnish and Russian,
+# with xlm-roberta-base.
+MODEL_WEIGHT = 0.7  # of its log probability in the language model
+LATTICE_WEIGHT = 0.4  # of its log probability in the lattice
+PIECE_BONUS = 0.85  # for each of its pieces
+
+# These bound the time and the memory, by judgement.
+MAX_FORMS = 8  # the forms scored at a slot
+MAX_OPEN_FORMS = 64  # the same at an open slot, where the lattice's ranking means nothing
+LEAST_PROBABILITY = 1e-3  # a form that is less likely in the lattice isn't scored, unless the slot is open
+WINDOW_WORDS = 40  # the words on each side that are tokenized
+WINDOW_PIECES = 64  # the pieces that the model reads at once
+BATCH_PIECES = 4096
+MAX_REASON_CHARACTERS = 200  # of a library's error, quoted in ours
+
+RESERVED_POSITIONS = 2  # RoBERTa's kind of model can't use this many of its position embeddings
+
+
+class FormScores(NamedTuple):
+    """What the language model says of each of a slot's forms."""
+
+    log_probabilities: Floats
+    piece_counts: Ints
+
+
+class _Question(NamedTuple):
+    """How likely one piece is at one mask."""
+
+    window: tuple[int, ...]  # the pieces that the model reads, masks included
+    mask_index: int
+    piece: int
 
 
 class LanguageModel:
+    """A masked language model, from Hugging Face or a folder. No code that comes with it is run."""
+
     def __init__(self, name: str, device: str) -> None:
         try:
             import transformers
@@ -29,71 +61,65 @@ class LanguageModel:
             raise DependencyError("--lm needs transformers. Install the extra: pip install '.[lm]'") from None
         from fstmorph.runtime.networks import find_device, has_bfloat16
 
-        place, logging = find_device(device), transformers.utils.logging
-        verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-                name, trust_remote_code=False, output_loading_info=True
-            )
-        except Exception as error:  # the hub, the file formats and each architecture have errors of their own
-            reason = str(error).strip().partition("\n")[0][:200]
-            problem = "this isn't a masked language model that can be reached on Hugging Face or in a folder"
-            raise ModelError(f"{problem}. {reason}", Place(name)) from None
-        finally:
-            logging.set_verbosity(verbosity)
-            if has_bars:
-                logging.enable_progress_bar()
-        if report["missing_keys"] or self._tokenizer.mask_token_id is None or not self._tokenizer.is_fast:
-            raise ModelError(
-                "this model wasn't trained to fill masks. Give one such as FacebookAI/xlm-roberta-base.", Place(name)
-            )
-        self._model: Any = (model.bfloat16() if has_bfloat16(place) else model.float()).eval().to(place)
-        longest = min(
-            self._tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", WINDOW_PIECES + 2) - 2
-        )
-        self._lock = threading.Lock()
-        self._window = min(WINDOW_PIECES, longest)
+        torch_device = find_device(device)
+        with _quietly(transformers.utils.logging):
+            self._tokenizer, model = _load(transformers, name)
+        model = model.bfloat16() if has_bfloat16(torch_device) else model.float()
+        self._model: Any = model.eval().to(torch_device)
+        self._window_size = min(WINDOW_PIECES, self._tokenizer.model_max_length)
+        if hasattr(model.config, "max_position_embeddings"):
+            self._window_size = min(self._window_size, model.config.max_position_embeddings - RESERVED_POSITIONS)
+        self._lock = threading.Lock()  # each call puts a hook on the model
 
     def rescored(self, lattice: Lattice) -> Lattice:
-        """Slot by slot from the left, each among the best forms so far. It alone decides an open slot."""
-        words, gains = list(lattice.best().sentence.words), {}
+        """Return the lattice with its forms reweighed. An open slot is decided by the language model alone.
+
+        The slots are scored from the left, each with the best forms so far in the others.
+        """
+        words = list(lattice.best().sentence.words)
         if len(words) != len(lattice.sentence.words) or len(words) < 2:
             return lattice
-        for position, shares in lattice.form_probabilities().items():
+        gains = {}
+        for position, probabilities in lattice.form_probabilities().items():
             slot = lattice.slots[position]
-            likely = [form for form, share in shares.items() if share >= LEAST_SHARE]
-            if len(forms := list(shares)[:OPEN_FORMS] if slot.is_open else likely[:FORMS]) < 2:
+            forms = _forms_to_score(probabilities, slot.is_open)
+            if len(forms) < 2:
                 continue
-            before = np.log([shares[form] for form in forms])
-            after, pieces = self.scores(words, position, forms)
-            if not slot.is_open:
-                after = WEIGHT * after + PER_PIECE * pieces + LATTICE_WEIGHT * before
-            gain = dict(zip(forms, (after - before).tolist(), strict=True))
-            gains[position] = np.array([gain.get(form, min(gain.values())) for form in slot.forms])
-            words[position] = replace(words[position], form=forms[after.argmax()])
-        closed = {position: replace(slot, is_open=False) for position, slot in lattice.slots.items()}
-        return replace(lattice, slots=closed).favouring(gains)
+            old_scores = np.log([probabilities[form] for form in forms])
+            model_scores, piece_counts = self.scores(words, position, forms)
+            if slot.is_open:
+                new_scores = model_scores
+            else:
+                new_scores = MODEL_WEIGHT * model_scores + PIECE_BONUS * piece_counts + LATTICE_WEIGHT * old_scores
+            form_gains = dict(zip(forms, (new_scores - old_scores).tolist(), strict=True))
+            least_gain = min(form_gains.values())  # for the forms that weren't scored
+            gains[position] = np.array([form_gains.get(form, least_gain) for form in slot.forms])
+            words[position] = replace(words[position], form=forms[new_scores.argmax()])
+        closed_slots = {position: replace(slot, is_open=False) for position, slot in lattice.slots.items()}
+        return replace(lattice, slots=closed_slots).favouring(gains)
 
-    def scores(self, words: Sequence[Word], position: int, forms: Sequence[str]) -> tuple[Floats, Ints]:
-        """Each form's log probability in place of that word, and its number of pieces."""
-        left = "".join(word.form + _space(word) for word in words[max(0, position - WINDOW_WORDS) : position])
-        right = _space(words[position]) + "".join(
-            word.form + _space(word) for word in words[position + 1 : position + 1 + WINDOW_WORDS]
-        )
-        queries = [
-            (index, *own) for index, form in enumerate(forms) for own in self._masked(left, form, right.rstrip())
-        ]
-        totals, step = np.zeros(len(forms)), BATCH_PIECES // max((len(own[1]) for own in queries), default=1)
-        for start in range(0, len(queries), step):
-            owners, rows, places, pieces = zip(*queries[start : start + step], strict=True)
-            np.add.at(totals, list(owners), self._log_probabilities(rows, places, pieces))
-        return totals, np.bincount([own[0] for own in queries], minlength=len(forms))
+    def scores(self, words: Sequence[Word], position: int, forms: Sequence[str]) -> FormScores:
+        """Return each form's log probability in place of the word at this position, and its number of pieces."""
+        words_before = words[max(0, position - WINDOW_WORDS) : position]
+        words_after = words[position + 1 : position + 1 + WINDOW_WORDS]
+        left = _text_of(words_before)
+        right = (_space_after(words[position]) + _text_of(words_after)).rstrip()
+        questions = []
+        form_numbers = []  # of each question
+        for number, form in enumerate(forms):
+            for question in self._questions(left, form, right):
+                questions.append(question)
+                form_numbers.append(number)
 
-    def _masked(self, left: str, form: str, right: str) -> Iterator[tuple[list[int], int, int]]:
-        """For each piece of the form: the window's pieces, the place of its mask, and the piece."""
+        totals = np.zeros(len(forms))
+        batch_size = BATCH_PIECES // max((len(question.window) for question in questions), default=1)
+        for start in range(0, len(questions), batch_size):
+            batch = slice(start, start + batch_size)
+            np.add.at(totals, form_numbers[batch], self._log_probabilities(questions[batch]))
+        return FormScores(totals, np.bincount(form_numbers, minlength=len(forms)))
+
+    def _questions(self, left: str, form: str, right: str) -> Iterator[_Question]:
+        """Yield a question for each piece of the form, in a window that is centred on that piece if it can be."""
         encoded = self._tokenizer(
             left + form + right,
             return_offsets_mapping=True,
@@ -101,41 +127,93 @@ class LanguageModel:
             split_special_tokens=True,
             verbose=False,
         )
-        pieces, is_frame = encoded["input_ids"], encoded["special_tokens_mask"]
-        inner = [at for at in range(len(pieces)) if not is_frame[at]]
-        spans = encoded["offset_mapping"]
-        own = [
-            at
-            for at in inner
-            if spans[at][0] < len(left + form) and (spans[at][1] > len(left) or spans[at][0] == len(left))
-        ]
-        room = self._window - sum(is_frame)
-        for at in own:
-            start = max(inner[0], min(at - room // 2, inner[-1] + 1 - room))
-            kept = [index for index in range(len(pieces)) if is_frame[index] or start <= index < start + room]
-            row = [self._tokenizer.mask_token_id if at <= index <= own[-1] else pieces[index] for index in kept]
-            yield row, kept.index(at), pieces[at]
+        pieces = encoded["input_ids"]
+        is_special = encoded["special_tokens_mask"]  # such as [CLS] and [SEP], which every window keeps
+        text_indices = [index for index in range(len(pieces)) if not is_special[index]]
+        form_indices = []
+        for index in text_indices:
+            start, stop = encoded["offset_mapping"][index]
+            # An empty piece counts if it is at the form's start.
+            if start < len(left + form) and (stop > len(left) or start == len(left)):
+                form_indices.append(index)
 
-    def _log_probabilities(self, rows: Sequence[list[int]], places: Sequence[int], pieces: Sequence[int]) -> Floats:
+        room = self._window_size - sum(is_special)
+        for asked in form_indices:
+            first = max(text_indices[0], min(asked - room // 2, text_indices[-1] + 1 - room))
+            kept = [index for index in range(len(pieces)) if is_special[index] or first <= index < first + room]
+            masked = range(asked, form_indices[-1] + 1)
+            window = tuple(self._tokenizer.mask_token_id if index in masked else pieces[index] for index in kept)
+            yield _Question(window, kept.index(asked), pieces[asked])
+
+    def _log_probabilities(self, questions: Sequence[_Question]) -> Floats:
+        """Run the model on one batch, and return the log probability of each question's piece."""
         import torch
 
-        # Forms that begin alike and have as many pieces ask the same question.
-        distinct = {own: at for at, own in enumerate(dict.fromkeys(zip(map(tuple, rows), places, strict=True)))}
-        numbers = [distinct[tuple(row), place] for row, place in zip(rows, places, strict=True)]
+        # Forms that begin alike and have as many pieces give the model the same input.
+        distinct, input_numbers = numbered([(question.window, question.mask_index) for question in questions])
         inputs = self._tokenizer.pad(
-            {"input_ids": [list(row) for row, _ in distinct]}, padding_side="right", return_tensors="pt", verbose=False
+            {"input_ids": [list(window) for window, _ in distinct]},
+            padding_side="right",
+            return_tensors="pt",
+            verbose=False,
         )
-        masks = list(range(len(distinct))), [place for _, place in distinct]
+        mask_indices = [mask_index for _, mask_index in distinct]
 
-        def at_masks(_: Any, __: Any, output: Any) -> Any:
-            """The vocabulary is far larger than the network, so only the masks are scored against it."""
-            output.last_hidden_state = output.last_hidden_state[masks][:, None]
+        def keep_only_masks(module: Any, arguments: Any, output: Any) -> Any:
+            """Drop the other states: the vocabulary is far larger than the network, and costly to score against."""
+            output.last_hidden_state = output.last_hidden_state[list(range(len(distinct))), mask_indices][:, None]
             return output
 
-        with torch.inference_mode(), self._lock, self._model.base_model.register_forward_hook(at_masks):
+        with torch.inference_mode(), self._lock, self._model.base_model.register_forward_hook(keep_only_masks):
             logits = self._model(**inputs.to(self._model.device)).logits[:, 0]
-        return np.asarray(logits.float().log_softmax(1)[numbers, list(pieces)].cpu().numpy())
+        pieces = [question.piece for question in questions]
+        return np.asarray(logits.float().log_softmax(1)[input_numbers.tolist(), pieces].cpu().numpy())
 
 
-def _space(word: Word) -> str:
-    return " " * bool(word.space_after)
+@contextmanager
+def _quietly(logging: Any) -> Iterator[None]:
+    """Turn off the warnings and progress bars of `transformers` for a while, given its logging module."""
+    verbosity = logging.get_verbosity()
+    had_progress_bars = logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_progress_bars:
+            logging.enable_progress_bar()
+
+
+def _load(transformers: Any, name: str) -> tuple[Any, Any]:
+    """Return the tokenizer and the model of this name, or raise a ModelError if it is none that fills masks."""
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+            name, trust_remote_code=False, output_loading_info=True
+        )
+    except Exception as error:  # the hub, the file formats and each architecture all raise different errors
+        first_line, _, _ = str(error).strip().partition("\n")
+        problem = "this isn't a masked language model that can be reached on Hugging Face or in a folder"
+        raise ModelError(f"{problem}. {first_line[:MAX_REASON_CHARACTERS]}", Place(name)) from None
+    if report["missing_keys"] or tokenizer.mask_token_id is None or not tokenizer.is_fast:
+        raise ModelError(
+            "this model wasn't trained to fill masks. Give one such as FacebookAI/xlm-roberta-base.", Place(name)
+        )
+    return tokenizer, model
+
+
+def _forms_to_score(probabilities: Mapping[str, float], is_open: bool) -> list[str]:
+    """Return the first of a slot's forms, which come likeliest first."""
+    if is_open:
+        return list(probabilities)[:MAX_OPEN_FORMS]
+    return [form for form, probability in probabilities.items() if probability >= LEAST_PROBABILITY][:MAX_FORMS]
+
+
+def _text_of(words: Sequence[Word]) -> str:
+    return "".join(word.form + _space_after(word) for word in words)
+
+
+def _space_after(word: Word) -> str:
+    """Return one plain space for any white space after the word."""
+    return " " if word.space_after else ""

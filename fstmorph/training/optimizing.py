@@ -10,12 +10,19 @@ from torch import Tensor, nn
 
 from fstmorph.runtime.networks import has_bfloat16
 
+# These are customary values.
+ADAM_BETAS = (0.9, 0.98)  # how slowly the running means of the gradient and of its square move
+MAX_GRADIENT_NORM = 1.0
+
 _Network = TypeVar("_Network", bound=nn.Module)
 
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """On one thread: small batches gain little from more, and on a busy machine they take 5 times as long."""
+    """Run a block with this seed for torch and on one thread, and then restore the random state and the threads.
+
+    Small batches gain little from more threads, and on a busy machine they take 5 times as long.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -27,11 +34,15 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 
 def half_precision(device: torch.device, is_wanted: bool) -> torch.autocast:
-    """bfloat16 is a third faster on a processor that has it, but each new shape is first compiled."""
+    """Return a context that computes in bfloat16, if that is wanted and the processor has it.
+
+    It is a third faster, but each new shape is first compiled, so a short run doesn't want it.
+    """
     return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(device) and is_wanted)
 
 
 def copied(network: _Network) -> _Network:
+    """Return a copy of the network that further training leaves alone."""
     duplicate = copy.deepcopy(network)
     for module in duplicate.modules():
         if isinstance(module, nn.LSTM):
@@ -40,13 +51,16 @@ def copied(network: _Network) -> _Network:
 
 
 class Optimizer:
+    """AdamW with this weight decay, clipped gradients, and a learning rate that the caller gives at each step."""
+
     def __init__(self, network: nn.Module, decay: float) -> None:
         self._parameters = list(network.parameters())
-        self._adam = torch.optim.AdamW(self._parameters, betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        self._adam = torch.optim.AdamW(self._parameters, betas=ADAM_BETAS, weight_decay=decay, fused=True)
 
     def step(self, loss: Tensor, rate: float) -> None:
+        """Update the weights once, to lower this loss."""
         self._adam.zero_grad()
         torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(self._parameters, MAX_GRADIENT_NORM, foreach=True)
         self._adam.param_groups[0]["lr"] = rate
         self._adam.step()

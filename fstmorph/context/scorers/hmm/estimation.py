@@ -1,73 +1,116 @@
 """Baum and Welch's EM: an HMM from text whose words each have a few possible tags (Merialdo 1994).
 
-The sentences are one chain, with a position between each two that has only the edge tag.
+A *type* is a distinct word, and an *entry* is a type with one of its tags: `fish` has one as a noun and one as a verb.
+
+The sentences are one chain, with a position before, between and after them that has only the boundary tag.
+The boundary is the last tag, the last type and the last entry.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.kernels import Floats, Ints, offsets, ranges
 
-CHUNK_WORDS = 10_000
+CHUNK_WORDS = 10_000  # the chain is cut at the first boundary past this many words, which bounds the memory
 
 
 @dataclass(frozen=True, slots=True)
 class Expected:
     """Counts expected under the parameters before, and the text's log likelihood under those."""
 
-    pairs: Floats  # [tags + 1, tags + 1]
-    entries: Floats  # one for each word type and possible tag
+    pairs: Floats  # [tags + 1, tags + 1], of a tag and the next
+    entries: Floats  # [entries]
     log_likelihood: float
 
 
+class _Chunk(NamedTuple):
+    """A piece of the text, scored."""
+
+    trellis: Trellis
+    entries: Ints  # of each node
+    sources: Ints  # the node that each edge leaves
+    targets: Ints  # the node that each edge enters
+
+
 class Estimation:
-    """`options[w]` has word type w's possible tags, and `sentences` are lists of types."""
+    """EM on one text.
+
+    Attributes:
+        starts: Where each type's entries start.
+        tags: Each entry's tag.
+    """
 
     def __init__(self, sentences: Sequence[Sequence[int]], options: Sequence[Sequence[int]], tag_count: int) -> None:
-        self._size, edge = tag_count + 1, len(options)
-        self._sizes = np.array([*map(len, options), 1])
-        self.starts, self.tags = offsets(self._sizes), np.array([*(tag for own in options for tag in own), tag_count])
-        chunks = [[edge]]
+        """Take sentences that are lists of types, and in `options` each type's possible tags."""
+        boundary_tag = tag_count
+        boundary_type = len(options)
+        self._state_count = tag_count + 1
+        self._entry_counts = np.array([*map(len, options), 1])  # of each type
+        self.starts = offsets(self._entry_counts)
+        self.tags = np.array([*chain.from_iterable(options), boundary_tag])
+
+        chunks = [[boundary_type]]
         for sentence in sentences:
-            chunks += [[edge]] * (len(chunks[-1]) > CHUNK_WORDS)
-            chunks[-1] += [*sentence, edge]
-        self._chunks = list(map(np.array, chunks))
+            if len(chunks[-1]) > CHUNK_WORDS:
+                chunks.append([boundary_type])
+            chunks[-1] += [*sentence, boundary_type]
+        self._chunk_types = [np.array(chunk) for chunk in chunks]
 
     def steps(self, shares: Floats) -> Iterator[Expected]:
-        """Without end. `shares` is a first p(tag | word) for each entry. No step lowers the likelihood."""
-        frequencies = np.bincount(np.concatenate(self._chunks), minlength=len(self._sizes))
-        entries = np.repeat(frequencies, self._sizes) * np.append(shares, 1)
-        expected = Expected(np.tile(np.bincount(self.tags, entries, self._size), (self._size, 1)), entries, -np.inf)
+        """Yield the counts after each iteration, without end. No iteration lowers the likelihood.
+
+        `shares` is a first p(tag | word) for each entry but the boundary. At first, no tag depends on the one before.
+        """
+        type_counts = np.bincount(np.concatenate(self._chunk_types), minlength=len(self._entry_counts))
+        entries = np.repeat(type_counts, self._entry_counts) * np.append(shares, 1)
+        tag_counts = np.bincount(self.tags, entries, self._state_count)
+        expected = Expected(np.tile(tag_counts, (self._state_count, 1)), entries, -np.inf)
         while True:
-            yield (expected := self._expect(expected))
+            expected = self._reestimated(expected)
+            yield expected
 
     def best_entries(self, expected: Expected) -> Ints:
-        """For each word of the text, its entry on the Viterbi path."""
-        paths = np.concatenate([entries[trellis.viterbi()[0]] for trellis, entries, _, _ in self._trellises(expected)])
-        return paths[paths < len(self.tags) - 1]
+        """Return, for each word of the text, its entry on the Viterbi path."""
+        paths = []
+        for chunk in self._scored_chunks(expected):
+            nodes, _ = chunk.trellis.viterbi()
+            paths.append(chunk.entries[nodes])
+        entries: Ints = np.concatenate(paths)
+        boundary_entry = len(self.tags) - 1
+        return entries[entries < boundary_entry]
 
-    def _expect(self, before: Expected) -> Expected:
-        pairs, entries, total = np.zeros(self._size**2), np.zeros(len(self.tags)), 0.0
-        for trellis, own, left, right in self._trellises(before):
-            ahead = trellis.nodes + trellis.backward - trellis.log_partition
-            shares = np.exp(trellis.forward[left] + trellis.edges + ahead[right])
-            pairs += np.bincount(self.tags[own[left]] * self._size + self.tags[own[right]], shares, len(pairs))
-            entries += np.bincount(own, trellis.marginals(), len(entries))
-            total += trellis.log_partition
-        return Expected(pairs.reshape(self._size, -1), entries, total)
+    def _reestimated(self, before: Expected) -> Expected:
+        """Run one iteration: return the counts that are expected under the HMM of the counts before."""
+        pair_counts = np.zeros(self._state_count**2)
+        entry_counts = np.zeros(len(self.tags))
+        log_likelihood = 0.0
+        for trellis, entries, sources, targets in self._scored_chunks(before):
+            onward = trellis.nodes + trellis.backward - trellis.log_partition
+            edge_marginals = np.exp(trellis.forward[sources] + trellis.edges + onward[targets])
+            edge_pairs = self.tags[entries[sources]] * self._state_count + self.tags[entries[targets]]
+            pair_counts += np.bincount(edge_pairs, edge_marginals, len(pair_counts))
+            entry_counts += np.bincount(entries, trellis.marginals(), len(entry_counts))
+            log_likelihood += trellis.log_partition
+        return Expected(pair_counts.reshape(self._state_count, -1), entry_counts, log_likelihood)
 
-    def _trellises(self, counts: Expected) -> Iterator[tuple[Trellis, Ints, Ints, Ints]]:
-        """Each with its nodes' entries, and the two nodes of each edge."""
-        tiny = np.finfo(float).tiny
+    def _scored_chunks(self, counts: Expected) -> Iterator[_Chunk]:
+        """Yield each chunk's trellis under the HMM whose probabilities are the relative frequencies of these counts."""
+        tiny = np.finfo(float).tiny  # keeps the logarithm of 0 finite
         transitions = np.log(counts.pairs + tiny) - np.log(counts.pairs.sum(1, keepdims=True) + tiny)
         emissions = np.log(counts.entries + tiny) - np.log(np.bincount(self.tags, counts.entries) + tiny)[self.tags]
-        for words in self._chunks:
-            sizes = self._sizes[words]
-            entries, widths = ranges(self.starts[words], sizes), np.repeat(sizes[1:], sizes[:-1])
-            left = np.repeat(np.arange(len(widths)), widths)
-            right = ranges(np.repeat(offsets(sizes)[1:-1], sizes[:-1]), widths)
+        for types in self._chunk_types:
+            sizes = self._entry_counts[types]
+            entries = ranges(self.starts[types], sizes)
+            # For each node but the last position's: how many nodes the next position has, and the first of them.
+            next_sizes = np.repeat(sizes[1:], sizes[:-1])
+            next_starts = np.repeat(offsets(sizes)[1:-1], sizes[:-1])
+            sources = np.repeat(np.arange(len(next_sizes)), next_sizes)
+            targets = ranges(next_starts, next_sizes)
             tags = self.tags[entries]
-            yield Trellis(sizes, emissions[entries], transitions[tags[left], tags[right]]), entries, left, right
+            trellis = Trellis(sizes, emissions[entries], transitions[tags[sources], tags[targets]])
+            yield _Chunk(trellis, entries, sources, targets)
