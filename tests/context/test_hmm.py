@@ -3,7 +3,6 @@
 import itertools
 import math
 import random
-from itertools import islice
 
 import numpy as np
 import pynini
@@ -17,10 +16,12 @@ from fstmorph.context.scorers import Query
 from fstmorph.context.scorers.hmm.estimation import Estimation
 from tests.support import tools, toy
 from tests.support.paths import GRAMMARS
+from tests.support.seeds import seeds
 
-EDGE = "<edge>"
-TEXTS = [[row[0] for row in rows] for rows in toy.sentences(12, 9, toy.NOUNS + toy.UNSEEN_NOUNS)]
-TEXTS += [random.Random(seed).sample(words, len(words)) for seed, words in enumerate(TEXTS)]
+BOUNDARY = "<boundary>"  # the word that NLTK's HMM emits at a sentence's end
+GRAMMATICAL = [[form for form, *_ in rows] for rows in toy.sentences(12, 9, toy.NOUNS + toy.UNSEEN_NOUNS)]
+SHUFFLED = [random.Random(seed).sample(words, len(words)) for seed, words in enumerate(GRAMMATICAL)]
+TEXTS = GRAMMATICAL + SHUFFLED
 
 
 @pytest.fixture(scope="module")
@@ -34,22 +35,33 @@ def test_its_parameters_are_distributions(hmm):
     assert np.bincount(scorer.forms.tags, np.exp(scorer.forms.scores)) == pytest.approx(1, abs=1e-5)
 
 
-def test_forward_and_viterbi_equal_nltk_s(hmm):
-    scorer, forms = hmm.scorer, hmm.scorer.forms
-    states = list(range(len(hmm.tagset) + 1))
-    emitted = {state: {} for state in states} | {states[-1]: {EDGE: 1.0}}
-    for symbol, tag, score in zip(
-        np.repeat(forms.symbols, np.diff(forms.starts)), forms.tags, forms.scores, strict=True
-    ):
+def viterbi_tags(scorer, words):
+    """Return the numbers of the tags on the best path."""
+    scores = scorer.score([Query([Word(form) for form in words], {})])
+    nodes, _ = scores.trellis.viterbi()
+    return scores.tags[nodes].tolist()
+
+
+def as_nltk_tagger(scorer):
+    """Return NLTK's HMM with the same parameters. Its last state emits only BOUNDARY."""
+    forms = scorer.forms
+    states = list(range(len(scorer.transitions)))
+    boundary_state = states[-1]
+    emitted = {state: {} for state in states}
+    emitted[boundary_state][BOUNDARY] = 1.0
+    symbols = np.repeat(forms.symbols, np.diff(forms.starts))
+    for symbol, tag, score in zip(symbols, forms.tags, forms.scores, strict=True):
         emitted[tag][symbol] = math.exp(score)
-    moves = {
-        state: DictionaryProbDist(dict(enumerate(np.exp(row).tolist()))) for state, row in enumerate(scorer.transitions)
-    }
-    outputs = {state: DictionaryProbDist(own) for state, own in emitted.items()}
-    peer = HiddenMarkovModelTagger([*forms.symbols, EDGE], states, moves, outputs, moves[states[-1]])
+    outputs = {state: DictionaryProbDist(emitted[state]) for state in states}
+    moves = {state: DictionaryProbDist(dict(enumerate(np.exp(scorer.transitions[state]).tolist()))) for state in states}
+    return HiddenMarkovModelTagger([*forms.symbols, BOUNDARY], states, moves, outputs, moves[boundary_state])
+
+
+def test_forward_and_viterbi_equal_nltk_s(hmm):
+    peer = as_nltk_tagger(hmm.scorer)
     for words in TEXTS:
-        symbols, scores = [*scorer.symbols(words), EDGE], scorer.score([Query(list(map(Word, words)), {})])
-        assert scores.tags[scores.trellis.viterbi()[0]].tolist() == peer.best_path_simple(symbols)[:-1]
+        symbols = [*hmm.scorer.symbols(words), BOUNDARY]
+        assert viterbi_tags(hmm.scorer, words) == peer.best_path_simple(symbols)[:-1]
         expected = peer.log_probability([(symbol, None) for symbol in symbols]) * math.log(2)
         assert hmm.log_probability(Sentence(tuple(map(Word, words)))) == pytest.approx(expected, abs=1e-4)
 
@@ -57,26 +69,28 @@ def test_forward_and_viterbi_equal_nltk_s(hmm):
 def test_the_tagger_is_one_automaton(hmm):
     fst = hmm.scorer.to_fst()
     for words in TEXTS:
-        paths = (
-            pynini.accep(" ".join(map(pynini.escape, hmm.scorer.symbols(words))), token_type=fst.input_symbols()) @ fst
-        )
-        scores = hmm.scorer.score([Query(list(map(Word, words)), {})])
-        best = [str(hmm.tagset.tags[own]) for own in scores.tags[scores.trellis.viterbi()[0]]]
-        assert pynini.shortestpath(paths).project("output").string(fst.output_symbols()).split() == best
-        total = pynini.shortestdistance(pynini.arcmap(paths, map_type="to_log"), reverse=True)[0]
-        assert -float(total) == pytest.approx(hmm.scorer.log_probability(words), abs=1e-3)
+        symbols = " ".join(map(pynini.escape, hmm.scorer.symbols(words)))
+        paths = pynini.accep(symbols, token_type=fst.input_symbols()) @ fst
+        best_tags = [str(hmm.tagset.tags[number]) for number in viterbi_tags(hmm.scorer, words)]
+        assert pynini.shortestpath(paths).project("output").string(fst.output_symbols()).split() == best_tags
+        total_cost = pynini.shortestdistance(pynini.arcmap(paths, map_type="to_log"), reverse=True)[0]
+        assert -float(total_cost) == pytest.approx(hmm.scorer.log_probability(words), abs=1e-3)
 
 
 @pytest.mark.parametrize("target", [tools.TARGETS[0]])
+@pytest.mark.slow
 def test_openfst_runs_the_exported_tagger(hmm, target, tmp_path):
     fstmorph.export(hmm, target, tmp_path)
     words = ["Dua", toy.noun_form(toy.UNSEEN_NOUNS[0], True), toy.VERBS[0] + "un", "."]
-    lines = "".join(f"{at} {at + 1} {own}\n" for at, own in enumerate(hmm.scorer.symbols(words))) + "4\n"
+    arcs = [f"{state} {state + 1} {symbol}\n" for state, symbol in enumerate(hmm.scorer.symbols(words))]
+    acceptor = "".join(arcs) + f"{len(words)}\n"
     command = "fstcompile --acceptor --isymbols=tagger-words.txt | fstcompose - tagger.fst | fstshortestpath"
-    path = tools.shell(f"{command} | fstrmepsilon | fsttopsort | fstprint", tmp_path, lines).splitlines()[:-1]
-    assert [line.split("\t")[3] for line in path] == [str(word.tag) for word in hmm.analyze(" ".join(words))[0]]
+    *best_arcs, _ = tools.shell(f"{command} | fstrmepsilon | fsttopsort | fstprint", tmp_path, acceptor).splitlines()
+    output_labels = [arc.split("\t")[3] for arc in best_arcs]
+    assert output_labels == [str(word.tag) for word in hmm.analyze(" ".join(words))[0]]
 
 
+@pytest.mark.slow
 def test_it_inflects_and_analyzes_without_torch(hmm, treebank, python, tmp_path):
     code = """import sys; sys.modules["torch"] = None
 import fstmorph
@@ -87,32 +101,46 @@ print(model.analyze("Dua mys")[0].words[1].lemma)"""
     assert python(code, treebank, tmp_path / "m").split()[2:] == ["tamamdi", "en", "un", "bhakaklar.", "mus"]
 
 
+@pytest.mark.slow
 def test_a_crf_has_no_probability_of_words(toy_model):
     with pytest.raises(InputError, match="--scorer hmm"):
         toy_model.log_probability("Dua mys.")
 
 
-@pytest.mark.parametrize("seed", range(15))
+def enumerated_iteration(estimation, sentences, counts):
+    """Return the log likelihood and the expected pairs of tags under these counts, by listing every path."""
+    transitions = counts.pairs / counts.pairs.sum(1, keepdims=True)
+    emissions = counts.entries / np.bincount(estimation.tags, counts.entries)[estimation.tags]
+    boundary = len(transitions) - 1
+    pairs = np.zeros_like(transitions)
+    log_likelihood = 0.0
+    for words in sentences:
+        entries_by_word = [range(estimation.starts[word], estimation.starts[word + 1]) for word in words]
+        weights = {}
+        for entries in itertools.product(*entries_by_word):
+            tags = (boundary, *estimation.tags[list(entries)], boundary)
+            weights[tags] = emissions[list(entries)].prod() * transitions[tags[:-1], tags[1:]].prod()
+        total = sum(weights.values())
+        log_likelihood += math.log(total)
+        for tags, weight in weights.items():
+            np.add.at(pairs, (tags[:-1], tags[1:]), weight / total)
+    return log_likelihood, pairs
+
+
+@seeds(15)
 def test_em_equals_enumeration_and_never_lowers_the_likelihood(seed):
     rng = random.Random(seed)
+    # Six words and three tags. The last word and the last sentence see to it that all of them occur.
     options = [rng.sample(range(3), rng.randint(1, 3)) for _ in range(5)] + [[0, 1, 2]]
     sentences = [rng.choices(range(6), k=rng.randint(1, 4)) for _ in range(6)] + [list(range(6))]
     estimation = Estimation(sentences, options, 3)
-    steps = list(islice(estimation.steps(np.array([rng.random() for own in options for _ in own])), 12))
+    shares = np.array([rng.random() for _ in itertools.chain(*options)])
+    steps = list(itertools.islice(estimation.steps(shares), 12))
     assert all(after.log_likelihood >= before.log_likelihood - 1e-9 for before, after in itertools.pairwise(steps))
 
-    moves = steps[0].pairs / steps[0].pairs.sum(1, keepdims=True)
-    emissions = steps[0].entries / np.bincount(estimation.tags, steps[0].entries)[estimation.tags]
-    pairs, total = np.zeros((4, 4)), 0.0
-    for words in sentences:
-        paths = {}
-        for entries in itertools.product(*(range(*estimation.starts[word : word + 2]) for word in words)):
-            tags = (3, *estimation.tags[list(entries)], 3)
-            paths[tags] = emissions[list(entries)].prod() * moves[tags[:-1], tags[1:]].prod()
-        total += math.log(sum(paths.values()))
-        for tags, weight in paths.items():
-            np.add.at(pairs, (tags[:-1], tags[1:]), weight / sum(paths.values()))
-    assert (steps[1].log_likelihood, steps[1].pairs) == (pytest.approx(total), pytest.approx(pairs))
+    log_likelihood, pairs = enumerated_iteration(estimation, sentences, steps[0])
+    assert steps[1].log_likelihood == pytest.approx(log_likelihood)
+    assert steps[1].pairs == pytest.approx(pairs)
 
 
 def test_plain_text_and_a_table_teach_what_context_decides(run, fails, written, tmp_path):

@@ -3,8 +3,9 @@
 import json
 import random
 import sys
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import numpy as np
 import pytest
 import torch
 import transformers
@@ -16,29 +17,35 @@ from fstmorph.training.crf.vectors import Vectors
 from tests.support import toy
 
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "two", "cat", "##s", "ka", "##du", "##ssa", "##tu", "on", "."]
+TOLERANCE = 0.06  # in nats, since the model runs in bfloat16 where the processor has it
 
 
+@pytest.mark.slow
 def test_vectors_carry_over_to_words_that_training_lacks(written, tmp_path):
-    rng, names = random.Random(0), toy.stems(320, 7, "k")
+    """A noun's gender shows in its verb and in its vector's first number. The last 20 nouns aren't in the corpus."""
+    rng = random.Random(0)
+    names = toy.stems(320, 7, "k")
     rng.shuffle(names)
-    rows = (f"{name} {index % 2 + rng.random() / 4} {rng.random()} 1\n" for index, name in enumerate(names))
-    corpus = [
-        Sentence(
-            (Word(name, name, Tag.parse("N")), Word("dorm" + "ao"[index % 2], "dorm", Tag.parse(f"V;G{index % 2}")))
-        )
-        for index, name in enumerate(names[:300])
-    ]
+    rows = []
+    sentences = []
+    for index, name in enumerate(names):
+        gender = index % 2
+        rows.append(f"{name} {gender + rng.random() / 4} {rng.random()} 1\n")
+        verb = Word("dormo" if gender else "dorma", "dorm", Tag.parse(f"V;G{gender}"))
+        sentences.append(Sentence((Word(name, name, Tag.parse("N")), verb)))
     vectors = written("xx.vec", "320 3\n" + "".join(rows))
-    fstmorph.train(corpus, vectors=vectors, epochs=25, progress=False).save(tmp_path / "m")
+    fstmorph.train(sentences[:300], vectors=vectors, epochs=25, progress=False).save(tmp_path / "m")
     vectors.unlink()
-    found = fstmorph.load(tmp_path / "m").inflect([f"{name} {{dorm}}" for name in names[300:]])
-    assert [text[-1] for text in found] == ["a", "o"] * 10
+    inflected = fstmorph.load(tmp_path / "m").inflect([f"{name} {{dorm}}" for name in names[300:]])
+    assert [text[-1] for text in inflected] == ["a", "o"] * 10
 
 
 @pytest.mark.parametrize("text", ["a 1 2\nb 3 5\n", "\ufeff2 2\r\na 1 2 \r\n\r\nb 3 5 \r\n", "a\t1\t2\nb\t3\t5"])
 def test_vector_files_as_tools_write_them(written, text):
-    clean, other = (Vectors.read(written("v.vec", own), {"a"}, "utf-8-sig") for own in ("2 2\na 1 2\nb 3 5\n", text))
-    assert (other.words, other.values.tolist()) == (["a", "b"], clean.values.tolist())
+    clean = Vectors.read(written("v.vec", "2 2\na 1 2\nb 3 5\n"), {"a"}, "utf-8-sig")
+    vectors = Vectors.read(written("v.vec", text), {"a"}, "utf-8-sig")
+    assert vectors.words == ["a", "b"]
+    assert vectors.values.tolist() == clean.values.tolist()
 
 
 @pytest.mark.parametrize(
@@ -57,9 +64,14 @@ def test_a_malformed_vector_file(fails, treebank, written, tmp_path, name, conte
     assert message in fails("train", treebank, "--vectors", written(name, content), "-o", tmp_path / "m", "-q")
 
 
+class SavedModel(NamedTuple):
+    folder: Path
+    model: Any
+
+
 @pytest.fixture(scope="module")
 def bert(tmp_path_factory):
-    """With random weights. It reads 14 pieces at a time."""
+    """A tiny BERT with random weights. It reads 14 pieces at a time."""
     folder = tmp_path_factory.mktemp("bert")
     (folder / "vocab.txt").write_text("\n".join(PIECES), "utf-8")
     torch.manual_seed(0)
@@ -67,65 +79,73 @@ def bert(tmp_path_factory):
     config = transformers.BertConfig(vocab_size=len(PIECES), max_position_embeddings=16, initializer_range=0.3, **sizes)
     model = transformers.BertForMaskedLM(config).eval()
     model.save_pretrained(folder)
-    return folder, model
+    return SavedModel(folder, model)
 
 
-def by_hand(model, pieces, at, wanted):
-    logits = model(torch.tensor([[PIECES.index(own) for own in f"[CLS] {pieces} [SEP]".split()]])).logits
-    return float(logits[0, at + 1].log_softmax(0)[PIECES.index(wanted)].detach())
+@pytest.fixture(scope="module")
+def language_model(bert):
+    return LanguageModel(str(bert.folder), "cpu")
 
 
-def test_a_form_s_score_is_that_of_its_pieces_masked_from_the_left(bert):
-    folder, model = bert
-    scores, pieces = LanguageModel(str(folder), "cpu").scores([Word("two"), Word("x"), Word(".")], 1, ["cat", "cats"])
-    plural = by_hand(model, "two [MASK] [MASK] .", 1, "cat") + by_hand(model, "two cat [MASK] .", 2, "##s")
-    assert scores.tolist() == pytest.approx([by_hand(model, "two [MASK] .", 1, "cat"), plural], abs=0.06)
-    assert pieces.tolist() == [1, 2]
+def by_hand(bert, pieces, mask_index, wanted):
+    """Return the log probability of the wanted piece at that index, straight from the model."""
+    numbers = [PIECES.index(piece) for piece in f"[CLS] {pieces} [SEP]".split()]
+    logits = bert.model(torch.tensor([numbers])).logits
+    return float(logits[0, mask_index + 1].log_softmax(0)[PIECES.index(wanted)].detach())
 
 
-def test_a_long_sentence_is_windowed_around_the_slot(bert):
-    folder, model = bert
+def test_a_form_s_score_is_that_of_its_pieces_masked_from_the_left(bert, language_model):
+    scores, piece_counts = language_model.scores([Word("two"), Word("x"), Word(".")], 1, ["cat", "cats"])
+    singular = by_hand(bert, "two [MASK] .", 1, "cat")
+    plural = by_hand(bert, "two [MASK] [MASK] .", 1, "cat") + by_hand(bert, "two cat [MASK] .", 2, "##s")
+    assert scores.tolist() == pytest.approx([singular, plural], abs=TOLERANCE)
+    assert piece_counts.tolist() == [1, 2]
+
+
+def test_a_long_sentence_is_windowed_around_the_slot(bert, language_model):
     words = [*[Word("on")] * 300, Word("two"), Word("x"), *[Word(".")] * 300]
-    expected = by_hand(model, "on on on on on two [MASK] . . . . .", 6, "cat")
-    assert LanguageModel(str(folder), "cpu").scores(words, 301, ["cat"])[0][0] == pytest.approx(expected, abs=0.06)
+    [score] = language_model.scores(words, 301, ["cat"]).log_probabilities
+    assert score == pytest.approx(by_hand(bert, "on on on on on two [MASK] . . . . .", 6, "cat"), abs=TOLERANCE)
 
 
-def test_a_mask_typed_in_the_text_stays_text(bert):
-    language_model = LanguageModel(str(bert[0]), "cpu")
-    typed, unknown = (language_model.scores([Word(own), Word("x")], 1, ["cat"])[0] for own in ("[MASK]", "( word )"))
-    assert typed == unknown
+def test_a_mask_typed_in_the_text_stays_text(language_model):
+    after_typed_mask = language_model.scores([Word("[MASK]"), Word("x")], 1, ["cat"])
+    after_unknown_pieces = language_model.scores([Word("( word )"), Word("x")], 1, ["cat"])
+    assert after_typed_mask.log_probabilities == after_unknown_pieces.log_probabilities
 
 
-def test_it_reweighs_a_lattice(bert, english):
-    plain, rescored = (own.lattice("the {cat} .") for own in (english, fstmorph.load(lm=bert[0])))
-    scores, pieces = LanguageModel(str(bert[0]), "cpu").scores([Word("the"), Word("x"), Word(".")], 1, ["cat", "cats"])
-    before, after = (
-        np.diff([own.log_probability(text) for text in ("the cat .", "the cats .")]) for own in (plain, rescored)
-    )
-    assert after == pytest.approx(0.4 * before + np.diff(0.7 * scores + 0.85 * pieces), abs=0.06)
+def test_it_reweighs_a_lattice(bert, language_model, english):
+    def log_odds_of_plural(model):
+        lattice = model.lattice("the {cat} .")
+        return lattice.log_probability("the cats .") - lattice.log_probability("the cat .")
+
+    scores, piece_counts = language_model.scores([Word("the"), Word("x"), Word(".")], 1, ["cat", "cats"])
+    singular, plural = 0.7 * scores + 0.85 * piece_counts
+    expected = 0.4 * log_odds_of_plural(english) + plural - singular
+    assert log_odds_of_plural(fstmorph.load(lm=bert.folder)) == pytest.approx(expected, abs=TOLERANCE)
 
 
-def test_it_chooses_for_a_grammar_that_has_no_corpus(run, fails, bert, grammars, tmp_path):
+def test_it_chooses_for_a_grammar_that_has_no_corpus(run, fails, bert, language_model, grammars, tmp_path):
     grammars("fi").save(tmp_path / "fi")
-    forms = sorted({own.form for own in grammars("fi").generate("katu")})
-    scores = LanguageModel(str(bert[0]), "cpu").scores([Word("on"), Word("x")], 1, forms)[0]
+    forms = sorted({generated.form for generated in grammars("fi").generate("katu")})
+    scores = language_model.scores([Word("on"), Word("x")], 1, forms).log_probabilities
     assert "--lm" in fails("inflect", "-m", tmp_path / "fi", "on {katu}")
-    found = run("inflect", "-m", tmp_path / "fi", "--lm", bert[0], "on {katu}")
-    assert scores[forms.index(found.out.split()[1])] == pytest.approx(scores.max(), abs=0.06)
+    _, chosen = run("inflect", "-m", tmp_path / "fi", "--lm", bert.folder, "on {katu}").out.split()
+    assert scores[forms.index(chosen)] == pytest.approx(scores.max(), abs=TOLERANCE)
 
 
 def test_what_is_no_language_model(fails, bert, tmp_path, monkeypatch):
     assert "isn't a masked language model" in fails("inflect", "--lm", tmp_path / "absent", "{cat}")
-    bert[1].bert.save_pretrained(tmp_path / "encoder")
+    bert.model.bert.save_pretrained(tmp_path / "encoder")
     (tmp_path / "encoder" / "vocab.txt").write_text("\n".join(PIECES), "utf-8")
     assert "wasn't trained to fill masks" in fails("inflect", "--lm", tmp_path / "encoder", "{cat}")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert "pip install '.[lm]'" in fails("inflect", "--lm", bert[0], "{cat}")
+    assert "pip install '.[lm]'" in fails("inflect", "--lm", bert.folder, "{cat}")
 
 
-def test_a_model_s_own_code_is_not_run(fails, written, tmp_path):
-    classes = dict.fromkeys(("AutoConfig", "AutoModelForMaskedLM"), "own.Model")
-    written("lm/config.json", json.dumps({"model_type": "own", "auto_map": classes}))
-    written("lm/own.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
+def test_code_that_comes_with_a_model_is_not_run(fails, written, tmp_path):
+    classes = dict.fromkeys(("AutoConfig", "AutoModelForMaskedLM"), "custom.Model")
+    written("lm/config.json", json.dumps({"model_type": "custom", "auto_map": classes}))
+    written("lm/custom.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
     assert "isn't a masked language model" in fails("inflect", "--lm", tmp_path / "lm", "{cat}", stdin="y\n")
     assert not (tmp_path / "ran").exists()

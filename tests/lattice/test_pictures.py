@@ -1,5 +1,6 @@
 """Pictures, through the real Graphviz."""
 
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -12,30 +13,30 @@ needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is
 
 
 def texts(svg):
+    """Return the pieces of text that a picture shows."""
     return [node.text for node in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
 
 
 @needs_graphviz
 def test_a_lattice_shows_forms_tags_and_probabilities(run, english, tmp_path):
     assert run("lattice", "two {cat} {be} sitting", "--draw", tmp_path / "l.SVG")[:2] == (0, "")
-    shown, best = (
-        " ".join(texts((tmp_path / "l.SVG").read_bytes())),
-        english.lattice("two {cat} {be} sitting").marginals().iloc[0],
-    )
-    assert all(own in shown for own in ("cats", "are", "were", "NOUN Plur", f"{best.probability:.2f}"))
+    shown = " ".join(texts((tmp_path / "l.SVG").read_bytes()))
+    first_choice = english.lattice("two {cat} {be} sitting").marginals().iloc[0]
+    for text in ("cats", "are", "were", "NOUN Plur", f"{first_choice.probability:.2f}"):
+        assert text in shown
     assert run("lattice", "two {cat}", "--draw", tmp_path / "l.png").code == 0
     assert (tmp_path / "l.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_best_path_stands_out(english):
     lattice = english.lattice("two {cat} {be} sitting")
-    thick = [
-        line.partition("<b>")[2].partition("</b>")[0] for line in lattice.to_dot().splitlines() if "penwidth" in line
-    ]
-    assert thick == lattice.viterbi().text.split()
+    thick_arcs = [line for line in lattice.to_dot().splitlines() if "penwidth" in line]
+    bold_words = [re.search("<b>(.*?)</b>", arc)[1] for arc in thick_arcs]
+    assert bold_words == lattice.viterbi().text.split()
 
 
 @needs_graphviz
+@pytest.mark.slow
 def test_users_text_stays_text(english, written):
     words = ['a"b', "c\\N", "<script>x</script>", "&amp;", "]]>", "\\"]
     lattice = english.lattice(" ".join(f"{{{word.replace('/', '//')}:X}}" for word in words) + " \x01")
@@ -56,9 +57,8 @@ def test_a_large_transducer_is_refused_with_its_size_but_one_word_is_drawn(run, 
 
 def test_a_word_s_part_holds_just_its_pairs(grammars):
     transducer = grammars("fi").transducers["grammar-generator"]
-    assert sorted(transducer.part("katu").pairs()) == sorted(
-        own for own in transducer.pairs() if own[0].startswith("katu+")
-    )
+    expected = [(analysis, form) for analysis, form in transducer.pairs() if analysis.startswith("katu+")]
+    assert sorted(transducer.part("katu").pairs()) == sorted(expected)
     assert transducer.part("kadussa").pairs() == [("katu+N+Sg+Ine", "kadussa")]
     assert transducer.part("kattu") is None
 
