@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from fstmorph.context.agreement import frames
 from fstmorph.context.agreement.parser import ROOT, Attachment, Parser, Tree, relation_of
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.text.features import POS, Features, conflict, features_of
+from fstmorph.text.features import POS, Features, conflict, features_of, has_value
 from fstmorph.text.sentence import Sentence, Word
 
 AGREEING = frozenset({"number", "person", "gender", "case", "definite", "animacy", "nounclass"})
@@ -169,7 +169,7 @@ def _step_names(words: Sequence[Word], tree: Tree) -> list[str]:
         if head == ROOT:
             continue
         if relation.startswith(("nsubj", "csubj")):
-            is_relative = features_of(word.tag).get("prontype", set()) & {"rel", "int"}
+            is_relative = has_value(word.tag, "prontype", "rel", "int")
             names[head] += "+relative" if is_relative else "+subject"
         elif relation == "conj" and tree[head].relation.startswith("nsubj") and "+and" not in names[head]:
             names[head] += "+and"

@@ -117,7 +117,7 @@ def _narrowest_class(word: str, classes: Container[str]) -> str:
 def _tag_shares_by_class(counts: TagCounts, rare_totals: Mapping[str, float], tag_count: int) -> dict[str, Floats]:
     """Return p(tag | class) for each class that has enough rare words. Each word counts once, however often seen."""
     member_counts: Counter[str] = Counter()
-    next_wider = {}
+    next_wider: dict[str, str] = {}
     for word in rare_totals:
         member_counts.update(classes_of(word))
         next_wider.update(pairwise(classes_of(word)))
