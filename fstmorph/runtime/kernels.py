@@ -7,6 +7,7 @@ Hot kernels index with `np.uint64(...)`, which spares numba its check for a nega
 """
 
 from collections.abc import Callable, Collection, Sequence, Sized
+from contextlib import suppress
 from itertools import count
 from typing import Any, TypeVar, cast
 
@@ -29,15 +30,23 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 def kernel(function: _Function, **options: Any) -> _Function:
     """Compile the function on its first call, keeping the machine code on disk and the function's type for mypy.
 
+    It is compiled again when anything that it is compiled from has changed, in whichever module, or when its files
+    on disk are damaged.
+
     A kernel fills arrays that it is given, and never returns one: numba would run Python code to wrap
     it, and Ctrl-C arriving there can crash the process.
     """
-    import numba  # compiling a grammar has no kernels, and needn't wait for it
+    # Compiling a grammar has no kernels, and needn't wait for numba to load.
+    import numba
 
-    try:
-        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
-    except RuntimeError:  # numba found nowhere to write, as in a read-only container
-        return cast(_Function, numba.njit(nogil=True, **options)(function))
+    from fstmorph.runtime.kernel_cache import enable_caching
+
+    if numba.config.DISABLE_JIT:  # NUMBA_DISABLE_JIT=1 runs kernels as plain Python, for a debugger
+        return function
+    compiled = numba.njit(nogil=True, **options)(function)
+    with suppress(RuntimeError):  # numba found nowhere to write, as in a read-only container
+        enable_caching(compiled)
+    return cast(_Function, compiled)
 
 
 def vector_kernel(function: _Function) -> _Function:
