@@ -1,9 +1,15 @@
-"""A project's sources, one after another, into one transducer."""
+"""Building one transducer from a project's sources, one after another.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+The sources fall into stages. Lexc files in a row are one stage, and so are tables; any other file is a stage by itself.
+A table adds its rows to what came before, and every other stage is composed below it. So `nouns.lexc`, `verbs.lexc`
+and `spelling.xfst` give one lexicon, composed with the script's rules.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.net import ANYTHING, Net, string
@@ -12,162 +18,222 @@ from fstmorph.grammar.calculus.replace import Match, Rule, compile_rules
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.lexc import compile_lexc
-from fstmorph.grammar.machines.binary import is_binary
+from fstmorph.grammar.machines.binary import SIGNATURE_BYTES, is_binary
 from fstmorph.grammar.machines.files import networks_of
-from fstmorph.grammar.project import KINDS, Project
+from fstmorph.grammar.machines.rows import minimized
+from fstmorph.grammar.project import KINDS_BY_ENDING, Project, is_analysis_side_rules
 from fstmorph.grammar.regex.evaluation import Environment, read_regex_file
-from fstmorph.grammar.script import Script, included_names
+from fstmorph.grammar.script.interpreter import Script
+from fstmorph.grammar.script.statements import included_names
 from fstmorph.grammar.table import compile_tables
 from fstmorph.grammar.twolc import compose_twolc
 from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you_mean
 from fstmorph.runtime.files import ending
 
-HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")
+HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")  # a source with one shows the hfst dialect
 
 
 def build(
     project: Project, report: Callable[[GrammarWarning], None], announce: Callable[[str, Place], None]
 ) -> Compiled:
+    """Compile a project in this process, with no limit on time or memory.
+
+    Args:
+        project: What to compile.
+        report: Takes each warning and notice.
+        announce: Takes the description and place of each step as it starts.
+    """
     compilation = Compilation(project, report, announce)
     net = _Cascade(compilation).run()
-    if compilation.names_composed_mark:
+    if compilation.uses_merged_accent_as_symbol:  # start again, so that the rules can see that accent
         compilation = Compilation(project, report, announce, composes_accents=False)
         net = _Cascade(compilation).run()
-    last = Place(str(project.sources[-1]))
-    announce("the finished transducer", last)
-    net = _with_whole_tags(compilation, invert(net) if project.invert else net)
+
+    last_source = Place(str(project.sources[-1]))
+    announce("the finished transducer", last_source)
+    if project.invert:
+        net = invert(net)
+    net = _with_whole_tags(compilation, net)
     for problem, place in compilation.symbols.problems():
         compilation.warn(problem, place)
     if net.is_empty:
-        compilation.warn(
-            "the grammar accepts nothing. Check that its lexicon and its rules use the same symbols.", last
-        )
-    is_table = all(project.kind_of(path) == "table" for path in project.sources)
-    files = tuple(path.name for path in compilation.files.values())
-    return Compiled(net.to_transducer(compilation.labels), files, is_table, compilation.reads_bytes)
+        problem = "the grammar accepts nothing. Check that its lexicon and its rules use the same symbols."
+        compilation.warn(problem, last_source)
+    return Compiled(
+        transducer=net.to_transducer(compilation.labels),
+        files=tuple(path.name for path in compilation.files.values()),
+        is_table=all(project.kind_of(path) == "table" for path in project.sources),
+        reads_bytes=compilation.reads_bytes,
+    )
 
 
-@dataclass(frozen=True, slots=True)
+class _Stage(NamedTuple):
+    kind: str
+    paths: Sequence[Path]  # several only for lexc files and tables
+
+
 class _Cascade:
-    """Lexc files in a row are one lexicon. A table adds to what came before, and all else is composed below it."""
+    """Applies a project's stages in order. Throughout, `above` is what the earlier ones made, or None at the first."""
 
-    compilation: Compilation
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        self._project = compilation.project
+        self._environment = Environment(compilation)
 
     def run(self) -> Net:
-        sources = self.compilation.project.sources
-        self.compilation.looks_like_hfst = any(ending(path.name) in HFST_ENDINGS for path in sources)
-        environment, net = Environment(self.compilation), None
-        scripts = [path for path in sources if self._kind(path) == "script"]
-        included = {
-            (path.parent / name).resolve() for path in scripts for name in included_names(self.compilation.read(path))
-        }
-        stages = [path for path in sources if path.resolve() not in included] or sources[-1:]
-        for kind, run in groupby(stages, self._kind):
-            paths = list(run)
-            for group in [paths] if kind in ("lexc", "table") else [[path] for path in paths]:
-                with located(lambda: Place(str(group[0]))):  # noqa: B023
-                    net = self._stage(environment, net, kind, group)
-        if self.compilation.reads_bytes and len(stages) > 1:
+        """Return the network of all the sources."""
+        self._compilation.looks_like_hfst = any(ending(path.name) in HFST_ENDINGS for path in self._project.sources)
+        sources = self._sources_to_apply()
+        net = None
+        for stage in self._stages(sources):
+            with located(partial(Place, str(stage.paths[0]))):
+                net = self._apply(stage, net)
+        if self._compilation.reads_bytes and len(sources) > 1:
             raise GrammarError(
                 "an FST over any byte can't be composed with other sources. Build it with token_type='utf8'."
             )
         return net or ANYTHING
 
-    def _kind(self, path: Path) -> str:
-        kind = self.compilation.project.kind_of(path)
-        if kind != "table" and not path.name.lower().endswith(".gz") and is_binary(self.compilation.bytes_of(path, 16)):
+    def _sources_to_apply(self) -> Sequence[Path]:
+        """Return the sources without those that a script reads itself, which would be applied twice."""
+        sources = self._project.sources
+        scripts = [path for path in sources if self._kind_of(path) == "script"]
+        included: set[Path] = set()
+        for script in scripts:
+            for name in included_names(self._compilation.read(script)):
+                included.add((script.parent / name).resolve())
+        # If the scripts include each other, nothing is left. Running the last one then shows the circle.
+        return [path for path in sources if path.resolve() not in included] or sources[-1:]
+
+    def _stages(self, sources: Sequence[Path]) -> Iterator[_Stage]:
+        for kind, run in groupby(sources, self._kind_of):
+            paths = list(run)
+            if kind in ("lexc", "table"):
+                yield _Stage(kind, paths)
+            else:
+                yield from (_Stage(kind, [path]) for path in paths)
+
+    def _kind_of(self, path: Path) -> str:
+        """Return a source's kind. A compiled machine is told by its first bytes, and all else by its ending."""
+        kind = self._project.kind_of(path)
+        is_gzipped_text = path.name.lower().endswith(".gz")  # its first bytes are those of a foma binary
+        if kind != "table" and not is_gzipped_text and is_binary(self._compilation.bytes_of(path, SIGNATURE_BYTES)):
             return "binary"
         if kind is None:
-            endings = " ".join(f".{own}" for own in KINDS)
-            raise GrammarError(
-                f"its ending doesn't say what kind of grammar it is. Name it with one of {endings}", Place(str(path))
-            )
+            endings = " ".join(f".{known}" for known in KINDS_BY_ENDING)
+            problem = f"its ending doesn't say what kind of grammar it is. Name it with one of {endings}"
+            raise GrammarError(problem, Place(str(path)))
         return kind
 
-    def _stage(self, environment: Environment, above: Net | None, kind: str, paths: Sequence[Path]) -> Net:
-        compilation, path = self.compilation, paths[0]
-        if kind == "script":
-            return self._script(environment, above, path)
-        if kind == "twolc":
-            if ending(path.name) == "twoc":  # Apertium's name for rules on the analysis side
-                return invert(compose_twolc(compilation, invert(above or ANYTHING), path))
-            return compose_twolc(compilation, above or ANYTHING, path)
-        if kind == "table":
-            table = compile_tables(compilation, paths)
-            return union(above, table) if above else table
-        if kind == "lexc":
-            net = compile_lexc(environment, paths)
-        elif kind == "regex":
-            with compilation.including(path, Place()):
-                net = read_regex_file(environment, compilation.read(path))
-        elif kind == "module":
-            from fstmorph.grammar.machines.module import run_module
+    def _apply(self, stage: _Stage, above: Net | None) -> Net:
+        """Return the network of all stages up to and including this one."""
+        path = stage.paths[0]
+        if stage.kind == "script":
+            return self._apply_script(path, above)
+        if stage.kind == "twolc":
+            if is_analysis_side_rules(path):
+                return invert(compose_twolc(self._compilation, invert(above or ANYTHING), path))
+            return compose_twolc(self._compilation, above or ANYTHING, path)
+        if stage.kind == "table":
+            table = compile_tables(self._compilation, stage.paths)
+            return table if above is None else union(above, table)
+        return self._compose_below(above, self._network_of(stage), path)
 
-            net = run_module(compilation, path)
+    def _network_of(self, stage: _Stage) -> Net:
+        """Return the network of a lexicon, a regex file, a Pynini module or a compiled machine."""
+        path = stage.paths[0]
+        if stage.kind == "lexc":
+            return compile_lexc(self._environment, stage.paths)
+        if stage.kind == "regex":
+            with self._compilation.including(path, Place()):
+                return read_regex_file(self._environment, self._compilation.read(path))
+        if stage.kind == "module":
+            from fstmorph.grammar.machines.module import run_module  # only this needs the whole of Pynini
+
+            net = run_module(self._compilation, path)
         else:
-            net = self._machine(path, kind)
-        if kind not in ("lexc", "regex") and len(compilation.project.sources) > 1:
-            net = net.like(net.fst.copy())
-        return self._composed(environment, above, net, path)
+            net = self._read_machine(path, stage.kind)
+        return minimized(net) if len(self._project.sources) > 1 else net
 
-    def _composed(self, environment: Environment, above: Net | None, net: Net, path: Path) -> Net:
+    def _compose_below(self, above: Net | None, net: Net, path: Path) -> Net:
         if above is None:
             return net
-        self.compilation.announce("the composition with the sources before it", Place(str(path)))
-        return environment.compose([above, net], lambda _: Place(str(path)))
+        place = Place(str(path))
+        self._compilation.announce("the composition with the sources before it", place)
+        return self._environment.compose([above, net], lambda _: place)
 
-    def _machine(self, path: Path, kind: str) -> Net:
-        named, entry = networks_of(self.compilation, path, kind), self.compilation.project.entry
-        if len(named) > 1 and kind == "att":
-            self.compilation.notice(f"its {len(named)} sections are joined by union.", Place(str(path)))
-            return union(*(net for _, net in named))
-        if len(named) > 1 and entry:
-            if entry not in dict(named):
-                raise GrammarError(f"there is no network named {entry}.{did_you_mean(entry, dict(named))}")
-            return dict(named)[entry]
-        if len(named) > 1:
-            self.compilation.notice(f"it holds {len(named)} networks, and the top one is taken.", Place(str(path)))
-        return named[-1][1]
+    def _read_machine(self, path: Path, kind: str) -> Net:
+        """Return a compiled file's network. Of several, take the union of AT&T sections, the entry, or the top one."""
+        networks = networks_of(self._compilation, path, kind)
+        if len(networks) == 1:
+            return networks[0].net
+        if kind == "att":
+            self._compilation.notice(f"its {len(networks)} sections are joined by union.", Place(str(path)))
+            return union(*(network.net for network in networks))
+        if entry := self._project.entry:
+            by_name = {network.name: network.net for network in networks}
+            if entry not in by_name:
+                raise GrammarError(f"there is no network named {entry}.{did_you_mean(entry, by_name)}")
+            return by_name[entry]
+        self._compilation.notice(f"it holds {len(networks)} networks, and the top one is taken.", Place(str(path)))
+        return networks[-1].net
 
-    def _script(self, environment: Environment, above: Net | None, path: Path) -> Net:
-        """What came before is composed with the result, unless the script takes it."""
-        script = Script(environment, above)
+    def _apply_script(self, path: Path, above: Net | None) -> Net:
+        """Run a script, and compose its result below `above`, unless the script has taken that for itself."""
+        script = Script(self._environment, above)
         script.run(path)
-        entry, made = self.compilation.project.entry, script.stack
-        if entry and entry in environment.definitions:
-            net = environment.definitions[entry]
-        elif entry and path == self.compilation.project.sources[-1]:
-            raise GrammarError(f"the script doesn't define {entry}.{did_you_mean(entry, environment.definitions)}")
-        elif made or script.last_saved:
-            net = made[-1] if made else script.last_saved or ANYTHING
-            if len(made) > 1:
-                self.compilation.notice(
-                    f"{len(made)} networks are left on the stack, and the top one is taken.", Place(str(path))
-                )
-        elif path != self.compilation.project.sources[-1]:
+        result = self._result_of(script, path)
+        if result is None:
             return above or ANYTHING
-        else:
-            last = next(reversed(environment.definitions), "Name")
+        return self._compose_below(script.above, result, path)
+
+    def _result_of(self, script: Script, path: Path) -> Net | None:
+        """Return the definition that is the project's entry, or the top of the stack, or what was saved last.
+
+        A script may have no result and only define things for later sources. In the last source that is an error.
+        """
+        entry = self._project.entry
+        definitions = self._environment.definitions
+        is_last_source = path == self._project.sources[-1]
+        if entry and entry in definitions:
+            return definitions[entry]
+        if entry and is_last_source:
+            raise GrammarError(f"the script doesn't define {entry}.{did_you_mean(entry, definitions)}")
+        if len(script.stack) > 1:
+            notice = f"{len(script.stack)} networks are left on the stack, and the top one is taken."
+            self._compilation.notice(notice, Place(str(path)))
+        if script.stack:
+            return script.stack[-1]
+        if script.last_saved is None and is_last_source:
+            name = next(reversed(definitions), "Name")
             raise GrammarError(
-                f"the script leaves no network on the stack. End it with `regex {last};`, or give --entry {last}."
+                f"the script leaves no network on the stack. End it with `regex {name};`, or give --entry {name}."
             )
-        return self._composed(environment, script.above, net, path)
+        return script.last_saved
 
 
 def _with_whole_tags(compilation: Compilation, net: Net) -> Net:
-    """A tag that grammar.toml names, but that the grammar spells letter by letter, becomes one symbol."""
-    project, labels = compilation.project, compilation.labels
-    named = [*project.features, *project.guess_symbols]
-    read = set(net.arcs.inputs.tolist()) if named else set()
-    missing = [symbol for symbol in named if labels[symbol] not in read]
-    if spelled := [
-        symbol for symbol in missing if len(symbol) > 1 and not symbol.isalpha() and read.issuperset(labels.of(symbol))
-    ]:
-        rules = [Rule(string(labels.of(symbol), [labels[symbol]]), match=Match.LONGEST) for symbol in spelled]
-        net = compose(invert(compile_rules(rules)), net, [flag for flag in labels.flags if flag in net.sigma])
-        read = set(net.arcs.inputs.tolist())
-    for symbol in missing:
-        if labels[symbol] not in read:
-            near = did_you_mean(symbol, (labels.name(label) for label in read if len(labels.name(label)) > 1))
-            compilation.warn(f"no analysis has the symbol {symbol}.{near}", project.place_of(symbol))
+    """Make one symbol of each tag that grammar.toml names and the grammar spells letter by letter.
+
+    A tag that is in no analysis even then gets a warning.
+    """
+    project = compilation.project
+    labels = compilation.labels
+    tags = [*project.features, *project.guess_symbols]
+    if not tags:
+        return net
+    input_labels = set(net.arcs.inputs.tolist())
+    missing = [tag for tag in tags if labels[tag] not in input_labels]
+    # A tag of letters alone is left as it is, since lemmas may have the same letters.
+    spelled_out = [tag for tag in missing if len(tag) > 1 and not tag.isalpha() and set(labels.of(tag)) <= input_labels]
+    if spelled_out:
+        rules = [Rule(string(labels.of(tag), [labels[tag]]), match=Match.LONGEST) for tag in spelled_out]
+        tags_to_letters = invert(compile_rules(rules))
+        net = compose(tags_to_letters, net, [flag for flag in labels.flags if flag in net.sigma])
+        input_labels = set(net.arcs.inputs.tolist())
+    for tag in missing:
+        if labels[tag] not in input_labels:
+            symbols = [labels.name(label) for label in input_labels]
+            suggestion = did_you_mean(tag, (symbol for symbol in symbols if len(symbol) > 1))
+            compilation.warn(f"no analysis has the symbol {tag}.{suggestion}", project.place_of(tag))
     return net

@@ -10,74 +10,98 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fstmorph.grammar.calculus.labels import Labels
-from fstmorph.grammar.project import Dialect, Project, near_file
+from fstmorph.grammar.project import Dialect, Project, suggest_file
 from fstmorph.grammar.source import Source
 from fstmorph.grammar.spelling import SymbolCheck
 from fstmorph.runtime.errors import NOWHERE, GrammarError, GrammarWarning, Place
 from fstmorph.runtime.files import read_lines
 
-MAX_INCLUDE_DEPTH = 50
-DECOMPOSED = re.compile(r"[^\W\d_][\u0300-\u036f]+")  # Indic vowel signs and Hangul stay as they were typed
+MAX_INCLUDE_DEPTH = 50  # a safety bound, well within Python's limit on recursion
+# A letter and its combining accents. Indic vowel signs and Hangul are left out, and stay as they were typed.
+LETTER_WITH_ACCENTS = re.compile(r"[^\W\d_][\u0300-\u036f]+")
 
 
 @dataclass(eq=False)
 class Compilation:
+    """The state of one pass over a project's sources. Every reader gets its files from it and reports to it."""
+
     project: Project
     report: Callable[[GrammarWarning], None]
-    announce: Callable[[str, Place], None]  # the step that starts, to be named if it outgrows a limit
-    composes_accents: bool = True
+    announce: Callable[[str, Place], None]  # takes each step that starts, to be named if it outgrows a limit
+    composes_accents: bool = True  # `e` and a combining acute are read as `é`
     labels: Labels = field(default_factory=Labels)
     symbols: SymbolCheck = field(default_factory=SymbolCheck)
     files: dict[Path, Path] = field(default_factory=dict)  # all that were read, by their resolved paths
-    composed_marks: set[str] = field(default_factory=set)
-    looks_like_hfst: bool = False
+    looks_like_hfst: bool = False  # a reader has seen something that only hfst takes
     reads_bytes: bool = False  # an imported machine's characters stand for the bytes of UTF-8
-    _reading: list[Path] = field(default_factory=list)
+    _merged_accents: set[str] = field(default_factory=set)  # those that became part of a letter
+    _include_stack: list[Path] = field(default_factory=list)  # the files being read, the outermost first
     _reported: set[tuple[str, Place]] = field(default_factory=set)
 
     @property
     def is_hfst(self) -> bool:
-        return self.project.dialect == Dialect.HFST if self.project.dialect else self.looks_like_hfst
+        """Whether to read as hfst does where it differs from foma: as the user says, or else as the files look."""
+        if self.project.dialect:
+            return self.project.dialect == Dialect.HFST
+        return self.looks_like_hfst
+
+    @property
+    def uses_merged_accent_as_symbol(self) -> bool:
+        """Whether an accent that was merged into a letter is also a symbol by itself, which a rule may look for."""
+        return any(accent in self.labels for accent in self._merged_accents)
 
     def warn(self, problem: str, place: Place, *, is_notice: bool = False) -> None:
+        """Report a likely mistake, unless it has been reported at this place."""
         if (problem, place) not in self._reported:
             self._reported.add((problem, place))
             self.report(GrammarWarning(problem, place, is_notice))
 
     def notice(self, problem: str, place: Place) -> None:
+        """Report something that was left out or assumed, and is no mistake."""
         self.warn(problem, place, is_notice=True)
 
     def dialects_differ(self, problem: str, place: Place) -> None:
-        """`problem` says what each tool does here. Nothing is said to one who has named the dialect."""
-        if not self.project.dialect:
-            taken, other = ("hfst", "foma") if self.is_hfst else ("foma", "hfst")
-            self.warn(f"{problem} This compiles as in {taken}; for the other, give --dialect {other}.", place)
+        """Warn that foma and hfst differ here, unless the user has named the dialect. `problem` says what each does."""
+        if self.project.dialect:
+            return
+        if self.is_hfst:
+            self.warn(f"{problem} This compiles as in hfst; for the other, give --dialect foma.", place)
+        else:
+            self.warn(f"{problem} This compiles as in foma; for the other, give --dialect hfst.", place)
 
     def find(self, name: str, place: Place) -> Path:
-        """An included file: beside the first script, as foma run there has it; beside this one; or from here."""
-        folders = [*(path.parent for path in self._reading[:1] + self._reading[-1:]), Path()]
+        """Return the path of a file that is included at `place`.
+
+        It is looked for beside the first script, where foma run in that folder finds it; then beside the file that
+        names it; and then in the current folder.
+        """
+        folders = [Path()]
+        if self._include_stack:
+            folders = [self._include_stack[0].parent, self._include_stack[-1].parent, Path()]
         for folder in folders:
-            if os.path.isfile(folder / name):  # noqa: PTH113 (it takes any name)
+            if os.path.isfile(folder / name):  # noqa: PTH113 (it takes any name, where pathlib may raise)
                 return folder / name
-        near = near_file(folders[0] / name)
-        raise GrammarError(f"there is no file {name!r} in {str(folders[0].resolve())!r}.{near}", place)
+        suggestion = suggest_file(folders[0] / name)
+        raise GrammarError(f"there is no file {name!r} in {str(folders[0].resolve())!r}.{suggestion}", place)
 
     @contextmanager
     def including(self, path: Path, place: Place) -> Iterator[None]:
-        resolved = [own.resolve() for own in self._reading]
-        if path.resolve() in resolved:
-            circle = " -> ".join(own.name for own in [*self._reading[resolved.index(path.resolve()) :], path])
-            raise GrammarError(f"the files include each other in a circle: {circle}. Remove one include.", place)
-        if len(self._reading) > MAX_INCLUDE_DEPTH:
+        """Mark a file as being read, and refuse includes that go in a circle or too deep."""
+        resolved_stack = [includer.resolve() for includer in self._include_stack]
+        if path.resolve() in resolved_stack:
+            circle = [*self._include_stack[resolved_stack.index(path.resolve()) :], path]
+            names = " -> ".join(member.name for member in circle)
+            raise GrammarError(f"the files include each other in a circle: {names}. Remove one include.", place)
+        if len(self._include_stack) > MAX_INCLUDE_DEPTH:
             raise GrammarError(f"the includes are nested over {MAX_INCLUDE_DEPTH} deep. Flatten them.", place)
-        self._reading.append(path)
+        self._include_stack.append(path)
         try:
             yield
         finally:
-            self._reading.pop()
+            self._include_stack.pop()
 
-    def lines(self, path: Path) -> Iterator[tuple[int, str]]:
-        """Without their line ends, and exactly as they are spelled."""
+    def lines_of(self, path: Path) -> Iterator[tuple[int, str]]:
+        """Yield each line's number and text, without its line end and otherwise exactly as it is spelled."""
         self.files[path.resolve()] = path
         for number, line in read_lines(path, self.project.encoding):
             if "\0" in line:
@@ -86,6 +110,7 @@ class Compilation:
             yield number, line.rstrip("\r\n")
 
     def bytes_of(self, path: Path, size: int = -1) -> bytes:
+        """Return a file's content, or its first `size` bytes."""
         self.files[path.resolve()] = path
         try:
             with path.open("rb") as stream:
@@ -94,29 +119,27 @@ class Compilation:
             raise GrammarError(f"cannot be read: {error.strerror}. Check the path.", Place(str(path))) from None
 
     def read(self, path: Path) -> Source:
-        omitted = self.project.omit
-        lines = ("" if omitted and omitted in line else line for _, line in self.lines(path))
+        """Return a source file's text with its accents composed. Lines that the project omits are left blank."""
+        omitted_text = self.project.omit
+        lines = ("" if omitted_text and omitted_text in line else line for _, line in self.lines_of(path))
         text = "".join(f"{line}\n" for line in lines)
         if self.composes_accents and not unicodedata.is_normalized("NFC", text):
-            text = DECOMPOSED.sub(self._composed, text)
+            text = LETTER_WITH_ACCENTS.sub(self._compose_letter, text)
         return Source(path, text)
 
-    def _composed(self, match: re.Match[str]) -> str:
-        composed = unicodedata.normalize("NFC", match[0])
-        if len(composed) >= len(match[0]):
-            return match[0]
-        self.composed_marks.update(Counter(match[0][1:]) - Counter(composed))
+    def _compose_letter(self, match: re.Match[str]) -> str:
+        """Return a letter with its accents merged into it where Unicode allows, and note which those were."""
+        typed = match[0]
+        composed = unicodedata.normalize("NFC", typed)
+        if len(composed) >= len(typed):
+            return typed
+        self._merged_accents.update(Counter(typed[1:]) - Counter(composed))
         return composed
-
-    @property
-    def names_composed_mark(self) -> bool:
-        """Whether an accent that was merged into a letter is also a symbol of its own, which a rule may look for."""
-        return any(mark in self.labels for mark in self.composed_marks)
 
 
 @contextmanager
 def located(place: Callable[[], Place]) -> Iterator[None]:
-    """Give a place to an error that has none, as those of the calculus don't."""
+    """Give a place to an error that has none, as those of the calculus don't. `place` is called only then."""
     try:
         yield
     except GrammarError as error:

@@ -1,13 +1,24 @@
-"""What compiling gives."""
+"""What the process that compiles a grammar sends back, besides warnings and errors."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fstmorph.fst import Transducer
+from fstmorph.runtime.errors import Place
+
+
+class Step(NamedTuple):
+    """A part of the work that has just started. It is named in the error if it outgrows a limit."""
+
+    description: str  # such as "the definition Vowel"
+    place: Place
 
 
 @dataclass(frozen=True, slots=True)
 class Compiled:
+    """A finished grammar."""
+
     transducer: Transducer  # from analyses to forms
-    files: tuple[str, ...]
-    is_table: bool
+    files: tuple[str, ...]  # the names of all that were read, included ones too
+    is_table: bool  # every source was a UniMorph table
     reads_bytes: bool  # its characters stand for the bytes of UTF-8

@@ -1,4 +1,8 @@
-"""Lark parsers that take tokens from a scanner of ours, and errors that point into the file."""
+"""Lark parsers that take tokens from a scanner of ours, and errors that point into the file.
+
+Regular expressions and two-level rules each have a scanner and a `.lark` file. The scanners give brackets types that
+start with `_OPEN` or `_CLOSE`, and a `FUNCTION` token includes its opening parenthesis.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -12,11 +16,13 @@ from fstmorph.grammar.source import Source
 from fstmorph.runtime.errors import GrammarError, shorten
 
 Node = Tree[Token]
-BRACKETS = {"[": "]", "(": ")", "{": "}", "[.": ".]", "<[": "]>"}
+CLOSING_BRACKETS = {"[": "]", "(": ")", "{": "}", "[.": ".]", "<[": "]>"}
 
 
-class _Scanned(Lexer):
-    def __init__(self, _: object) -> None:
+class _PassThroughLexer(Lexer):
+    """Hands Lark tokens that are already scanned."""
+
+    def __init__(self, _configuration: object) -> None:
         pass
 
     def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]
@@ -25,43 +31,57 @@ class _Scanned(Lexer):
 
 @cache
 def _parser(syntax: Path) -> Lark:
-    return Lark(syntax.read_text("utf-8"), parser="lalr", lexer=_Scanned)
+    return Lark(syntax.read_text("utf-8"), parser="lalr", lexer=_PassThroughLexer)
 
 
 def parse(syntax: Path, tokens: Sequence[Token], source: Source, end: int, hints: Mapping[str, str]) -> Node:
-    """`end` is where the tokens stop, and `hints` has advice for a token, by type, that comes where it can't."""
+    """Parse tokens into a tree, or raise a `GrammarError` at the one that doesn't fit.
+
+    Args:
+        syntax: The `.lark` file.
+        tokens: Each has its offset in `source` as its `start_pos`.
+        source: The file that they come from.
+        end: The offset where the tokens stop.
+        hints: Advice, by token type, for a token that comes where it can't.
+    """
     _check_brackets(tokens, source)
     try:
         return _parser(syntax).parse(tokens)
     except UnexpectedToken as error:
         token = error.token
         if token.type == "$END":
-            last = f"after {shorten(str(tokens[-1]))}" if tokens else "here"
-            raise GrammarError(f"something is missing {last}.", source.place(end)) from None
+            where = f"after {shorten(str(tokens[-1]))}" if tokens else "here"
+            raise GrammarError(f"something is missing {where}.", source.place(end)) from None
         hint = hints.get(token.type) or f"If it is meant as a symbol, write %{token[0]}."
         raise GrammarError(f"{shorten(str(token))} can't come here. {hint}", source.place(offset_of(token))) from None
 
 
 def _check_brackets(tokens: Sequence[Token], source: Source) -> None:
-    """The parser would stop far from the bracket that is at fault."""
-    opened: list[tuple[str, Token]] = []
+    """Raise an error at a bracket that has no partner. The parser would stop far from the one that is at fault."""
+    unclosed: list[Token] = []
     for token in tokens:
         if token.type.startswith("_OPEN") or token.type == "FUNCTION":
-            opened.append((BRACKETS.get(token, ")"), token))
+            unclosed.append(token)
         elif token.type.startswith("_CLOSE"):
-            if not opened:
-                raise GrammarError(
-                    f"this {token} closes nothing. Remove it, or open it.", source.place(offset_of(token))
-                )
-            if opened[-1][0] != token:
+            if not unclosed:
+                problem = f"this {token} closes nothing. Remove it, or open it."
+                raise GrammarError(problem, source.place(offset_of(token)))
+            if _closing_bracket(unclosed[-1]) != token:
                 break
-            opened.pop()
-    if opened:
-        raise GrammarError(
-            f"this bracket is left open. Close it with {opened[-1][0]}.", source.place(offset_of(opened[-1][1]))
-        )
+            unclosed.pop()
+    if unclosed:
+        innermost = unclosed[-1]
+        problem = f"this bracket is left open. Close it with {_closing_bracket(innermost)}."
+        raise GrammarError(problem, source.place(offset_of(innermost)))
+
+
+def _closing_bracket(opening: Token) -> str:
+    return CLOSING_BRACKETS.get(opening, ")")  # all else that opens is a function's name with its parenthesis
 
 
 def offset_of(node: Node | Token) -> int:
-    first = node if isinstance(node, Token) else next(node.scan_values(lambda child: isinstance(child, Token)), None)
-    return (first.start_pos or 0) if first is not None else 0
+    """Return where a token starts, or a tree's first token. A tree with no token gives 0."""
+    if isinstance(node, Token):
+        return node.start_pos or 0
+    first_token = next(node.scan_values(lambda child: isinstance(child, Token)), None)
+    return 0 if first_token is None else offset_of(first_token)

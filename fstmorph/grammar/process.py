@@ -1,6 +1,7 @@
-"""Compiling in a process of its own, which can be ended.
+"""Compiling in a separate process, which can be ended.
 
 OpenFst can't be interrupted, an expression may need more memory than there is, and a damaged file can crash it.
+So `worker` compiles, and this module follows the events that it writes and holds it to the project's limits.
 """
 
 import os
@@ -19,74 +20,108 @@ from typing import IO
 import psutil
 
 from fstmorph.fst.openfst import import_pynini
-from fstmorph.grammar.compiled import Compiled
+from fstmorph.grammar.compiled import Compiled, Step
 from fstmorph.grammar.project import Project
 from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, Place
 
-POLL_SECONDS = 0.02
-START_SECONDS = 60  # Python's own start isn't held against a short limit
+POLL_SECONDS = 0.02  # between looks at the worker; a judgement
+START_SECONDS = 60  # a safety bound on Python's start, which isn't held against a short time limit
+LOG_TAIL_BYTES = 300  # how much of a crashed worker's output is searched for its last line; a judgement
+GIGABYTE = 1e9
 
 
 def compile_project(project: Project, meanwhile: Callable[[], object]) -> Compiled:
-    """Each likely mistake is issued as a `GrammarWarning`."""
-    if sys.modules.get("pynini", True) is None or find_spec("pywrapfst") is None:
-        import_pynini()
-    seen: set[str] = set()
+    """Compile a project in a worker process, and issue each likely mistake once as a `GrammarWarning`.
+
+    Args:
+        project: What to compile, with the limits on time and memory.
+        meanwhile: Called once the worker has started, for work that can be done while it runs.
+
+    Raises:
+        GrammarError: The grammar is malformed, outgrows a limit, or crashes the worker.
+        DependencyError: Pynini isn't installed.
+    """
+    _require_pynini()
+    issued: set[str] = set()
     with (
         tempfile.TemporaryDirectory(prefix="fstmorph-") as folder,
-        closing(_events(project, Path(folder), meanwhile)) as events,
+        closing(_run_worker(project, Path(folder), meanwhile)) as events,
     ):
         for event in events:
             if isinstance(event, Compiled):
                 return event
             if isinstance(event, FstmorphError):
                 raise event
-            if isinstance(event, GrammarWarning) and str(event) not in seen:
-                seen.add(str(event))
-                warnings.warn(event, stacklevel=4)
+            if isinstance(event, GrammarWarning) and str(event) not in issued:
+                issued.add(str(event))
+                warnings.warn(event, stacklevel=4)  # at the line that called `fstmorph.compile`
     raise AssertionError("the events end with a result or an error")
 
 
-def _events(project: Project, folder: Path, meanwhile: Callable[[], object]) -> Generator[object, None, None]:
+def _require_pynini() -> None:
+    """Raise the error that says how to install Pynini, if it is missing. If it is there, only the worker imports it."""
+    is_blocked = "pynini" in sys.modules and sys.modules["pynini"] is None
+    if is_blocked or find_spec("pywrapfst") is None:
+        import_pynini()
+
+
+def _run_worker(project: Project, folder: Path, meanwhile: Callable[[], object]) -> Generator[object, None, None]:
+    """Start a worker and yield its events. Closing the generator ends the worker."""
     (folder / "project").write_bytes(pickle.dumps(project))
-    # It imports what this process would, and nothing from the folder that it runs in.
-    paths = [*filter(None, sys.path), str(Path(__file__).parents[2])]
-    settings = {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, "-P", "-m", "fstmorph.grammar.worker", str(folder)]
     with (folder / "events").open("w+b") as events, (folder / "log").open("w+b") as log:
-        worker = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=settings)
+        worker = _start_worker(folder, log)
         try:
             meanwhile()
-            step, place, deadline = "the grammar", Place(str(project.sources[0])), time.monotonic() + START_SECONDS
-            while True:
-                has_ended = worker.poll() is not None
-                for event in _new_events(events):
-                    if isinstance(event, tuple):
-                        (step, place), deadline = event, time.monotonic() + project.time_limit
-                    yield event
-                if has_ended:
-                    raise GrammarError(
-                        f"compiling {step} failed{_last_words(log)}. If this is a compiled file, it may be damaged.",
-                        place,
-                    )
-                advice = "Simplify it, or raise the limit with"
-                if time.monotonic() > deadline:
-                    raise GrammarError(
-                        f"{step} takes over {project.time_limit:g} seconds. {advice} --time-limit.", place
-                    )
-                with suppress(psutil.Error):
-                    if worker.memory_info().rss > project.memory_limit * 1e9:
-                        raise GrammarError(
-                            f"{step} needs over {project.memory_limit:g} GB of memory. {advice} --memory-limit.", place
-                        )
-                time.sleep(POLL_SECONDS)
+            yield from _follow(worker, project, events, log)
         finally:
             with suppress(psutil.Error):
                 worker.kill()
             worker.wait()
 
 
+def _start_worker(folder: Path, log: IO[bytes]) -> psutil.Popen:
+    # It imports what this process would, and nothing from the folder that it runs in.
+    import_paths = [path for path in sys.path if path]
+    import_paths.append(str(Path(__file__).parents[2]))
+    variables = {**os.environ, "PYTHONPATH": os.pathsep.join(import_paths), "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", "-m", "fstmorph.grammar.worker", str(folder)]
+    return psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=variables)
+
+
+def _follow(worker: psutil.Popen, project: Project, events: IO[bytes], log: IO[bytes]) -> Iterator[object]:
+    """Yield the worker's events as they come, and raise an error once it has ended or outgrown a limit.
+
+    The caller stops reading at the result, so only a worker that ends without one causes the error.
+    """
+    step = Step("the grammar", Place(str(project.sources[0])))
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        has_ended = worker.poll() is not None  # asked before reading, so that its last events aren't missed
+        for event in _new_events(events):
+            if isinstance(event, Step):
+                step = event
+                deadline = time.monotonic() + project.time_limit
+            yield event
+        if has_ended:
+            problem = f"compiling {step.description} failed{_last_output(log)}."
+            raise GrammarError(f"{problem} If this is a compiled file, it may be damaged.", step.place)
+        _check_limits(worker, project, step, deadline)
+        time.sleep(POLL_SECONDS)
+
+
+def _check_limits(worker: psutil.Popen, project: Project, step: Step, deadline: float) -> None:
+    advice = "Simplify it, or raise the limit with"
+    if time.monotonic() > deadline:
+        problem = f"{step.description} takes over {project.time_limit:g} seconds."
+        raise GrammarError(f"{problem} {advice} --time-limit.", step.place)
+    with suppress(psutil.Error):  # the worker may have just ended
+        if worker.memory_info().rss > project.memory_limit * GIGABYTE:
+            problem = f"{step.description} needs over {project.memory_limit:g} GB of memory."
+            raise GrammarError(f"{problem} {advice} --memory-limit.", step.place)
+
+
 def _new_events(events: IO[bytes]) -> Iterator[object]:
+    """Yield the whole events that were written since the last call."""
     while True:
         start = events.tell()
         try:
@@ -97,7 +132,11 @@ def _new_events(events: IO[bytes]) -> Iterator[object]:
         yield event
 
 
-def _last_words(log: IO[bytes]) -> str:
-    log.seek(max(0, log.seek(0, os.SEEK_END) - 300))
+def _last_output(log: IO[bytes]) -> str:
+    """Return the last line that the worker printed, in parentheses for a message, or "" if it printed nothing."""
+    size = log.seek(0, os.SEEK_END)
+    log.seek(max(0, size - LOG_TAIL_BYTES))
     lines = log.read().decode(errors="replace").strip().splitlines()
-    return f" ({' '.join(lines[-1].split())})" if lines else ""
+    if not lines:
+        return ""
+    return f" ({' '.join(lines[-1].split())})"

@@ -1,4 +1,4 @@
-"""What to compile, and how: some files, or a folder with its `grammar.toml`."""
+"""What to compile, and how: some files, or a folder with its manifest, `grammar.toml`."""
 
 # ruff: noqa: PTH110, PTH112, PTH113, PTH207 (os.path and glob take any name, where pathlib may raise)
 
@@ -17,34 +17,39 @@ from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, ending, read_line
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 MANIFEST = "grammar.toml"
-ENDINGS = {
+MAX_LISTED_FILES = 8  # in a message; a judgement
+KINDS_BY_ENDING = {
     "lexc": "lexc",
-    "script": "xfst foma script xfscript",
-    "regex": "regex xre",
-    "twolc": "twol twolc twoc",
-    "module": "py",
-    "table": "tsv csv",
+    **dict.fromkeys(("xfst", "foma", "script", "xfscript"), "script"),
+    **dict.fromkeys(("regex", "xre"), "regex"),
+    **dict.fromkeys(("twol", "twolc", "twoc"), "twolc"),
+    "py": "module",
+    **dict.fromkeys(("tsv", "csv"), "table"),
     "att": "att",
-    "prolog": "prolog pl",
-    "binary": "fst far bin hfst fomabin",
+    **dict.fromkeys(("prolog", "pl"), "prolog"),
+    **dict.fromkeys(("fst", "far", "bin", "hfst", "fomabin"), "binary"),
 }
-KINDS = {own: kind for kind, endings in ENDINGS.items() for own in endings.split()}
 
 
 class Dialect(StrEnum):
+    """Whose reading to take where one text means different things to foma and hfst."""
+
     FOMA = "foma"
     HFST = "hfst"
 
 
 class LabelType(StrEnum):
+    """What the numbers on an OpenFst machine with no symbol table are: bytes of UTF-8, or code points."""
+
     BYTES = "bytes"
     UTF8 = "utf8"
 
 
 @dataclass(frozen=True, slots=True)
 class Project:
-    """Each field up to `tables_only` is a key of grammar.toml. docs/grammars.md describes them."""
+    """A grammar's source files, in the order that they apply, and its settings."""
 
+    # The keys of grammar.toml, which docs/grammars.md describes.
     sources: tuple[Path, ...]
     examples: tuple[Path, ...] = ()
     tokens: Path | None = None
@@ -63,64 +68,105 @@ class Project:
     guess_symbols: tuple[str, ...] = ()
     time_limit: float = STEP_SECONDS
     memory_limit: float = COMPILE_GIGABYTES
-    tables_only: bool = False
+
+    # These are no keys, and MANIFEST_KEYS leaves them out.
+    tables_only: bool = False  # every source is a table, whatever its ending
     manifest: Path | None = None
     manifest_lines: tuple[str, ...] = ()
 
     @staticmethod
     def open(grammar: PathLike | Sequence[PathLike], **settings: Any) -> "Project":
-        """Settings that aren't None take the place of the folder's own."""
-        paths = [Path(grammar)] if isinstance(grammar, str | os.PathLike) else list(map(Path, grammar))
-        if not paths:
-            raise GrammarError("there is no grammar. Name a file or a folder.")
-        for path in paths:
-            if not os.path.exists(path):
-                raise GrammarError(f"no such file or folder.{near_file(path) or ' Check the path.'}", Place(str(path)))
+        """Return the project of a file, several files, a folder or a manifest.
+
+        Args:
+            grammar: The path or paths.
+            **settings: Values for fields. One that isn't None takes the place of the manifest's.
+
+        Raises:
+            GrammarError: A file is missing, a setting is malformed, or the order of a folder's sources is unclear.
+        """
+        paths = _existing_paths(grammar)
         first = paths[0]
-        if len(paths) == 1 and not settings.get("tables_only") and (first.is_dir() or ending(first.name) == "toml"):
-            manifest = first / MANIFEST if first.is_dir() else first
-            project = (
-                _from_manifest(manifest)
-                if manifest.exists()
-                else Project(_sources_in(first), name=first.resolve().name)
-            )
-        else:
+        is_folder_or_manifest = len(paths) == 1 and (first.is_dir() or ending(first.name) == "toml")
+        if settings.get("tables_only") or not is_folder_or_manifest:
             project = Project(tuple(paths), name=first.name.partition(".")[0])
-        return replace(
-            project, **{key: _checked(key, value, Place()) for key, value in settings.items() if value is not None}
-        )
+        elif not first.is_dir():
+            project = _from_manifest(first)
+        elif (first / MANIFEST).exists():
+            project = _from_manifest(first / MANIFEST)
+        else:
+            project = Project(_sources_in(first), name=first.resolve().name)
+        overrides = {key: _parse_setting(key, value, Place()) for key, value in settings.items() if value is not None}
+        return replace(project, **overrides)
 
     def kind_of(self, path: Path) -> str | None:
-        return "table" if self.tables_only else KINDS.get(ending(path.name))
+        """Return the kind of source that a file's ending shows, such as "lexc", or None for an unknown ending."""
+        return "table" if self.tables_only else _kind_by_ending(path)
 
     def place_of(self, key: str) -> Place:
-        """Where grammar.toml has this key or value."""
+        """Return where the manifest first has this key, heading or quoted value, or else just the manifest's name."""
+        quoted = rf"""["']{re.escape(key)}["']"""
+        bare = rf"\b{re.escape(key)}\s*[=\]]"
         for number, line in enumerate(self.manifest_lines, 1):
-            if match := re.match(rf"""([^#]*?)(["']{re.escape(key)}["']|\b{re.escape(key)}\s*[=\]])""", line):
-                return Place(str(self.manifest), number, match.end(1) + 1, line)
+            if match := re.match(rf"(?P<before>[^#]*?)(?:{quoted}|{bare})", line):
+                return Place(str(self.manifest), number, match.end("before") + 1, line)
         return Place(str(self.manifest or ""))
 
 
-def near_file(path: Path) -> str:
-    return (
-        did_you_mean(path.name, (other.name for other in path.parent.glob("*"))) if os.path.isdir(path.parent) else ""
-    )
+MANIFEST_KEYS = [key.name for key in fields(Project) if key.name not in ("tables_only", "manifest", "manifest_lines")]
+
+
+def is_analysis_side_rules(path: Path) -> bool:
+    """Return whether a file has Apertium's ending for two-level rules that apply to analyses, and not to forms."""
+    return ending(path.name) == "twoc"
+
+
+def suggest_file(missing: Path) -> str:
+    """Return a sentence that offers the file in the same folder whose name is most alike, or "" if none is near."""
+    if not os.path.isdir(missing.parent):
+        return ""
+    return did_you_mean(missing.name, (neighbour.name for neighbour in missing.parent.glob("*")))
+
+
+def _kind_by_ending(path: Path) -> str | None:
+    return KINDS_BY_ENDING.get(ending(path.name))
+
+
+def _existing_paths(grammar: PathLike | Sequence[PathLike]) -> list[Path]:
+    paths = [Path(grammar)] if isinstance(grammar, str | os.PathLike) else [Path(name) for name in grammar]
+    if not paths:
+        raise GrammarError("there is no grammar. Name a file or a folder.")
+    for path in paths:
+        if not os.path.exists(path):
+            advice = suggest_file(path) or " Check the path."
+            raise GrammarError(f"no such file or folder.{advice}", Place(str(path)))
+    return paths
 
 
 def _sources_in(folder: Path) -> tuple[Path, ...]:
-    """Without a grammar.toml: the one script; or a lexicon with its two-level rules; or the one other source."""
-    files = sorted(path for path in folder.iterdir() if path.is_file() and ending(path.name) in KINDS)
-    by_kind = {kind: [path for path in files if KINDS[ending(path.name)] == kind] for kind in ENDINGS}
-    scripts, lexicons, rules = by_kind["script"], by_kind["lexc"], by_kind["twolc"]
-    if len(scripts) <= 1 and len(lexicons) == 1 and len({ending(path.name) == "twoc" for path in rules}) == len(rules):
-        return (*lexicons, *sorted(rules, key=lambda path: ending(path.name) != "twoc"), *scripts)
-    if (len(scripts) == 1 and not rules) or len(files) == 1:
-        return tuple(scripts or files)
-    listed = (
-        f"its sources' order is unclear ({', '.join(path.name for path in files[:8])})" if files else "no grammar file"
-    )
+    """Return the sources of a folder that has no manifest, if their order is plain.
+
+    That is a lexicon with its two-level rules and its script; or the one script, which reads what it needs; or the
+    one source of any kind.
+    """
+    files = sorted(path for path in folder.iterdir() if path.is_file() and _kind_by_ending(path))
+    scripts = [path for path in files if _kind_by_ending(path) == "script"]
+    lexicons = [path for path in files if _kind_by_ending(path) == "lexc"]
+    rules = [path for path in files if _kind_by_ending(path) == "twolc"]
+    analysis_rules = [path for path in rules if is_analysis_side_rules(path)]
+    form_rules = [path for path in rules if not is_analysis_side_rules(path)]
+    if len(lexicons) == 1 and max(len(analysis_rules), len(form_rules), len(scripts)) <= 1:
+        return (*lexicons, *analysis_rules, *form_rules, *scripts)
+    if len(scripts) == 1 and not rules:
+        return tuple(scripts)
+    if len(files) == 1:
+        return tuple(files)
+    if files:
+        problem = f"its sources' order is unclear ({', '.join(path.name for path in files[:MAX_LISTED_FILES])})"
+    else:
+        problem = "no grammar file"
     raise GrammarError(
-        f"the folder has no {MANIFEST}, and {listed}. Name the files, or list them in one.", Place(str(folder))
+        f"the folder has no {MANIFEST}, and {problem}. Name the files, or list them in one.", Place(str(folder))
     )
 
 
@@ -130,65 +176,73 @@ def _from_manifest(path: Path) -> Project:
         table = tomllib.loads("\n".join(lines) + "\n")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise _toml_error(str(error), path, lines) from None
-    project = Project((), name=path.resolve().parent.name, manifest=path, manifest_lines=lines)
-    keys = [own.name for own in fields(Project)][:-3]
+    project = Project(sources=(), name=path.resolve().parent.name, manifest=path, manifest_lines=lines)
     for key in table:
-        if key not in keys:
-            advice = did_you_mean(key, keys) or f" The keys are {', '.join(keys)}."
+        if key not in MANIFEST_KEYS:
+            advice = did_you_mean(key, MANIFEST_KEYS) or f" The keys are {', '.join(MANIFEST_KEYS)}."
             raise GrammarError(f"unknown key {key!r}.{advice}", project.place_of(key))
-    settings = {key: _checked(key, value, project.place_of(key)) for key, value in table.items()}
-    for key in ("sources", "examples"):
-        settings[key] = tuple(dict.fromkeys(found for name in settings.get(key, ()) for found in _files(project, name)))
+
+    settings = {key: _parse_setting(key, value, project.place_of(key)) for key, value in table.items()}
+    settings["sources"] = _find_files(settings.get("sources", ()), path.parent, project)
+    settings["examples"] = _find_files(settings.get("examples", ()), path.parent, project)
     if "tokens" in settings:
-        settings["tokens"] = _files(project, settings["tokens"])[0]
+        settings["tokens"] = _find_files([settings["tokens"]], path.parent, project)[0]
     if not settings["sources"]:
-        raise GrammarError(
-            'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].', Place(str(path))
-        )
+        problem = 'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].'
+        raise GrammarError(problem, Place(str(path)))
     return replace(project, **settings)
 
 
 def _toml_error(message: str, path: Path, lines: Sequence[str]) -> GrammarError:
-    match = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", message)
-    if not match or int(match[2]) > len(lines):
+    """Turn tomllib's message, which gives the place only in its text, into an error that shows the line."""
+    match = re.fullmatch(r"(?P<problem>.*) \(at line (?P<line>\d+), column (?P<column>\d+)\)", message)
+    if not match or int(match["line"]) > len(lines):
         return GrammarError(f"this isn't TOML: {message}.", Place(str(path)))
-    place = Place(str(path), int(match[2]), int(match[3]), lines[int(match[2]) - 1])
-    return GrammarError(
-        f'this isn\'t TOML: {match[1]}. Symbols and text need quotes, as in "+Pl" = "Number=Plur".', place
-    )
+    number = int(match["line"])
+    place = Place(str(path), number, int(match["column"]), lines[number - 1])
+    advice = 'Symbols and text need quotes, as in "+Pl" = "Number=Plur".'
+    return GrammarError(f"this isn't TOML: {match['problem']}. {advice}", place)
 
 
-def _files(project: Project, name: str) -> list[Path]:
-    folder = (project.manifest or Path()).parent
-    path = folder / name
-    found = [path] if os.path.isfile(path) else sorted(folder / match for match in glob.glob(name, root_dir=folder))
-    if not found:
-        raise GrammarError(f"there is no file {name!r}.{near_file(path)}", project.place_of(name))
-    return found
+def _find_files(names: Sequence[str], folder: Path, project: Project) -> tuple[Path, ...]:
+    """Return the files in `folder` that a manifest's names and glob patterns stand for, in order and each once."""
+    paths: list[Path] = []
+    for name in names:
+        if os.path.isfile(folder / name):
+            paths.append(folder / name)
+        elif matches := glob.glob(name, root_dir=folder):
+            paths += sorted(folder / match for match in matches)
+        else:
+            raise GrammarError(f"there is no file {name!r}.{suggest_file(folder / name)}", project.place_of(name))
+    return tuple(dict.fromkeys(paths))
 
 
-def _checked(key: str, value: Any, place: Place) -> Any:
-    """The value as its field holds it."""
+def _parse_setting(key: str, value: Any, place: Place) -> Any:
+    """Return a setting's value as its field holds it, or raise an error that says what it must be."""
     if key in ("sources", "examples", "guess_symbols"):
         names = [value] if isinstance(value, str) else value
-        is_right, wanted = (
-            isinstance(names, list) and all(isinstance(name, str) and name.isprintable() and name for name in names),
-            "a list of names in quotes",
-        )
-        value = tuple(names) if is_right else value
+        if isinstance(names, list) and all(isinstance(name, str) and name and name.isprintable() for name in names):
+            return tuple(names)
+        expected = "a list of names in quotes"
     elif key == "features":
-        is_right = isinstance(value, dict) and all(symbol and isinstance(own, str) for symbol, own in value.items())
-        wanted = 'a table of lines such as "+Pl" = "Number=Plur"'
+        if isinstance(value, dict) and all(symbol and isinstance(meaning, str) for symbol, meaning in value.items()):
+            return value
+        expected = 'a table of lines such as "+Pl" = "Number=Plur"'
     elif key in ("dialect", "labels"):
         choices = {str(choice): choice for choice in (Dialect if key == "dialect" else LabelType)}
-        value, wanted = choices.get(str(value).lower()), " or ".join(choices)
-        is_right = value is not None
+        if choice := choices.get(str(value).lower()):
+            return choice
+        expected = " or ".join(choices)
     elif key in ("guess_cost", "time_limit", "memory_limit"):
-        is_right, wanted = type(value) in (int, float) and value > 0, "a number above 0"
+        if type(value) in (int, float) and value > 0:  # isinstance would let True pass
+            return value
+        expected = "a number above 0"
     elif key in ("invert", "resolve_conflicts", "tables_only"):
-        is_right, wanted = isinstance(value, bool), "true or false"
+        if isinstance(value, bool):
+            return value
+        expected = "true or false"
     else:
-        is_right, wanted = isinstance(value, str), "text in quotes"
-    if not is_right:
-        raise GrammarError(f"{key} must be {wanted}.", place)
-    return value
+        if isinstance(value, str):
+            return value
+        expected = "text in quotes"
+    raise GrammarError(f"{key} must be {expected}.", place)

@@ -1,4 +1,8 @@
-"""The process that compiles a grammar. It appends each event to a file, which the process that started it follows."""
+"""The process that compiles a grammar, run as `python -m fstmorph.grammar.worker FOLDER`.
+
+It reads the pickled `Project` in FOLDER/project, and appends pickled events to FOLDER/events, which `process` follows.
+There is a `Step` or a `GrammarWarning` for each one that occurs, and at the end a `Compiled` or an error.
+"""
 
 import ctypes
 import pickle
@@ -6,24 +10,31 @@ import signal
 import sys
 from pathlib import Path
 
-from fstmorph.runtime.errors import FstmorphError
+from fstmorph.runtime.errors import FstmorphError, Place
 
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG = 1  # from <linux/prctl.h>: ask for a signal when the parent process dies
 
 
 def main(folder: Path) -> None:
-    if sys.platform == "linux":  # OpenFst would go on for ever if the other process were killed
+    """Compile the project in `folder`, and write the events there."""
+    if sys.platform == "linux":  # OpenFst would go on for ever if the parent were killed
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # These are slow to import, and the parent may be killed meanwhile.
     from fstmorph.grammar.build import build
+    from fstmorph.grammar.compiled import Step
 
+    project = pickle.loads((folder / "project").read_bytes())
     with (folder / "events").open("ab") as events:
 
         def send(event: object) -> None:
             pickle.dump(event, events)
             events.flush()
 
+        def announce(description: str, place: Place) -> None:
+            send(Step(description, place))
+
         try:
-            send(build(pickle.loads((folder / "project").read_bytes()), send, lambda *step: send(step)))
+            send(build(project, report=send, announce=announce))
         except FstmorphError as error:
             send(error)
 

@@ -1,20 +1,31 @@
-"""lexc: lexicons of morphemes, each entry naming the lexicon that may follow it."""
+"""lexc: lexicons of morphemes, each entry naming the lexicon that may follow it.
+
+    Multichar_Symbols +Pl
+    LEXICON Root
+    cat Noun ;
+    LEXICON Noun
+    +Pl:s # ;
+
+This maps `cat+Pl` to `cats`. A word starts in `Root` and ends at `#`. `reading` finds the sections and entries,
+`symbols` splits the entries' text into symbols, and `network` joins them.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from fstmorph.grammar.calculus.net import Net
-from fstmorph.grammar.lexc.network import build
+from fstmorph.grammar.lexc.network import build_network
 from fstmorph.grammar.lexc.reading import Reader
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.runtime.errors import Place
 
 
 def compile_lexc(environment: Environment, paths: Sequence[Path]) -> Net:
-    """Several files are read as if they were one."""
-    compilation, reader = environment.compilation, Reader(environment)
+    """Return the network of some lexc files, which are read as if they were one."""
+    compilation = environment.compilation
+    reader = Reader(environment)
     for path in paths:
         reader.read(compilation.read(path))
     place = Place(str(paths[0]))
     compilation.announce("the lexicon", place)
-    return build(compilation, reader.lexicons, reader.symbols, place)
+    return build_network(compilation, reader.lexicons, reader.declared_symbols, place)

@@ -1,167 +1,171 @@
-"""From lexc entries to one network."""
+"""Joining lexc entries into one network.
 
-import re
-from array import array
-from collections.abc import Collection, Iterator, Mapping
-from itertools import chain
+Each lexicon has a state, and each entry is a path from its lexicon's state to that of its continuation class. The root
+lexicon's state is 0, the start, and the state of `#` is final. The states inside the paths come after these.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, splitter
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
-from fstmorph.grammar.calculus.net import Net, harmonized, machine
+from fstmorph.grammar.calculus.net import NOTHING, Net, harmonized, machine
 from fstmorph.grammar.calculus.operators import joined_arcs
-from fstmorph.grammar.calculus.strings import Strings, word_graph
+from fstmorph.grammar.calculus.strings import word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.reading import Entry, Lexicon
-from fstmorph.grammar.source import unescaped
-from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, shorten
-from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
+from fstmorph.grammar.lexc.symbols import EntrySplitter
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
+from fstmorph.runtime.kernels import Floats, Ints
 
-ROOT, END = "Root", "#"
-DIGIT_ZERO = "\0"  # stands for %0 once the escapes are gone; no source holds a NUL
-TAG_LIKE = re.compile(r"\+\w[\w/]*|<[^<>\s]+>|\{[^{}\s]+\}|\[[^\[\]\s]+\]|\^[A-Z]\w+|@[A-Z]\.[^@\s]+@")
-ZERO_IN_NUMBER = re.compile(r"[1-9\0]0|0[1-9\0]")
-MAX_NAMED = 200
+ROOT = "Root"
+WORD_END = "#"
+MAX_UNDEFINED_WARNINGS = 200  # a judgement, as looking for near names is slow and nobody reads more
 
 
-def build(compilation: Compilation, lexicons: Mapping[str, Lexicon], symbols: Collection[str], place: Place) -> Net:
-    """State 0 is the start, and each lexicon has a state that its entries leave and its continuations reach."""
+class _ArcColumns(NamedTuple):
+    """Some of the network's arcs, in any order."""
+
+    sources: Ints
+    inputs: Ints
+    outputs: Ints
+    targets: Ints
+    weights: Floats
+
+
+class _RegexEntry(NamedTuple):
+    net: Net
+    lexicon_state: int
+    continuation_state: int
+    weight: float
+
+
+def build_network(
+    compilation: Compilation, lexicons: Mapping[str, Lexicon], declared_symbols: Collection[str], place: Place
+) -> Net:
+    """Return the network of the lexicons that were read. `place` is for the error that there is none."""
+    root = _root_of(compilation, lexicons, place)
+    undefined = _check_continuations(compilation, lexicons, root)
+    names = dict.fromkeys([root, *lexicons, WORD_END, *undefined])
+    states = {name: state for state, name in enumerate(names)}
+
+    compilation.symbols.declared.update(declared_symbols)
+    text_arcs, state_count = _text_entry_arcs(lexicons, states, EntrySplitter(compilation, declared_symbols))
+    used_labels = np.union1d(text_arcs.inputs, text_arcs.outputs).tolist()
+    alphabet = frozenset([*used_labels, *compilation.labels.of(declared_symbols)]) - {EPS}
+
+    # A `?` in a regex entry must also match the symbols that only other entries have.
+    regex_entries = _regex_entries(lexicons, states)
+    (_, *widened_nets), shared = harmonized([Net(NOTHING.fst, alphabet), *(entry.net for entry in regex_entries)])
+    parts = [text_arcs]
+    for entry, net in zip(regex_entries, widened_nets, strict=True):
+        parts += _regex_entry_arcs(entry._replace(net=net), first_state=state_count)
+        state_count += len(net.arcs.finals)
+
+    final_weights = np.full(state_count, np.inf)
+    final_weights[states[WORD_END]] = 0
+    if not compilation.is_hfst:  # foma ends the word at an undefined class, and hfst loses it
+        for name in undefined:
+            final_weights[states[name]] = 0
+    return shared.like(machine(joined_arcs(parts, final_weights)))
+
+
+def _root_of(compilation: Compilation, lexicons: Mapping[str, Lexicon], place: Place) -> str:
+    """Return the name of the lexicon where words start: Root, or else the first one."""
     if not lexicons:
         raise GrammarError("there is no lexicon. Start one with the line `LEXICON Root`.", place)
-    root = ROOT if ROOT in lexicons else next(iter(lexicons))
-    if root != ROOT:
-        compilation.notice(f"there is no LEXICON Root, so words start in {root}.", lexicons[root].place)
-    undefined = _check_continuations(compilation, lexicons, root)
-    numbers = {name: number for number, name in enumerate(dict.fromkeys([root, *lexicons, END, *undefined]))}
-    entries = [(numbers[name], entry) for name, lexicon in lexicons.items() for entry in lexicon.entries]
-    words = [(number, entry) for number, entry in entries if entry.net is None]
-    endings: dict[tuple[int, float], int] = {}
-    lasts = [endings.setdefault((numbers[entry.continuation], entry.weight), len(endings)) for _, entry in words]
-    uppers, lowers = _Speller(compilation, symbols).strings([entry for _, entry in words])
-    graph = word_graph(
-        uppers,
-        lowers,
-        FIRST_SCRATCH + np.array([number for number, _ in words], np.int32),
-        FIRST_SCRATCH + len(numbers) + np.array(lasts, np.int32),
-    )
-
-    sources, inputs, outputs, targets, weights = graph.columns()
-    inputs, weights = inputs.copy(), weights.copy()
-    sources, targets = sources + len(numbers), targets + len(numbers)
-    marks = inputs - FIRST_SCRATCH
-    first, last = (marks >= 0) & (marks < len(numbers)), marks >= len(numbers)
-    sources[first] = marks[first]
-    targets[last], weights[last] = np.array(list(endings)).reshape(-1, 2)[marks[last] - len(numbers)].T
-    inputs[first | last] = EPS
-    parts, states = [(sources, inputs, outputs, targets, weights)], len(numbers) + len(graph.finals)
-
-    sigma = frozenset([*np.union1d(inputs, outputs).tolist(), *compilation.labels.of(symbols)]) - {EPS}
-    regexes = [(number, entry) for number, entry in entries if entry.net is not None]
-    nets, shared = harmonized([Net(machine(graph), sigma), *(entry.net for _, entry in regexes if entry.net)])
-    for (number, entry), net in zip(regexes, nets[1:], strict=True):
-        own, ends = net.arcs.columns(), np.flatnonzero(net.arcs.finals < np.inf)
-        silent = np.zeros(len(ends) + 1, np.int32)
-        onward = [states, *[numbers[entry.continuation]] * len(ends)]
-        parts.append((own[0] + states, own[1], own[2], own[3] + states, own[4]))
-        parts.append(
-            (
-                np.array([number, *ends + states]),
-                silent,
-                silent,
-                np.array(onward),
-                np.array([entry.weight, *net.arcs.finals[ends]]),
-            )
-        )
-        states += len(net.arcs.finals)
-    finals = np.full(states, np.inf)
-    finals[[numbers[name] for name in (END, *([] if compilation.is_hfst else undefined))]] = 0
-    return shared.like(machine(joined_arcs(parts, finals)))
+    if ROOT in lexicons:
+        return ROOT
+    first = next(iter(lexicons))
+    compilation.notice(f"there is no LEXICON Root, so words start in {first}.", lexicons[first].place)
+    return first
 
 
 def _check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexicon], root: str) -> list[str]:
-    """Return the classes that are named but not defined."""
-    used: dict[str, Entry] = {}
-    for entry in chain.from_iterable(lexicon.entries for lexicon in lexicons.values()):
-        used.setdefault(entry.continuation, entry)
-    undefined = [name for name in used if name != END and name not in lexicons]
+    """Report the continuation classes that aren't defined and the lexicons that aren't used. Return the former."""
+    first_uses: dict[str, Entry] = {}
+    for lexicon in lexicons.values():
+        for entry in lexicon.entries:
+            first_uses.setdefault(entry.continuation, entry)
+
+    undefined = [name for name in first_uses if name != WORD_END and name not in lexicons]
     outcome = "its entries are lost, as in hfst" if compilation.is_hfst else "the word ends there, as in foma"
-    for name in undefined[:MAX_NAMED]:
+    for name in undefined[:MAX_UNDEFINED_WARNINGS]:
         advice = did_you_mean(name, lexicons) or " Define it, or end the entry with #."
-        entry = used[name]
-        compilation.warn(
-            f"there is no LEXICON {name}, so {outcome}.{advice}", entry.source.place(entry.continuation_offset)
-        )
+        entry = first_uses[name]
+        place = entry.source.place(entry.continuation_offset)
+        compilation.warn(f"there is no LEXICON {name}, so {outcome}.{advice}", place)
     for name, lexicon in lexicons.items():
-        if name not in used and name != root and lexicon.entries:
+        if name not in first_uses and name != root and lexicon.entries:
             compilation.notice(f"no entry continues in LEXICON {name}, so its entries are unused.", lexicon.place)
     return undefined
 
 
-class _Speller:
-    """Splits entries into symbols, and notes those that look as if they were meant otherwise."""
+def _text_entry_arcs(
+    lexicons: Mapping[str, Lexicon], states: Mapping[str, int], splitter: EntrySplitter
+) -> tuple[_ArcColumns, int]:
+    """Return the arcs of all the entries that are no regex, and how many states there are with the lexicons'.
 
-    def __init__(self, compilation: Compilation, symbols: Collection[str]) -> None:
-        self._compilation = compilation
-        compilation.symbols.declared.update(symbols)
-        declared = [name for name in symbols if len(name) > 1 and name not in (IDENTITY, UNKNOWN)]
-        self._names = {variant: name for name in declared for variant in (name, name.replace("0", DIGIT_ZERO))}
-        self._names |= dict.fromkeys(("0", "@0@", "@_EPSILON_SYMBOL_@"), EPSILON) | {DIGIT_ZERO: "0"}
-        self._split = splitter(name for name in self._names if len(name) > 1)
-        self._fine = set(self._names)
+    The entries go into one minimal word graph. There each path starts with a marker for its lexicon, and ends with one
+    for its exit: its continuation class and weight. The markers' arcs then become epsilon arcs from and to the
+    lexicons' states.
+    """
+    first_entrance_marker = FIRST_SCRATCH
+    first_exit_marker = FIRST_SCRATCH + len(states)
+    entries: list[Entry] = []
+    entrances: list[int] = []
+    exits: list[int] = []
+    exit_numbers: dict[tuple[str, float], int] = {}
+    for name, lexicon in lexicons.items():
+        for entry in lexicon.entries:
+            if entry.net is None:
+                entries.append(entry)
+                entrances.append(states[name])
+                exits.append(exit_numbers.setdefault((entry.continuation, entry.weight), len(exit_numbers)))
+    graph = word_graph(
+        splitter.strings([entry.upper for entry in entries], entries),
+        splitter.strings([entry.lower for entry in entries], entries),
+        first_entrance_marker + np.array(entrances, np.int32),
+        first_exit_marker + np.array(exits, np.int32),
+    )
 
-    def strings(self, entries: list[Entry]) -> Iterator[Strings]:
-        """The upper sides, then the lower sides."""
-        for texts in ([entry.upper for entry in entries], [entry.lower for entry in entries]):
-            labels, lengths = array("i"), array("i")
-            for text, entry in zip(texts, entries, strict=True):
-                symbols = self._symbols(text, entry)
-                labels.extend(map(self._compilation.labels.__getitem__, map(self._names.get, symbols, symbols)))
-                lengths.append(len(symbols))
-            yield np.array(labels, np.int32), np.array(lengths, np.int32)
+    sources = graph.sources() + len(states)
+    is_entrance = (graph.inputs >= first_entrance_marker) & (graph.inputs < first_exit_marker)
+    sources[is_entrance] = graph.inputs[is_entrance] - first_entrance_marker
 
-    def _symbols(self, written: str, entry: Entry) -> list[str]:
-        text = (
-            re.sub("%(.)", lambda match: DIGIT_ZERO if match[1] == "0" else match[1], written)
-            if "%" in written
-            else written
-        )
-        symbols = self._split(text)
-        if len(symbols) > MAX_WORD_CHARACTERS:
-            raise GrammarError(
-                f"the entry has over {MAX_WORD_CHARACTERS:,} symbols. Shorten it.", entry.source.place(entry.offset)
-            )
-        if not text.isalpha():
-            self._check(text, symbols, written, entry)
-        return symbols
+    targets = graph.targets + len(states)
+    weights = graph.weights.copy()
+    is_exit = graph.inputs >= first_exit_marker
+    exits_taken = graph.inputs[is_exit] - first_exit_marker
+    targets[is_exit] = np.array([states[continuation] for continuation, _ in exit_numbers])[exits_taken]
+    weights[is_exit] = np.array([weight for _, weight in exit_numbers])[exits_taken]
 
-    def _check(self, text: str, symbols: list[str], written: str, entry: Entry) -> None:
-        for tag in TAG_LIKE.findall(text):
-            if tag[0] == "+" and tag.islower() and written != entry.upper:  # a morpheme boundary and a suffix
-                continue
-            if tag not in self._fine and not self._is_covered(tag, symbols):
-                self._fine.add(tag)
-                name, place = (
-                    tag.replace(DIGIT_ZERO, "0"),
-                    self._place(entry, "".join(f"%?{re.escape(letter)}" for letter in tag)),
-                )
-                self._compilation.symbols.spelled_out.setdefault(name, place)
-        if "0" in symbols and ZERO_IN_NUMBER.search("".join(symbol if len(symbol) == 1 else " " for symbol in symbols)):
-            read = "".join(map(self._names.get, symbols, symbols))
-            escaped = re.sub("%.|0", lambda match: "%0" if match[0] == "0" else match[0], written)
-            self._compilation.warn(
-                f"a 0 stands for nothing, so {shorten(unescaped(written))} is read as {shorten(read)}. "
-                f"For the digit, write {escaped}.",
-                self._place(entry, r"(?<!%)0"),
-            )
+    inputs = np.where(is_entrance | is_exit, EPS, graph.inputs)
+    return _ArcColumns(sources, inputs, graph.outputs, targets, weights), len(states) + len(graph.finals)
 
-    def _is_covered(self, tag: str, symbols: list[str]) -> bool:
-        """Whether it is in a declared symbol, or is one and what may follow it: `+Sg0`, `+Neg` `cat`."""
-        if any(tag in symbol for symbol in symbols):
-            return True
-        parts = self._split(tag.rstrip("0"))
-        return len(parts[0]) > 1 and not (tag[0] == "+" and 0 < sum(len(part) == 1 for part in parts) < 3)
 
-    def _place(self, entry: Entry, pattern: str) -> Place:
-        match = re.compile(pattern).search(entry.source.text, entry.offset, entry.continuation_offset)
-        return entry.source.place(match.start() if match else entry.offset)
+def _regex_entries(lexicons: Mapping[str, Lexicon], states: Mapping[str, int]) -> list[_RegexEntry]:
+    regex_entries = []
+    for name, lexicon in lexicons.items():
+        for entry in lexicon.entries:
+            if entry.net is not None:
+                regex_entries.append(_RegexEntry(entry.net, states[name], states[entry.continuation], entry.weight))
+    return regex_entries
+
+
+def _regex_entry_arcs(entry: _RegexEntry, first_state: int) -> Sequence[_ArcColumns]:
+    """Return a regex entry's arcs with its states numbered from `first_state`, and the epsilon arcs in and out."""
+    arcs = entry.net.arcs
+    final_states = np.flatnonzero(arcs.finals < np.inf)
+    continuations = np.full(len(final_states), entry.continuation_state)
+    return [
+        _ArcColumns(arcs.sources() + first_state, arcs.inputs, arcs.outputs, arcs.targets + first_state, arcs.weights),
+        _epsilon_arcs(np.array([entry.lexicon_state]), np.array([first_state]), np.array([entry.weight])),
+        _epsilon_arcs(final_states + first_state, continuations, arcs.finals[final_states]),
+    ]
+
+
+def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> _ArcColumns:
+    epsilons = np.full(len(sources), EPS, np.int32)
+    return _ArcColumns(sources, epsilons, epsilons, targets, weights)

@@ -1,1 +1,5 @@
-"""Transducers that other tools compiled."""
+"""Reading transducers that other tools compiled, and running Pynini modules.
+
+`files` picks the reader for a file: `att`, `prolog` or `word_lists` for text, and `binary` for the rest, which hands
+on to `foma` or, for OpenFst's numbered labels, to `numbered`. `rows` has what they share.
+"""

@@ -1,87 +1,148 @@
-"""AT&T text, as foma, hfst, lttoolbox and OpenFst write it."""
+"""AT&T text, as foma, hfst, lttoolbox and OpenFst write it.
+
+The number of cells says what a line is, and the first state in the file is the start:
+
+    state
+    state weight
+    source target symbol
+    source target input output          (or `source target symbol weight`, in OpenFst's acceptors)
+    source target input output weight
+
+The tools differ in how they spell epsilon, and OpenFst may write numbers for symbols. So a machine's symbols are
+given their meaning only when all of it has been read.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from fstmorph.fst.symbols import EPSILON
+from fstmorph.grammar.calculus.labels import EPS
 from fstmorph.grammar.calculus.net import Net, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.numbered import from_numbers
-from fstmorph.grammar.machines.rows import Rows, imported, label_of
+from fstmorph.grammar.machines.rows import ArcCollector, imported_net, label_of
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place
 
-# By how surely each means epsilon. Only the first kind that a file has is taken as such.
-EPSILONS = (("@0@", "@_EPSILON_SYMBOL_@"), ("<eps>", "<epsilon>"), ("ε",))
+XEROX_EPSILONS = ("@0@", "@_EPSILON_SYMBOL_@")  # foma's and hfst's
+OPENFST_EPSILONS = ("<eps>", "<epsilon>")
+LTTOOLBOX_EPSILON = "ε"
+GREEK_BUT_EPSILON = re.compile("[α-δζ-ω]")
+SECTION_BREAK = re.compile(r"\s*-+\s*")
+NUMBER = re.compile(r"-?\d*\.?\d+(e[-+]?\d+)?")
+MAX_LABEL_DIGITS = 9  # so that the number fits in OpenFst's 32 bits
 
 
 def read_att(compilation: Compilation, path: Path) -> Iterator[Net]:
-    """A line of dashes parts several networks."""
-    rows, names, is_acceptor = Rows(), {EPSILON: 0}, _is_weighted_acceptor(compilation, path)
-    for number, line in compilation.lines(path):
-        if re.fullmatch(r"\s*-+\s*", line):
-            yield _named(compilation, rows, list(names), Place(str(path)))
-            rows, names = Rows(), {EPSILON: 0}
+    """Yield the network of each section of a file. A line of dashes parts the sections."""
+    is_acceptor = _is_weighted_acceptor(compilation, path)
+    section = _Section()
+    for number, line in compilation.lines_of(path):
+        if SECTION_BREAK.fullmatch(line):
+            yield section.to_net(compilation, Place(str(path)))
+            section = _Section()
         elif line.strip():
-            _add(rows, names, line, is_acceptor, Place(str(path), number, 1, line))
-    yield _named(compilation, rows, list(names), Place(str(path)))
+            section.add_line(_split_cells(line, is_acceptor), Place(str(path), number, 1, line))
+    yield section.to_net(compilation, Place(str(path)))
 
 
 def _is_weighted_acceptor(compilation: Compilation, path: Path) -> bool:
-    """As `fstprint --acceptor` writes one: a fourth column is always a number, and some line shows it is no label."""
-    is_shown = False
-    for cells in (line.split("\t" if "\t" in line.strip() else None) for _, line in compilation.lines(path)):
-        if len(cells) > 4 or (len(cells) == 4 and not re.fullmatch(r"-?\d*\.?\d+(e[-+]?\d+)?", cells[3])):
+    """Return whether a fourth cell is a weight, as `fstprint --acceptor` writes it.
+
+    It must always be a number, and some line must show that it is no numbered output: by a fraction, or by lacking it.
+    """
+    has_evidence = False
+    for _, line in compilation.lines_of(path):
+        cells = line.split("\t") if "\t" in line.strip() else line.split()
+        if len(cells) > 4 or (len(cells) == 4 and not NUMBER.fullmatch(cells[3])):
             return False
-        is_shown |= len(cells) == 3 or (len(cells) == 4 and not cells[3].isdecimal())
-    return is_shown
+        if len(cells) == 3 or (len(cells) == 4 and not cells[3].isdecimal()):
+            has_evidence = True
+    return has_evidence
 
 
-def _add(rows: Rows, names: dict[str, int], line: str, is_acceptor: bool, place: Place) -> None:
-    cells = [cell.strip(" ") or cell[:1] for cell in line.rstrip("\t").split("\t")] if "\t" in line else line.split()
-    while cells[-1] == " " and len(cells) != 4:
+def _split_cells(line: str, is_acceptor: bool) -> list[str]:
+    """Split a line at its tabs, or else at its spaces. An acceptor's weighted arc gets its symbol on both sides."""
+    cells = _split_at_tabs(line) if "\t" in line else line.split()
+    while cells[-1] == " " and len(cells) != 4:  # at the line's end it is padding, unless it is the output
         cells.pop()
     if is_acceptor and len(cells) == 4:
-        cells.insert(2, cells[2])
-    states = cells[: 1 if len(cells) < 3 else 2]
-    if len(cells) > 5 or not all(cells) or not all(state.isdecimal() for state in states):
-        problem = "an AT&T line is `source target input output [weight]` or `state [weight]`, parted by tabs."
-        raise GrammarError(problem, place)
-    if len(cells) in (2, 5) and cells[-1].lower() in ("infinity", "inf"):
-        rows.state(cells[0])
-        return
-    weight = parse_weight(cells[-1], place) if len(cells) in (2, 5) else 0.0
-    if len(cells) < 3:
-        rows.final(cells[0], weight)
-    else:
-        read, written = (names.setdefault(name, len(names)) for name in (cells[2], cells[min(3, len(cells) - 1)]))
-        rows.arc(cells[0], cells[1], read, written, weight)
+        source, target, symbol, weight = cells
+        return [source, target, symbol, symbol, weight]
+    return cells
 
 
-def _named(compilation: Compilation, rows: Rows, names: list[str], place: Place) -> Net:
-    arcs = rows.arcs()
-    if all(name.isascii() and name.isdecimal() and len(name) < 10 for name in names[1:]) and any(
-        len(name) > 1 for name in names
-    ):
-        compilation.notice(
-            "every label is a number, so they are read as bytes or code points, with 0 for epsilon.", place
+def _split_at_tabs(line: str) -> list[str]:
+    """Split a line into cells without their padding. A cell of spaces alone is the space symbol, as foma writes it."""
+    return [cell.strip(" ") or cell[:1] for cell in line.rstrip("\t").split("\t")]
+
+
+class _Section:
+    """One machine's lines. Its arcs hold the indices of their symbols' names until `to_net` gives them labels."""
+
+    def __init__(self) -> None:
+        self._collector = ArcCollector()
+        self._name_indices = {EPSILON: 0}
+
+    def add_line(self, cells: list[str], place: Place) -> None:
+        """Add the arc or final state on a line. One with an infinite weight isn't there, though its state is."""
+        is_arc = len(cells) >= 3
+        states = cells[:2] if is_arc else cells[:1]
+        if len(cells) > 5 or not all(cells) or not all(state.isdecimal() for state in states):
+            problem = "an AT&T line is `source target input output [weight]` or `state [weight]`, parted by tabs."
+            raise GrammarError(problem, place)
+        weight = 0.0
+        if len(cells) in (2, 5):
+            if cells[-1].lower() in ("infinity", "inf"):
+                self._collector.add_state(states[0])
+                return
+            weight = parse_weight(cells[-1], place)
+        if is_arc:
+            source, target = states
+            input_name = cells[2]
+            output_name = cells[3] if len(cells) > 3 else input_name
+            self._collector.add_arc(source, target, self._index_of(input_name), self._index_of(output_name), weight)
+        else:
+            self._collector.set_final(states[0], weight)
+
+    def _index_of(self, name: str) -> int:
+        return self._name_indices.setdefault(name, len(self._name_indices))
+
+    def to_net(self, compilation: Compilation, place: Place) -> Net:
+        arcs = self._collector.arcs()
+        names = list(self._name_indices)
+        if _are_numbers(names[1:]):
+            notice = "every label is a number, so they are read as bytes or code points, with 0 for epsilon."
+            compilation.notice(notice, place)
+            numbers = np.array([0, *map(int, names[1:])])
+            return from_numbers(compilation, relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]), {}, place)
+        epsilons = _epsilon_spellings(compilation, names, place)
+        is_openfst = epsilons != XEROX_EPSILONS
+        labels = np.array(
+            [EPS if name in epsilons else label_of(compilation.labels, name, is_openfst) for name in names]
         )
-        numbers = np.array([int(name or 0) for name in names])
-        return from_numbers(compilation, relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]), {}, place)
-    epsilons = next((kind for kind in EPSILONS if set(kind) & set(names)), ())
-    if epsilons == ("ε",):
-        is_greek = any(re.search("[α-δζ-ω]", name) for name in names)
-        reading = (
-            "a Greek letter. Write epsilon as @0@, as `lt-print -H` does"
-            if is_greek
-            else "epsilon, as lttoolbox writes it"
-        )
-        compilation.warn(f"ε is read as {reading}.", place, is_notice=not is_greek)
-        epsilons = () if is_greek else epsilons
-    numbers = np.array(
-        [0 if name in epsilons else label_of(compilation.labels, name, epsilons != EPSILONS[0]) for name in names]
-    )
-    return imported(relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]))
+        return imported_net(relabeled(arcs, labels[arcs.inputs], labels[arcs.outputs]))
+
+
+def _are_numbers(names: Sequence[str]) -> bool:
+    """Return whether the names are OpenFst's numbers for symbols. Single digits alone are symbols themselves."""
+    if not all(name.isascii() and name.isdecimal() and len(name) <= MAX_LABEL_DIGITS for name in names):
+        return False
+    return any(len(name) > 1 for name in names)
+
+
+def _epsilon_spellings(compilation: Compilation, names: Sequence[str], place: Place) -> tuple[str, ...]:
+    """Return the names that mean epsilon: the surest kind that the machine has. The other kinds are then symbols."""
+    for spellings in (XEROX_EPSILONS, OPENFST_EPSILONS):
+        if any(spelling in names for spelling in spellings):
+            return spellings
+    if LTTOOLBOX_EPSILON not in names:
+        return ()
+    if any(GREEK_BUT_EPSILON.search(name) for name in names):
+        compilation.warn("ε is read as a Greek letter. Write epsilon as @0@, as `lt-print -H` does.", place)
+        return ()
+    compilation.notice("ε is read as epsilon, as lttoolbox writes it.", place)
+    return (LTTOOLBOX_EPSILON,)

@@ -1,7 +1,7 @@
 """Binary files, told apart by their first bytes: foma's, OpenFst's, FAR archives and hfst's."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 import pywrapfst
@@ -10,74 +10,97 @@ from fstmorph.fst.openfst import MAGIC
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines import foma
-from fstmorph.grammar.machines.numbered import from_openfst
+from fstmorph.grammar.machines.numbered import from_openfst, names_in
+from fstmorph.grammar.machines.rows import NamedNet
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
-GZIP, HFST, OPENFST = b"\x1f\x8b", b"HFST\0", MAGIC.to_bytes(4, "little")
-FARS = tuple(magic.to_bytes(4, "little") for magic in (2125656924, 5656924))  # a table, and a list
-THRAX_SYMBOLS = "*StringFstSymbolTable"
-USUAL_NAMES = ("generator", "grammar", "morphology", "fst", "main", "inflector")
+GZIP_SIGNATURE = b"\x1f\x8b"
+FOMA_SIGNATURES = (GZIP_SIGNATURE, foma.HEADER)
+HFST_SIGNATURE = b"HFST\0"
+OPENFST_SIGNATURE = MAGIC.to_bytes(4, "little")
+# OpenFst's magic numbers for its two kinds of archive.
+FAR_TABLE_SIGNATURE = (2125656924).to_bytes(4, "little")
+FAR_LIST_SIGNATURE = (5656924).to_bytes(4, "little")
+FAR_SIGNATURES = (FAR_TABLE_SIGNATURE, FAR_LIST_SIGNATURE)
+SIGNATURE_BYTES = 16  # more than the longest signature
+
+# hfst's header is its signature, a length in two bytes, a NUL, and then that many bytes of names and values.
+HFST_HEADER = re.compile(rb"HFST\0..\0version\0", re.DOTALL)
+HFST_LENGTH = slice(5, 7)
+HFST_FIXED_BYTES = 8
+
+THRAX_SYMBOLS = "*StringFstSymbolTable"  # the archive's key for an FST whose table names the bracketed symbols
+USUAL_NAMES = ("generator", "grammar", "morphology", "fst", "main", "inflector")  # in order of preference
+MAX_LISTED_NAMES = 20  # in a message; a judgement
 
 
 def is_binary(start: bytes) -> bool:
-    return start.startswith((GZIP, HFST, OPENFST, foma.HEADER, *FARS))
+    """Return whether a file's first bytes are those of a compiled machine."""
+    return start.startswith((*FOMA_SIGNATURES, HFST_SIGNATURE, OPENFST_SIGNATURE, *FAR_SIGNATURES))
 
 
-def read_binary(compilation: Compilation, path: Path) -> Iterator[tuple[str, Net]]:
-    """Each network, with its name if it has one."""
-    place, content = Place(str(path)), compilation.bytes_of(path)
+def read_binary(compilation: Compilation, path: Path) -> list[NamedNet]:
+    """Return all the networks of a foma file, the chosen one of an archive, or the only one of another file."""
+    place = Place(str(path))
+    content = compilation.bytes_of(path)
     try:
-        if content.startswith((GZIP, foma.HEADER)):
-            yield from foma.read_foma(compilation, path, content)
-        elif content.startswith(FARS):
-            yield _from_archive(compilation, path, place)
-        elif content.startswith(HFST):
-            yield "", _from_hfst(compilation, path, content)
-        elif content.startswith(OPENFST):
-            yield "", from_openfst(compilation, pywrapfst.Fst.read_from_string(content), {}, place)
-        else:
-            problem = "this isn't a file of foma, OpenFst or hfst. Write the machine as AT&T text, and name that .att."
-            raise GrammarError(problem, place)
+        if content.startswith(FOMA_SIGNATURES):
+            return list(foma.read_foma(compilation, path, content))
+        if content.startswith(FAR_SIGNATURES):
+            return [_read_archive(compilation, path)]
+        if content.startswith(HFST_SIGNATURE):
+            return [NamedNet("", _read_hfst(compilation, path, content))]
+        if content.startswith(OPENFST_SIGNATURE):
+            return [NamedNet("", from_openfst(compilation, pywrapfst.Fst.read_from_string(content), {}, place))]
     except (pywrapfst.FstError, UnicodeError):
-        raise GrammarError(
-            "OpenFst cannot read this file. It may be cut short or damaged; write it again.", place
-        ) from None
-
-
-def _from_archive(compilation: Compilation, path: Path, place: Place) -> tuple[str, Net]:
-    fsts = dict(iter(pywrapfst.FarReader.open(str(path))))
-    holder = fsts.pop(THRAX_SYMBOLS, None)
-    table = None if holder is None else holder.input_symbols()
-    name = choose_entry(compilation, fsts, place)
-    if name is None:
-        listed = ", ".join(list(fsts)[:20]) or "nothing"
-        raise GrammarError(f"the archive holds {listed}. Name the one to use with --entry.", place)
-    return name, from_openfst(compilation, fsts[name], {} if table is None else dict(iter(table)), place)
+        problem = "OpenFst cannot read this file. It may be cut short or damaged; write it again."
+        raise GrammarError(problem, place) from None
+    problem = "this isn't a file of foma, OpenFst or hfst. Write the machine as AT&T text, and name that .att."
+    raise GrammarError(problem, place)
 
 
 def choose_entry(compilation: Compilation, names: Collection[str], place: Place) -> str | None:
-    """The one that the user named, the only one, or one with a usual name."""
+    """Return which of several FSTs to take: the one that the user named, the only one, or one with a usual name."""
     if entry := compilation.project.entry:
         if entry not in names:
-            advice = did_you_mean(entry, names) or f" It has {', '.join(list(names)[:20]) or 'none'}."
+            advice = did_you_mean(entry, names) or f" It has {_listed(names) or 'none'}."
             raise GrammarError(f"there is no FST named {entry}.{advice}", place)
         return entry
-    usual = [name for wanted in USUAL_NAMES for name in names if name.lower() == wanted]
-    return next(iter(names)) if len(names) == 1 else next(iter(usual), None)
+    if len(names) == 1:
+        return next(iter(names))
+    for usual_name in USUAL_NAMES:
+        for name in names:
+            if name.lower() == usual_name:
+                return name
+    return None
 
 
-def _from_hfst(compilation: Compilation, path: Path, content: bytes) -> Net:
-    """Its header is a length and then names and values; another library's own format follows."""
-    place, start = Place(str(path)), 8 + int.from_bytes(content[5:7], "little")
-    if len(re.findall(rb"HFST\0..\0version\0", content, re.DOTALL)) > 1:
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(list(names)[:MAX_LISTED_NAMES])
+
+
+def _read_archive(compilation: Compilation, path: Path) -> NamedNet:
+    place = Place(str(path))
+    fsts = dict(iter(pywrapfst.FarReader.open(str(path))))
+    symbol_holder = fsts.pop(THRAX_SYMBOLS, None)
+    name = choose_entry(compilation, fsts, place)
+    if name is None:
+        raise GrammarError(f"the archive holds {_listed(fsts) or 'nothing'}. Name the one to use with --entry.", place)
+    generated = None if symbol_holder is None else names_in(symbol_holder.input_symbols())
+    return NamedNet(name, from_openfst(compilation, fsts[name], generated or {}, place))
+
+
+def _read_hfst(compilation: Compilation, path: Path, content: bytes) -> Net:
+    """Return the network of an hfst file, which is a header and then a machine in another library's format."""
+    place = Place(str(path))
+    if len(HFST_HEADER.findall(content)) > 1:
         raise GrammarError("this holds several transducers. For two-level rules, give the .twolc file itself.", place)
-    if content.startswith(OPENFST, start):
-        fst = pywrapfst.VectorFst.read_from_string(content[start:]).copy()
-        return from_openfst(
-            compilation, fst.set_output_symbols(fst.input_symbols()), {}, place
-        )  # one table serves both
-    if content.startswith((GZIP, foma.HEADER), start):
-        return next(foma.read_foma(compilation, path, content[start:]))[1]
-    raise GrammarError(
-        "hfst's optimized-lookup and SFST formats aren't supported. Convert it with hfst-fst2txt.", place
-    )
+    body = content[HFST_FIXED_BYTES + int.from_bytes(content[HFST_LENGTH], "little") :]
+    if body.startswith(OPENFST_SIGNATURE):
+        fst = pywrapfst.VectorFst.read_from_string(body).copy()
+        fst.set_output_symbols(fst.input_symbols())  # one table serves both sides
+        return from_openfst(compilation, fst, {}, place)
+    if body.startswith(FOMA_SIGNATURES):
+        return next(foma.read_foma(compilation, path, body)).net
+    problem = "hfst's optimized-lookup and SFST formats aren't supported. Convert it with hfst-fst2txt."
+    raise GrammarError(problem, place)

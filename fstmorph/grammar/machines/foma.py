@@ -1,4 +1,14 @@
-"""foma's saved networks: gzipped text, with each network's symbols and then its arcs."""
+"""foma's saved networks: gzipped text, with each network's properties, its symbols and then its arcs.
+
+A line under `##states##` leaves out the state if it is that of the line before, and the output if it is the input:
+
+    state input output target is_final
+    state input target is_final
+    input output target
+    input target
+
+A state with no arcs has the target -1, and so has the line that ends the section.
+"""
 
 import gzip
 import re
@@ -9,41 +19,55 @@ from pathlib import Path
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.machines.rows import Rows, imported
+from fstmorph.grammar.machines.rows import ArcCollector, NamedNet, imported_net
 from fstmorph.runtime.errors import GrammarError, Place
 
 HEADER = b"##foma-net"
 NETWORK = re.compile(
-    r"##foma-net 1\.0##\n##props##\n(.*?)\n.*?##sigma##\n(.*?)##states##\n(.*?)(?:##cmatrix##.*?)?##end##\n?", re.DOTALL
+    r"##foma-net 1\.0##\n##props##\n(?P<properties>.*?)\n.*?"
+    r"##sigma##\n(?P<symbols>.*?)##states##\n(?P<states>.*?)(?:##cmatrix##.*?)?##end##\n?",
+    re.DOTALL,
 )
-SYMBOL = re.compile(r"(\d+) (\n|[^\n]*)\n")
+SYMBOL = re.compile(r"(\d+) (\n|[^\n]*)\n")  # its number and its name, which may be a line feed
+RESERVED_LABELS = {0: EPS, 1: UNKNOWN_LABEL, 2: IDENTITY_LABEL}  # by foma's numbers for them
+NUMBERS_BEFORE_NAME = 12  # on the line of properties
+MOST_ARC_NUMBERS = 3  # a line with more also has a state's number, and whether it is final
 
 
-def read_foma(compilation: Compilation, path: Path, content: bytes) -> Iterator[tuple[str, Net]]:
-    """Each network with its name. `content` is the file's, gzipped or not."""
+def read_foma(compilation: Compilation, path: Path, content: bytes) -> Iterator[NamedNet]:
+    """Yield the networks in `content`, which is that of the file at `path`, gzipped or not."""
     try:
         text = (content if content.startswith(HEADER) else gzip.decompress(content)).decode()
         offset = 0
-        while offset < len(text) or not offset:
-            if not (match := NETWORK.match(text, offset)):
+        while offset == 0 or offset < len(text):  # there must be at least one
+            sections = NETWORK.match(text, offset)
+            if not sections:
                 raise ValueError("a network is cut short")
-            offset = match.end()
-            yield match[1].split(" ", 12)[-1], _network(compilation, match[2], match[3])
+            name = sections["properties"].split(" ", NUMBERS_BEFORE_NAME)[-1]
+            yield NamedNet(name, _parse_network(compilation, sections["symbols"], sections["states"]))
+            offset = sections.end()
     except (ValueError, LookupError, EOFError, OSError, zlib.error) as error:
         raise GrammarError(f"this isn't a whole foma network ({error}). Save it again.", Place(str(path))) from None
 
 
-def _network(compilation: Compilation, sigma: str, states: str) -> Net:
-    labels = {int(number): compilation.labels[name] for number, name in SYMBOL.findall(sigma) if int(number) > 2}
-    labels |= {0: EPS, 1: UNKNOWN_LABEL, 2: IDENTITY_LABEL}
-    rows = Rows()
-    state = rows.state(0)
-    for line in states.splitlines():
+def _parse_network(compilation: Compilation, symbol_lines: str, state_lines: str) -> Net:
+    labels = dict(RESERVED_LABELS)
+    for number, name in SYMBOL.findall(symbol_lines):
+        if int(number) not in RESERVED_LABELS:
+            labels[int(number)] = compilation.labels[name]
+
+    collector = ArcCollector()
+    state = 0
+    collector.add_state(state)
+    for line in state_lines.splitlines():
         numbers = list(map(int, line.split()))
-        if len(numbers) > 3:  # a state's first line also has its number, and whether it is final
+        if len(numbers) > MOST_ARC_NUMBERS:
             state, *numbers, is_final = numbers
             if is_final == 1:
-                rows.final(state)
-        if numbers[-1] >= 0:
-            rows.arc(state, numbers[-1], labels[numbers[0]], labels[numbers[-2]])
-    return imported(rows.arcs(), labels.values())
+                collector.set_final(state)
+        target = numbers[-1]
+        if target >= 0:
+            input_label = labels[numbers[0]]
+            output_label = labels[numbers[-2]]  # the input again, if the line has no output
+            collector.add_arc(state, target, input_label, output_label)
+    return imported_net(collector.arcs(), labels.values())

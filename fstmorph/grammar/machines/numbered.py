@@ -1,128 +1,113 @@
-"""Machines from OpenFst, Thrax and Pynini, whose labels are numbers: bytes, code points or generated symbols."""
+"""Machines from OpenFst, Thrax and Pynini, whose labels are numbers.
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+With a symbol table, the table names them. Without one, a number is a code point, a byte of UTF-8, or a symbol that the
+tool generated for a bracketed name such as `[Pl]`. The file doesn't say whether it has bytes or code points, and
+`utf8` judges that from the paths.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_CHARACTER
-from fstmorph.grammar.calculus.net import Net, graph, has, relabeled
-from fstmorph.grammar.calculus.operators import lower, minus, star, upper
+from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.net import Net, has, relabeled
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.machines.rows import imported, label_of
+from fstmorph.grammar.machines.rows import imported_net, label_of
+from fstmorph.grammar.machines.utf8 import FIRST_HIGH_BYTE, LAST_BYTE, decode_bytes
 from fstmorph.grammar.project import LabelType
 from fstmorph.runtime.errors import GrammarError, Place
+from fstmorph.runtime.kernels import Ints
 
-FIRST_GENERATED = 0xF0000
-EDGES = {0xF8FE: "[BOS]", 0xF8FF: "[EOS]"}
-MAX_CHARACTERS = 30_000  # past this a byte machine takes any character, and stays over bytes
+FIRST_GENERATED = 0xF0000  # Pynini and Thrax number bracketed symbols from here, in a private-use plane
+STRING_EDGES = {0xF8FE: "[BOS]", 0xF8FF: "[EOS]"}  # their fixed numbers for the start and end of a string
+SURROGATES = range(0xD800, 0xE000)  # these numbers are no characters
+
+Names = Mapping[int, str]  # of symbols, by their numbers
 
 
-def from_openfst(compilation: Compilation, fst: Fst, generated: Mapping[int, str], place: Place) -> Net:
-    """`generated` has the names of bracketed symbols. A symbol table on the machine names all its labels."""
-    tables = [fst.input_symbols(), fst.output_symbols()]
+def names_in(symbol_table: Any) -> Names | None:
+    """Return the content of an OpenFst symbol table, or None if there is no table."""
+    return None if symbol_table is None else dict(iter(symbol_table))
+
+
+def from_openfst(compilation: Compilation, fst: Fst, generated: Names, place: Place) -> Net:
+    """Return the network of an OpenFst machine of any arc type. `generated` has the names of bracketed symbols."""
     if has(fst, pywrapfst.ERROR) or not fst.verify():
         raise GrammarError("this FST is malformed, or the result of an operation that failed. Build it again.", place)
-    names = [dict(iter(table)) if table is not None else None for table in tables]
+    input_names = names_in(fst.input_symbols())
+    output_names = names_in(fst.output_symbols())
+    if (input_names is None or output_names is None) and has(fst, pywrapfst.ACCEPTOR):
+        input_names = output_names = input_names or output_names
     standard = fst if fst.arc_type() == "standard" else pywrapfst.arcmap(fst, map_type="to_std")
     arcs = from_fst(pywrapfst.convert(standard, "vector"))
-    if None in names and has(fst, pywrapfst.ACCEPTOR):
-        names = [names[0] or names[1]] * 2
-    if all(own is None or _is_byte_table(own) for own in names):
-        listed = {label: name for own in names if own for label, name in own.items() if label >= FIRST_GENERATED}
-        return from_numbers(compilation, arcs, {**generated, **listed}, place)
-    sides, is_openfst = [], all(own is None or own.get(0) != "@_EPSILON_SYMBOL_@" for own in names)
-    for side, own in zip(arcs[1:3], names, strict=True):
-        used, inverse = np.unique(side, return_inverse=True)
-        labels = [
-            label_of(compilation.labels, own[number], is_openfst)
-            if own and number
-            else _label(compilation, number, generated, place)
-            for number in used.tolist()
-        ]
-        sides.append(np.array(labels, np.int32)[inverse])
-    unused = (
-        label_of(compilation.labels, name, is_openfst) for own in names if own for number, name in own.items() if number
-    )
-    return imported(relabeled(arcs, *sides), unused)
+
+    tables = [names for names in (input_names, output_names) if names is not None]
+    if not all(map(_is_byte_table, tables)):
+        return _from_tables(compilation, arcs, input_names or {}, output_names or {}, generated, place)
+    all_generated = dict(generated)
+    for names in tables:
+        all_generated |= {number: name for number, name in names.items() if number >= FIRST_GENERATED}
+    return from_numbers(compilation, arcs, all_generated, place)
 
 
-def _is_byte_table(names: Mapping[int, str]) -> bool:
-    """Thrax and older Pynini attach one that only spells out the numbers."""
-    return names.get(0x61) == "a" and names.get(0xC3, "").lower() == "<0xc3>"
+def _is_byte_table(names: Names) -> bool:
+    """Return whether a symbol table only spells out the bytes, as the one that Thrax and older Pynini attach does."""
+    return names.get(ord("a")) == "a" and names.get(0xC3, "").lower() == "<0xc3>"
 
 
-def from_numbers(compilation: Compilation, arcs: Arcs, generated: Mapping[int, str], place: Place) -> Net:
-    used = np.union1d(arcs.inputs, arcs.outputs)
-    labels = np.array([_label(compilation, number, generated, place) for number in used.tolist()], np.int32)
-    net = imported(relabeled(arcs, *(labels[np.searchsorted(used, side)] for side in arcs[1:3])))
-    high = {number for number in used.tolist() if 0x80 <= number < FIRST_GENERATED and number not in EDGES}
-    stated = compilation.project.labels
-    if stated == LabelType.UTF8 or not high or max(high) > 0xFF:
+def _from_tables(
+    compilation: Compilation, arcs: Arcs, input_names: Names, output_names: Names, generated: Names, place: Place
+) -> Net:
+    """Return the network of arcs whose numbers are named by symbol tables. One side's table may be empty."""
+    is_from_hfst = "@_EPSILON_SYMBOL_@" in (input_names.get(0), output_names.get(0))
+
+    def label(names: Names, number: int) -> int:
+        if names and number != 0:
+            return label_of(compilation.labels, names[number], is_openfst=not is_from_hfst)
+        return _label_of_number(compilation, generated, place, number)
+
+    inputs = _translated(arcs.inputs, partial(label, input_names))
+    outputs = _translated(arcs.outputs, partial(label, output_names))
+    alphabet = [label(input_names, number) for number in input_names]
+    alphabet += [label(output_names, number) for number in output_names]
+    return imported_net(relabeled(arcs, inputs, outputs), alphabet)
+
+
+def from_numbers(compilation: Compilation, arcs: Arcs, generated: Names, place: Place) -> Net:
+    """Return the network of arcs whose numbers are code points or bytes, or else symbols that `generated` names."""
+    numbers = np.concatenate([arcs.inputs, arcs.outputs])
+    labels = _translated(numbers, partial(_label_of_number, compilation, generated, place))
+    inputs, outputs = np.split(labels, 2)
+    net = imported_net(relabeled(arcs, inputs, outputs))
+
+    non_ascii = {number for number in np.unique(numbers).tolist() if FIRST_HIGH_BYTE <= number < FIRST_GENERATED}
+    non_ascii -= STRING_EDGES.keys()
+    if compilation.project.labels == LabelType.UTF8 or not non_ascii or max(non_ascii) > LAST_BYTE:
         return net
-    sides = [upper(net), lower(net)]
-    spellings = {own for side in sides for own, _ in zip(_multibyte(side.arcs), range(MAX_CHARACTERS), strict=False)}
-    if len(spellings) < MAX_CHARACTERS:
-        speller = _speller(compilation, net, spellings)
-        if all(minus(side, lower(speller)).is_empty for side in sides):
-            fst = pywrapfst.compose(
-                pywrapfst.compose(speller.fst, net.fst).arcsort("olabel"), speller.fst.copy().invert()
-            )
-            return Net.from_arcs(from_fst(fst))
-    if (
-        stated == LabelType.BYTES
-        or high <= {byte for own in spellings for byte in own}
-        or len(spellings) >= MAX_CHARACTERS
-    ):
-        compilation.reads_bytes = True
-    return net
+    return decode_bytes(compilation, net, non_ascii)
 
 
-def _label(compilation: Compilation, number: int, generated: Mapping[int, str], place: Place) -> int:
-    if number in generated and number:
+def _translated(numbers: Ints, label: Callable[[int], int]) -> Ints:
+    """Return each number's label. `label` is called once for each distinct number, in rising order."""
+    distinct, positions = np.unique(numbers, return_inverse=True)
+    return np.array([label(number) for number in distinct.tolist()], np.int32)[positions]
+
+
+def _label_of_number(compilation: Compilation, generated: Names, place: Place, number: int) -> int:
+    """Return the label for a number that no symbol table names, taking it as a code point if it can be one."""
+    if number == 0:
+        return EPS
+    if number in generated:
         name = generated[number]
-        return compilation.labels[name if name.startswith("[") and name.endswith("]") else f"[{name}]"]
-    if number >= FIRST_GENERATED or 0xD800 <= number <= 0xDFFF:
-        compilation.warn(
-            "the names of its bracketed symbols are missing, so they are spelled by number. "
-            "Compile with Thrax's --save_symbols, or give the Pynini module itself.",
-            place,
-        )
+        is_bracketed = name.startswith("[") and name.endswith("]")
+        return compilation.labels[name if is_bracketed else f"[{name}]"]
+    if number >= FIRST_GENERATED or number in SURROGATES:
+        problem = "the names of its bracketed symbols are missing, so they are spelled by number."
+        compilation.warn(f"{problem} Compile with Thrax's --save_symbols, or give the Pynini module itself.", place)
         return compilation.labels[f"[{number}]"]
-    return compilation.labels[EDGES.get(number) or chr(number)] if number else EPS
-
-
-def _multibyte(arcs: Arcs) -> Iterator[bytes]:
-    """The UTF-8 spellings of characters past ASCII that lie on some path."""
-    onward: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    high = (arcs.inputs >= FIRST_CHARACTER + 0x80) & (arcs.inputs <= FIRST_CHARACTER + 0xFF)
-    for source, label, target in zip(
-        *(column[high].tolist() for column in (arcs.sources(), arcs.inputs, arcs.targets)), strict=True
-    ):
-        onward[source].append((label - FIRST_CHARACTER, target))
-    pending = [(b"", set(onward))]
-    while pending:
-        start, states = pending.pop()
-        if len(start) > 1 and (start[0] < 0xE0 or len(start) == 3 + (start[0] >= 0xF0)):
-            if start.decode(errors="ignore"):
-                yield start
-            continue
-        reached: defaultdict[int, set[int]] = defaultdict(set)
-        for byte, target in (step for state in states for step in onward.get(state, ())):
-            if byte < 0xC0 if start else 0xC2 <= byte <= 0xF4:
-                reached[byte].add(target)
-        pending += [(start + bytes([byte]), targets) for byte, targets in reached.items()]
-
-
-def _speller(compilation: Compilation, net: Net, spellings: set[bytes]) -> Net:
-    """From characters to their bytes."""
-    arcs = [(0, label, label, 1) for label in net.sigma if not 0x80 <= label - FIRST_CHARACTER <= 0xFF]
-    spare = 2
-    for spelling in sorted(spellings):
-        states = [0, *range(spare, spare := spare + len(spelling) - 1), 1]
-        reads = [compilation.labels[spelling.decode()], EPS, EPS, EPS]
-        arcs += zip(states, reads, (FIRST_CHARACTER + byte for byte in spelling), states[1:], strict=False)
-    return star(Net(graph(arcs, [1])))
+    return compilation.labels[STRING_EDGES.get(number) or chr(number)]

@@ -1,7 +1,8 @@
-"""Collecting a network's arcs from the lines of a file."""
+"""What the readers of machines share: collecting arcs line by line, naming symbols, and making a network of them."""
 
 from array import array
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
@@ -10,56 +11,84 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
 from fstmorph.grammar.calculus.net import OPEN, Net, has, machine, optimized, relabeled
 
-ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}
-NAMED = {"<space>": " ", "<newline>": "\n", "<return>": "\r", "<null>": "\0"}
-RESERVED = {*NAMED, "<eps>", "<epsilon>", "@0@"}
+HFST_ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}  # anywhere in a symbol
+OPENFST_CHARACTERS = {"<space>": " ", "<newline>": "\n", "<return>": "\r", "<null>": "\0"}  # only as a whole symbol
+OPENFST_NAMES = {character: name for name, character in OPENFST_CHARACTERS.items()}
+# A symbol that really is spelled as one of these gets a backslash before it in a symbol table.
+RESERVED_NAMES = {*OPENFST_CHARACTERS, "<eps>", "<epsilon>", "@0@"}
 
 
-class Rows:
-    """States are numbered as they come, and the first is the start."""
+class NamedNet(NamedTuple):
+    """One of a file's networks."""
+
+    name: str  # "" if the format has no names
+    net: Net
+
+
+class ArcCollector:
+    """Collects a machine's arcs and final states. States are numbered as they come, and the first is the start."""
 
     def __init__(self) -> None:
-        self._states: dict[object, int] = {}
-        self._numbers, self._weights = array("i"), array("f")
-        self._finals: dict[int, float] = {}
+        self._state_numbers: dict[object, int] = {}
+        self._arc_fields = array("i")  # the source, input, output and target of each arc in turn
+        self._weights = array("f")
+        self._final_weights: dict[int, float] = {}
 
-    def state(self, name: object) -> int:
-        return self._states.setdefault(name, len(self._states))
+    def add_state(self, name: object) -> int:
+        """Return the number of the state that the file calls `name`, which is added if it is new."""
+        return self._state_numbers.setdefault(name, len(self._state_numbers))
 
-    def arc(self, source: object, target: object, read: int, written: int, weight: float = 0.0) -> None:
-        self._numbers.extend((self.state(source), read, written, self.state(target)))
+    def add_arc(self, source: object, target: object, input_label: int, output_label: int, weight: float = 0.0) -> None:
+        self._arc_fields.extend((self.add_state(source), input_label, output_label, self.add_state(target)))
         self._weights.append(weight)
 
-    def final(self, state: object, weight: float = 0.0) -> None:
-        self._finals[self.state(state)] = weight
+    def set_final(self, state: object, weight: float = 0.0) -> None:
+        self._final_weights[self.add_state(state)] = weight
 
     def arcs(self) -> Arcs:
-        finals = np.full(max(1, len(self._states)), np.inf)
-        finals[list(self._finals)] = list(self._finals.values())
-        sources, inputs, outputs, targets = np.array(self._numbers, np.int32).reshape(-1, 4).T
+        """Return the machine so far. It has a start state even if nothing was added."""
+        finals = np.full(max(1, len(self._state_numbers)), np.inf)
+        finals[list(self._final_weights)] = list(self._final_weights.values())
+        sources, inputs, outputs, targets = np.array(self._arc_fields, np.int32).reshape(-1, 4).T
         return Arcs.sorted(sources, inputs, outputs, targets, np.array(self._weights, np.float32), finals)
 
 
-def imported(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
-    """`alphabet` may add symbols that are on no arc."""
-    lone = (arcs.inputs == IDENTITY_LABEL) != (arcs.outputs == IDENTITY_LABEL)
-    inputs, outputs = (np.where(lone & (side == IDENTITY_LABEL), UNKNOWN_LABEL, side) for side in arcs[1:3])
-    fst, used = machine(relabeled(arcs, inputs, outputs)), frozenset(np.union1d(inputs, outputs).tolist())
-    # Determinizing a guesser's branches would multiply them. It waits until something is done with the network.
+def imported_net(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
+    """Return the network of another tool's arcs. `alphabet` may add symbols that are on no arc.
+
+    A machine with a cycle isn't determinized, since that would multiply a guesser's branches. Pass it through
+    `minimized` before anything is done with it.
+    """
+    # IDENTITY on one side alone has nothing to copy, and means any unknown symbol.
+    reads_identity = arcs.inputs == IDENTITY_LABEL
+    writes_identity = arcs.outputs == IDENTITY_LABEL
+    inputs = np.where(reads_identity & ~writes_identity, UNKNOWN_LABEL, arcs.inputs)
+    outputs = np.where(writes_identity & ~reads_identity, UNKNOWN_LABEL, arcs.outputs)
+    fst = machine(relabeled(arcs, inputs, outputs))
     fst = fst.rmepsilon().arcsort("ilabel") if has(fst, pywrapfst.CYCLIC) else optimized(fst)
-    return Net(fst, used.union(alphabet) - OPEN - {EPS}, used & OPEN)
+    used_labels = frozenset(np.union1d(inputs, outputs).tolist())
+    return Net(fst, used_labels.union(alphabet) - OPEN - {EPS}, used_labels & OPEN)
+
+
+def minimized(net: Net) -> Net:
+    """Return a deterministic and minimal copy of an imported network, as the operators expect."""
+    return net.like(net.fst.copy())
 
 
 def label_of(labels: Labels, name: str, is_openfst: bool) -> int:
-    for escape, character in ESCAPES.items():
+    """Return the label of a symbol as a file spells it. `is_openfst` says that names such as `<space>` are special."""
+    for escape, character in HFST_ESCAPES.items():
         name = name.replace(escape, character)
-    is_escaped = name[:1] == "\\" and name.lstrip("\\") in RESERVED
-    return labels[NAMED.get(name, name[is_escaped:]) if is_openfst else name]
+    if is_openfst:
+        if name in OPENFST_CHARACTERS:
+            name = OPENFST_CHARACTERS[name]
+        elif name.lstrip("\\") in RESERVED_NAMES:
+            name = name.removeprefix("\\")
+    return labels[name]
 
 
 def openfst_name(symbol: str) -> str:
-    """For a symbol table, whose columns any space parts. `label_of` reads it back."""
-    if symbol.lstrip("\\") in RESERVED:
+    """Return a symbol's spelling for a symbol table, whose columns any space parts. `label_of` reads it back."""
+    if symbol.lstrip("\\") in RESERVED_NAMES:
         return f"\\{symbol}"
-    names = {character: name for name, character in NAMED.items()}
-    return names.get(symbol) or symbol.replace(" ", "@_SPACE_@").replace("\t", "@_TAB_@")
+    return OPENFST_NAMES.get(symbol) or symbol.replace(" ", "@_SPACE_@").replace("\t", "@_TAB_@")

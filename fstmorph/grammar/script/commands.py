@@ -1,14 +1,20 @@
-"""The command words of xfst, foma and hfst-xfst scripts. A `|` marks where a word may be cut short."""
+"""The command words of xfst, foma and hfst-xfst scripts.
+
+The tools spell one command in many ways: `read regex`, `regex` and `re` are all the command "regex". In the phrases
+below, a `|` marks where a word may be cut short, so `de|fine` stands for `de`, `def`, `defi`, `defin` and `define`.
+"""
 
 import re
+from itertools import product
+from typing import NamedTuple
 
 from fstmorph.runtime.errors import did_you_mean
 
-PRINTED = [
+# What `print` can show, and is also a command without the `print`.
+PRINTABLE = [
     "aliases",
     "arc-tally",
     "cma|trix",
-    "defined",
     "directory",
     "dot",
     "file-info",
@@ -16,7 +22,6 @@ PRINTED = [
     "label-maps",
     "label-tally",
     "labels",
-    "list",
     "lists",
     "longest-string",
     "longest-string-size",
@@ -40,6 +45,7 @@ PRINTED = [
     "upp|er-words",
     "words",
 ]
+# Each command, and the phrases that call it. Where two phrases share a spelling, the earlier one has it.
 PHRASES = {
     "define": "de|fine",
     "undefine": "und|efine, unlist",
@@ -89,13 +95,13 @@ PHRASES = {
     "apply": "up, down, med, apply up, apply down, apply med",
     "quit": "quit, exit, bye, stop, au revoir, hyvästi",
     # These show something, or change a network's shape and not its relation.
-    "nothing": ", ".join(
+    "passed over": ", ".join(
         [
             "echo, pr|int, help, apr|opos, show, view, inspect, na|me, test, assert, assert-stack, equ, equivalent",
             "tfu, tid, tnn, tnu, tlu, tuu, tunam, tseq, pss, psz, pls, plz, pdefined, pname, re|ad cmatrix, cmatrix",
             "min|imize, minimise, det|erminize, determinise, epsilon-remove, pru|ne, so|rt, cleanup, compl|ete",
             "comp|act sig|ma, lookup-optimize, lookup-optimise, remove-optimization, collect epsilon-loops",
-            *(word for word in PRINTED if word not in ("list", "defined")),
+            *PRINTABLE,
         ]
     ),
     "unsupported": (
@@ -104,37 +110,54 @@ PHRASES = {
     ),
 }
 WORD = re.compile(r"[ \t]*([\w-]+)")
+# A shorter word is a command only in lower case, since `Re` or `UP` is more likely a name. A judgement.
+SHORTEST_IN_ANY_CASE = 4
+LIKENESS = 0.7  # the least difflib ratio at which a command is offered as the one that was meant; a judgement
+
+
+class CommandMatch(NamedTuple):
+    """A command in a script."""
+
+    command: str  # a key of PHRASES
+    end: int  # the offset after its words
 
 
 def _spellings(word: str) -> list[str]:
-    least, _, rest = word.partition("|")
-    return [least + rest[:length] for length in range(len(rest) + 1)]
+    """Return the ways to write a word: `po|p` gives `po` and `pop`."""
+    required, _, optional = word.partition("|")
+    return [required + optional[:length] for length in range(len(optional) + 1)]
 
 
-def _table() -> dict[tuple[str, ...], str]:
-    table: dict[tuple[str, ...], str] = {}
+def _commands_by_spelling() -> dict[tuple[str, ...], str]:
+    commands: dict[tuple[str, ...], str] = {}
     for command, phrases in PHRASES.items():
-        for first, *second in map(str.split, phrases.split(", ")):
-            for head in _spellings(first):
-                for tail in [(word,) for word in _spellings(second[0])] if second else [()]:
-                    table.setdefault((head, *tail), command)
-    return table
+        for phrase in phrases.split(", "):
+            for words in product(*map(_spellings, phrase.split())):
+                commands.setdefault(words, command)
+    return commands
 
 
-COMMANDS = _table()
+COMMANDS = _commands_by_spelling()
 
 
-def command_at(text: str, offset: int) -> tuple[str, int] | None:
-    """The command that starts here, and where its words end."""
-    if not (first := WORD.match(text, offset)):
+def command_at(text: str, offset: int) -> CommandMatch | None:
+    """Return the command that starts at this offset, if one does. A phrase of two words goes before one of one."""
+    first = WORD.match(text, offset)
+    if not first:
         return None
-    if (second := WORD.match(text, first.end())) and (command := COMMANDS.get((first[1].lower(), second[1]))):
-        return command, second.end()
-    command = COMMANDS.get((first[1],)) or (COMMANDS.get((first[1].lower(),)) if len(first[1]) > 3 else None)
-    return (command, first.end()) if command else None
+    word = first[1]
+    second = WORD.match(text, first.end())
+    if second and (command := COMMANDS.get((word.lower(), second[1]))):
+        return CommandMatch(command, second.end())
+    if len(word) >= SHORTEST_IN_ANY_CASE:
+        word = word.lower()
+    command = COMMANDS.get((word,))
+    return CommandMatch(command, first.end()) if command else None
 
 
-def near_command(word: str) -> str:
-    return did_you_mean(
-        word, {phrase.replace("|", "") for phrases in PHRASES.values() for phrase in phrases.split(", ")}, 0.7
-    )
+def suggest_command(word: str) -> str:
+    """Return a sentence that offers the command most like `word`, or "" if none is near."""
+    whole_phrases: set[str] = set()
+    for phrases in PHRASES.values():
+        whole_phrases.update(phrases.replace("|", "").split(", "))
+    return did_you_mean(word, whole_phrases, LIKENESS)
