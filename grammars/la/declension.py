@@ -8,12 +8,15 @@ just that letter. fstmorph takes the FST called `generator`.
     rex[Noun][Masc][Sg][Nom]  ->  reg+s   ->  rex
 """
 
+from itertools import product
 from string import ascii_lowercase
 
 import pynini
 from pynini.lib import pynutil
 
-CELLS = [f"[{number}][{case}]" for number in ("Sg", "Pl") for case in ("Nom", "Gen", "Dat", "Acc", "Abl", "Voc")]
+NUMBERS = ["Sg", "Pl"]
+CASES = ["Nom", "Gen", "Dat", "Acc", "Abl", "Voc"]
+CELLS = [f"[{number}][{case}]" for number, case in product(NUMBERS, CASES)]
 LEMMA = "="  # in place of an ending: this cell is the lemma itself
 
 # Each declension's endings, in the order of CELLS.
@@ -53,25 +56,31 @@ NOUNS = [
 ]
 
 
-def declined(endings, gender, nouns):
-    stems = pynini.string_map(noun.split(":") for noun in nouns.split())
-    lemmas = pynini.project(stems, "input")
-    cells = []
+def decline(endings, gender, nouns):
+    """Return an FST from the analyses of these nouns to their stems and endings, as in `reg+is`."""
+    lemma_to_stem = pynini.string_map(noun.split(":") for noun in nouns.split())
+    lemmas = pynini.project(lemma_to_stem, "input")
+    forms = []
     for cell, ending in zip(CELLS, endings.split(), strict=True):
         tags = f"[Noun][{gender}]{cell}"
-        cells.append(lemmas + pynutil.delete(tags) if ending == LEMMA else stems + pynini.cross(tags, f"+{ending}"))
-    return pynini.union(*cells)
+        if ending == LEMMA:
+            forms.append(lemmas + pynutil.delete(tags))
+        else:
+            forms.append(lemma_to_stem + pynini.cross(tags, f"+{ending}"))
+    return pynini.union(*forms)
 
 
-def rule(old, new, right=""):
-    """A Pynini rule knows only the alphabet that it is given, and drops a word with any other letter."""
-    return pynini.cdrewrite(pynini.cross(old, new), "", right, pynini.union(*ascii_lowercase, "+").closure())
+def rewrite(old, new, before=""):
+    """Return a rule that replaces `old` with `new` wherever `before` follows it."""
+    # A Pynini rule knows only the alphabet that it is given, and drops a word with any other letter.
+    any_string = pynini.union(*ascii_lowercase, "+").closure()
+    return pynini.cdrewrite(pynini.cross(old, new), "", before, any_string)
 
 
 generator = pynini.optimize(
-    pynini.union(*(declined(*row) for row in NOUNS))
-    @ rule(pynini.union("g+s", "c+s"), "x")  # reg+s -> rex
-    @ rule(pynini.union("t+s", "d+s"), "s")  # ped+s -> pes
-    @ rule("li+e", "li", right="[EOS]")  # the vocative fili
-    @ rule("+", "")
+    pynini.union(*(decline(endings, gender, nouns) for endings, gender, nouns in NOUNS))
+    @ rewrite(pynini.union("g+s", "c+s"), "x")  # reg+s -> rex
+    @ rewrite(pynini.union("t+s", "d+s"), "s")  # ped+s -> pes
+    @ rewrite("li+e", "li", before="[EOS]")  # the vocative fili
+    @ rewrite("+", "")
 )
