@@ -16,15 +16,26 @@ import fstmorph
 from fstmorph import FstmorphError, GrammarError
 from tests.support import peers
 
-EXPLODES = "define Fine a;\ndefine Blowup [a|b]* a [a|b]^40;\nregex Blowup;"
-MANGLINGS = 120
-RULES = "Alphabet a b ;\nSets\nVowels = a ;\nRules\n"
+EXPLODING_SCRIPT = "define Fine a;\ndefine Blowup [a|b]* a [a|b]^40;\nregex Blowup;"
+MANGLINGS = 120  # of each sample file
+TWOLC_HEAD = "Alphabet a b ;\nSets\nVowels = a ;\nRules\n"
+BUSY_BYTES = 1.5e8  # a worker that holds this much is past its imports, and inside OpenFst
+RUNAWAY_BYTES = 1e9  # one that nothing ends soon holds this much
 
 
-def marked(text):
-    """The text without its ‸, and the line and column where that stood."""
-    before = text[: text.index("‸")]
-    return text.replace("‸", ""), (before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1)
+def without_caret(marked_text):
+    """Return the text without its ‸, and the line and column where that stood."""
+    lines_before = marked_text[: marked_text.index("‸")].split("\n")
+    return marked_text.replace("‸", ""), (len(lines_before), len(lines_before[-1]) + 1)
+
+
+def warnings_of(path):
+    """Return a grammar's warnings. A Pynini module changes the process that runs it, so it gets a worker."""
+    if path.suffix != ".py":
+        return peers.compiled(path).warnings
+    with pytest.warns(fstmorph.GrammarWarning) as caught:
+        fstmorph.compile(path)
+    return [record.message for record in caught]
 
 
 @pytest.mark.parametrize(
@@ -47,19 +58,16 @@ def marked(text):
         ("lexc", "LEXICON Root\nNoun ;\ncat ‸Nuon ;\nLEXICON Noun\n# ;", "Did you mean Noun?"),
         ("lexc", "LEXICON Root\nA‸\nB ;\nA ;\nLEXICON A\n# ;\nLEXICON B\n# ;", "add a ;"),
         ("lexc", "LEXICON Root\ncat‸ :cats # ;", "Remove the space"),
-        ("twolc", RULES + '"r" a:b <=> ‸Vowel _ ;', "Did you mean Vowels?"),
-        ("twolc", RULES + '"r" a:b <=> ‸:c _ ;', "never matches"),
-        ("twolc", RULES + '"r" ‸Vowels:c <=> a _ ;', "the rule does nothing"),
-        ("py", 'import pynini\nfst = pynini.accep("cat‸[N]")', "as the letter N"),
+        ("twolc", TWOLC_HEAD + '"r" a:b <=> ‸Vowel _ ;', "Did you mean Vowels?"),
+        ("twolc", TWOLC_HEAD + '"r" a:b <=> ‸:c _ ;', "never matches"),
+        ("twolc", TWOLC_HEAD + '"r" ‸Vowels:c <=> a _ ;', "the rule does nothing"),
+        pytest.param("py", 'import pynini\nfst = pynini.accep("cat‸[N]")', "as the letter N", marks=pytest.mark.slow),
     ],
 )
 def test_a_likely_mistake_is_a_warning(written, ending, text, advice):
-    text, place = marked(text)
+    text, place = without_caret(text)
     path = written(f"grammar.{ending}", text)
-    if ending == "py":
-        with pytest.warns(fstmorph.GrammarWarning) as caught:
-            fstmorph.compile(path)
-    (warning,) = [own.message for own in caught] if ending == "py" else peers.compiled(path)[1]
+    (warning,) = warnings_of(path)
     assert (warning.place.source, warning.place.line, warning.place.column) == (str(path), *place)
     assert advice in warning.problem
     assert str(warning).endswith("^")
@@ -101,9 +109,9 @@ def test_a_likely_mistake_is_a_warning(written, ending, text, advice):
         ("lexc", 'LEXICON Root\na # "weight: ‸heavy" ;', "is no weight"),
         ("lexc", "‸# a comment\nLEXICON Root\na # ;", "a comment starts with !"),
         ("lexc", "LEXICON Root\na # ;\n‸lexicon Next\nb # ;", "Write LEXICON"),
-        ("twolc", RULES + '"r" a:b <=> a _ \n‸"s" a:b <=> b _ ;', "A ; may be missing"),
-        ("twolc", RULES + '"r" X:Y <=> a _ ; where X in ( a b ) Y in ( a ) ‸matched ;', "2 and 1"),
-        ("twolc", RULES + '‸"r" a b <=> a _ ;', "center is one pair"),
+        ("twolc", TWOLC_HEAD + '"r" a:b <=> a _ \n‸"s" a:b <=> b _ ;', "A ; may be missing"),
+        ("twolc", TWOLC_HEAD + '"r" X:Y <=> a _ ; where X in ( a b ) Y in ( a ) ‸matched ;', "2 and 1"),
+        ("twolc", TWOLC_HEAD + '‸"r" a b <=> a _ ;', "center is one pair"),
         ("att", "0\t1\ta\tb\n‸one\ttwo\n", "an AT&T line is"),
         ("toml", '‸source = "a.lexc"', "Did you mean sources?"),
         ("toml", 'sources = [‸"a.lexc"]', "there is no file 'a.lexc'"),
@@ -113,7 +121,7 @@ def test_a_likely_mistake_is_a_warning(written, ending, text, advice):
     ids=lambda value: value[:30],
 )
 def test_an_error_shows_its_place(written, ending, text, advice):
-    text, place = marked(text)
+    text, place = without_caret(text)
     with pytest.raises(GrammarError) as caught:
         peers.compiled(written(f"grammar.{ending}", text))
     assert advice in caught.value.problem
@@ -122,44 +130,49 @@ def test_an_error_shows_its_place(written, ending, text, advice):
 
 def test_symbols_that_are_meant_are_no_warning(script, written):
     written("n.lexc", "Multichar_Symbols ch +Neg ^Weak\nLEXICON Root\n+Negcat:chat^Weakn # ;\nab:a0 # ;\n1%0 # ;")
-    assert script('read lexc n.lexc\ndefine L\nregex L .o. ch -> "sh" .o. sh -> %+Pl x\u0301;')[1] == []
+    assert script('read lexc n.lexc\ndefine L\nregex L .o. ch -> "sh" .o. sh -> %+Pl x\u0301;').warnings == []
 
 
+@pytest.mark.slow
 def test_the_command_shows_warnings_and_strict_refuses_them(written, run, fails, tmp_path):
     path = written("g.xfst", "regex {city} .o. y -> ie;")
-    shown = run("compile", path, "-o", tmp_path / "m")
-    assert shown.code == 0
-    assert shown.err.startswith(f"fstmorph: warning: {path}, line 1, column 23: ie is one symbol.")
-    assert "\n  regex {city} .o. y -> ie;\n" + " " * 24 + "^\n" in shown.err
+    result = run("compile", path, "-o", tmp_path / "m")
+    assert result.code == 0
+    assert result.err.startswith(f"fstmorph: warning: {path}, line 1, column 23: ie is one symbol.")
+    assert "\n  regex {city} .o. y -> ie;\n" + " " * 24 + "^\n" in result.err
     assert "--strict" in fails("compile", path, "-o", tmp_path / "strict", "--strict")
     assert not (tmp_path / "strict").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "message"), [("--time-limit", "takes over 0.3 seconds"), ("--memory-limit", "needs over 0.3 GB")]
 )
 def test_a_grammar_that_explodes_stops_at_a_limit(written, fails, tmp_path, limit, message):
-    shown = fails("compile", written("g.xfst", EXPLODES), "-o", tmp_path / "m", limit, 0.3)
+    shown = fails("compile", written("g.xfst", EXPLODING_SCRIPT), "-o", tmp_path / "m", limit, 0.3)
     assert f"line 2, column 15: the definition Blowup {message}" in shown
     assert limit in shown
     assert not [child for child in psutil.Process().children() if "worker" in " ".join(child.cmdline())]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
-def test_ending_the_command_ends_the_compiler(written, tmp_path, number):
-    command = [sys.executable, "-m", "fstmorph", "compile", written("g.xfst", EXPLODES), "-o", tmp_path / "m"]
+@pytest.mark.slow
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+def test_ending_the_command_ends_the_compiler(written, tmp_path, signal_number):
+    command = [sys.executable, "-m", "fstmorph", "compile", written("g.xfst", EXPLODING_SCRIPT), "-o", tmp_path / "m"]
     process = psutil.Popen(command, stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(tmp_path)})
-    while process.poll() is None and not [child for child in process.children() if child.memory_info().rss > 1.5e8]:
+    while process.poll() is None and not any(child.memory_info().rss > BUSY_BYTES for child in process.children()):
         time.sleep(0.05)
     (worker,) = process.children()
-    process.send_signal(number)
-    assert b"Traceback" not in process.communicate(timeout=60)[1]
+    process.send_signal(signal_number)
+    _, stderr = process.communicate(timeout=60)
+    assert b"Traceback" not in stderr
     with contextlib.suppress(psutil.NoSuchProcess):
-        while worker.status() != psutil.STATUS_ZOMBIE:  # it would reach the memory limit, if nothing ended it
-            assert worker.memory_info().rss < 1e9
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert worker.memory_info().rss < RUNAWAY_BYTES
     assert not (tmp_path / "m").exists()
 
 
+# A sound file of each kind, by its ending, with as much of the syntax as fits.
 SAMPLES = {
     "xfst": r"""def V [a|e]^<3;
         define F(X) ~$X;
@@ -193,16 +206,22 @@ SAMPLES = {
     "tsv": 'lemma\tform\ttag\ncat\tcats\tN;PL\n"a,b"\tc d\tV;PST\n',
     "toml": 'sources = ["*.xfst"]\nguess_cost = 1\ninvert = true\n[features]\n"+Pl" = "Number=Plur"\n',
 }
+STRAY_PIECES = [*'[](){}<>"%;:,.0_\\\n\t-@ж\u0301²', "9" * 12, ""]
 
 
-def mutated(text, rng):
+def mangled(text, rng):
+    """Return the text with a few words or signs inserted or overwritten, and one time in four cut short."""
     pieces = re.findall(r"\w+| +|\W", text)
     for _ in range(rng.randint(1, 3)):
-        at, stray = rng.randrange(len(pieces)), rng.choice([*pieces, *'[](){}<>"%;:,.0_\\\n\t-@ж\u0301²', "9" * 12, ""])
-        pieces[at : at + rng.choice((0, 1, 1, 4))] = [stray]
-    return "".join(pieces[: rng.choice([None, None, None, rng.randrange(len(pieces))])])
+        position = rng.randrange(len(pieces))
+        stray = rng.choice([*pieces, *STRAY_PIECES])
+        overwritten = rng.choice((0, 1, 1, 4))
+        pieces[position : position + overwritten] = [stray]
+    kept = rng.choice([len(pieces), len(pieces), len(pieces), rng.randrange(len(pieces))])
+    return "".join(pieces[:kept])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", SAMPLES)
 def test_a_mangled_file_compiles_or_is_refused(written, ending):
     written("only.xfst", "regex {cat+Pl};")
@@ -210,7 +229,8 @@ def test_a_mangled_file_compiles_or_is_refused(written, ending):
     refusals = 0
     for seed in range(MANGLINGS):
         try:
-            peers.compiled(written(f"grammar.{ending}", mutated(SAMPLES[ending], random.Random(seed))))
+            peers.compiled(written(f"grammar.{ending}", mangled(SAMPLES[ending], random.Random(seed))))
         except FstmorphError as error:
-            refusals += bool(error.place.source)
+            if error.place.source:
+                refusals += 1
     assert refusals > MANGLINGS / 10

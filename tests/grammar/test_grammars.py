@@ -20,9 +20,11 @@ def test_a_grammar_passes_its_examples_without_a_warning(grammars, language):
     assert list(differences(grammars(language), examples)) == []
 
 
+@pytest.mark.slow
 def test_the_test_command_shows_what_differs(run, tmp_path):
     folder = shutil.copytree(GRAMMARS / "la", tmp_path / "la")
-    assert run("test", folder)[:2] == (0, "24 of 24 examples pass.\n")
+    passing = run("test", folder)
+    assert (passing.code, passing.out) == (0, "24 of 24 examples pass.\n")
     rows = [
         "My examples,",
         "Analysis,Form",
@@ -32,9 +34,9 @@ def test_the_test_command_shows_what_differs(run, tmp_path):
         ",",
     ]
     (folder / "examples.tsv").write_text("\r\n".join(rows), "utf-8-sig")
-    code, shown, _ = run("test", folder)
-    assert code == 1
-    assert [line.partition("examples.tsv, ")[2] or line for line in shown.splitlines()] == [
+    failing = run("test", folder)
+    assert failing.code == 1
+    assert [line.partition("examples.tsv, ")[2] or line for line in failing.out.splitlines()] == [
         "line 3: rex[Noun][Masc][Sg][Gen] gives regis, not rexis; rexis is analyzed as nothing",
         "line 4: res[Noun][Fem][Pl][Gen] should not give rerum",
         "line 5: rex should be rejected, but is rex[Noun][Masc][Sg][Nom] / rex[Noun][Masc][Sg][Voc]",
@@ -101,23 +103,25 @@ def test_its_lattice_holds_every_form_that_fits(grammars):
 def test_in_a_file_a_missing_form_is_marked_and_counted(grammars, run, tmp_path):
     grammars("fi").save(tmp_path / "fi")
     table = "_\tkatu\tN;GEN;PL\n\n_\tkattu\tN;GEN;PL\n\n_\tkatu\tN;GEN;PL;PSS1S\n"
-    _, shown, notices = run("inflect", "-m", tmp_path / "fi", "--format", "tsv", stdin=table)
-    assert shown.split()[::3] == ["katujen", "kattu", "katujen"]
-    assert "1 of 3 slots had an unknown feature (PSS1S)" in notices
-    assert "1 of 3 slots had no form in the grammar" in notices
+    result = run("inflect", "-m", tmp_path / "fi", "--format", "tsv", stdin=table)
+    forms = result.out.split()[::3]
+    assert forms == ["katujen", "kattu", "katujen"]
+    assert "1 of 3 slots had an unknown feature (PSS1S)" in result.err
+    assert "1 of 3 slots had no form in the grammar" in result.err
 
 
 def test_an_endless_paradigm_is_cut_off_and_reported(grammars):
     with pytest.warns(TruncatedLookup, match="'ev' has more forms"):
         paradigm = grammars("tr").paradigm("ev")
-    assert len(paradigm) == 2 * 7 * 7
+    assert len(paradigm) == 2 * 7 * 7  # numbers, possessors or none, and cases
     assert "evlerimizden" in set(paradigm.form)
 
 
 def test_an_open_stem_is_a_guess(grammars):
-    assert [(own.form, own.source) for own in grammars("en").generate("blick", "V;PST")] == [("blicked", "guesser")]
-    assert [own.analysis for own in grammars("en").lookup("went", guess=False)] == ["go+V+Past"]
-    assert set(grammars("en").paradigm("goose").form) == {"goose", "geese"}
+    english = grammars("en")
+    assert [(guess.form, guess.source) for guess in english.generate("blick", "V;PST")] == [("blicked", "guesser")]
+    assert [answer.analysis for answer in english.lookup("went", guess=False)] == ["go+V+Past"]
+    assert set(english.paradigm("goose").form) == {"goose", "geese"}
 
 
 def test_tags_may_come_first_or_be_spelled_out(written):
@@ -129,7 +133,7 @@ def test_tags_may_come_first_or_be_spelled_out(written):
     )
     with pytest.warns(fstmorph.GrammarWarning) as caught:
         grammar = fstmorph.compile(manifest.parent)
-    assert [own.analysis for own in grammar.generate("do", "Polarity=Neg|Tense=Past")] == ["Neg+do+Past"]
+    assert [answer.analysis for answer in grammar.generate("do", "Polarity=Neg|Tense=Past")] == ["Neg+do+Past"]
     assert "line 5, column 1: no analysis has the symbol +Pst. Did you mean +Past?" in str(caught[0].message)
 
 
@@ -139,6 +143,7 @@ def test_without_a_map_the_symbols_are_the_features(written):
     assert grammar.inflect("{x:pl} {x:<n><pl>} {x:Number=Plur} {x:odd}") == "xs xs xs x"
 
 
+@pytest.mark.slow
 def test_a_saved_grammar_runs_without_pynini_or_torch(grammars, python, tmp_path):
     grammars("la").save(tmp_path / "la")
     code = """import sys; sys.modules["pynini"] = sys.modules["pywrapfst"] = None
@@ -164,7 +169,7 @@ def test_spellings_of_one_tag_have_the_same_features(first, second):
     assert features_of(Tag.parse(first)) == features_of(Tag.parse(second))
 
 
-ENTRIES = """Multichar_Symbols +N +V +A +Sg +Pl +Poss +1Sg +3P +Past +Pos +Cmp
+WHOLE_ANALYSES_LEXC = """Multichar_Symbols +N +V +A +Sg +Pl +Poss +1Sg +3P +Past +Pos +Cmp
 LEXICON Root
 ev+N+Pl+Poss+1Sg:evlerim # ; ev+N+Sg+Poss+1Sg:evim # ; ev+N+Sg:ev # ; ev+N+Pl:evler # ;
 watch+V:watch # ; watch+V+3P+Sg:watches # ; watch+V+Past:watched # ; stor+A+Pos:stor # ; stor+A+Cmp:større # ;
@@ -172,7 +177,7 @@ watch+V:watch # ; watch+V+3P+Sg:watches # ; watch+V+Past:watched # ; stor+A+Pos:
 
 
 def test_symbols_that_spell_a_whole_analysis_ask_for_that(grammars, written):
-    grammar = fstmorph.compile(written("g.lexc", ENTRIES))
+    grammar = fstmorph.compile(written("g.lexc", WHOLE_ANALYSES_LEXC))
     assert (
         grammar.inflect("{ev:+N+Pl+Poss+1Sg} {ev:+N+Sg+Poss+1Sg} {ev:+N+Pl} {ev:Sg|Poss}") == "evlerim evim evler evim"
     )

@@ -7,29 +7,34 @@ import pytest
 
 import fstmorph
 from tests.support import peers
+from tests.support.seeds import seeds
+
+LEXICON_NAMES = ["Root", "First", "Second", "Third"]
+PIECES = ["a", "b", "ж", "0", "%0", "+Pl", "+P", "%:", "% ", "%!", "ch"]
+REGEX_FORM = '< a:b ("+Pl") [{ab} | Vowel] >'
 
 
 def random_lexc(seed):
+    """Return a lexc file in which an entry continues only in a later lexicon, so that its words can be listed."""
     rng = random.Random(seed)
-    names = ["Root", "First", "Second", "Third"]
 
     def side():
-        return "".join(
-            rng.choices(["a", "b", "ж", "0", "%0", "+Pl", "+P", "%:", "% ", "%!", "ch"], k=rng.randint(1, 4))
-        )
+        return "".join(rng.choices(PIECES, k=rng.randint(1, 4)))
 
-    def entry(level):
-        form = rng.choice([side(), side(), f"{side()}:{side()}", "", '< a:b ("+Pl") [{ab} | Vowel] >'])
-        return f"{form} {rng.choice([*names[level + 1 :], '#'])} ; ! a comment; really"
-
-    sections = (f"LEXICON {name}\n" + "\n".join(entry(level) for _ in range(4)) for level, name in enumerate(names))
-    return "Multichar_Symbols +Pl +P ch\nDefinitions\nVowel = e | i ;\n" + "\n".join(sections) + "\n"
+    lines = ["Multichar_Symbols +Pl +P ch", "Definitions", "Vowel = e | i ;"]
+    for index, name in enumerate(LEXICON_NAMES):
+        lines.append(f"LEXICON {name}")
+        for _ in range(4):
+            form = rng.choice([side(), side(), f"{side()}:{side()}", "", REGEX_FORM])
+            continuation = rng.choice([*LEXICON_NAMES[index + 1 :], "#"])
+            lines.append(f"{form} {continuation} ; ! a comment; really")
+    return "\n".join(lines) + "\n"
 
 
 @peers.needs_foma
-@pytest.mark.parametrize("seed", range(20))
+@seeds(20)
 def test_a_random_lexicon_is_fomas(seed, written, tmp_path):
-    transducer, _ = peers.compiled(written("random.lexc", random_lexc(seed)))
+    transducer = peers.compiled(written("random.lexc", random_lexc(seed))).transducer
     assert set(transducer.pairs()) == set(peers.by_foma("read lexc random.lexc", tmp_path))
 
 
@@ -48,15 +53,21 @@ def test_weights_and_spacing_are_hfsts(written):
     """
     path = written("weights.lexc", text.replace("gloss, weight:2", "weight: 2").replace("s::0.25", "s"))
     expected = peers.att_pairs(peers.call("sh", "-c", f"hfst-lexc -q {path.name} | hfst-fst2txt", cwd=path.parent))
-    transducer, _ = peers.compiled(path)
-    assert {(upper, own.output): own.cost for upper, _ in expected for own in transducer.apply(upper)} == expected
+    transducer = peers.compiled(path).transducer
+    costs = {}
+    for upper, _ in expected:
+        costs |= {(upper, answer.output): answer.cost for answer in transducer.apply(upper)}
+    assert costs == expected
     assert len(expected) == 10
-    assert [own.cost for own in peers.compiled(written("more.lexc", text))[0].apply("cats")] == [4.75, 5.25]
+
+    # The text as it stands also has a weight inside a gloss, and one inside a regex.
+    transducer = peers.compiled(written("more.lexc", text)).transducer
+    assert [answer.cost for answer in transducer.apply("cats")] == [4.75, 5.25]
 
 
 def test_an_at_sign_is_a_letter_and_a_declared_symbol_is_one(lexc):
     transducer, warnings = lexc("Multichar_Symbols %<n%>\nLEXICON Root\n@home%<n%>:@home # ;")
-    assert [found.output for found in transducer.apply(["@", "h", "o", "m", "e", "<n>"])] == ["@home"]
+    assert [answer.output for answer in transducer.apply(["@", "h", "o", "m", "e", "<n>"])] == ["@home"]
     assert warnings == []
 
 
@@ -69,15 +80,16 @@ def test_several_files_are_one_lexicon(written):
 
 def test_words_that_look_like_keywords_are_entries(lexc):
     words = ["END", "Lexicon", "definitions", "end", "lexicon", "multichar_symbols"]
-    transducer, _ = lexc("LEXICON Root\n" + "".join(f"{word} # ;\n" for word in words))
+    transducer = lexc("LEXICON Root\n" + "".join(f"{word} # ;\n" for word in words)).transducer
     assert sorted(upper for upper, _ in transducer.pairs()) == words
 
 
 def test_a_byte_order_mark_and_crlf(written):
     path = written("es.lexc", "\ufeffLEXICON Root\r\nniño # ;\r\n".encode())
-    assert [found.analysis for found in fstmorph.compile(path).lookup("niño")] == ["niño"]
+    assert [answer.analysis for answer in fstmorph.compile(path).lookup("niño")] == ["niño"]
 
 
+@pytest.mark.slow
 def test_latin_1_needs_its_name(written, run, fails, tmp_path):
     path = written("es.lexc", "LEXICON Root\nniño # ;\n".encode("latin-1"))
     message = fails("compile", path, "-o", tmp_path / "es")
@@ -86,21 +98,24 @@ def test_latin_1_needs_its_name(written, run, fails, tmp_path):
     assert run("lookup", "-m", tmp_path / "es", "niño").out == "niño\tniño\n\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("word", "rule", "form"),
     [("café", "é -> E", "cafE"), ("café", "%\u0301 -> 0", "cafe"), ("கொடி", "டி -> x", None)],
     ids=["letter", "accent of its own", "Tamil"],
 )
 def test_a_decomposed_entry_is_found_by_either_spelling(written, word, rule, form):
-    spellings = [unicodedata.normalize(accents, word) for accents in ("NFC", "NFD")]
-    lexicon = written("words.lexc", f"LEXICON Root\n{spellings[1]} # ;")
+    decomposed = unicodedata.normalize("NFD", word)
+    spellings = [unicodedata.normalize("NFC", word), decomposed]
+    lexicon = written("words.lexc", f"LEXICON Root\n{decomposed} # ;")
     assert all(map(fstmorph.compile(lexicon).lookup, spellings))
     if form:
         grammar = fstmorph.compile([lexicon, written("rule.xfst", f"regex {rule};")])
-        assert [[found.form for found in grammar.generate(own)] for own in spellings] == [[form], [form]]
+        for spelling in spellings:
+            assert [answer.form for answer in grammar.generate(spelling)] == [form]
 
 
 @pytest.mark.parametrize(("dialect", "words"), [("foma", ["cat", "dog"]), ("hfst", ["dog"])])
 def test_an_undefined_class_does_what_the_dialect_does(lexc, dialect, words):
-    transducer, _ = lexc("LEXICON Root\ncat Nuon ;\ndog # ;", dialect=dialect)
+    transducer = lexc("LEXICON Root\ncat Nuon ;\ndog # ;", dialect=dialect).transducer
     assert sorted(upper for upper, _ in transducer.pairs()) == words

@@ -5,21 +5,16 @@ import pytest
 from fstmorph import GrammarError
 from tests.support import peers
 
-THREE = "regex a:b | c;\nregex b:c | c;\nregex c:d | b;\n"
+THREE_NETWORKS = "regex a:b | c;\nregex b:c | c;\nregex c:d | b;\n"
+ON_THE_WHOLE_STACK = ["union net", "concatenate", "turn stack\ncompose net", "rotate\npop", "shuffle"]
+ON_THE_TOP = ["invert net", "upper-side", "lower-side net", "inv", "pop stack", "label net"]
 
 
 @peers.needs_foma
 @pytest.mark.parametrize(
     "text",
     [
-        *(
-            THREE + command
-            for command in ("union net", "concatenate", "turn stack\ncompose net", "rotate\npop", "shuffle")
-        ),
-        *(
-            THREE + command
-            for command in ("invert net", "upper-side", "lower-side net", "inv", "pop stack", "label net")
-        ),
+        *(THREE_NETWORKS + command for command in ON_THE_WHOLE_STACK + ON_THE_TOP),
         "regex {ab} | b;\nregex b | c;\nintersect net",
         "regex {ab};\nregex c;\ncrossproduct net\nreverse net",
         "regex x;\nregex {ab};\nignore net\nregex [a|b|x]^<4;\nintersect net",
@@ -36,7 +31,7 @@ THREE = "regex a:b | c;\nregex b:c | c;\nregex c:d | b;\n"
     ],
 )
 def test_a_script_gives_what_foma_gives(script, text, tmp_path):
-    assert set(script(text)[0].pairs()) == set(peers.by_foma(text, tmp_path))
+    assert set(script(text).transducer.pairs()) == set(peers.by_foma(text, tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +47,7 @@ def test_a_script_gives_what_foma_gives(script, text, tmp_path):
     ],
 )
 def test_other_commands(script, text, words):
-    assert sorted(upper for upper, _ in script(text)[0].pairs()) == words
+    assert sorted(upper for upper, _ in script(text).transducer.pairs()) == words
 
 
 def test_files_are_found_beside_the_script(script, written):
@@ -64,7 +59,7 @@ def test_files_are_found_beside_the_script(script, written):
     text = "source parts/more.xfst\nread text words.txt\ndefine More\n"
     text += 'regex [Nouns | More] @re"plural.regex" | @stxt"pairs.txt";'
     expected = [("C#", "C#s"), ("cat", "cats"), ("dog", "dogs"), ("ox+Pl", "oxen"), ("yes", "yes")]
-    assert sorted(script(text)[0].pairs()) == expected
+    assert sorted(script(text).transducer.pairs()) == expected
 
 
 def test_nothing_is_run_or_written(script, tmp_path, monkeypatch):
@@ -77,9 +72,8 @@ def test_nothing_is_run_or_written(script, tmp_path, monkeypatch):
         "saved defs.bin",
     ]
     transducer, notices = script("regex a;\n" + "\n".join(commands))
-    assert [(own.place.line, own.is_notice, "skipped" in own.problem) for own in notices] == [
-        (n, True, True) for n in range(2, 7)
-    ]
+    assert [notice.place.line for notice in notices] == [2, 3, 4, 5, 6]
+    assert all(notice.is_notice and "skipped" in notice.problem for notice in notices)
     assert transducer.pairs() == [("a", "a")]
     assert [path.name for path in tmp_path.iterdir()] == ["grammar.xfst"]
 
@@ -88,7 +82,7 @@ def test_a_script_loads_what_it_would_have_saved_and_not_a_stale_file(script, wr
     written("step.bin", "stale")
     text = "define B b;\nsave defined defs.bin\nundefine B\n"
     text += 'regex a;\nsave stack step.bin\nclear\nload defined defs.bin\nregex @"step.bin" B;'
-    assert script(text)[0].pairs() == [("ab", "ab")]
+    assert script(text).transducer.pairs() == [("ab", "ab")]
 
 
 def test_a_missing_include_is_named(script, written):
@@ -115,12 +109,12 @@ def test_circular_includes_are_named(script, written):
     ],
 )
 def test_a_script_after_a_lexicon_applies_to_it_once(written, text):
-    paths = written("n.lexc", "LEXICON Root\ncat:cats # ;"), written("rules.xfst", text)
-    assert peers.compiled(*paths)[0].pairs() == [("cat", "cots")]
+    lexicon = written("n.lexc", "LEXICON Root\ncat:cats # ;")
+    assert peers.compiled(lexicon, written("rules.xfst", text)).transducer.pairs() == [("cat", "cots")]
 
 
 def test_entry_names_a_definition(script):
-    assert script("define A a;\ndefine B b;", entry="A")[0].pairs() == [("a", "a")]
+    assert script("define A a;\ndefine B b;", entry="A").transducer.pairs() == [("a", "a")]
 
 
 @pytest.mark.parametrize(

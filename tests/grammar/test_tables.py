@@ -9,13 +9,15 @@ import fstmorph
 from fstmorph import GrammarError
 from fstmorph.fst.merging import merged
 from tests.support import peers
+from tests.support.seeds import seeds
 
 ROWS = [("cat", "cats", "N;PL"), ("cat", "cat", "N;SG"), ("ice cream", "ice creams", "N;PL"), ("niño", "niños", "N;PL")]
 PAIRS = sorted((f"{lemma}+{tag}", form) for lemma, form, tag in ROWS)
 
 
-def table(row="{}\t{}\t{}\n"):
-    return "".join(row.format(*cells) for cells in ROWS)
+def table(row_format="{}\t{}\t{}\n"):
+    """Return ROWS as text. The format is given each row's lemma, form and tag."""
+    return "".join(row_format.format(*cells) for cells in ROWS)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,7 @@ def table(row="{}\t{}\t{}\n"):
     ],
 )
 def test_a_table_as_people_save_it(written, text):
-    assert sorted(peers.compiled(written("nouns.tsv", text))[0].pairs()) == PAIRS
+    assert sorted(peers.compiled(written("nouns.tsv", text)).transducer.pairs()) == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -57,7 +59,7 @@ def test_a_table_that_is_unclear_is_refused(written, text, message):
         peers.compiled(written("nouns.tsv", text))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeds(10)
 def test_a_random_table_is_exactly_its_rows_and_minimal(written, seed):
     rng = random.Random(seed)
 
@@ -66,11 +68,12 @@ def test_a_random_table_is_exactly_its_rows_and_minimal(written, seed):
 
     rows = {(word(), word(), rng.choice(["N;SG", "N;PL"])) for _ in range(200)}
     text = "".join("\t".join(row) + "\n" for row in rows)
-    transducer, _ = peers.compiled(written("rows.tsv.gz", gzip.compress(text.encode())))
+    transducer = peers.compiled(written("rows.tsv.gz", gzip.compress(text.encode()))).transducer
     assert set(transducer.pairs()) == {(f"{lemma}+{tag}", form) for lemma, form, tag in rows}
     assert len(merged(transducer.arcs).finals) == len(transducer.arcs.finals)
 
 
+@pytest.mark.slow
 def test_a_table_alone_is_a_model(written, run, tmp_path):
     path = written(
         "verbs.tsv", "sing\tsang\tV;PST\nsing\tsung\tV;V.PTCP;PST\ngo\tgone\tV;V.PTCP;PST\nC+V;PST\tx\tV;PST\n"
@@ -78,10 +81,9 @@ def test_a_table_alone_is_a_model(written, run, tmp_path):
     assert run("compile", path, "-o", tmp_path / "m").code == 0
     model = fstmorph.load(tmp_path / "m")
     assert model.inflect("{sing:V;PST} {sing:PST;V.PTCP} {sing:VerbForm=Part}") == "sang sung sung"
-    assert run("lookup", "-m", tmp_path / "m", "--generate", "sing+PST;V", "C+V;PST+V;PST").out.split()[1::2] == [
-        "sang",
-        "x",
-    ]
+    generated = run("lookup", "-m", tmp_path / "m", "--generate", "sing+PST;V", "C+V;PST+V;PST")
+    forms = generated.out.split()[1::2]
+    assert forms == ["sang", "x"]
     with pytest.raises(fstmorph.ConstraintError, match="no form of 'go'"):
         model.inflect("{go:V;PST}")
     path = path.rename(tmp_path / "verbs.txt")

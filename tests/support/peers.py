@@ -5,9 +5,11 @@ import subprocess
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
+from fstmorph.fst import Transducer
 from fstmorph.grammar.build import build
 from fstmorph.grammar.project import Project
 
@@ -15,47 +17,73 @@ needs_foma = pytest.mark.skipif(not shutil.which("foma"), reason="foma isn't ins
 needs_hfst = pytest.mark.skipif(not shutil.which("hfst-xfst"), reason="hfst isn't installed")
 
 
+class CompiledGrammar(NamedTuple):
+    transducer: Transducer
+    warnings: list  # the notices too
+
+
 def call(*command, stdin="", cwd=None, timeout=120):
-    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=cwd, timeout=timeout)
-    return done.stdout
+    """Run a program and return what it prints, whatever its exit status."""
+    process = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=cwd, timeout=timeout)
+    return process.stdout
 
 
 def compiled(*paths, **settings):
-    """The transducer and the warnings."""
+    """Compile a grammar in this process, which is much quicker than starting a worker."""
     warnings = []
-    return build(Project.open(paths, **settings), warnings.append, lambda *_: None).transducer, warnings
+    result = build(Project.open(paths, **settings), report=warnings.append, announce=lambda *_: None)
+    return CompiledGrammar(result.transducer, warnings)
+
+
+def _parse_att(text):
+    """Return an AT&T machine's arcs by their source states, and the costs of its final states."""
+    arcs = defaultdict(list)
+    final_costs = {}
+    for line in filter(None, text.splitlines()):
+        cells = line.split("\t")
+        if len(cells) > 2:
+            source, target, upper, lower, *rest = cells
+            weight = float(rest[0]) if rest else 0.0
+            arcs[source].append((target, upper.replace("@0@", ""), lower.replace("@0@", ""), weight))
+        else:
+            state, *rest = cells
+            final_costs[state] = float(rest[0]) if rest else 0.0
+    return arcs, final_costs
 
 
 def att_pairs(text):
-    """The cheapest cost of each pair of strings in an AT&T machine that has no cycle."""
-    arcs, finals = defaultdict(list), {}
-    for cells in (line.split("\t") for line in text.splitlines() if line):
-        if len(cells) > 2:
-            read, written = (name.replace("@0@", "") for name in cells[2:4])
-            arcs[cells[0]].append((cells[1], read, written, float(cells[4]) if cells[4:] else 0.0))
-        else:
-            finals[cells[0]] = float(cells[1]) if cells[1:] else 0.0
-    pairs, seen, pending = {}, set(), [("0", "", "", 0.0)]
+    """Return the cheapest cost of each pair of strings in an AT&T machine that has no cycle."""
+    arcs, final_costs = _parse_att(text)
+    costs = {}
+    seen = set()
+    pending = [("0", "", "", 0.0)]
     while pending:
-        state, upper, lower, cost = step = pending.pop()
-        if step not in seen:
-            seen.add(step)
-            if state in finals:
-                pairs[upper, lower] = min(pairs.get((upper, lower), 1e9), round(cost + finals[state], 3))
-            pending += [(to, upper + read, lower + out, cost + weight) for to, read, out, weight in arcs[state]]
-    return pairs
+        path = pending.pop()
+        if path in seen:
+            continue
+        seen.add(path)
+        state, upper, lower, cost = path
+        if state in final_costs:
+            total = round(cost + final_costs[state], 3)
+            costs[upper, lower] = min(total, costs.get((upper, lower), total))
+        for target, arc_upper, arc_lower, weight in arcs[state]:
+            pending.append((target, upper + arc_upper, lower + arc_lower, cost + weight))
+    return costs
 
 
 def by_foma(script, folder):
-    """None if it fails."""
-    Path(folder, "peer.att").unlink(missing_ok=True)
+    """Return the `att_pairs` of the network that foma makes of a script, or None if it fails."""
+    att_file = Path(folder, "peer.att")
+    att_file.unlink(missing_ok=True)
     Path(folder, "peer.foma").write_text(f"{script}\nwrite att > peer.att\n", "utf-8")
     with suppress(subprocess.TimeoutExpired):
         call("foma", "-q", "-f", "peer.foma", cwd=folder, timeout=20)
-    return att_pairs(Path(folder, "peer.att").read_text("utf-8")) if Path(folder, "peer.att").exists() else None
+    return att_pairs(att_file.read_text("utf-8")) if att_file.exists() else None
 
 
 def by_hfst(regex, folder):
+    """Return the `att_pairs` of the network that hfst makes of an expression, or None if it fails."""
+    # The `echo` tells an empty network from a failure.
     command = "hfst-regexp2fst -S -o peer.hfst && hfst-fst2txt peer.hfst && echo"
     text = call("sh", "-c", command, stdin=f"{regex};", cwd=folder)
     return att_pairs(text) if text else None
