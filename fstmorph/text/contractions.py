@@ -1,4 +1,4 @@
-"""Two words that must be written as one token, as `di il` is `del`."""
+"""Pairs of words that must be written as one token, as `di il` is written `del`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,71 +9,100 @@ from itertools import pairwise
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.sentence import MultiwordToken, Sentence
 
-LEAST_SHARE, LEAST_COUNT = 0.9, 2
+# When a corpus shows that two words must contract. Both values are judgements.
+LEAST_SHARE = 0.9  # of the times that they stand side by side, they are one token this often
+LEAST_COUNT = 2  # and this many times in all
+
+Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Contractions:
-    """`tokens` has each one, in lower case, by its words with a space between them."""
+    """The contractions of a language. `tokens` has them in small letters, as in `{"di il": "del"}`."""
 
     tokens: Mapping[str, str] = field(default_factory=dict)
 
     @staticmethod
-    def of(listed: Mapping[tuple[str, ...], str]) -> "Contractions":
-        return Contractions(
-            {" ".join(words).lower(): token.lower() for words, token in listed.items() if len(words) == 2}
-        )
+    def of(listed: Mapping[Words, str]) -> "Contractions":
+        """Make contractions of the multiword tokens that have just two words. `listed` maps words to their token."""
+        tokens = {" ".join(words).lower(): token.lower() for words, token in listed.items() if len(words) == 2}
+        return Contractions(tokens)
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Contractions":
-        """Not those that just join their words, as `isn't` does: there the writer's spacing decides."""
-        together, contracted = Counter[tuple[str, ...]](), Counter[tuple[tuple[str, ...], str]]()
-        for sentence in sentences if any(own.multiword_tokens for own in sentences) else ():
+        """Find the pairs of words that a corpus nearly always contracts.
+
+        A token that just joins its words, as `isn't` does, is left out: there the writer's spacing decides.
+        """
+        if not any(sentence.multiword_tokens for sentence in sentences):
+            return Contractions()
+        times_adjacent: Counter[Words] = Counter()
+        times_contracted: Counter[Words] = Counter()
+        spellings: Counter[tuple[Words, str]] = Counter()
+        for sentence in sentences:
             forms = [normalize(word.form).lower() for word in sentence.words]
-            together.update(pairwise(forms))
-            contracted.update(
-                (tuple(forms[own.start : own.stop]), normalize(own.form).lower()) for own in sentence.multiword_tokens
-            )
-        joined = Counter[tuple[str, ...]]()
-        for (words, _), count in contracted.items():
-            joined[words] += count
-        usual = {words: token for (words, token), _ in reversed(contracted.most_common())}
-        return Contractions.of(
-            {
-                words: token
-                for words, token in usual.items()
-                if joined[words] >= max(LEAST_COUNT, LEAST_SHARE * together[words]) and "".join(words) != token
-            }
-        )
+            times_adjacent.update(pairwise(forms))
+            for multiword in sentence.multiword_tokens:
+                words = tuple(forms[multiword.start : multiword.stop])
+                times_contracted[words] += 1
+                spellings[words, normalize(multiword.form).lower()] += 1
+
+        # The commonest spelling comes last, and so replaces the others.
+        usual_tokens = {words: token for (words, token), _ in reversed(spellings.most_common())}
+        obligatory = {}
+        for words, token in usual_tokens.items():
+            is_usual = times_contracted[words] >= max(LEAST_COUNT, LEAST_SHARE * times_adjacent[words])
+            if is_usual and token != "".join(words):
+                obligatory[words] = token
+        return Contractions.of(obligatory)
 
     @cached_property
-    def _firsts(self) -> frozenset[str]:
+    def _first_words(self) -> frozenset[str]:
         return frozenset(words.partition(" ")[0] for words in self.tokens)
 
     def may_start(self, form: str) -> bool:
-        return normalize(form).lower() in self._firsts
+        """Tell whether a form is the first word of some contraction."""
+        return normalize(form).lower() in self._first_words
 
     def token(self, first: str, second: str) -> str | None:
-        """With the first word's capitals. A capital on the second alone marks a name."""
+        """Return the token that two words contract to, in their letter case, or None if they stay apart."""
         token = self.tokens.get(normalize(f"{first} {second}").lower())
-        if token is None or (second[0].isupper() and not (first + second).isupper()):
+        if token is None:
             return None
-        return token.upper() if second.isupper() else token[0].upper() + token[1:] if first[0].isupper() else token
+        if second[0].isupper() and not (first + second).isupper():
+            return None  # a capital on the second word marks a name, as in `di Il Giorno`
+        if second.isupper():
+            return token.upper()
+        if first[0].isupper():
+            return token[0].upper() + token[1:]
+        return token
 
     def places(self, sentence: Sentence) -> set[int]:
-        """Where two typed words that may contract start. One of them must be a slot, as all else stays as typed."""
+        """Return the index of each word of a typed sentence that may contract with the next.
+
+        One of the two must be a slot, as all else stays as typed. Neither may be in a multiword token already.
+        """
         if not (self.tokens and sentence.typed):
             return set()
-        inside = {at for token in sentence.multiword_tokens for at in range(token.start - 1, token.stop)}
-        pairs = enumerate(pairwise(sentence.words))
-        return {at for at, (one, two) in pairs if (one.is_slot or two.is_slot) and one.space_after == " "} - inside
+        places = set()
+        for index, (word, following) in enumerate(pairwise(sentence.words)):
+            if (word.is_slot or following.is_slot) and word.space_after == " ":
+                places.add(index)
+        for multiword in sentence.multiword_tokens:
+            places.difference_update(range(multiword.start - 1, multiword.stop))
+        return places
 
     def applied(self, sentence: Sentence, places: set[int]) -> Sentence:
-        tokens: list[MultiwordToken] = []
-        for at in sorted(places):
-            token = self.token(sentence.words[at].form, sentence.words[at + 1].form)
-            if token and not (tokens and tokens[-1].stop > at):
-                tokens.append(MultiwordToken(at, at + 2, token))
-        return replace(
-            sentence, multiword_tokens=tuple(sorted([*sentence.multiword_tokens, *tokens], key=lambda own: own.start))
-        )
+        """Return the sentence with a multiword token at each of the `places` where its words contract.
+
+        Of two contractions that share a word, the earlier is made.
+        """
+        tokens = list(sentence.multiword_tokens)
+        first_free = 0
+        for index in sorted(places):
+            token = self.token(sentence.words[index].form, sentence.words[index + 1].form)
+            if token and index >= first_free:
+                tokens.append(MultiwordToken(index, index + 2, token))
+                first_free = index + 2
+        tokens.sort(key=lambda multiword: multiword.start)
+        return replace(sentence, multiword_tokens=tuple(tokens))

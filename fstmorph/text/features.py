@@ -1,18 +1,21 @@
 """What a tag means, whatever its spelling: `N;PL`, `+N` `+Pl` and `NOUN|Number=Plur` have the same features.
 
-Names and values are those of Universal Dependencies, in lower case. The other spellings are UniMorph's
-(Sylak-Glassman 2016) and the abbreviations usual in finite-state grammars.
+Names and values are those of Universal Dependencies, in lower case, so all three mean `pos` `noun` and `number` `plur`.
+The other spellings are UniMorph's (Sylak-Glassman 2016) and the abbreviations usual in finite-state grammars.
 """
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from fstmorph.text.tags import Tag
+from fstmorph.text.tags import CACHED_TAGS, Tag
 
-Features = Mapping[str, frozenset[str]]
+Features = Mapping[str, frozenset[str]]  # the values of each feature, by its name
 POS = "pos"
-# name: each value, then the other ways to write it alone. A value in brackets needs its name.
+
+# The values of each feature, parted by commas. After a value come the other ways to write it without the feature's
+# name. A value in brackets needs that name, since alone it means something else: `imp` is a mood, not an aspect.
 SPELLINGS = {
     POS: "noun n, propn np prop, verb v aux vblex vbser vaux, adj a, adv, pron pro prn, det art, num, adp, "
     "cconj conj, sconj, part, intj ij interj, punct, sym, x",
@@ -31,62 +34,115 @@ SPELLINGS = {
     "degree": "(pos), cmp cmpr comp, sup sprl superl",
     "animacy": "anim, inan, hum, nhum",
 }
-NUMBERS = {"s": "sing", "sg": "sing", "p": "plur", "pl": "plur", "d": "dual", "du": "dual"}
-AGREEMENT = re.compile(r"(pss|px)?(?:([1-4])(sg?|pl?|du?)?|(sg|pl|du)([1-4]))")
-ALONE = {
-    spelling: (name, spellings[0].strip("()"))
-    for name, values in SPELLINGS.items()
-    for spellings in map(str.split, values.split(", "))
-    for spelling in spellings
-}
+
+# Person and number in one part, as in `3sg`, `1s` or `pl2`. After `pss` or `px` they are the possessor's.
+AGREEMENT = re.compile(
+    r"""(?P<possessor>pss|px)?
+    (?: (?P<person>[1-4]) (?P<number>sg?|pl?|du?)?
+      | (?P<number_first>sg|pl|du) (?P<person_last>[1-4]) )""",
+    re.VERBOSE,
+)
+AGREEMENT_NUMBERS = {"s": "sing", "sg": "sing", "p": "plur", "pl": "plur", "d": "dual", "du": "dual"}
+FINITE_FEATURES = frozenset({"tense", "mood", "person"})
+NAME_PREFIX = 3  # a feature's name is known by this many letters, so that `Num=Pl` is a number
 
 
-@lru_cache(maxsize=1 << 15)
+class Meaning(NamedTuple):
+    """A feature with one value, both in the spelling of Universal Dependencies."""
+
+    name: str
+    value: str
+
+
+def _meanings_by_spelling() -> dict[str, Meaning]:
+    by_spelling = {}
+    for name, values in SPELLINGS.items():
+        for entry in values.split(", "):
+            spellings = entry.split()
+            by_spelling.update(dict.fromkeys(spellings, Meaning(name, spellings[0].strip("()"))))
+    return by_spelling
+
+
+BARE_VALUES = _meanings_by_spelling()  # what each value means when it stands without a name
+
+
+@lru_cache(maxsize=CACHED_TAGS)
 def features_of(tag: Tag) -> Features:
-    """A part that is none of the above is a feature of its own."""
+    """Return what a tag means: the meanings of its parts, and what UniMorph's spelling leaves unsaid."""
     features: dict[str, frozenset[str]] = {}
     for part in tag.parts:
         for name, value in meanings(part):
             features[name] = features.get(name, frozenset()) | {value}
     if "v.ptcp" in map(str.lower, tag.parts):
         features.setdefault(POS, frozenset({"verb"}))
-    is_named = any("=" in part for part in tag.parts)
-    if not is_named and "verb" in features.get(POS, ()) and features.keys() & {"tense", "mood", "person"}:
-        features.setdefault("verbform", frozenset({"fin"}))  # UniMorph leaves it unsaid
+    names_features = any("=" in part for part in tag.parts)
+    if not names_features and "verb" in features.get(POS, ()) and features.keys() & FINITE_FEATURES:
+        features.setdefault("verbform", frozenset({"fin"}))
     return features
 
 
-def meanings(part: str) -> list[tuple[str, str]]:
+def meanings(part: str) -> list[Meaning]:
+    """Return the one or more things that a part of a tag says: `3SG` gives a person and a number.
+
+    A part that isn't understood is a feature of its own, with the value `yes`.
+    """
     name, equals, value = part.casefold().rpartition("=")
-    if value in ALONE and (not equals or ALONE[value][0].startswith(name[:3])) and "[" not in name:
-        return [ALONE[value]]
+    meaning = BARE_VALUES.get(value)
+    is_layered = "[" in name  # as `Number[psor]`, which is another feature than `Number`
+    if meaning and meaning.name.startswith(name[:NAME_PREFIX]) and not is_layered:
+        return [meaning]
     if equals:
-        return [(name, value)]
-    if match := AGREEMENT.fullmatch(value):
-        layer, number = "[psor]" * bool(match[1]), match[3] or match[4]
-        return [(f"person{layer}", match[2] or match[5]), *([(f"number{layer}", NUMBERS[number])] if number else [])]
-    options = [ALONE.get(option) for option in re.split("[/+]", value.strip("{}"))]
-    known = [option for option in options if option]
-    return known if len(known) == len(options) and len(dict(known)) == 1 else [(value, "yes")]
+        return [Meaning(name, value)]
+    return _agreement_meanings(value) or _alternative_meanings(value) or [Meaning(value, "yes")]
+
+
+def _agreement_meanings(value: str) -> list[Meaning]:
+    """Return the person and any number in a part such as `3sg`, or nothing if it is no such part."""
+    match = AGREEMENT.fullmatch(value)
+    if not match:
+        return []
+    layer = "[psor]" if match["possessor"] else ""
+    person = Meaning(f"person{layer}", match["person"] or match["person_last"])
+    number = match["number"] or match["number_first"]
+    if not number:
+        return [person]
+    return [person, Meaning(f"number{layer}", AGREEMENT_NUMBERS[number])]
+
+
+def _alternative_meanings(value: str) -> list[Meaning]:
+    """Return the values in a part such as `nom/acc` or `{masc+fem}`, or nothing unless they are of one feature."""
+    options = re.split("[/+]", value.strip("{}"))
+    if not all(option in BARE_VALUES for option in options):
+        return []
+    alternatives = [BARE_VALUES[option] for option in options]
+    return alternatives if len({meaning.name for meaning in alternatives}) == 1 else []
 
 
 def joined_tag(tags: Sequence[Tag]) -> Tag:
-    """Of two values of one feature the later counts, as the outer suffix does."""
+    """Join the tags of a word's morphemes into one.
+
+    Of two values of one feature the later counts, as the outer suffix does.
+    """
     if len(tags) == 1:
         return tags[0]
-    items = {
-        item.partition("=")[0] if "=" in item else meanings(item)[0][0]: item
-        for tag in tags
-        for item in (tag.pos, *tag.features)
-        if item
-    }
-    separator = "|" if any("=" in item for item in items.values()) else ";"
-    return Tag.parse(separator.join(items[name] for name in sorted(items, key=lambda name: name != POS)))
+    items_by_name = {}
+    for tag in tags:
+        for item in (tag.pos, *tag.features):
+            if "=" in item:
+                items_by_name[item.partition("=")[0]] = item
+            elif item:
+                items_by_name[meanings(item)[0].name] = item
+    pos_first = sorted(items_by_name, key=lambda name: name != POS)
+    items = [items_by_name[name] for name in pos_first]
+    separator = "|" if any("=" in item for item in items) else ";"
+    return Tag.parse(separator.join(items))
 
 
 def has_value(tag: Tag, name: str, *values: str) -> bool:
+    """Tell whether a tag has any of these values for the named feature."""
     return not features_of(tag).get(name, frozenset()).isdisjoint(values)
 
 
 def conflict(first: Features, second: Features) -> bool:
+    """Tell whether some feature that both have has no value in common."""
     return any(name in second and values.isdisjoint(second[name]) for name, values in first.items())

@@ -1,7 +1,12 @@
-"""Words and sentences, as every reader gives them."""
+"""Words and sentences, as every reader gives them.
+
+A word is what has a lemma and a tag, and a token is what is written. They differ only at a multiword token:
+`del gatto` has the tokens `del` and `gatto`, and the words `di`, `il` and `gatto`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from fstmorph.runtime.errors import NOWHERE, Place
 from fstmorph.text.tags import NO_TAG, Tag
@@ -9,29 +14,46 @@ from fstmorph.text.tags import NO_TAG, Tag
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word, or a slot if it has no form yet. On a slot the tag is a constraint; elsewhere it is evidence."""
+    """A word of a sentence, or a slot if it has no form yet.
+
+    `Word("cats")` is a word, and `Word("", "go", Tag.parse("Tense=Past"))` is a slot for a past form of `go`.
+    Offsets, head and relation are ignored when words are compared.
+
+    Attributes:
+        form: The word as written. It is empty in a slot.
+        lemma: The dictionary form, or an empty string if it isn't known.
+        tag: On a slot, a constraint that its form must meet. On any other word, evidence.
+        space_after: The white space between this word and the next.
+        alternatives: The lemmas that a slot chooses from, if there are several.
+        start: The offset of the word's first character in the text that it was found in.
+        end: The offset just after its last character.
+        head: In a treebank, the index of the word that this one depends on, or -1 for the root.
+        relation: In a treebank, the word's relation to its head, such as `nsubj`.
+    """
 
     form: str
     lemma: str = ""
     tag: Tag = NO_TAG
     space_after: str = " "
-    alternatives: tuple[str, ...] = field(default=(), repr=False)  # the lemmas to choose from, if several
-    start: int | None = field(default=None, repr=False, compare=False)  # offsets in the text that it was found in
+    alternatives: tuple[str, ...] = field(default=(), repr=False)
+    start: int | None = field(default=None, repr=False, compare=False)
     end: int | None = field(default=None, repr=False, compare=False)
-    head: int | None = field(default=None, repr=False, compare=False)  # in a treebank; an index, or -1 for the root
+    head: int | None = field(default=None, repr=False, compare=False)
     relation: str = field(default="", repr=False, compare=False)
 
     def analyzed(self, lemma: str, tag: Tag, form: str = "") -> "Word":
-        """As `dataclasses.replace`, in a third of the time."""
+        """Return a copy with this lemma and tag, no alternatives, and the new form if one is given."""
+        # `dataclasses.replace` takes three times as long.
         return Word(form or self.form, lemma, tag, self.space_after, (), self.start, self.end, self.head, self.relation)
 
     @property
     def is_slot(self) -> bool:
+        """Whether the form is still to be chosen."""
         return not self.form
 
     @property
     def is_spelled(self) -> bool:
-        """False for punctuation and symbols."""
+        """Whether the word has a letter or a digit, unlike punctuation and symbols. A slot is judged by its lemma."""
         return any(map(str.isalnum, self.form or self.lemma))
 
 
@@ -46,10 +68,16 @@ class MultiwordToken:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """One sentence of a corpus, or one line of text.
+    """One sentence of a corpus, or one line of text. Iterating over it gives its words.
 
-    `typed` is true of running text, where spacing and letter case are the writer's own. Such a line
-    may hold several sentences, and `breaks` has the index of each later one's first word.
+    Attributes:
+        words: The words and slots, in order.
+        space_before: The white space before the first word.
+        multiword_tokens: The tokens that stand for several words, in order.
+        typed: Whether this is running text, where spacing and letter case are the writer's choice.
+        breaks: A typed line may hold several sentences. This has the index of each later one's first word.
+        place: The file and line that the sentence was read from, for messages.
+        starts_paragraph: Whether the sentence is the first of a paragraph.
     """
 
     words: tuple[Word, ...]
@@ -64,25 +92,44 @@ class Sentence:
         return iter(self.words)
 
     def tokens(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[str, str, tuple[Word, ...]]]:
-        """Each written token, the space after it, and its words."""
-        multiword = {token.start: token for token in self.multiword_tokens}
-        while start < (len(self.words) if stop is None else stop):
-            token = multiword.get(start)
-            words = self.words[start : token.stop if token else start + 1]
-            yield token.form if token else words[0].form, words[-1].space_after, words
-            start += len(words)
+        """Yield each written token's form, the space after it, and its words.
+
+        Args:
+            start: The index of the first word to cover.
+            stop: The index after the last word to cover. By default that is the sentence's end.
+        """
+        if stop is None:
+            stop = len(self.words)
+        multiword_by_start = {token.start: token for token in self.multiword_tokens}
+        index = start
+        while index < stop:
+            multiword = multiword_by_start.get(index)
+            if multiword:
+                words = self.words[index : multiword.stop]
+                yield multiword.form, words[-1].space_after, words
+                index += len(words)
+            else:
+                word = self.words[index]
+                yield word.form, word.space_after, (word,)
+                index += 1
 
     @property
     def slots(self) -> list[int]:
+        """The indices of the words that have no form yet."""
         return [index for index, word in enumerate(self.words) if not word.form]
 
     @property
     def spans(self) -> list[tuple[int, int]]:
-        """Start and stop of each sentence proper."""
-        return list(zip((0, *self.breaks), (*self.breaks, len(self.words)), strict=True)) if self.words else []
+        """The start and stop, as indices of words, of each sentence that `breaks` marks off."""
+        if not self.words:
+            return []
+        return list(pairwise((0, *self.breaks, len(self.words))))
 
     @property
     def text(self) -> str:
         """The sentence as written, with `{lemma}` for a slot."""
-        pieces = ((form or f"{{{words[0].lemma}}}") + space for form, space, words in self.tokens())
-        return self.space_before + "".join(pieces)
+        pieces = [self.space_before]
+        for form, space, words in self.tokens():
+            pieces.append(form or "{" + words[0].lemma + "}")
+            pieces.append(space)
+        return "".join(pieces)

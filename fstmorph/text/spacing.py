@@ -1,4 +1,7 @@
-"""Forms that lean on a neighbour, like `n't` and the `wo` before it. They are wrong where the writer put a space."""
+"""Forms that lean on a neighbour, like `n't` and the `wo` before it. They are wrong where the writer put a space.
+
+So `do{not}` gives `don't`, and `do {not}` gives `do not`.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,61 +11,92 @@ from typing import Any
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.sentence import Sentence
 
-BOUND_SHARE = 0.6
-Key = tuple[str, str]
+BOUND_SHARE = 0.6  # a form is bound if it touches a neighbour more often than this; a judgement
+APOSTROPHES = "'’"
+
+# What `BoundForms.fit` answers. Higher is better.
+LACKS_NEIGHBOUR = -1
+FREE = 0
+HAS_NEIGHBOUR = 1
+
+LemmaAndForm = tuple[str, str]  # both normalized, and in small letters
 
 
 @dataclass(frozen=True, slots=True)
 class BoundForms:
-    """Lower-case (lemma, form) pairs that are mostly written against the word before, or the word after."""
+    """The forms that are mostly written against the word before, and those written against the word after."""
 
-    to_previous: frozenset[Key]
-    to_next: frozenset[Key]
+    to_previous: frozenset[LemmaAndForm]
+    to_next: frozenset[LemmaAndForm]
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "BoundForms":
-        seen: Counter[Key] = Counter()
-        sides: tuple[Counter[Key], Counter[Key]] = Counter(), Counter()
+        """Find the bound forms of a corpus."""
+        seen: Counter[LemmaAndForm] = Counter()
+        touching_previous: Counter[LemmaAndForm] = Counter()
+        touching_next: Counter[LemmaAndForm] = Counter()
         for sentence in sentences:
             for index, word in enumerate(sentence.words):
                 key = _key(word.lemma, word.form)
                 seen[key] += 1
-                for side, touches in zip(sides, _touches(sentence, index), strict=True):
-                    side[key] += touches
-        to_previous, to_next = (
-            frozenset(key for key, count in side.items() if count > BOUND_SHARE * seen[key] and _is_reduced(*key))
-            for side in sides
-        )
-        return BoundForms(to_previous, to_next)
+                if _touches_previous(sentence, index):
+                    touching_previous[key] += 1
+                if _touches_next(sentence, index):
+                    touching_next[key] += 1
+        return BoundForms(_bound(touching_previous, seen), _bound(touching_next, seen))
 
     def fit(self, sentence: Sentence, index: int, form: str) -> int:
-        """-1 if the form needs a neighbour that the slot doesn't touch, 1 if it has it, and 0 if it is free."""
+        """Rate how well a form suits the spacing around the slot at `index`.
+
+        Returns:
+            FREE if the form needs no neighbour, HAS_NEIGHBOUR if the slot touches each one that it needs,
+            and otherwise LACKS_NEIGHBOUR.
+        """
         key = _key(sentence.words[index].lemma, form)
-        needs = (key in self.to_previous, key in self.to_next)
-        if not any(needs):
-            return 0
-        return 1 if all(has or not need for need, has in zip(needs, _touches(sentence, index), strict=True)) else -1
+        needs_previous = key in self.to_previous
+        needs_next = key in self.to_next
+        if not (needs_previous or needs_next):
+            return FREE
+        if needs_previous and not _touches_previous(sentence, index):
+            return LACKS_NEIGHBOUR
+        if needs_next and not _touches_next(sentence, index):
+            return LACKS_NEIGHBOUR
+        return HAS_NEIGHBOUR
 
     def to_json(self) -> dict[str, Any]:
+        """Return the forms as a model's folder keeps them."""
         return {"to_previous": sorted(self.to_previous), "to_next": sorted(self.to_next)}
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "BoundForms":
-        return BoundForms(*(frozenset(map(tuple, data[side])) for side in ("to_previous", "to_next")))
+        """Read what `to_json` wrote."""
+        return BoundForms(frozenset(map(tuple, data["to_previous"])), frozenset(map(tuple, data["to_next"])))
 
 
-def _key(lemma: str, form: str) -> Key:
+def _key(lemma: str, form: str) -> LemmaAndForm:
     return normalize(lemma).lower(), normalize(form).lower()
 
 
+def _bound(touching: Counter[LemmaAndForm], seen: Counter[LemmaAndForm]) -> frozenset[LemmaAndForm]:
+    """Return the reduced forms that mostly touch the neighbour on one side."""
+    return frozenset(key for key, count in touching.items() if count > BOUND_SHARE * seen[key] and _is_reduced(*key))
+
+
 def _is_reduced(lemma: str, form: str) -> bool:
-    """Any word may happen to touch a clitic, but a bound form is shorter than its lemma or gains an apostrophe."""
-    return len(form) < len(lemma) or any(mark in form and mark not in lemma for mark in "'’")
+    """Tell whether a form is shorter than its lemma or gains an apostrophe.
+
+    A bound form does one or the other, while any word may happen to touch a clitic.
+    """
+    return len(form) < len(lemma) or any(mark in form and mark not in lemma for mark in APOSTROPHES)
 
 
-def _touches(sentence: Sentence, index: int) -> tuple[bool, bool]:
+def _touches_previous(sentence: Sentence, index: int) -> bool:
+    """Tell whether a word, and not punctuation, comes right before this one with no space."""
     words = sentence.words
-    return (
-        index > 0 and not words[index - 1].space_after and words[index - 1].is_spelled,
-        index + 1 < len(words) and not words[index].space_after and words[index + 1].is_spelled,
-    )
+    return index > 0 and not words[index - 1].space_after and words[index - 1].is_spelled
+
+
+def _touches_next(sentence: Sentence, index: int) -> bool:
+    """Tell whether a word, and not punctuation, comes right after this one with no space."""
+    words = sentence.words
+    return index + 1 < len(words) and not words[index].space_after and words[index + 1].is_spelled

@@ -6,25 +6,35 @@ from collections.abc import Sequence
 from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.text.sentence import Sentence, Word
 
-FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")
+FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")  # a token that ends a sentence, which `...` needn't
 CLOSERS = frozenset("\"'’”»)]")
+MOST_CLOSERS = 3  # quotes and brackets between a full stop and the sentence's end; a judgement
 
 
 def typed_casings(sentence: Sentence) -> dict[int, Casing]:
-    """The case that typed text asks of some words. A fragment, with no full stop around it, gets no first capital."""
+    """Return the casing that typed text asks of some of its words, by their index.
+
+    The first word of a sentence gets a capital, but not that of a fragment, which has no full stop before or after it.
+    In a sentence that is all in capitals, a lemma in capitals stays so.
+    """
+    if not sentence.typed:
+        return {}
     casings: dict[int, Casing] = {}
     words = sentence.words
-    for start, stop in sentence.spans if sentence.typed else []:
+    for start, stop in sentence.spans:
         if has_full_stop(words, start) or has_full_stop(words, stop):
             casings[first_word(sentence, start, stop)] = Casing.CAPITAL
         if is_shouted(words[start:stop]):
-            casings |= {i: Casing.UPPER for i in range(start, stop) if in_capitals(words[i].lemma)}
+            for index in range(start, stop):
+                if in_capitals(words[index].lemma):
+                    casings[index] = Casing.UPPER
     return casings
 
 
 def has_full_stop(words: Sequence[Word], stop: int) -> bool:
-    """Whether the words before `stop` end as a sentence does, perhaps inside quotes or brackets."""
-    for index in range(stop - 1, max(-1, stop - 5), -1):
-        if words[index].form not in CLOSERS:
-            return bool(FULL_STOP.fullmatch(words[index].form))
+    """Tell whether the words before `stop` end as a sentence does, perhaps inside quotes or brackets."""
+    earliest = max(0, stop - 1 - MOST_CLOSERS)
+    for word in reversed(words[earliest:stop]):
+        if word.form not in CLOSERS:
+            return bool(FULL_STOP.fullmatch(word.form))
     return False
