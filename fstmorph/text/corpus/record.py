@@ -1,70 +1,112 @@
-"""A sentence together with the lines that it was read from, so that they can be written back untouched."""
+"""What CoNLL-U and sentence tables share: a line for each word, and a blank line after each sentence.
+
+A sentence is kept together with the lines that it was read from, so that they can be written back untouched.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.limits import MAX_SENTENCE_LINES, MAX_SENTENCE_WORDS
-from fstmorph.text.sentence import Sentence
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 
-Block = list[tuple[int, str]]
+CONLLU_COLUMNS = 10
+TABLE_COLUMNS = 3
+
+NumberedLine = tuple[int, str]  # a line's number in its file, and its text with the line end
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """`rows[i]` is the index in `lines` of word i. Spare blank lines and headers are records with no words."""
+    """A sentence and its lines. Spare blank lines and headers are records with no words.
+
+    Attributes:
+        sentence: What the lines say.
+        lines: The lines as they came, with their line ends.
+        word_rows: For each word, the index of its line in `lines`.
+        separator: What parts the columns.
+    """
 
     sentence: Sentence
     lines: tuple[str, ...] = ()
-    rows: tuple[int, ...] = ()
+    word_rows: tuple[int, ...] = ()
     separator: str = "\t"
 
-    def rewritten(self, edit: Callable[[int, str], str]) -> str:
-        """The lines, with `edit(index, line)` in place of the slots'. Line ends are kept."""
+    def with_slots_filled(self, fill: Callable[[int, str], str]) -> str:
+        """Return the record's text, with each slot's line replaced by `fill(index of the word, line)`.
+
+        `fill` doesn't see the line's end, which is kept.
+        """
         lines = list(self.lines)
         for index in self.sentence.slots:
-            line = lines[self.rows[index]]
-            body = line.rstrip("\r\n")
-            lines[self.rows[index]] = edit(index, body) + line[len(body) :]
+            row = self.word_rows[index]
+            body = lines[row].rstrip("\r\n")
+            line_end = lines[row][len(body) :]
+            lines[row] = fill(index, body) + line_end
         return "".join(lines)
 
 
-def blocks(
-    lines: Iterable[tuple[int, str]], source: str, is_blank: Callable[[str], bool] = str.isspace
-) -> Iterator[Block]:
-    """Runs of lines, each with the blank line that ends it."""
-    block: Block = []
+def sentence_blocks(
+    lines: Iterable[NumberedLine], source: str, is_blank: Callable[[str], bool] = str.isspace
+) -> Iterator[list[NumberedLine]]:
+    """Yield the lines of each sentence, with the blank line that ends it. `source` names the file in messages."""
+    block: list[NumberedLine] = []
     for number, line in lines:
         block.append((number, line))
         if is_blank(line):
             yield block
             block = []
         elif len(block) > MAX_SENTENCE_LINES:
-            raise too_long(Place(source, block[0][0]))
+            raise too_long(place_of(block, source))
     if block:
         yield block
 
 
+def place_of(block: list[NumberedLine], source: str) -> Place:
+    """Return the place of a block's first line."""
+    number, _ = block[0]
+    return Place(source, number)
+
+
+def make_word(
+    form: str, lemma: str, tag: Tag, space_after: str = " ", head: int | None = None, relation: str = ""
+) -> Word:
+    """Make a word of a line's cells.
+
+    `_` for the form makes a slot, but `_` for form and lemma both is a literal underscore.
+    """
+    if lemma == "_":
+        lemma = ""
+    elif form == "_":
+        form = ""
+    return Word(form, lemma, tag, space_after, (), None, None, head, relation)  # by position, which is faster
+
+
 def too_long(place: Place) -> InputError:
-    return InputError(
-        f"the sentence has over {MAX_SENTENCE_WORDS:,} words. Put a blank line after each sentence.", place
-    )
+    """Return the error for a sentence past the limit."""
+    problem = f"the sentence has over {MAX_SENTENCE_WORDS:,} words. Put a blank line after each sentence."
+    return InputError(problem, place)
 
 
 def wrong_columns(line: str, wanted: int, place: Place) -> InputError:
-    """Name the likeliest reason why a line hasn't the columns of its format."""
-    body = line.strip()
-    found = len(line.split("\t"))
-    separators = {"commas": body.count(",") + 1, "semicolons": body.count(";") + 1, "spaces": len(body.split())}
-    separator = next((name for name, count in separators.items() if count == wanted), None)
-    if found == 1 and separator and wanted > 3:  # a table's reader has tried them
-        remedy = f"If {separator} part the columns, save the file with tabs."
-    elif found == 1:
-        remedy = "Part them with tabs, and delete any title line. To inflect text, use --input-format txt."
-    elif found == 10:
+    """Return the error for a line that hasn't the columns of its format. It names the likeliest reason."""
+    columns = len(line.split("\t"))
+    if columns == 1:
+        remedy = _remedy_for_no_tabs(line.strip(), wanted)
+    elif columns == CONLLU_COLUMNS:
         remedy = "If this is CoNLL-U, end the file's name in .conllu or use --input-format conllu."
-    elif found == 3:
+    elif columns == TABLE_COLUMNS:
         remedy = "If this is a sentence table, end the file's name in .tsv or use --input-format tsv."
     else:
         remedy = "Give each column one tab-separated value, with _ for none."
-    return InputError(f"expected {wanted} columns, found {found}. {remedy}", place)
+    return InputError(f"expected {wanted} columns, found {columns}. {remedy}", place)
+
+
+def _remedy_for_no_tabs(line: str, wanted: int) -> str:
+    if wanted > TABLE_COLUMNS:  # a table's reader has tried the other separators already
+        cell_counts = {"commas": line.count(",") + 1, "semicolons": line.count(";") + 1, "spaces": len(line.split())}
+        for separators, count in cell_counts.items():
+            if count == wanted:
+                return f"If {separators} part the columns, save the file with tabs."
+    return "Part them with tabs, and delete any title line. To inflect text, use --input-format txt."

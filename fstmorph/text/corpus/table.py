@@ -1,4 +1,8 @@
-"""Sentence tables: form, lemma and tag on a line, and a blank line after each sentence."""
+"""Sentence tables: form, lemma and tag on a line, and a blank line after each sentence.
+
+People make them in spreadsheets, so a table may have a title, a header, further columns that the header names,
+and another separator than the tab.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,113 +12,144 @@ from typing import NamedTuple
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
 from fstmorph.text.corpus.cells import TAB, join_cells, separator_of, split_cells
-from fstmorph.text.corpus.record import Block, Record, blocks, too_long, wrong_columns
-from fstmorph.text.corpus.treebank import make_word
+from fstmorph.text.corpus.record import (
+    TABLE_COLUMNS,
+    NumberedLine,
+    Record,
+    make_word,
+    place_of,
+    sentence_blocks,
+    too_long,
+    wrong_columns,
+)
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 
-COLUMNS = 3
-HEADINGS = {"form": "form", "word": "form", "token": "form", "lemma": "lemma"}
-MAX_TITLE_LINES = 20
-TAG = re.compile(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")
+FORM, LEMMA, TAG = range(TABLE_COLUMNS)
+HEADINGS = {"form": FORM, "word": FORM, "token": FORM, "lemma": LEMMA}  # the column that each heading names
+MAX_TITLE_LINES = 20  # a header is looked for below at most this many lines; a judgement
+TAG_SHAPE = re.compile(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")  # no tag, or one such as `N;PL` or `Number=Plur`
 
 
 class Layout(NamedTuple):
-    """`width` is over three where a header names further columns. `top` counts the lines up to the header's end."""
+    """How a file lays out its table.
+
+    Attributes:
+        separator: What parts the columns.
+        width: The number of columns, which is over three if a header names further ones.
+        top: The number of lines up to the header's end, or 0 if there is no header.
+    """
 
     separator: str = TAB
-    width: int = COLUMNS
+    width: int = TABLE_COLUMNS
     top: int = 0
 
     @staticmethod
-    def of(lines: Iterable[tuple[int, str]], source: str) -> "Layout":
-        first = _up_to_first_tab(iter(lines))
-        separator = separator_of([line for _, line in first], _looks_like_row)
-        for row, (number, line) in enumerate(first, 1):
-            if _is_header(cells := split_cells(line, separator), Place(source, number)):
-                return Layout(separator, max(COLUMNS, len(cells)), row)
+    def of(lines: Iterable[NumberedLine], source: str) -> "Layout":
+        """Work out the layout from a file's first lines. `source` names the file in messages."""
+        opening = _take_opening(iter(lines))
+        separator = separator_of([line for _, line in opening], _looks_like_row)
+        for lines_read, (number, line) in enumerate(opening, 1):
+            cells = split_cells(line, separator)
+            if _is_header(cells, Place(source, number)):
+                return Layout(separator, width=max(TABLE_COLUMNS, len(cells)), top=lines_read)
             if all(cells) and _looks_like_row(cells):
                 break
         return Layout(separator)
 
     def is_blank(self, line: str) -> bool:
+        """Tell whether all of a line's cells are empty, so that it ends a sentence."""
         return not any(split_cells(line, self.separator))
 
 
-def read(lines: Iterable[tuple[int, str]], source: str) -> Iterator[Record]:
-    lines = iter(lines)
-    layout = Layout.of(first := _up_to_first_tab(lines), source)
-    if layout.top:
-        yield Record(Sentence(()), tuple(line for _, line in first[: layout.top]))
-    for block in blocks(chain(first[layout.top :], lines), source, layout.is_blank):
-        yield parse(block, source, layout)
-
-
-def _up_to_first_tab(lines: Iterator[tuple[int, str]]) -> Block:
-    top = []
+def _take_opening(lines: Iterator[NumberedLine]) -> list[NumberedLine]:
+    """Take the lines that show the layout: up to the first with a tab between cells, or the limit on titles."""
+    opening = []
     for number, line in lines:
-        top.append((number, line))
-        if TAB in line.strip() or len(top) > MAX_TITLE_LINES:
+        opening.append((number, line))
+        if TAB in line.strip() or len(opening) > MAX_TITLE_LINES:
             break
-    return top
+    return opening
 
 
 def _looks_like_row(cells: list[str]) -> bool:
-    """Three words of running text, or of a title, don't."""
-    return len(cells) == COLUMNS and bool(TAG.fullmatch(cells[-1]))
+    """Tell whether there are three cells and the last is a tag, unlike three words of running text or of a title."""
+    return len(cells) == TABLE_COLUMNS and bool(TAG_SHAPE.fullmatch(cells[TAG]))
 
 
 def _is_header(cells: list[str], place: Place) -> bool:
-    names = [HEADINGS.get(cell.lower()) for cell in cells]
-    if "lemma" not in names or "form" not in names:
+    """Tell whether the cells name the columns. A header that has them in another order is an error."""
+    columns = [HEADINGS.get(cell.lower()) for cell in cells]
+    if FORM not in columns or LEMMA not in columns:
         return False
-    if names[:2] != ["form", "lemma"]:
+    if columns[:2] != [FORM, LEMMA]:
         raise InputError("a sentence table's columns are form, lemma and tag. Put them in that order.", place)
     return True
 
 
-def parse(block: Block, source: str, layout: Layout) -> Record:
-    words, (separator, width, _) = [], layout
+def read(lines: Iterable[NumberedLine], source: str) -> Iterator[Record]:
+    """Yield a record for any title and header, and then one for each sentence."""
+    lines = iter(lines)
+    opening = _take_opening(lines)
+    layout = Layout.of(opening, source)
+    if layout.top:
+        yield Record(Sentence(()), tuple(line for _, line in opening[: layout.top]))
+    body = chain(opening[layout.top :], lines)
+    for block in sentence_blocks(body, source, layout.is_blank):
+        yield parse(block, source, layout)
+
+
+def parse(block: list[NumberedLine], source: str, layout: Layout) -> Record:
+    """Read one sentence from its lines, of which only the last may be blank."""
+    words = []
     for number, line in block:
-        if not any(cells := split_cells(line, separator)):
+        cells = split_cells(line, layout.separator)
+        if not any(cells):
             continue
-        if len(cells) < COLUMNS or any(cells[width:]):
-            raise _wrong_row(line, len(cells), separator, Place(source, number))
-        form, lemma, tag = cells[:COLUMNS]
+        if len(cells) < TABLE_COLUMNS or any(cells[layout.width :]):
+            raise _wrong_row(line, len(cells), layout.separator, Place(source, number))
+        form, lemma, tag = cells[:TABLE_COLUMNS]
         if not (form or lemma):
             raise InputError("the row has neither form nor lemma. Give one, or delete it.", Place(source, number))
         words.append(make_word(form or "_", lemma or "_", Tag.parse(tag)))
-    place = Place(source, block[0][0])
+    place = place_of(block, source)
     if len(words) > MAX_SENTENCE_WORDS:
         raise too_long(place)
-    lines = tuple(line for _, line in block)
-    return Record(Sentence(tuple(words), place=place), lines, tuple(range(len(words))), separator)
+    return Record(
+        Sentence(tuple(words), place=place),
+        lines=tuple(line for _, line in block),
+        word_rows=tuple(range(len(words))),
+        separator=layout.separator,
+    )
 
 
-def _wrong_row(line: str, found: int, separator: str, place: Place) -> InputError:
+def _wrong_row(line: str, cell_count: int, separator: str, place: Place) -> InputError:
+    """Return the error for a row with too few or too many cells."""
     if separator == TAB:
-        return wrong_columns(line, COLUMNS, place)
-    problem = f"expected {COLUMNS} columns parted by {separator!r}, as in the first rows, but found {found}."
+        return wrong_columns(line, TABLE_COLUMNS, place)
+    problem = f"expected {TABLE_COLUMNS} columns parted by {separator!r}, as in the first rows, but found {cell_count}."
     return InputError(f"{problem} Save the file with tabs, and delete any title line.", place)
 
 
 def patch(record: Record, sentence: Sentence) -> str:
-    """The record's own lines, with the slots' forms and tags taken from `sentence`."""
+    """Return the record's lines, with the slots' forms and tags taken from `sentence`."""
 
     def fill(index: int, line: str) -> str:
         word = sentence.words[index]
         # Tabs are joined without quoting, so the other cells must keep the quotes that they came with.
         cells = line.split(TAB) if record.separator == TAB else split_cells(line, record.separator)
-        cells[0] = word.form
+        cells[FORM] = word.form
         if word.tag != record.sentence.words[index].tag:
-            cells[2] = str(word.tag)
+            cells[TAG] = str(word.tag)
         return join_cells(cells, record.separator)
 
-    return record.rewritten(fill)
+    return record.with_slots_filled(fill)
 
 
 def serialize(sentence: Sentence) -> str:
-    return "".join(
-        "".join(f"{word.form}\t{word.lemma or '_'}\t{word.tag}\n" for word in sentence.words[start:stop]) + "\n"
-        for start, stop in sentence.spans
-    )
+    """Write a sentence that came in another format as a new table, with tabs."""
+    lines = []
+    for start, stop in sentence.spans:
+        lines += [f"{word.form}\t{word.lemma or '_'}\t{word.tag}\n" for word in sentence.words[start:stop]]
+        lines.append("\n")
+    return "".join(lines)
