@@ -1,3 +1,5 @@
+"""Base forms, and the habits of letter case that a corpus teaches."""
+
 import pytest
 
 from fstmorph import Sentence, Tag, Word
@@ -14,14 +16,18 @@ def test_a_base_form_follows_its_lemma_and_leads_back(lemma, form, base):
 
 
 def habits(*rows):
+    """Learn from words given as `form lemma POS`. They follow a dummy word, so that all are in mid-sentence."""
     words = [Word(form, lemma, Tag.parse(pos)) for form, lemma, pos in map(str.split, ("x x X", *rows))]
     return CaseHabits.learn([Sentence(tuple(words))])
 
 
 def test_turkish_i_is_learned():
-    turkish, english = habits("İki iki NUM", "Irmak ırmak NOUN").alphabet, habits("It it PRON").alphabet
-    assert (turkish.apply(Casing.CAPITAL, "iller"), turkish.lower("ILIK")) == ("İller", "ılık")
-    assert (english.apply(Casing.CAPITAL, "ills"), english.lower("ILK")) == ("Ills", "ilk")
+    turkish = habits("İki iki NUM", "Irmak ırmak NOUN").alphabet
+    assert turkish.apply(Casing.CAPITAL, "iller") == "İller"
+    assert turkish.lower("ILIK") == "ılık"
+    english = habits("It it PRON").alphabet
+    assert english.apply(Casing.CAPITAL, "ills") == "Ills"
+    assert english.lower("ILK") == "ilk"
 
 
 def test_capitals_in_mid_sentence_are_a_habit_of_a_class_or_a_lemma():

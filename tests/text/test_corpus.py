@@ -1,3 +1,5 @@
+"""Reading CoNLL-U and sentence tables as people save them, and writing them back untouched."""
+
 import gzip
 import io
 
@@ -9,15 +11,18 @@ from fstmorph.text.corpus import read_records
 
 
 def row(number, form, lemma="_", upos="_", feats="_", misc="_"):
+    """Return a line of CoNLL-U."""
     return f"{number}\t{form}\t{lemma}\t{upos}\t_\t{feats}\t_\t_\t_\t{misc}\n"
 
 
+# Comments, a multiword token and an empty node.
 ODD = "#\n# note\n" + row("1-2", "del") + row(1, "di", "di", "ADP") + row("1.1", "va") + row(2, "il", "il") + "\n"
 PLAIN = row(1, "two", "two", "NUM") + row(2, "cafés", "café", "NOUN", "Number=Plur") + "\n"
 TABLE = 'two\ttwo\tNUM\n"\t"\tPUNCT\ncafés\tcafé\tN;PL\n\nice cream\tice cream\tN;SG\n\n'
 
 
 def read(text, format=None):
+    """Return the sentences of a file with this text, whose line ends are left as they are."""
     return list(read_sentences(io.StringIO(text, newline=""), format=format))
 
 
@@ -56,8 +61,9 @@ def test_a_malformed_line_is_named(tmp_path, broken, line, cause):
 
 
 def test_a_path_an_open_file_and_gzip_give_the_same_sentences(tmp_path):
-    path, zipped = tmp_path / "a.conllu", tmp_path / "a.CoNLLU.GZ"
+    path = tmp_path / "a.conllu"
     path.write_text(ODD + PLAIN, "utf-8")
+    zipped = tmp_path / "a.CoNLLU.GZ"
     zipped.write_bytes(gzip.compress(path.read_bytes()))
     expected = list(read_sentences(path))
     assert len(expected) == 2
@@ -128,7 +134,7 @@ def test_three_words_of_text_are_no_row():
         read("two {cat} sit\n", "tsv")
 
 
-def test_a_table_is_written_back_with_its_own_separator(run, tmp_path):
+def test_a_table_is_written_back_with_the_separator_it_came_with(run, tmp_path):
     (tmp_path / "in.csv").write_text('Form,Lemma,Tag\ntwo,,\n_,cat,_\n",",,\n,,\n')
     expected = 'Form,Lemma,Tag\ntwo,,\ncats,cat,NOUN|Number=Plur\n",",,\n,,\n'
     assert run("inflect", "-i", tmp_path / "in.csv").out == expected
@@ -136,9 +142,9 @@ def test_a_table_is_written_back_with_its_own_separator(run, tmp_path):
 
 def test_a_slot_s_other_cells_stay_as_they_came(run):
     table = 'form\tlemma\ttag\tnote\ntwo\t_\t_\n{}\tcat \t{}\t"sic, ""ok"""\nsit\t_\t_\n'
-    assert run("inflect", "--format", "tsv", stdin=table.format("_", "_")).out == table.format(
-        "cats", "NOUN|Number=Plur"
-    )
+    with_slot = table.format("_", "_")
+    filled = table.format("cats", "NOUN|Number=Plur")
+    assert run("inflect", "--format", "tsv", stdin=with_slot).out == filled
 
 
 def test_a_table_in_unimorph_s_order_is_refused():
@@ -146,10 +152,11 @@ def test_a_table_in_unimorph_s_order_is_refused():
         read("lemma\tform\ttag\ncat\tcats\tN;PL\n", "tsv")
 
 
-def test_underscores():
+def test_an_underscore_for_the_form_is_a_slot_only_with_a_lemma():
     [sentence] = read(row(1, "_") + row(2, "_", "cat", "NOUN") + row(3, "#", "#"))
     assert [(word.form, word.lemma) for word in sentence.words] == [("_", ""), ("", "cat"), ("#", "#")]
-    assert (sentence.slots, sentence.words[1].tag) == ([1], Tag.parse("NOUN"))
+    assert sentence.slots == [1]
+    assert sentence.words[1].tag == Tag.parse("NOUN")
 
 
 def test_a_folder_gives_the_files_of_one_part(tmp_path):
@@ -169,7 +176,7 @@ def test_sentences_are_read_as_they_are_needed():
         next(records)
 
 
-def test_limits():
+def test_a_sentence_or_line_past_its_limit_is_refused():
     with pytest.raises(InputError, match="over 10,000 words"):
         read("".join(row(number, "a") for number in range(1, MAX_SENTENCE_WORDS + 2)))
     with pytest.raises(InputError, match="over 10,000 words"):

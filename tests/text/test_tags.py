@@ -1,11 +1,13 @@
+"""Tags in both spellings, and the tags that a constraint selects."""
+
 import pytest
 
 from fstmorph import ConstraintError, Tag
 from fstmorph.text.tagset import Tagset
 
-TEXTS = ["NOUN|Case=Nom|Number=Sing", "NOUN|Case=Acc,Nom|Number=Plur", "NOUN|Case=Gen|Number=Sing", "VERB|Tense=Past"]
-UD = Tagset([*map(Tag.parse, TEXTS)], {"Case=Gen": 3.0, "Number=Plur": 0.5})
-UNIMORPH = Tagset([*map(Tag.parse, ["N;SG", "N;PL", "V;V.PTCP;PST"])], {})
+UD_TAGS = ["NOUN|Case=Nom|Number=Sing", "NOUN|Case=Acc,Nom|Number=Plur", "NOUN|Case=Gen|Number=Sing", "VERB|Tense=Past"]
+UD = Tagset([Tag.parse(text) for text in UD_TAGS], weights={"Case=Gen": 3.0, "Number=Plur": 0.5})
+UNIMORPH = Tagset([Tag.parse(text) for text in ("N;SG", "N;PL", "V;V.PTCP;PST")], weights={})
 
 
 def test_a_tag_is_a_set():

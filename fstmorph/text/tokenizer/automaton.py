@@ -1,11 +1,15 @@
-"""Token rules as one deterministic transducer, by Glushkov's construction on sets of positions held as integers.
+"""Compiling token rules into one deterministic transducer, by Glushkov's construction.
 
-Characters that no pattern tells apart are one class. Where a rule has matched, an arc writes its action.
+Each character set in a pattern is a position. `ab*` has the positions 1 for `a` and 2 for `b`: a match starts at 1,
+may end at either, and either may be followed by 2. A state of the transducer is a set of positions that the text so
+far can lead to. Where a rule has matched, an arc that reads nothing writes the rule's action.
+
+Characters that no pattern tells apart are one class, which is one input symbol.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import product
 from operator import or_
 from typing import NamedTuple
 
@@ -15,148 +19,237 @@ import regex
 from fstmorph.fst import Symbols, Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
+from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.runtime.errors import GrammarError, shorten
+from fstmorph.runtime.kernels import Ints
 from fstmorph.text.tokenizer import patterns
-from fstmorph.text.tokenizer.patterns import EMPTY, Node, joined
-from fstmorph.text.tokenizer.rules import Rule, after_whole
+from fstmorph.text.tokenizer.patterns import EMPTY, Node, NodeKind, node_of
+from fstmorph.text.tokenizer.rules import Rule, after_whole_token
 from fstmorph.text.tokenizer.scanner import Action, Scanner
 
-MAX_STATES = 10_000  # beyond one for each character of the patterns
+MAX_STATES = 10_000  # a safety bound on the states beyond one for each character of the patterns
+CACHED_SCANNERS = 4  # learning compiles the same few sets of rules several times over
 SPACES = r"[\s\x1c-\x1f]"  # those of `str.isspace`
 
+Positions = int  # a set of positions, with a bit for each
+NO_POSITIONS = 0
+START_POSITION = 0  # before the first character of any pattern
+START_STATE = 0
+FINAL_STATE = 1  # where each arc that writes an action leads
+Arc = tuple[int, int, int, int]  # source, input, output and target; a plain tuple, as there are very many
 
-class _Span(NamedTuple):
-    first: int
-    last: int
-    is_nullable: bool
+
+class _Variant(NamedTuple):
+    """A rule whose lookahead and clitic each have one length, so that one action suits all its matches."""
+
+    token: Node
+    lookahead: Node
+    action: Action
 
 
-@lru_cache(4)
+class _Fragment(NamedTuple):
+    """The positions at which a match of part of a pattern may start and end, and whether it may be empty."""
+
+    first: Positions
+    last: Positions
+    may_be_empty: bool
+
+
+class _CharacterSet(NamedTuple):
+    """A set as it is written in a pattern. Only in a lookahead may it match white space."""
+
+    text: str
+    may_match_space: bool
+
+
+class _Classes(NamedTuple):
+    """All code points, cut into runs and sorted into the classes that the patterns tell apart."""
+
+    run_starts: Ints  # the first code point of each run
+    class_of_run: Ints
+    names: list[str]  # of each class, after its first code point
+    positions: list[Positions]  # for each class, those that match it
+
+
+@lru_cache(CACHED_SCANNERS)
 def compile_rules(rules: tuple[Rule, ...]) -> Scanner:
-    """Of the rules that match the longest text, the first wins."""
-    if scanner := _Positions(rules).scanner():
+    """Compile rules into a scanner. Of the rules that match the longest text, the first wins.
+
+    Raises:
+        GrammarError: A pattern is malformed, or the transducer would be too large.
+    """
+    scanner = _PositionAutomaton(rules).to_scanner()
+    if scanner:
         return scanner
-    culprit = next((rule for rule in rules if not _Positions([rule]).scanner()), None)
-    name = f"the pattern {shorten(culprit.pattern)}" if culprit else "the union of the rules"
-    problem = f"{name} needs over {MAX_STATES:,} states. Avoid a counted repeat after an open one."
-    raise GrammarError(problem, (culprit or rules[-1]).place)
+    advice = f"needs over {MAX_STATES:,} states. Avoid a counted repeat after an open one."
+    for rule in rules:
+        if not _PositionAutomaton([rule]).to_scanner():
+            raise GrammarError(f"the pattern {shorten(rule.pattern)} {advice}", rule.place)
+    raise GrammarError(f"the union of the rules {advice}", rules[-1].place)
 
 
-@contextmanager
-def _blaming(rule: Rule) -> Iterator[None]:
-    try:
-        yield
-    except GrammarError as error:
-        raise GrammarError(error.problem, rule.place) from None
-
-
-def _variants(rule: Rule) -> Iterator[tuple[Node, Node, Action]]:
-    """The token, its lookahead and the action, for each length of the lookahead and of the clitic."""
-    if rule.words:
-        for case in (str, str.upper, lambda text: text[0].upper() + text[1:]):
-            words = tuple(case(" ".join(rule.words)).split())
-            sides = regex.escape(case(rule.pattern)), after_whole(rule.pattern)
-            yield patterns.parse(sides[0]), patterns.parse(sides[1]), Action(rule.kind, -1, words=words)
-        return
+def _pattern_variants(rule: Rule) -> Iterator[_Variant]:
+    """Yield a variant for each length of the rule's lookahead and each length of its clitic."""
     tree = patterns.parse(rule.pattern)
-    parts, ends = list(tree.parts) if tree.kind == "sequence" else [tree], []
-    for kind in ("context", "clitic"):
-        ends.append(patterns.by_length(parts.pop().parts[0] if parts and parts[-1].kind == kind else EMPTY))
-    for (ahead, context), (length, clitic) in ((one, two) for one in ends[0].items() for two in ends[1].items()):
-        yield (
-            joined("sequence", Node("filled", (joined("sequence", *parts),)), clitic),
-            context,
-            Action(rule.kind, -ahead, length),
-        )
+    parts = list(tree.parts) if tree.kind == NodeKind.SEQUENCE else [tree]
+    lookaheads = patterns.by_length(_pop_group(parts, NodeKind.LOOKAHEAD))
+    clitics = patterns.by_length(_pop_group(parts, NodeKind.CLITIC))
+    host = Node(NodeKind.NONEMPTY, (node_of(NodeKind.SEQUENCE, *parts),))
+    for (lookahead_length, lookahead), (clitic_length, clitic) in product(lookaheads.items(), clitics.items()):
+        action = Action(rule.kind, cut=-lookahead_length, clitic=clitic_length)
+        yield _Variant(node_of(NodeKind.SEQUENCE, host, clitic), lookahead, action)
 
 
-class _Positions:
-    """Position 0 is the start, and each other one is a set in some pattern."""
+def _pop_group(parts: list[Node], kind: NodeKind) -> Node:
+    """Remove the last part if it is of this kind, and return what it holds. Otherwise return the empty pattern."""
+    if parts and parts[-1].kind == kind:
+        [content] = parts.pop().parts
+        return content
+    return EMPTY
+
+
+def _multiword_variants(rule: Rule) -> Iterator[_Variant]:
+    """Yield a variant of a `words` rule for its token as it is written, in capitals, and with a first capital."""
+    for recase in (str, str.upper, _with_first_capital):
+        token = patterns.parse(regex.escape(recase(rule.pattern)))
+        one_character = patterns.parse(after_whole_token(rule.pattern))
+        words = tuple(recase(" ".join(rule.words)).split())
+        yield _Variant(token, one_character, Action(rule.kind, cut=-1, words=words))
+
+
+def _with_first_capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+class _PositionAutomaton:
+    """The positions of all the rules, and which may follow which."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self._follows = [0]
-        self._sets: dict[tuple[str, bool], int] = {(SPACES, True): 0}  # by text, and whether it may match a space
-        self._endings: list[tuple[int, Action]] = []
+        self._followers: list[Positions] = [NO_POSITIONS]  # by position
+        self._positions_of_set: dict[_CharacterSet, Positions] = {_CharacterSet(SPACES, True): NO_POSITIONS}
+        self._actions: list[Action] = []  # of each variant. The lower its index, or rank, the sooner it wins.
+        self._rank_ending_at: dict[int, int] = {}  # by position, the variant whose match may end there
         for rule in rules:
-            with _blaming(rule):
-                for token, context, action in _variants(rule):
-                    whole = self._concatenated([self._span(token, False), self._span(context, True)])
-                    self._follows[0] |= whole.first
-                    self._endings.append((whole.last, action))
+            try:
+                for variant in _multiword_variants(rule) if rule.words else _pattern_variants(rule):
+                    self._add_variant(variant)
+            except GrammarError as error:
+                raise GrammarError(error.problem, rule.place) from None
 
-    def _span(self, node: Node, is_context: bool) -> _Span:
-        if node.kind == "set":
-            bit = 1 << len(self._follows)
-            self._follows.append(0)
-            self._sets[node.text, is_context] = self._sets.get((node.text, is_context), 0) | bit
-            patterns.bounds_of(node.text)
-            return _Span(bit, bit, False)
-        spans = [self._span(part, is_context) for part in node.parts]
-        if node.kind == "sequence":
-            return self._concatenated(spans)
-        first, last, is_nullable = (reduce(or_, column) for column in zip(*spans, strict=True))
-        if node.kind == "star":
+    def _add_variant(self, variant: _Variant) -> None:
+        token = self._add_node(variant.token, may_match_space=False)
+        lookahead = self._add_node(variant.lookahead, may_match_space=True)
+        whole = self._concatenate([token, lookahead])
+        self._followers[START_POSITION] |= whole.first
+        for position in _members(whole.last):
+            self._rank_ending_at[position] = len(self._actions)
+        self._actions.append(variant.action)
+
+    def _add_node(self, node: Node, may_match_space: bool) -> _Fragment:
+        """Give a position to each set below the node, and link those that may follow each other."""
+        if node.kind == NodeKind.SET:
+            return self._add_position(_CharacterSet(node.text, may_match_space))
+        fragments = [self._add_node(part, may_match_space) for part in node.parts]
+        if node.kind == NodeKind.SEQUENCE:
+            return self._concatenate(fragments)
+        first = _union(fragment.first for fragment in fragments)
+        last = _union(fragment.last for fragment in fragments)
+        if node.kind == NodeKind.CHOICE:
+            return _Fragment(first, last, may_be_empty=any(fragment.may_be_empty for fragment in fragments))
+        if node.kind == NodeKind.STAR:
             self._link(last, first)
-        elif node.kind not in ("choice", "filled"):
-            raise GrammarError("a lookahead must end the whole pattern, and a clitic must end the token.")
-        return _Span(first, last, node.kind == "star" or (node.kind == "choice" and bool(is_nullable)))
+            return _Fragment(first, last, may_be_empty=True)
+        if node.kind == NodeKind.NONEMPTY:
+            return _Fragment(first, last, may_be_empty=False)
+        raise GrammarError("a lookahead must end the whole pattern, and a clitic must end the token.")
 
-    def _concatenated(self, spans: Sequence[_Span]) -> _Span:
-        first, last, is_nullable = 0, 0, True
-        firsts = [0]
-        for span in reversed(spans):
-            self._link(span.last, firsts[-1])
-            firsts.append(span.first | firsts[-1] * span.is_nullable)
-            last |= span.last * is_nullable
-            is_nullable &= span.is_nullable
-            first = firsts[-1]
-        return _Span(first, last, is_nullable)
+    def _add_position(self, characters: _CharacterSet) -> _Fragment:
+        patterns.bounds_of(characters.text)  # a malformed set is refused here, where its rule is known
+        bit = 1 << len(self._followers)
+        self._followers.append(NO_POSITIONS)
+        self._positions_of_set[characters] = self._positions_of_set.get(characters, NO_POSITIONS) | bit
+        return _Fragment(bit, bit, may_be_empty=False)
 
-    def _link(self, sources: int, targets: int) -> None:
-        for position in _members(sources) if targets else ():
-            self._follows[position] |= targets
+    def _concatenate(self, fragments: Sequence[_Fragment]) -> _Fragment:
+        """Link each fragment to those that may come next, and return the fragment of the whole sequence."""
+        # These three describe the end of the sequence, which grows leftward.
+        first = last = NO_POSITIONS
+        may_be_empty = True
+        for fragment in reversed(fragments):
+            self._link(fragment.last, first)
+            first = fragment.first | first if fragment.may_be_empty else fragment.first
+            if may_be_empty:
+                last |= fragment.last
+            may_be_empty = may_be_empty and fragment.may_be_empty
+        return _Fragment(first, last, may_be_empty)
 
-    def scanner(self) -> Scanner | None:
-        """None if it has too many states."""
-        bounds = [patterns.bounds_of(text) for text, _ in self._sets]
-        starts = np.unique(np.concatenate([[0], *bounds]))
-        inside = np.array([np.searchsorted(own, starts, "right") % 2 for own in bounds], np.bool_)
-        inside[[not is_context for _, is_context in self._sets]] &= ~inside[0]
-        kinds, firsts, classes = np.unique(inside.T, axis=0, return_index=True, return_inverse=True)
-        masks = list(self._sets.values())
-        readers = [reduce(or_, (masks[index] for index in np.flatnonzero(kind)), 0) for kind in kinds]
-        names = [f"<U+{starts[first]:04X}>" for first in firsts]
-        symbols = Symbols([*names, *(str(action) for _, action in self._endings)])
-        labels = [symbols.labels[name] for name in names]
-        if (rows := self._arcs(list(zip(labels, readers, strict=True)), symbols)) is None:
+    def _link(self, sources: Positions, followers: Positions) -> None:
+        if followers:
+            for position in _members(sources):
+                self._followers[position] |= followers
+
+    def to_scanner(self) -> Scanner | None:
+        """Make the automaton deterministic and merge its equal states. Return None if it has too many."""
+        classes = self._character_classes()
+        symbols = Symbols([*classes.names, *map(str, self._actions)])
+        class_labels = [symbols.labels[name] for name in classes.names]
+        action_labels = [symbols.labels[str(action)] for action in self._actions]
+        rows = self._determinize(dict(zip(class_labels, classes.positions, strict=True)), action_labels)
+        if rows is None:
             return None
         sources, inputs, outputs, targets = np.array(rows, np.int64).reshape(-1, 4).T
-        finals = np.where(np.arange(targets.max(initial=1) + 1) == 1, 0, np.inf)
+        finals = np.full(targets.max(initial=FINAL_STATE) + 1, np.inf)
+        finals[FINAL_STATE] = 0
         arcs = merged(Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(rows)), finals))
-        return Scanner(Transducer(symbols, arcs), starts, np.array(labels)[classes.ravel()])
+        return Scanner(Transducer(symbols, arcs), classes.run_starts, np.array(class_labels)[classes.class_of_run])
 
-    def _arcs(self, readers: list[tuple[int, int]], symbols: Symbols) -> list[tuple[int, int, int, int]] | None:
-        """State 1 is the final one."""
-        ranks: dict[int, int] = {}
-        for rank, (last, _) in enumerate(self._endings):
-            ranks |= dict.fromkeys(_members(last), rank)
-        subsets, numbers, rows = [1, 0], {1: 0}, []
-        for state, subset in enumerate(subsets):
-            members = list(_members(subset))
-            if matched := [ranks[position] for position in members if position in ranks]:
-                rows.append((state, 0, symbols.labels[str(self._endings[min(matched)][1])], 1))
-            onward = reduce(or_, map(self._follows.__getitem__, members), 0)
-            for label, reader in readers:
-                if target := onward & reader:
-                    if (number := numbers.setdefault(target, len(subsets))) == len(subsets):
-                        subsets.append(target)
-                    rows.append((state, label, 0, number))
-            if len(subsets) > MAX_STATES + len(self._follows):
+    def _character_classes(self) -> _Classes:
+        """Group the code points by the sets that hold them."""
+        sets = list(self._positions_of_set)
+        bounds = [patterns.bounds_of(characters.text) for characters in sets]
+        run_starts = np.unique(np.concatenate([[0], *bounds]))
+        # [sets, runs]. A set holds a run if an odd number of its bounds lie at or before the run's start.
+        holds = np.array([np.searchsorted(set_bounds, run_starts, "right") % 2 for set_bounds in bounds], np.bool_)
+        is_space = holds[sets.index(_CharacterSet(SPACES, True))]
+        holds[[not characters.may_match_space for characters in sets]] &= ~is_space
+
+        sets_of_class, first_runs, class_of_run = np.unique(holds.T, axis=0, return_index=True, return_inverse=True)
+        set_positions = list(self._positions_of_set.values())
+        positions = [_union(set_positions[index] for index in np.flatnonzero(row)) for row in sets_of_class]
+        names = [f"<U+{run_starts[run]:04X}>" for run in first_runs]
+        return _Classes(run_starts, class_of_run.ravel(), names, positions)
+
+    def _determinize(self, positions_of_label: dict[int, Positions], action_labels: list[int]) -> list[Arc] | None:
+        """Return the arcs that the subset construction makes, or None once it has too many states."""
+        subsets = [1 << START_POSITION, NO_POSITIONS]  # by state: those of START_STATE and FINAL_STATE, and then more
+        state_of_subset = {subsets[START_STATE]: START_STATE}
+        arcs = []
+        for state, subset in enumerate(subsets):  # the list grows as new subsets are reached
+            positions = list(_members(subset))
+            ranks = [self._rank_ending_at[position] for position in positions if position in self._rank_ending_at]
+            if ranks:
+                arcs.append((state, EPSILON_LABEL, action_labels[min(ranks)], FINAL_STATE))
+            followers = _union(self._followers[position] for position in positions)
+            for label, matching in positions_of_label.items():
+                reached = followers & matching
+                if not reached:
+                    continue
+                target = state_of_subset.setdefault(reached, len(subsets))
+                if target == len(subsets):
+                    subsets.append(reached)
+                arcs.append((state, label, EPSILON_LABEL, target))
+            if len(subsets) > MAX_STATES + len(self._followers):
                 return None
-        return rows
+        return arcs
 
 
-def _members(bits: int) -> Iterator[int]:
-    while bits:
-        yield (position := bits.bit_length() - 1)
-        bits ^= 1 << position
+def _union(sets: Iterable[Positions]) -> Positions:
+    return reduce(or_, sets, NO_POSITIONS)
+
+
+def _members(positions: Positions) -> Iterator[int]:
+    """Yield the positions in a set, from the highest."""
+    while positions:
+        highest = positions.bit_length() - 1
+        yield highest
+        positions ^= 1 << highest

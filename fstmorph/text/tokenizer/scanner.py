@@ -1,5 +1,10 @@
-"""Running the token rules' transducer by longest match."""
+"""Running the token rules' transducer over text, by longest match.
 
+From a token's start, the scanner follows arcs for as long as it can. The last state on the way that had an action
+decides where the token ends, and the next token starts there.
+"""
+
+import sys
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -8,124 +13,180 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst import Transducer
+from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel
 
 NO_ACTION = 0
-COMMON_POINTS = 0x3000  # these are looked up in a table
-SHORT_DETOUR = 80  # one this short is cheaper to repeat than to remember
+NO_STATE = -1
+ACTION_COLUMN = EPSILON_LABEL  # of `Scanner.table`; no character has this label
+SPAN_COLUMNS = 3  # of the rows that `Scanner.scan` returns
+START, STOP, ACTION = range(SPAN_COLUMNS)
+
+# Both values are judgements, and change only the speed.
+COMMON_POINTS = 0x3000  # the class of a code point below this is looked up in a table, and that of others searched for
+SHORT_DETOUR = 80  # characters read in vain past a match; so few are cheaper to read again than to remember
 
 
 class Kind(StrEnum):
+    """What a token is to its sentence. Each value is a keyword of the rule files."""
+
     TOKEN = "token"
-    ABBREVIATION = "abbreviation"
-    STOP = "stop"
-    CLOSER = "closer"
-    UNSPACED = "unspaced"
+    ABBREVIATION = "abbreviation"  # its full stop needn't end the sentence
+    STOP = "stop"  # ends a sentence
+    CLOSER = "closer"  # a quote or bracket that may follow a stop inside the sentence
+    UNSPACED = "unspaced"  # a run of a script with no spaces, for the segmenter
 
 
 class Action(NamedTuple):
-    """`cut` ends a slice of the match: 0 keeps it all, -2 gives two characters back, and 1 keeps one."""
+    """What to make of a match. The transducer writes it as one symbol, such as `<token -1 0 di il>`.
+
+    Attributes:
+        kind: The token's kind.
+        cut: Where the token ends in the match: 0 keeps it all, -2 gives two characters back, and 1 keeps one.
+        clitic: How many of the token's last characters are a word of their own.
+        words: The words that the token stands for, if a rule lists them.
+    """
 
     kind: Kind = Kind.TOKEN
     cut: int = 0
-    clitic: int = 0  # how many of the token's last characters are a word of their own
+    clitic: int = 0
     words: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"<{' '.join([self.kind, str(self.cut), str(self.clitic), *self.words])}>"
+        fields = [self.kind, str(self.cut), str(self.clitic), *self.words]
+        return f"<{' '.join(fields)}>"
 
     @staticmethod
     def parse(symbol: str) -> "Action":
+        """Read the symbol that `str` gives."""
         kind, cut, clitic, *words = symbol[1:-1].split(" ")
         return Action(Kind(kind), int(cut), int(clitic), tuple(words))
 
 
 @dataclass(frozen=True, eq=False)
 class Scanner:
-    """The code points from `starts[i]` up to the next start are read as the label `classes[i]`."""
+    """A transducer that reads classes of characters and writes actions, and the class of each character.
+
+    The code points from `starts[i]` up to the next start are read as the label `classes[i]`.
+    """
 
     transducer: Transducer
     starts: Ints
     classes: Ints
 
     def __post_init__(self) -> None:
-        if len(self.starts) != len(self.classes) or self.starts[0] or self.classes.min() < 1:
+        if len(self.starts) != len(self.classes) or self.starts[0] != 0 or self.classes.min() <= EPSILON_LABEL:
             raise ValueError("the character classes don't cover all code points")
 
     @cached_property
     def actions(self) -> list[Action]:
-        """By label. A character that no rule matches is a token alone, with the action of label 0."""
-        return [
-            Action.parse(name) if " " in name and len(name) > 1 else Action() for name in self.transducer.symbols.names
-        ]
+        """The action of each label. NO_ACTION has a plain token's, since a character that no rule matches is one."""
+        return [Action.parse(name) if _names_action(name) else Action() for name in self.transducer.symbols.names]
 
     @cached_property
     def table(self) -> Ints:
-        """[states, labels], the next state or -1. Column 0 has the label of the state's action instead."""
+        """A matrix [states, labels] of the next state, or NO_STATE. ACTION_COLUMN has the state's action instead."""
         arcs = self.transducer.arcs
-        table = np.full((len(arcs.finals), 1 + max(self.classes.max(), arcs.inputs.max(initial=0))), -1, np.int32)
-        table[arcs.sources(), arcs.inputs] = arcs.targets
-        table[:, 0] = NO_ACTION
-        table[arcs.sources()[arcs.inputs == 0], 0] = arcs.outputs[arcs.inputs == 0]
+        sources = arcs.sources()
+        highest_label = max(self.classes.max(), arcs.inputs.max(initial=0))
+        table = np.full((len(arcs.finals), highest_label + 1), NO_STATE, np.int32)
+        table[sources, arcs.inputs] = arcs.targets
+        table[:, ACTION_COLUMN] = NO_ACTION
+        writes_action = arcs.inputs == EPSILON_LABEL
+        table[sources[writes_action], ACTION_COLUMN] = arcs.outputs[writes_action]
         return table
+
+    @cached_property
+    def is_space(self) -> Bools:
+        """Whether each label is a class of white space."""
+        is_space = np.zeros(self.table.shape[1], np.bool_)
+        is_space[self.classes] = [start <= sys.maxunicode and chr(start).isspace() for start in self.starts.tolist()]
+        return is_space
 
     @cached_property
     def _cuts(self) -> Ints:
         return np.array([action.cut for action in self.actions])
 
     @cached_property
-    def is_space(self) -> Bools:
-        is_space = np.zeros(self.table.shape[1], np.bool_)
-        is_space[self.classes] = [start < 0x110000 and chr(start).isspace() for start in self.starts.tolist()]
-        return is_space
-
-    @cached_property
     def _common_labels(self) -> Ints:
-        return self.classes[np.searchsorted(self.starts, np.arange(COMMON_POINTS), "right") - 1].astype(np.int32)
+        runs = np.searchsorted(self.starts, np.arange(COMMON_POINTS), "right") - 1
+        return self.classes[runs].astype(np.int32)
 
     def labels(self, text: str) -> Ints:
+        """Return the label of each character's class."""
         labels = np.empty(len(text), np.int32)
-        _label(self._common_labels, self.starts, self.classes, code_points(text), labels)
+        _fill_labels(self._common_labels, self.starts, self.classes, code_points(text), labels)
         return labels
 
     def scan(self, text: str) -> Ints:
-        """Rows of start, stop and action. All between two tokens is white space. A lookahead sees a line end last."""
-        found, labels = np.empty((len(text), 3), np.int32), self.labels(text + "\n")
-        return found[: _scan(self.table, self._cuts, self.is_space, labels, found)]
+        """Return a row for each token: its start, its stop and the label of its action.
+
+        All between two tokens is white space. At the end of the text, a lookahead sees a line end.
+        """
+        spans = np.empty((len(text), SPAN_COLUMNS), np.int32)
+        count = _fill_spans(self.table, self._cuts, self.is_space, self.labels(text + "\n"), spans)
+        return spans[:count]
+
+
+def _names_action(symbol: str) -> bool:
+    """Tell whether a symbol is an action. No other symbol of several characters has a space."""
+    return " " in symbol and len(symbol) > 1
 
 
 @kernel
-def _label(common: Ints, starts: Ints, classes: Ints, points: Ints, labels: Ints) -> None:
-    for at, point in enumerate(points):
-        labels[at] = common[point] if point < len(common) else classes[np.searchsorted(starts, point, "right") - 1]
+def _fill_labels(common_labels: Ints, starts: Ints, classes: Ints, points: Ints, labels: Ints) -> None:
+    for index, point in enumerate(points):
+        if point < len(common_labels):
+            labels[index] = common_labels[point]
+        else:
+            labels[index] = classes[np.searchsorted(starts, point, "right") - 1]
 
 
 @kernel
-def _scan(table: Ints, cuts: Ints, is_space: Bools, text: Ints, found: Ints) -> int:
-    """A state from which no match lay ahead is remembered with its position, which keeps time linear (Reps 1998)."""
-    failed = {np.int64(-1)}
-    trail = np.empty(len(text), np.int64)
-    start = count = reach = 0
-    while start < len(text):
-        if is_space[text[start]]:
+def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, spans: Ints) -> int:
+    """Write a row of `spans` for each token of a text, given as labels, and return how many there are.
+
+    Looking for a longer match can run far ahead in vain, and again from each later start, as `a+b` does on `aaaa`.
+    So a visit to a state at a position from which no match lay ahead is remembered as a dead end, which keeps time
+    linear (Reps 1998).
+    """
+    dead_ends = {np.int64(-1)}  # no visit has this number; it tells numba the set's type
+    dead_ends_stop = 0  # all dead ends lie before this position
+    visits = np.empty(len(labels), np.int64)  # by position, one number for that and the state that was reached there
+    count = 0
+    start = 0
+    while start < len(labels):
+        if is_space[labels[start]]:
             start += 1
             continue
-        if start >= reach and len(failed):
-            failed.clear()
-        state, stop, action, matched, position = 0, start + 1, NO_ACTION, start + 1, start
-        while position < len(text) and table[state, text[position]] >= 0:
-            state = table[state, text[position]]
-            trail[position] = position * len(table) + state
-            if position < reach and trail[position] in failed:
+        if start >= dead_ends_stop and len(dead_ends):
+            dead_ends.clear()
+
+        # If no rule matches, the one character is a token.
+        action = NO_ACTION
+        stop = start + 1
+        match_stop = start + 1  # unlike `stop`, this includes the lookahead
+        state = 0
+        position = start
+        while position < len(labels) and table[state, labels[position]] >= 0:
+            state = table[state, labels[position]]
+            visits[position] = position * len(table) + state
+            if position < dead_ends_stop and visits[position] in dead_ends:
                 break
             position += 1
-            if table[state, 0] != NO_ACTION:
-                action, matched = table[state, 0], position
-                stop = cuts[action] + (start if cuts[action] > 0 else position)
-        if position - matched > SHORT_DETOUR:
-            for at in range(matched, position):
-                failed.add(trail[at])
-            reach = max(reach, position)
-        found[count, 0], found[count, 1], found[count, 2] = start, stop, action
-        start, count = stop, count + 1
+            if table[state, ACTION_COLUMN] != NO_ACTION:
+                action = table[state, ACTION_COLUMN]
+                match_stop = position
+                cut = cuts[action]
+                stop = start + cut if cut > 0 else position + cut
+
+        if position - match_stop > SHORT_DETOUR:
+            for passed in range(match_stop, position):
+                dead_ends.add(visits[passed])
+            dead_ends_stop = max(dead_ends_stop, position)
+        spans[count, START] = start
+        spans[count, STOP] = stop
+        spans[count, ACTION] = action
+        count += 1
+        start = stop
     return count

@@ -1,6 +1,6 @@
-"""Tokens of running text, and sentences of them."""
+"""Tokens of running text, one at a time and in bulk, and how they become sentences."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate, compress, count, pairwise
 from operator import add
 from typing import NamedTuple
@@ -11,7 +11,15 @@ from fstmorph.text.tokenizer.scanner import Kind
 
 
 class Token(NamedTuple):
-    """`words` is empty unless the token is several. `space` is the white space after it."""
+    """A token of running text.
+
+    Attributes:
+        form: The token as written.
+        start: The offset of its first character in the text.
+        kind: What it is to its sentence, such as a stop or an abbreviation.
+        space: The white space after it.
+        words: Its words if it has several, as `del` has `di` and `il`. Otherwise this is empty.
+    """
 
     form: str
     start: int
@@ -19,9 +27,14 @@ class Token(NamedTuple):
     space: str
     words: tuple[str, ...] = ()
 
+    @property
+    def span(self) -> tuple[int, int]:
+        """The token's start and stop in the text."""
+        return self.start, self.start + len(self.form)
+
 
 class Columns(NamedTuple):
-    """Many tokens, field by field, which is several times faster than an object for each."""
+    """Many tokens, with a list for each field of `Token`. That is several times faster than an object for each."""
 
     forms: list[str]
     starts: list[int]
@@ -30,50 +43,68 @@ class Columns(NamedTuple):
     words: list[tuple[str, ...]]
 
     def part(self, start: int, stop: int | None) -> "Columns":
+        """Return a slice of the tokens."""
         return Columns._make(column[start:stop] for column in self)
 
-    def plus(self, other: "Columns") -> "Columns":
-        return Columns._make(map(add, self, other))
+    def followed_by(self, later: "Columns") -> "Columns":
+        """Return these tokens and then the later ones."""
+        return Columns._make(map(add, self, later))
 
     def as_sentence(self, space_before: str = "", starts_paragraph: bool = False) -> Sentence:
+        """Return the tokens as one typed sentence, whose words have their offsets."""
         words: list[Word] = []
-        multiword = []
+        multiword_tokens = []
         for form, start, space, parts in zip(self.forms, self.starts, self.spaces, self.words, strict=True):
             if parts:
-                multiword.append(MultiwordToken(len(words), len(words) + len(parts), form))
-                words += _words_of(form, start, space, parts)
+                multiword_tokens.append(MultiwordToken(len(words), len(words) + len(parts), form))
+                words += _words_of_multiword_token(form, start, space, parts)
             else:
-                words.append(Word(form, "", NO_TAG, space, (), start, start + len(form)))
-        return Sentence(tuple(words), space_before, tuple(multiword), typed=True, starts_paragraph=starts_paragraph)
+                words.append(Word(form, "", NO_TAG, space, (), start, start + len(form)))  # by position, for speed
+        return Sentence(
+            tuple(words), space_before, tuple(multiword_tokens), typed=True, starts_paragraph=starts_paragraph
+        )
 
 
 class Passage(NamedTuple):
-    """Whole sentences. `paragraphs` says of each whether it starts one."""
+    """The tokens of some whole sentences.
+
+    Attributes:
+        tokens: Those of all the sentences, end to end.
+        ends: For each sentence, the index after its last token.
+        starts_paragraph: For each sentence, whether it starts a paragraph.
+        space_before: The white space before the first token, unless an earlier passage has it after its last.
+    """
 
     tokens: Columns
     ends: list[int]
-    paragraphs: list[bool]
+    starts_paragraph: list[bool]
     space_before: str
 
     def sentences(self) -> Iterator[Sentence]:
-        for (start, stop), is_new in zip(pairwise([0, *self.ends]), self.paragraphs, strict=True):
-            yield self.tokens.part(start, stop).as_sentence("" if start else self.space_before, is_new)
+        """Yield each sentence, with its words."""
+        for (start, stop), starts_paragraph in zip(pairwise([0, *self.ends]), self.starts_paragraph, strict=True):
+            space_before = self.space_before if start == 0 else ""
+            yield self.tokens.part(start, stop).as_sentence(space_before, starts_paragraph)
 
     def lines(self) -> str:
-        """A sentence on each, with spaces between its words."""
-        forms, words = list(self.tokens.forms), self.tokens.words
-        for at in compress(count(), words):
-            forms[at] = " ".join(words[at])
+        """Return a line for each sentence, with spaces between its words."""
+        forms = list(self.tokens.forms)
+        words = self.tokens.words
+        for index in compress(count(), words):  # the few multiword tokens, found without a Python loop over all
+            forms[index] = " ".join(words[index])
         return "".join([" ".join(forms[start:stop]) + "\n" for start, stop in pairwise([0, *self.ends])])
 
 
-def _words_of(form: str, start: int, space: str, parts: tuple[str, ...]) -> Iterable[Word]:
-    """Words that spell their token have offsets of their own, and others the whole token's."""
-    is_spelled = "".join(parts) == form
-    whole = [(start, start + len(form))] * len(parts)
-    spans = pairwise(accumulate(map(len, parts), initial=start)) if is_spelled else whole
-    spaces = [*["" if is_spelled else " "] * (len(parts) - 1), space]
-    return (
-        Word(own, space_after=after, start=left, end=right)
-        for own, after, (left, right) in zip(parts, spaces, spans, strict=True)
-    )
+def _words_of_multiword_token(form: str, start: int, space: str, parts: tuple[str, ...]) -> list[Word]:
+    """Return a token's words. If they spell it, each has its own offsets, and otherwise each has the token's."""
+    if "".join(parts) == form:
+        spans = list(pairwise(accumulate(map(len, parts), initial=start)))
+        space_between = ""
+    else:
+        spans = [(start, start + len(form))] * len(parts)
+        space_between = " "
+    spaces = [space_between] * (len(parts) - 1) + [space]
+    return [
+        Word(part, space_after=space_after, start=word_start, end=word_end)
+        for part, space_after, (word_start, word_end) in zip(parts, spaces, spans, strict=True)
+    ]

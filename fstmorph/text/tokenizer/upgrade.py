@@ -1,54 +1,78 @@
-"""The tokenizer of model format 1, which read a few named characters and four classes, as a `Scanner`."""
+"""Reading the tokenizer of model format 1 as a `Scanner`.
+
+That transducer reads a few named characters, in small letters, and four classes for all others: `<letter>`,
+`<digit>`, `<mark>` and `<other>`. Where a token may end, an arc that reads nothing writes a cut such as `<cut:-2>`.
+"""
 
 import unicodedata
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.fst import Symbols, Transducer
+from fstmorph.fst import EPSILON, Symbols, Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.text.tokenizer.scanner import Action, Kind, Scanner
 
-ASSIGNED = (range(0x32400), range(0xE0000, 0xE0200))
+# The parts of Unicode that have letters, digits or marks. All between and after them is `<other>`.
+ASSIGNED_BLOCKS = (range(0x32400), range(0xE0000, 0xE0200))
+SPACE_CLASS = "<space>"  # format 1 has no symbol for white space, but a scanner needs a class for every character
+
+
+class _Arc(NamedTuple):
+    source: int
+    input: str
+    output: str
+    target: int
 
 
 def from_version_1(old: Transducer) -> Scanner:
-    """Of a state's several cuts the least applied. Its stops were any run of . ! and ?"""
-    labels, arcs = old.symbols.labels, old.arcs
-    sources = arcs.sources()
-    stop = arcs.targets[(sources == 0) & (arcs.inputs == labels["!"])][0]
-    rows: dict[tuple[int, int], tuple[int, int]] = {}
-    for source, read, written, target in np.stack([sources, arcs.inputs, arcs.outputs, arcs.targets], 1).tolist():
-        cut = 0 if read else int(old.symbols.names[written][5:-1])
-        if (source, read) not in rows or cut < rows[source, read][0]:
-            rows[source, read] = cut, target
-    written_by = {
-        key: "" if key[1] else str(Action(Kind.STOP if key[0] == stop else Kind.TOKEN, cut))
-        for key, (cut, _) in rows.items()
-    }
-    symbols = Symbols([*old.symbols.names, *written_by.values(), "<space>"])
-    table = [
-        (source, symbols.labels[old.symbols.names[read]], symbols.labels[written_by[source, read]], target)
-        for (source, read), (_, target) in rows.items()
-    ]
-    sources, inputs, outputs, targets = np.array(table).T
-    runs = [
-        (next(points), name)
-        for block in ASSIGNED
-        for name, points in groupby([*block, block.stop], lambda point: _name(chr(point), old.symbols))
-    ]
-    transducer = Transducer(symbols, Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(table)), arcs.finals))
-    return Scanner(
-        transducer, np.array([start for start, _ in runs]), np.array([symbols.labels[name] for _, name in runs])
-    )
+    """Make a scanner that finds the same tokens as a tokenizer of format 1."""
+    rows = _arcs_with_actions(old)
+    symbols = Symbols([*old.symbols.names, *(arc.output for arc in rows), SPACE_CLASS])
+    numbered = [(arc.source, symbols.labels[arc.input], symbols.labels[arc.output], arc.target) for arc in rows]
+    sources, inputs, outputs, targets = np.array(numbered).T
+    arcs = Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(rows)), old.arcs.finals)
+
+    run_starts = []
+    run_labels = []
+    for block in ASSIGNED_BLOCKS:
+        points = range(block.start, block.stop + 1)  # one more, which starts the run of `<other>` after the block
+        for name, run in groupby(points, lambda point: _symbol_for(chr(point), old.symbols)):
+            run_starts.append(next(run))
+            run_labels.append(symbols.labels[name])
+    return Scanner(Transducer(symbols, arcs), np.array(run_starts), np.array(run_labels))
 
 
-def _name(character: str, symbols: Symbols) -> str:
+def _arcs_with_actions(old: Transducer) -> list[_Arc]:
+    """Return the arcs with an action in place of each cut. Of a state's several cuts, the least applies."""
+    names = old.symbols.names
+    arcs = old.arcs
+    # Format 1 has no kinds of token. A stop is any run of . ! and ?, which all lead to the state that ! does.
+    stop_state = arcs.targets[(arcs.sources() == 0) & (arcs.inputs == old.symbols.labels["!"])][0]
+    columns = np.stack([arcs.sources(), arcs.inputs, arcs.outputs, arcs.targets], axis=1)
+    kept: dict[tuple[int, str], _Arc] = {}  # by source and input
+    least_cuts: dict[int, int] = {}  # by state
+    for source, read, written, target in columns.tolist():
+        if names[read] != EPSILON:
+            kept.setdefault((source, names[read]), _Arc(source, names[read], EPSILON, target))
+            continue
+        cut = int(names[written].removeprefix("<cut:").removesuffix(">"))
+        if source not in least_cuts or cut < least_cuts[source]:
+            least_cuts[source] = cut
+            action = Action(Kind.STOP if source == stop_state else Kind.TOKEN, cut)
+            kept[source, EPSILON] = _Arc(source, EPSILON, str(action), target)
+    return list(kept.values())
+
+
+def _symbol_for(character: str, symbols: Symbols) -> str:
+    """Return the symbol that format 1 reads a character as."""
     if character.isspace():
-        return "<space>"
-    if (folded := character.lower().replace("’", "'")) in symbols.labels:
+        return SPACE_CLASS
+    folded = character.lower().replace("’", "'")
+    if folded in symbols.labels:
         return folded
     category = unicodedata.category(character)
-    if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
+    if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":  # the last are skin tones
         return "<mark>"
     return {"L": "<letter>", "N": "<digit>"}.get(category[0], "<other>")
