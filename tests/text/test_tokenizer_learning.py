@@ -9,7 +9,7 @@ import fstmorph
 from fstmorph import Sentence, Tag, Word
 from fstmorph.text.sentence import MultiwordToken
 from fstmorph.text.tokenizer.learning import learn_tokenizer
-from fstmorph.text.tokenizer.rules import read_rules
+from fstmorph.text.tokenizer.rules import parse_rules, read_rules
 from fstmorph.text.tokenizer.segmenter import learn_segmenter, word_bounds
 from tests.support import tools
 
@@ -89,7 +89,14 @@ def test_a_segmenter_finds_known_words_in_a_new_order():
     assert word_bounds(segmenter, "研究生的生命") == [0, 3, 4, 6]
 
 
-def test_a_corpus_without_spacing_still_teaches_its_clitics():
+@pytest.mark.parametrize(
+    "base",
+    [
+        pytest.param(parse_rules([r"token [\p{L}']+"]), id="one rule"),
+        pytest.param(read_rules(), id="default rules", marks=pytest.mark.slow),
+    ],
+)
+def test_a_corpus_without_spacing_still_teaches_its_clitics(base):
     lines = [f"{subject} {verb} n't know ." for subject in ("I", "We") for verb in ("do", "did", "could")]
-    tokenizer = learn_tokenizer([sentence_of(line) for line in lines], read_rules())
+    tokenizer = learn_tokenizer([sentence_of(line) for line in lines], base)
     assert tokenizer.words("He doesn't.") == ["He", "does", "n't", "."]
