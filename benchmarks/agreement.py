@@ -1,4 +1,8 @@
-"""Compare random expressions with foma and hfst: python benchmarks/agreement.py [COUNT [FIRST_SEED]]"""
+"""Compare random expressions with foma and hfst: python benchmarks/agreement.py [COUNT [FIRST_SEED]]
+
+It prints each expression on which no judge agrees with us, or which neither tool compiles, and then a tally of the
+judges. It fails if there was one on which no judge agrees.
+"""
 
 import sys
 import tempfile
@@ -9,18 +13,22 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.support import expressions
 
+DEFAULT_COUNT = 5000
+NOBODY = "nobody"
+
 
 def main():
-    count = int(sys.argv[1]) if sys.argv[1:] else 5000
-    first = int(sys.argv[2]) if sys.argv[2:] else 0
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_COUNT
+    first_seed = int(sys.argv[2]) if len(sys.argv) > 2 else 0
     tally = Counter()
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(first, first + count):
-            tally[verdict := expressions.verdict(seed, folder) or "nobody"] += 1
-            if verdict in ("nobody", expressions.UNJUDGED):
-                print(verdict, seed, expressions.Maker(seed).expression(), flush=True)
+        for seed in range(first_seed, first_seed + count):
+            judge = expressions.verdict(seed, folder) or NOBODY
+            tally[judge] += 1
+            if judge in (NOBODY, expressions.UNJUDGED):
+                print(judge, seed, expressions.Maker(seed).expression(), flush=True)
     print("Agrees with us:", ", ".join(f"{judge} {number}" for judge, number in tally.most_common()))
-    return int(tally["nobody"] > 0)
+    return 1 if tally[NOBODY] else 0
 
 
 if __name__ == "__main__":

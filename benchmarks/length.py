@@ -1,37 +1,66 @@
-"""How the time to inflect one sentence grows with its length, with the bundled model. Prints a Markdown table."""
+"""How the time to inflect one sentence grows with its length: python benchmarks/length.py
 
-import timeit
+It uses the bundled model, and prints Markdown tables.
+"""
+
 from contextlib import suppress
 from functools import partial
+from timeit import timeit
 
 import fstmorph
 
+# A sentence is one of these over and over. Their names say which words are slots.
 CLAUSES = {"one word in five": "two {cat} are sitting and ", "every word": "{two} {cat} {be} {sit} {and} "}
+WORDS_PER_CLAUSE = 5
+# Each time is the best of so many.
+REPEATS = 4
 
 
-def seconds(model: fstmorph.Model, text: str) -> float:
-    return min(timeit.repeat(partial(model.inflect, text), number=1, repeat=4))
+def sentence_of(clause, word_count):
+    return clause * (word_count // WORDS_PER_CLAUSE)
 
 
-def main() -> None:
-    model = fstmorph.load()
-    print("| Words | " + " | ".join(f"Slots: {name}" for name in CLAUSES) + " |\n|---|---|---|")
-    for words in (20, 200, 2_000, 10_000):
-        times = (f"{1000 * seconds(model, clause * (words // 5)):,.0f} ms" for clause in CLAUSES.values())
-        print(f"| {words:,} | {' | '.join(times)} |")
+def best_time(calls):
+    """Run each call once, and return the shortest time as a table's cell."""
+    seconds = min(timeit(call, number=1) for call in calls)
+    return f"{1000 * seconds:,.0f} ms"
 
-    print("\n| Words | `nbest(10)` | `marginals()` |\n|---|---|---|")
-    for words in (20, 200, 2_000):
-        lattices = [model.lattice(CLAUSES["every word"] * (words // 5)) for _ in range(8)]
-        calls = (lambda: lattices.pop().nbest(10), lambda: lattices.pop().marginals())  # noqa: B023
-        times = (f"{1000 * min(timeit.repeat(call, number=1, repeat=4)):,.0f} ms" for call in calls)
-        print(f"| {words:,} | {' | '.join(times)} |")
 
-    def refuse() -> None:
+def print_inflection_times(model):
+    print("| Words | " + " | ".join(f"Slots: {name}" for name in CLAUSES) + " |")
+    print("|---|---|---|")
+    for word_count in (20, 200, 2_000, 10_000):
+        sentences = [sentence_of(clause, word_count) for clause in CLAUSES.values()]
+        times = [best_time([partial(model.inflect, sentence)] * REPEATS) for sentence in sentences]
+        print(f"| {word_count:,} | {' | '.join(times)} |")
+
+
+def print_lattice_times(model):
+    print("| Words | `nbest(10)` | `marginals()` |")
+    print("|---|---|---|")
+    for word_count in (20, 200, 2_000):
+        sentence = sentence_of(CLAUSES["every word"], word_count)
+        # A lattice keeps what it has computed, so every call gets a new one.
+        nbest_time = best_time(partial(model.lattice(sentence).nbest, 10) for _ in range(REPEATS))
+        marginals_time = best_time(model.lattice(sentence).marginals for _ in range(REPEATS))
+        print(f"| {word_count:,} | {nbest_time} | {marginals_time} |")
+
+
+def print_refusal_time(model):
+    def refuse():
         with suppress(fstmorph.InputError):
             model.inflect("a " * 499_999)
 
-    print(f"\nRefusing a line of half a million words takes {1000 * timeit.timeit(refuse, number=1):.0f} ms.")
+    print(f"Refusing a line of half a million words takes {1000 * timeit(refuse, number=1):.0f} ms.")
+
+
+def main():
+    model = fstmorph.load()
+    print_inflection_times(model)
+    print()
+    print_lattice_times(model)
+    print()
+    print_refusal_time(model)
 
 
 if __name__ == "__main__":

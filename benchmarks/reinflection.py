@@ -1,24 +1,32 @@
-"""How many sentences `reinflect` gets wholly right: python benchmarks/reinflection.py [dev|test]"""
+"""How many sentences `reinflect` gets wholly right: python benchmarks/reinflection.py [dev|test]
+
+Each row of the files in benchmarks/reinflection has a sentence, a change and the expected result. Misses are printed.
+"""
 
 import sys
 from pathlib import Path
 
 import fstmorph
 
+CASES_FOLDER = Path(__file__).with_name("reinflection")
+
 
 def main():
-    path, model = Path(__file__).with_suffix("") / f"{sys.argv[1] if sys.argv[1:] else 'dev'}.tsv", fstmorph.load()
-    rows = [line.split("\t") for line in path.read_text("utf-8").splitlines() if not line.startswith("#")]
-    right = 0
-    for text, change, wanted in rows:
+    part = sys.argv[1] if len(sys.argv) > 1 else "dev"
+    lines = (CASES_FOLDER / f"{part}.tsv").read_text("utf-8").splitlines()
+    cases = [line.split("\t") for line in lines if not line.startswith("#")]
+    model = fstmorph.load()
+    right_count = 0
+    for text, change, expected in cases:
         try:
-            found = model.reinflect(text, change)
+            result = model.reinflect(text, change)
         except fstmorph.InputError as error:
-            found = str(error)
-        right += found == wanted
-        if found != wanted:
-            print(f"{text} ({change}) gives {found}")
-    print(f"{right} of {len(rows)} are right.")
+            result = str(error)
+        if result == expected:
+            right_count += 1
+        else:
+            print(f"{text} ({change}) gives {result}")
+    print(f"{right_count} of {len(cases)} are right.")
 
 
 if __name__ == "__main__":

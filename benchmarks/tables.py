@@ -7,36 +7,54 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
+# The made-up language of the tables.
 LETTERS = "abdeghiklmnoprstuväö"
+INFLECTION_CLASSES = 20
+DEFAULT_FORMS_PER_LEMMA = 20
+# They must grow, since the system reports only the highest peak of all child processes so far.
+ROW_COUNTS = (125_000, 250_000, 500_000, 1_000_000)
 
 
-def write_table(path, rows, forms):
-    """Random lemmas in twenty classes, each with its own endings and with a change in the stem."""
+class Cell(NamedTuple):
+    """How one form is made from a lemma: some letters are cut from its end, and an ending is added."""
+
+    cut_length: int
+    ending: str
+
+
+def write_table(path, row_count, forms_per_lemma):
+    """Write a table of random lemmas, each inflected by one of some random classes."""
     rng = random.Random(0)
 
-    def word(least, most):
-        return "".join(rng.choices(LETTERS, k=rng.randint(least, most)))
+    def random_word(shortest, longest):
+        return "".join(rng.choices(LETTERS, k=rng.randint(shortest, longest)))
 
-    classes = [[(rng.randint(0, 2), word(1, 5)) for _ in range(forms)] for _ in range(20)]
+    def random_class():
+        return [Cell(rng.randint(0, 2), random_word(1, 5)) for _ in range(forms_per_lemma)]
+
+    classes = [random_class() for _ in range(INFLECTION_CLASSES)]
     with path.open("w", encoding="utf-8") as table:
-        for _ in range(rows // forms):
-            lemma = word(5, 12)
-            for cell, (cut, ending) in enumerate(rng.choice(classes)):
-                table.write(f"{lemma}\t{lemma[: len(lemma) - cut]}{ending}\tN;CASE{cell}\n")
+        for _ in range(row_count // forms_per_lemma):
+            lemma = random_word(5, 12)
+            for case_number, cell in enumerate(rng.choice(classes)):
+                stem = lemma[: len(lemma) - cell.cut_length]
+                table.write(f"{lemma}\t{stem}{cell.ending}\tN;CASE{case_number}\n")
 
 
 def main():
-    forms = int(sys.argv[1]) if len(sys.argv) > 1 else 20
+    forms_per_lemma = int(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_FORMS_PER_LEMMA
     print("rows\tseconds\tpeak MB")
     with tempfile.TemporaryDirectory() as folder:
-        for rows in (125_000, 250_000, 500_000, 1_000_000):
-            write_table(table := Path(folder, "table.tsv"), rows, forms)
+        table = Path(folder, "table.tsv")
+        command = [sys.executable, "-m", "fstmorph", "compile", table, "-o", Path(folder, "model")]
+        for row_count in ROW_COUNTS:
+            write_table(table, row_count, forms_per_lemma)
             start = time.perf_counter()
-            command = [sys.executable, "-m", "fstmorph", "compile", table, "-o", Path(folder, "model")]
             subprocess.run(command, check=True, capture_output=True)
-            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
-            print(f"{rows:,}\t{time.perf_counter() - start:.1f}\t{peak:.0f}", flush=True)
+            peak_megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
+            print(f"{row_count:,}\t{time.perf_counter() - start:.1f}\t{peak_megabytes:.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,100 +1,165 @@
-"""The benchmark's input files, made from the data folder once."""
+"""The benchmark's input files, made from the data folder once and kept in the work folder."""
 
 import gzip
 import random
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, count
+from itertools import count, islice
 from pathlib import Path
 
+from benchmarks.data_files import find_file
 from fstmorph import read_sentences
 
-PARTS = ("train", "dev", "test")
-SLOTS, SLOT_KINDS = 2, ("NOUN", "VERB", "AUX")
+TREEBANK_PARTS = ("train", "dev", "test")
+# A line to inflect has up to so many slots, which are words of these parts of speech.
+MAX_SLOTS_PER_LINE = 2
+SLOT_PARTS_OF_SPEECH = ("NOUN", "VERB", "AUX")
+# A made-up compound is so many letters of one word, and then the whole of another.
+COMPOUND_PREFIX_LENGTH = 4
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """What a run is given. Each public method returns the path of a file, and a size is a number of words."""
+
     data: Path
     work: Path
+    peer_python: str  # the Python that has spaCy, BlingFire and UDPipe
 
-    def find(self, folder, stem):
-        if not (found := sorted((self.data / folder).glob(f"*{stem}.*"))):
-            raise SystemExit(f"{self.data / folder} has no file named {stem}.")
-        return found[0]
-
-    def made(self, name, lines):
-        if not (path := self.work / name).exists():
-            with (draft := self.work / f"{name}.draft").open("w", encoding="utf-8") as file:
-                file.writelines(lines)
+    def write_once(self, name, pieces):
+        """Return a file of the work folder. If it is missing, write the pieces of text to it."""
+        path = self.work / name
+        if not path.exists():
+            draft = self.work / f"{name}.draft"  # so that an interrupted run leaves no half of a file
+            with draft.open("w", encoding="utf-8") as file:
+                file.writelines(pieces)
             draft.replace(path)
         return path
 
+    def web_treebank(self, part):
+        """Return a part of the English Web Treebank, as the data folder has it."""
+        return find_file(self.data / "ud/en_ewt", part)
+
+    def inflection_table(self):
+        """Return UniMorph's English table, as the data folder has it."""
+        return find_file(self.data / "unimorph", "eng")
+
     def treebank(self, language, *parts):
-        paths = (self.find(f"paper/{language}", part) for part in parts)
-        texts = ((gzip.decompress if own.suffix == ".gz" else bytes)(own.read_bytes()).decode() for own in paths)
-        return self.made(f"{language}-{'-'.join(parts)}.conllu", texts)
+        """Return these parts of a language's treebank as one uncompressed file."""
+        texts = (_read_text(find_file(self.data / "paper" / language, part)) for part in parts)
+        return self.write_once(f"{language}-{'-'.join(parts)}.conllu", texts)
 
-    def tenth(self, language, part):
-        blocks = self.treebank(language, part).read_text("utf-8").strip().split("\n\n")
-        return self.made(f"{language}-{part}-tenth.conllu", (f"{own}\n\n" for own in blocks[::10]))
-
-    @cached_property
-    def _english(self):
-        return [own for part in PARTS[::-1] for own in read_sentences(self.find("ud/en_ewt", part))]
-
-    @cached_property
-    def _listed(self):
-        rows = self.find("unimorph", "eng")
-        lines = (gzip.decompress if rows.suffix == ".gz" else bytes)(rows.read_bytes()).decode().splitlines()
-        return sorted({form for line in lines if line and (form := line.split("\t")[1]).isalpha()})
-
-    def _new_words(self):
-        """Without end, and all distinct: the table's forms, and then compounds of them."""
-        listed, seen, choose = self._listed, set(self._listed), random.Random(0)
-        yield from choose.sample(listed, len(listed))
-        while True:
-            if (word := choose.choice(listed)[:4] + choose.choice(listed)) not in seen:
-                seen.add(word)
-                yield word
-
-    def _sentences(self, words):
-        """The treebank over and over. From the second time on, its words that occur once give way to new ones."""
-        counts, new = Counter(word.form for own in self._english for word in own), self._new_words()
-        for lap in count():
-            for sentence in self._english:
-                if words <= 0:
-                    return
-                words -= len(sentence.words)
-                is_rare = [lap and counts[word.form] == 1 and word.form.isalpha() for word in sentence]
-                pairs = zip(sentence, is_rare, strict=True)
-                own = (replace(word, form=(form := next(new)), lemma=form) if rare else word for word, rare in pairs)
-                yield replace(sentence, words=tuple(own)) if any(is_rare) else sentence
+    def tenth_of_treebank(self, language, part):
+        sentences = self.treebank(language, part).read_text("utf-8").strip().split("\n\n")
+        return self.write_once(f"{language}-{part}-tenth.conllu", (f"{sentence}\n\n" for sentence in sentences[::10]))
 
     def words(self, size):
-        return self.made(f"words-{size}.txt", (f"{word.form}\n" for own in self._sentences(size) for word in own))
+        """Return running text with a word on each line."""
+        lines = (f"{word.form}\n" for sentence in self._sentences(size) for word in sentence)
+        return self.write_once(f"words-{size}.txt", lines)
 
     def distinct_words(self, size):
-        return self.made(
-            f"distinct-{size}.txt", (f"{word}\n" for _, word in zip(range(size), self._new_words(), strict=False))
-        )
+        """Return a word on each line, no two of them the same."""
+        return self.write_once(f"distinct-{size}.txt", (f"{word}\n" for word in islice(self._new_words(), size)))
 
     def text(self, size):
-        """A paragraph on each line."""
-        sentences = ("\n\n" * own.starts_paragraph + own.text for own in self._sentences(size))
-        return self.made(f"text-{size}.txt", chain(sentences, ["\n"]))
+        """Return running text with a paragraph on each line."""
+
+        def pieces():
+            for sentence in self._sentences(size):
+                if sentence.starts_paragraph:
+                    yield "\n\n"
+                yield sentence.text
+            yield "\n"
+
+        return self.write_once(f"text-{size}.txt", pieces())
 
     def slots(self, size, every=1):
-        """A sentence on each line, of which one in `every` has up to two slots."""
-        choose = random.Random(0)
+        """Return a sentence on each line, of which one in `every` has slots."""
+        rng = random.Random(0)
 
-        def line(number, sentence):
-            places = [at for at, word in enumerate(sentence) if word.tag.pos in SLOT_KINDS and word.lemma.isalpha()]
-            hidden = choose.sample(places, min(SLOTS, len(places))) if number % every == 0 else ()
-            words = enumerate(sentence)
-            return (
-                " ".join(f"{{{own.lemma}}}" if at in hidden else own.form.replace("{", "(") for at, own in words) + "\n"
-            )
+        def lines():
+            for number, sentence in enumerate(self._sentences(size)):
+                slot_positions = _choose_slots(sentence, rng) if number % every == 0 else ()
+                yield _line_with_slots(sentence, slot_positions)
 
-        return self.made(f"slots-{size}-{every}.txt", map(line, count(), self._sentences(size)))
+        return self.write_once(f"slots-{size}-{every}.txt", lines())
+
+    def _sentences(self, size):
+        """Yield the English Web Treebank over and over, until there have been `size` words.
+
+        From the second time on, its words that occur once give way to new ones, so that the vocabulary keeps growing.
+        """
+        form_counts = Counter(word.form for sentence in self._web_sentences for word in sentence)
+        rare_forms = {form for form, form_count in form_counts.items() if form_count == 1 and form.isalpha()}
+        new_words = self._new_words()
+        words_left = size
+        for lap in count():
+            for sentence in self._web_sentences:
+                if words_left <= 0:
+                    return
+                words_left -= len(sentence.words)
+                yield sentence if lap == 0 else _replace_words(sentence, rare_forms, new_words)
+
+    def _new_words(self):
+        """Yield distinct words without end: the inflection table's forms, and then compounds of them."""
+        forms = self._table_forms
+        rng = random.Random(0)
+        yield from rng.sample(forms, len(forms))
+        seen = set(forms)
+        while True:
+            compound = rng.choice(forms)[:COMPOUND_PREFIX_LENGTH] + rng.choice(forms)
+            if compound not in seen:
+                seen.add(compound)
+                yield compound
+
+    @cached_property
+    def _web_sentences(self):
+        return [sentence for part in reversed(TREEBANK_PARTS) for sentence in read_sentences(self.web_treebank(part))]
+
+    @cached_property
+    def _table_forms(self):
+        """The inflection table's distinct forms that are all letters. They are its second column."""
+        lines = _read_text(self.inflection_table()).splitlines()
+        forms = {line.split("\t")[1] for line in lines if line}
+        return sorted(form for form in forms if form.isalpha())
+
+
+def _read_text(path):
+    content = path.read_bytes()
+    if path.suffix == ".gz":
+        content = gzip.decompress(content)
+    return content.decode()
+
+
+def _replace_words(sentence, replaced_forms, new_words):
+    """Return the sentence with the next of `new_words`, as form and lemma, for each word of `replaced_forms`."""
+    words = []
+    for word in sentence:
+        if word.form in replaced_forms:
+            new_word = next(new_words)
+            words.append(replace(word, form=new_word, lemma=new_word))
+        else:
+            words.append(word)
+    return replace(sentence, words=tuple(words))
+
+
+def _choose_slots(sentence, rng):
+    """Return the positions of some random words that can be slots."""
+    candidates = [
+        position
+        for position, word in enumerate(sentence)
+        if word.tag.pos in SLOT_PARTS_OF_SPEECH and word.lemma.isalpha()
+    ]
+    return rng.sample(candidates, min(MAX_SLOTS_PER_LINE, len(candidates)))
+
+
+def _line_with_slots(sentence, slot_positions):
+    words = []
+    for position, word in enumerate(sentence):
+        if position in slot_positions:
+            words.append("{" + word.lemma + "}")
+        else:
+            words.append(word.form.replace("{", "("))  # a brace of the text would start a slot
+    return " ".join(words) + "\n"

@@ -1,154 +1,250 @@
-"""Every comparison by name. Each gives its figures as a dict, with times in seconds."""
+"""Every comparison by name, in `RUNS`. Each takes the `Inputs` and returns its figures, with times in seconds."""
 
 import json
-import shutil
 import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from inputs import PARTS
-from timing import FSTMORPH, PROGRAMS, Cost, cost, medians, printed, run
+from inputs import TREEBANK_PARTS
+from timing import FSTMORPH, PROGRAMS, REPEATS, Cost, measure_cost, median_times, medians, output_of, run_timed
 
 from fstmorph import load, read_sentences
 
-MILLION = 1_000_000
 GRAMMAR = Path(__file__).parents[2] / "grammars" / "en"
+RUN_TOKENIZERS = PROGRAMS / "run_tokenizers.py"
+RUN_UDPIPE = PROGRAMS / "run_udpipe.py"
+
+# The sizes of the inputs, in words. template.md and speed_page.py state them too.
+MILLION = 1_000_000
+LONG_TEXT_SIZE = 3 * MILLION
+DISTINCT_WORDS_SIZE = MILLION
+WARM_TOKENIZING_SIZE = 250_000
+INFLECTING_SIZE = 150_000
+ANALYZING_SIZE = 500_000
+
+# The lookup tools' answers are compared on one word in so many.
+COMPARED_WORDS_STRIDE = 200
+# In the input for the memory of `inflect`, one sentence in so many has slots.
+MEMORY_SLOTS_STRIDE = 20
+# A start is short and its time varies, so it is run more often than the rest.
+START_REPEATS = 7
+# What the lookup tools print for a word that has no analysis.
+NO_ANALYSIS = "+?"
+CONLLU_COLUMNS = 10
 
 
-def lookup(inputs, _, machine, kind):
-    folder, words = (
-        inputs.work / machine,
-        inputs.words(3 * MILLION) if kind == "text" else inputs.distinct_words(MILLION),
-    )
-    if not (optimized := folder / "analyzer.hfstol").exists():
+def lookup(inputs, machine, kind):
+    """Time three tools' lookup with one transducer, and count the sampled words on which each peer differs.
+
+    `machine` is `bundled`, `grammar` or `table`, and the `kind` of words is `text` or `distinct`.
+    """
+    words = inputs.words(LONG_TEXT_SIZE) if kind == "text" else inputs.distinct_words(DISTINCT_WORDS_SIZE)
+    commands = _lookup_commands(inputs, machine)
+    sampled_lines = words.read_text("utf-8").splitlines(keepends=True)[::COMPARED_WORDS_STRIDE]
+    sample = inputs.write_once(f"sample-{words.name}", sampled_lines)
+    ours, *peers = [_analyses_by_word(output_of(command, inputs.work, stdin=sample)) for command in commands.values()]
+    differing_counts = [sum(peer[word] != analyses for word, analyses in ours.items()) for peer in peers]
+    timers = {tool: partial(run_timed, command, stdin=words) for tool, command in commands.items()}
+    return median_times(timers) | {"differing": differing_counts}
+
+
+def _lookup_commands(inputs, machine):
+    """Return each tool's lookup command, ours first. The transducer is built and exported if it has not been."""
+    folder = inputs.work / machine
+    model = folder / "model"
+    optimized = folder / "analyzer.hfstol"
+    if not optimized.exists():
         if machine == "bundled":
-            load().save(folder / "model")
+            load().save(model)
         else:
-            source = inputs.find("unimorph", "eng") if machine == "table" else GRAMMAR
-            run((*FSTMORPH, "compile", source, "-o", folder / "model"))
+            source = inputs.inflection_table() if machine == "table" else GRAMMAR
+            run_timed((FSTMORPH, "compile", source, "-o", model))
         for tool in ("foma", "hfst"):
-            run((*FSTMORPH, "export", "-m", folder / "model", "--for", tool, "-o", folder / tool))
-        run(("hfst-fst2fst", "-O" if machine == "table" else "-w", folder / "hfst" / "analyzer.hfst", "-o", optimized))
-    commands = {
-        "fstmorph": (*FSTMORPH, "lookup", "-m", folder / "model"),
+            run_timed((FSTMORPH, "export", "-m", model, "--for", tool, "-o", folder / tool))
+        lookup_format = "-O" if machine == "table" else "-w"  # unweighted or weighted
+        run_timed(("hfst-fst2fst", lookup_format, folder / "hfst" / "analyzer.hfst", "-o", optimized))
+    return {
+        "fstmorph": (FSTMORPH, "lookup", "-m", model),
         "flookup": ("flookup", folder / "foma" / "analyzer.bin"),
         "hfst-optimized-lookup": ("hfst-optimized-lookup", optimized),
     }
-    sample = inputs.made(f"sample-{words.name}", words.read_text("utf-8").splitlines(True)[::200])
-    answers = []
-    for command in commands.values():
-        run(command, source=sample, target=inputs.work / "printed")
-        answers.append(_answers(inputs.work / "printed"))
-    differing = [sum(own[query] != found for query, found in answers[0].items()) for own in answers[1:]]
-    return medians({name: partial(run, own, source=words) for name, own in commands.items()}) | {"differing": differing}
 
 
-def _answers(path):
-    found = defaultdict(set)
-    for query, *rest in (line.split("\t") for line in path.read_text("utf-8").split("\n") if line):
-        found[query].update(rest[:1] if not rest[-1].endswith("+?") and "+?" not in rest else ())
-    return found
+def _analyses_by_word(output):
+    """Read a lookup tool's output, whose lines each have a word, an analysis and perhaps more columns."""
+    analyses = defaultdict(set)
+    for line in output.split("\n"):
+        if not line:
+            continue
+        word, *columns = line.split("\t")
+        is_miss = NO_ANALYSIS in columns or columns[-1].endswith(NO_ANALYSIS)
+        analyses[word].update([] if is_miss else [columns[0]])
+    return analyses
 
 
-def tokenize(inputs, python, kind):
-    pythons, script = {"fstmorph": sys.executable, "spacy": python, "blingfire": python}, PROGRAMS / "run_tokenizers.py"
-    if kind == "command":
-        text = inputs.text(3 * MILLION)
-        ways = {name: partial(run, (own, script, name, text)) for name, own in pythons.items()}
-        return medians(ways | {"fstmorph": partial(run, (*FSTMORPH, "tokenize", "-i", text))})
+def tokenize_warm(inputs):
+    """Time each tokenizer's second pass over a text, in one process."""
+    text = inputs.text(WARM_TOKENIZING_SIZE)
 
-    def warm(name):
-        return float(printed(inputs.work, pythons[name], script, name, inputs.text(250_000), "warm"))
+    def second_pass_seconds(python, tool):
+        return float(output_of((python, RUN_TOKENIZERS, tool, text, "warm"), inputs.work))
 
-    return medians({name: partial(warm, name) for name in pythons})
+    pythons = {"fstmorph": sys.executable, "spacy": inputs.peer_python, "blingfire": inputs.peer_python}
+    return median_times({tool: partial(second_pass_seconds, python, tool) for tool, python in pythons.items()})
 
 
-def _trained(inputs, python, name, language):
-    """The model, and what training it cost. It is kept, since UDPipe takes long."""
-    model, report = inputs.work / f"{name}-{language}", inputs.work / f"{name}-{language}.json"
-    if not report.exists():
-        train, dev = (
-            inputs.tenth(language, own) if name == "tenth" else inputs.treebank(language, own) for own in PARTS[:2]
-        )
-        peer = (python, PROGRAMS / "run_udpipe.py", "train", model, train, dev)
-        report.write_text(
-            json.dumps(cost(*peer if name == "udpipe" else (*FSTMORPH, "train", train, "--dev", dev, "-o", model)))
-        )
-    return model, Cost(*json.loads(report.read_text()))
-
-
-def train(inputs, python, language):
-    return {name: _trained(inputs, python, name, language)[1]._asdict() for name in ("fstmorph", "tenth", "udpipe")}
-
-
-def tag(inputs, python, language):
-    ours, theirs = (_trained(inputs, python, name, language)[0] for name in ("fstmorph", "udpipe"))
+def tokenize_command(inputs):
+    """Time each tokenizer as a whole process."""
+    text = inputs.text(LONG_TEXT_SIZE)
     commands = {
-        "fstmorph": (*FSTMORPH, "analyze", "-m", ours, "-i"),
-        "udpipe": (python, PROGRAMS / "run_udpipe.py", "tag", theirs),
+        "fstmorph": (FSTMORPH, "tokenize", "-i", text),
+        "spacy": (inputs.peer_python, RUN_TOKENIZERS, "spacy", text),
+        "blingfire": (inputs.peer_python, RUN_TOKENIZERS, "blingfire", text),
     }
-    gold, accuracy, unseen = inputs.treebank(language, "test"), {}, {}
-    test, whole = (_bare(inputs, own) for own in (gold, inputs.treebank(language, *PARTS)))
-    for name, command in commands.items():
-        unseen[name] = round(run((*command, test), target=(output := inputs.work / "tagged.conllu")), 2)
-        words = ([word for own in read_sentences(path) for word in own] for path in (gold, output))
-        pairs = list(zip(*words, strict=True))
-        hits = ((a.tag.pos == b.tag.pos, a.tag.features == b.tag.features, a.lemma in ("", b.lemma)) for a, b in pairs)
-        accuracy[name] = [round(100 * sum(own) / len(pairs), 1) for own in zip(*hits, strict=True)]
-    seconds = medians({name: partial(run, (*command, whole)) for name, command in commands.items()})
-    return seconds | {"accuracy": accuracy, "test": unseen}
+    return median_times({tool: partial(run_timed, command) for tool, command in commands.items()})
 
 
-def _bare(inputs, path):
-    rows = (line.split("\t") for line in path.read_text("utf-8").split("\n"))
-    return inputs.made(
-        f"bare-{path.name}", ("\t".join(row[:2] + ["_"] * 8 if len(row) == 10 else row) + "\n" for row in rows)
+def train(inputs, language):
+    """Return the cost of training fstmorph on a treebank and on a tenth of it, and UDPipe on the whole."""
+    costs = {}
+    for trainer in ("fstmorph", "tenth", "udpipe"):
+        _, cost = _trained_model(inputs, trainer, language)
+        costs[trainer] = cost._asdict()
+    return costs
+
+
+def _trained_model(inputs, trainer, language):
+    """Return a model's path, and what training it cost. Both are kept, since UDPipe takes long."""
+    model = inputs.work / f"{trainer}-{language}"
+    cost_file = inputs.work / f"{trainer}-{language}.json"
+    if not cost_file.exists():
+        treebank_part = inputs.tenth_of_treebank if trainer == "tenth" else inputs.treebank
+        train_file = treebank_part(language, "train")
+        dev_file = treebank_part(language, "dev")
+        if trainer == "udpipe":
+            command = (inputs.peer_python, RUN_UDPIPE, "train", model, train_file, dev_file)
+        else:
+            command = (FSTMORPH, "train", train_file, "--dev", dev_file, "-o", model)
+        cost_file.write_text(json.dumps(measure_cost(command)))
+    return model, Cost(*json.loads(cost_file.read_text()))
+
+
+def tag(inputs, language):
+    """Time fstmorph and UDPipe on a whole treebank, and return their accuracy and time on its test part."""
+    our_model, _ = _trained_model(inputs, "fstmorph", language)
+    udpipe_model, _ = _trained_model(inputs, "udpipe", language)
+    commands = {  # each still lacks its input file
+        "fstmorph": (FSTMORPH, "analyze", "-m", our_model, "-i"),
+        "udpipe": (inputs.peer_python, RUN_UDPIPE, "tag", udpipe_model),
+    }
+    gold = inputs.treebank(language, "test")
+    test_input = _without_annotation(inputs, gold)
+    whole_input = _without_annotation(inputs, inputs.treebank(language, *TREEBANK_PARTS))
+
+    tagged = inputs.work / "tagged.conllu"
+    test_seconds = {}
+    accuracies = {}
+    for tool, command in commands.items():
+        test_seconds[tool] = round(run_timed((*command, test_input), stdout=tagged), 2)
+        accuracies[tool] = _tagging_accuracies(gold, tagged)
+    timers = {tool: partial(run_timed, (*command, whole_input)) for tool, command in commands.items()}
+    return median_times(timers) | {"accuracy": accuracies, "test": test_seconds}
+
+
+def _without_annotation(inputs, path):
+    """Return a copy of a CoNLL-U file in which a word has only its number and its form."""
+
+    def lines():
+        for line in path.read_text("utf-8").split("\n"):
+            columns = line.split("\t")
+            if len(columns) == CONLLU_COLUMNS:
+                columns[2:] = ["_"] * (CONLLU_COLUMNS - 2)
+            yield "\t".join(columns) + "\n"
+
+    return inputs.write_once(f"bare-{path.name}", lines())
+
+
+def _tagging_accuracies(gold_path, tagged_path):
+    """Return the percentages of right UPOS, features and lemmas. Where the gold has no lemma, any is right."""
+    gold_words = [word for sentence in read_sentences(gold_path) for word in sentence]
+    tagged_words = [word for sentence in read_sentences(tagged_path) for word in sentence]
+    pairs = list(zip(gold_words, tagged_words, strict=True))
+    right_counts = (
+        sum(gold.tag.pos == tagged.tag.pos for gold, tagged in pairs),
+        sum(gold.tag.features == tagged.tag.features for gold, tagged in pairs),
+        sum(gold.lemma in ("", tagged.lemma) for gold, tagged in pairs),
     )
+    return [round(100 * right_count / len(pairs), 1) for right_count in right_counts]
 
 
-def lattices(inputs, _):
-    command = sys.executable, PROGRAMS / "run_lattices.py", inputs.find("ud/en_ewt", "test")
-    rounds = [json.loads(printed(inputs.work, *command)) for _ in range(3)]
-    return medians({name: iter([own[name] for own in rounds]).__next__ for name in rounds[0]})
+def lattices(inputs):
+    """Time the search for a lattice's best path, beside Pynini's."""
+    command = (sys.executable, PROGRAMS / "run_lattices.py", inputs.web_treebank("test"))
+    return medians([json.loads(output_of(command, inputs.work)) for _ in range(REPEATS)])
 
 
-def start(*_):
+def start(_inputs):
+    """Time short commands from a cold process, beside the import of torch."""
     commands = {
         "torch": (sys.executable, "-c", "import torch"),
-        "help": (*FSTMORPH, "--help"),
-        "lookup": (*FSTMORPH, "lookup", "cats"),
-        "inflect": (*FSTMORPH, "inflect", "two {cat} are sitting"),
+        "help": (FSTMORPH, "--help"),
+        "lookup": (FSTMORPH, "lookup", "cats"),
+        "inflect": (FSTMORPH, "inflect", "two {cat} are sitting"),
     }
-    return medians({name: partial(run, own) for name, own in commands.items()}, repeats=7)
+    return median_times({name: partial(run_timed, command) for name, command in commands.items()}, START_REPEATS)
 
 
-def workers(inputs, _, command):
-    source = inputs.slots(150_000) if command == "inflect" else inputs.text(500_000)
-    ways = {str(count): partial(run, (*FSTMORPH, command, "-i", source, "--workers", count), count) for count in (1, 2)}
-    return medians(ways) | {"lines": len(source.read_text("utf-8").splitlines())}
+def workers(inputs, command):
+    """Time a command with one worker and with two, each on a core of its own."""
+    source = inputs.slots(INFLECTING_SIZE) if command == "inflect" else inputs.text(ANALYZING_SIZE)
+    timers = {
+        str(count): partial(run_timed, (FSTMORPH, command, "-i", source, "--workers", count), cores=count)
+        for count in (1, 2)
+    }
+    return median_times(timers) | {"lines": len(source.read_text("utf-8").splitlines())}
 
 
-def delay(inputs, _):
-    return {"seconds": float(printed(inputs.work, sys.executable, PROGRAMS / "run_warm.py", inputs.slots(150_000)))}
+def delay(inputs):
+    """Time the inflection of one new sentence in a warm process."""
+    command = (sys.executable, PROGRAMS / "run_warm.py", inputs.slots(INFLECTING_SIZE))
+    return {"seconds": float(output_of(command, inputs.work))}
 
 
-def memory(inputs, _, command):
-    source = {"lookup": inputs.words, "inflect": partial(inputs.slots, every=20)}.get(command, inputs.text)
-    return {str(size): cost(*FSTMORPH, command, "-i", source(size * MILLION)).megabytes for size in (1, 10)}
-
-
-def check_tools():
-    if missing := [tool for tool in ("flookup", "hfst-optimized-lookup") if not shutil.which(tool)]:
-        raise SystemExit(f"Install {' and '.join(missing)}, which come with foma and hfst.")
+def memory(inputs, command):
+    """Return a command's peak megabytes on 1 and on 10 million words."""
+    megabytes = {}
+    for millions in (1, 10):
+        size = millions * MILLION
+        if command == "lookup":
+            source = inputs.words(size)
+        elif command == "inflect":
+            source = inputs.slots(size, every=MEMORY_SLOTS_STRIDE)
+        else:
+            source = inputs.text(size)
+        megabytes[str(millions)] = measure_cost((FSTMORPH, command, "-i", source)).megabytes
+    return megabytes
 
 
 RUNS = {
-    "/".join((function.__name__, *settings)): (function, settings)
-    for function, *settings in (
-        *((lookup, machine, kind) for machine in ("bundled", "grammar", "table") for kind in ("text", "distinct")),
-        *((tokenize, "warm"), (tokenize, "command"), (train, "eu"), (tag, "en"), (tag, "eu"), (lattices,), (start,)),
-        *((workers, "inflect"), (workers, "analyze"), (delay,)),
-        *((memory, command) for command in ("lookup", "tokenize", "analyze", "inflect")),
-    )
+    "lookup/bundled/text": partial(lookup, machine="bundled", kind="text"),
+    "lookup/bundled/distinct": partial(lookup, machine="bundled", kind="distinct"),
+    "lookup/grammar/text": partial(lookup, machine="grammar", kind="text"),
+    "lookup/grammar/distinct": partial(lookup, machine="grammar", kind="distinct"),
+    "lookup/table/text": partial(lookup, machine="table", kind="text"),
+    "lookup/table/distinct": partial(lookup, machine="table", kind="distinct"),
+    "tokenize/warm": tokenize_warm,
+    "tokenize/command": tokenize_command,
+    "train/eu": partial(train, language="eu"),
+    "tag/en": partial(tag, language="en"),
+    "tag/eu": partial(tag, language="eu"),
+    "lattices": lattices,
+    "start": start,
+    "workers/inflect": partial(workers, command="inflect"),
+    "workers/analyze": partial(workers, command="analyze"),
+    "delay": delay,
+    "memory/lookup": partial(memory, command="lookup"),
+    "memory/tokenize": partial(memory, command="tokenize"),
+    "memory/analyze": partial(memory, command="analyze"),
+    "memory/inflect": partial(memory, command="inflect"),
 }

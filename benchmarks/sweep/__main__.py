@@ -5,28 +5,36 @@ Patterns such as 'paper/*' pick runs, and several commands with different ones m
 """
 
 import argparse
-import fcntl
-import json
-from fnmatch import fnmatch
+import fnmatch
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2]))
 
 import page
 import runs
+from scoring import Score
+
+from benchmarks.reports import updated_results
 
 RESULTS = Path(__file__).with_name("results.json")
 PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 
 
-def recorded(new):
-    with RESULTS.open("a+", encoding="utf-8") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        file.seek(0)
-        results = json.loads(file.read() or "{}") | new
-        lines = (f"{json.dumps(name)}: {json.dumps(results[name])}" for name in sorted(results))
-        file.truncate(0)
-        file.write("{\n" + ",\n".join(lines) + "\n}\n")
+def record(new_results):
+    """Add to results.json, write the page anew, and return all the results."""
+    with updated_results(RESULTS, new_results) as results:
         PAGE.write_text(page.written(results), "utf-8")
     return results
+
+
+def print_result(name, result):
+    """Print a run's figures on one line, all but the long table of errors by feature."""
+    figures = []
+    for key, value in result.items():
+        if key != "features":
+            figures.append(f"{key} {page.with_interval([value]) if isinstance(value, Score) else value}")
+    print(name, *figures, flush=True)
 
 
 def main():
@@ -35,12 +43,13 @@ def main():
     parser.add_argument("models", type=Path)
     parser.add_argument("patterns", nargs="*", default=["*"])
     arguments = parser.parse_args()
-    for name in (name for pattern in arguments.patterns for name in runs.names() if fnmatch(name, pattern)):
-        if name not in recorded({}):
-            result = runs.run(name, arguments.data, arguments.models)
-            recorded({name: result})
-            shown = {key: page.cell(own) if isinstance(own, list) else own for key, own in result.items()}
-            print(name, *(f"{key} {own}" for key, own in shown.items() if key != "features"), flush=True)
+    for pattern in arguments.patterns:
+        for name in fnmatch.filter(runs.names(), pattern):
+            # The file is read anew each time, since a command beside this one may have done the run.
+            if name not in record({}):
+                result = runs.run(name, arguments.data, arguments.models)
+                record({name: result})
+                print_result(name, result)
 
 
 if __name__ == "__main__":

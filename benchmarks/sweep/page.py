@@ -1,91 +1,129 @@
-"""The results as Markdown tables, inside the text of template.md."""
+"""The results as Markdown tables, inside the text of template.md.
+
+`results` is what results.json holds: for each run's name, its figures by key. A score is a pair of counts, the right
+answers and all of them. A run that is missing is shown as not run.
+"""
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import published
 
+from benchmarks.reports import markdown_table
+
+TEMPLATE = Path(__file__).with_name("template.md")
 NOT_RUN = "not run"
-PARTS = (
-    ("The default model", "decoding", "default", None),
-    ("Without forms in context", "decoding", "no-reranker", None),
-    ("Without the neural inflector", "decoding", "no-inflector", None),
-    ("Trained without the CRF's transitions", "no-transitions", "no-transitions", None),
-    ("Trained without tags; the paper's DIRECT", "no-tags", "no-tags", 3),
-    ("`--preset paper`; the paper's JOINT", "preset", "preset", 1),
-    ("All words lemmatized", "decoding", "all-lemmas", None),
-    ("Any of the ten likeliest tags", "decoding", "ten-tags", None),
-    ("Gold tags", "decoding", "gold-tags", 4),
+# A 95% interval reaches so many standard deviations to either side.
+Z_95 = 1.96
+SUMMARY_COLUMNS = ("Mean", "Best systems", "Ahead by")
+
+
+class PartRow(NamedTuple):
+    """A row of the table of what each part of the model adds."""
+
+    label: str
+    run: str  # the middle of the run's name, as in part/decoding/eu
+    key: str  # of the score among the run's figures
+    paper_field: str = ""  # the field of `published.PaperResults` to compare with, if there is one
+
+
+PART_ROWS = (
+    PartRow("The default model", "decoding", "default"),
+    PartRow("Without forms in context", "decoding", "no-reranker"),
+    PartRow("Without the neural inflector", "decoding", "no-inflector"),
+    PartRow("Trained without the CRF's transitions", "no-transitions", "no-transitions"),
+    PartRow("Trained without tags; the paper's DIRECT", "no-tags", "no-tags", "direct"),
+    PartRow("`--preset paper`; the paper's JOINT", "preset", "preset", "joint"),
+    PartRow("All words lemmatized", "decoding", "all-lemmas"),
+    PartRow("Any of the ten likeliest tags", "decoding", "ten-tags"),
+    PartRow("Gold tags", "decoding", "gold-tags", "gold_tags"),
 )
 
 
-def cell(*counts):
-    """The mean percentage of these counts, and half the width of its 95% interval (Agresti and Coull)."""
-    if not all(counts):
-        return NOT_RUN
-    variance = sum((right + 2) * (total - right + 2) / (total + 4) ** 3 for right, total in counts)
-    return f"{mean(counts):.1f} ± {196 * math.sqrt(variance) / len(counts):.1f}"
-
-
-def mean(counts):
-    return 100 * sum(right / total for right, total in counts) / len(counts)
-
-
-def table(header, rows):
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
-
-
 def written(results):
-    def got(name, key="form"):
-        return results.get(name, {}).get(key)
+    """Return the text of docs/results.md."""
+    context_header = ("Setting", *published.CONTEXT_LANGUAGES.values(), *SUMMARY_COLUMNS)
+    context_rows = [context_row(results, f"context/{track}/{size}", track, size) for track, size in published.CONTEXT]
+    return TEMPLATE.read_text("utf-8").format(
+        paper=paper_table(results),
+        parts=parts_table(results),
+        context=markdown_table(context_header, context_rows),
+        lm=markdown_table(context_header, [context_row(results, "lm", "1", "high")]),
+        words=words_table(results),
+        longest=max((figures.get("minutes", 0) for figures in results.values()), default=0),
+    )
 
-    def compared(label, names, best):
-        counts, average = list(map(got, names)), sum(best) / len(best)
-        cells = (
-            f"{mean([own]):.1f} ({other:.1f})" if own else NOT_RUN for own, other in zip(counts, best, strict=True)
-        )
-        return label, *cells, cell(*counts), f"{average:.1f}", f"{mean(counts) - average:+.1f}" if all(counts) else ""
 
-    def in_context(label, prefix, setting):
-        return compared(label, [f"{prefix}/{own}" for own in published.CONTEXT_LANGUAGES], published.CONTEXT[setting])
+def paper_table(results):
+    rows = []
+    for code, paper in published.PAPER.items():
+        score = figure(results, f"paper/{code}", "form")
+        slot_count = ""
+        if score:
+            _, total = score
+            slot_count = f"{total:,}"
+        minutes = figure(results, f"paper/{code}", "minutes") or ""
+        rows.append((paper.language, slot_count, with_interval([score]), paper.joint, paper.best, minutes))
+    return markdown_table(("Language", "Slots", "fstmorph", "Paper: JOINT", "Paper: best", "Minutes"), rows)
 
-    paper = [
-        (
-            name,
-            f"{own[1]:,}" if (own := got(f"paper/{code}")) else "",
-            cell(own),
-            joint,
-            best,
-            got(f"paper/{code}", "minutes") or "",
-        )
-        for code, (name, joint, best, *_) in published.PAPER.items()
+
+def parts_table(results):
+    header = [""]
+    for code in published.PART_LANGUAGES:
+        header += [published.PAPER[code].language, "Paper"]
+    rows = []
+    for part in PART_ROWS:
+        row = [part.label]
+        for code in published.PART_LANGUAGES:
+            row.append(with_interval([figure(results, f"part/{part.run}/{code}", part.key)]))
+            row.append(getattr(published.PAPER[code], part.paper_field) if part.paper_field else "")
+        rows.append(row)
+    return markdown_table(header, rows)
+
+
+def context_row(results, run_prefix, track, size):
+    """Return the row of the runs `run_prefix`/LANGUAGE, beside the best systems of a setting of task 2."""
+    scores = [figure(results, f"{run_prefix}/{code}", "form") for code in published.CONTEXT_LANGUAGES]
+    return comparison_row(f"Track {track}, {size}", scores, published.CONTEXT[track, size])
+
+
+def words_table(results):
+    rows = []
+    for size, best_accuracies in published.TABLE.items():
+        scores = [figure(results, f"table/{size}/{language}", "form") for language in published.TABLE_LANGUAGES]
+        rows.append(comparison_row(size.capitalize(), scores, best_accuracies))
+    languages = [language.capitalize() for language in published.TABLE_LANGUAGES]
+    return markdown_table(("Size", *languages, *SUMMARY_COLUMNS), rows)
+
+
+def comparison_row(label, scores, best_accuracies):
+    """Return a row with each language's accuracy and the best system's in brackets, and then `SUMMARY_COLUMNS`."""
+    cells = [
+        f"{mean_percentage([score]):.1f} ({best:.1f})" if score else NOT_RUN
+        for score, best in zip(scores, best_accuracies, strict=True)
     ]
-    parts = [
-        (
-            label,
-            *(
-                own
-                for code in ("eu", "ga")
-                for own in (cell(got(f"part/{run}/{code}", key)), published.PAPER[code][at] if at else "")
-            ),
-        )
-        for label, run, key, at in PARTS
-    ]
-    context = [
-        in_context(f"Track {track}, {size}", f"context/{track}/{size}", (track, size))
-        for track, size in published.CONTEXT
-    ]
-    words = [
-        compared(size.capitalize(), [f"table/{size}/{own}" for own in published.TABLE_LANGUAGES], best)
-        for size, best in published.TABLE.items()
-    ]
-    summary, languages = ("Mean", "Best systems", "Ahead by"), published.CONTEXT_LANGUAGES.values()
-    tables = {
-        "paper": table(("Language", "Slots", "fstmorph", "Paper: JOINT", "Paper: best", "Minutes"), paper),
-        "parts": table(("", "Basque", "Paper", "Irish", "Paper"), parts),
-        "context": table(("Setting", *languages, *summary), context),
-        "lm": table(("Setting", *languages, *summary), [in_context("Track 1, high", "lm", ("1", "high"))]),
-        "words": table(("Size", *map(str.capitalize, published.TABLE_LANGUAGES), *summary), words),
-        "longest": max((own.get("minutes", 0) for own in results.values()), default=0),
-    }
-    return Path(__file__).with_name("template.md").read_text("utf-8").format(**tables)
+    best_mean = sum(best_accuracies) / len(best_accuracies)
+    lead = f"{mean_percentage(scores) - best_mean:+.1f}" if all(scores) else ""
+    return label, *cells, with_interval(scores), f"{best_mean:.1f}", lead
+
+
+def figure(results, run, key):
+    """Return one figure of a run, or None if it has not been run."""
+    return results.get(run, {}).get(key)
+
+
+def with_interval(scores):
+    """Return the scores' mean percentage ± half the width of its 95% interval.
+
+    The interval is Agresti and Coull's, which adds two right and two wrong answers to each score.
+    """
+    if not all(scores):
+        return NOT_RUN
+    variance = sum((right + 2) * (total - right + 2) / (total + 4) ** 3 for right, total in scores)
+    half_width = 100 * Z_95 * math.sqrt(variance) / len(scores)
+    return f"{mean_percentage(scores):.1f} ± {half_width:.1f}"
+
+
+def mean_percentage(scores):
+    return 100 * sum(right / total for right, total in scores) / len(scores)

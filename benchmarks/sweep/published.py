@@ -1,21 +1,39 @@
 """Published accuracies, in percent."""
 
-# Vylomova et al. 2019: the joint model, the best of its four systems, the direct model, and forms from gold tags.
+from typing import NamedTuple
+
+
+class PaperResults(NamedTuple):
+    """The accuracies of Vylomova et al. 2019 in one language."""
+
+    language: str
+    joint: float  # their joint model
+    best: float  # the best of their four systems
+    direct: float  # their direct model
+    gold_tags: float  # forms made from gold tags
+
+
 PAPER = {
-    "bg": ("Bulgarian", 78.8, 78.8, 71.5, 91.9),
-    "en": ("English", 90.4, 90.4, 86.8, 95.6),
-    "eu": ("Basque", 61.1, 61.2, 59.7, 82.2),
-    "fi": ("Finnish", 59.3, 59.3, 51.2, 86.5),
-    "ga": ("Irish", 69.5, 69.5, 64.5, 84.5),
-    "hi": ("Hindi", 81.4, 87.5, 85.4, 88.3),
-    "it": ("Italian", 80.4, 90.5, 85.2, 85.1),
-    "la": ("Latin", 75.7, 75.7, 71.4, 89.7),
-    "pl": ("Polish", 74.8, 74.8, 61.8, 96.1),
-    "sv": ("Swedish", 82.5, 82.5, 75.4, 96.0),
+    "bg": PaperResults("Bulgarian", 78.8, 78.8, 71.5, 91.9),
+    "en": PaperResults("English", 90.4, 90.4, 86.8, 95.6),
+    "eu": PaperResults("Basque", 61.1, 61.2, 59.7, 82.2),
+    "fi": PaperResults("Finnish", 59.3, 59.3, 51.2, 86.5),
+    "ga": PaperResults("Irish", 69.5, 69.5, 64.5, 84.5),
+    "hi": PaperResults("Hindi", 81.4, 87.5, 85.4, 88.3),
+    "it": PaperResults("Italian", 80.4, 90.5, 85.2, 85.1),
+    "la": PaperResults("Latin", 75.7, 75.7, 71.4, 89.7),
+    "pl": PaperResults("Polish", 74.8, 74.8, 61.8, 96.1),
+    "sv": PaperResults("Swedish", 82.5, 82.5, 75.4, 96.0),
 }
 
-# Cotterell et al. 2018: the best system for each language and setting.
+# The languages in which the model's parts are measured one by one.
+PART_LANGUAGES = ("eu", "ga")
+
+# The rest is from SIGMORPHON 2018 (Cotterell et al. 2018): the best system for each language and setting.
 SIZES = ("high", "medium", "low")
+TRACKS = ("1", "2")
+
+# Task 2, forms in context. For each track and size of training data, a figure for each language, in this order.
 CONTEXT_LANGUAGES = {"de": "German", "en": "English", "fi": "Finnish", "ru": "Russian"}
 CONTEXT = {
     ("1", "high"): (73.21, 77.84, 55.27, 77.91),
@@ -25,6 +43,8 @@ CONTEXT = {
     ("2", "medium"): (60.26, 68.08, 27.06, 54.02),
     ("2", "low"): (59.15, 68.08, 24.40, 28.11),
 }
+
+# Task 1, words alone. For each size of training table, a figure for each language, in this order.
 TABLE_LANGUAGES = ("arabic", "english", "finnish", "german", "navajo", "russian", "spanish", "turkish")
 TABLE = {
     "high": (93.7, 97.1, 95.4, 90.2, 91.0, 94.4, 98.1, 98.5),

@@ -8,48 +8,74 @@ import json
 import sys
 import time
 from dataclasses import replace
+from typing import NamedTuple
 
 import pynini
 
 import fstmorph
 from fstmorph.pipeline.evaluation import masked_copy
 
-KINDS = ("NOUN", "VERB", "AUX", "ADJ")
+SLOT_PARTS_OF_SPEECH = ("NOUN", "VERB", "AUX", "ADJ")
+# One sentence in so many is used.
+SENTENCE_STRIDE = 4
 
 
-def searched(tags, forms):
-    return pynini.shortestpath(tags @ forms).project("output").string(forms.output_symbols())
+class Timing(NamedTuple):
+    seconds: float
+    best_texts: list[str]
 
 
-def timed(work, items):
-    work(items[0])
+def with_slots(sentence):
+    positions = [
+        position for position, word in enumerate(sentence.words) if word.lemma and word.tag.pos in SLOT_PARTS_OF_SPEECH
+    ]
+    return masked_copy(sentence, positions)
+
+
+def fresh_copies(lattices):
+    """Return copies that hold nothing of what the lattices have computed and cached."""
+    return [replace(lattice, trellis=replace(lattice.trellis)) for lattice in lattices]
+
+
+def fsts_of(lattice):
+    return lattice.tag_fst(), lattice.inflection_fst()
+
+
+def best_by_pynini(fsts):
+    tag_fst, inflection_fst = fsts
+    return pynini.shortestpath(tag_fst @ inflection_fst).project("output").string(inflection_fst.output_symbols())
+
+
+def best_by_viterbi(lattice):
+    return lattice.viterbi().text
+
+
+def time_search(search, items):
+    """Time a search on all the items but the first, which warms it up."""
+    warm_up_item, *timed_items = items
+    search(warm_up_item)
     start = time.perf_counter()
-    answers = list(map(work, items[1:]))
-    return time.perf_counter() - start, [own.strip() for own in answers]
+    texts = [search(item) for item in timed_items]
+    seconds = time.perf_counter() - start
+    return Timing(seconds, [text.strip() for text in texts])
 
 
 def main(corpus):
-    sentences = list(fstmorph.read_sentences(corpus))[::4]
-    hidden = ([at for at, word in enumerate(own.words) if word.lemma and word.tag.pos in KINDS] for own in sentences)
-    lattices = list(fstmorph.load().decoder.lattices(list(map(masked_copy, sentences, hidden))))
-
-    def fresh():
-        return [replace(own, trellis=replace(own.trellis)) for own in lattices]
-
-    machines = [(own.tag_fst(), own.inflection_fst()) for own in lattices]
-    ways = {
-        "viterbi": timed(lambda own: own.viterbi().text, fresh()),
-        "best": timed(lambda own: own.best().text, fresh()),
-        "pynini": timed(lambda own: searched(own.tag_fst(), own.inflection_fst()), fresh()),
-        "viterbi ready": timed(lambda own: own.viterbi().text, lattices),
-        "pynini ready": timed(lambda pair: searched(*pair), machines),
+    sentences = list(fstmorph.read_sentences(corpus))[::SENTENCE_STRIDE]
+    lattices = list(fstmorph.load().decoder.lattices([with_slots(sentence) for sentence in sentences]))
+    ready_fsts = [fsts_of(lattice) for lattice in lattices]
+    timings = {
+        "viterbi": time_search(best_by_viterbi, fresh_copies(lattices)),
+        "best": time_search(lambda lattice: lattice.best().text, fresh_copies(lattices)),
+        "pynini": time_search(lambda lattice: best_by_pynini(fsts_of(lattice)), fresh_copies(lattices)),
+        "viterbi ready": time_search(best_by_viterbi, lattices),
+        "pynini ready": time_search(best_by_pynini, ready_fsts),
     }
-    differing = sum(ours != theirs for ours, theirs in zip(ways["viterbi"][1], ways["pynini"][1], strict=True))
-    print(
-        json.dumps(
-            {name: own for name, (own, _) in ways.items()} | {"count": len(lattices) - 1, "differing": differing}
-        )
-    )
+    text_pairs = list(zip(timings["viterbi"].best_texts, timings["pynini"].best_texts, strict=True))
+    figures = {name: timing.seconds for name, timing in timings.items()}
+    figures["count"] = len(text_pairs)
+    figures["differing"] = sum(ours != theirs for ours, theirs in text_pairs)
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":

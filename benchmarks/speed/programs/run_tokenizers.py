@@ -7,13 +7,14 @@ import sys
 import time
 
 
-def splitter(name):
-    if name == "spacy":
+def load_tokenizer(tool):
+    """Return a tool's function from a line to its words. Only that tool is imported, as the process is timed."""
+    if tool == "spacy":
         import spacy
 
         tokenizer = spacy.blank("en").tokenizer
         return lambda line: [token.text for token in tokenizer(line)]
-    if name == "blingfire":
+    if tool == "blingfire":
         import blingfire
 
         return lambda line: blingfire.text_to_words(line).split(" ")
@@ -22,19 +23,23 @@ def splitter(name):
     return fstmorph.load().tokenizer.words
 
 
-def main(name, path, warm=""):
-    split = splitter(name)
+def time_pass(tokenize, lines):
+    start = time.perf_counter()
+    for line in lines:
+        tokenize(line)
+    return time.perf_counter() - start
+
+
+def main(tool, path, warm=""):
+    tokenize = load_tokenizer(tool)
     with open(path, encoding="utf-8") as file:  # noqa: PTH123
         lines = filter(None, map(str.strip, file))
-        if not warm:
-            sys.stdout.writelines(" ".join(split(line)) + "\n" for line in lines)
-            return
-        lines = list(lines)
-    for _ in range(2):
-        start = time.perf_counter()
-        for line in lines:
-            split(line)
-    print(time.perf_counter() - start)
+        if warm:
+            lines = list(lines)
+            time_pass(tokenize, lines)
+            print(time_pass(tokenize, lines))
+        else:
+            sys.stdout.writelines(" ".join(tokenize(line)) + "\n" for line in lines)
 
 
 if __name__ == "__main__":

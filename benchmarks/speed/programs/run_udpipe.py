@@ -5,24 +5,41 @@ from pathlib import Path
 
 from ufal import udpipe
 
+# UDPipe's options for a part of the model: leave it out, or train it with the defaults.
+LEFT_OUT = "none"
+DEFAULTS = ""
 
-def sentences(path):
-    reader, found = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+
+def read_sentences(path):
+    reader = udpipe.InputFormat.newConlluInputFormat()
     reader.setText(Path(path).read_text("utf-8"))
+    sentences = udpipe.Sentences()
     while reader.nextSentence(sentence := udpipe.Sentence()):
-        found.append(sentence)
-    return found
+        sentences.append(sentence)
+    return sentences
 
 
-def main(verb, model, *files):
-    error, trainer = udpipe.ProcessingError(), udpipe.Trainer
+def train(error, model_path, train_path, dev_path):
+    """Train and save a model that has a tagger, but no tokenizer before it and no parser after it."""
+    model_bytes = udpipe.Trainer.train(
+        "morphodita_parsito", read_sentences(train_path), read_sentences(dev_path), LEFT_OUT, DEFAULTS, LEFT_OUT, error
+    )
+    Path(model_path).write_bytes(model_bytes)
+
+
+def tag(error, model_path, input_path):
+    """Print a CoNLL-U file with the model's tags and lemmas, and no parse."""
+    model = udpipe.Model.load(model_path)
+    pipeline = udpipe.Pipeline(model, "conllu", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu")
+    sys.stdout.write(pipeline.process(Path(input_path).read_text("utf-8"), error))
+
+
+def main(verb, *paths):
+    error = udpipe.ProcessingError()
     if verb == "train":
-        data = trainer.train("morphodita_parsito", *map(sentences, files), "none", "", "none", error)
-        Path(model).write_bytes(data)
+        train(error, *paths)
     else:
-        loaded = udpipe.Model.load(model)
-        pipeline = udpipe.Pipeline(loaded, "conllu", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu")
-        sys.stdout.write(pipeline.process(Path(files[0]).read_text("utf-8"), error))
+        tag(error, *paths)
     if error.occurred():
         sys.exit(error.message)
 

@@ -7,13 +7,23 @@ from pathlib import Path
 
 import fstmorph
 
-WARMING = 1000
+# The file's first lines warm the process up. Then so many of the later lines that have a slot are timed one by one.
+WARM_UP_LINES = 1000
+TIMED_LINES = 300
 
-if __name__ == "__main__":
-    model, lines, delays = fstmorph.load(), Path(sys.argv[1]).read_text("utf-8").splitlines(), []
-    model.inflect(lines[:WARMING])
-    for line in [own for own in lines[WARMING:] if "{" in own][:300]:
+
+def main(path):
+    model = fstmorph.load()
+    lines = Path(path).read_text("utf-8").splitlines()
+    model.inflect(lines[:WARM_UP_LINES])
+    lines_with_slots = [line for line in lines[WARM_UP_LINES:] if "{" in line]
+    delays = []
+    for line in lines_with_slots[:TIMED_LINES]:
         start = time.perf_counter()
         model.inflect(line)
         delays.append(time.perf_counter() - start)
     print(statistics.median(delays))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
