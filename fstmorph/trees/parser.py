@@ -1,36 +1,50 @@
-"""The parser that users hold."""
+"""The constituency parser that users hold, and how to train or load one.
+
+A parser has three parts. A tokenizer splits a sentence as the treebank does, a lexicon gives each word its possible
+tags, and a grammar, plain or with latent states, finds the best tree over those tags.
+"""
 
 import math
-import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.storage import Content
-from fstmorph.runtime.errors import NOWHERE, InputError, Place, shorten
-from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, Source, check_line, name_of, read_lines
-from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
+from fstmorph.runtime.errors import NOWHERE, InputError, Place
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
+from fstmorph.runtime.limits import MAX_PARSED_WORDS
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tokenizer.rules import read_rules
 from fstmorph.trees import folders
 from fstmorph.trees.automaton import TreeAutomaton
-from fstmorph.trees.brackets import ROOT, WRAPPERS, placed_trees
+from fstmorph.trees.brackets import ROOT
 from fstmorph.trees.parseval import parseval
 from fstmorph.trees.parsing.latent import LatentGrammar
-from fstmorph.trees.parsing.lexicon import Lexicon
+from fstmorph.trees.parsing.lexicon import Lexicon, TagScores
 from fstmorph.trees.parsing.plain import PlainGrammar
+from fstmorph.trees.parsing.treebank import Treebank, read_treebank, training_trees
+from fstmorph.trees.sentences import checked_words
 from fstmorph.trees.tree import Tree
 
-Treebank = Source | Iterable[Tree]
-NO_PARSE, GUESS = "NOPARSE", "-GUESS"
-GRAMMARS, MOST_ROUNDS, MOST_GRAMMARS = 4, 7, 16
+NO_PARSE = "NOPARSE"  # the label over the tags of a sentence that the grammar has no tree for
+GUESS_MARK = "-GUESS"  # the function tag for an unknown word's tag
+DEFAULT_GRAMMARS = 4  # that vote on a parse; a judgement between accuracy and time
+MOST_GRAMMARS = 16  # a safety bound on time and size
+MOST_ROUNDS = 7  # a safety bound, as each round may double a symbol's states
+MOST_DEFAULT_ROUNDS = 6  # as many as Petrov, Barrett, Thibaux and Klein 2006 ran
 
 
 class Parse(NamedTuple):
-    """`unknown` has the positions of the words that training never saw."""
+    """A parser's answer for one sentence.
+
+    Attributes:
+        tree: The best tree. If the sentence has no parse, its tags stand side by side under NOPARSE.
+        log_probability: The natural logarithm of the tree's probability under a plain grammar, or of the sentence's
+            under a latent one. It is minus infinity if the sentence has no parse.
+        unknown: The positions, from 0, of the words that training never saw.
+    """
 
     tree: Tree
     log_probability: float
@@ -38,68 +52,118 @@ class Parse(NamedTuple):
 
     @property
     def is_fallback(self) -> bool:
+        """Whether the sentence had no parse, so that the tree is only its tags."""
         return self.log_probability == -math.inf
 
     def marked(self) -> Tree:
-        """With the function tag -GUESS on the unknown words' tags."""
-        made: dict[int, Tree] = {}
+        """Return the tree with the function tag -GUESS on the tags of unknown words."""
+        copies: dict[int, Tree] = {}  # by the id of the original node
         for node, start, _ in self.tree.spans():
-            children = tuple(made.get(id(own), own) for own in node.children)
-            made[id(node)] = Tree(node.label + GUESS * (node.is_tag and start in self.unknown), children)
-        return made[id(self.tree)]
+            label = node.label
+            if node.is_tag and start in self.unknown:
+                label += GUESS_MARK
+            copies[id(node)] = Tree(label, tuple(copies.get(id(child), child) for child in node.children))
+        return copies[id(self.tree)]
 
 
 class Parser(folders.Saved):
-    """Get one from `train_parser` or `load_parser`."""
+    """A constituency parser. Get one from `train_parser` or `load_parser`.
+
+    Attributes:
+        about: What `fstmorph info` shows: the treebank's size, the training's settings, the credit and the licence.
+        tokenizer: Splits text as the treebank does.
+    """
 
     def __init__(self, about: Mapping[str, Any], files: Mapping[str, Content]) -> None:
         super().__init__(about, files)
         self.tokenizer = packing.unpack_tokenizer(files)
         self._lexicon = Lexicon.from_data(*packing.unpack_part("lexicon", files))
-        kind = PlainGrammar if about["training"]["grammar"] == "plain" else LatentGrammar
-        self._grammar = kind.from_data(*packing.unpack_part("grammar", files), self._lexicon)
+        grammar_class = PlainGrammar if about["training"]["grammar"] == "plain" else LatentGrammar
+        self._grammar = grammar_class.from_data(*packing.unpack_part("grammar", files), self._lexicon)
 
     def __repr__(self) -> str:
         return f"<Parser: {self.about['training']['grammar']}, from {self.about['treebank']['trees']:,} trees>"
 
     def words(self, sentence: str | Sequence[str], place: Place = NOWHERE) -> list[str]:
-        if isinstance(sentence, str):
-            check_line(sentence, place)
-        words = self.tokenizer.words(sentence) if isinstance(sentence, str) else list(sentence)
-        if len(words) > MAX_PARSED_WORDS:
-            raise InputError(f"the sentence has over {MAX_PARSED_WORDS} words. Put each sentence on a line.", place)
-        if not (words and all(words)):
-            raise InputError("there is no word to parse, or one is empty.", place)
-        return words
+        """Return the words that `parse` would see.
+
+        Args:
+            sentence: Text, which is tokenized, or words, which are only checked.
+            place: Where the sentence came from, for an error's message.
+
+        Raises:
+            InputError: There is no word, one is empty, or there are over 200.
+        """
+        return checked_words(sentence, self.tokenizer, place, "parse")
 
     def parse(self, sentence: str | Sequence[str]) -> Parse:
-        """One sentence, as text or as words. If it has no parse, its tags stand side by side under NOPARSE."""
+        """Find the best tree of one sentence.
+
+        Args:
+            sentence: Text, or a list of words.
+
+        Returns:
+            The parse. If the grammar has none, the words' likeliest tags stand side by side under NOPARSE.
+
+        Raises:
+            InputError: There is no word, one is empty, or there are over 200.
+        """
         words = self.words(sentence)
-        unknown = tuple(at for at, word in enumerate(words) if not self._lexicon.knows(word))
-        for lattice in self._grammar.lattices(words):
-            if found := self._grammar.parse(words, lattice):
-                return Parse(*found, unknown)
-        tags = tuple(Tree(self._lexicon.likeliest(own), (word,)) for word, own in zip(words, lattice, strict=True))
-        return Parse(Tree(ROOT, (Tree(NO_PARSE, tags),)), -math.inf, unknown)
+        unknown = tuple(position for position, word in enumerate(words) if not self._lexicon.knows(word))
+        lattices = self._grammar.lattices(words)
+        for lattice in lattices:
+            if best := self._grammar.parse(words, lattice):
+                tree, log_probability = best
+                return Parse(tree, log_probability, unknown)
+        return Parse(self._fallback_tree(words, lattices[-1]), -math.inf, unknown)
+
+    def _fallback_tree(self, words: Sequence[str], lattice: Sequence[TagScores]) -> Tree:
+        tags = [self._lexicon.likeliest_tag(tag_scores) for tag_scores in lattice]
+        tagged_words = tuple(Tree(tag, (word,)) for tag, word in zip(tags, words, strict=True))
+        return Tree(ROOT, (Tree(NO_PARSE, tagged_words),))
 
     def automaton(self, sentence: str | Sequence[str]) -> TreeAutomaton:
-        """The grammar, with rules for just these words."""
+        """Return the grammar as a weighted tree automaton, with word rules for just this sentence's words.
+
+        Of several latent grammars it is the first, and its trees are binary.
+
+        Args:
+            sentence: Text, or a list of words.
+        """
         words = self.tokenizer.words(sentence) if isinstance(sentence, str) else list(sentence)
         return TreeAutomaton(self._grammar.rules(words), cast(Any, self._grammar.finals))
 
     def evaluate(self, gold: Treebank, *, encoding: str = DEFAULT_ENCODING, progress: bool = False) -> dict[str, float]:
-        """ParseEval in percent, given the gold words and not their tags."""
-        trees, parses = _placed(gold, "test", encoding), list[Parse]()
-        sentences = [self.words(tree.words(), place) for tree, place in trees]
+        """Parse the words of gold trees, without their tags, and score the parses by ParseEval.
+
+        Args:
+            gold: Trees, a file of Penn brackets, or a folder with `test` in the name of such a file.
+            encoding: The file's encoding.
+            progress: Whether to show a progress bar.
+
+        Returns:
+            What `parseval` gives, in percent, and as `fallbacks` the number of sentences that had no parse.
+
+        Raises:
+            InputError: There is no tree, or one is malformed or has over 200 words.
+        """
+        placed_trees = read_treebank(gold, "test", encoding)
+        sentences = [self.words(tree.words(), place) for tree, place in placed_trees]
+        parses = []
         with progress_bar("Parsing", progress) as bar:
             for words in sentences:
                 parses.append(self.parse(words))
-                bar.advance(1 / len(trees))
-        scores = parseval((tree, own.tree) for (tree, _), own in zip(trees, parses, strict=True))
-        return scores | {"fallbacks": sum(own.is_fallback for own in parses)}
+                bar.advance(1 / len(sentences))
+        scores = parseval((tree, parse.tree) for (tree, _), parse in zip(placed_trees, parses, strict=True))
+        return scores | {"fallbacks": sum(parse.is_fallback for parse in parses)}
 
 
 def load_parser(folder: PathLike) -> Parser:
+    """Open a parser that `Parser.save` or `fstmorph trees train` wrote.
+
+    Raises:
+        ModelError: The folder is missing or damaged, or holds another kind of model.
+    """
     with folders.opened(folder, "parser") as (about, files):
         return Parser(about, files)
 
@@ -109,7 +173,7 @@ def train_parser(
     *,
     plain: bool = False,
     rounds: int | None = None,
-    grammars: int = GRAMMARS,
+    grammars: int = DEFAULT_GRAMMARS,
     tokens: PathLike | None = None,
     seed: int = 0,
     encoding: str = DEFAULT_ENCODING,
@@ -117,69 +181,67 @@ def train_parser(
     license: str = "",
     progress: bool = True,
 ) -> Parser:
-    """From Penn brackets or trees. `rounds` of splitting and merging are by default as many as its size bears."""
+    """Learn a parser from a treebank. Trees of over 200 words are left out.
+
+    Args:
+        treebank: Trees, a file of Penn brackets, or a folder with `train` in the name of such a file.
+        plain: Whether to take just the treebank's productions, with no latent states.
+        rounds: How often the latent states are split and merged, from 1 to 7. A larger treebank gets more by default.
+        grammars: How many latent grammars vote, from 1 to 16. Fewer are faster and less accurate.
+        tokens: A file of token rules for the text that the parser will read.
+        seed: The same seed gives the same parser on one machine.
+        encoding: The files' encoding.
+        credit: Where the data came from, for `fstmorph info`.
+        license: The data's licence, for `fstmorph info`.
+        progress: Whether to show a progress bar.
+
+    Raises:
+        InputError: An option is out of range, there is no tree, a word has no tag, or there are over 1,000 labels.
+    """
     from fstmorph.text.tokenizer.learning import learn_tokenizer
 
-    if not (1 <= (rounds or 1) <= MOST_ROUNDS and rounds != 0 and 1 <= grammars <= MOST_GRAMMARS and seed >= 0):
+    are_rounds_valid = rounds is None or 1 <= rounds <= MOST_ROUNDS
+    if not (are_rounds_valid and 1 <= grammars <= MOST_GRAMMARS and seed >= 0):
         raise InputError(f"give 1 to {MOST_ROUNDS} rounds, 1 to {MOST_GRAMMARS} grammars, and a seed from 0.")
-    rules, every = (
-        read_rules(Path(tokens), encoding) if tokens else read_rules(),
-        _checked(_placed(treebank, "train", encoding)),
-    )
-    if not (trees := [tree for tree in every if len(tree.words()) <= MAX_PARSED_WORDS]):
+    token_rules = read_rules(Path(tokens), encoding) if tokens else read_rules()
+    all_trees = training_trees(treebank, encoding)
+    trees = [tree for tree in all_trees if len(tree.words()) <= MAX_PARSED_WORDS]
+    if not trees:
         raise InputError(f"every tree has over {MAX_PARSED_WORDS} words. Give a tree for each sentence.")
-    words, lexicon = sum(len(tree.words()) for tree in trees), Lexicon.learn(trees)
+    word_count = sum(len(tree.words()) for tree in trees)
+    lexicon = Lexicon.learn(trees)
+
+    grammar: PlainGrammar | LatentGrammar
+    training: dict[str, Any]
     with progress_bar("Training", progress) as bar:
-        grammar: PlainGrammar | LatentGrammar
         if plain:
-            grammar, training = PlainGrammar.learn(trees, lexicon), dict[str, Any](grammar="plain")
+            grammar = PlainGrammar.learn(trees, lexicon)
+            training = {"grammar": "plain"}
         else:
-            rounds = rounds or min(6, max(1, round(1.5 * math.log10(words) - 3.6)))
+            rounds = rounds or _default_rounds(word_count)
             grammar = LatentGrammar.learn(trees, lexicon, rounds, grammars, seed, bar.update)
             training = {
                 "grammar": "latent",
                 "rounds": rounds,
                 "grammars": grammars,
-                "states": grammar.states,
+                "states": grammar.state_count,
                 "seed": seed,
             }
         bar.update(1, "learning the tokenizer")
-        tokenizer = learn_tokenizer([Sentence(tuple(map(Word, tree.words()))) for tree in trees], rules)
-    size = {"trees": len(trees), "words": words, "too_long": len(every) - len(trees)}
-    files = packing.pack_part("lexicon", *lexicon.to_data()) | packing.pack_part("grammar", *grammar.to_data())
+        tokenizer = learn_tokenizer([Sentence(tuple(map(Word, tree.words()))) for tree in trees], token_rules)
+
+    size = {"trees": len(trees), "words": word_count, "too_long": len(all_trees) - len(trees)}
     about = folders.about_of("parser", credit, license) | {"treebank": size, "training": training}
-    return Parser(about, files | packing.pack_tokenizer(tokenizer))
+    files = packing.pack_part("lexicon", *lexicon.to_data())
+    files |= packing.pack_part("grammar", *grammar.to_data())
+    files |= packing.pack_tokenizer(tokenizer)
+    return Parser(about, files)
 
 
-def _placed(treebank: Treebank, part: str, encoding: str) -> list[tuple[Tree, Place]]:
-    if not (isinstance(treebank, str | os.PathLike) or hasattr(treebank, "read")):
-        trees, name = [(tree, Place(f"tree {number}")) for number, tree in enumerate(treebank, 1)], ""
-    else:
-        sources, name = _files(cast(Source, treebank), part), name_of(cast(Source, treebank))
-        trees = [own for source in sources for own in placed_trees(read_lines(source, encoding), name_of(source))]
-    if not trees:
-        raise InputError("there is no tree here. Give a file of Penn brackets.", Place(name))
-    return trees
+def _default_rounds(word_count: int) -> int:
+    """Return how many rounds a treebank of this size bears.
 
-
-def _files(source: Source, part: str) -> list[Source]:
-    """Of a folder, the files that are named for the part."""
-    if not (isinstance(source, str | os.PathLike) and Path(source).is_dir()):
-        return [source]
-    if found := [own for own in sorted(Path(source).iterdir()) if part in re.split("[^a-z]+", own.name.lower())]:
-        return [own for own in found if not own.name.startswith(".")]
-    raise InputError(f"the folder has no file with {part!r} in its name. Name the file itself.", Place(name_of(source)))
-
-
-def _checked(trees: Sequence[tuple[Tree, Place]]) -> list[Tree]:
-    """If some have a wrapper such as ROOT, all get the same."""
-    labels: set[str] = set()
-    for tree, place in trees:
-        for node in tree.nodes():
-            if not node.is_tag and (word := next((own for own in node.children if isinstance(own, str)), None)):
-                raise InputError(f"the word {shorten(word)} has no tag of its own. Write it as (TAG word).", place)
-            labels.add(node.label)
-        if len(labels) > MAX_TREE_LABELS:
-            raise InputError(f"the treebank has over {MAX_TREE_LABELS:,} labels. Leave their features out.", place)
-    wrapper = next((tree.label for tree, _ in trees if tree.label in WRAPPERS), None)
-    return [Tree(wrapper, (tree,)) if wrapper and tree.label not in WRAPPERS else tree for tree, _ in trees]
+    It is a rule of thumb: 1 for a thousand words, 2 for ten thousand, 4 for a hundred thousand, and 5 for a million.
+    """
+    rounds = round(1.5 * math.log10(word_count) - 3.6)
+    return min(MOST_DEFAULT_ROUNDS, max(1, rounds))

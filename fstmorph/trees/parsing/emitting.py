@@ -1,11 +1,16 @@
 """How much likelier a word is under each latent state of its tag than under the tag as a whole.
 
-There is a row for each word and tag of the treebank. It backs off to one for the rare words with its shape and ending,
-and that to one for all the tag's rare words. Those rows also serve for pairs that the treebank lacks.
+The lexicon gives p(word | tag), and this ratio turns it into p(word | state). The ratios are a table with a column
+for each state, and three kinds of rows, each of which is smoothed toward the next:
+
+1. one for each word and tag of the treebank, such as `cats` as NNS;
+2. one for each class and tag, such as the rare NNS in small letters that end in -ts;
+3. one for each tag, from all its rare words.
+
+A word and tag that the treebank lacks get a row of the second kind, or else of the third.
 """
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -14,51 +19,87 @@ from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.trees.parsing.backbone import TAG
 from fstmorph.trees.parsing.lexicon import Lexicon
 
-RARE, WORD_SMOOTHING, CLASS_SMOOTHING, STATE_SMOOTHING = 10, 1.0, 8.0, 0.1
+# These values are judgements. A smoothing strength is how many occurrences the wider distribution counts for.
+RARE_COUNT = 10  # a word that is seen at most this often stands for unseen ones
+WORD_SMOOTHING = 1.0  # of a word toward its class
+CLASS_SMOOTHING = 8.0  # of a class toward its tag's rare words
+RARE_SMOOTHING = 1.0  # of a tag's rare words toward all its words
+TAG_SMOOTHING = 1e-3  # of all a tag's words toward an even distribution, which keeps every state above zero
+STATE_SMOOTHING = 0.1  # the share by which a ratio is drawn toward the mean of its row
 
 
-class Rows:
+class WordRows:
+    """Numbers the rows of the table of ratios, and estimates the table. A tag is its symbol's number in the backbone.
+
+    `pair_tags` has the tag of each row of the first kind, which is a pair of a word and a tag.
+    """
+
     def __init__(self, lexicon: Lexicon, symbols: Sequence[str]) -> None:
-        numbers = {name: number for number, name in enumerate(symbols)}
-        pairs = [(word, numbers[TAG + tag]) for word, own in lexicon.counts.items() for tag in own]
-        self._pairs = {pair: row for row, pair in enumerate(pairs)}
-        classes = dict.fromkeys((_class_of(word), tag) for word, tag in pairs)
-        self._classes = {pair: row for row, pair in enumerate(classes)}
-        self.tags = np.array([tag for _, tag in pairs])
-        self._class_of = np.array([self._classes[_class_of(word), tag] for word, tag in pairs])
-        self._class_tags = np.array([tag for _, tag in classes])
-        self._is_rare = np.array([sum(lexicon.counts[word].values()) <= RARE for word, _ in pairs])
+        symbol_numbers = {name: number for number, name in enumerate(symbols)}
+        self._pairs: dict[tuple[str, int], int] = {}  # by word and tag
+        self._classes: dict[tuple[str, int], int] = {}  # by class and tag
+        pair_classes = []
+        is_rare = []
+        for word, tag_counts in lexicon.counts.items():
+            word_class = _class_of(word)
+            for label in tag_counts:
+                tag = symbol_numbers[TAG + label]
+                self._pairs[word, tag] = len(self._pairs)
+                pair_classes.append(self._classes.setdefault((word_class, tag), len(self._classes)))
+                is_rare.append(sum(tag_counts.values()) <= RARE_COUNT)
+        self.pair_tags = np.array([tag for _, tag in self._pairs])
+        self._pair_classes = np.array(pair_classes)
+        self._is_pair_rare = np.array(is_rare)
+        self._class_tags = np.array([tag for _, tag in self._classes])
 
     def row(self, word: str, tag: int) -> int:
+        """Return the narrowest row that there is for a word under a tag."""
         for pair in ((word, tag), (word.lower(), tag)):
             if pair in self._pairs:
                 return self._pairs[pair]
-        return len(self._pairs) + self._classes.get((_class_of(word), tag), len(self._classes) + tag)
+        class_number = self._classes.get((_class_of(word), tag))
+        if class_number is not None:
+            return len(self._pairs) + class_number
+        return len(self._pairs) + len(self._classes) + tag
 
-    def table(self, counts: Floats, sizes: Ints) -> Floats:
-        """[rows, states], from the expected counts of the treebank's pairs."""
-        rare, is_state = counts * self._is_rare[:, None], np.arange(counts.shape[1]) < sizes[:, None]
-        usual = _smoothed(sums_by(self.tags, counts, len(sizes)), is_state / sizes[:, None], 1e-3)
-        of_tags = _smoothed(sums_by(self.tags, rare, len(sizes)), usual, 1.0)
-        of_classes = _smoothed(
-            sums_by(self._class_of, rare, len(self._classes)), of_tags[self._class_tags], CLASS_SMOOTHING
-        )
-        of_words = _smoothed(counts, of_classes[self._class_of], WORD_SMOOTHING)
-        tags = np.concatenate([self.tags, self._class_tags, np.arange(len(sizes))])
-        ratios = np.vstack([of_words, of_classes, of_tags]) / (usual + ~is_state)[tags]
-        means = ratios.sum(1, keepdims=True) / sizes[tags, None]
-        return np.asarray((ratios + STATE_SMOOTHING * (means - ratios)) * is_state[tags])
+    def ratios(self, counts: Floats, sizes: Ints) -> Floats:
+        """Estimate the table, [rows, states], from the expected counts of the treebank's pairs, [pairs, states].
+
+        `sizes` has each symbol's number of states. The columns past those are zero.
+        """
+        symbol_count = len(sizes)
+        is_state = np.arange(counts.shape[1]) < sizes[:, None]
+        rare_counts = np.where(self._is_pair_rare[:, None], counts, 0)
+
+        # Each of these has p(state | ...) in its rows.
+        even = is_state / sizes[:, None]
+        given_tag = _smoothed(sum_rows_by(self.pair_tags, counts, symbol_count), even, TAG_SMOOTHING)
+        given_rare = _smoothed(sum_rows_by(self.pair_tags, rare_counts, symbol_count), given_tag, RARE_SMOOTHING)
+        class_counts = sum_rows_by(self._pair_classes, rare_counts, len(self._classes))
+        given_class = _smoothed(class_counts, given_rare[self._class_tags], CLASS_SMOOTHING)
+        given_word = _smoothed(counts, given_class[self._pair_classes], WORD_SMOOTHING)
+
+        # By Bayes's rule, p(word | state) / p(word | tag) is p(state | word) / p(state | tag).
+        row_tags = np.concatenate([self.pair_tags, self._class_tags, np.arange(symbol_count)])
+        ratios = np.vstack([given_word, given_class, given_rare]) / np.where(is_state, given_tag, 1)[row_tags]
+        means = ratios.sum(1, keepdims=True) / sizes[row_tags, None]
+        return np.where(is_state[row_tags], ratios + STATE_SMOOTHING * (means - ratios), 0)
 
 
-def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
-    cells = (groups[:, None] * values.shape[1] + np.arange(values.shape[1])).ravel()
-    return np.bincount(cells, values.ravel(), count * values.shape[1]).reshape(count, -1).astype(float, copy=False)
+def sum_rows_by(groups: Ints, rows: Floats, group_count: int) -> Floats:
+    """Return the sum of each group's rows, as [groups, columns]. `groups` has the group of each row."""
+    width = rows.shape[1]
+    cells = (groups[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, rows.ravel(), group_count * width).reshape(group_count, -1).astype(float, copy=False)
 
 
 def _smoothed(counts: Floats, prior: Floats, strength: float) -> Floats:
+    """Turn each row of counts into a distribution, as if its row of `prior` had been seen `strength` times too."""
     return np.asarray((counts + strength * prior) / (counts.sum(1, keepdims=True) + strength))
 
 
 def _class_of(word: str) -> str:
-    """Its shape, and its last two letters."""
-    return next(islice(classes_of(word), max(0, min(4, len(word) - 1) - 2), None))
+    """Return the class of a word's shape and last two letters. For a very short word it is the narrowest there is."""
+    # The widest four classes are: two letters, one letter, the shape alone, and any word.
+    widest_four = list(classes_of(word))[-4:]
+    return widest_four[0]

@@ -1,158 +1,248 @@
-"""A grammar with latent states: a tree automaton whose states are refinements of the labels.
+"""A grammar with latent states: a tree automaton whose states are refinements of the treebank's labels.
 
-Its best tree is intractable, since a tree's weight sums over its runs (Matsuzaki, Miyao and Tsujii 2005). The parser
-takes the tree whose rules have the greatest product of probabilities (Petrov and Klein 2007), over several grammars
-that grew from different noise (Petrov 2010). Ever finer grammars prune the forest before that.
+Its best tree is intractable, since a tree's weight sums over its runs (Matsuzaki, Miyao and Tsujii 2005). So a
+sentence is parsed from coarse to fine:
+
+1. The unsplit grammar fills a chart, and the likely edges become a forest.
+2. The grammars of some early rounds of splitting prune that forest, each finer than the one before.
+3. Several grammars of the last round, which grew from different noise, vote (Petrov 2010). The tree whose rules have
+   the greatest product of probabilities wins, which is max-rule parsing (Petrov and Klein 2007).
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Arrays, Floats, offsets
+from fstmorph.runtime.kernels import Arrays, Floats, Ints, offsets
 from fstmorph.trees.derivations import Rule
-from fstmorph.trees.parsing import splitting
-from fstmorph.trees.parsing.backbone import TAG, Backbone
-from fstmorph.trees.parsing.chart import Chart
-from fstmorph.trees.parsing.emitting import Rows
-from fstmorph.trees.parsing.forest import HEAD, NOTHING, RULE, SAME, TOP, Forest, Sums, Weights, fill_best, sums_of
-from fstmorph.trees.parsing.lexicon import Choices, Lexicon, spelling
+from fstmorph.trees.parsing.backbone import PHRASE, TAG, TOP_NAME, Backbone
+from fstmorph.trees.parsing.chart import ChartParser
+from fstmorph.trees.parsing.emitting import WordRows
+from fstmorph.trees.parsing.forest import (
+    HEAD,
+    NO_RULE,
+    NOTHING,
+    RULE,
+    TOP,
+    Forest,
+    InsideOutside,
+    RuleWeights,
+    best_edges,
+    inside_outside,
+)
+from fstmorph.trees.parsing.lexicon import Lexicon, TagScores, spelling
+from fstmorph.trees.parsing.splitting import STEPS_PER_ROUND, Refinement, Trainer
 from fstmorph.trees.tree import Tree
 
-GROUP_TREES, WORD_SCALE = 200, 12.0
-LEAST_COARSE, LEAST_FINE, FLOOR = 2e-6, 1e-4, 1e-12
-Level = tuple[Weights, Floats]  # with the table of `Rows`
+# These values are judgements.
+TREES_PER_FOREST = 200  # in training, so that one call of a kernel does much work in little memory
+WORD_SCALE = 12.0  # the weight of each word's best tag, so that long sentences stay within the range of floats
+CHART_THRESHOLD = 2e-6  # the probability that an edge needs to pass the unsplit grammar
+FOREST_THRESHOLD = 1e-4  # and to pass each finer one
+RETRY_FACTOR = 1e-3  # on both thresholds, if pruning left no whole tree
+VOTE_FLOOR = 1e-12  # added to each probability, so that no one grammar has a veto
+
+
+class _Tags(NamedTuple):
+    """A sentence's tag lattice as arrays of [words, symbols]."""
+
+    weights: Floats  # p(word | tag), scaled for each word
+    rows: Ints  # of the table of word ratios
+    log_scale: float  # what to add to a sentence's log weight to undo the scaling
 
 
 class LatentGrammar:
-    """`sieves` are the unsplit grammar and those of some early rounds, and `experts` the last round's."""
+    """A backbone with several refinements of it.
 
-    def __init__(self, backbone: Backbone, sieves: Sequence[Level], experts: Sequence[Level], lexicon: Lexicon) -> None:
-        self._backbone, self._sieves, self._experts, self._lexicon = backbone, sieves, experts, lexicon
-        self._rows, self._tags = (
-            Rows(lexicon, backbone.symbols),
-            {own: backbone.symbols.index(TAG + own) for own in lexicon.tags},
-        )
-        self.finals = {("top", 0): 1.0}
+    `pruners` are the unsplit grammar and those of every second round before the last. `voters` are the last round's.
+    `finals` has the final state of the automaton that `rules` gives.
+    """
+
+    def __init__(
+        self, backbone: Backbone, pruners: Sequence[Refinement], voters: Sequence[Refinement], lexicon: Lexicon
+    ) -> None:
+        self._backbone = backbone
+        self._pruners = pruners
+        self._voters = voters
+        self._lexicon = lexicon
+        self._word_rows = WordRows(lexicon, backbone.symbols)
+        self._tag_symbols = {tag: backbone.symbols.index(TAG + tag) for tag in lexicon.tags}
+        self.finals = {(TOP_NAME, 0): 1.0}
 
     @staticmethod
     def learn(
         trees: Sequence[Tree],
         lexicon: Lexicon,
         rounds: int,
-        experts: int,
+        voter_count: int,
         seed: int,
         report: Callable[[float, str], None],
     ) -> "LatentGrammar":
-        backbone, forests = Backbone.learn([trees[at : at + GROUP_TREES] for at in range(0, len(trees), GROUP_TREES)])
-        rows, words = Rows(lexicon, backbone.symbols), [spelling(word) for tree in trees for word in tree.words()]
-        tags = np.concatenate([own.symbols[own.words >= 0] for own in forests]).tolist()
-        treebank = splitting.Treebank(backbone.rules, forests, np.array(list(map(rows.row, words, tags))), rows)
-        unsplit, finest, sieves, done = treebank.unsplit(len(backbone.symbols)), list[Level](), list[Level](), 0
-        work = experts * (splitting.SPLIT_STEPS + splitting.MERGED_STEPS) * (2 ** (rounds + 1) - 2)
+        """Grow each voter by rounds of split-merge EM. `report` is told the share that is done, and a status."""
+        backbone, trainer = _backbone_and_trainer(trees, lexicon)
+        unsplit = trainer.unsplit(len(backbone.symbols))
+        pruners: list[Refinement] = []
+        voters: list[Refinement] = []
 
-        def step(number: int) -> None:
-            nonlocal done
-            done += 2**number
-            report(done / work, f"grammar {len(finest) + 1}/{experts}, round {number}/{rounds}")
+        # For the progress bar, a step is taken to cost twice as much as one of the round before.
+        all_work = voter_count * STEPS_PER_ROUND * sum(2**number for number in range(1, rounds + 1))
+        work_done = 0
 
-        for random in np.random.default_rng(seed).spawn(experts):
-            counts = [unsplit, *splitting.refined(treebank, unsplit, rounds, random, step)]
-            sieves = sieves or [treebank.estimated(own) for own in counts[:-1:2]]
-            finest.append(treebank.estimated(counts[-1]))
-        return LatentGrammar(backbone, sieves, finest, lexicon)
+        def report_step(round_number: int) -> None:
+            nonlocal work_done
+            work_done += 2**round_number
+            report(work_done / all_work, f"grammar {len(voters) + 1}/{voter_count}, round {round_number}/{rounds}")
+
+        for random in np.random.default_rng(seed).spawn(voter_count):
+            counts = unsplit
+            for rounds_done in range(rounds):
+                if not voters and rounds_done % 2 == 0:  # the pruners are stages of the first voter
+                    pruners.append(trainer.estimate(counts))
+                counts = trainer.run_round(counts, random, partial(report_step, rounds_done + 1))
+            voters.append(trainer.estimate(counts))
+        return LatentGrammar(backbone, pruners, voters, lexicon)
 
     @property
-    def states(self) -> int:
-        return int(self._experts[0][0].sizes.sum())
+    def state_count(self) -> int:
+        """How many states the first voter has, over all its symbols."""
+        return int(self._voters[0].rules.sizes.sum())
 
-    def lattices(self, words: Sequence[str]) -> Iterable[list[Choices]]:
+    def lattices(self, words: Sequence[str]) -> list[list[TagScores]]:
+        """Return the tag lattices to try in turn. This grammar has only the smoothed one."""
         return [self._lexicon.lattice(words)]
 
     @cached_property
-    def _chart(self) -> Chart:
-        return Chart(self._backbone.rules, self._sieves[0][0].values, len(self._backbone.symbols))
+    def _chart_parser(self) -> ChartParser:
+        unsplit = self._pruners[0]
+        return ChartParser(self._backbone.rules, unsplit.rules.values, len(self._backbone.symbols))
 
-    def parse(self, words: Sequence[str], lattice: Sequence[Choices]) -> tuple[Tree, float] | None:
-        """With the logarithm of the sentence's probability, under the first grammar and within the pruned forest."""
-        emissions, rows = (
-            np.zeros((len(words), len(self._backbone.symbols))),
-            np.zeros((len(words), len(self._backbone.symbols)), np.int64),
-        )
-        scales = [max(choices.values()) - math.log(WORD_SCALE) for choices in lattice]
-        for at, (word, choices) in enumerate(zip(map(spelling, words), lattice, strict=True)):
-            for tag, score in choices.items():
-                emissions[at, self._tags[tag]] = math.exp(score - scales[at])
-                rows[at, self._tags[tag]] = self._rows.row(word, self._tags[tag])
+    def parse(self, words: Sequence[str], lattice: Sequence[TagScores]) -> tuple[Tree, float] | None:
+        """Return the max-rule tree over a lattice and the sentence's log probability, or None if there is no tree.
 
-        def sums(forest: Forest, level: Level) -> Sums:
-            leaves = forest.words[forest.words >= 0], forest.symbols[forest.words >= 0]
-            return sums_of(forest, level[0], emissions[leaves][:, None] * level[1][rows[leaves]])
-
-        for care in (1.0, 1e-3):  # pruning may leave no whole tree
-            forest = self._chart.forest(emissions, care * LEAST_COARSE)
+        The probability is that under the first voter, within the pruned forest.
+        """
+        tags = self._tags(words, lattice)
+        for factor in (1.0, RETRY_FACTOR):
+            forest = self._chart_parser.forest(tags.weights, factor * CHART_THRESHOLD)
             if forest is None:
                 return None
-            for sieve in self._sieves[1:]:
-                forest = forest.only(sums(forest, sieve).edges > care * LEAST_FINE)
-            found = [sums(forest, expert) for expert in self._experts]
-            if len(forest.edges) and 0 < (total := found[0].inside[forest.edges[-1, HEAD], 0]) < np.inf:
-                return self._max_rule(forest, found, words), math.log(total) + sum(scales)
+            for pruner in self._pruners[1:]:
+                forest = forest.pruned(_weigh(forest, pruner, tags).edge_probabilities > factor * FOREST_THRESHOLD)
+            if not len(forest.edges):
+                continue
+            votes = [_weigh(forest, voter, tags) for voter in self._voters]
+            total = votes[0].inside[forest.root, 0]
+            if 0 < total < np.inf:
+                tree = self._backbone.tree(forest, _max_rule_edges(forest, votes), words)
+                return tree, math.log(total) + tags.log_scale
         return None
 
-    def _max_rule(self, forest: Forest, found: Sequence[Sums], words: Sequence[str]) -> Tree:
-        edges = sum(np.log(own.edges + FLOOR) for own in found) * (forest.edges[:, RULE] != SAME)
-        leaves = sum(np.log((own.inside * own.outside).sum(1) + FLOOR) for own in found)
-        scores, best = np.where(forest.words >= 0, leaves, -np.inf), np.zeros(len(forest.words), np.int64)
-        scores[NOTHING] = 0
-        fill_best(forest.edges, edges, scores, best)
-        return self._backbone.tree(forest, best, words)
+    def _tags(self, words: Sequence[str], lattice: Sequence[TagScores]) -> _Tags:
+        shape = len(words), len(self._backbone.symbols)
+        weights = np.zeros(shape)
+        rows = np.zeros(shape, np.int64)
+        log_scales = [max(tag_scores.values()) - math.log(WORD_SCALE) for tag_scores in lattice]
+        for position, word in enumerate(map(spelling, words)):
+            for tag, score in lattice[position].items():
+                symbol = self._tag_symbols[tag]
+                weights[position, symbol] = math.exp(score - log_scales[position])
+                rows[position, symbol] = self._word_rows.row(word, symbol)
+        return _Tags(weights, rows, sum(log_scales))
 
     def rules(self, words: Sequence[str]) -> list[Rule]:
-        """The first grammar as a tree automaton. Its trees are binary, and its states are (symbol, number)."""
-        (sizes, starts, values), table = self._experts[0]
-        names, rules = self._backbone.symbols, [Rule((word,), word) for word in dict.fromkeys(words)]
-        for own, start, stop in zip(self._backbone.rules.tolist(), starts, starts[1:], strict=False):
-            block, label = values[start:stop].reshape(sizes[own]), names[own[0]].lstrip("+")
+        """Return the first voter as the rules of a tree automaton, with word rules for just these words.
+
+        Its trees are binary. A node's state is (symbol, number), and a word's is a tuple of the word.
+        """
+        voter = self._voters[0]
+        word_rules = [Rule((word,), word) for word in dict.fromkeys(words)]
+        return [*word_rules, *self._phrase_rules(voter.rules), *self._tag_rules(voter.word_ratios, words)]
+
+    def _phrase_rules(self, weights: RuleWeights) -> Iterator[Rule]:
+        """Yield an automaton's rule for each weight that isn't zero."""
+        names = self._backbone.symbols
+        for number, symbols in enumerate(self._backbone.rules.tolist()):
+            label = names[symbols[HEAD]].lstrip(PHRASE)
+            block = weights.values[weights.starts[number] : weights.starts[number + 1]].reshape(weights.sizes[symbols])
             for states in np.argwhere(block).tolist():
                 head, *children = (
-                    (names[symbol], state) for symbol, state in zip(own, states, strict=True) if symbol != NOTHING
+                    (names[symbol], state) for symbol, state in zip(symbols, states, strict=True) if symbol != NOTHING
                 )
-                rules.append(Rule(head, label, tuple(children), float(block[*states])))
-        for word, choices in dict(zip(words, self._lexicon.lattice(words), strict=True)).items():
-            for tag, score in choices.items():
-                ratios = table[self._rows.row(spelling(word), self._tags[tag])].tolist()
-                rules += [
-                    Rule((TAG + tag, at), tag, ((word,),), own * math.exp(score))
-                    for at, own in enumerate(ratios)
-                    if own
-                ]
-        return rules
+                yield Rule(head, label, tuple(children), float(block[*states]))
+
+    def _tag_rules(self, word_ratios: Floats, words: Sequence[str]) -> Iterator[Rule]:
+        """Yield an automaton's rule for each word under each state of its tags."""
+        tags_by_word = dict(zip(words, self._lexicon.lattice(words), strict=True))
+        for word, tag_scores in tags_by_word.items():
+            for tag, score in tag_scores.items():
+                row = self._word_rows.row(spelling(word), self._tag_symbols[tag])
+                for state, ratio in enumerate(word_ratios[row].tolist()):
+                    if ratio:
+                        yield Rule((TAG + tag, state), tag, ((word,),), ratio * math.exp(score))
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
+        """Return the JSON and the arrays that a model folder keeps.
+
+        There the refinements are `levels`, and the first `sieves` of them are the pruners.
+        """
+        refinements = [*self._pruners, *self._voters]
         arrays: Arrays = {}
-        for number, ((sizes, _, values), table) in enumerate([*self._sieves, *self._experts]):
-            with np.errstate(divide="ignore"):  # logarithms keep their range in half precision
-                logs = {
-                    f"{number}.{name}": np.log(own).astype(np.float16)
-                    for name, own in (("rules", values), ("words", table))
-                }
-            arrays |= logs | {f"{number}.sizes": sizes}
-        return {"backbone": self._backbone.to_json(), "sieves": len(self._sieves), "levels": len(arrays) // 3}, arrays
+        for number, refinement in enumerate(refinements):
+            arrays[f"{number}.rules"] = _to_half_logs(refinement.rules.values)
+            arrays[f"{number}.words"] = _to_half_logs(refinement.word_ratios)
+            arrays[f"{number}.sizes"] = refinement.rules.sizes
+        return {"backbone": self._backbone.to_json(), "sieves": len(self._pruners), "levels": len(refinements)}, arrays
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays, lexicon: Lexicon) -> "LatentGrammar":
-        backbone, levels = Backbone.from_json(settings["backbone"]), []
+        """Rebuild a grammar from what `to_data` gave. The sizes are checked, since the kernels trust them."""
+        backbone = Backbone.from_json(settings["backbone"])
+        refinements = []
         for number in range(settings["levels"]):
-            sizes, (values, table) = (
-                arrays[f"{number}.sizes"],
-                (np.exp(arrays[f"{number}.{name}"].astype(float)) for name in ("rules", "words")),
-            )
+            sizes = arrays[f"{number}.sizes"]
+            values = np.exp(arrays[f"{number}.rules"].astype(float))
+            word_ratios = np.exp(arrays[f"{number}.words"].astype(float))
             starts = offsets(sizes[backbone.rules].prod(1))
-            if starts[-1] != len(values) or table.shape[1] != sizes.max() or sizes[: TOP + 1].max() > 1:
+            if starts[-1] != len(values) or word_ratios.shape[1] != sizes.max() or sizes[: TOP + 1].max() > 1:
                 raise ValueError("the weights don't fit the rules")
-            levels.append((Weights(sizes, starts, values), table))
-        return LatentGrammar(backbone, levels[: settings["sieves"]], levels[settings["sieves"] :], lexicon)
+            refinements.append(Refinement(RuleWeights(sizes, starts, values), word_ratios))
+        pruner_count = settings["sieves"]
+        return LatentGrammar(backbone, refinements[:pruner_count], refinements[pruner_count:], lexicon)
+
+
+def _backbone_and_trainer(trees: Sequence[Tree], lexicon: Lexicon) -> tuple[Backbone, Trainer]:
+    groups = [trees[start : start + TREES_PER_FOREST] for start in range(0, len(trees), TREES_PER_FOREST)]
+    backbone, forests = Backbone.learn(groups)
+    word_rows = WordRows(lexicon, backbone.symbols)
+    words = [spelling(word) for tree in trees for word in tree.words()]
+    tags = np.concatenate([forest.symbols[forest.is_tag] for forest in forests]).tolist()
+    token_rows = np.array([word_rows.row(word, tag) for word, tag in zip(words, tags, strict=True)])
+    return backbone, Trainer(backbone.rules, forests, word_rows, token_rows)
+
+
+def _weigh(forest: Forest, refinement: Refinement, tags: _Tags) -> InsideOutside:
+    """Return the inside and outside weights of a sentence's forest under one refinement."""
+    is_tag = forest.is_tag
+    cells = forest.positions[is_tag], forest.symbols[is_tag]
+    emissions = tags.weights[cells][:, None] * refinement.word_ratios[tags.rows[cells]]
+    return inside_outside(forest, refinement.rules, emissions)
+
+
+def _max_rule_edges(forest: Forest, votes: Sequence[InsideOutside]) -> Ints:
+    """Return each item's best edge, by the product over all voters of the probabilities of rules and tags."""
+    edge_scores = np.zeros(len(forest.edges))
+    item_scores = np.zeros(len(forest.symbols))
+    for vote in votes:
+        edge_scores += np.log(vote.edge_probabilities + VOTE_FLOOR)
+        item_scores += np.log(vote.state_probabilities.sum(1) + VOTE_FLOOR)
+    edge_scores[forest.edges[:, RULE] == NO_RULE] = 0
+    return best_edges(forest, edge_scores, item_scores)
+
+
+def _to_half_logs(weights: Floats) -> Floats:
+    """Return the logarithms in half precision, in which the weights themselves would lose their range."""
+    with np.errstate(divide="ignore"):
+        return np.log(weights).astype(np.float16)

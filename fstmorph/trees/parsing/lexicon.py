@@ -1,4 +1,8 @@
-"""The tag lattice of a sentence: each word's parts of speech, with p(word | tag). Unseen words go to the guesser."""
+"""The tag lattice of a sentence: each word's possible tags, with log p(word | tag).
+
+The scores are the HMM tagger's emissions. A word that training never saw gets the tags of its class, which is the rare
+words with its shape and ending: `blorps` may be NNS because other rare words in -s were.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -12,62 +16,90 @@ from fstmorph.runtime.kernels import Arrays
 from fstmorph.runtime.unicode import normalize
 from fstmorph.trees.tree import Tree
 
-Choices = Mapping[str, float]  # a word's tags, with log p(word | tag)
-CLASS_DISCOUNT = 3.0  # a class is many words
+TagScores = Mapping[str, float]  # a word's tags, with log p(word | tag)
+
+# Taken off a class's log probability where it competes with a known word, since a class is many words. A judgement.
+CLASS_DISCOUNT = 3.0
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
 
 
 def spelling(word: str) -> str:
+    """Return the word as the lexicon lists it: normalized, and with straight quotation marks."""
     return normalize(word).translate(_PLAIN_QUOTES)
 
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    tags: list[str]
-    counts: Mapping[str, Mapping[str, int]]  # by word and tag
+    """The treebank's words with their tags."""
+
+    tags: list[str]  # `emissions` knows a tag by its index here
+    counts: Mapping[str, Mapping[str, int]]  # by spelling and then by tag
     emissions: Emissions
 
     @staticmethod
     def learn(trees: Iterable[Tree]) -> "Lexicon":
+        """Count the tagged words of the trees, and estimate the emissions from them."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for node in (node for tree in trees for node in tree.nodes() if node.is_tag):
-            counts[spelling(str(node.children[0]))][node.label] += 1
-        tags = sorted({tag for own in counts.values() for tag in own})
-        numbered = {word: {tags.index(tag): count for tag, count in own.items()} for word, own in counts.items()}
-        return Lexicon(tags, dict(counts), Emissions.learn(numbered, len(tags)))
+        for tree in trees:
+            for node in tree.nodes():
+                if node.is_tag:
+                    counts[spelling(str(node.children[0]))][node.label] += 1
+        tags = sorted(set[str]().union(*counts.values()))
+        numbered_counts = {}
+        for word, tag_counts in counts.items():
+            numbered_counts[word] = {tags.index(tag): count for tag, count in tag_counts.items()}
+        return Lexicon(tags, dict(counts), Emissions.learn(numbered_counts, len(tags)))
 
     def knows(self, word: str) -> bool:
-        return spelling(word) in self.counts or spelling(word).lower() in self.counts
+        """Tell whether the treebank has the word, as it is or in small letters."""
+        word = spelling(word)
+        return word in self.counts or word.lower() in self.counts
 
-    def lattice(self, words: Sequence[str]) -> list[Choices]:
-        """Smoothed: a rare word may also take the tags of words that look like it."""
-        return [self._choices(spelling(word), not at) for at, word in enumerate(words)]
+    def lattice(self, words: Sequence[str]) -> list[TagScores]:
+        """Return each word's tags. They are smoothed: a rare word may also take those of words that look like it."""
+        return [self._tag_scores(spelling(word), is_first=position == 0) for position, word in enumerate(words)]
 
-    def _choices(self, word: str, is_first: bool) -> Choices:
-        known = self.emissions.numbers
-        is_plain = word in self.counts and not is_first
-        names = [word] if is_plain else [own for own in dict.fromkeys((word, word.lower())) if own in self.counts]
-        if word not in self.counts:  # `Blick` may be a name, even though `blick` is known
-            names.append(next(own for own in classes_of(word) if own in known))
-        choices: dict[str, float] = {}
-        for name in names:
-            discount = CLASS_DISCOUNT * (len(names) > 1 and name not in self.counts)
-            for tag, score in zip(*(own.tolist() for own in self.emissions.of(name)), strict=True):
-                choices[self.tags[tag]] = max(score - discount, choices.get(self.tags[tag], score - discount))
-        return choices
+    def _tag_scores(self, word: str, is_first: bool) -> TagScores:
+        """Return each tag's best score over the symbols that the word may be read as."""
+        tag_scores: dict[str, float] = {}
+        for symbol, discount in self._readings(word, is_first).items():
+            numbers, scores = self.emissions.of(symbol)
+            for number, score in zip(numbers.tolist(), scores.tolist(), strict=True):
+                tag = self.tags[number]
+                tag_scores[tag] = max(score - discount, tag_scores.get(tag, -math.inf))
+        return tag_scores
 
-    def likeliest(self, choices: Choices) -> str:
-        return max(choices, key=lambda tag: choices[tag] + math.log(self._totals[tag]))
+    def _readings(self, word: str, is_first: bool) -> dict[str, float]:
+        """Return the symbols of the emissions that may stand for a word, each with a discount on its scores."""
+        lowered = word.lower()
+        if word in self.counts:
+            if is_first and lowered in self.counts:
+                return {word: 0.0, lowered: 0.0}
+            return {word: 0.0}
+        word_class = next(name for name in classes_of(word) if name in self.emissions.numbers)
+        if lowered in self.counts:  # `Blick` may be a name, even though `blick` is known
+            return {lowered: 0.0, word_class: CLASS_DISCOUNT}
+        return {word_class: 0.0}
+
+    def likeliest_tag(self, tag_scores: TagScores) -> str:
+        """Return a word's best tag out of context: that with the greatest p(word | tag) p(tag)."""
+        return max(tag_scores, key=lambda tag: tag_scores[tag] + math.log(self.tag_totals[tag]))
 
     @cached_property
-    def _totals(self) -> Counter[str]:
-        return sum(map(Counter, self.counts.values()), Counter[str]())
+    def tag_totals(self) -> Counter[str]:
+        """How often each tag occurs in the treebank."""
+        totals: Counter[str] = Counter()
+        for tag_counts in self.counts.values():
+            totals.update(tag_counts)
+        return totals
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        own = self.emissions
-        settings = {"tags": self.tags, "counts": self.counts, "symbols": own.symbols}
-        return settings, {"starts": own.starts, "tags": own.tags, "scores": own.scores}
+        """Return the JSON and the arrays that a model folder keeps."""
+        emissions = self.emissions
+        settings = {"tags": self.tags, "counts": self.counts, "symbols": emissions.symbols}
+        return settings, {"starts": emissions.starts, "tags": emissions.tags, "scores": emissions.scores}
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Lexicon":
+        """Rebuild a lexicon from what `to_data` gave."""
         return Lexicon(settings["tags"], settings["counts"], Emissions(settings["symbols"], **arrays))

@@ -1,150 +1,252 @@
-"""The weighted local tree grammar: productions read off a treebank, normalised by their left side.
+"""The plain grammar: the productions of a treebank, each weighted by its share among those with its left side.
 
-Its best tree is found exactly. Right sides share their beginnings in a trie, whose states the chart extends.
+This is a weighted local tree grammar, or PCFG, and its best tree is found exactly. A production may have any number of
+children, so the right sides are kept in a trie. NP -> DT NN and NP -> DT JJ NN share the state for DT, and the chart
+extends a state by one child at a time.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, kernel, offsets
 from fstmorph.trees.derivations import Rule
-from fstmorph.trees.parsing.lexicon import Choices, Lexicon, spelling
+from fstmorph.trees.parsing.lexicon import Lexicon, TagScores, spelling
 from fstmorph.trees.tree import Tree
 
-Production = tuple[str, ...]  # the left side, and then the right
+NO_PRODUCTION = -1  # in place of a production's number, where the label is a word's tag
+
+
+class Production(NamedTuple):
+    """A node's label, and the labels of its children."""
+
+    left: str
+    right: tuple[str, ...]
+
+
+class _Constituent(NamedTuple):
+    """A label over a span of words."""
+
+    label: str
+    start: int
+    stop: int
+
+
+class _Trie(NamedTuple):
+    """The productions' right sides. State n stands for label n alone, and the states after the labels for longer ones.
+
+    Arcs and endings are sorted by state, and those of state n are the rows from `starts[n]` to `starts[n + 1]`.
+    """
+
+    arc_starts: Ints
+    arcs: Ints  # rows of a state, a child's label, and the next state
+    ending_starts: Ints
+    endings: Ints  # rows of a state, and the left side and the number of a production that ends there
+    scores: Floats  # each production's log probability
 
 
 class PlainGrammar:
-    def __init__(self, productions: Mapping[Production, int], roots: Mapping[str, int], lexicon: Lexicon) -> None:
-        self._productions, self._roots, self._lexicon = productions, roots, lexicon
-        self._totals: Counter[str] = Counter()
-        for own in (*({production[0]: count} for production, count in productions.items()), *lexicon.counts.values()):
-            self._totals.update(own)
-        self._numbers = {label: number for number, label in enumerate(self._totals)}
-        self._listed = list(productions)
-        self.finals = {label: count / sum(roots.values()) for label, count in roots.items()}
+    """Counts of productions and of root labels, with the lexicon for the words.
+
+    `finals` has each root label's probability.
+    """
+
+    def __init__(self, counts: Mapping[Production, int], roots: Mapping[str, int], lexicon: Lexicon) -> None:
+        self._counts = counts
+        self._productions = list(counts)
+        self._roots = roots
+        self._lexicon = lexicon
+        self._label_totals: Counter[str] = Counter()  # as a phrase and as a tag
+        for production, count in counts.items():
+            self._label_totals[production.left] += count
+        self._label_totals.update(lexicon.tag_totals)
+        self._label_numbers = {label: number for number, label in enumerate(self._label_totals)}
+        tree_count = sum(roots.values())
+        self.finals = {label: count / tree_count for label, count in roots.items()}
 
     @staticmethod
     def learn(trees: Sequence[Tree], lexicon: Lexicon) -> "PlainGrammar":
-        phrases = (node for tree in trees for node in tree.nodes() if not node.is_tag)
-        productions = Counter((node.label, *(own.label for own in _subtrees(node))) for node in phrases)
-        return PlainGrammar(productions, Counter(tree.label for tree in trees), lexicon)
+        """Count the productions and the roots of the trees."""
+        counts: Counter[Production] = Counter()
+        for tree in trees:
+            for node in tree.nodes():
+                if not node.is_tag:
+                    right = tuple(child.label for child in node.children if isinstance(child, Tree))
+                    counts[Production(node.label, right)] += 1
+        return PlainGrammar(counts, Counter(tree.label for tree in trees), lexicon)
 
-    def lattices(self, words: Sequence[str]) -> Iterable[list[Choices]]:
-        """First with just the treebank's tags for the words that it has. Then, if that has no parse, smoothed."""
-        smoothed, counts = self._lexicon.lattice(words), self._lexicon.counts
-        yield [
-            {tag: math.log(count / self._totals[tag]) for tag, count in counts.get(spelling(word), {}).items()} or own
-            for word, own in zip(words, smoothed, strict=True)
-        ]
-        yield smoothed
+    def _probability(self, production: Production) -> float:
+        return self._counts[production] / self._label_totals[production.left]
+
+    def lattices(self, words: Sequence[str]) -> list[list[TagScores]]:
+        """Return the tag lattices to try in turn.
+
+        In the first, a word of the treebank has only the tags that it has there. The second is smoothed throughout.
+        """
+        smoothed = self._lexicon.lattice(words)
+        strict = list(smoothed)
+        for position, word in enumerate(words):
+            if tag_counts := self._lexicon.counts.get(spelling(word)):
+                strict[position] = {tag: math.log(count / self._label_totals[tag]) for tag, count in tag_counts.items()}
+        return [strict, smoothed]
 
     def rules(self, words: Sequence[str]) -> list[Rule]:
-        """As a tree automaton, whose states are the labels, and for each word a tuple of it."""
-        choices = dict(zip(words, next(iter(self.lattices(words))), strict=True))
-        return [
-            *(Rule(own[0], own[0], own[1:], count / self._totals[own[0]]) for own, count in self._productions.items()),
-            *(
-                Rule(tag, tag, ((word,),), math.exp(score))
-                for word, own in choices.items()
-                for tag, score in own.items()
-            ),
-            *(Rule((word,), word) for word in choices),
+        """Return the grammar as the rules of a tree automaton, with word rules for just these words.
+
+        A node's state is its label. A word's state is a tuple of the word, so that no label can be taken for it.
+        """
+        rules = [
+            Rule(production.left, production.left, production.right, self._probability(production))
+            for production in self._productions
         ]
+        strict, _ = self.lattices(words)
+        tags_by_word = dict(zip(words, strict, strict=True))
+        for word, tag_scores in tags_by_word.items():
+            rules += [Rule(tag, tag, ((word,),), math.exp(score)) for tag, score in tag_scores.items()]
+        return rules + [Rule((word,), word) for word in tags_by_word]
 
     @cached_property
-    def _tables(self) -> tuple[Any, ...]:
-        """The trie's first states are the labels. Arcs, and the productions that end in a state, are rows by state."""
-        arcs: dict[tuple[int, int], int] = {}
-        ends = []
-        for number, (left, first, *rest) in enumerate(self._listed):
-            state = self._numbers[first]
-            for label in rest:
-                state = arcs.setdefault((state, self._numbers[label]), len(self._numbers) + len(arcs))
-            ends.append((state, self._numbers[left], number))
-        states = len(self._numbers) + len(arcs)
-        steps, endings = (
-            np.array(sorted(own), np.int64).reshape(-1, 3) for own in ([(*arc, to) for arc, to in arcs.items()], ends)
-        )
-        scores = np.log([self._productions[own] / self._totals[own[0]] for own in self._listed])
-        return (
-            *(offsets(np.bincount(own[:, 0], minlength=states)) for own in (steps, endings)),
-            steps,
-            endings,
-            scores,
-        )
+    def _trie(self) -> _Trie:
+        numbers = self._label_numbers
+        next_states: dict[tuple[int, int], int] = {}  # by state and label
+        endings = []
+        for number, production in enumerate(self._productions):
+            state = numbers[production.right[0]]
+            for label in production.right[1:]:
+                state = next_states.setdefault((state, numbers[label]), len(numbers) + len(next_states))
+            endings.append((state, numbers[production.left], number))
+        arcs = [(state, label, next_state) for (state, label), next_state in next_states.items()]
+        state_count = len(numbers) + len(next_states)
+        scores = np.log([self._probability(production) for production in self._productions])
+        return _Trie(*_rows_by_state(arcs, state_count), *_rows_by_state(endings, state_count), scores)
 
-    def parse(self, words: Sequence[str], lattice: Sequence[Choices]) -> tuple[Tree, float] | None:
-        """With the logarithm of its probability."""
-        chart = np.full((len(words), len(words) + 1, len(self._numbers)), -np.inf)
-        for at, choices in enumerate(lattice):
-            chart[at, at + 1, [self._numbers[tag] for tag in choices]] = list(choices.values())
-        made = np.full(chart.shape, -1, np.int32)
-        _fill_chart(self._tables, chart, made)
-        scores = {label: chart[0, -1, self._numbers[label]] + math.log(own) for label, own in self.finals.items()}
-        if scores[root := max(scores, key=scores.__getitem__)] == -np.inf:
+    def parse(self, words: Sequence[str], lattice: Sequence[TagScores]) -> tuple[Tree, float] | None:
+        """Return the best tree over a lattice and its log probability, or None if there is no tree."""
+        numbers = self._label_numbers
+        chart = np.full((len(words), len(words) + 1, len(numbers)), -np.inf)
+        for position, tag_scores in enumerate(lattice):
+            chart[position, position + 1, [numbers[tag] for tag in tag_scores]] = list(tag_scores.values())
+        best_productions = np.full(chart.shape, NO_PRODUCTION, np.int32)
+        _fill_chart(self._trie, chart, best_productions)
+
+        whole_sentence = chart[0, len(words)]
+        scores = {label: whole_sentence[numbers[label]] + math.log(share) for label, share in self.finals.items()}
+        root_label = max(scores, key=lambda label: scores[label])
+        if scores[root_label] == -np.inf:
             return None
-        nodes, trees = [(root, 0, len(words))], dict[tuple[str, int, int], Tree]()
-        children = {}
-        for node in nodes:
-            production = made[node[1], node[2], self._numbers[node[0]]]
-            children[node] = self._children(self._listed[production][1:], *node[1:], chart) if production >= 0 else []
-            nodes += children[node]
-        for node in reversed(nodes):
-            trees[node] = Tree(node[0], tuple(map(trees.__getitem__, children[node])) or (words[node[1]],))
-        return trees[nodes[0]], float(scores[root])
+        tree = self._best_tree(_Constituent(root_label, 0, len(words)), words, chart, best_productions)
+        return tree, float(scores[root_label])
 
-    def _children(self, labels: Sequence[str], start: int, stop: int, chart: Floats) -> list[tuple[str, int, int]]:
-        """Their best spans are found again here, so that the chart needs no pointers."""
-        best, cuts = chart[start, start : stop + 1, self._numbers[labels[0]]], []
+    def _best_tree(self, root: _Constituent, words: Sequence[str], chart: Floats, best_productions: Ints) -> Tree:
+        """Read a constituent's best tree off a full chart."""
+        top_down = [root]
+        children: dict[_Constituent, list[_Constituent]] = {}
+        for node in top_down:  # the list grows as it is read
+            number = best_productions[node.start, node.stop, self._label_numbers[node.label]]
+            if number != NO_PRODUCTION:
+                children[node] = self._best_children(node, self._productions[number].right, chart)
+                top_down += children[node]
+        trees: dict[_Constituent, Tree] = {}
+        for node in reversed(top_down):
+            if node in children:
+                trees[node] = Tree(node.label, tuple(trees[child] for child in children[node]))
+            else:
+                trees[node] = Tree(node.label, (words[node.start],))
+        return trees[root]
+
+    def _best_children(self, parent: _Constituent, labels: Sequence[str], chart: Floats) -> list[_Constituent]:
+        """Divide a constituent's words among children with these labels, in the way that scores best.
+
+        The spans are found again here so that the chart needs no pointers to them.
+        """
+        start, stop = parent.start, parent.stop
+        # Both are indexed by where a child stops, counted from `start`.
+        scores_so_far = chart[start, start : stop + 1, self._label_numbers[labels[0]]]
+        best_starts = []
         for label in labels[1:]:
-            totals = best[:-1, None] + chart[start:stop, start : stop + 1, self._numbers[label]]
-            best = totals.max(0)
-            cuts.append(totals.argmax(0))
-        bounds = [stop]
-        for own in reversed(cuts):
-            bounds.insert(0, start + int(own[bounds[0] - start]))
-        return list(zip(labels, [start, *bounds], bounds, strict=False))
+            by_span = scores_so_far[:-1, None] + chart[start:stop, start : stop + 1, self._label_numbers[label]]
+            scores_so_far = by_span.max(0)
+            best_starts.append(by_span.argmax(0))
+        children = []
+        child_stop = stop
+        for label in reversed(labels):
+            child_start = start + int(best_starts.pop()[child_stop - start]) if best_starts else start
+            children.append(_Constituent(label, child_start, child_stop))
+            child_stop = child_start
+        return children[::-1]
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        return {"productions": list(self._productions.items()), "roots": self._roots}, {}
+        """Return the JSON that a model folder keeps. This grammar has no arrays."""
+        productions = [([production.left, *production.right], count) for production, count in self._counts.items()]
+        return {"productions": productions, "roots": self._roots}, {}
 
     @staticmethod
     def from_data(settings: Mapping[str, Any], _: Arrays, lexicon: Lexicon) -> "PlainGrammar":
-        return PlainGrammar({tuple(own): count for own, count in settings["productions"]}, settings["roots"], lexicon)
+        """Rebuild a grammar from what `to_data` gave."""
+        counts = {Production(left, tuple(right)): count for (left, *right), count in settings["productions"]}
+        return PlainGrammar(counts, settings["roots"], lexicon)
 
 
-def _subtrees(node: Tree) -> list[Tree]:
-    return [own for own in node.children if isinstance(own, Tree)]
+def _rows_by_state(rows: Sequence[tuple[int, int, int]], state_count: int) -> tuple[Ints, Ints]:
+    """Sort rows that begin with a state. Return where each state's rows start, and the rows."""
+    table = np.array(sorted(rows), np.int64).reshape(-1, 3)
+    return offsets(np.bincount(table[:, 0], minlength=state_count)), table
 
 
 @kernel
-def _fill_chart(tables: tuple[Ints, Ints, Ints, Ints, Floats], chart: Floats, made: Ints) -> None:
-    """`chart` comes with the tags' scores. The trie's states are kept for just one start at a time."""
-    step_starts, ending_starts, steps, endings, scores = tables
-    length, _, labels = chart.shape
-    prefixes = np.empty((length + 1, len(step_starts) - 1))
+def _fill_chart(trie: _Trie, chart: Floats, best_productions: Ints) -> None:
+    """Fill in each constituent's best score and the production that gives it, by [start, stop, label].
+
+    `chart` comes with the tags' scores. Starts go from right to left, so all that may follow a span is done before it.
+    """
+    length, _, label_count = chart.shape
+    # By [stop, state], the best score of a right side's beginning. It is kept for just one start at a time.
+    prefixes = np.empty((length + 1, len(trie.arc_starts) - 1))
     for start in range(length - 1, -1, -1):
         prefixes[start + 1 :] = -np.inf
         for stop in range(start + 1, length + 1):
-            here, cell = prefixes[stop], chart[start, stop]
-            first, changed = len(endings), True
-            while changed:  # the longer productions once, and the unary ones until nothing gains
-                changed = False
-                for ending in range(first - 1, -1, -1):
-                    state, label, production = endings[ending, 0], endings[ending, 1], endings[ending, 2]
-                    score = (cell[state] if state < labels else here[state]) + scores[production]
-                    if score > cell[label]:
-                        cell[label], made[start, stop, label], changed = score, production, True
-                first = int(ending_starts[labels])
-            here[:labels] = cell
-            for state in range(len(here) if stop < length else 0):
-                for step in range(step_starts[state], step_starts[state + 1] if here[state] > -np.inf else 0):
-                    label, target = steps[step, 1], steps[step, 2]
-                    for end in range(stop + 1, length + 1):
-                        prefixes[end, target] = max(prefixes[end, target], here[state] + chart[stop, end, label])
+            _complete_productions(trie, prefixes[stop], chart[start, stop], best_productions[start, stop])
+            prefixes[stop, :label_count] = chart[start, stop]
+            if stop < length:
+                _extend_prefixes(trie.arc_starts, trie.arcs, prefixes, stop, chart)
+
+
+@kernel
+def _complete_productions(trie: _Trie, prefixes: Floats, cell: Floats, best_productions: Ints) -> None:
+    """Score the labels of one span by the productions whose whole right side covers it.
+
+    The longer productions are tried once, and the unary ones until no label gains.
+    """
+    _, _, ending_starts, endings, scores = trie
+    label_count = len(cell)
+    ending_count = len(endings)
+    has_gained = True
+    while has_gained:
+        has_gained = False
+        for ending in range(ending_count - 1, -1, -1):
+            state, label, production = endings[ending, 0], endings[ending, 1], endings[ending, 2]
+            is_unary = state < label_count
+            score = (cell[state] if is_unary else prefixes[state]) + scores[production]
+            if score > cell[label]:
+                cell[label] = score
+                best_productions[label] = production
+                has_gained = True
+        ending_count = int(ending_starts[label_count])  # the unary ones come first
+
+
+@kernel
+def _extend_prefixes(arc_starts: Ints, arcs: Ints, prefixes: Floats, stop: int, chart: Floats) -> None:
+    """Extend each beginning of a right side that ends at `stop` by a child that starts there."""
+    for state in range(prefixes.shape[1]):
+        score = prefixes[stop, state]
+        if score == -np.inf:
+            continue
+        for arc in range(arc_starts[state], arc_starts[state + 1]):
+            label, next_state = arcs[arc, 1], arcs[arc, 2]
+            for child_stop in range(stop + 1, len(prefixes)):
+                extended = score + chart[stop, child_stop, label]
+                prefixes[child_stop, next_state] = max(prefixes[child_stop, next_state], extended)
