@@ -16,20 +16,22 @@ from fstmorph.trees import (
     parse_tree,
     read_pairs,
     train_translator,
+    writing,
 )
 from fstmorph.trees.translation import decoder
 from fstmorph.trees.translation.extraction import frontier_of
-from fstmorph.trees.translation.ngrams import END, START, Ngrams, log_probability
+from fstmorph.trees.translation.ngrams import END, START, UNKNOWN, Ngrams, log_probability
 from fstmorph.trees.translation.vocabulary import known_parts
-from fstmorph.trees.writing import written as as_text
 from tests.support import toy_trees
+from tests.support.seeds import seeds
 from tests.support.toy_trees import random_tree
 
-TEST = list(map(toy_trees.pair, toy_trees.trees(12, 1)))
+TEST_PAIRS = toy_trees.pairs(12, 1)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, run):
+    """The toy corpus, with its minimal rules in `all.rules`, and a translator of each kind in `words` and `slots`."""
     folder = toy_trees.write(tmp_path_factory.mktemp("parallel"))
     files = [folder / name for name in ("source.txt", "train.ptb", "links.txt")]
     assert run("trees", "extract", *files, "-o", folder / "words", "--rules", folder / "all.rules").code == 0
@@ -38,86 +40,96 @@ def folder(tmp_path_factory, run):
 
 
 def random_pair(seed):
-    choose = random.Random(seed)
-    words, tree = (
-        choose.choices("uvw", k=choose.randint(1, 6)),
-        random_tree(choose, choose.choices("abc", k=choose.randint(1, 6))),
-    )
-    every = list(itertools.product(range(len(words)), range(len(tree.words()))))
-    return Pair(words, tree, choose.sample(every, choose.randint(0, min(len(every), 5))))
+    chance = random.Random(seed)
+    words = chance.choices("uvw", k=chance.randint(1, 6))
+    tree = random_tree(chance, chance.choices("abc", k=chance.randint(1, 6)))
+    possible_links = list(itertools.product(range(len(words)), range(len(tree.words()))))
+    return Pair(words, tree, chance.sample(possible_links, chance.randint(0, min(len(possible_links), 5))))
 
 
-@pytest.mark.parametrize("seed", range(150))
+def target_text(pair):
+    [text] = writing.written([pair.tree.words()], [False], None)
+    return text
+
+
+def derives(transducer, pair):
+    return transducer.apply(pair.tree).intersect(pair.words).inside() > 0
+
+
+def frontier_by_definition(pair):
+    """Return the root, after each node that has links and whose source span has no link to a word outside it."""
+    nodes = []
+    for node, start, stop in pair.tree.spans()[:-1]:
+        inside = [source for source, target in pair.links if start <= target < stop]
+        outside = [source for source, target in pair.links if not start <= target < stop]
+        if inside and not any(min(inside) <= source <= max(inside) for source in outside):
+            nodes.append(node)
+    return [*nodes, pair.tree]
+
+
+@seeds(150)
 def test_each_pair_s_rules_derive_it_again(seed):
     pair = random_pair(seed)
-    transducer = TreeTransducer.parse(str(TreeTransducer(minimal_rules(pair))))
-    assert transducer.apply(pair.tree).intersect(pair.words).inside() > 0
-    expected = []
-    for node, start, stop in pair.tree.spans()[:-1]:
-        own, others = (
-            [source for source, target in pair.links if (start <= target < stop) == side] for side in (True, False)
-        )
-        expected += [node] * bool(own and not any(min(own) <= source <= max(own) for source in others))
-    assert [own.node for own, _ in frontier_of(pair)] == [*expected, pair.tree]
+    rule_file = str(TreeTransducer(minimal_rules(pair)))
+    assert derives(TreeTransducer.parse(rule_file), pair)
+    assert [frontier_node.node for frontier_node in frontier_of(pair)] == frontier_by_definition(pair)
 
 
 def test_a_rule_keeps_words_that_are_linked_around_another():
     tree = parse_tree("(S (NP (PRP she)) (VP (VBZ gives) (NP (PRP it)) (RP up)))")
-    rules = map(
-        str, minimal_rules(Pair(["sie", "gibt", "es", "ja", "auf"], tree, [(0, 0), (1, 1), (4, 1), (4, 3), (2, 2)]))
-    )
-    assert "q (VP (VBZ gives) $0:NP (RP up)) -> gibt q.$0 ja auf @ 1" in rules
+    pair = Pair(["sie", "gibt", "es", "ja", "auf"], tree, [(0, 0), (1, 1), (4, 1), (4, 3), (2, 2)])
+    assert "q (VP (VBZ gives) $0:NP (RP up)) -> gibt q.$0 ja auf @ 1" in map(str, minimal_rules(pair))
 
 
 def test_the_rule_file_of_a_corpus_derives_its_pairs(folder):
     transducer = TreeTransducer.read(folder / "all.rules")
-    for pair in map(toy_trees.pair, toy_trees.trees(10, 0)):
-        assert transducer.apply(pair.tree).intersect(pair.words).inside() > 0
+    for pair in toy_trees.pairs(10, 0):
+        assert derives(transducer, pair)
 
 
-@pytest.mark.parametrize("seed", range(5))
+@seeds(5)
 def test_the_ngram_model_sums_to_one_after_any_words(seed):
-    choose = random.Random(seed)
-    model = Ngrams.learn(
-        [choose.choices(range(3, 8), k=choose.randint(0, 6)) for _ in range(1 + 20 * seed)], 9
-    ).hashed()
+    chance = random.Random(seed)
+    word_count = 9
+    *seen_words, unseen_word = range(END + 1, word_count)
+    sentences = [chance.choices(seen_words, k=chance.randint(0, 6)) for _ in range(1 + 20 * seed)]
+    model = Ngrams.learn(sentences, word_count).hashed()
+    next_words = [word for word in range(word_count) if word != START]
     for length in range(5):
-        history = [START, *choose.choices([0, *range(3, 9)], k=length)]
-        scores = [
-            log_probability(*model, np.array([*history, word]), len(history)) for word in range(9) if word != START
-        ]
+        history = [START, *chance.choices([UNKNOWN, *seen_words, unseen_word], k=length)]
+        scores = [log_probability(*model, np.array([*history, word]), len(history)) for word in next_words]
         assert sum(map(math.exp, scores)) == pytest.approx(1, abs=1e-5)
 
 
 def test_the_decoder_s_scores_are_those_of_its_whole_sentences(folder):
     translator = load_translator(folder / "words")
     numbers = {word: number for number, word in enumerate(translator._targets)}
-    for source in (["blorp", *pair.words[::step]] for pair in TEST[:4] for step in (1, -1)):
-        found = translator._decoded(source, translator._weights)
-        assert (
-            sorted(found.values[found.roots, decoder.SCORE], reverse=True)
-            == found.values[found.roots, decoder.SCORE].tolist()
-        )
-        for root in found.roots[::10].tolist():
-            words = [word for tree in translator._trees(found, root, source)[0] for word in tree.words()]
-            text = np.array([START, *(numbers.get(word, 0) for word in words), END])
-            whole = sum(log_probability(*translator._ngrams, text, at) for at in range(1, len(text)))
-            assert found.values[root, [decoder.NGRAMS, decoder.WORDS]].tolist() == pytest.approx([whole, len(words)])
+    for pair, direction in itertools.product(TEST_PAIRS[:4], (1, -1)):
+        source = ["blorp", *pair.words[::direction]]
+        decoded = translator._decode(source, translator._weights)
+        scores = decoded.parts["score"][decoded.roots].tolist()
+        assert scores == sorted(scores, reverse=True)
+        for root in decoded.roots[::10].tolist():
+            tree, _ = translator._tree(decoded, root, source)
+            text = np.array([START, *(numbers.get(word, UNKNOWN) for word in tree.words()), END])
+            ngram_score = sum(log_probability(*translator._ngrams, text, position) for position in range(1, len(text)))
+            features = decoded.parts["features"][root]
+            assert features[decoder.NGRAMS] == pytest.approx(ngram_score)
+            assert features[decoder.WORDS] == len(tree.words())
 
 
 def test_words_are_reordered_and_slots_are_made_to_agree(run, folder):
-    pairs = [own for own in map(toy_trees.pair, toy_trees.trees(40, 2)) if "near" not in own.tree.words()]
-    source, expected = (
-        "".join(" ".join(own.words) + "\n" for own in pairs),
-        list(as_text([own.tree.words() for own in pairs], [False] * len(pairs), None)),
-    )
-    assert run("trees", "translate", "-m", folder / "slots", stdin=source).out.splitlines() == expected
-    raw = run("trees", "translate", "-m", folder / "slots", "--no-inflect", "miut vau kur.").out
-    assert "{chase:VERB|Mood=Ind|Tense=Pres|VerbForm=Fin}" in raw
-    found = json.loads(run("trees", "translate", "-m", folder / "words", "--format", "jsonl", "Miut vau mik kur.").out)
-    assert found["text"] == "The cats chase the small dog."
-    assert (
-        found["tree"] == "(ROOT (S (NP (DT the) (NNS cats)) (VP (VBP chase) (NP (DT the) (JJ small) (NN dog))) (. .)))"
+    pairs = [pair for pair in toy_trees.pairs(40, 2) if "near" not in pair.tree.words()]
+    source = "".join(" ".join(pair.words) + "\n" for pair in pairs)
+    translations = run("trees", "translate", "-m", folder / "slots", stdin=source).out.splitlines()
+    assert translations == [target_text(pair) for pair in pairs]
+    uninflected = run("trees", "translate", "-m", folder / "slots", "--no-inflect", "miut vau kur.").out
+    assert "{chase:VERB|Mood=Ind|Tense=Pres|VerbForm=Fin}" in uninflected
+
+    answer = json.loads(run("trees", "translate", "-m", folder / "words", "--format", "jsonl", "Miut vau mik kur.").out)
+    assert answer["text"] == "The cats chase the small dog."
+    assert answer["tree"] == (
+        "(ROOT (S (NP (DT the) (NNS cats)) (VP (VBP chase) (NP (DT the) (JJ small) (NN dog))) (. .)))"
     )
     assert load_translator(folder / "words").word_for_word("miut vau mik") == "cats dog small"
 
@@ -129,13 +141,19 @@ def test_an_unknown_word_is_copied_and_marked(run, folder):
     assert known_parts("hundehütten", {"hund": 3, "hütte": 1, "hütten": 1}) == ["hund", "hütten"]
 
 
+@pytest.mark.slow
 def test_tuning_mends_bad_weights(monkeypatch):
-    monkeypatch.setattr("fstmorph.trees.translator.WEIGHTS", (0.1,) * 7 + (-1.0, 0.0, 0.0, 0.0))
-    pairs = list(map(toy_trees.pair, toy_trees.trees(40, 0)))
-    dev = [(" ".join(own.words), next(as_text([own.tree.words()], [False], None))) for own in TEST[:6]]
-    before, after = (train_translator(pairs, dev=own, progress=False) for own in ((), dev))
-    gaps = [sum(abs(len(own.translate(text).text) - len(wanted)) for text, wanted in dev) for own in (before, after)]
-    assert gaps[1] < gaps[0] / 4
+    too_terse = dict.fromkeys(decoder.FEATURES, 0.1) | {"words": -1.0, "labels": 0.0, "mismatches": 0.0, "glue": 0.0}
+    monkeypatch.setattr("fstmorph.trees.translator.DEFAULT_WEIGHTS", too_terse)
+    pairs = toy_trees.pairs(40, 0)
+    dev = [(" ".join(pair.words), target_text(pair)) for pair in TEST_PAIRS[:6]]
+
+    def length_error(translator):
+        return sum(abs(len(translator.translate(text).text) - len(reference)) for text, reference in dev)
+
+    untuned = train_translator(pairs, progress=False)
+    tuned = train_translator(pairs, dev=dev, progress=False)
+    assert length_error(tuned) < length_error(untuned) / 4
 
 
 @pytest.mark.parametrize(
@@ -148,7 +166,7 @@ def test_tuning_mends_bad_weights(monkeypatch):
         ("a\n" + "b " * 201, "0-0\n0-0\n", "source, line 2: the sentence has over 200 words"),
         ("a\nb\n\n\n", "\n\n", "no sentence has a link"),
     ],
-    ids=range(6),
+    ids=["out of range", "malformed link", "few trees", "few links", "long sentence", "no links"],
 )
 def test_a_bad_corpus_is_named_with_its_line(fails, written, tmp_path, source, links, message):
     files = written("source", source), written("trees", "(S (A x))\n(S\n(A y))\n"), written("links", links)
@@ -157,17 +175,18 @@ def test_a_bad_corpus_is_named_with_its_line(fails, written, tmp_path, source, l
 
 def test_bleu_is_sacrebleu_s(run, fails, written):
     reference = written("reference", "A cat sat on the mat.\n\n")
-    assert run("trees", "bleu", written("same", "a cat sat on the mat ."), reference).out.startswith(
-        "100.00\tnrefs:1|case:lc"
-    )
+    same_but_for_case = written("same", "a cat sat on the mat .")
+    assert run("trees", "bleu", same_but_for_case, reference).out.startswith("100.00\tnrefs:1|case:lc")
     assert "long, line 3" in fails("trees", "bleu", written("long", "a\nb\nc\n"), reference)
 
 
 def test_an_empty_sentence_keeps_the_files_in_step(run, written):
     trees = written("trees", "(S (A w))\n(S (A x))\n\n(S (A z))\n")
     assert run("trees", "words", "--trees", "-i", trees).out == "w\nx\n\nz\n"
-    for source, links in (("a\nb\nc\nd\n", "0-0\n0-0\n\n0-0\n"), ("a\nb\nd\n", "0-0\n0-0\n0-0\n")):
+    with_empty_sentence = "a\nb\nc\nd\n", "0-0\n0-0\n\n0-0\n"
+    with_stray_blank = "a\nb\nd\n", "0-0\n0-0\n0-0\n"
+    for source, links in (with_empty_sentence, with_stray_blank):
         pairs = read_pairs(written("source", source), trees, written("links", links))
-        assert [own.words + own.tree.words() for own in pairs] == [["a", "w"], ["b", "x"], ["d", "z"]]
+        assert [pair.words + pair.tree.words() for pair in pairs] == [["a", "w"], ["b", "x"], ["d", "z"]]
     spaced = written("spaced", "(S (A w))\n\n(S (A x))\n\n(S (A z))\n")
     assert run("trees", "words", "--trees", "-i", spaced).out == "w\nx\nz\n"

@@ -1,214 +1,281 @@
-"""Counting the rules of a whole corpus. A sentence has a hundred or so, so they are kept as columns of numbers."""
+"""Counting the rules of a whole corpus, and keeping the best of them in a table.
+
+A use is one rule at one place in the corpus. A sentence has a hundred or so, so uses are kept as columns of numbers.
+After the corpus's uses come made-up ones, of rules that translate or drop a single word, so that every sentence has
+a translation.
+"""
 
 import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain, compress, count
+from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fstmorph.runtime.kernels import Floats, Ints, are_first, offsets, sizes_of
-from fstmorph.trees.translation.corpus import Pair
-from fstmorph.trees.translation.extraction import MOST_GAPS, Cut, decoding_cuts, frontier_of
-from fstmorph.trees.translation.table import GAP, LOOSE, NO_LABEL, RULE_FEATURES, Table
-from fstmorph.trees.tree import Tree, escaped
+from fstmorph.trees.translation.extraction import MOST_GAPS, Cut, decoding_cuts
+from fstmorph.trees.translation.ngrams import UNKNOWN
+from fstmorph.trees.translation.shapes import FIRST_SHAPES, NO_WORD, ONE_WORD, TWO_PARTS, shape_of
+from fstmorph.trees.translation.table import (
+    GAP,
+    NO_LABEL,
+    NO_LABEL_NAME,
+    RULE_FEATURES,
+    SYMBOL_BITS,
+    Table,
+    variable_symbol,
+)
+from fstmorph.trees.translation.word_links import NULL_WORD, NumberedPair, WordLinks
 
-MOST_TARGETS, MOST_VARIANTS, WORD_TARGETS = 24, 80, 4
-SHORT_SOURCE = 3  # a longer rule with variables must be seen twice
-COUNTING_SHARE = 0.7  # of the progress bar
-TWO_PARTS, ONE_WORD, NO_WORD = range(3)  # the first shapes
-KEY = 1 << 32
+# What the table keeps. These values are judgements, between coverage and size.
+MOST_RULES_PER_SOURCE = 24
+MOST_VARIANTS_PER_RULE = 80
+MOST_WORD_RULES = 4  # made up for each source word
+SHORT_SOURCE = 3  # symbols. A longer rule with variables must be seen twice
+WORD_RULE_COUNT = 0.5  # the uses that each link counts for, in a made-up rule
+WORD_SCORE_WEIGHT = 0.5  # beside the log of a rule's count, in choosing the rules to keep
+
+COUNTING_SHARE = 0.7  # of the progress bar; the rest is for the shapes
+SENTENCES_PER_REPORT = 100
+KEY_BASE = 1 << 32  # two numbers make one key, as first * KEY_BASE + second
+
 Symbols = tuple[int, ...]
+Report = Callable[[float], None]  # is told the share that is done
 
 
 def numbering(*firsts: Any) -> defaultdict[Any, int]:
-    numbers: defaultdict[Any, int] = defaultdict(count(len(firsts)).__next__)
-    return numbers | dict(zip(firsts, count(), strict=False))
-
-
-class Numbered(NamedTuple):
-    pair: Pair
-    source: list[int]
-    target: list[int]
+    """Return a dict that gives each new key the next number. These keys have the first numbers."""
+    next_number = count(len(firsts)).__next__
+    return defaultdict(next_number, {key: number for number, key in enumerate(firsts)})
 
 
 class _Rules(NamedTuple):
-    """By rule: the numbers of its sides, its count, its best two word scores, and its first use."""
+    """The distinct rules, as columns."""
 
-    sources: Ints
+    sources: Ints  # the number of its source side
     targets: Ints
     counts: Floats
-    scores: Floats
-    firsts: Ints
+    word_scores: Floats  # [rules, 2], the best over its uses of `words_given_source` and of `words_given_target`
+    first_uses: Ints
+
+
+class _Uses(NamedTuple):
+    """All uses, as columns."""
+
+    rules: Ints
+    labelings: Ints
+
+
+class _Variants(NamedTuple):
+    """The variants of the kept rules, as columns, rule after rule."""
+
+    rules: Ints  # its rule's index among the kept ones
+    labels: Ints  # [variants, 1 + MOST_GAPS]
+    shares: Floats  # of its rule's uses
+    first_uses: Ints
+
+
+class _WordRule(NamedTuple):
+    """A made-up rule for one source word."""
+
+    key: int
+    weight: float  # how many uses it counts for
+    word_scores: tuple[float, float]
 
 
 class Collector:
-    """A use is one rule at one place. After the corpus's uses come those of the rules for single words."""
+    """Makes the table of a corpus's rules. Once it has, `shapes` holds the number of each shape in it."""
 
-    def __init__(self, corpus: Sequence[Numbered]) -> None:
-        self._corpus, self._links = corpus, Counter(link for own in corpus for link in _word_pairs(own))
-        self._totals: tuple[Counter[int], Counter[int]] = Counter(), Counter()
-        for (source, target), seen in self._links.items():
-            self._totals[0][source] += seen
-            self._totals[1][target] += seen
-        self.shapes = numbering("_ _", f"({LOOSE} _)", "")
-        self._names, self._sources, self._targets = numbering(LOOSE), numbering(), numbering()
-        self._labels = numbering()  # of a variant's root and variables
+    def __init__(self, corpus: Sequence[NumberedPair], links: WordLinks) -> None:
+        self._corpus = corpus
+        self._links = links
+        self.shapes = numbering(*FIRST_SHAPES)
+        self._source_sides = numbering()
+        self._target_sides = numbering()
+        self._labels = numbering(NO_LABEL_NAME)
+        self._labelings = numbering()  # a labeling is the labels of a use's root and variables
 
-    def best_words(self) -> dict[int, int]:
-        return {source: target for (source, target), _ in reversed(self._links.most_common()) if source and target}
+    def table(self, report: Report) -> Table:
+        """Count the rules, and lay out those that are worth keeping."""
+        rules, uses = self._count(lambda done: report(COUNTING_SHARE * done))
+        kept = self._best_rules(rules)
+        source_sides = list(self._source_sides)
+        arcs, states = _trie([source_sides[number] for number in rules.sources[kept].tolist()])
+        kept = kept[np.argsort(states, kind="stable")]
+        target_sides = list(self._target_sides)
+        targets = [target_sides[number] for number in rules.targets[kept].tolist()]
 
-    def table(self, report: Callable[[float], None]) -> Table:
-        rules, use_rules, use_labels = self._counted(lambda done: report(COUNTING_SHARE * done))
-        kept, sources, targets = self._best(rules), list(self._sources), list(self._targets)
-        arcs, states = _trie([sources[own] for own in rules.sources[kept].tolist()])
-        kept, places = kept[np.argsort(states, kind="stable")], np.full(len(rules.counts), -1)
-        places[kept], seen = np.arange(len(kept)), rules.counts[kept]
-        sizes, labels, shares, uses = self._variants(places[use_rules], use_labels)
-        shapes = self._shapes(set(uses), lambda done: report(COUNTING_SHARE + (1 - COUNTING_SHARE) * done))
-        given = (np.log(seen / np.bincount(own, rules.counts)[own[kept]]) for own in (rules.sources, rules.targets))
-        features = np.column_stack([*given, rules.scores[kept], 1 / seen.clip(1)])
-        sides = [targets[own] for own in rules.targets[kept].tolist()]
-        loose = (ONE_WORD if targets[own] else NO_WORD for own in rules.targets[use_rules[uses]].tolist())
-        sides[:0] = (-1, -2), (0,)  # GLUE and COPY go first, with one variant each, at the trie's root
-        return Table(
-            arcs,
-            offsets(np.bincount(np.append([0, 0], states))).astype(np.int32),
-            offsets(sizes_of(sides)).astype(np.int32),
-            np.fromiter(chain.from_iterable(sides), np.int32),
-            np.vstack([np.zeros((2, len(RULE_FEATURES))), features]).astype(np.float32),
-            offsets(np.append([1, 1], sizes)).astype(np.int32),
-            np.vstack([np.full((2, 1 + MOST_GAPS), NO_LABEL), labels]).astype(np.int16),
-            np.append([0, 0], np.log(shares)).astype(np.float32),
-            np.array([TWO_PARTS, ONE_WORD, *map(shapes.get, uses, loose)], np.int32),
-        )
+        kept_index = np.full(len(rules.counts), -1)
+        kept_index[kept] = np.arange(len(kept))
+        variants = self._variants(kept_index[uses.rules], uses.labelings)
+        shapes = self._shapes(variants, targets, lambda done: report(COUNTING_SHARE + (1 - COUNTING_SHARE) * done))
+        return _laid_out(arcs, states, targets, _features(rules, kept), variants, shapes)
 
-    def _counted(self, report: Callable[[float], None]) -> tuple[_Rules, Ints, Ints]:
-        """The rules, and each use's rule and labels."""
-        keys, labels, scores = array("q"), array("q"), array("d")
-        for own in self._sentences(report):
-            for key, names, ahead, back in self._uses(own):
-                keys.append(key)
-                labels.append(self._labels[names])
-                scores.extend((ahead, back))
-        words = list(self._word_rules())
-        words = list(compress(words, ~np.isin([own[0] for own in words], keys)))
-        counts = np.append(np.ones(len(keys)), [own[1] for own in words])
-        for key, _, ahead, back in words:
-            keys.append(key)
-            labels.append(self._labels[NO_LABEL,])
-            scores.extend((ahead, back))
-        distinct, firsts, rules = np.unique(keys, return_index=True, return_inverse=True)
-        np.maximum.at(best := np.full((len(distinct), 2), -np.inf), rules, np.reshape(scores, (-1, 2)))
-        sources, targets = np.divmod(distinct, KEY)
-        return (
-            _Rules(sources, targets, np.bincount(rules, counts).astype(float), best, firsts),
-            rules,
-            np.asarray(labels),
-        )
+    def _count(self, report: Report) -> tuple[_Rules, _Uses]:
+        """Go through the corpus, and return its distinct rules and all their uses."""
+        keys = array("q")
+        labelings = array("q")
+        word_scores = array("d")  # two for each use
+        for sentence in self._sentences(report):
+            target_sums, source_sums = self._links.running_scores(sentence)
+            for cut in decoding_cuts(sentence.pair):
+                keys.append(self._key(*_sides(cut, sentence)))
+                labelings.append(self._labeling(cut))
+                word_scores.extend(_word_scores(cut, target_sums, source_sums))
 
-    def _best(self, rules: _Rules) -> Ints:
-        """Each source side's rules, the best first."""
-        is_safe = np.array([GAP not in own or len(own) <= SHORT_SOURCE for own in self._sources])
-        order = np.lexsort((rules.firsts, -np.log(rules.counts) - rules.scores[:, 0] / 2, rules.sources))
-        order = order[((rules.counts > 1) | is_safe[rules.sources])[order]]
-        return np.asarray(order[are_first(rules.sources[order], MOST_TARGETS)])
+        word_rules = list(self._word_rules())
+        is_new = ~np.isin([rule.key for rule in word_rules], keys)
+        word_rules = list(compress(word_rules, is_new))
+        use_weights = np.append(np.ones(len(keys)), [rule.weight for rule in word_rules])
+        for rule in word_rules:
+            keys.append(rule.key)
+            labelings.append(self._labelings[(NO_LABEL,)])
+            word_scores.extend(rule.word_scores)
 
-    def _variants(self, use_places: Ints, use_labels: Ints) -> tuple[Ints, Ints, Floats, list[int]]:
-        """How many each kept rule has, and each one's labels, share and first use. A dropped rule's place is -1."""
-        names = np.array([(*own, *[NO_LABEL] * MOST_GAPS)[: 1 + MOST_GAPS] for own in self._labels])
-        uses = np.flatnonzero(use_places >= 0)
-        _, firsts, counts = np.unique(use_places[uses] * KEY + use_labels[uses], True, return_counts=True)
-        places, labels = use_places[uses[firsts]], names[use_labels[uses[firsts]]]
-        order = np.lexsort((*-labels.T[::-1], -counts, places))
-        order = order[are_first(places[order], MOST_VARIANTS)]
-        places, counts = places[order], counts[order]
-        shares = counts / np.bincount(places, counts)[places]
-        return np.bincount(places), labels[order], shares, uses[firsts[order]].tolist()
+        rule_keys, first_uses, use_rules = np.unique(keys, return_index=True, return_inverse=True)
+        sources, targets = np.divmod(rule_keys, KEY_BASE)
+        counts = np.bincount(use_rules, use_weights).astype(float)
+        best_scores = np.full((len(rule_keys), 2), -np.inf)
+        np.maximum.at(best_scores, use_rules, np.reshape(word_scores, (-1, 2)))
+        return _Rules(sources, targets, counts, best_scores, first_uses), _Uses(use_rules, np.asarray(labelings))
 
-    def _shapes(self, uses: set[int], report: Callable[[float], None]) -> dict[int, int]:
-        """Most rules are dropped, so their trees are written out only now, in a second pass."""
-        cuts = (cut for own in self._sentences(report) for cut in decoding_cuts(frontier_of(own.pair)))
-        return {use: self.shapes[_shape(cut)] for use, cut in enumerate(cuts) if use in uses}
-
-    def _sentences(self, report: Callable[[float], None]) -> Iterator[Numbered]:
-        for number, own in enumerate(self._corpus):
-            if number % 100 == 0:
+    def _sentences(self, report: Report) -> Iterator[NumberedPair]:
+        for number, sentence in enumerate(self._corpus):
+            if number % SENTENCES_PER_REPORT == 0:
                 report(number / len(self._corpus))
-            yield own
+            yield sentence
 
     def _key(self, source: Iterable[int], target: Iterable[int]) -> int:
-        return self._sources[tuple(source)] * KEY + self._targets[tuple(target)]
+        """Return the one number that stands for the rule with these sides."""
+        return self._source_sides[tuple(source)] * KEY_BASE + self._target_sides[tuple(target)]
 
-    def _word_scores(self, own: Numbered, side: int) -> list[float]:
-        """Running sums over the other side's words of log p(word | those of this side that it is linked to)."""
-        given, words = (own.source, own.target) if side == 0 else (own.target, own.source)
-        partners: list[list[int]] = [[] for _ in words]
-        for link in own.pair.links:
-            partners[link[1 - side]].append(given[link[side]])
-        shares = (
-            [
-                self._links[(word, other) if side else (other, word)] / self._totals[side][other]
-                for other in others or [0]
-            ]
-            for word, others in zip(words, partners, strict=True)
-        )
-        return [0.0, *accumulate(math.log(sum(share) / len(share)) for share in shares)]
+    def _labeling(self, cut: Cut) -> int:
+        labels = [self._labels[cut.root.node.label]]
+        for variable in cut.variables:
+            labels.append(self._labels[variable.node.label])
+        return self._labelings[tuple(labels)]
 
-    def _uses(self, own: Numbered) -> Iterator[tuple[int, Symbols, float, float]]:
-        (forward, backward), names = (self._word_scores(own, side) for side in (0, 1)), self._names
-        for root, gaps in decoding_cuts(frontier_of(own.pair)):
-            source, target = own.source[root.first : root.last], own.target[root.start : root.stop]
-            ahead, back = forward[root.stop] - forward[root.start], backward[root.last] - backward[root.first]
-            for gap in reversed(gaps):
-                source[gap.first - root.first : gap.last - root.first] = [GAP]
-                ahead, back = (
-                    ahead - forward[gap.stop] + forward[gap.start],
-                    back - backward[gap.last] + backward[gap.first],
-                )
-            for start, stop, number in sorted([(gap.start, gap.stop, at) for at, gap in enumerate(gaps)], reverse=True):
-                target[start - root.start : stop - root.start] = [-1 - number]
-            labels = names[root.node.label], *[names[gap.node.label] for gap in gaps]
-            yield self._key(source, target), labels, ahead, back
+    def _word_rules(self) -> Iterator[_WordRule]:
+        """Yield a rule for each source word's commonest links. One to the null word drops the source word."""
+        links = self._links
+        rule_counts: Counter[int] = Counter()
+        for (source, target), link_count in links.counts.most_common():
+            if source == NULL_WORD or rule_counts[source] == MOST_WORD_RULES:
+                continue
+            rule_counts[source] += 1
+            key = self._key([source], [] if target == NULL_WORD else [target])
+            given_source = math.log(links.target_given_source(target, source))
+            given_target = math.log(links.source_given_target(source, target))
+            yield _WordRule(key, link_count * WORD_RULE_COUNT, (given_source, given_target))
 
-    def _word_rules(self) -> Iterator[tuple[int, float, float, float]]:
-        """Each source word can stand alone too, or be left out, as its links have it. So every sentence has a way."""
-        taken: Counter[int] = Counter()
-        for (source, target), seen in self._links.most_common():
-            taken[source] += 1
-            if source and taken[source] <= WORD_TARGETS:
-                ahead, back = math.log(seen / self._totals[0][source]), math.log(seen / self._totals[1][target])
-                yield self._key([source], [target] * bool(target)), seen / 2, ahead, back
+    def _best_rules(self, rules: _Rules) -> Ints:
+        """Return the rules to keep, by source side, and each side's best first."""
+        is_once_enough = np.array([GAP not in side or len(side) <= SHORT_SOURCE for side in self._source_sides])
+        is_trusted = (rules.counts > 1) | is_once_enough[rules.sources]
+        words_given_source, _ = rules.word_scores.T
+        merits = np.log(rules.counts) + WORD_SCORE_WEIGHT * words_given_source
+        order = np.lexsort((rules.first_uses, -merits, rules.sources))
+        order = order[is_trusted[order]]
+        return np.asarray(order[are_first(rules.sources[order], MOST_RULES_PER_SOURCE)])
+
+    def _variants(self, use_rules: Ints, use_labelings: Ints) -> _Variants:
+        """Return each kept rule's commonest variants. `use_rules` has an index among the kept rules, or else -1."""
+        padded_labels = np.array([labels + (NO_LABEL,) * (1 + MOST_GAPS - len(labels)) for labels in self._labelings])
+        kept_uses = np.flatnonzero(use_rules >= 0)
+        keys = use_rules[kept_uses] * KEY_BASE + use_labelings[kept_uses]
+        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        first_uses = kept_uses[firsts]
+        rules = use_rules[first_uses]
+        labels = padded_labels[use_labelings[first_uses]]
+
+        order = np.lexsort((*-labels.T[::-1], -counts, rules))  # by rule, then the commonest first; labels break ties
+        order = order[are_first(rules[order], MOST_VARIANTS_PER_RULE)]
+        rule_totals = np.bincount(rules[order], counts[order])
+        shares = counts[order] / rule_totals[rules[order]]
+        return _Variants(rules[order], labels[order], shares, first_uses[order])
+
+    def _shapes(self, variants: _Variants, targets: Sequence[Symbols], report: Report) -> list[int]:
+        """Return the number of each variant's shape, which is that of its first use.
+
+        Most rules are dropped, so the shapes are written out only here, in a second pass through the corpus.
+        """
+        first_uses = variants.first_uses.tolist()
+        wanted = set(first_uses)
+        cuts = chain.from_iterable(decoding_cuts(sentence.pair) for sentence in self._sentences(report))
+        shapes_by_use = {use: self.shapes[shape_of(cut)] for use, cut in enumerate(cuts) if use in wanted}
+        shapes = []
+        for use, rule in zip(first_uses, variants.rules.tolist(), strict=True):
+            if use in shapes_by_use:
+                shapes.append(shapes_by_use[use])
+            else:  # a made-up rule
+                shapes.append(ONE_WORD if targets[rule] else NO_WORD)
+        return shapes
 
 
-def _word_pairs(own: Numbered) -> Iterable[tuple[int, int]]:
-    """A word with no link pairs with 0."""
-    yield from ((own.source[source], own.target[target]) for source, target in own.pair.links)
-    sources, targets = ({link[side] for link in own.pair.links} for side in (0, 1))
-    yield from ((word, 0) for at, word in enumerate(own.source) if at not in sources)
-    yield from ((0, word) for at, word in enumerate(own.target) if at not in targets)
+def _sides(cut: Cut, sentence: NumberedPair) -> tuple[list[int], list[int]]:
+    """Return a rule's source side and target side: its root's words, with one symbol for those of each variable."""
+    source_start, source_stop, target_start, target_stop, _, _ = cut.root
+    source = sentence.source[source_start:source_stop]
+    target = sentence.target[target_start:target_stop]
+    # Each side is changed from the right, so that the positions further left still hold.
+    for variable in reversed(cut.variables):
+        source[variable.source_start - source_start : variable.source_stop - source_start] = [GAP]
+    target_spans = [(variable.target_start, variable.target_stop, gap) for gap, variable in enumerate(cut.variables)]
+    for start, stop, gap in sorted(target_spans, reverse=True):
+        target[start - target_start : stop - target_start] = [variable_symbol(gap)]
+    return source, target
 
 
-def _shape(cut: Cut) -> str:
-    """The rule's tree in brackets, with _ for each word and variable."""
-    gaps = {id(own.node) for own in cut[1]}
+def _word_scores(cut: Cut, target_sums: Sequence[float], source_sums: Sequence[float]) -> tuple[float, float]:
+    """Return a use's `words_given_source` and `words_given_target`, from its sentence's running scores."""
+    root, variables = cut
+    given_source = target_sums[root.target_stop] - target_sums[root.target_start]
+    given_target = source_sums[root.source_stop] - source_sums[root.source_start]
+    for variable in reversed(variables):
+        given_source = given_source - target_sums[variable.target_stop] + target_sums[variable.target_start]
+        given_target = given_target - source_sums[variable.source_stop] + source_sums[variable.source_start]
+    return given_source, given_target
 
-    def shape(node: Tree | str) -> str:
-        return (
-            "_"
-            if isinstance(node, str) or id(node) in gaps
-            else f"({escaped(node.label)} {' '.join(map(shape, node.children))})"
-        )
 
-    return shape(cut[0].node)
+def _features(rules: _Rules, kept: Ints) -> Floats:
+    """Return the RULE_FEATURES of the kept rules. A side's total includes the rules that were dropped."""
+    counts = rules.counts[kept]
+    source_totals = np.bincount(rules.sources, rules.counts)[rules.sources[kept]]
+    target_totals = np.bincount(rules.targets, rules.counts)[rules.targets[kept]]
+    return np.column_stack(
+        [np.log(counts / source_totals), np.log(counts / target_totals), rules.word_scores[kept], 1 / counts.clip(1)]
+    )
 
 
 def _trie(sources: Sequence[Symbols]) -> tuple[Ints, Ints]:
-    """Its arcs, and the state of each. Sorted by length and then by symbols, states come in the order of their arcs."""
-    starts = {source[:length] for source in set(sources) for length in range(len(source) + 1)}
-    paths = sorted(starts, key=lambda own: (len(own), own))
-    states = dict(zip(paths, count(), strict=False))
-    arcs = [states[own[:-1]] * KEY + own[-1] for own in paths[1:]]
-    return np.array(arcs, np.int64), np.array([states[own] for own in sources], np.int64)
+    """Return the arcs of a trie of source sides, and the state that each side ends in.
+
+    States are numbered by their path's length and then by its symbols, which leaves the arcs into them sorted.
+    """
+    prefixes = {source[:length] for source in set(sources) for length in range(len(source) + 1)}
+    paths = sorted(prefixes, key=lambda path: (len(path), path))
+    states = {path: state for state, path in enumerate(paths)}
+    arcs = [states[path[:-1]] << SYMBOL_BITS | path[-1] for path in paths[1:]]
+    return np.array(arcs, np.int64), np.array([states[source] for source in sources], np.int64)
+
+
+def _laid_out(
+    arcs: Ints, states: Ints, targets: Sequence[Symbols], features: Floats, variants: _Variants, shapes: Sequence[int]
+) -> Table:
+    """Make the table of the kept rules. GLUE and COPY go before them, at the trie's root, with one variant each."""
+    glue_target = (variable_symbol(0), variable_symbol(1))
+    copy_target = (UNKNOWN,)
+    targets = [glue_target, copy_target, *targets]
+    return Table(
+        arcs=arcs,
+        rule_starts=offsets(np.bincount(np.append([0, 0], states))).astype(np.int32),
+        target_starts=offsets(sizes_of(targets)).astype(np.int32),
+        targets=np.fromiter(chain.from_iterable(targets), np.int32),
+        features=np.vstack([np.zeros((2, len(RULE_FEATURES))), features]).astype(np.float32),
+        variant_starts=offsets(np.append([1, 1], np.bincount(variants.rules))).astype(np.int32),
+        labels=np.vstack([np.full((2, 1 + MOST_GAPS), NO_LABEL), variants.labels]).astype(np.int16),
+        variant_scores=np.append([0, 0], np.log(variants.shares)).astype(np.float32),
+        shapes=np.array([TWO_PARTS, ONE_WORD, *shapes], np.int32),
+    )

@@ -1,7 +1,14 @@
-"""A parallel corpus: source words, target trees, and the links between their words in Pharaoh's format."""
+"""A parallel corpus: source words, target trees, and the links between their words in Pharaoh's format.
+
+It is three files that keep in step. One pair is these three lines:
+
+    miut vau kur
+    (S (NP (NNS cats)) (VP (VBP chase) (NP (DT the) (NN dog))))
+    0-0 1-3 2-1
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -11,84 +18,151 @@ from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
 from fstmorph.trees.brackets import placed_trees
 from fstmorph.trees.tree import Tree
 
-LINK = re.compile(r"(\d{1,9})[-?p](\d{1,9})", re.ASCII)
+LINK = re.compile(r"(\d{1,9})[-?p](\d{1,9})", re.ASCII)  # ? or p marks a link as only possible, and it counts too
 Links = list[tuple[int, int]]
 
 
 class Pair(NamedTuple):
+    """A sentence with its translation.
+
+    Attributes:
+        words: The source words.
+        tree: The tree of the translation.
+        links: Pairs of a source word's position and that of a word of the tree, both from 0.
+    """
+
     words: list[str]
     tree: Tree
     links: Links
 
 
+class _Line(NamedTuple):
+    text: str
+    place: Place
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip()
+
+
+class TreeOrGap(NamedTuple):
+    """A tree, or None for the blank line of an empty sentence."""
+
+    tree: Tree | None
+    place: Place
+
+    @property
+    def is_blank(self) -> bool:
+        return self.tree is None
+
+
 def read_pairs(source: Source, trees: Source, alignments: Source, encoding: str = DEFAULT_ENCODING) -> Iterator[Pair]:
-    """Source words are parted by spaces, as the aligner saw them. Blank lines that end a file are left aside."""
-    names = [
-        name_of(own) or role
-        for own, role in ((source, "the source"), (trees, "the trees"), (alignments, "the alignments"))
-    ]
-    sources, targets, labels = _placed(source, encoding), trees_and_gaps(trees, encoding), set[str]()
-    link_lines = _placed(alignments, encoding)
-    for number in count():
-        words, tree, links = next(sources, None), next(targets, None), next(link_lines, None)
-        while tree and not tree[0] and not (links and links[0].isspace()):  # a stray blank line
-            tree = next(targets, None)
-        if not (words or tree or links):
-            return
-        if not (words and tree and links):
-            if spare := [own for own in (words, tree, links) if own and str(own[0] or "").strip()]:
-                short = next(name for name, own in zip(names, (words, tree, links), strict=True) if not own)
-                raise InputError(
-                    f"this is sentence {number + 1:,}, but {short} ends after {number:,}. Give files of one length.",
-                    spare[0][1],
-                )
+    """Read a parallel corpus from its three files. Empty sentences, and blank lines that end a file, are left aside.
+
+    Args:
+        source: A sentence on each line, with spaces between the words as the aligner saw them.
+        trees: The translations, in Penn brackets.
+        alignments: A line of links for each sentence, such as `0-0 1-2`, with the source position first.
+        encoding: The files' encoding.
+
+    Yields:
+        Each sentence with its tree and its links.
+
+    Raises:
+        InputError: The files differ in length, a link is malformed or out of range, a sentence has over 200 words, or
+            the trees have over 1,000 labels.
+    """
+    labels: set[str] = set()
+    for source_line, (tree, tree_place), link_line in _in_step(source, trees, alignments, encoding):
+        if tree is None:
             continue
-        if not tree[0]:
-            continue
-        labels.update(node.label for node in tree[0].nodes())
+        labels.update(node.label for node in tree.nodes())
         if len(labels) > MAX_TREE_LABELS:
-            raise InputError(f"the trees have over {MAX_TREE_LABELS:,} labels. Leave their features out.", tree[1])
-        sizes = len(words[0].split()), len(tree[0].words())
-        if max(sizes) > MAX_PARSED_WORDS:
-            raise InputError(
-                f"the sentence has over {MAX_PARSED_WORDS} words. Leave its pair out.",
-                (words if sizes[0] > sizes[1] else tree)[1],
-            )
-        yield Pair(words[0].split(), tree[0], _links(links[0], links[1], *sizes))
+            raise InputError(f"the trees have over {MAX_TREE_LABELS:,} labels. Leave their features out.", tree_place)
+        words = source_line.text.split()
+        target_length = len(tree.words())
+        if max(len(words), target_length) > MAX_PARSED_WORDS:
+            place = source_line.place if len(words) > target_length else tree_place
+            raise InputError(f"the sentence has over {MAX_PARSED_WORDS} words. Leave its pair out.", place)
+        yield Pair(words, tree, _parse_links(link_line, len(words), target_length))
 
 
-def trees_and_gaps(source: Source, encoding: str) -> Iterator[tuple[Tree | None, Place]]:
-    """If the first two trees are on adjacent lines, a blank line is None: `parse` writes one for an empty sentence."""
-    blanks, name, firsts = list[int](), name_of(source), list[int]()
+def _in_step(
+    source: Source, trees: Source, alignments: Source, encoding: str
+) -> Iterator[tuple[_Line, TreeOrGap, _Line]]:
+    """Yield each sentence's entry in the three files, and refuse files of different lengths."""
+    names = name_of(source) or "the source", name_of(trees) or "the trees", name_of(alignments) or "the alignments"
+    source_lines = _lines(source, encoding)
+    targets = trees_and_gaps(trees, encoding)
+    link_lines = _lines(alignments, encoding)
+    for sentences_read in count():
+        source_line = next(source_lines, None)
+        target = next(targets, None)
+        link_line = next(link_lines, None)
+        # An empty sentence has a blank line of links too. Without that, a blank line among the trees is a stray one.
+        if not (link_line and link_line.text.isspace()):
+            while target and target.is_blank:
+                target = next(targets, None)
+        if source_line and target and link_line:
+            yield source_line, target, link_line
+        elif source_line or target or link_line:
+            _check_leftovers((source_line, target, link_line), names, sentences_read)
+        else:
+            return
 
-    def lines() -> Iterator[tuple[int, str]]:
+
+def _check_leftovers(entries: Sequence[_Line | TreeOrGap | None], names: Sequence[str], sentences_read: int) -> None:
+    """Refuse any entry but a blank one, now that a file has ended. That file's entry is None."""
+    ended = names[entries.index(None)]
+    for entry in entries:
+        if entry and not entry.is_blank:
+            problem = f"this is sentence {sentences_read + 1:,}, but {ended} ends after {sentences_read:,}."
+            raise InputError(f"{problem} Give files of one length.", entry.place)
+
+
+def trees_and_gaps(source: Source, encoding: str) -> Iterator[TreeOrGap]:
+    """Yield a file's trees, and a gap for each empty sentence, for which `fstmorph trees parse` writes a blank line.
+
+    That holds if the first two trees are on adjacent lines. In any other file, blank lines only part the trees.
+    """
+    name = name_of(source)
+    blank_lines: list[int] = []  # since the last tree
+
+    def lines_noting_blanks() -> Iterator[tuple[int, str]]:
         for number, line in read_lines(source, encoding):
-            blanks.extend([number] * line.isspace())
+            if line.isspace():
+                blank_lines.append(number)
             yield number, line
 
-    for tree, place in placed_trees(lines(), name):
-        if len(firsts) == 2 and firsts[1] == firsts[0] + 1:
-            yield from ((None, Place(name, number)) for number in blanks if number < place.line)
-        firsts = [*firsts, place.line][:2]
-        blanks.clear()
-        yield tree, place
+    first_line = 0
+    has_tree_per_line = False
+    for index, (tree, place) in enumerate(placed_trees(lines_noting_blanks(), name)):
+        if index == 0:
+            first_line = place.line
+        elif index == 1:
+            has_tree_per_line = place.line == first_line + 1
+        elif has_tree_per_line:
+            yield from (TreeOrGap(None, Place(name, number)) for number in blank_lines if number < place.line)
+        blank_lines.clear()
+        yield TreeOrGap(tree, place)
 
 
-def _placed(source: Source, encoding: str) -> Iterator[tuple[str, Place]]:
-    return ((line, Place(name_of(source), number)) for number, line in read_lines(source, encoding))
+def _lines(source: Source, encoding: str) -> Iterator[_Line]:
+    return (_Line(text, Place(name_of(source), number)) for number, text in read_lines(source, encoding))
 
 
-def _links(line: str, place: Place, sources: int, targets: int) -> Links:
-    links = []
-    for token in line.split():
-        if not (match := LINK.fullmatch(token)):
-            raise InputError(
-                f"{shorten(token)} is no link. Write a source and a target position from 0, as in 0-0 1-2.", place
-            )
-        links.append((int(match[1]), int(match[2])))
-        if links[-1][0] >= sources or links[-1][1] >= targets:
-            problem = f"the link {token} is out of range: the source has {sources} words and the tree {targets}."
-            raise InputError(
-                f"{problem} Count from 0, source first, and align what `fstmorph trees words` prints.", place
-            )
-    return sorted(set(links))
+def _parse_links(line: _Line, source_length: int, target_length: int) -> Links:
+    """Return the distinct links of a line, sorted."""
+    links = set()
+    for token in line.text.split():
+        match = LINK.fullmatch(token)
+        if not match:
+            advice = "Write a source and a target position from 0, as in 0-0 1-2."
+            raise InputError(f"{shorten(token)} is no link. {advice}", line.place)
+        source, target = map(int, match.groups())
+        if source >= source_length or target >= target_length:
+            lengths = f"the source has {source_length} words and the tree {target_length}"
+            advice = "Count from 0, source first, and align what `fstmorph trees words` prints."
+            raise InputError(f"the link {token} is out of range: {lengths}. {advice}", line.place)
+        links.add((source, target))
+    return sorted(links)

@@ -1,199 +1,331 @@
 """A chart over the source words, with cube pruning for the n-gram model (Chiang 2007).
 
+A part is one translation of a span: a rule, with a smaller part in each of its gaps. Each span has a cell with its
+best few parts, and the cells are filled from short spans to long ones.
+
+A match offers a cube of candidates, with one axis for its rules and one for the parts in each gap's cell. Every axis
+is sorted best first, so the good candidates lie near the corner. The search starts at the corner of each of the span's
+cubes, and only tries the neighbours of the candidates that it takes.
+
 A variable may take a part of another label than its rule saw, at a cost, so that every sentence has a translation.
 """
 
 import heapq
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Floats, Ints, kernel, unnamed, wide
+from fstmorph.runtime.hashing import mixed_in_kernel
+from fstmorph.runtime.kernels import Floats, Ints, kernel, wide
 from fstmorph.trees.translation.extraction import MOST_GAPS
-from fstmorph.trees.translation.ngrams import END, ORDER, START, Ngrams, log_probability, mixed
-from fstmorph.trees.translation.table import COPY, GAP, GLUE, NO_LABEL, RULE_FEATURES, Table
+from fstmorph.trees.translation.matching import Record, Records, cell_of, find_matches
+from fstmorph.trees.translation.ngrams import END, ORDER, START, Ngrams, log_probability
+from fstmorph.trees.translation.table import GLUE, NO_LABEL, RULE_FEATURES, Table, gap_of
 
-FEATURES = (*RULE_FEATURES, "ngrams", "rules", "words", "labels", "mismatches", "glue")
-NGRAMS, RULES, WORDS, LABELS, MISMATCHES, GLUED, SCORE, GUESS = range(len(RULE_FEATURES), len(FEATURES) + 2)
-LONGEST_SPAN, EDGE, LONGEST_TEXT = 16, ORDER - 1, 64
-# A match has its span, its range of rules, its number of gaps, and then the cell of each.
-FIRST, LAST, RULE_START, RULE_STOP, GAPS, CELLS = range(6)
-# A part has these, and then its children, its place in the cube, and its first and its last words.
-RULE, VARIANT, LABEL, LENGTH, WORD, MATCH, AXIS, CHILDREN = range(8)
-PLACES = CHILDREN + MOST_GAPS
-LEFT, RIGHT = PLACES + 1 + MOST_GAPS, PLACES + 1 + MOST_GAPS + EDGE
-_mixed = kernel(mixed)
+# A part's score is a weighted sum of these. Each is summed over the part's rules.
+FEATURES = (
+    *RULE_FEATURES,
+    "ngrams",  # the log probability of its words under the n-gram model
+    "rules",  # how many it has, without glue
+    "words",  # how many it has
+    "labels",  # the scores of its rules' variants
+    "mismatches",  # how many variables hold a part of another label than their variant's
+    "glue",  # how often parts were only put side by side
+)
+FEATURE_COUNT = len(FEATURES)
+RULE_FEATURE_COUNT = len(RULE_FEATURES)
+NGRAMS, RULES, WORDS, LABELS, MISMATCHES, GLUED = range(RULE_FEATURE_COUNT, FEATURE_COUNT)
+
+AXES = 1 + MOST_GAPS  # of a cube: the rules, and then each gap
+CONTEXT = ORDER - 1  # how many words before it a word's n-gram score depends on
+LONGEST_TEXT = 64  # a safety bound on what `_score_words` lays out: a rule's words, and both ends of each child
+
+PART = np.dtype(
+    [
+        ("features", np.float64, FEATURE_COUNT),
+        ("score", np.float64),
+        ("guess", np.float64),  # the n-gram score of its first words, which changes once words stand before them
+        ("rule", np.int32),
+        ("variant", np.int32),
+        ("label", np.int32),
+        ("start", np.int32),  # of its source words
+        ("children", np.int32, MOST_GAPS),  # the row of the part in each gap
+        ("length", np.int32),  # in target words
+        ("first_words", np.int32, CONTEXT),
+        ("last_words", np.int32, CONTEXT),
+        ("match", np.int32),  # whose cube it is from
+        ("ranks", np.int32, AXES),  # its place along each axis of that cube
+        ("axis", np.int32),  # along which the search stepped to it
+    ],
+    align=True,
+)
+
+_gap_of = kernel(gap_of)
+# For the steps that take many arrays, whose references numba would otherwise count at each call.
+_inlined_kernel = partial(kernel, inline="always")
 
 
 class Decoded(NamedTuple):
-    parts: Ints
-    values: Floats  # the features, the score, and the n-gram score that is only a guess without words before it
-    roots: Ints  # best first
+    """All the parts of a sentence, as PART records, and the rows of those that cover the whole of it, best first."""
+
+    parts: Records
+    roots: Ints
+
+
+class _Chart(NamedTuple):
+    """The parts of cell n are the rows from `starts[n]` to `stops[n]`, best first."""
+
+    parts: Records
+    starts: Ints
+    stops: Ints
 
 
 def decode(table: Table, ngrams: Ngrams, words: Ints, weights: Floats, beam: int) -> Decoded:
-    """An unknown word is -1."""
-    room = 400 * len(words)
-    while (
-        count := _match(table.arcs, table.rule_starts, words, matches := np.empty((room, CELLS + MOST_GAPS), np.int64))
-    ) == room:
-        room *= 4
-    matches = matches[:count][np.lexsort((matches[:count, FIRST], matches[:count, LAST] - matches[:count, FIRST]))]
-    _, counts = np.unique(matches[:, FIRST] * (len(words) + 1) + matches[:, LAST], return_counts=True)
-    size = len(counts) * beam + counts.max() + (1 + MOST_GAPS) * beam
-    parts, values = np.zeros((size, RIGHT + EDGE), np.int32), np.zeros((size, GUESS + 1))
-    cells = np.zeros(((len(words) + 1) ** 2, 2), np.int64)
-    _fill(unnamed(table), *ngrams, weights, matches, len(words), beam, len(counts) * beam, parts, values, cells)
-    return Decoded(parts, values, np.arange(*cells[len(words)]))
+    """Translate a sentence of numbered words, with at most `beam` parts in a cell. `weights` are those of FEATURES."""
+    matches = find_matches(table, words)
+    _, matches_per_cell = np.unique(matches["cell"], return_counts=True)
+    cell_count = len(words) * (len(words) + 1) // 2
+    parts = np.zeros(len(matches_per_cell) * beam, PART)
+    chart = _Chart(parts, np.zeros(cell_count, np.int64), np.zeros(cell_count, np.int64))
+    candidates = np.zeros(matches_per_cell.max() + AXES * beam, PART)  # for one cell at a time
+    _fill_chart(table, ngrams, weights, matches, len(words), beam, chart, candidates)
+    whole_sentence = cell_of(0, len(words))
+    return Decoded(parts, np.arange(chart.starts[whole_sentence], chart.stops[whole_sentence]))
 
 
 @kernel
-def _match(arcs: Ints, rule_starts: Ints, words: Ints, matches: Ints) -> int:
-    """Every way that a source side covers a span. Glue joins the sentence's start to any part after it."""
-    count, width = 0, len(words) + 1
-    for first in range(len(words)):
-        pending, is_covered = [(0, first, 0, 0, 0, 0)], False
-        while pending:
-            state, last, gaps, one, two, three = pending.pop()
-            if state and rule_starts[state] < rule_starts[state + 1] and count < len(matches):
-                is_covered |= last == first + 1
-                matches[count], count = (
-                    np.array([first, last, rule_starts[state], rule_starts[state + 1], gaps, one, two, three]),
-                    count + 1,
-                )
-            for symbol in range(2 if last < min(len(words), first + LONGEST_SPAN) else 0):
-                key = state << 32 | (words[last] if symbol else GAP)
-                arc = int(np.searchsorted(arcs, key))
-                if arc < len(arcs) and arcs[arc] == key:
-                    for stop in range(last + 1, last + 2 if symbol else min(len(words), first + LONGEST_SPAN) + 1):
-                        cell = last * width + stop
-                        pending.append(
-                            (
-                                arc + 1,
-                                stop,
-                                gaps + 1 - symbol,
-                                one if gaps else cell,
-                                two if gaps > 1 else cell,
-                                three if gaps > 2 else cell,
-                            )
-                        )
-        if not is_covered and count < len(matches):
-            matches[count], count = np.array([first, first + 1, COPY, COPY + 1, 0, 0, 0, 0]), count + 1
-        for last in range(first + 1, min(len(words), first + LONGEST_SPAN) + 1 if first else 0):
-            if count < len(matches):
-                matches[count], count = (
-                    np.array([0, last, GLUE, GLUE + 1, 2, first, first * width + last, 0]),
-                    count + 1,
-                )
+def _fill_chart(
+    table: Table,
+    ngrams: Ngrams,
+    weights: Floats,
+    matches: Records,
+    length: int,
+    beam: int,
+    chart: _Chart,
+    candidates: Records,
+) -> None:
+    """Fill the cell of each span that has a match. Matches of one span are adjacent, and short spans come first."""
+    # The steps are given single arrays, since numba counts a reference to every array of a tuple that is passed on.
+    _, _, target_starts, targets, rule_features, variant_starts, labels, variant_scores, _ = table
+    gram_keys, gram_scores = ngrams
+    parts, cell_starts, cell_stops = chart
+    text = np.zeros(LONGEST_TEXT, np.int64)
+
+    def complete(candidate: Record, is_whole: bool) -> bool:
+        """Build and score a candidate from its match and ranks. Return False if those are outside the cube."""
+        match = matches[candidate["match"]]
+        if not _choose_rule_and_children(candidate, match, cell_starts, cell_stops):
+            return False
+        _sum_features(candidate, match["gap_count"], rule_features, parts)
+        _choose_variant(candidate, match["gap_count"], parts, weights, variant_starts, labels, variant_scores)
+        _score_words(candidate, is_whole, parts, target_starts, targets, gram_keys, gram_scores, text)
+        score = 0.0
+        for feature in range(FEATURE_COUNT):
+            score += weights[feature] * candidate["features"][feature]
+        candidate["score"] = score
+        return True
+
+    part_count = 0
+    next_match = 0
+    while next_match < len(matches):
+        cell = matches[next_match]["cell"]
+        is_whole = matches[next_match]["stop"] - matches[next_match]["start"] == length
+        # Both lists hold (minus the score, the candidate's row). The slice gives numba an empty list's type.
+        agenda = [(0.0, 0)][:0]
+        taken = [(0.0, 0)][:0]
+        row = 0
+
+        while next_match < len(matches) and matches[next_match]["cell"] == cell:
+            _place_at_corner(candidates[row], next_match)
+            if complete(candidates[row], is_whole):
+                heapq.heappush(agenda, (-candidates[row]["score"], row))
+                row += 1
+            next_match += 1
+
+        while agenda:
+            cost, best_row = heapq.heappop(agenda)
+            taken.append((cost, best_row))
+            if len(taken) == beam:
+                break
+            best = candidates[best_row]
+            # A step goes along the last step's axis or a later one, so that no candidate is reached twice.
+            for axis in range(best["axis"], 1 + matches[best["match"]]["gap_count"]):
+                _place_beside(candidates[row], best, axis)
+                if complete(candidates[row], is_whole):
+                    heapq.heappush(agenda, (-candidates[row]["score"], row))
+                    row += 1
+
+        cell_starts[cell] = part_count
+        part_count = _store_parts(candidates, taken, is_whole, parts, part_count)
+        cell_stops[cell] = part_count
+
+
+@kernel
+def _place_at_corner(candidate: Record, match: int) -> None:
+    candidate["match"] = match
+    candidate["axis"] = 0
+    for axis in range(AXES):
+        candidate["ranks"][axis] = 0
+
+
+@kernel
+def _place_beside(candidate: Record, neighbour: Record, step_axis: int) -> None:
+    """Put a candidate one step further along an axis of the cube than its neighbour."""
+    candidate["match"] = neighbour["match"]
+    candidate["axis"] = step_axis
+    for axis in range(AXES):
+        candidate["ranks"][axis] = neighbour["ranks"][axis]
+    candidate["ranks"][step_axis] += 1
+
+
+@kernel
+def _choose_rule_and_children(part: Record, match: Record, cell_starts: Ints, cell_stops: Ints) -> bool:
+    """Set the rule and the children that a part's ranks stand for. Return False if a rank is past its axis's end."""
+    part["start"] = match["start"]
+    part["rule"] = match["rule_start"] + part["ranks"][0]
+    if part["rule"] >= match["rule_stop"]:
+        return False
+    for gap in range(match["gap_count"]):
+        cell = match["gap_cells"][gap]
+        part["children"][gap] = cell_starts[cell] + part["ranks"][1 + gap]
+        if part["children"][gap] >= cell_stops[cell]:
+            return False
+    return True
+
+
+@kernel
+def _sum_features(part: Record, gap_count: int, rule_features: Floats, parts: Records) -> None:
+    """Set a part's features to those of its rule and its children, less the children's guessed n-gram scores."""
+    features = part["features"]
+    for feature in range(FEATURE_COUNT):
+        features[feature] = rule_features[part["rule"], feature] if feature < RULE_FEATURE_COUNT else 0.0
+    for gap in range(gap_count):
+        child = parts[part["children"][gap]]
+        for feature in range(FEATURE_COUNT):
+            features[feature] += child["features"][feature]
+        features[NGRAMS] -= child["guess"]
+    features[GLUED if part["rule"] == GLUE else RULES] += 1
+
+
+@_inlined_kernel
+def _choose_variant(
+    part: Record,
+    gap_count: int,
+    parts: Records,
+    weights: Floats,
+    variant_starts: Ints,
+    labels: Ints,
+    variant_scores: Floats,
+) -> None:
+    """Give a part the variant of its rule that suits its children's labels best, and that variant's features."""
+    rule = part["rule"]
+    labelled_gaps = 0 if rule == GLUE else gap_count  # glue takes any labels
+    # Variants come commonest first, so with weights of the usual signs none can beat the first that fits.
+    is_first_fit_best = weights[LABELS] >= 0 >= weights[MISMATCHES]
+    best_score = -np.inf
+    best_variant = 0
+    best_mismatches = 0
+    for variant in range(variant_starts[rule], variant_starts[rule + 1]):
+        mismatches = 0
+        for gap in range(labelled_gaps):
+            if labels[variant, 1 + gap] != parts[part["children"][gap]]["label"]:
+                mismatches += 1
+        score = weights[LABELS] * variant_scores[variant] + weights[MISMATCHES] * mismatches
+        if score > best_score:
+            best_score = score
+            best_variant = variant
+            best_mismatches = mismatches
+        if mismatches == 0 and is_first_fit_best:
+            break
+    part["variant"] = best_variant
+    part["label"] = NO_LABEL if rule == GLUE else labels[best_variant, 0]
+    part["features"][LABELS] += variant_scores[best_variant]
+    part["features"][MISMATCHES] += best_mismatches
+
+
+@_inlined_kernel
+def _score_words(
+    part: Record,
+    is_whole: bool,
+    parts: Records,
+    target_starts: Ints,
+    targets: Ints,
+    gram_keys: Ints,
+    gram_scores: Floats,
+    text: Ints,
+) -> None:
+    """Add the n-gram scores that are new in a part, and set its length and its first and last words.
+
+    The words are laid out in `text`, all but the middle of a long child. New scores are those of the rule's words and
+    of each child's first words, and in a whole sentence that of its end.
+    """
+
+    def append_scored(size: int, word: int) -> int:
+        """Put a word after the first `size` of the text, add its score, and return the new size."""
+        text[size] = word
+        score = log_probability(gram_keys, gram_scores, text, size)
+        part["features"][NGRAMS] += score
+        if size < CONTEXT:
+            part["guess"] += score
+        return size + 1
+
+    part["guess"] = 0.0
+    length = 0
+    size = 0
+    if is_whole:
+        text[0] = START
+        size = 1
+    for index in range(target_starts[part["rule"]], target_starts[part["rule"] + 1]):
+        symbol = targets[index]
+        if symbol >= 0:
+            size = append_scored(size, symbol)
+            length += 1
+            continue
+        child = parts[part["children"][_gap_of(symbol)]]
+        for position in range(min(child["length"], CONTEXT)):
+            size = append_scored(size, child["first_words"][position])
+        if child["length"] > CONTEXT:
+            for position in range(CONTEXT):
+                text[size + position] = child["last_words"][position]
+            size += CONTEXT
+        length += child["length"]
+    text[size] = END  # it also pads the first and last words of a short part
+    if is_whole:
+        part["features"][NGRAMS] += log_probability(gram_keys, gram_scores, text, size)
+
+    for position in range(CONTEXT):
+        part["first_words"][position] = text[min(position, size)]
+        part["last_words"][position] = text[max(0, size - CONTEXT + position)]
+    part["length"] = length
+    part["features"][WORDS] = length
+
+
+@kernel
+def _store_parts(
+    candidates: Records, taken: list[tuple[float, int]], is_whole: bool, parts: Records, count: int
+) -> int:
+    """Write the taken candidates after the first `count` parts, best first, and return the new count.
+
+    Of those that no context can tell apart, the best will do. Whole sentences are all kept, for tuning to choose from.
+    """
+    taken.sort()
+    signatures = {0}  # no signature is 0, and this gives numba the set's type
+    for _, row in taken:
+        signature = _signature(candidates[row])
+        if is_whole or signature not in signatures:
+            signatures.add(signature)
+            parts[count] = candidates[row]
+            count += 1
     return count
 
 
 @kernel
-def _fill(
-    table: Table,
-    grams: Ints,
-    gram_scores: Floats,
-    weights: Floats,
-    matches: Ints,
-    length: int,
-    beam: int,
-    scratch: int,
-    parts: Ints,
-    values: Floats,
-    cells: Ints,
-) -> None:
-    """Each cell gets a run of parts, best first. The rows from `scratch` on hold the candidates of the current one."""
-    _, _, target_starts, targets, features, variant_starts, labels, variant_scores, _ = table
-    text, places, used, start = np.zeros(LONGEST_TEXT, np.int64), np.zeros(1 + MOST_GAPS, np.int64), 0, 0
-
-    def make(row: int, match: int, axis: int, is_whole: bool) -> bool:
-        rule, gaps = matches[match, RULE_START] + places[0], matches[match, GAPS]
-        if rule >= matches[match, RULE_STOP]:
-            return False
-        for feature in range(GUESS + 1):
-            values[row, feature] = features[rule, feature] if feature < NGRAMS else 0.0
-        for gap in range(gaps):
-            child = cells[matches[match, CELLS + gap], 0] + places[1 + gap]
-            if child >= cells[matches[match, CELLS + gap], 1]:
-                return False
-            parts[row, CHILDREN + gap] = child
-            for feature in range(SCORE):
-                values[row, feature] += values[child, feature]
-            values[row, NGRAMS] -= values[child, GUESS]
-
-        best, chosen, fewest = -np.inf, 0, 0
-        for variant in range(variant_starts[rule], variant_starts[rule + 1]):
-            misses = 0
-            for gap in range(0 if rule == GLUE else gaps):
-                misses += labels[variant, 1 + gap] != parts[parts[row, CHILDREN + gap], LABEL]
-            score = weights[LABELS] * variant_scores[variant] + weights[MISMATCHES] * misses
-            if score > best:
-                best, chosen, fewest = score, variant, misses
-            if not misses and weights[LABELS] >= 0 >= weights[MISMATCHES]:
-                break
-        values[row, LABELS] += variant_scores[chosen]
-        values[row, MISMATCHES] += fewest
-        values[row, GLUED if rule == GLUE else RULES] += 1
-
-        # `text` has the words, but for a long child's middle. Only a child's first words get new scores.
-        text[0], size, total = START, int(is_whole), 0
-        for symbol in range(target_starts[rule], target_starts[rule + 1]):
-            child = parts[row, CHILDREN - 1 - targets[symbol]] if targets[symbol] < 0 else -1
-            count = parts[child, LENGTH] if child >= 0 else 1
-            for at in range(min(count, EDGE)):
-                text[size] = parts[child, LEFT + at] if child >= 0 else targets[symbol]
-                score = log_probability(grams, gram_scores, text, size)
-                values[row, NGRAMS] += score
-                values[row, GUESS] += score if size < EDGE else 0.0
-                size += 1
-            for at in range(EDGE if count > EDGE else 0):
-                text[size + at] = parts[child, RIGHT + at]
-            size, total = size + EDGE * (count > EDGE), total + count
-        text[size] = END
-        values[row, NGRAMS] += log_probability(grams, gram_scores, text, size) if is_whole else 0.0
-        for at in range(EDGE):
-            parts[row, LEFT + at], parts[row, RIGHT + at] = text[min(at, size)], text[max(0, size - EDGE + at)]
-        values[row, WORDS] = total
-        for feature in range(SCORE):
-            values[row, SCORE] += weights[feature] * values[row, feature]
-        parts[row, RULE], parts[row, VARIANT], parts[row, LENGTH] = rule, chosen, total
-        parts[row, LABEL] = NO_LABEL if rule == GLUE else labels[chosen, 0]
-        parts[row, WORD], parts[row, MATCH], parts[row, AXIS] = matches[match, FIRST], match, axis
-        for at in range(len(places)):
-            parts[row, PLACES + at] = places[at]
-        return True
-
-    while start < len(matches):
-        first, last = matches[start, FIRST], matches[start, LAST]
-        is_whole, row, stop = last - first == length, scratch, start
-        agenda, taken = [(0.0, 0)][:0], [(0.0, 0)][:0]
-        while stop < len(matches) and matches[stop, FIRST] == first and matches[stop, LAST] == last:
-            stop += 1
-        # First each match's best corner. Then the neighbours of the best candidate, along its own axis and later ones.
-        tasks, best = [(match, -1) for match in range(start, stop)], -1
-        while True:
-            for match, axis in tasks:
-                for at in range(len(places)):
-                    places[at] = parts[best, PLACES + at] + (at == axis) if axis >= 0 else 0
-                if make(row, match, max(axis, 0), is_whole):
-                    heapq.heappush(agenda, (-values[row, SCORE], row))
-                    row += 1
-            if not agenda:
-                break
-            taken.append(heapq.heappop(agenda))
-            if len(taken) == beam:
-                break
-            best = taken[-1][1]
-            match = wide(parts[best, MATCH])
-            tasks = [(match, axis) for axis in range(parts[best, AXIS], matches[match, GAPS] + 1)]
-        taken.sort()
-        cells[first * (length + 1) + last, 0], seen = used, {0}
-        for _, own in taken:
-            key = _mixed(wide(parts[own, LABEL]), wide(min(parts[own, LENGTH], ORDER)))
-            for at in range(2 * EDGE):
-                key = _mixed(key, wide(parts[own, LEFT + at]))
-            if is_whole or key not in seen:  # of parts that no context can tell apart, the best will do
-                seen.add(key)
-                parts[used], values[used] = parts[own], values[own]
-                used += 1
-        cells[first * (length + 1) + last, 1], start = used, stop
+def _signature(part: Record) -> int:
+    """Return a hash of all that a larger part can see of this one: its label, its two ends, and whether it is short."""
+    signature: int = mixed_in_kernel(wide(part["label"]), wide(min(part["length"], ORDER)))
+    for position in range(CONTEXT):
+        signature = mixed_in_kernel(signature, wide(part["first_words"][position]))
+    for position in range(CONTEXT):
+        signature = mixed_in_kernel(signature, wide(part["last_words"][position]))
+    return signature

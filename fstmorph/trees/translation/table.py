@@ -1,28 +1,53 @@
 """The rules of a whole corpus, laid out for the decoder.
 
-Source sides are paths in a trie, where every variable is one symbol. Each has its best few target sides, and each of
-those its variants: the labels of its root and its variables, with the shape of its tree.
+A rule is a source side and a target side, which are sequences of words and variables. Source sides are paths in a
+trie, where every variable is the one symbol GAP. Each source side keeps its best few rules, and each rule its variants:
+the labels of its root and its variables, with the shape of its tree. So a rule from `GAP gam` to `the old $0` may have
+one variant with an NN and one with an NNS under an NP.
 """
 
 from typing import NamedTuple
 
 from fstmorph.runtime.kernels import Floats, Ints
 
-GAP = 0  # a source symbol. On the target side, the source's variable n is -1 - n
-GLUE, COPY = range(2)  # the first rules: two parts side by side, and an unknown word
-NO_LABEL, LOOSE = 0, "X"
-RULE_FEATURES = ("target_given_source", "source_given_target", "words_given_source", "words_given_target", "rarity")
+GAP = 0  # the source symbol for a variable. Words are numbered from 1
+SYMBOL_BITS = 32  # an arc is its parent state, shifted left by this, plus its symbol
+
+# The first rules, which are at the trie's root.
+GLUE = 0  # puts two parts side by side
+COPY = 1  # copies an unknown word
+
+NO_LABEL = 0  # the label of glued parts, and of a word that was copied or translated alone
+NO_LABEL_NAME = "X"
+
+RULE_FEATURES = (
+    "target_given_source",  # the log of the rule's share among those with its source side
+    "source_given_target",  # and among those with its target side
+    "words_given_source",  # the log probability of its target words, each given those that it is linked to
+    "words_given_target",  # the same for its source words
+    "rarity",  # one over its count
+)
 
 
 class Table(NamedTuple):
-    """Trie state n + 1 is reached by `arcs[n]`, which is its parent times 2³² plus a symbol, and those are sorted."""
+    """Arrays that a model folder keeps under these names. Run n of a ragged array is `starts[n]` to `starts[n + 1]`."""
 
-    arcs: Ints
+    arcs: Ints  # sorted. Arc n leads to state n + 1, and state 0 is the root
     rule_starts: Ints  # by state
     target_starts: Ints  # by rule
-    targets: Ints
+    targets: Ints  # a word's number, or -1 - n for the source side's variable n
     features: Floats  # [rules, RULE_FEATURES]
-    variant_starts: Ints  # by rule
-    labels: Ints  # [variants, 1 + MOST_GAPS]
-    variant_scores: Floats
-    shapes: Ints  # [variants]
+    variant_starts: Ints  # by rule. Its commonest variant is first
+    labels: Ints  # [variants, 1 + MOST_GAPS], of the root and then of each variable
+    variant_scores: Floats  # the log of each variant's share of its rule
+    shapes: Ints  # [variants], the number of each one's shape
+
+
+def variable_symbol(gap: int) -> int:
+    """Return the target symbol for the source side's variable with this number. Only these symbols are negative."""
+    return -1 - gap
+
+
+def gap_of(symbol: int) -> int:
+    """Return the number of the variable that a negative target symbol stands for."""
+    return -1 - symbol

@@ -1,0 +1,53 @@
+"""The shape of a rule: its tree in brackets, with _ for each word and variable, as in `(NP (DT _) _)`.
+
+The decoder works with words and labels alone. Shapes are needed only to build the tree of a finished translation.
+"""
+
+import re
+from collections.abc import Iterator
+
+from fstmorph.trees.brackets import WRAPPERS
+from fstmorph.trees.translation.extraction import HELPER, Cut
+from fstmorph.trees.translation.table import NO_LABEL_NAME
+from fstmorph.trees.tree import Tree, escaped
+
+HOLE = "_"
+TOKEN = re.compile(r"\([^\s()]+|[_)]")  # an opening bracket with its label, a hole, or a closing bracket
+
+# Every table starts with these shapes, for the rules that were cut from no tree.
+FIRST_SHAPES = ("_ _", f"({NO_LABEL_NAME} _)", "")
+TWO_PARTS, ONE_WORD, NO_WORD = range(len(FIRST_SHAPES))
+
+
+def shape_of(cut: Cut) -> str:
+    """Return the shape of a rule's tree."""
+    variables = {id(variable.node) for variable in cut.variables}
+
+    def shape(node: Tree | str) -> str:
+        if isinstance(node, str) or id(node) in variables:
+            return HOLE
+        return f"({escaped(node.label)} {' '.join(map(shape, node.children))})"
+
+    return shape(cut.root.node)
+
+
+def fill_shape(shape: str, fillers: Iterator[list[Tree | str]]) -> list[Tree | str]:
+    """Return the trees of a shape, with the next filler in each hole.
+
+    Helpers, wrappers such as ROOT, and nodes that are left with no word vanish, so there may be several trees or none.
+    """
+    nodes: list[Tree | str] = []  # under the innermost open bracket
+    open_brackets: list[tuple[str, list[Tree | str]]] = []  # each one's label, and the sisters before it
+    for token in TOKEN.findall(shape):
+        if token == HOLE:
+            nodes += next(fillers)
+        elif token == ")":
+            label, sisters = open_brackets.pop()
+            if label.startswith(HELPER) or label in WRAPPERS or not nodes:
+                nodes = [*sisters, *nodes]
+            else:
+                nodes = [*sisters, Tree(label, tuple(nodes))]
+        else:
+            open_brackets.append((token.removeprefix("("), nodes))
+            nodes = []
+    return nodes
