@@ -5,65 +5,119 @@ An edit is read inward from its edge, and a letter that it passes over is a wild
 Irish `bád` to `bhád` is "pass one letter, add h" at the start.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
+from typing import NamedTuple
 
 from fstmorph.fst.builder import COPY_ANY, Pair
 from fstmorph.fst.symbols import EPSILON
 
-Edit = tuple[Pair, ...]
+Edit = tuple[Pair, ...]  # for each step, the letter that it reads and the one that it writes
 NO_EDIT: Edit = ()
-MAX_STEPS = 24
+
+# Both are judgements.
+MAX_STEPS = 24  # in both edits together; words that need more are too unlike to learn from
 STEM_CHANGE_REACH = 3  # a changed letter this near the end belongs to the ending, however short the word
 
 
-def edits_between(source: str, target: str) -> tuple[Edit, Edit] | None:
-    """The edits at the start and at the end, or None if the words are too unlike to learn from."""
-    if target.startswith(source):
-        runs = [(0, 0, len(source))]
-    else:
-        runs = [*SequenceMatcher(None, source, target, autojunk=False).get_matching_blocks()[:-1]]
+class Edits(NamedTuple):
+    """The edits at a word's two edges."""
+
+    start: Edit
+    end: Edit
+
+
+class _Run(NamedTuple):
+    """Letters in a row that both words have."""
+
+    source_start: int
+    target_start: int
+    size: int
+
+
+class _Gap(NamedTuple):
+    """What each word has between two runs, or between a run and the word's edge. Either may be empty."""
+
+    old: str
+    new: str
+
+
+def edits_between(source: str, target: str) -> Edits | None:
+    """Return the edits that turn `source` into `target`, or None if the words are too unlike to learn from."""
+    runs = _shared_runs(source, target)
     if not runs:
         return None
+    gaps = _gaps_around(runs, source, target)
+    sizes = [run.size for run in runs]
     middle = _middle_run(runs)
-    ends = [(0, 0), *((left + size, right + size) for left, right, size in runs)]
-    starts = [*((left, right) for left, right, _ in runs), (len(source), len(target))]
-    gaps = [(source[end[0] : start[0]], target[end[1] : start[1]]) for end, start in zip(ends, starts, strict=True)]
-    sizes = [size for _, _, size in runs]
-    head = _steps(gaps[: middle + 1], sizes[:middle])
-    tail = _steps([(old[::-1], new[::-1]) for old, new in gaps[:middle:-1]], sizes[:middle:-1])
-    return (head, tail) if len(head) + len(tail) <= MAX_STEPS else None
+    start = _edit_of(gaps[: middle + 1], sizes[:middle])
+    gaps_from_end = [_Gap(gap.old[::-1], gap.new[::-1]) for gap in reversed(gaps[middle + 1 :])]
+    sizes_from_end = list(reversed(sizes[middle + 1 :]))
+    end = _edit_of(gaps_from_end, sizes_from_end)
+    if len(start) + len(end) > MAX_STEPS:
+        return None
+    return Edits(start, end)
 
 
-def _middle_run(runs: list[tuple[int, int, int]]) -> int:
-    """Of the runs of shared letters, the one that stands for any stem. Earlier changes go to the start."""
-    middle = 0
-    for index in range(1, len(runs)):
-        before, after = sum(run[2] for run in runs[:index]), sum(run[2] for run in runs[index:])
-        is_insertion = runs[index][0] == runs[index - 1][0] + runs[index - 1][2]
-        is_mutation = is_insertion and before == 1  # as in `bhád`
-        if is_mutation or after > max(before, STEM_CHANGE_REACH):
-            middle = index
-    return middle
-
-
-def _steps(gaps: list[tuple[str, str]], passed: list[int]) -> Edit:
-    steps: list[Pair] = []
-    for (old, new), size in zip(gaps, [*passed, 0], strict=True):
-        steps += [*zip_longest(old, new, fillvalue=EPSILON), *[COPY_ANY] * size]
-    return tuple(steps)
-
-
-def width(edit: Edit) -> int:
-    """How many letters of the source the edit reads."""
+def letters_read(edit: Edit) -> int:
+    """Return how many letters of the source the edit reads."""
     return sum(read != EPSILON for read, _ in edit)
 
 
 def in_context(edit: Edit, context: str) -> Iterator[Pair]:
-    """The edit's pairs for words with `context` at that edge, both read inward."""
+    """Yield the edit's steps as they are for words with `context` at that edge, both read inward.
+
+    A wildcard becomes the context's letter in its place, and the rest of the context is copied after the edit.
+    """
     letters = iter(context)
-    for pair in edit:
-        letter = next(letters, None) if pair[0] != EPSILON else None
-        yield (letter, letter) if letter and pair == COPY_ANY else pair
-    yield from ((letter, letter) for letter in letters)
+    for read, written in edit:
+        letter = None if read == EPSILON else next(letters, None)
+        if letter and (read, written) == COPY_ANY:
+            yield letter, letter
+        else:
+            yield read, written
+    for letter in letters:
+        yield letter, letter
+
+
+def _shared_runs(source: str, target: str) -> list[_Run]:
+    if target.startswith(source):
+        return [_Run(0, 0, len(source))]
+    blocks = SequenceMatcher(None, source, target, autojunk=False).get_matching_blocks()
+    return [_Run(*block) for block in blocks[:-1]]  # the last block is difflib's empty end mark
+
+
+def _gaps_around(runs: Sequence[_Run], source: str, target: str) -> list[_Gap]:
+    """Return the gap before each run, and the one after the last."""
+    gaps = []
+    source_position = target_position = 0
+    for run in runs:
+        gaps.append(_Gap(source[source_position : run.source_start], target[target_position : run.target_start]))
+        source_position = run.source_start + run.size
+        target_position = run.target_start + run.size
+    gaps.append(_Gap(source[source_position:], target[target_position:]))
+    return gaps
+
+
+def _middle_run(runs: Sequence[_Run]) -> int:
+    """Return the index of the run that stands for any stem. Changes before it belong to the start of the word."""
+    middle = 0
+    for index in range(1, len(runs)):
+        previous = runs[index - 1]
+        shared_before = sum(run.size for run in runs[:index])
+        shared_after = sum(run.size for run in runs[index:])
+        is_insertion = runs[index].source_start == previous.source_start + previous.size
+        is_mutation = is_insertion and shared_before == 1  # as in `bhád`
+        if is_mutation or shared_after > max(shared_before, STEM_CHANGE_REACH):
+            middle = index
+    return middle
+
+
+def _edit_of(gaps: Sequence[_Gap], run_sizes: Sequence[int]) -> Edit:
+    """Return the edit that rewrites these gaps, and passes over runs of these sizes between them."""
+    steps: list[Pair] = []
+    for gap, run_size in zip(gaps, [*run_sizes, 0], strict=True):
+        steps += zip_longest(gap.old, gap.new, fillvalue=EPSILON)
+        steps += [COPY_ANY] * run_size
+    return tuple(steps)

@@ -11,28 +11,37 @@ from fstmorph.text.tags import Tag
 
 
 def tags_of(sentences: Sequence[Sentence]) -> list[Tag]:
-    """The commonest first."""
-    return [tag for tag, _ in Counter(word.tag for sentence in sentences for word in sentence.words).most_common()]
+    """Return the distinct tags of the sentences, the commonest first."""
+    counts = Counter(word.tag for sentence in sentences for word in sentence.words)
+    return [tag for tag, _ in counts.most_common()]
 
 
 def entries_of(sentences: Sequence[Sentence], tags: Sequence[Tag] = ()) -> Counter[Entry]:
-    """As they were written, but with the spelling that `tags` have, as UniMorph's order is free."""
-    spelled = {tag: tag for tag in tags}
-    return Counter(
-        Entry(normalize(word.lemma), spelled.get(word.tag, word.tag), normalize(word.form))
-        for sentence in sentences
-        for word in sentence.words
-        if word.lemma and word.form
-    )
+    """Count the words that have a lemma and a form, in the letter case that they were written in.
+
+    UniMorph's features may come in any order, so equal tags can be spelled differently. A tag that is
+    among `tags` takes the spelling that it has there.
+    """
+    respelled = {tag: tag for tag in tags}
+    counts: Counter[Entry] = Counter()
+    for sentence in sentences:
+        for word in sentence.words:
+            if word.lemma and word.form:
+                tag = respelled.get(word.tag, word.tag)
+                counts[Entry(normalize(word.lemma), tag, normalize(word.form))] += 1
+    return counts
 
 
 def base_forms(written: Mapping[Entry, int], alphabet: Alphabet) -> Counter[Entry]:
-    """A spelling that no casing explains stays if it is the usual one (`McAfee`), and not if a slip (`ARe`)."""
-    base: Counter[Entry] = Counter()
+    """Count the entries without the capitals that their place in a text gave them: `Are` and `ARE` count as `are`.
+
+    A spelling that no casing explains stays if it is the usual one (`McAfee`), and not if it is a slip (`ARe`).
+    """
+    counts: Counter[Entry] = Counter()
     for entry, count in written.items():
-        base[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
-    for entry in list(base):
-        plain = entry._replace(form=alphabet.in_case_of(entry.lemma, alphabet.lower(entry.form)))
-        if base[plain] > base[entry]:
-            base[plain] += base.pop(entry)
-    return base
+        counts[entry._replace(form=alphabet.base_form(entry.lemma, entry.form))] += count
+    for entry in list(counts):
+        in_lemma_case = entry._replace(form=alphabet.in_case_of(entry.lemma, alphabet.lower(entry.form)))
+        if counts[in_lemma_case] > counts[entry]:
+            counts[in_lemma_case] += counts.pop(entry)
+    return counts

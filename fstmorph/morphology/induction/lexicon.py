@@ -2,59 +2,73 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from fstmorph.fst import EPSILON, Builder, Transducer
+from fstmorph.fst.builder import NOTHING
 from fstmorph.text.tags import Tag
-
-_Key = TypeVar("_Key", bound=Hashable)
 
 
 class Entry(NamedTuple):
+    """A distinct word of a corpus."""
+
     lemma: str
     tag: Tag
     form: str
 
 
 def tag_symbol(tag: Tag) -> str:
+    """Return the one symbol that stands for the whole tag in a learned transducer."""
     return f"+{tag}"
 
 
 def generator(counts: Mapping[Entry, float]) -> Transducer:
-    """Costs are -log p(form | lemma, tag)."""
+    """Build a transducer from each entry's lemma and tag to its form, at the cost -log p(form | lemma, tag)."""
     builder = Builder()
-    for entry, cost in _costs(counts, {entry: (entry.lemma, entry.tag) for entry in counts}):
-        end = builder.follow(builder.START, zip_longest(entry.lemma, entry.form, fillvalue=EPSILON))
-        builder.arc(end, (tag_symbol(entry.tag), EPSILON), builder.FINAL, cost)
+    for entry, cost in _conditional_costs(counts, given=lambda entry: (entry.lemma, entry.tag)).items():
+        word_end = _add_letters(builder, entry.lemma, entry.form)
+        builder.arc(word_end, (tag_symbol(entry.tag), EPSILON), builder.FINAL, cost)
     return builder.build()
 
 
 def analyzer(counts: Mapping[Entry, float]) -> Transducer:
-    """Costs are -log p(lemma, tag | form), which an inverted generator wouldn't have."""
+    """Build a transducer from each entry's form to its lemma and tag, at the cost -log p(lemma, tag | form).
+
+    An inverted generator would have the same paths, but not these costs.
+    """
     builder = Builder()
-    for entry, cost in _costs(counts, {entry: entry.form for entry in counts}):
-        end = builder.follow(builder.START, zip_longest(entry.form, entry.lemma, fillvalue=EPSILON))
-        builder.arc(end, (EPSILON, tag_symbol(entry.tag)), builder.FINAL, cost)
+    for entry, cost in _conditional_costs(counts, given=lambda entry: entry.form).items():
+        word_end = _add_letters(builder, entry.form, entry.lemma)
+        builder.arc(word_end, (EPSILON, tag_symbol(entry.tag)), builder.FINAL, cost)
     return builder.build()
 
 
 def commonest_forms(counts: Mapping[Entry, int]) -> Transducer:
-    """Each lemma to its most frequent form, where that isn't the lemma itself: the baseline of `evaluate`."""
-    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    """Build a transducer from each lemma to its most frequent form, where that isn't the lemma itself.
+
+    It is the baseline of `evaluate`.
+    """
+    forms_by_lemma: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for entry, count in counts.items():
-        forms[entry.lemma][entry.form] += count
+        forms_by_lemma[entry.lemma][entry.form] += count
     builder = Builder()
-    for lemma, seen in forms.items():
-        if (form := seen.most_common(1)[0][0]) != lemma:
-            end = builder.follow(builder.START, zip_longest(lemma, form, fillvalue=EPSILON))
-            builder.arc(end, (EPSILON, EPSILON), builder.FINAL)
+    for lemma, forms in forms_by_lemma.items():
+        [(commonest, _)] = forms.most_common(1)
+        if commonest != lemma:
+            builder.arc(_add_letters(builder, lemma, commonest), NOTHING, builder.FINAL)
     return builder.build()
 
 
-def _costs(counts: Mapping[Entry, float], conditions: Mapping[Entry, _Key]) -> Iterator[tuple[Entry, float]]:
-    totals: defaultdict[_Key, float] = defaultdict(float)
+def _add_letters(builder: Builder, read: str, written: str) -> int:
+    """Add a path from the start that pairs the two words letter by letter, and return its last state."""
+    return builder.follow(builder.START, zip_longest(read, written, fillvalue=EPSILON))
+
+
+def _conditional_costs(counts: Mapping[Entry, float], given: Callable[[Entry], Hashable]) -> dict[Entry, float]:
+    """Return -log p(entry | given(entry)) for each entry, by relative frequency."""
+    totals: defaultdict[Hashable, float] = defaultdict(float)
     for entry, count in counts.items():
-        totals[conditions[entry]] += count
-    return ((entry, math.log(totals[conditions[entry]] / count)) for entry, count in counts.items())
+        totals[given(entry)] += count
+    return {entry: math.log(totals[given(entry)] / count) for entry, count in counts.items()}

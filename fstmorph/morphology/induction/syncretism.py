@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,115 +19,201 @@ from fstmorph.runtime.kernels import Floats
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
-PRIOR_LEMMAS = 2.0
+# All of these are judgements.
+PRIOR_LEMMAS = 2.0  # the agreement that the features predict counts as this many common lemmas
+PRIOR_CHANGE = 0.5  # the probability that a feature changes a form, before any is seen; it counts as one pair
 EM_ROUNDS = 30
-MAX_NEIGHBOURS = 12
-LEAST_AGREEMENT = 0.2
-ANALOGY_AGREEMENT = 0.75
-ANALOGY_MARGIN = 0.1
+MAX_NEIGHBOURS = 12  # of one tag
+LEAST_AGREEMENT = 0.2  # of a neighbour
+ANALOGY_AGREEMENT = 0.75  # a tag lends its forms only to one that agrees this much
+ANALOGY_MARGIN = 0.1  # a lender is heard only if its agreement is within this of the best lender's
+
+
+class Neighbour(NamedTuple):
+    """A tag that often has the same form as another, and how often."""
+
+    tag: Tag
+    agreement: float
+
+
+class _Loan(NamedTuple):
+    """One tag's forms may serve for another."""
+
+    lender: Tag
+    borrower: Tag
+    agreement: float
+
+
+class _Offer(NamedTuple):
+    """A form that a lender has for a lemma."""
+
+    form: str
+    frequency: float
+    agreement: float
+
+
+class _PairCounts(NamedTuple):
+    """Counts of lemmas for each two tags, as [tags, tags]."""
+
+    shared: Floats  # seen with both tags
+    same: Floats  # seen with one form for both
 
 
 @dataclass(frozen=True, slots=True)
 class Syncretism:
-    """Each tag's likest others with their agreement, and -log p(form unchanged) for each feature."""
+    """How alike the tags of a corpus are spelled."""
 
-    neighbours: dict[Tag, list[tuple[Tag, float]]]
-    feature_weights: dict[str, float]
+    neighbours: dict[Tag, list[Neighbour]]  # within each tag's part of speech, the closest first
+    feature_weights: dict[str, float]  # -log p(the form stays the same) when that feature comes or goes
 
     @staticmethod
     def learn(counts: Mapping[Entry, int], tags: Sequence[Tag]) -> "Syncretism":
+        """Compare the tags of each part of speech by the most frequent form that each lemma has for them."""
         paradigms: defaultdict[str, defaultdict[str, dict[Tag, str]]] = defaultdict(lambda: defaultdict(dict))
-        for entry in sorted(counts, key=counts.__getitem__):  # the most frequent form is written last
+        for entry in _rarest_first(counts):
             paradigms[entry.tag.pos][entry.lemma][entry.tag] = entry.form
-        neighbours: dict[Tag, list[tuple[Tag, float]]] = {}
-        changes: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
+
+        neighbours: dict[Tag, list[Neighbour]] = {}
+        # For each feature, an estimate from each part of speech that has it, and that estimate's weight.
+        estimates: defaultdict[str, list[float]] = defaultdict(list)
+        weights: defaultdict[str, list[float]] = defaultdict(list)
         for pos in dict.fromkeys(tag.pos for tag in tags):
             group = Tagset([tag for tag in tags if tag.pos == pos], {})
-            shared, same = _count_pairs(list(paradigms[pos].values()), group)
-            change, trials = _fit_changes(group.membership, shared, same)
-            kept = group.membership * np.log1p(-change)
-            expected = np.exp(kept @ (1 - group.membership).T + (1 - group.membership) @ kept.T)
-            agreement = (same + PRIOR_LEMMAS * expected) / (shared + PRIOR_LEMMAS)
-            np.fill_diagonal(agreement, 0)
-            for tag, row in zip(group.tags, agreement, strict=True):
-                likest = np.argsort(-row, kind="stable")[:MAX_NEIGHBOURS]
-                neighbours[tag] = [(group.tags[i], float(row[i])) for i in likest if row[i] >= LEAST_AGREEMENT]
-            for part, probability, count in zip(group.parts, change, trials, strict=True):
-                changes[part].append((probability, count + 1))
-        mean = {part: np.average([p for p, _ in seen], weights=[n for _, n in seen]) for part, seen in changes.items()}
-        return Syncretism(neighbours, {part: round(-float(np.log1p(-value)), 3) for part, value in mean.items()})
+            pairs = _count_pairs(paradigms[pos].values(), group)
+            change_probabilities, trials = _fit_changes(group.membership, pairs)
+            agreements = _agreements(group.membership, pairs, change_probabilities)
+            for tag, row in zip(group.tags, agreements, strict=True):
+                neighbours[tag] = _closest(group.tags, row)
+            for feature, probability, count in zip(group.parts, change_probabilities, trials, strict=True):
+                estimates[feature].append(probability)
+                weights[feature].append(count + 1)
+
+        feature_weights = {}
+        for feature in estimates:
+            probability = np.average(estimates[feature], weights=weights[feature])
+            feature_weights[feature] = round(-float(np.log1p(-probability)), 3)
+        return Syncretism(neighbours, feature_weights)
 
     def analogies(self, counts: Mapping[Entry, int]) -> dict[Entry, float]:
-        """Forms for lemma-tag pairs that the corpus lacks, from the same lemma's likest tags.
+        """Return forms, with counts, for the lemmas and tags that the corpus lacks, from that lemma's closest tags.
 
         A twin in another part of speech comes first, since it knows the lemma's irregular forms.
         """
-        with_twins = {**counts, **_borrow(counts, ((*pair, 1.0) for pair in _twins(counts, self.neighbours)))}
-        alike = ((other, tag, agreement) for tag, others in self.neighbours.items() for other, agreement in others)
-        return {entry: n for entry, n in (with_twins | _borrow(with_twins, alike)).items() if entry not in counts}
+        from_twins = _borrowed_forms(counts, _loans_between_twins(counts, self.neighbours))
+        from_neighbours = _borrowed_forms({**counts, **from_twins}, self._loans_between_neighbours())
+        return from_twins | from_neighbours
+
+    def _loans_between_neighbours(self) -> Iterator[_Loan]:
+        for tag, neighbours in self.neighbours.items():
+            for neighbour in neighbours:
+                if neighbour.agreement >= ANALOGY_AGREEMENT:
+                    yield _Loan(neighbour.tag, tag, neighbour.agreement)
 
 
-def _borrow(counts: Mapping[Entry, float], loans: Iterable[tuple[Tag, Tag, float]]) -> dict[Entry, float]:
-    """`loans` are (lender, borrower, agreement)."""
-    lends_to: defaultdict[Tag, list[tuple[Tag, float]]] = defaultdict(list)
-    for lender, borrower, agreement in loans:
-        if agreement >= ANALOGY_AGREEMENT:
-            lends_to[lender].append((borrower, agreement))
-    attested = {(entry.lemma, entry.tag) for entry in counts}
-    offers: defaultdict[tuple[str, Tag], list[tuple[float, str, float]]] = defaultdict(list)
-    for entry, count in counts.items():
-        for tag, agreement in lends_to[entry.tag]:
-            if (entry.lemma, tag) not in attested:
-                offers[entry.lemma, tag].append((agreement, entry.form, count))
-    borrowed: defaultdict[Entry, float] = defaultdict(float)
-    for (lemma, tag), offered in offers.items():
-        best = max(offered)[0]
-        for agreement, form, count in offered:
-            if agreement >= best - ANALOGY_MARGIN:
-                borrowed[Entry(lemma, tag, form)] += count
-    return borrowed
+def _rarest_first(counts: Mapping[Entry, int]) -> list[Entry]:
+    """Sort the entries so that, when they are stored in turn, the most frequent form of a lemma and tag stays."""
+    return sorted(counts, key=lambda entry: counts[entry])
 
 
-def _twins(counts: Mapping[Entry, int], tags: Iterable[Tag]) -> Iterator[tuple[Tag, Tag]]:
-    """Tags with the same features, in parts of speech that inflect a lemma alike, as AUX and VERB do `be`."""
-    forms: defaultdict[tuple[str, frozenset[str]], dict[str, str]] = defaultdict(dict)
-    for entry in sorted(counts, key=counts.__getitem__):
-        forms[entry.lemma, entry.tag.parts - {entry.tag.pos}][entry.tag.pos] = entry.form
-    shared: Counter[tuple[str, str]] = Counter()
-    same: Counter[tuple[str, str]] = Counter()
-    for (lemma, _), by_pos in forms.items():
-        for first, second in permutations(by_pos, 2):
-            if not by_pos[first] == by_pos[second] == lemma:
-                shared[first, second] += 1
-                same[first, second] += by_pos[first] == by_pos[second]
-    alike = {pair for pair, count in shared.items() if same[pair] >= ANALOGY_AGREEMENT * (count + 1)}
-    by_features: defaultdict[frozenset[str], list[Tag]] = defaultdict(list)
-    for tag in tags:
-        by_features[tag.parts - {tag.pos}].append(tag)
-    for group in by_features.values():
-        yield from ((tag, twin) for tag, twin in permutations(group, 2) if (tag.pos, twin.pos) in alike)
-
-
-def _count_pairs(paradigms: Sequence[Mapping[Tag, str]], group: Tagset) -> tuple[Floats, Floats]:
-    """For each two tags, the lemmas seen with both, and those of them that have one form for both."""
-    shared, same = np.zeros((2, len(group), len(group)), np.float32)
+def _count_pairs(paradigms: Iterable[Mapping[Tag, str]], group: Tagset) -> _PairCounts:
+    """Count the lemmas that each two tags share, given each lemma's form for each of its tags."""
+    shared = np.zeros((len(group), len(group)), np.float32)
+    same = np.zeros_like(shared)
     for paradigm in paradigms:
         if len(paradigm) > 1:
             numbers = [group.numbers[tag] for tag in paradigm]
+            cells = np.ix_(numbers, numbers)
             forms = np.array(list(paradigm.values()), object)
-            shared[np.ix_(numbers, numbers)] += 1
-            same[np.ix_(numbers, numbers)] += forms[:, None] == forms
-    return shared, same
+            shared[cells] += 1
+            same[cells] += forms[:, None] == forms
+    return _PairCounts(shared, same)
 
 
-def _fit_changes(membership: Floats, shared: Floats, same: Floats) -> tuple[Floats, Floats]:
-    """For each feature, the probability that it changes a form, and how many pairs of forms that rests on."""
-    first, second = np.nonzero(np.triu(shared, 1))
-    differs = np.abs(membership[first] - membership[second])
-    trials = shared[first, second] @ differs
-    changed = shared[first, second] - same[first, second]
-    change = np.full(membership.shape[1], 0.5)
+def _fit_changes(membership: Floats, pairs: _PairCounts) -> tuple[Floats, Floats]:
+    """Return each feature's probability of changing a form, and how many pairs of forms that rests on.
+
+    `membership` is [tags, features], with 1 where the tag has the feature.
+    """
+    first, second = np.nonzero(np.triu(pairs.shared, 1))  # each two tags that share a lemma
+    differs = np.abs(membership[first] - membership[second])  # [pairs of tags, features]
+    trials = pairs.shared[first, second] @ differs
+    changed = pairs.shared[first, second] - pairs.same[first, second]
+    probabilities = np.full(membership.shape[1], PRIOR_CHANGE)
     for _ in range(EM_ROUNDS):
-        any_change = -np.expm1(differs @ np.log1p(-change))
-        change = (change * ((changed / any_change) @ differs) + 0.5) / (trials + 1)
-    return change, trials
+        any_change = -np.expm1(differs @ np.log1p(-probabilities))
+        expected_changes = probabilities * ((changed / any_change) @ differs)
+        probabilities = (expected_changes + PRIOR_CHANGE) / (trials + 1)
+    return probabilities, trials
+
+
+def _agreements(membership: Floats, pairs: _PairCounts, change_probabilities: Floats) -> Floats:
+    """Return [tags, tags]: the observed agreement, smoothed toward what the features predict, and 0 on the diagonal."""
+    log_unchanged = membership * np.log1p(-change_probabilities)
+    lacks = 1 - membership
+    # The form stays the same if no feature changes it that only the first tag has, nor any that only the second has.
+    predicted = np.exp(log_unchanged @ lacks.T + lacks @ log_unchanged.T)
+    agreements: Floats = (pairs.same + PRIOR_LEMMAS * predicted) / (pairs.shared + PRIOR_LEMMAS)
+    np.fill_diagonal(agreements, 0)
+    return agreements
+
+
+def _closest(tags: Sequence[Tag], agreements: Floats) -> list[Neighbour]:
+    """Return one tag's neighbours, given its agreement with each of `tags`."""
+    best = np.argsort(-agreements, kind="stable")[:MAX_NEIGHBOURS]
+    return [Neighbour(tags[index], float(agreements[index])) for index in best if agreements[index] >= LEAST_AGREEMENT]
+
+
+def _borrowed_forms(counts: Mapping[Entry, float], loans: Iterable[_Loan]) -> dict[Entry, float]:
+    """Give each lemma forms for the borrowers that it lacks, from its best lenders and with their counts."""
+    loans_by_lender: defaultdict[Tag, list[_Loan]] = defaultdict(list)
+    for loan in loans:
+        loans_by_lender[loan.lender].append(loan)
+
+    attested = {(entry.lemma, entry.tag) for entry in counts}
+    offers_by_gap: defaultdict[tuple[str, Tag], list[_Offer]] = defaultdict(list)
+    for entry, count in counts.items():
+        for loan in loans_by_lender[entry.tag]:
+            if (entry.lemma, loan.borrower) not in attested:
+                offers_by_gap[entry.lemma, loan.borrower].append(_Offer(entry.form, count, loan.agreement))
+
+    borrowed: defaultdict[Entry, float] = defaultdict(float)
+    for (lemma, tag), offers in offers_by_gap.items():
+        best_agreement = max(offer.agreement for offer in offers)
+        for offer in offers:
+            if offer.agreement >= best_agreement - ANALOGY_MARGIN:
+                borrowed[Entry(lemma, tag, offer.form)] += offer.frequency
+    return dict(borrowed)
+
+
+def _loans_between_twins(counts: Mapping[Entry, int], tags: Iterable[Tag]) -> Iterator[_Loan]:
+    """Yield a loan for each two tags that have the same features, in parts of speech that inflect alike."""
+    alike = _pos_that_inflect_alike(counts)
+    tags_by_features: defaultdict[frozenset[str], list[Tag]] = defaultdict(list)
+    for tag in tags:
+        tags_by_features[_without_pos(tag)].append(tag)
+    for group in tags_by_features.values():
+        for tag, twin in permutations(group, 2):
+            if (tag.pos, twin.pos) in alike:
+                yield _Loan(tag, twin, agreement=1.0)
+
+
+def _pos_that_inflect_alike(counts: Mapping[Entry, int]) -> set[tuple[str, str]]:
+    """Return the pairs of parts of speech that mostly give a lemma the same forms, as AUX and VERB do `be`."""
+    cells: defaultdict[tuple[str, frozenset[str]], dict[str, str]] = defaultdict(dict)
+    for entry in _rarest_first(counts):
+        cells[entry.lemma, _without_pos(entry.tag)][entry.tag.pos] = entry.form
+
+    shared: Counter[tuple[str, str]] = Counter()
+    same: Counter[tuple[str, str]] = Counter()
+    for (lemma, _), form_by_pos in cells.items():
+        for first, second in permutations(form_by_pos, 2):
+            if form_by_pos[first] == form_by_pos[second] == lemma:
+                continue  # two uninflected words say nothing about inflection
+            shared[first, second] += 1
+            if form_by_pos[first] == form_by_pos[second]:
+                same[first, second] += 1
+    return {pair for pair, count in shared.items() if same[pair] >= ANALOGY_AGREEMENT * (count + 1)}
+
+
+def _without_pos(tag: Tag) -> frozenset[str]:
+    return tag.parts - {tag.pos}
