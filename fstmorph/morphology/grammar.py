@@ -1,13 +1,14 @@
 """A compiled grammar at run time: its transducer, and what its symbols mean.
 
-An analysis is letters with tag symbols before, among or after them. The letters are the lemma, and
-the symbols' features together are the tag.
+The transducer reads analyses and writes forms. An analysis is letters with tag symbols before, among or after them.
+The letters are the lemma, and the symbols' features together are the tag: `cat+N+Pl` has the lemma `cat` and the
+symbols `+N` and `+Pl`.
 """
 
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -16,7 +17,8 @@ import numpy as np
 
 from fstmorph.fst import Path, Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
-from fstmorph.fst.symbols import splitter
+from fstmorph.fst.symbols import EPSILON_LABEL, splitter
+from fstmorph.morphology.accents import Accents
 from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
@@ -25,219 +27,278 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import Features, conflict, features_of, joined_tag
 from fstmorph.text.tags import Tag
 
-MAX_PARADIGM = 5000  # past this, the analyses with the fewest symbols are taken
-MAX_TAG_SYMBOLS = 40
+# Safety bounds, as a grammar may have endlessly many analyses.
+MAX_PARADIGM = 5000  # readings of one lemma; past this, those with the fewest symbols are taken
+MAX_TAG_SYMBOLS = 40  # in one analysis of such a paradigm
+
+# Bounds on memory.
 CACHED_LEMMAS = 256
-NOT_ASCII = re.compile("[^\0-\x7f]")
+CACHED_TAGS = 1 << 15
+
+TAG_MARKS = "+<>[]{}^@_"  # what grammars put around the name of a tag, as in `+Pl` or `<pl>`
+
+Symbols = tuple[str, ...]  # the tag symbols of one analysis, in order
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
     """How to read a transducer's symbols and costs."""
 
-    features: Mapping[str, str] = field(default_factory=dict)
-    guess_cost: float | None = None
-    guess_symbols: Sequence[str] = ()
-    is_table: bool = False
-    reads_bytes: bool = False
+    features: Mapping[str, str] = field(default_factory=dict)  # of the tag symbols that the grammar's author described
+    guess_cost: float | None = None  # an answer that costs this much or more is a guess
+    guess_symbols: Sequence[str] = ()  # and so is one with any of these symbols
+    is_table: bool = False  # each analysis is a lemma and then one symbol for its whole tag
+    reads_bytes: bool = False  # the transducer's characters stand for the bytes of UTF-8
 
 
 class Reading(NamedTuple):
+    """One analysis with one of its forms."""
+
     candidate: Candidate
-    symbols: tuple[str, ...]
+    symbols: Symbols
     features: Features
 
 
 class Paradigm(NamedTuple):
+    """The readings of one lemma, cheapest first."""
+
     readings: list[Reading]
-    is_cut: bool = False
-    overflowed: bool = False
+    is_cut: bool = False  # there are more
+    overflowed: bool = False  # the search reached a limit, and didn't just leave a cycle
+
+
+class _ParsedAnalysis(NamedTuple):
+    lemma: str
+    symbols: Symbols
 
 
 class Grammar:
+    """A grammar or a table, which answers in its own symbols."""
+
     def __init__(self, transducer: Transducer, meaning: Meaning) -> None:
         self.transducer = transducer
         self.meaning = meaning
         self.source = "table" if meaning.is_table else "grammar"
-        self.paradigm = lru_cache(CACHED_LEMMAS)(self._paradigm)
-        self._described = lru_cache(1 << 15)(self._describe)
+        self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
+        self._tag_of = lru_cache(CACHED_TAGS)(self._join_tags)
+        self._accents = Accents(transducer, meaning.reads_bytes)
 
     @cached_property
     def tags(self) -> dict[str, Tag]:
-        """Each tag symbol's features, in the order that the grammar's author gave."""
-        transducer, meaning = self.transducer, self.meaning
-        read, written = (np.bincount(side, minlength=len(transducer.symbols)) > 0 for side in transducer.arcs[1:3])
-        given = {**dict.fromkeys(meaning.guess_symbols, ""), **meaning.features}
-        tags = {name: Tag.parse(text) for name, text in given.items() if name in transducer.symbols.labels}
-        for name in sorted(transducer.readable - tags.keys()):
-            is_letters = all(unicodedata.category(character)[0] in "LM" for character in name)
-            label = transducer.symbols.labels[name]
-            if read[label] and not (is_letters and (name.islower() or written[label])):
-                tags[name] = Tag.parse(name[1:] if meaning.is_table else name.strip("+<>[]{}^@_") or name)
+        """Each tag symbol's features: first those that the author described, in that order, and then the others."""
+        symbols = self.transducer.symbols
+        described = {**dict.fromkeys(self.meaning.guess_symbols, ""), **self.meaning.features}
+        tags = {name: Tag.parse(text) for name, text in described.items() if name in symbols.labels}
+
+        is_read = np.bincount(self.transducer.arcs.inputs, minlength=len(symbols)) > 0
+        is_written = np.bincount(self.transducer.arcs.outputs, minlength=len(symbols)) > 0
+        for name in sorted(self.transducer.readable - tags.keys()):
+            label = symbols.labels[name]
+            # A symbol such as `ch` is part of a lemma. `PL` is a tag, unless forms have it too.
+            is_digraph = _is_all_letters(name) and (name.islower() or is_written[label])
+            if is_read[label] and not is_digraph:
+                tags[name] = self._tag_named_by(name)
         return tags
 
+    @property
+    def letters(self) -> frozenset[str]:
+        """The characters of all the transducer's symbols."""
+        return self._accents.letters
+
+    def has_one_spelling(self, text: str) -> bool:
+        """Return whether no other way to write the accents in this text could have answers."""
+        return self._accents.has_one_spelling(text)
+
+    def analyses(self, form: str) -> list[Reading]:
+        """Return the readings of a form, cheapest first."""
+        readings = []
+        for path in self._paths_of_first_spelling(form, self.transducer.inverse.apply):
+            analysis = self._accents.decode(path.output)
+            lemma, symbols = self._parse(analysis)
+            readings.append(self._reading(analysis, lemma, symbols, form, path.cost))
+        return readings
+
+    def forms(self, analysis: str) -> list[Reading]:
+        """Return the readings of an analysis that is written in the grammar's symbols, cheapest first."""
+        paths = self._paths_of_first_spelling(analysis, self._generate)
+        if not paths:
+            return []
+        lemma, symbols = self._parse(analysis)
+        return [self._reading(analysis, lemma, symbols, self._accents.decode(path.output), path.cost) for path in paths]
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Return every analysis with each of its forms."""
+        decode = self._accents.decode
+        return [(decode(analysis), decode(form)) for analysis, form in self.transducer.pairs()]
+
+    def readings(self, lemma: str, wanted: Features) -> list[Reading]:
+        """Return the lemma's whole paradigm. If that is too large to list, the part that may have these features."""
+        whole = self.paradigm(lemma)
+        if not (whole.overflowed and wanted):
+            return whole.readings
+        barred = frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
+        return self.paradigm(lemma, barred).readings
+
+    def spelled(self, lemma: str, symbols: Symbols) -> list[Reading]:
+        """Return the lemma's readings that have just these tag symbols, even if its paradigm is cut before them."""
+        if not symbols:
+            return []
+        readings = self.paradigm(lemma).readings + self.forms(lemma + "".join(symbols))
+        return [reading for reading in readings if reading.symbols == symbols]
+
+    def blank_reading(self, symbols: Symbols) -> Reading:
+        """Return a reading with these symbols and no lemma or form, for a choice that turns on the symbols alone."""
+        as_in_a_paradigm = tuple(self._split_at_tags("".join(symbols)))
+        blank = self._reading(analysis="", lemma="", symbols=as_in_a_paradigm, form="", cost=0.0)
+        return blank._replace(symbols=symbols)
+
+    def is_chain(self, reading: Reading) -> bool:
+        """Return whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
+        return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
+
+    def report_cut(self, lemma: str) -> None:
+        """Warn if the lemma has more forms than its paradigm lists."""
+        if self.paradigm(lemma).is_cut:
+            warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)
+
+    def maybe_listed(self, forms: Sequence[str], are_known: Callable[[Texts], Bools] | None = None) -> list[str]:
+        """Return the forms that are worth analyzing one by one. This is a quick first sieve.
+
+        The other forms have no analysis, or only guesses from lemmas that aren't known. `are_known` tells that for
+        many lemmas at once; without it, none is known.
+        """
+        labels, bounds = self.transducer.inverse.encoded(forms)
+        guess_cost = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
+        passes: list[bool] = []
+        for answers in self._lemmatizer.answers(Request(labels, visits=2), bounds):
+            is_useful = answers.costs < guess_cost
+            if are_known:
+                is_useful |= are_known(self._lemmas_in(answers))
+            useful_paths_per_form = np.diff(offsets(is_useful)[answers.bounds])
+            is_incomplete = answers.outcomes > 0
+            passes += ((useful_paths_per_form > 0) | is_incomplete).tolist()
+        return [form for form, passed in zip(forms, passes, strict=True) if passed or not self.has_one_spelling(form)]
+
     @cached_property
-    def _split(self) -> Callable[[str], list[str]]:
+    def _lemmatizer(self) -> Transducer:
+        """A transducer from a form to its lemmas, which are far fewer than its analyses."""
+        symbols = self.transducer.symbols
+        arcs = self.transducer.inverse.arcs
+        outputs = arcs.outputs.copy()
+        outputs[symbols.mask(self.tags)[outputs]] = EPSILON_LABEL
+        return Transducer(symbols, arcs._replace(outputs=outputs))
+
+    def _lemmas_in(self, answers: Answers) -> Texts:
+        """Return the normalized lemma of each path of `_lemmatizer`."""
+        starts = answers.paths[:, START]
+        sizes = answers.paths[:, OUTPUT_STOP] - starts
+        lemmas = Texts(answers.letters[ranges(starts, sizes)], offsets(sizes))
+        if not self._any_tag.search(as_text(lemmas.points)):
+            return lemmas.normalized()
+        # Some letters spell a tag symbol, which `analyses` would leave out of the lemma.
+        without_tags = [self._parse(text).lemma if self._any_tag.search(text) else text for text in lemmas.strings()]
+        return Texts.of([normalize(lemma) for lemma in without_tags])
+
+    def _find_paradigm(self, lemma: str, barred: frozenset[str] = frozenset()) -> Paradigm:
+        """Search for the lemma's readings, with any tag symbols but the `barred` ones anywhere among its letters."""
+        symbols = self.transducer.symbols
+        is_free = symbols.mask(self.tags.keys() - barred)
+        is_free = is_free[: 1 + np.flatnonzero(is_free).max(initial=-1)]  # up to the last free label
+        for spelling in self._accents.spellings(lemma):
+            request = Request(symbols.encode(self._split_lemma(spelling)), is_free, echo=True, most_paths=MAX_PARADIGM)
+            whole = self.transducer.search(request)
+            paths = whole.paths
+            if whole.overflowed:
+                paths = self._paths_with_fewest_symbols(request) or paths
+            if paths:
+                readings = [self._reading_in_paradigm(lemma, path) for path in paths]
+                return Paradigm(readings, whole.truncated, whole.overflowed)
+        return Paradigm([])
+
+    def _paths_with_fewest_symbols(self, request: Request) -> list[Path]:
+        """Allow one more tag symbol at a time, and return the last paths that fit the limits."""
+        paths: list[Path] = []
+        for symbol_count in range(MAX_TAG_SYMBOLS):
+            result = self.transducer.search(request._replace(most_free=symbol_count))
+            if result.overflowed:
+                break
+            paths = result.paths or paths
+        return paths
+
+    def _paths_of_first_spelling(self, query: str, apply: Callable[[str], list[Path]]) -> list[Path]:
+        """Return what `apply` gives for the first spelling of the query's accents that has any paths."""
+        for spelling in self._accents.spellings(query):
+            if paths := apply(spelling):
+                return paths
+        return []
+
+    def _generate(self, analysis: str) -> list[Path]:
+        if not self.meaning.is_table:
+            return self.transducer.apply(analysis)
+        lemma, symbols = self._parse(analysis)  # the features may be in another order than the table's
+        return self.transducer.apply([*lemma, *symbols])
+
+    def _reading_in_paradigm(self, lemma: str, path: Path) -> Reading:
+        decode = self._accents.decode
+        symbols = tuple(self._split_at_tags(path.free))
+        return self._reading(decode(path.input), lemma, symbols, decode(path.output), path.cost)
+
+    def _reading(self, analysis: str, lemma: str, symbols: Symbols, form: str, cost: float) -> Reading:
+        tag = self._tag_of(symbols)
+        source = GUESSER if self._is_guess(symbols, cost) else self.source
+        return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features_of(tag))
+
+    def _is_guess(self, symbols: Symbols, cost: float) -> bool:
+        if self.meaning.guess_cost is not None and cost >= self.meaning.guess_cost:
+            return True
+        return any(name in symbols for name in self.meaning.guess_symbols)
+
+    def _parse(self, analysis: str) -> _ParsedAnalysis:
+        """Split an analysis into its lemma and its tag symbols."""
+        if self.meaning.is_table:
+            return self._parse_row(analysis)
+        pieces = self._split_at_tags(analysis)
+        tags = self.tags
+        lemma = "".join([piece for piece in pieces if piece not in tags])
+        return _ParsedAnalysis(lemma, tuple([piece for piece in pieces if piece in tags]))
+
+    def _parse_row(self, analysis: str) -> _ParsedAnalysis:
+        """Split a table's analysis at the first plus sign that a known tag follows. A lemma or a tag may hold one."""
+        for index, letter in enumerate(analysis):
+            if letter == "+" and index > 0:
+                symbol = self._symbol_by_tag.get(Tag.parse(analysis[index + 1 :]))
+                if symbol:
+                    return _ParsedAnalysis(analysis[:index], (symbol,))
+        return _ParsedAnalysis(analysis, ())
+
+    def _join_tags(self, symbols: Symbols) -> Tag:
+        return joined_tag([self.tags[name] for name in symbols])
+
+    def _tag_named_by(self, symbol: str) -> Tag:
+        """Return the tag for a symbol that the author didn't describe: its name without the marks around it."""
+        if self.meaning.is_table:
+            return Tag.parse(symbol[1:])  # after the plus sign
+        return Tag.parse(symbol.strip(TAG_MARKS) or symbol)
+
+    @cached_property
+    def _symbol_by_tag(self) -> dict[Tag, str]:
+        return {tag: name for name, tag in self.tags.items()}
+
+    @cached_property
+    def _any_tag(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self.tags)))
+
+    @cached_property
+    def _split_at_tags(self) -> Callable[[str], list[str]]:
+        """A function that splits text into tag symbols and single characters."""
         return splitter(name for name in self.tags if len(name) > 1)
 
     @cached_property
     def _split_lemma(self) -> Callable[[str], list[str]]:
-        """Text that spells a tag is still text."""
+        """A function that splits a lemma into the transducer's symbols. Text that spells a tag is still text."""
         return splitter(self.transducer.readable - self.tags.keys())
 
-    @cached_property
-    def _table_symbols(self) -> dict[Tag, str]:
-        return {tag: name for name, tag in self.tags.items()}
 
-    def analyses(self, form: str) -> list[Reading]:
-        paths = self._first(form, self.transducer.inverse.apply)
-        return [self._reading(self._text(path.output), form, path.cost) for path in paths]
-
-    def maybe_listed(self, forms: Sequence[str], are_known: Callable[[Texts], Bools] | None = None) -> list[str]:
-        """A quick first sieve: the other forms have no analysis, or only guesses from lemmas that aren't known."""
-        (labels, bounds), flags = self.transducer.inverse.encoded(forms), list[bool]()
-        limit = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
-        for found in self._lemmatizer.answers(Request(labels, visits=2), bounds):
-            counts = found.costs < limit
-            if are_known:
-                counts |= are_known(self._lemmas(found))
-            flags += ((np.diff(offsets(counts)[found.bounds]) > 0) | (found.outcomes > 0)).tolist()
-        return [form for form, flag in zip(forms, flags, strict=True) if flag or not self.has_one_spelling(form)]
-
-    @cached_property
-    def _lemmatizer(self) -> Transducer:
-        """From a form to its lemmas, which are far fewer than its analyses."""
-        symbols, arcs = self.transducer.symbols, self.transducer.inverse.arcs
-        return Transducer(symbols, arcs._replace(outputs=arcs.outputs * ~symbols.mask(self.tags)[arcs.outputs]))
-
-    def _lemmas(self, found: Answers) -> Texts:
-        starts = found.paths[:, START]
-        sizes = found.paths[:, OUTPUT_STOP] - starts
-        lemmas = Texts(found.letters[ranges(starts, sizes)], offsets(sizes))
-        if not self._has_tag(as_text(lemmas.points)):
-            return lemmas.normalized()
-        return Texts.of([normalize(self._parts(own)[0] if self._has_tag(own) else own) for own in lemmas.strings()])
-
-    @cached_property
-    def _has_tag(self) -> Callable[[str], object]:
-        return re.compile("|".join(map(re.escape, self.tags))).search
-
-    def has_one_spelling(self, text: str) -> bool:
-        """Whether no other way to write the accents in this text could have answers."""
-        if text.isascii():
-            return True
-        if self.meaning.reads_bytes or self._unusual_letters or normalize(text) != text:
-            return False
-        parts = (
-            own for letter in set(NOT_ASCII.findall(text)) if (own := unicodedata.normalize("NFD", letter)) != letter
-        )
-        return not any(self.transducer.is_open or self.letters.issuperset(own) for own in parts)
-
-    def forms(self, analysis: str) -> list[Reading]:
-        def apply(query: str) -> list[Path]:
-            lemma, symbols = self._parts(query)
-            return self.transducer.apply([*lemma, *symbols] if self.meaning.is_table else query)
-
-        return [self._reading(analysis, self._text(path.output), path.cost) for path in self._first(analysis, apply)]
-
-    def pairs(self) -> list[tuple[str, str]]:
-        return [(self._text(analysis), self._text(form)) for analysis, form in self.transducer.pairs()]
-
-    def readings(self, lemma: str, wanted: Features) -> list[Reading]:
-        """The lemma's whole paradigm. If that is too large to list, the part of it that may have these features."""
-        whole = self.paradigm(lemma)
-        if not (whole.overflowed and wanted):
-            return whole.readings
-        return self.paradigm(
-            lemma, frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
-        ).readings
-
-    def spelled(self, lemma: str, symbols: tuple[str, ...]) -> list[Reading]:
-        """The lemma's readings with just these tag symbols."""
-        readings = (*self.paradigm(lemma).readings, *self.forms(lemma + "".join(symbols))) if symbols else ()
-        return [own for own in readings if own.symbols == symbols]
-
-    def blank_reading(self, symbols: tuple[str, ...]) -> Reading:
-        return self._reading("", "", 0.0, "", "".join(symbols))._replace(symbols=symbols)
-
-    def is_chain(self, reading: Reading) -> bool:
-        """Whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
-        return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
-
-    def report_cut(self, lemma: str) -> None:
-        if self.paradigm(lemma).is_cut:
-            warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)
-
-    def _paradigm(self, lemma: str, barred: frozenset[str] = frozenset()) -> Paradigm:
-        symbols = self.transducer.symbols
-        free = symbols.mask(self.tags.keys() - barred)
-        free = free[: 1 + np.flatnonzero(free).max(initial=-1)]
-        for spelling in self._spellings(lemma):
-            request = Request(symbols.encode(self._split_lemma(spelling)), free, echo=True, most_paths=MAX_PARADIGM)
-            found = whole = self.transducer.search(request)
-            for count in range(MAX_TAG_SYMBOLS if whole.overflowed else 0):
-                deeper = self.transducer.search(request._replace(most_free=count))
-                if deeper.overflowed:
-                    break
-                found = deeper if deeper.paths else found
-            if found.paths:
-                readings = [
-                    self._reading(self._text(path.input), self._text(path.output), path.cost, lemma, path.free)
-                    for path in found.paths
-                ]
-                return Paradigm(readings, whole.truncated, whole.overflowed)
-        return Paradigm([])
-
-    def _reading(self, analysis: str, form: str, cost: float, lemma: str | None = None, free: str = "") -> Reading:
-        lemma, symbols = self._parts(analysis) if lemma is None else (lemma, tuple(self._split(free)))
-        tag, meaning = self._described(symbols), self.meaning
-        is_guess = (meaning.guess_cost is not None and cost >= meaning.guess_cost) or any(
-            name in symbols for name in meaning.guess_symbols
-        )
-        return Reading(
-            Candidate(lemma, tag, form, 1.0, cost, GUESSER if is_guess else self.source, analysis),
-            symbols,
-            features_of(tag),
-        )
-
-    def _parts(self, analysis: str) -> tuple[str, tuple[str, ...]]:
-        if self.meaning.is_table:  # a lemma may hold a plus sign, and so may a tag
-            for index in (index for index, letter in enumerate(analysis) if letter == "+" and index):
-                if symbol := self._table_symbols.get(Tag.parse(analysis[index + 1 :])):
-                    return analysis[:index], (symbol,)
-            return analysis, ()
-        pieces = self._split(analysis)
-        return "".join(piece for piece in pieces if piece not in self.tags), tuple(
-            filter(self.tags.__contains__, pieces)
-        )
-
-    def _describe(self, symbols: tuple[str, ...]) -> Tag:
-        return joined_tag([self.tags[name] for name in symbols])
-
-    def _first(self, query: str, apply: Callable[[str], list[Path]]) -> list[Path]:
-        return next(filter(None, map(apply, self._spellings(query))), [])
-
-    def _spellings(self, text: str) -> Iterable[str]:
-        """With its accents composed or not, whichever the grammar knows more of first."""
-        if text.isascii():
-            return [text]
-        composed = normalize(text)
-        for usual, own in self._unusual_letters:
-            composed = composed.replace(usual, own)
-        spellings = list(dict.fromkeys((text, composed, unicodedata.normalize("NFD", text))))
-        if self.meaning.reads_bytes:
-            return [spelling.encode().decode("latin-1") for spelling in spellings]
-        return sorted(spellings, key=lambda spelling: sum(letter not in self.letters for letter in spelling))
-
-    @cached_property
-    def letters(self) -> frozenset[str]:
-        return frozenset("".join(self.transducer.symbols.names))
-
-    @cached_property
-    def _unusual_letters(self) -> list[tuple[str, str]]:
-        return [
-            (normalize(own), own) for own in self.transducer.symbols.characters if normalize(own) not in self.letters
-        ]
-
-    def _text(self, spelled: str) -> str:
-        return spelled.encode("latin-1", "replace").decode(errors="replace") if self.meaning.reads_bytes else spelled
+def _is_all_letters(text: str) -> bool:
+    """Return whether each character is a letter or a combining mark."""
+    return all(unicodedata.category(character).startswith(("L", "M")) for character in text)

@@ -1,185 +1,271 @@
 """Which of a grammar's analyses spell each tag of a corpus.
 
-By features, an analysis fits a tag that has all it has, and the most specific one wins. Then the
-corpus checks the outcome. A feature that the grammar doesn't spell, such as a clitic, bars the grammar
-from tags that have it. Where other symbols give the corpus's forms, as when no map was written, those are used.
+A grammar may write `cat+N+Pl` where the corpus has `NOUN|Number=Plur`. By features, an analysis fits a tag that has
+all it has, and the most specific one wins. Then the corpus checks the outcome. A feature that the grammar doesn't
+spell, such as a clitic, bars the grammar from tags that have it. Where other symbols give the corpus's forms, as
+when no map was written, those are used.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
-from fstmorph.morphology.grammar import Grammar, Reading
+from fstmorph.morphology.grammar import Grammar, Reading, Symbols
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import POS, Features, conflict, features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
+# When the corpus overrules the features. These are judgements.
 LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there to correct them
-LEAST_PRECISION = 0.8
-CLEARLY_BETTER = 1.25
-CACHED_PLACES = 1 << 13
-Symbols = tuple[str, ...]
+LEAST_PRECISION = 0.8  # the share of their lemmas that other symbols must get right
+CLEARLY_BETTER = 1.25  # and how many times as many lemmas as the features get right
+
+# Bounds on memory.
+CACHED_CHOICES = 1 << 13
+CACHED_FITS = 1 << 18
 
 
-@dataclass(frozen=True, eq=False)
+class Coverage(NamedTuple):
+    """How a grammar does on the distinct lemmas and tags of a corpus."""
+
+    covered: int  # those that it has a form for
+    right: int  # those where its best form is one of the corpus's
+
+
 class Pairing:
-    grammar: Grammar
-    tagset: Tagset
-    unspelled: frozenset[str] = frozenset()  # as `noun clitic=kin`
-    learned: Mapping[Tag, Sequence[Symbols]] = field(default_factory=dict)
-    words: tuple[int, int] = (0, 0)  # the corpus's distinct words that it has a form for, and the right one
+    """A grammar that takes the tags of a corpus."""
+
+    def __init__(
+        self, grammar: Grammar, tagset: Tagset, unspelled: frozenset[str], learned: Mapping[Tag, Sequence[Symbols]]
+    ) -> None:
+        self.grammar = grammar
+        self.tagset = tagset
+        self.unspelled = unspelled  # features that bar an analysis that lacks them, written as `noun clitic=kin`
+        self.learned = learned  # for some tags, the symbols to try before matching by features, the best first
+        self.words = Coverage(0, 0)  # only `learn` counts it
+        self._matcher = _FeatureMatcher(grammar, tagset)
+        self._blank_reading = lru_cache(CACHED_CHOICES)(grammar.blank_reading)
+        self._chosen_indices = lru_cache(CACHED_CHOICES)(self._find_chosen_indices)
+
+    @staticmethod
+    def learn(grammar: Grammar, tagset: Tagset, entries: Iterable[Entry]) -> "Pairing":
+        """Pair the grammar with the tags, and correct that by the forms that the corpus has."""
+        # By lemma, so that the grammar lists each paradigm once in a pass.
+        paradigms: defaultdict[str, defaultdict[Tag, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for entry in entries:
+            paradigms[entry.lemma][entry.tag].add(entry.form)
+
+        matcher = _FeatureMatcher(grammar, tagset)
+        evidence = _Evidence()
+        for lemma, paradigm in paradigms.items():
+            for tag, forms in paradigm.items():
+                evidence.add_matches(tag, forms, matcher.best_fitting(grammar.readings(lemma, features_of(tag)), tag))
+                evidence.add_paradigm(tag, forms, grammar.readings(lemma, {}))
+        pairing = Pairing(grammar, tagset, evidence.unspelled_features(), evidence.better_symbols())
+        pairing.words = pairing._coverage(paradigms)
+        return pairing
 
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
-        """Best first. They are guesses only if the grammar lists none."""
-        readings = self.grammar.readings(lemma, {} if tag in self.learned else features_of(tag))
-        if not (places := self._places(tuple([own.symbols for own in readings]), tag)):
+        """Return the grammar's forms for a lemma and a corpus tag, best first: guesses only if it lists none."""
+        wanted = {} if tag in self.learned else features_of(tag)
+        readings = self.grammar.readings(lemma, wanted)
+        indices = self._chosen_indices(tuple([reading.symbols for reading in readings]), tag)
+        if not indices:
             return []
-        chosen = (readings[at].candidate for at in places)
-        found = (
-            Candidate(own.lemma, tag, normalize(own.form), 1.0, own.cost, own.source) for own in chosen if own.form
+        chosen = (readings[index].candidate for index in indices)
+        retagged = (
+            Candidate(candidate.lemma, tag, normalize(candidate.form), 1.0, candidate.cost, candidate.source)
+            for candidate in chosen
+            if candidate.form
         )
-        return by_tag(listed_first(found)).get(tag, [])
-
-    @cached_property
-    def _places(self) -> Callable[[tuple[Symbols, ...], Tag], list[int]]:
-        """Of the chosen readings. They turn on the symbols alone, in which most lemmas are alike."""
-
-        def places(symbols: tuple[Symbols, ...], tag: Tag) -> list[int]:
-            readings = list(map(blank, symbols))
-            chosen = {own.symbols for own in self.chosen(readings, tag)}
-            return [at for at, own in enumerate(symbols) if own in chosen]
-
-        blank = lru_cache(CACHED_PLACES)(self.grammar.blank_reading)
-        return lru_cache(CACHED_PLACES)(places)
+        return by_tag(listed_first(retagged)).get(tag, [])
 
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
-        """Of one lemma's readings, those that spell the tag."""
+        """Return those of one lemma's readings that spell the tag."""
         for symbols in self.learned.get(tag, ()):
-            if found := [own for own in readings if own.symbols == symbols]:
-                return found
-        return [own for own in self._matching(readings, tag) if self.unspelled.isdisjoint(_unshared(own, tag))]
+            if with_symbols := [reading for reading in readings if reading.symbols == symbols]:
+                return with_symbols
+        fitting = self._matcher.best_fitting(readings, tag)
+        return [reading for reading in fitting if self.unspelled.isdisjoint(_missing_features(reading, tag))]
 
     @property
     def reaches_corpus(self) -> bool:
         """Whether any tag of the corpus can get a form from the grammar."""
-        symbols = self.grammar.tags.values()
-        return bool(
-            self.words[0] or self.learned or any(self._fit(own, tag) for tag in self.tagset.tags for own in symbols)
-        )
-
-    def _matching(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
-        fits = [self._fit(own.candidate.tag, tag) for own in readings]
-        # A lemma's rows may have gaps, so in a table only the best tag of all will do.
-        best = self._best_in_table(tag) if self.grammar.meaning.is_table else max(filter(None, fits), default=None)
-        return [own for own, fit in zip(readings, fits, strict=True) if fit and fit == best]
-
-    @cached_property
-    def _fit(self) -> Any:
-        in_corpus = {(pos, name, value) for tag in self.tagset.tags for pos, name, value in _triples(features_of(tag))}
-
-        @lru_cache(1 << 18)
-        def fit(own: Tag, tag: Tag) -> tuple[int, int] | None:
-            """The more features shared the better, and then the fewer left over."""
-            has, wanted = features_of(own), features_of(tag)
-            extra = {name: values for name, values in has.items() if name not in wanted}
-            if len(extra) == len(has) or conflict(has, wanted) or not in_corpus.isdisjoint(_triples(extra, wanted)):
-                return None
-            return len(has) - len(extra), -len(extra)
-
-        return fit
-
-    @cached_property
-    def _best_in_table(self) -> Any:
-        return lru_cache(None)(
-            lambda tag: max(filter(None, (self._fit(own, tag) for own in self.grammar.tags.values())), default=None)
-        )
-
-    @staticmethod
-    def learn(grammar: Grammar, tagset: Tagset, entries: Iterable[Entry]) -> "Pairing":
-        seen: defaultdict[str, defaultdict[Tag, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for entry in entries:
-            seen[entry.lemma][entry.tag].add(entry.form)
-        naive, evidence = Pairing(grammar, tagset), _Evidence()
-        for lemma, attested in seen.items():
-            for tag, forms in attested.items():
-                matching = naive._matching(grammar.readings(lemma, features_of(tag)), tag)
-                evidence.add(tag, forms, grammar.readings(lemma, {}), matching)
-        pairing = Pairing(grammar, tagset, evidence.unspelled(), evidence.better_symbols())
-        outcomes = [
-            found[0].form in forms
-            for lemma, attested in seen.items()
-            for tag, forms in attested.items()
-            if (found := pairing.forms(lemma, tag))
-        ]
-        return replace(pairing, words=(len(outcomes), sum(outcomes)))
+        if self.words.covered or self.learned:
+            return True
+        return any(self._matcher.best_symbol_fit(tag) for tag in self.tagset.tags)
 
     def to_json(self) -> dict[str, Any]:
-        return {"unspelled": sorted(self.unspelled), "learned": {str(tag): own for tag, own in self.learned.items()}}
+        learned = {str(tag): sequences for tag, sequences in self.learned.items()}
+        return {"unspelled": sorted(self.unspelled), "learned": learned}
 
     @staticmethod
     def from_json(grammar: Grammar, tagset: Tagset, data: Mapping[str, Any]) -> "Pairing":
-        learned = {Tag.parse(text): list(map(tuple, own)) for text, own in data["learned"].items()}
+        learned = {Tag.parse(text): list(map(tuple, sequences)) for text, sequences in data["learned"].items()}
         return Pairing(grammar, tagset, frozenset(data["unspelled"]), learned)
+
+    def _find_chosen_indices(self, paradigm: tuple[Symbols, ...], tag: Tag) -> list[int]:
+        """Return the indices of the readings that spell the tag, given the symbols of each.
+
+        The choice turns on the symbols alone, in which most lemmas are alike, so it is worth caching.
+        """
+        readings = [self._blank_reading(symbols) for symbols in paradigm]
+        chosen_symbols = {reading.symbols for reading in self.chosen(readings, tag)}
+        return [index for index, symbols in enumerate(paradigm) if symbols in chosen_symbols]
+
+    def _coverage(self, paradigms: Mapping[str, Mapping[Tag, set[str]]]) -> Coverage:
+        covered = right = 0
+        for lemma, paradigm in paradigms.items():
+            for tag, forms in paradigm.items():
+                if candidates := self.forms(lemma, tag):
+                    covered += 1
+                    if candidates[0].form in forms:
+                        right += 1
+        return Coverage(covered, right)
+
+
+class _Fit(NamedTuple):
+    """How well a grammar's tag fits a corpus's. The greater tuple is the better fit."""
+
+    shared: int  # features that both have
+    minus_extra: int  # features that only the grammar's has, negated
+
+
+class _FeatureMatcher:
+    """Matches a grammar's analyses to a corpus's tags by their features alone."""
+
+    def __init__(self, grammar: Grammar, tagset: Tagset) -> None:
+        self._grammar = grammar
+        self._tagset = tagset
+        self._fit = lru_cache(CACHED_FITS)(self._find_fit)
+        self.best_symbol_fit = cache(self._find_best_symbol_fit)
+
+    def best_fitting(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
+        """Return those of one lemma's readings that fit the tag best."""
+        fits = [self._fit(reading.candidate.tag, tag) for reading in readings]
+        # A lemma's rows may have gaps, so in a table only the best tag of all will do.
+        best = self.best_symbol_fit(tag) if self._grammar.meaning.is_table else _best(fits)
+        if best is None:
+            return []
+        return [reading for reading, fit in zip(readings, fits, strict=True) if fit == best]
+
+    def _find_best_symbol_fit(self, tag: Tag) -> _Fit | None:
+        """Return the best fit that any one tag symbol has. In a table, each symbol is a whole tag."""
+        return _best(self._fit(symbol_tag, tag) for symbol_tag in self._grammar.tags.values())
+
+    def _find_fit(self, grammar_tag: Tag, corpus_tag: Tag) -> _Fit | None:
+        """Return how well the tags fit, or None if they don't.
+
+        They must share a feature and conflict in none. The grammar's tag may have extra features only if the
+        corpus never uses them in that part of speech.
+        """
+        offered = features_of(grammar_tag)
+        wanted = features_of(corpus_tag)
+        extra = {name: values for name, values in offered.items() if name not in wanted}
+        shared = len(offered) - len(extra)
+        if not shared or conflict(offered, wanted):
+            return None
+        if not self._used_values[wanted.get(POS)].isdisjoint(_single_values(extra)):
+            return None
+        return _Fit(shared, -len(extra))
+
+    @cached_property
+    def _used_values(self) -> defaultdict[frozenset[str] | None, set[tuple[str, str]]]:
+        """For each part of speech, the names and values of the features that the corpus uses in it."""
+        used: defaultdict[frozenset[str] | None, set[tuple[str, str]]] = defaultdict(set)
+        for tag in self._tagset.tags:
+            features = features_of(tag)
+            used[features.get(POS)].update(_single_values(features))
+        return used
+
+
+@dataclass(slots=True)
+class _Tally:
+    """Counts of lemmas: those that a way of matching applied to, and those whose form it got right."""
+
+    tried: int = 0
+    right: float = 0.0
+
+    def add(self, right: float) -> None:
+        self.tried += 1
+        self.right += right
+
+    @property
+    def is_mostly_wrong(self) -> bool:
+        return self.tried >= max(LEAST_LEMMAS, 2 * self.right + 1)
+
+    @property
+    def is_reliable(self) -> bool:
+        return self.right >= max(LEAST_LEMMAS, LEAST_PRECISION * self.tried)
 
 
 class _Evidence:
-    """Counts of lemmas: those that a way of matching applied to, and those whose form it got right."""
+    """How often each way of matching gives the forms that the corpus has."""
 
     def __init__(self) -> None:
-        self._tried: Counter[object] = Counter()
-        self._right: defaultdict[object, float] = defaultdict(float)
-        self._unshared: set[str] = set()
-        self._candidates: defaultdict[Tag, set[Symbols]] = defaultdict(set)
+        self._by_tag: defaultdict[Tag, _Tally] = defaultdict(_Tally)
+        self._by_missing_feature: defaultdict[str, _Tally] = defaultdict(_Tally)
+        self._by_symbols: defaultdict[tuple[Tag, Symbols], _Tally] = defaultdict(_Tally)
+        self._ever_right: defaultdict[Tag, set[Symbols]] = defaultdict(set)
 
-    def add(self, tag: Tag, forms: set[str], readings: Sequence[Reading], matching: Sequence[Reading]) -> None:
-        if matching:
-            cheapest = [own for own in matching if own.candidate.cost == matching[0].candidate.cost]
-            share = sum(normalize(own.candidate.form) in forms for own in cheapest) / len(cheapest)
-            self._unshared.update(unshared := _unshared(matching[0], tag))
-            for key in (tag, *unshared):
-                self._tried[key] += 1
-                self._right[key] += share
-        readings = [own for own in readings if not conflict(own.features, features_of(tag))]
-        self._tried.update((tag, symbols) for symbols in {own.symbols for own in readings})
-        for symbols in {own.symbols for own in readings if normalize(own.candidate.form) in forms}:
-            self._right[tag, symbols] += 1
-            self._candidates[tag].add(symbols)
+    def add_matches(self, tag: Tag, forms: set[str], matches: Sequence[Reading]) -> None:
+        """Count whether the cheapest readings that match a lemma's tag by features give the corpus's `forms`."""
+        if not matches:
+            return
+        best = matches[0]
+        cheapest = [reading for reading in matches if reading.candidate.cost == best.candidate.cost]
+        right_share = sum(normalize(reading.candidate.form) in forms for reading in cheapest) / len(cheapest)
+        self._by_tag[tag].add(right_share)
+        for feature in _missing_features(best, tag):
+            self._by_missing_feature[feature].add(right_share)
 
-    def unspelled(self) -> frozenset[str]:
-        return frozenset(
-            key for key in self._unshared if self._tried[key] >= max(LEAST_LEMMAS, 2 * self._right[key] + 1)
-        )
+    def add_paradigm(self, tag: Tag, forms: set[str], paradigm: Sequence[Reading]) -> None:
+        """Count, for all symbols in a lemma's paradigm that could mean the tag, whether they give those `forms`."""
+        wanted = features_of(tag)
+        possible = [reading for reading in paradigm if not conflict(reading.features, wanted)]
+        for symbols in {reading.symbols for reading in possible}:
+            self._by_symbols[tag, symbols].tried += 1
+        for symbols in {reading.symbols for reading in possible if normalize(reading.candidate.form) in forms}:
+            self._by_symbols[tag, symbols].right += 1
+            self._ever_right[tag].add(symbols)
+
+    def unspelled_features(self) -> frozenset[str]:
+        """Return the corpus's features that make a reading mostly wrong if it lacks them."""
+        return frozenset(feature for feature, tally in self._by_missing_feature.items() if tally.is_mostly_wrong)
 
     def better_symbols(self) -> dict[Tag, list[Symbols]]:
+        """Return the reliable symbols, best first, for each tag where the best do clearly better than the features."""
         learned = {}
-        for tag, candidates in self._candidates.items():
-            right = {
-                symbols: self._right[tag, symbols] for symbols in sorted(candidates, key=lambda own: (len(own), own))
-            }
-            good = [
-                own
-                for own, count in right.items()
-                if count >= max(LEAST_LEMMAS, LEAST_PRECISION * self._tried[tag, own])
-            ]
-            good.sort(key=right.__getitem__, reverse=True)
-            if good and right[good[0]] > CLEARLY_BETTER * self._right[tag]:
-                learned[tag] = good
+        for tag, sequences in self._ever_right.items():
+            tallies = {symbols: self._by_symbols[tag, symbols] for symbols in sequences}
+            right_counts = {symbols: tally.right for symbols, tally in tallies.items() if tally.is_reliable}
+            if right_counts and max(right_counts.values()) > CLEARLY_BETTER * self._by_tag[tag].right:
+                learned[tag] = _most_often_right_first(right_counts)
         return learned
 
 
-def _triples(features: Features, of: Features | None = None) -> Iterable[tuple[object, str, str]]:
-    pos = (features if of is None else of).get(POS)
-    return ((pos, name, value) for name, values in features.items() for value in values)
+def _most_often_right_first(right_counts: Mapping[Symbols, float]) -> list[Symbols]:
+    return sorted(right_counts, key=lambda symbols: (-right_counts[symbols], len(symbols), symbols))
 
 
-def _unshared(reading: Reading, tag: Tag) -> list[str]:
+def _best(fits: Iterable[_Fit | None]) -> _Fit | None:
+    return max(filter(None, fits), default=None)
+
+
+def _single_values(features: Features) -> Iterator[tuple[str, str]]:
+    """Yield each feature's name with each of its values."""
+    for name, values in features.items():
+        for value in values:
+            yield name, value
+
+
+def _missing_features(reading: Reading, tag: Tag) -> list[str]:
+    """Return the tag's features that the reading says nothing of, written as `noun clitic=kin`."""
     wanted = features_of(tag)
     pos = ",".join(sorted(wanted.get(POS, ())))
-    return [
-        f"{pos} {name}={value}" for name, values in wanted.items() if name not in reading.features for value in values
-    ]
+    return [f"{pos} {name}={value}" for name, value in _single_values(wanted) if name not in reading.features]
