@@ -1,239 +1,192 @@
 """What the analyzers propose for a word in a sentence: its tags, and for each tag its lemmas.
 
+Analysis asks three things in turn. `proposals` gives the tags that a word may have. `support` tells the scorer what
+the transducers know of a tag beyond the corpus: `sang` is no present tense, because `sing` spells that otherwise.
+`lemmas` gives the lemmas once a tag is chosen.
+
 Every step takes many words, so that each transducer is called once for all of them. Tags are numbers here.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.morphology.candidate import GUESSER, shares_of
-from fstmorph.morphology.learned import LEAST_GUESS, Morphology
+from fstmorph.morphology.candidate import shares_of
+from fstmorph.morphology.learned import Morphology
+from fstmorph.morphology.lemma_evidence import NOT_IN_TAGSET, LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
+from fstmorph.morphology.lemma_ranking import Lemma, LemmaRanker, TaggedWord
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import ROOM, Memo
 from fstmorph.runtime.kernels import Ints
-from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
-from fstmorph.runtime.unicode import normalize
-from fstmorph.text.casing import Casing
 from fstmorph.text.sentence import Word
 
-LONGEST_ENDING, LONGEST_ACRONYM, LEAST_SHARE = 9, 4, 0.005
-# The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
-LISTED_IN_POS, SEEN, SEEN_IN_POS, UNCHANGED, ACRONYM, CASE, LENGTH = 2.95, 3.05, 0.69, 0.61, 1.37, 0.35, 1.61
-GUESSED_WITH_TAG, GUESSED_IN_POS, GUESSED = 0.41, 0.12, 0.65
-CONTRADICTED, SEEN_LEMMA, BY_GRAMMAR, ROUND_TRIP, CLOSE = 2.5, 1.5, 5.0, 1.0, 3.0
-Listed = tuple[str, int, str, float, str]  # lemma, tag number or -1, part of speech, cost, source
-Lemma = tuple[str, float, str]  # with its probability and its source
+# The log odds that the transducers add to a tag that the corpus didn't show with the word. These are judgements.
+LISTED_BY_GRAMMAR = 5.0  # a grammar lists the word with it, which the scorer can't know
+FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
+CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
+
+CACHED_TAG_SETS = ROOM // 8  # a bound on memory
+
 Choice = tuple[str, int, bool]  # a form, a tag, and whether it has a capital as its sentence's first word
 
 
 class Proposals(NamedTuple):
+    """The tags that a word may have, whatever its context."""
+
     word: Word
-    listed: Ints
-    allowed: Ints
+    listed: Ints  # the tags that the lexicon or a grammar has for it
+    allowed: Ints  # all tags of its parts of speech and of the open classes
     is_seen: bool  # in the corpus, and not only in a grammar
-    most_support: float
-    analyses: Sequence[Sequence[Listed]]  # of each spelling that has any
+    most_support: float  # an upper bound on `Lemmatizer.support` for any of its tags
+    analyses: Sequence[Sequence[Listed]]  # for each of its spellings that has any
 
 
 class Lemmatizer:
+    """Three caches of answers about words. Ask each about many at once, with `all`.
+
+    Attributes:
+        proposals: From a form to its `Proposals`.
+        support: From a form and a tag to the log odds that the transducers add to the scorer's.
+        lemmas: From a `Choice` to its lemmas, best first.
+    """
+
     def __init__(self, morphology: Morphology) -> None:
-        self._morphology, self._tags = morphology, morphology.tagset.tags
-        self._pos = [tag.pos for tag in self._tags]
-        self._array = lru_cache(ROOM // 8)(lambda numbers: np.array(sorted(numbers), np.int64))
-        self._of_parts = lru_cache(None)(self._tags_of_parts)
-        self._guessed = Memo(self._guess, ROOM // 8)
-        self.proposals, self.support, self.lemmas = Memo(self._proposals), Memo(self._support), Memo(self._lemmas)
+        self._open_classes = morphology.paradigms.open_classes
+        self._evidence = LemmaEvidence(morphology)
+        self._ranker = LemmaRanker(morphology, self._evidence)
+        # Many words have the same tags, and so share one array.
+        self._as_array = lru_cache(CACHED_TAG_SETS)(_sorted_array)
+        self._allowed_tags = cache(self._find_allowed_tags)
+        self.proposals = Memo(self._propose)
+        self.support = Memo(self._find_support)
+        self.lemmas = Memo(self._find_lemmas)
 
-    def _tags_of_parts(self, parts: frozenset[str]) -> Ints:
-        return np.flatnonzero(np.isin(self._pos, list(parts | self._morphology.paradigms.open_classes)))
+    def _propose(self, forms: Sequence[str]) -> Iterator[Proposals]:
+        analyses_by_form = self._listed_analyses(forms)
+        tags_by_form = [_tags_in(analyses) for analyses in analyses_by_form]
+        guesses_by_form = self._guesses([form for form, tags in zip(forms, tags_by_form, strict=True) if not tags])
+        seen_pos = self._evidence.seen_pos(guessed_lemmas(chain.from_iterable(guesses_by_form.values())))
 
-    def _spellings(self, form: str) -> list[str]:
-        alphabet = self._morphology.alphabet
-        lowered = alphabet.lower(form := normalize(form))
-        return list(dict.fromkeys((form, lowered, alphabet.apply(Casing.CAPITAL, lowered))))
-
-    def _bases(self, form: str) -> list[str]:
-        """A word in capitals may hide a small word or a name, and one with a capital only the first."""
-        count = 3 if form.isupper() else 1 + form[0].isupper()
-        return self._spellings(form)[:count] if count > 1 else [normalize(form)]
-
-    def _guess(self, forms: Sequence[str]) -> Iterator[list[Analysis]]:
-        bases = [self._bases(form) if _is_word(form) else [] for form in forms]
-        found = self._morphology.tiers["guesser-analyzer"].analyses([*chain.from_iterable(bases)])
-        return ([*chain.from_iterable(islice(found, len(own)))] for own in bases)
-
-    def _from_lexicon(self, spellings: Sequence[str]) -> dict[str, list[Listed]]:
-        found = zip(spellings, self._morphology.tiers["lexicon-analyzer"].analyses(spellings), strict=True)
-        return {
-            spelling: [(lemma, tag, self._pos[tag], cost, "lexicon") for lemma, tag, _, cost in own]
-            for spelling, own in found
-            if own
-        }
-
-    def _from_grammars(self, spellings: Sequence[str]) -> dict[str, list[Listed]]:
-        numbers, found = self._morphology.tagset.numbers, self._morphology.listed_analyses.all(spellings)
-        return {
-            spelling: [(own.lemma, numbers.get(own.tag, -1), own.tag.pos, own.cost, own.source) for own in analyses]
-            for spelling, analyses in zip(spellings, found, strict=True)
-            if analyses
-        }
-
-    def _proposals(self, forms: Sequence[str]) -> Iterator[Proposals]:
-        """Any word may take a new tag of its parts of speech, or of an open class."""
-        spellings = [self._spellings(form) if _is_word(form) else [] for form in forms]
-        listed = self._from_lexicon(distinct := list(dict.fromkeys(chain.from_iterable(spellings))))
-        if self._morphology.grammars:
-            listed |= self._from_grammars([own for own in distinct if own not in listed])
-        analyses = [[listed[spelling] for spelling in own if spelling in listed] for own in spellings]
-        tags = [frozenset([own[1] for found in each for own in found if own[1] >= 0]) for each in analyses]
-        guesses = iter(self._with_known_lemmas([form for form, own in zip(forms, tags, strict=True) if not own]))
-        for form, found, own in zip(forms, analyses, tags, strict=True):
-            guessed, has_known_lemma = ((), False) if own else next(guesses)
-            parts = frozenset([self._pos[tag] for tag in own or [guess[1] for guess in guessed]])
-            if not any(map(str.isalpha, form)):  # the guesser can't know what kind an unseen sign is
-                parts = frozenset(self._pos)
-            is_seen = "lexicon" in [each[0][4] for each in found]
-            most = BY_GRAMMAR * (not is_seen) if found else SEEN_LEMMA * has_known_lemma
-            yield Proposals(Word(form), self._array(own), self._of_parts(parts), is_seen, most, found)
-
-    def _with_known_lemmas(self, forms: Sequence[str]) -> list[tuple[list[Analysis], bool]]:
-        guessed = self._guessed.all(forms)
-        known = self._kinds(own[0] for found in guessed for own in found)
-        return [(found, any(own[0] in known for own in found)) for found in guessed]
-
-    def _kinds(self, lemmas: Iterable[str]) -> dict[str, set[str]]:
-        """The parts of speech of those that the corpus has."""
-        distinct = list(dict.fromkeys(lemmas))
-        found = self._morphology.tiers["lexicon-generator"].paradigms(list(map(normalize, distinct)))
-        return {lemma: {self._pos[tag] for tag, _ in own} for lemma, own in zip(distinct, found, strict=True) if own}
-
-    def _support(self, choices: Sequence[tuple[str, int]]) -> Iterator[float]:
-        """The log odds that the transducers add to the scorer's for a tag that the corpus didn't show with the word.
-
-        It gains if a grammar lists it, which the scorer can't know, or if an unseen word is then a form of a seen
-        lemma. It loses if the word's lemmas all spell the tag otherwise, as `sing` does the present of `sang`.
-        """
-        proposals = self.proposals.all([form for form, _ in choices])
-        unlisted = [own.word.form for own in proposals if not own.analyses]
-        guessed = dict(zip(unlisted, self._guessed.all(unlisted), strict=True))
-        kinds, lemmas = self._kinds(own[0] for found in guessed.values() for own in found), list[set[str] | None]()
-        kinds |= self._kinds(own[0] for word in proposals for found in word.analyses for own in found)
-        for (form, tag), word in zip(choices, proposals, strict=True):
-            analyses, pos = [own for found in word.analyses for own in found], self._pos[tag]
-            if tag in [own[1] for own in analyses]:
-                lemmas.append(None)
+        for form, analyses, tags in zip(forms, analyses_by_form, tags_by_form, strict=True):
+            guesses = guesses_by_form.get(form, [])
+            is_seen = any(of_spelling[0].source == "lexicon" for of_spelling in analyses)
+            if analyses:
+                most_support = 0.0 if is_seen else LISTED_BY_GRAMMAR
+            elif any(lemma in seen_pos for lemma in guessed_lemmas(guesses)):
+                most_support = FORM_OF_SEEN_LEMMA
             else:
-                seen = {own[0] for own in analyses or guessed[form] if pos in kinds.get(own[0], ())}
-                lemmas.append(seen | {own[0] for own in analyses if own[2] == pos})
-        spelled = self._spelled(
-            [(*choice, lemma) for choice, own in zip(choices, lemmas, strict=True) for lemma in own or ()]
-        )
-        for choice, word, own in zip(choices, proposals, lemmas, strict=True):
-            is_spelled = any((*choice, lemma) in spelled for lemma in own or ())
-            if own is None:
-                yield BY_GRAMMAR * (not word.is_seen)
+                most_support = 0.0
+            allowed = self._allowed_tags(self._possible_pos(form, tags, guesses))
+            yield Proposals(Word(form), self._as_array(tags), allowed, is_seen, most_support, analyses)
+
+    def _listed_analyses(self, forms: Sequence[str]) -> list[list[list[Listed]]]:
+        """Return for each form the analyses of each of its spellings: the lexicon's, or else the grammars'."""
+        spellings_by_form = [self._evidence.spellings(form) if is_word(form) else [] for form in forms]
+        distinct = list(dict.fromkeys(chain.from_iterable(spellings_by_form)))
+        listed = self._evidence.from_lexicon(distinct)
+        listed |= self._evidence.from_grammars([spelling for spelling in distinct if spelling not in listed])
+        return [[listed[spelling] for spelling in spellings if spelling in listed] for spellings in spellings_by_form]
+
+    def _guesses(self, forms: Sequence[str]) -> dict[str, list[Analysis]]:
+        return dict(zip(forms, self._evidence.guesses.all(forms), strict=True))
+
+    def _possible_pos(self, form: str, listed_tags: frozenset[int], guesses: Sequence[Analysis]) -> frozenset[str]:
+        """Return the parts of speech of the word's listed tags, or else of its guesses."""
+        pos_by_tag = self._evidence.pos_by_tag
+        if not any(map(str.isalpha, form)):  # the guesser can't know what kind an unseen sign is
+            return frozenset(pos_by_tag)
+        if listed_tags:
+            return frozenset([pos_by_tag[tag] for tag in listed_tags])
+        return frozenset([pos_by_tag[tag] for _, tag, _, _ in guesses])
+
+    def _find_allowed_tags(self, parts_of_speech: frozenset[str]) -> Ints:
+        """Return the tags of these parts of speech and of the open classes, any of which a word may take."""
+        return np.flatnonzero(np.isin(self._evidence.pos_by_tag, list(parts_of_speech | self._open_classes)))
+
+    def _find_support(self, tagged_forms: Sequence[tuple[str, int]]) -> Iterator[float]:
+        """Yield the log odds that the transducers add to the scorer's, for each form and tag."""
+        proposals_by_form = self.proposals.all([form for form, _ in tagged_forms])
+        unlisted_forms = [proposals.word.form for proposals in proposals_by_form if not proposals.analyses]
+        guesses_by_form = self._guesses(unlisted_forms)
+        lemmas = guessed_lemmas(chain.from_iterable(guesses_by_form.values()))
+        for proposals in proposals_by_form:
+            lemmas += [analysis.lemma for analysis in chain.from_iterable(proposals.analyses)]
+        seen_pos = self._evidence.seen_pos(lemmas)
+
+        trials_by_form = [
+            self._trials(proposals, tag, guesses_by_form.get(form, []), seen_pos)
+            for (form, tag), proposals in zip(tagged_forms, proposals_by_form, strict=True)
+        ]
+        passed = self._evidence.round_trips(list(chain.from_iterable(trials_by_form)))
+        for (_, tag), proposals, trials in zip(tagged_forms, proposals_by_form, trials_by_form, strict=True):
+            is_spelled = not passed.isdisjoint(trials)
+            if _lists_tag(proposals, tag):
+                yield 0.0 if proposals.is_seen else LISTED_BY_GRAMMAR
+            elif proposals.analyses:
+                yield CONTRADICTED if trials and not is_spelled else 0.0
             else:
-                yield -CONTRADICTED * (bool(own) and not is_spelled) if word.analyses else SEEN_LEMMA * is_spelled
+                yield FORM_OF_SEEN_LEMMA if is_spelled else 0.0
 
-    def _spelled(self, trials: Sequence[tuple[str, int, str]]) -> set[tuple[str, int, str]]:
-        """Those forms, tags and lemmas where the generators give the form back."""
-        lower = self._morphology.alphabet.lower
-        generated = self._morphology.forms.all([(lemma, tag) for _, tag, lemma in trials])
-        return {
-            trial
-            for trial, forms in zip(trials, generated, strict=True)
-            if lower(normalize(trial[0])) in [lower(own.form) for own in forms]
-        }
+    def _trials(
+        self, proposals: Proposals, tag: int, guesses: Sequence[Analysis], seen_pos: Mapping[str, set[str]]
+    ) -> list[Trial]:
+        """Return a trial for each of the word's lemmas that has the tag's part of speech. A listed tag needs none."""
+        if _lists_tag(proposals, tag):
+            return []
+        pos = self._evidence.pos_by_tag[tag]
+        lemmas = {lemma for lemma in guessed_lemmas(guesses) if pos in seen_pos.get(lemma, ())}
+        for analysis in chain.from_iterable(proposals.analyses):
+            if analysis.pos == pos or pos in seen_pos.get(analysis.lemma, ()):
+                lemmas.add(analysis.lemma)
+        return [Trial(proposals.word.form, tag, lemma) for lemma in lemmas]
 
-    def _lemmas(self, choices: Sequence[Choice]) -> list[list[Lemma]]:
-        """Those listed with this tag. Failing that, all that any analyzer gives, weighed by what speaks for each."""
-        proposals = self.proposals.all([form for form, _, _ in choices])
-        found = {choice: _exact(word.analyses, choice[1]) for choice, word in zip(choices, proposals, strict=True)}
-        if self._morphology.grammars:
-            bases = {own: self._bases(own[0]) for own in choices if not found[own] and _is_word(own[0])}
-            listed = self._from_grammars([*chain.from_iterable(bases.values())])
-            found |= {key: _exact([listed.get(base, ()) for base in own], key[1]) for key, own in bases.items()}
-        left = {choice: word for choice, word in zip(choices, proposals, strict=True) if not found[choice]}
-        return list((found | dict(zip(left, self._weighed(list(left), list(left.values())), strict=True))).values())
-
-    def _weighed(self, choices: Sequence[Choice], proposals: Sequence[Proposals]) -> Iterator[list[Lemma]]:
-        guessed, bases = self._guessed.all([own[0] for own in choices]), [self._bases(own[0]) for own in choices]
-        stems = [
-            [base[:-cut] for base in own if _is_word(base) for cut in range(1, min(LONGEST_ENDING + 1, len(base)))]
-            for own in bases
+    def _find_lemmas(self, choices: Sequence[Choice]) -> list[list[Lemma]]:
+        """Return for each choice the lemmas listed with its tag. Failing that, all that any analyzer gives, ranked."""
+        proposals_by_choice = self.proposals.all([form for form, _, _ in choices])
+        words = [
+            TaggedWord(form, tag, is_first, proposals.analyses)
+            for (form, tag, is_first), proposals in zip(choices, proposals_by_choice, strict=True)
         ]
-        listed = (own[0] for word in proposals for found in word.analyses for own in found)
-        guesses = (own[0] for found in guessed for own in found)
-        kinds = self._kinds(filter(_is_word, chain(*bases, listed, guesses, *stems)))
-        costs = [
-            self._costs(choice, word, own, found, filter(kinds.__contains__, cut), kinds)
-            for choice, word, own, found, cut in zip(choices, proposals, bases, guessed, stems, strict=True)
+        answers = [_lemmas_listed_with(word.tag, word.analyses) for word in words]
+        for fall_back in (self._lemmas_from_grammars, self._ranker.rank):
+            unanswered = [index for index, lemmas in enumerate(answers) if not lemmas]
+            for index, lemmas in zip(unanswered, fall_back([words[index] for index in unanswered]), strict=True):
+                answers[index] = lemmas
+        return answers
+
+    def _lemmas_from_grammars(self, words: Sequence[TaggedWord]) -> list[list[Lemma]]:
+        """Return the lemmas that a grammar lists with each word's tag, even for a spelling that the lexicon has."""
+        bases_by_word = [self._evidence.bases(word.form) if is_word(word.form) else [] for word in words]
+        listed = self._evidence.from_grammars(list(chain.from_iterable(bases_by_word)))
+        return [
+            _lemmas_listed_with(word.tag, [listed.get(base, ()) for base in bases])
+            for word, bases in zip(words, bases_by_word, strict=True)
         ]
-        close = [
-            [(form, tag, lemma) for lemma, cost in own.items() if cost < least + CLOSE and _is_word(form)]
-            for (form, tag, _), own, least in zip(choices, costs, (min(own.values()) for own in costs), strict=True)
-        ]
-        spelled = self._spelled([trial for trials in close if len(trials) > 1 for trial in trials])
-        for own, trials in zip(costs, close, strict=True):
-            if len(trials) > 1 and not spelled.isdisjoint(trials):
-                own.update({trial[2]: own[trial[2]] + ROUND_TRIP for trial in trials if trial not in spelled})
-            limit = min(own.values()) - math.log(LEAST_GUESS)
-            best = [lemma for lemma in sorted(own, key=own.__getitem__) if own[lemma] <= limit]
-            shares = zip(best, shares_of([own[lemma] for lemma in best]), strict=True)
-            yield [(lemma, share, "analogy" if lemma in kinds else GUESSER) for lemma, share in shares]
-
-    def _costs(
-        self,
-        choice: Choice,
-        word: Proposals,
-        bases: Sequence[str],
-        guessed: Sequence[Analysis],
-        stems: Iterable[str],
-        kinds: dict[str, set[str]],
-    ) -> dict[str, float]:
-        (form, tag, is_first), pos = choice, self._pos[choice[1]]
-        listed = {
-            own[0]: own[2] == pos for found in word.analyses for own in sorted(found, key=lambda own: own[2] == pos)
-        }
-        shares: dict[str, list[float]] = {}
-        for lemma, other, probability, _ in guessed:
-            sums = shares.setdefault(lemma, [0.0, 0.0, 0.0])
-            sums[2] += probability
-            if self._pos[other] == pos:
-                sums[1] += probability
-                sums[0] += probability * (other == tag)
-        capital, costs = self._morphology.habits.keeps_capital(pos, is_first), {}
-        for lemma in dict.fromkeys([*bases, *listed, *shares, *stems]):
-            odds = (
-                LISTED_IN_POS * listed.get(lemma, False)
-                + UNCHANGED * (lemma in bases)
-                + LENGTH * len(lemma) / len(form)
-            )
-            if lemma in kinds:
-                odds += SEEN + SEEN_IN_POS * (pos in kinds[lemma])
-            if lemma in shares:
-                with_tag, in_pos, at_all = [math.log1p(share / LEAST_SHARE) for share in shares[lemma]]
-                odds += GUESSED_WITH_TAG * with_tag + GUESSED_IN_POS * in_pos + GUESSED * at_all
-            odds += ACRONYM * (lemma.isupper() and form.isupper() and len(form) <= LONGEST_ACRONYM)
-            if form[0].isupper():
-                odds += CASE * math.log(capital if lemma[0].isupper() else 1 - capital)
-            costs[lemma] = -odds
-        return costs
 
 
-def _is_word(text: str) -> bool:
-    return len(text) <= MAX_WORD_CHARACTERS
+def _sorted_array(numbers: frozenset[int]) -> Ints:
+    return np.array(sorted(numbers), np.int64)
 
 
-def _exact(analyses: Iterable[Sequence[Listed]], tag: int) -> list[Lemma]:
-    """From the first spelling that has the tag."""
-    for found in analyses:
-        if exact := [own for own in found if own[1] == tag]:
-            shares = zip(exact, shares_of([own[3] for own in exact]), strict=True)
-            return [(own[0], share, own[4]) for own, share in shares]
+def _tags_in(analyses_by_spelling: Iterable[Sequence[Listed]]) -> frozenset[int]:
+    analyses = chain.from_iterable(analyses_by_spelling)
+    return frozenset([analysis.tag for analysis in analyses if analysis.tag != NOT_IN_TAGSET])
+
+
+def _lists_tag(proposals: Proposals, tag: int) -> bool:
+    return tag in proposals.listed.tolist()
+
+
+def _lemmas_listed_with(tag: int, analyses_by_spelling: Iterable[Sequence[Listed]]) -> list[Lemma]:
+    """Return the lemmas that the first spelling with this tag has for it, best first."""
+    for analyses in analyses_by_spelling:
+        with_tag = [analysis for analysis in analyses if analysis.tag == tag]
+        if with_tag:
+            shares = shares_of([analysis.cost for analysis in with_tag])
+            return [
+                Lemma(analysis.lemma, share, analysis.source) for analysis, share in zip(with_tag, shares, strict=True)
+            ]
     return []

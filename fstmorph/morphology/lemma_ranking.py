@@ -1,0 +1,205 @@
+"""The lemma of a word that nothing lists with the tag that it was given.
+
+The candidates are the word itself, the lemmas that it has with other tags, the guesser's lemmas, and each seen lemma
+that is left when an ending is cut off. Each gains log odds for what speaks for it. Where several are close, those
+that the generators can't inflect back to the word fall behind.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from fstmorph.morphology.candidate import GUESSER, shares_of
+from fstmorph.morphology.learned import LEAST_GUESS, Morphology
+from fstmorph.morphology.lemma_evidence import LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
+from fstmorph.morphology.tiers import Analysis
+
+# The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
+LISTED_IN_POS = 2.95  # it is listed for this word, in the tag's part of speech
+SEEN = 3.05  # the corpus has it
+SEEN_IN_POS = 0.69  # and in the tag's part of speech
+UNCHANGED = 0.61  # it is the word itself
+ACRONYM = 1.37  # it keeps the capitals of a short word in capitals
+CASE = 0.35  # times the log probability of its first letter's case, if the word has a capital
+LENGTH = 1.61  # times its length as a share of the word's
+GUESSED_WITH_TAG = 0.41  # times the guesser's evidence for it with this tag
+GUESSED_IN_POS = 0.12  # with any tag of this part of speech
+GUESSED = 0.65  # with any tag
+
+# These are judgements.
+LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
+LONGEST_ACRONYM = 4
+GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
+CLOSE_COST = 3.0  # lemmas within this of the best are inflected back
+FAILED_ROUND_TRIP_COST = 1.0  # for one that doesn't give the word, if another does
+
+
+class Lemma(NamedTuple):
+    """A lemma for a word with a given tag."""
+
+    text: str
+    probability: float
+    source: str
+
+
+class TaggedWord(NamedTuple):
+    """A word in need of a lemma."""
+
+    form: str
+    tag: int
+    is_first: bool  # whether it has a capital as its sentence's first word
+    analyses: Sequence[Sequence[Listed]]  # with other tags, for each of its spellings that has any
+
+
+class _Candidates(NamedTuple):
+    """Where a word's possible lemmas come from, besides its listed analyses."""
+
+    bases: list[str]
+    guesses: list[Analysis]
+    stems: list[str]  # the bases, less each ending; only those that the corpus has as lemmas count
+
+
+@dataclass(slots=True)
+class _GuessedShares:
+    """The probability that the guesser gives one lemma."""
+
+    with_tag: float = 0.0
+    in_pos: float = 0.0
+    at_all: float = 0.0
+
+    def log_odds(self) -> float:
+        return (
+            GUESSED_WITH_TAG * math.log1p(self.with_tag / GUESS_FLOOR)
+            + GUESSED_IN_POS * math.log1p(self.in_pos / GUESS_FLOOR)
+            + GUESSED * math.log1p(self.at_all / GUESS_FLOOR)
+        )
+
+
+class LemmaRanker:
+    """Weighs all the lemmas that any analyzer suggests for a word."""
+
+    def __init__(self, morphology: Morphology, evidence: LemmaEvidence) -> None:
+        self._habits = morphology.habits
+        self._evidence = evidence
+
+    def rank(self, words: Sequence[TaggedWord]) -> list[list[Lemma]]:
+        """Return each word's likely lemmas, best first. There is always one."""
+        candidates_by_word = self._candidates(words)
+        seen_pos = self._seen_pos(words, candidates_by_word)
+        costs_by_word = [
+            self._costs(word, candidates, seen_pos) for word, candidates in zip(words, candidates_by_word, strict=True)
+        ]
+        self._charge_failed_round_trips(words, costs_by_word)
+        return [_likely_lemmas(costs, seen_pos) for costs in costs_by_word]
+
+    def _candidates(self, words: Sequence[TaggedWord]) -> list[_Candidates]:
+        candidates = []
+        for word, guesses in zip(words, self._evidence.guesses.all([word.form for word in words]), strict=True):
+            bases = self._evidence.bases(word.form)
+            candidates.append(_Candidates(bases, guesses, _stems(bases)))
+        return candidates
+
+    def _seen_pos(self, words: Sequence[TaggedWord], candidates_by_word: Sequence[_Candidates]) -> dict[str, set[str]]:
+        """Return the parts of speech of all the possible lemmas that the corpus has."""
+        lemmas = []
+        for word, candidates in zip(words, candidates_by_word, strict=True):
+            lemmas += candidates.bases
+            lemmas += [analysis.lemma for analysis in chain.from_iterable(word.analyses)]
+            lemmas += guessed_lemmas(candidates.guesses)
+            lemmas += candidates.stems
+        return self._evidence.seen_pos(filter(is_word, lemmas))
+
+    def _costs(self, word: TaggedWord, candidates: _Candidates, seen_pos: Mapping[str, set[str]]) -> dict[str, float]:
+        """Return the negated log odds of each of a word's possible lemmas."""
+        form = word.form
+        pos = self._evidence.pos_by_tag[word.tag]
+        is_listed_in_pos = _listed_lemmas(word.analyses, pos)
+        guessed = self._guessed_shares(candidates.guesses, word.tag)
+        seen_stems = [stem for stem in candidates.stems if stem in seen_pos]
+        may_be_acronym = form.isupper() and len(form) <= LONGEST_ACRONYM
+        capital_probability = self._habits.keeps_capital(pos, word.is_first)
+
+        costs = {}
+        for lemma in dict.fromkeys([*candidates.bases, *is_listed_in_pos, *guessed, *seen_stems]):
+            odds = 0.0
+            if is_listed_in_pos.get(lemma):
+                odds += LISTED_IN_POS
+            if lemma in candidates.bases:
+                odds += UNCHANGED
+            odds += LENGTH * len(lemma) / len(form)
+            if lemma in seen_pos:
+                odds += (SEEN + SEEN_IN_POS) if pos in seen_pos[lemma] else SEEN
+            if lemma in guessed:
+                odds += guessed[lemma].log_odds()
+            if may_be_acronym and lemma.isupper():
+                odds += ACRONYM
+            if form[0].isupper():
+                odds += CASE * math.log(capital_probability if lemma[0].isupper() else 1 - capital_probability)
+            costs[lemma] = -odds
+        return costs
+
+    def _guessed_shares(self, guesses: Sequence[Analysis], tag: int) -> dict[str, _GuessedShares]:
+        """Sum the probabilities of each guessed lemma."""
+        pos_by_tag = self._evidence.pos_by_tag
+        shares_by_lemma: defaultdict[str, _GuessedShares] = defaultdict(_GuessedShares)
+        for lemma, guessed_tag, probability, _ in guesses:
+            shares = shares_by_lemma[lemma]
+            shares.at_all += probability
+            if pos_by_tag[guessed_tag] == pos_by_tag[tag]:
+                shares.in_pos += probability
+                if guessed_tag == tag:
+                    shares.with_tag += probability
+        return shares_by_lemma
+
+    def _charge_failed_round_trips(self, words: Sequence[TaggedWord], costs_by_word: list[dict[str, float]]) -> None:
+        """Raise the cost of each close lemma that doesn't inflect back to its word, if a rival does."""
+        trials_by_word = [_close_rivals(word, costs) for word, costs in zip(words, costs_by_word, strict=True)]
+        passed = self._evidence.round_trips(list(chain.from_iterable(trials_by_word)))
+        for costs, trials in zip(costs_by_word, trials_by_word, strict=True):
+            if passed.isdisjoint(trials):
+                continue
+            for trial in trials:
+                if trial not in passed:
+                    costs[trial.lemma] += FAILED_ROUND_TRIP_COST
+
+
+def _stems(bases: Sequence[str]) -> list[str]:
+    """Return what is left of each base when one letter or more is cut off its end."""
+    stems = []
+    for base in filter(is_word, bases):
+        longest_cut = min(LONGEST_ENDING, len(base) - 1)
+        stems += [base[:-cut] for cut in range(1, longest_cut + 1)]
+    return stems
+
+
+def _listed_lemmas(analyses_by_spelling: Sequence[Sequence[Listed]], pos: str) -> dict[str, bool]:
+    """Return each listed lemma, and whether it has this part of speech with the last spelling that lists it."""
+    is_in_pos = {}
+    for analyses in analyses_by_spelling:
+        for analysis in sorted(analyses, key=lambda analysis: analysis.pos == pos):  # a match is stored last
+            is_in_pos[analysis.lemma] = analysis.pos == pos
+    return is_in_pos
+
+
+def _close_rivals(word: TaggedWord, costs: Mapping[str, float]) -> list[Trial]:
+    """Return a trial for the best lemma and each that is close to it, or none if the best has no rival."""
+    limit = min(costs.values()) + CLOSE_COST
+    close = [lemma for lemma, cost in costs.items() if cost < limit]
+    if len(close) < 2 or not is_word(word.form):
+        return []
+    return [Trial(word.form, word.tag, lemma) for lemma in close]
+
+
+def _likely_lemmas(costs: Mapping[str, float], seen_pos: Mapping[str, set[str]]) -> list[Lemma]:
+    """Return the lemmas that aren't far behind the best, best first, with probabilities that sum to 1."""
+    limit = min(costs.values()) - math.log(LEAST_GUESS)
+    likely = [lemma for lemma, cost in costs.items() if cost <= limit]
+    likely.sort(key=lambda lemma: costs[lemma])
+    shares = shares_of([costs[lemma] for lemma in likely])
+    return [
+        Lemma(lemma, share, "analogy" if lemma in seen_pos else GUESSER)
+        for lemma, share in zip(likely, shares, strict=True)
+    ]
