@@ -1,4 +1,7 @@
+"""The neural inflector: its alignments, its search, and models that are trained on a table alone."""
+
 import random
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -8,129 +11,180 @@ import torch
 import fstmorph
 from fstmorph import Tag
 from fstmorph.morphology.inflector import search
-from fstmorph.morphology.inflector.actions import COPY, END, STEP, WRITE, Letters, align
+from fstmorph.morphology.inflector.actions import COPY, END, STEP, WRITE, Letters
 from fstmorph.morphology.inflector.search import Inflector
-from fstmorph.morphology.inflector.sources import Task, conditions
+from fstmorph.morphology.inflector.sources import Task, condition_size, conditions
 from fstmorph.training import tables
+from fstmorph.training.inflector.alignment import align
 from fstmorph.training.inflector.network import Network
 from tests.support import toy
+from tests.support.seeds import seeds
 
-LETTERS, PARTS, PLURAL = Letters("ab"), ["N", "PL"], Tag.parse("N;PL")
-CASES = {"NOM": "", "GEN": "in", "DAT": "ko", "LOC": "ta"}
+LETTERS = Letters("ab")
+PARTS = ["N", "PL"]
+PLURAL = Tag.parse("N;PL")
+CASE_ENDINGS = {"NOM": "", "GEN": "in", "DAT": "ko", "LOC": "ta"}
+LEMMAS_WITHOUT_GENITIVE_PLURAL = 6  # the table's first lemmas lack that row
 
 
-def replayed(lemma, actions, letters):
-    rest, form = list(lemma), ""
+def replay(lemma, actions, letters):
+    """Return the form that the actions spell, and check that they read the whole lemma and then end."""
+    unread = list(lemma)
+    form = ""
     for action in actions[:-1]:
-        letter = rest.pop(0) if action in (COPY, STEP) else letters[action - WRITE]
-        form += "" if action == STEP else letter
-    assert (rest, actions[-1]) == ([], END)
+        if action == COPY:
+            form += unread.pop(0)
+        elif action == STEP:
+            unread.pop(0)
+        else:
+            form += letters[action - WRITE]
+    assert unread == []
+    assert actions[-1] == END
     return form
 
 
-def untrained(seed):
+def writes(text, letters):
+    return [WRITE + number for number in letters.encode(text)]
+
+
+def untrained_network(seed):
     torch.manual_seed(seed)
-    network = Network(len(LETTERS), conditions([], PARTS).shape[1], 8).eval()
-    return network, Inflector(LETTERS, PARTS, {name: own.numpy()[None] for name, own in network.state_dict().items()})
+    return Network(len(LETTERS), condition_size(PARTS), width=8).eval()
 
 
-@pytest.mark.parametrize("seed", range(5))
+def inflector_of(network):
+    """Return an inflector whose ensemble is this one network."""
+    return Inflector(LETTERS, PARTS, {name: tensor.numpy()[None] for name, tensor in network.state_dict().items()})
+
+
+@seeds(5)
 def test_aligned_actions_spell_the_form(seed):
     rng = random.Random(seed)
-    pairs = [tuple("".join(rng.choices("abc", k=rng.randint(1, 6))) for _ in "lf") for _ in range(40)]
+
+    def random_word():
+        return "".join(rng.choices("abc", k=rng.randint(1, 6)))
+
+    pairs = [(random_word(), random_word()) for _ in range(40)]
     letters = Letters("abc")
-    assert [
-        replayed(lemma, own, letters)
-        for (lemma, _), own in zip(pairs, align(pairs, letters, np.ones(len(pairs))), strict=True)
-    ] == [form for _, form in pairs]
+    for (lemma, form), actions in zip(pairs, align(pairs, letters, np.ones(len(pairs))), strict=True):
+        assert replay(lemma, actions, letters) == form
 
 
 def test_a_common_affix_stays_whole_in_a_word_that_begins_like_it():
     pairs = [(stem, f"ge{stem}") for stem in ["geben", *toy.stems(30, 0, "n")]]
     letters = Letters.of(word for pair in pairs for word in pair)
-    assert align(pairs, letters, np.ones(len(pairs)))[0].tolist() == [
-        *(WRITE + own for own in letters.exact("ge")),
-        *[COPY] * 5,
-        END,
-    ]
+    actions = align(pairs, letters, np.ones(len(pairs)))[0]
+    assert actions.tolist() == writes("ge", letters) + [COPY] * len("geben") + [END]
 
 
-@pytest.mark.parametrize("seed", range(4))
+def enumerate_forms(network, task):
+    """Return the probability of each form, summed over all sequences of actions that have at most one write."""
+    source = LETTERS.encode_source(task.source)
+    inputs = torch.tensor([source]), torch.tensor([len(source)]), torch.tensor(conditions([task], PARTS))
+    forms = defaultdict(float)
+
+    def follow(actions, probability):
+        moves = sum(action < WRITE for action in actions)
+        allowed = [COPY, STEP] if moves < len(task.source) else [END]
+        if moves == len(actions):  # nothing is written yet
+            allowed += writes(LETTERS.characters, LETTERS)
+        logits = network(*inputs, torch.tensor([[*actions, END]]))[0, -1]
+        for action, share in zip(allowed, logits[allowed].softmax(0).tolist(), strict=True):
+            if action != END:
+                follow([*actions, action], probability * share)
+            elif form := replay(task.source, [*actions, END], LETTERS):
+                forms[form] += probability * share
+
+    follow([], 1.0)
+    return dict(forms)
+
+
+@seeds(4)
 def test_a_wide_beam_equals_enumeration_with_torch(seed, monkeypatch):
     monkeypatch.setattr(search, "MOST_WRITES", 1)
     monkeypatch.setattr(search, "MARGIN", 50.0)
-    (network, inflector), task, expected = untrained(seed), Task("ab", PLURAL), {}
-    given = torch.tensor([LETTERS.read("ab")]), torch.tensor([3]), torch.tensor(conditions([task], PARTS))
-
-    def follow(actions, probability):
-        moved = sum(action < WRITE for action in actions)
-        allowed = [COPY, STEP] if moved < 2 else [END]
-        allowed += [WRITE + number for number in LETTERS.exact("ab")] * (moved == len(actions))
-        shares = network(*given, torch.tensor([[*actions, END]]))[0, -1, allowed].softmax(0).tolist()
-        for action, share in zip(allowed, shares, strict=True):
-            if action != END:
-                follow([*actions, action], probability * share)
-            elif form := replayed("ab", [*actions, END], LETTERS):
-                expected[form] = expected.get(form, 0) + probability * share
-
-    follow([], 1.0)
-    assert inflector.inflect([task, Task("bbbab", PLURAL)], beam=100)[0] == pytest.approx(expected, abs=1e-5)
+    network = untrained_network(seed)
+    task = Task("ab", PLURAL)
+    forms, _ = inflector_of(network).inflect([task, Task("bbbab", PLURAL)], beam=100)
+    assert forms == pytest.approx(enumerate_forms(network, task), abs=1e-5)
 
 
-@pytest.mark.parametrize(("action", "expected"), [(STEP, "жa🙂"), (COPY, "жa🙂"), (WRITE + 3, "b" * 48)])
+@pytest.mark.parametrize(("action", "expected"), [(STEP, "жa🙂"), (COPY, "жa🙂"), (*writes("b", LETTERS), "b" * 48)])
 def test_whatever_the_weights_it_ends_with_a_form(action, expected):
-    inflector = untrained(0)[1]
+    inflector = inflector_of(untrained_network(0))
     bias = inflector.weights["output.bias"].copy()
-    bias[0, [action, END]] = 200, 100
+    bias[0, action] = 200
+    bias[0, END] = 100
     stubborn = replace(inflector, weights=inflector.weights | {"output.bias": bias})
-    assert next(iter(stubborn.inflect([Task("жa🙂", PLURAL)])[0])).startswith(expected)
+    [forms] = stubborn.inflect([Task("жa🙂", PLURAL)])
+    assert next(iter(forms)).startswith(expected)
+
+
+def test_forms_do_not_depend_on_the_rest_of_the_batch():
+    inflector = inflector_of(untrained_network(1))
+    tasks = [Task(lemma, PLURAL) for lemma in ("abba", "b", "aaaaab")]
+    for task, in_batch in zip(tasks, inflector.inflect(tasks), strict=True):
+        [alone] = inflector.inflect([task])
+        assert alone == pytest.approx(in_batch, abs=1e-5)
+        assert np.all(np.diff(list(in_batch.values())) <= 0)
+
+
+def second_stem(lemma):
+    """Return the stem of the plural and the genitive. It has one of two endings, which the lemma doesn't tell."""
+    return lemma + ("is" if toy.NOUNS.index(lemma) % 2 else "ur")
 
 
 def table_rows(lemmas):
-    """The stem is one of two, which only the lemma's other forms tell. No row has a plural locative."""
+    """Yield the lines of a UniMorph table. No row has a plural locative."""
     for number, lemma in enumerate(lemmas):
-        stem = lemma + ("ur", "is")[number % 2]
-        for case, ending in CASES.items():
-            yield f"{lemma}\t{stem + 'e' if case == 'GEN' else lemma + ending}\tN;{case};SG\n"
-            if case != "LOC" and (case, number < 6) != ("GEN", True):
+        stem = second_stem(lemma)
+        for case, ending in CASE_ENDINGS.items():
+            singular = stem + "e" if case == "GEN" else lemma + ending
+            yield f"{lemma}\t{singular}\tN;{case};SG\n"
+            is_left_out = case == "LOC" or (case == "GEN" and number < LEMMAS_WITHOUT_GENITIVE_PLURAL)
+            if not is_left_out:
                 yield f"{lemma}\t{stem}{ending}\tN;{case};PL\n"
 
 
 @pytest.fixture(scope="module")
-def from_table(run, tmp_path_factory):
+def table_model(run, tmp_path_factory):
+    """The folder of a model that was trained on a table alone."""
     folder = tmp_path_factory.mktemp("table")
     (folder / "t.tsv").write_text("".join(table_rows(toy.NOUNS[:40])), "utf-8")
     assert run("train", "--table", folder / "t.tsv", "--epochs", 25, "-o", folder / "m", "-q").code == 0
     return folder / "m"
 
 
-def test_a_table_alone_inflects_words(run, fails, from_table):
+@pytest.mark.slow
+def test_a_table_alone_inflects_words(run, fails, table_model):
     known = toy.NOUNS[1]
     rows = f"_\t{known}\tN;DAT;PL\n\n_\tżorbak\tN;DAT;SG\n\n_\tZorbak\tN;SG;LOC\n\n"
-    forms = [
-        line.split("\t")[0]
-        for line in run("inflect", "-m", from_table, "--format", "tsv", stdin=rows).out.split("\n\n")
-    ]
+    output = run("inflect", "-m", table_model, "--format", "tsv", stdin=rows).out
+    forms = [row.split("\t")[0] for row in output.split("\n\n")]
     assert forms == [f"{known}isko", "żorbakko", "Zorbakta", ""]
-    assert "can't choose a form" in fails("inflect", "-m", from_table, "two {zorbak}")
+    assert "can't choose a form" in fails("inflect", "-m", table_model, "two {zorbak}")
 
 
-def test_a_lemma_s_other_forms_show_its_class(from_table):
-    model = fstmorph.load(from_table)
-    expected = [f"{lemma}{('ur', 'is')[number % 2]}in" for number, lemma in enumerate(toy.NOUNS[:6])]
-    assert [model.generate(lemma, "N;GEN;PL")[0].form for lemma in toy.NOUNS[:6]] == expected
+@pytest.mark.slow
+def test_a_lemma_s_other_forms_show_its_class(table_model):
+    model = fstmorph.load(table_model)
+    for lemma in toy.NOUNS[:LEMMAS_WITHOUT_GENITIVE_PLURAL]:
+        assert model.generate(lemma, "N;GEN;PL")[0].form == second_stem(lemma) + "in"
 
 
-def test_a_new_combination_of_features_is_spelled_by_the_inflector(from_table):
-    found = fstmorph.load(from_table).lattice(f"{{{toy.NOUNS[0]}:N;LOC;PL}}").nbest(5)
-    assert (f"{toy.NOUNS[0]}urta", "neural") in [(own.text, own.slots[0].source) for own in found]
+@pytest.mark.slow
+def test_a_new_combination_of_features_is_spelled_by_the_inflector(table_model):
+    lemma = toy.NOUNS[0]
+    results = fstmorph.load(table_model).lattice(f"{{{lemma}:N;LOC;PL}}").nbest(5)
+    assert (f"{lemma}urta", "neural") in [(result.text, result.slots[0].source) for result in results]
 
 
-def test_a_table_s_model_runs_without_torch(python, from_table):
+@pytest.mark.slow
+def test_a_table_s_model_runs_without_torch(python, table_model):
     code = (
         "import sys, fstmorph; print(fstmorph.load(sys.argv[1]).inflect('{zorbak:N;DAT;SG}'), 'torch' in sys.modules)"
     )
-    assert python(code, from_table).split() == ["zorbakko", "False"]
+    assert python(code, table_model).split() == ["zorbakko", "False"]
 
 
 def test_a_large_table_keeps_the_rows_that_were_not_learned_from(written, monkeypatch):
@@ -140,10 +194,3 @@ def test_a_large_table_keeps_the_rows_that_were_not_learned_from(written, monkey
     model = fstmorph.train(table=path, epochs=1, progress=False)
     assert model.about["table"]["rows_learned"] == 20
     assert [(lemma, model.inflect(f"{{{lemma}:N;PL}}")) for lemma, _ in rows] == rows
-
-
-def test_forms_do_not_depend_on_the_rest_of_the_batch():
-    inflector, tasks = untrained(1)[1], [Task(lemma, PLURAL) for lemma in ("abba", "b", "aaaaab")]
-    for task, together in zip(tasks, inflector.inflect(tasks), strict=True):
-        assert inflector.inflect([task])[0] == pytest.approx(together, abs=1e-5)
-        assert np.all(np.diff(list(together.values())) <= 0)

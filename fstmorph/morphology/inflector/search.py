@@ -1,30 +1,40 @@
-"""A trained inflector: beam search over actions, for many words at once, in numpy.
+"""A trained inflector: beam search over actions, for many words at once.
 
-Every weight has a first axis for the networks of an ensemble, whose probabilities are averaged at each step.
-Shapes: K networks, H hypotheses, W the width.
+A hypothesis is a sequence of actions for one task. At each step every hypothesis is extended by every action, the
+networks' probabilities are averaged, and each task keeps its best few. Sequences that end in the same form add up.
+
+Shapes: K networks, H hypotheses.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.morphology.inflector.actions import COPY, EDGE, END, STEP, WRITE, Letters, decomposed
+from fstmorph.morphology.inflector.actions import COPY, END, FIRST_LETTER, STEP, WRITE, Letters, decomposed
+from fstmorph.morphology.inflector.ensemble import Ensemble, LstmState
 from fstmorph.morphology.inflector.sources import Task, conditions
-from fstmorph.runtime.kernels import Arrays, Floats, Ints, are_first
-from fstmorph.runtime.matrices import Matrix
+from fstmorph.runtime.kernels import Arrays, Floats, Ints, are_first, numbered, sizes_of
 from fstmorph.runtime.unicode import normalize
 
-BEAM, MARGIN = 5, 6.0  # a hypothesis this many nats behind the best is dropped
-BATCH, MOST_WRITES = 256, 48
+# These are judgements.
+BEAM = 5  # hypotheses that a task keeps at each step, and forms that it gets
+MARGIN = 6.0  # a hypothesis this many nats behind the best is dropped
+BATCH_TASKS = 256  # searched together
+
+MOST_WRITES = 48  # letters in a form that aren't copied: a safety bound, so that every search ends
+TINY_PROBABILITY = 1e-38  # keeps a logarithm finite in float32
+
 Forms = dict[str, float]  # with their probabilities, best first
 
 
 @dataclass(frozen=True, eq=False)
 class Inflector:
+    """The trained networks, with the letters and the parts of tags that they know."""
+
     letters: Letters
     parts: list[str]
     weights: Arrays
@@ -37,103 +47,144 @@ class Inflector:
         return Inflector(Letters(settings["letters"]), settings["parts"], weights)
 
     @cached_property
-    def _floats(self) -> Arrays:
-        return {name: self.weights[name].astype(np.float32) for name in ("actions.weight", "letters.weight")}
+    def ensemble(self) -> Ensemble:
+        return Ensemble(self.weights)
 
-    @cached_property
-    def _matrices(self) -> Callable[[str, str], list[Matrix]]:
-        weights = self.weights
-        return cache(lambda name, end: list(map(Matrix, weights[f"{name}.weight{end}"], weights[f"{name}.bias{end}"])))
+    def inflect(self, tasks: Sequence[Task], beam: int = BEAM) -> list[Forms]:
+        """Return at least one form for each task, and none empty. Unknown features are left aside."""
+        # Sorting gives a batch words of about one length, and the tasks of one word.
+        order = sorted(range(len(tasks)), key=lambda index: (len(tasks[index].source), tasks[index].source))
+        forms_by_index: dict[int, Forms] = {}
+        for start in range(0, len(order), BATCH_TASKS):
+            batch = order[start : start + BATCH_TASKS]
+            search = _BeamSearch(self, [tasks[index] for index in batch], beam)
+            forms_by_index.update(zip(batch, search.run(), strict=True))
+        return [forms_by_index[index] or {task.source: 1.0} for index, task in enumerate(tasks)]
 
-    def inflect(self, queries: Sequence[Task], beam: int = BEAM) -> list[Forms]:
-        """At least one form for each lemma and tag, and none empty. Unknown features are left aside."""
-        order = sorted(range(len(queries)), key=lambda index: (len(queries[index][0]), queries[index][0]))
-        found: dict[int, Forms] = {}
-        for start in range(0, len(order), BATCH):
-            chosen = order[start : start + BATCH]
-            found.update(zip(chosen, self._search([queries[index] for index in chosen], beam), strict=True))
-        return [found[index] or {lemma: 1.0} for index, (lemma, *_) in enumerate(queries)]
 
-    def _search(self, queries: Sequence[Task], beam: int) -> list[Forms]:
-        lemmas = [decomposed(lemma) for lemma, *_ in queries]
-        distinct = {lemma: index for index, lemma in enumerate(dict.fromkeys(lemmas))}
-        states, rows = self._encode(list(distinct)), np.array([distinct[lemma] for lemma in lemmas])
-        parts = conditions(queries, self.parts)
-        early, late = np.split(self._linear("tag", parts), 2, axis=2)
-        lengths, owners = np.array(list(map(len, lemmas))), np.arange(len(queries))
-        pointers, last, scores = np.zeros_like(owners), np.full(len(owners), END), np.zeros(len(owners))
-        hidden = cell = np.zeros_like(early)
-        written, best = [""] * len(owners), np.full(len(owners), -np.inf)
-        found: list[defaultdict[str, float]] = [defaultdict(float) for _ in queries]
-        for step in range(lengths.max() + MOST_WRITES + 1):
-            inputs = states[:, rows[owners], pointers] + self._floats["actions.weight"][:, last] + early[:, owners]
-            hidden, cell = self._lstm("decoder", inputs, hidden, cell)
-            logits = self._linear("output", hidden + np.maximum(self._linear("mix", hidden) + late[:, owners], 0))
-            left = lengths[owners] - pointers
-            logits[:, left == 0, COPY : STEP + 1] = logits[:, left > 0, END] = -np.inf
-            logits[:, :, WRITE : WRITE + EDGE + 1] = logits[:, step - pointers >= MOST_WRITES, WRITE:] = -np.inf
-            shares = np.exp(logits - logits.max(2, keepdims=True))
-            totals = scores[:, None] + np.log((shares / shares.sum(2, keepdims=True)).mean(0) + 1e-38)
-            parents, last = _survivors(np.where(np.isfinite(logits[0]), totals, -np.inf), owners, best, beam)
-            owners, pointers, scores = owners[parents], pointers[parents], totals[parents, last]
-            steps = zip(parents.tolist(), last.tolist(), owners.tolist(), pointers.tolist(), strict=True)
-            written = [
-                written[parent]
-                + (lemmas[owner][at] if act == COPY else self.letters[act - WRITE] if act >= WRITE else "")
-                for parent, act, owner, at in steps
-            ]
-            for index in np.flatnonzero(last == END).tolist():
-                if form := normalize(written[index]).strip():
-                    found[owners[index]][form] += float(np.exp(scores[index]))
-                    best[owners[index]] = max(best[owners[index]], scores[index])
-            if not len(going := np.flatnonzero(last != END)):
+class _Hypotheses(NamedTuple):
+    """The unfinished hypotheses of all tasks. Each field has an item for each, and those of a task stand together."""
+
+    tasks: Ints
+    pointers: Ints  # into the task's source
+    last_actions: Ints
+    scores: Floats  # log probabilities
+    written: list[str]
+    state: LstmState  # of the decoder
+
+
+class _BeamSearch:
+    """One search for the forms of a batch of tasks."""
+
+    def __init__(self, inflector: Inflector, tasks: Sequence[Task], beam: int) -> None:
+        self._ensemble = inflector.ensemble
+        self._letters = inflector.letters
+        self._beam = beam
+        self._sources = [decomposed(task.source) for task in tasks]
+        self._lengths = sizes_of(self._sources)
+        words, self._word_of_task = numbered(self._sources)
+        self._letter_vectors = self._ensemble.encode_words([self._letters.encode_source(word) for word in words])
+        self._tag_vectors = self._ensemble.encode_tags(conditions(tasks, inflector.parts))
+        self._forms: list[defaultdict[str, float]] = [defaultdict(float) for _ in tasks]
+        self._best_finished = np.full(len(tasks), -np.inf)  # each task's best score that has given a form
+
+    def run(self) -> list[Forms]:
+        """Return each task's best forms. It has none if all its hypotheses wrote only spaces or nothing."""
+        hypotheses = self._empty_hypotheses()
+        for step in range(self._lengths.max() + MOST_WRITES + 1):
+            scores, state = self._score_actions(hypotheses, step)
+            hypotheses = self._extend(hypotheses, scores, state)
+            if not hypotheses.written:
                 break
-            owners, scores, last, written = owners[going], scores[going], last[going], [written[at] for at in going]
-            pointers = pointers[going] + (last < WRITE)
-            hidden, cell = hidden[:, parents[going]], cell[:, parents[going]]
-        return [dict(sorted(own.items(), key=lambda pair: -pair[1])[:beam]) for own in found]
+        return [_likeliest(forms, self._beam) for forms in self._forms]
 
-    def _encode(self, lemmas: Sequence[str]) -> Floats:
-        """[K, lemmas, letters, W]"""
-        lengths = np.array([len(lemma) + 1 for lemma in lemmas])
-        read = np.array([self.letters.read(lemma) + [EDGE] * (lengths.max() - 1 - len(lemma)) for lemma in lemmas])
-        letters = self._floats["letters.weight"][:, read]
-        mirror = np.arange(len(lemmas))[:, None], (lengths[:, None] - 1 - np.arange(lengths.max())).clip(0)
-        sides = letters, self._read("rightward", letters), self._read("leftward", letters[:, *mirror])[:, *mirror]
-        joined = np.concatenate(sides, axis=3)
-        return self._linear("attended", joined.reshape(len(joined), read.size, -1)).reshape(
-            len(joined), *read.shape, -1
+    def _empty_hypotheses(self) -> _Hypotheses:
+        count = len(self._sources)
+        return _Hypotheses(
+            tasks=np.arange(count),
+            pointers=np.zeros(count, np.int64),
+            last_actions=np.full(count, END),
+            scores=np.zeros(count),
+            written=[""] * count,
+            state=LstmState.zeros_like(self._tag_vectors.before_decoder),
         )
 
-    def _read(self, name: str, letters: Floats) -> Floats:
-        states = np.zeros_like(letters)
-        hidden = cell = np.zeros_like(letters[:, :, 0])
-        for at in range(letters.shape[2]):
-            hidden, cell = self._lstm(name, letters[:, :, at], hidden, cell)
-            states[:, :, at] = hidden
-        return states
+    def _score_actions(self, hypotheses: _Hypotheses, step: int) -> tuple[Floats, LstmState]:
+        """Return [H, actions], each hypothesis's score after each action, and the decoder's new state.
 
-    def _linear(self, name: str, values: Floats, suffix: str = "") -> Floats:
-        rows = np.broadcast_to(values, (len(matrices := self._matrices(name, suffix)), *values.shape[-2:]))
-        return np.stack([matrix(own) for matrix, own in zip(matrices, rows, strict=True)])
+        An action that can't be taken has the score -inf.
+        """
+        tasks = hypotheses.tasks
+        attended = self._letter_vectors[:, self._word_of_task[tasks], hypotheses.pointers]
+        logits, state = self._ensemble.next_action(
+            attended, hypotheses.last_actions, self._tag_vectors.take(tasks), hypotheses.state
+        )
+        letters_left = self._lengths[tasks] - hypotheses.pointers
+        writes_made = step - hypotheses.pointers  # every other action moved the pointer
+        _forbid_actions(logits, letters_left, writes_made)
 
-    def _lstm(self, name: str, inputs: Floats, hidden: Floats, cell: Floats) -> tuple[Floats, Floats]:
-        gates = self._linear(name, inputs, "_ih_l0") + self._linear(name, hidden, "_hh_l0")
-        enter, forget, new, leave = np.split(gates, 4, axis=2)
-        cell = _sigmoid(forget) * cell + _sigmoid(enter) * np.tanh(new)
-        return _sigmoid(leave) * np.tanh(cell), cell
+        weights = np.exp(logits - logits.max(2, keepdims=True))
+        probabilities = (weights / weights.sum(2, keepdims=True)).mean(0)
+        scores = hypotheses.scores[:, None] + np.log(probabilities + TINY_PROBABILITY)
+        return np.where(np.isfinite(logits[0]), scores, -np.inf), state
+
+    def _extend(self, hypotheses: _Hypotheses, action_scores: Floats, state: LstmState) -> _Hypotheses:
+        """Take each task's best actions. Record the hypotheses that end, and return the others."""
+        parents, actions = self._best_actions(action_scores, hypotheses.tasks)
+        has_ended = actions == END
+        for parent in parents[has_ended].tolist():
+            self._record(hypotheses.tasks[parent], hypotheses.written[parent], action_scores[parent, END])
+
+        parents = parents[~has_ended]
+        actions = actions[~has_ended]
+        pointers = hypotheses.pointers[parents]
+        return _Hypotheses(
+            tasks=hypotheses.tasks[parents],
+            pointers=np.where(actions < WRITE, pointers + 1, pointers),
+            last_actions=actions,
+            scores=action_scores[parents, actions],
+            written=self._written_after(hypotheses, parents, actions),
+            state=state.take(parents),
+        )
+
+    def _best_actions(self, action_scores: Floats, tasks: Ints) -> tuple[Ints, Ints]:
+        """Return the rows and columns of the scores [H, actions] that are among their task's best, task by task."""
+        best_by_task = self._best_finished.copy()
+        np.maximum.at(best_by_task, tasks, action_scores.max(1))
+        parents, actions = np.nonzero(action_scores > best_by_task[tasks, None] - MARGIN)
+        order = np.lexsort((-action_scores[parents, actions], tasks[parents]))
+        kept = order[are_first(tasks[parents[order]], self._beam)]
+        return parents[kept], actions[kept]
+
+    def _written_after(self, hypotheses: _Hypotheses, parents: Ints, actions: Ints) -> list[str]:
+        """Return what each parent has written once it has taken its action."""
+        tasks = hypotheses.tasks.tolist()
+        pointers = hypotheses.pointers.tolist()
+        written = []
+        for parent, action in zip(parents.tolist(), actions.tolist(), strict=True):
+            text = hypotheses.written[parent]
+            if action == COPY:
+                text += self._sources[tasks[parent]][pointers[parent]]
+            elif action >= WRITE:
+                text += self._letters[action - WRITE]
+            written.append(text)
+        return written
+
+    def _record(self, task: int, written: str, score: float) -> None:
+        """Add a finished hypothesis to its task's forms, unless it is blank."""
+        if form := normalize(written).strip():
+            self._forms[task][form] += float(np.exp(score))
+            self._best_finished[task] = max(self._best_finished[task], score)
 
 
-def _sigmoid(values: Floats) -> Floats:
-    return np.tanh(values / 2) / 2 + 0.5
+def _forbid_actions(logits: Floats, letters_left: Ints, writes_made: Ints) -> None:
+    """Set the logits [K, H, actions] of the actions that can't be taken to -inf."""
+    logits[:, letters_left == 0, COPY : STEP + 1] = -np.inf
+    logits[:, letters_left > 0, END] = -np.inf
+    logits[:, :, WRITE : WRITE + FIRST_LETTER] = -np.inf  # an unknown letter or an edge can't be written
+    logits[:, writes_made >= MOST_WRITES, WRITE:] = -np.inf
 
 
-def _survivors(totals: Floats, owners: Ints, finished: Floats, beam: int) -> tuple[Ints, Ints]:
-    """The hypotheses and actions [H, actions] that are among their word's best."""
-    leading = finished.copy()
-    np.maximum.at(leading, owners, totals.max(1))
-    parents, actions = np.nonzero(totals > leading[owners, None] - MARGIN)
-    order = np.lexsort((-totals[parents, actions], owners[parents]))
-    words = owners[parents[order]]
-    kept = order[are_first(words, beam)]
-    return parents[kept], actions[kept]
+def _likeliest(forms: Mapping[str, float], count: int) -> Forms:
+    best_first = sorted(forms, key=lambda form: -forms[form])
+    return {form: forms[form] for form in best_first[:count]}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,18 @@ from fstmorph.morphology import Candidate, Morphology
 from fstmorph.morphology.candidate import GUESSER, ranked
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.inflector.search import Forms, Inflector
-from fstmorph.morphology.inflector.sources import LONGEST, Task, tasks_of
+from fstmorph.morphology.inflector.sources import LONGEST_WORD, Task, tasks_of
 from fstmorph.morphology.learned import LEAST_GUESS
 from fstmorph.runtime import loglinear
+from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag
 
 NEURAL = "neural"
 FLOOR = 0.003  # what a form counts as where it isn't proposed
-CACHED, FIRMNESS = 8_000, 30.0
+CACHED_REQUESTS = 8_000  # a bound on memory
+FIRMNESS = 30.0  # how strongly the fitted weights are held to PRIOR
 # Each feature's weight before a model's own dev data is seen, with 100 distinct words and with 10,000.
 PRIOR = {
     "from_lemma": (0.5, 0.25),
@@ -47,31 +50,36 @@ class Speller:
     morphology: Morphology
     inflector: Inflector | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
-    _cache: dict[Request, list[Candidate]] = field(default_factory=dict, init=False)
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
         """The forms for each, best first. Many at once are much faster."""
-        cached = {request: self._cache.get(request) for request in requests}
-        found = {request: forms or self._proposed(request) for request, forms in cached.items()}
-        if self.inflector and (new := [own for own, forms in cached.items() if not forms and self._is_open(own)]):
-            weights = np.array([self.weights.get(name, 0.0) for name in PRIOR])
-            for request, (candidates, features) in zip(new, self._options(self.inflector, new), strict=True):
-                costs = -np.log(loglinear.softmax(features @ weights) + 1e-30)
-                best = ranked(replace(own, cost=cost) for own, cost in zip(candidates, costs.tolist(), strict=True))
-                found[request] = ranked(own for own in best if own.probability >= LEAST_GUESS * best[0].probability)
-            if len(self._cache) > CACHED:
-                self._cache.clear()
-            self._cache.update((request, found[request]) for request in new)
-        return [found[request] for request in requests]
+        distinct = dict.fromkeys(requests)
+        guessed = [request for request in distinct if self.inflector and self._is_open(request)]
+        forms = dict(zip(guessed, self._joint_forms.all(guessed), strict=True))
+        forms |= {request: self._proposed(request) for request in distinct if request not in forms}
+        return [forms[request] for request in requests]
+
+    @cached_property
+    def _joint_forms(self) -> Memo[Request, list[Candidate]]:
+        return Memo(self._rank_jointly, CACHED_REQUESTS)
+
+    def _rank_jointly(self, requests: Sequence[Request]) -> Iterator[list[Candidate]]:
+        """Yield each request's likely forms from the transducers and the inflector together, best first."""
+        assert self.inflector is not None
+        weights = np.array([self.weights.get(name, 0.0) for name in PRIOR])
+        for candidates, features in self._options(self.inflector, requests):
+            costs = (-np.log(loglinear.softmax(features @ weights) + 1e-30)).tolist()
+            best = ranked(replace(candidate, cost=cost) for candidate, cost in zip(candidates, costs, strict=True))
+            yield ranked(candidate for candidate in best if candidate.probability >= LEAST_GUESS * best[0].probability)
 
     def weighed(self, held_out: Sequence[Entry], learned: int) -> dict[str, float]:
         """Weights that fit these words, which neither the transducers nor the inflector have learned from."""
         tagset, choices = self.morphology.tagset, []
-        requests = [(Request(own.lemma, tagset.nearest(own.tag), own.tag), own.form) for own in held_out]
+        requests = [(Request(entry.lemma, tagset.nearest(entry.tag), entry.tag), entry.form) for entry in held_out]
         guessed = [(request, form) for request, form in requests if self._is_open(request)]
         options = self._options(self.inflector, [request for request, _ in guessed]) if self.inflector else ()
         for (_, form), (candidates, features) in zip(guessed, options, strict=False):
-            if form in (forms := [own.form for own in candidates]):
+            if form in (forms := [candidate.form for candidate in candidates]):
                 choices.append(loglinear.Choice(features, forms.index(form)))
         prior = loglinear.prior_for(learned, (100, 10_000), *np.array(list(PRIOR.values())).T)
         return dict(zip(PRIOR, loglinear.fit(choices, prior, FIRMNESS).round(3).tolist(), strict=True))
@@ -82,7 +90,7 @@ class Speller:
     def _is_open(self, request: Request) -> bool:
         """A grammar's rules, even for a guess, know better than anything learned."""
         lemma, tag, asked = request
-        if len(lemma) > LONGEST:
+        if len(lemma) > LONGEST_WORD:
             return False
         is_guess = asked != tag or self._proposed(request)[0].source in (GUESSER, "analogy")
         return is_guess and any(map(str.isalpha, lemma)) and not self.morphology.has_rule(lemma, tag)
@@ -91,10 +99,13 @@ class Speller:
         morphology = self.morphology
         spellings = [morphology.spelling(normalize(lemma), tag.pos) for lemma, tag, _ in requests]
         known = {spelling: morphology.entries(spelling) for spelling in set(spellings)}
-        tasks = [tasks_of(own, request.asked, known[own]) for own, request in zip(spellings, requests, strict=True)]
-        answers = iter(inflector.inflect([task for own in tasks for task in own]))
-        for request, spelling, own in zip(requests, spellings, tasks, strict=True):
-            neural = [self._in_case(next(answers), request, spelling) for _ in own]
+        tasks = [
+            tasks_of(spelling, request.asked, known[spelling])
+            for spelling, request in zip(spellings, requests, strict=True)
+        ]
+        answers = iter(inflector.inflect([task for group in tasks for task in group]))
+        for request, spelling, group in zip(requests, spellings, tasks, strict=True):
+            neural = [self._in_case(next(answers), request, spelling) for _ in group]
             proposed = self._proposed(request)
             candidates = {
                 form: Candidate(proposed[0].lemma, request.tag, form, 0.0, 0.0, NEURAL)
@@ -110,7 +121,9 @@ class Speller:
         if spelling == (lemma := normalize(request.lemma)):
             return forms
         found = (Candidate(spelling, request.tag, form, share, 0.0, NEURAL) for form, share in forms.items())
-        return {own.in_case_of(lemma, self.morphology.alphabet).form: own.probability for own in found}
+        return {
+            candidate.in_case_of(lemma, self.morphology.alphabet).form: candidate.probability for candidate in found
+        }
 
     def _features(
         self, request: Request, found: Candidate, neural: Sequence[Forms], relatives: set[str]
@@ -133,8 +146,15 @@ class GreedySpeller(Speller):
     """As in the paper: the inflector's greedy form, and no transducer."""
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        words = [own for own in requests if len(own.lemma) <= LONGEST and any(map(str.isalpha, own.lemma))]
-        tasks = [Task(normalize(own.lemma), own.asked) for own in words]
+        words = [
+            request
+            for request in requests
+            if len(request.lemma) <= LONGEST_WORD and any(map(str.isalpha, request.lemma))
+        ]
+        tasks = [Task(normalize(request.lemma), request.asked) for request in words]
         answers = self.inflector.inflect(tasks, beam=1) if self.inflector else ()
-        forms = {own: next(iter(found)) for own, found in zip(words, answers, strict=False)}
-        return [[Candidate(own.lemma, own.tag, forms.get(own, own.lemma), 1.0, 0.0, NEURAL)] for own in requests]
+        forms = {request: next(iter(found)) for request, found in zip(words, answers, strict=False)}
+        return [
+            [Candidate(request.lemma, request.tag, forms.get(request, request.lemma), 1.0, 0.0, NEURAL)]
+            for request in requests
+        ]
