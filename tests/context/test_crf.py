@@ -13,9 +13,10 @@ from fstmorph.context.scorers.crf.network import log_partition, path_score
 from fstmorph.runtime.matrices import Matrix
 from fstmorph.training.crf.examples import Examples
 from tests.support.paths import SAVED_MODELS
+from tests.support.seeds import seeds
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeds(10)
 def test_the_training_likelihood_equals_enumeration(seed):
     random = torch.Generator().manual_seed(seed)
     lengths = [4, 1, 3]
@@ -36,6 +37,7 @@ def test_the_training_likelihood_equals_enumeration(seed):
     assert path_score(nodes, edges, filled, path).tolist() == pytest.approx(chosen, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_word_read_as_a_slot_does_not_see_its_own_form(toy_model):
     scorer = toy_model.scorer
 
@@ -61,6 +63,7 @@ def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
 
 
 @pytest.mark.parametrize("device", ["cpu:0", *["cuda"] * torch.cuda.is_available()])
+@pytest.mark.slow
 def test_numpy_and_torch_run_the_same_network(english, toy_model, device):
     first_format = fstmorph.load(SAVED_MODELS / "format-1")
     for model in (english, toy_model, first_format):
@@ -82,7 +85,7 @@ def test_the_trellis_has_the_potentials_that_training_gave(english):
     reading = network(encode(words, np.array([5]), scorer.vocabulary, scorer.statistics, scorer.tagset))
     kept = torch.arange(len(english.tagset)).repeat(5, 1)
     potentials = network.potentials(reading.as_shown(), kept, reading.grid, reading.is_slot)
-    nodes, edges = (own[0].detach().numpy() / float(network.temperature) for own in potentials)
+    nodes, edges = (tensor[0].detach().numpy() / float(network.temperature) for tensor in potentials)
     tags = [scores.tags[scores.trellis.at(at)] for at in range(5)]
     for at in range(1, 5):
         assert scores.trellis.edges_into(at) == pytest.approx(edges[at - 1][np.ix_(tags[at - 1], tags[at])], abs=1e-4)
@@ -95,6 +98,7 @@ def test_a_matrix_multiplies_as_numpy_does(rows, depth, width):
     assert Matrix(weights, bias)(values) == pytest.approx(values @ weights.T + bias, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_training_hides_each_word_s_own_count(toy_model, treebank):
     sentence = next(read_sentences(treebank))
     scorer = toy_model.scorer

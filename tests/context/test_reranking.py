@@ -12,6 +12,7 @@ from fstmorph.runtime import loglinear
 from fstmorph.training.paper import loss
 from tests.support import toy
 from tests.support.lattices import random_lattice
+from tests.support.seeds import seeds
 
 
 def sentence_of(*rows):
@@ -22,26 +23,29 @@ def test_fitted_weights_are_where_torch_finds_no_slope():
     rng, prior = np.random.default_rng(0), np.array([1.0, 0.0, -1.0])
     choices = [loglinear.Choice(rng.normal(0, 3, (size, 3)), 0) for size in rng.integers(2, 6, 50)]
     weights = torch.tensor(loglinear.fit(choices, prior, 2.0), requires_grad=True)
-    likelihood = sum((torch.tensor(own.features) @ weights).log_softmax(0)[own.right] for own in choices)
+    likelihood = sum((torch.tensor(choice.features) @ weights).log_softmax(0)[choice.right] for choice in choices)
     (likelihood - ((weights - torch.tensor(prior)) ** 2).sum()).backward()
     assert weights.grad.abs().max() < 1e-5
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeds(10)
 def test_favouring_multiplies_each_text_s_probability(seed):
     lattice, rng = random_lattice(seed, length=3, slot_share=1), np.random.default_rng(seed)
     gains = {at: rng.normal(0, 2, len(slot.forms)) for at, slot in lattice.slots.items()}
 
-    def by_columns(own):
+    def by_columns(weighed):
         for columns in itertools.product(*(range(len(gain)) for gain in gains.values())):
-            scores = np.concatenate([own.slots[at].probabilities[:, column] for at, column in enumerate(columns)])
+            scores = np.concatenate([weighed.slots[at].probabilities[:, column] for at, column in enumerate(columns)])
             with np.errstate(divide="ignore"):
-                yield np.exp(own.trellis.plus(np.log(scores)).log_partition - own.trellis.log_partition)
+                yield np.exp(weighed.trellis.plus(np.log(scores)).log_partition - weighed.trellis.log_partition)
 
-    expected = np.array(list(by_columns(lattice))) * np.exp([sum(own) for own in itertools.product(*gains.values())])
+    expected = np.array(list(by_columns(lattice))) * np.exp(
+        [sum(chosen) for chosen in itertools.product(*gains.values())]
+    )
     assert list(by_columns(lattice.favouring(gains))) == pytest.approx(expected / expected.sum())
 
 
+@pytest.mark.slow
 def test_a_form_follows_its_neighbour_s_sound_where_the_tag_is_the_same():
     rng = random.Random(0)
     nouns = [rng.choice(["", "a", "e"]) + stem for stem in toy.stems(330, 5, "k")]
@@ -55,6 +59,7 @@ def test_a_form_follows_its_neighbour_s_sound_where_the_tag_is_the_same():
     assert [model.inflect(f"ecco {{il}} {noun}").split()[1] for noun in nouns[300:]] == articles[300:]
 
 
+@pytest.mark.slow
 def test_a_tiny_corpus_with_nothing_to_learn_keeps_the_lemma():
     rng, stems = random.Random(0), toy.stems(900, 6, "k")
 
@@ -62,9 +67,9 @@ def test_a_tiny_corpus_with_nothing_to_learn_keeps_the_lemma():
         endings = (rng.choices(["", "a", "in", "ko"], [4, 2, 2, 2], k=8) for _ in range(count))
         return [
             sentence_of(
-                *((stem + end, stem, f"N;X{end.upper()}") for stem, end in zip(rng.sample(stems, 8), own, strict=True))
+                *((stem + end, stem, f"N;X{end.upper()}") for stem, end in zip(rng.sample(stems, 8), ends, strict=True))
             )
-            for own in endings
+            for ends in endings
         ]
 
     scores = fstmorph.train(noise(125), progress=False).evaluate(noise(60)).loc["all"]
@@ -80,6 +85,7 @@ def test_what_a_form_adds_stands_in_for_its_tag():
     assert list(map(str, tags[3:5])) == ["Edit=none", "_"]
 
 
+@pytest.mark.slow
 def test_a_corpus_without_tags_trains(run, written, tmp_path):
     def table(corpus):
         lines = (
@@ -110,6 +116,7 @@ def test_the_paper_s_likelihood_equals_enumeration():
     assert float(loss(nodes, transitions, torch.tensor([tags]))) == pytest.approx(float(total - score(tags)), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_paper_s_preset_takes_one_path_and_inflects_it_greedily(run, fails, treebank, tmp_path):
     assert run("train", treebank, "--preset", "paper", "--epochs", 12, "-o", tmp_path / "m", "-q").code == 0
     model, verb = fstmorph.load(tmp_path / "m"), toy.VERBS[0]

@@ -21,7 +21,7 @@ class Counts:
     @staticmethod
     def learn(sentences: Iterable[Sentence]) -> "Counts":
         keys = ([key_of(word.form) for word in sentence.words] for sentence in sentences)
-        seen = Counter(_code(text) for own in keys for text in (*own, *map(" ".join, pairwise(["", *own, ""]))))
+        seen = Counter(_code(text) for words in keys for text in (*words, *map(" ".join, pairwise(["", *words, ""]))))
         codes = sorted(seen)
         return Counts(np.array(codes, np.int32), np.array([min(seen[code], 127) for code in codes], np.int8))
 

@@ -19,7 +19,9 @@ from fstmorph.runtime import loglinear
 from fstmorph.runtime.kernels import Arrays, Floats
 from fstmorph.text.sentence import Sentence, Word
 
-MOST_FORMS, FIRMNESS, NEARBY = 12, 40.0, 40
+MOST_FORMS = 12  # of a slot, that are weighed
+FIRMNESS = 40.0  # how strongly the fitted weights are held to PRIOR
+NEARBY = 40  # words on each side that are searched for the same form
 SURE = 20  # right changes for each wrong one; natural text comes nowhere near
 LEAST_MARK = 0.02  # or an irregular form would pay for being one
 # Each feature's weight before a model's own dev data is seen, with 1,000 words of training and with 10,000.

@@ -17,7 +17,9 @@ from fstmorph.runtime.kernels import Floats
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 
-LONGEST_EDGE, SMOOTHING, LEAST_G = 4, 3.0, 11.0
+LONGEST_EDGE = 4  # letters of a neighbour that a rule may look at
+SMOOTHING = 3.0  # the estimate from fewer letters counts as this many uses
+LEAST_G = 11.0  # the G statistic that a rule must reach
 Rules = dict[str, dict[str, int]]  # by edge
 
 
@@ -34,8 +36,8 @@ class Sounds:
                 if word.lemma:
                     uses[key_of(word.lemma), word.tag].append((around[0], around[1], around[2]))
         rules: defaultdict[str, dict[str, Rules]] = defaultdict(dict)
-        for (lemma, tag), own in uses.items():
-            if len({key for _, key, _ in own}) > 1 and (found := _rules(own)):
+        for (lemma, tag), occurrences in uses.items():
+            if len({key for _, key, _ in occurrences}) > 1 and (found := _rules(occurrences)):
                 rules[lemma][_name(tag)] = found
         return Sounds(dict(rules))
 
@@ -68,7 +70,7 @@ def _rules(uses: Sequence[tuple[str, str, str]]) -> Rules:
         if 2 * sum(count * math.log(count / total / before[key]) for key, count in counts.items()) >= LEAST_G:
             rules[edge] = dict(counts)
             estimates[edge] = {
-                key: (counts[key] + SMOOTHING * own) / (total + SMOOTHING) for key, own in before.items()
+                key: (counts[key] + SMOOTHING * share) / (total + SMOOTHING) for key, share in before.items()
             }
     return rules
 

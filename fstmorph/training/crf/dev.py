@@ -14,7 +14,9 @@ from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.kernels import offsets
 from fstmorph.training.crf.examples import Examples, Gold
 
-BATCH_WORDS, DEV_WORDS, MOST_MASKINGS = 2000, 2000, 8
+BATCH_WORDS = 2000
+DEV_WORDS = 2000  # a smaller dev set is masked several ways, to make up about this many
+MOST_MASKINGS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ class Dev:
         random, lengths = np.random.default_rng(0), held_out.lengths
         repeats = min(MOST_MASKINGS, max(1, DEV_WORDS // int(lengths.sum())))  # a small set is masked several ways
         chosen = buckets(np.argsort(lengths, kind="stable").repeat(repeats), lengths, BATCH_WORDS)
-        return Dev([held_out.batch(own, seen, random, training=False) for own in chosen], int(lengths.sum()))
+        return Dev([held_out.batch(bucket, seen, random, training=False) for bucket in chosen], int(lengths.sum()))
 
     @torch.no_grad()
     def slot_accuracy(self, network: Network) -> float:

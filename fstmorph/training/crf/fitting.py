@@ -33,11 +33,15 @@ CRF_WEIGHT = 0.5
 MARKS_WEIGHT = 0.25
 WARM_UP_STEPS = 100
 AVERAGE_EVERY = 4
-PAIR_STEPS, PAIR_RATE, MOSTLY_SLOTS = 400, 2e-2, np.array([(1.0, 0.5, 1.0)])
+# For learning the transitions between two slots: the most steps, the learning rate, and how sentences are masked.
+PAIR_STEPS = 400
+PAIR_RATE = 2e-2
+MOSTLY_SLOTS = np.array([(1.0, 0.5, 1.0)])
 PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
 ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
 # What one network learns from a tiny corpus is much a matter of chance, so that gets an ensemble.
-MOST_NETWORKS, ENSEMBLE_WORDS = 5, 6500  # all members together read about this many words in an epoch
+MOST_NETWORKS = 5
+ENSEMBLE_WORDS = 6500  # all members together read about this many words in an epoch
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,15 +107,17 @@ def fit(
     def report_share(state: Progress) -> None:
         report(replace(state, done=(len(networks) + state.done) / plan.networks))
 
-    for own_seed in range(seed, seed + plan.networks):
-        with seeded(own_seed, place):
+    for network_seed in range(seed, seed + plan.networks):
+        with seeded(network_seed, place):
             network = Network(sizes, tagset, plan.dropout)
             if vectors:
                 network.pretrained[1:] = torch.from_numpy(vectors.values)
-            random = np.random.default_rng(own_seed)
+            random = np.random.default_rng(network_seed)
             network, progress = _optimize(network.to(place), plan, examples, checks, random, report_share)
-            learn_pairs(network, plan, examples, np.random.default_rng(own_seed))
-        networks.append({name: own for name, own in network.weights().items() if name != "pretrained" or not networks})
+            learn_pairs(network, plan, examples, np.random.default_rng(network_seed))
+        networks.append(
+            {name: array for name, array in network.weights().items() if name != "pretrained" or not networks}
+        )
     scorer = CrfScorer(sizes, networks, vocabulary, examples.statistics, tagset, marks, device)
     temperature = np.array(checks.temperature(scorer) if checks else 1, np.float16)
     return replace(scorer, networks=[networks[0] | {"temperature": temperature}, *networks[1:]]), progress
@@ -125,7 +131,9 @@ def recounted(scorer: CrfScorer, sentences: Sequence[Sentence], alphabet: Alphab
 
 
 def _keys(sentences: Sequence[Sentence]) -> list[str]:
-    return sorted({"", *(key_of(text) for own in sentences for word in own.words for text in (word.form, word.lemma))})
+    return sorted(
+        {"", *(key_of(text) for sentence in sentences for word in sentence.words for text in (word.form, word.lemma))}
+    )
 
 
 def _optimize(

@@ -10,7 +10,8 @@ from fstmorph.runtime.files import Source, name_of, read_lines
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 
-COMMONEST, WIDTH = 100_000, 100
+COMMONEST = 100_000  # the file's first words, which are kept whether the corpus has them or not
+WIDTH = 100  # longer vectors are reduced to this
 
 
 @dataclass(frozen=True, slots=True)

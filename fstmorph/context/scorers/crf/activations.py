@@ -4,13 +4,17 @@ import numpy as np
 
 from fstmorph.runtime.kernels import Floats, Ints, vector_kernel
 
-_ONE, _HALF, _QUARTER, _SATURATED = map(np.float32, (1, 0.5, 0.25, 9))
+_ONE = np.float32(1)
+_HALF = np.float32(0.5)
+_QUARTER = np.float32(0.25)
+_SATURATED = np.float32(9)  # beyond this, tanh is taken to be ±1
 _LAMBERT = tuple(map(np.float32, (945, 105, 420, 15)))
 # erf(x / √2) is tanh(x · this polynomial in x²), fitted by least squares to within 1e-7.
 _ERF = tuple(
     map(np.float32, (1.85218982e-9, -1.35580316e-7, 4.00488539e-6, -5.55156815e-5, -3.21285218e-5, 0.0363327131))
 )
-_ERF_SLOPE, _ERF_SQUARE = np.float32(0.797885003), np.float32(30)
+_ERF_SLOPE = np.float32(0.797885003)  # the polynomial's constant term
+_ERF_SQUARE = np.float32(30)  # the greatest x² that it is given
 
 
 @vector_kernel
@@ -34,10 +38,15 @@ def lstm_step(gates: Floats, inputs: Floats, rows: Ints, cells: Floats, states: 
     """`gates` has the last states' share of each gate, in torch's order, and `inputs[rows]` the words' share."""
     width = cells.shape[1]
     for row in range(len(rows)):
-        own, word, cell, state = gates[row], inputs[rows[row]], cells[row], states[row]
-        for at in range(len(own)):
-            own[at] += word[at]
-        enter, forget, new, leave = own[:width], own[width : 2 * width], own[2 * width : 3 * width], own[3 * width :]
+        sums, word, cell, state = gates[row], inputs[rows[row]], cells[row], states[row]
+        for at in range(len(sums)):
+            sums[at] += word[at]
+        enter, forget, new, leave = (
+            sums[:width],
+            sums[width : 2 * width],
+            sums[2 * width : 3 * width],
+            sums[3 * width :],
+        )
         for at in range(width):
             cell[at] = _sigmoid(forget[at]) * cell[at] + _sigmoid(enter[at]) * _tanh(new[at])
         for at in range(width):
@@ -49,11 +58,11 @@ def gate(mixed: Floats, words: Floats, rows: Ints, activated: Floats) -> None:
     """Scale and shift `mixed` as `words[rows]` say, and put its GELU in `activated`."""
     width = mixed.shape[1]
     for row in range(len(rows)):
-        own, shifts, scales, result = mixed[row], words[rows[row], :width], words[rows[row], width:], activated[row]
+        values, shifts, scales, result = mixed[row], words[rows[row], :width], words[rows[row], width:], activated[row]
         for at in range(width):
-            own[at] = own[at] * (_ONE + _tanh(_HALF * scales[at])) + shifts[at]
+            values[at] = values[at] * (_ONE + _tanh(_HALF * scales[at])) + shifts[at]
         for at in range(width):
-            result[at] = _gelu(own[at])
+            result[at] = _gelu(values[at])
 
 
 @vector_kernel
@@ -72,6 +81,6 @@ def _gelu(value: np.float32) -> np.float32:
 @vector_kernel
 def add_rows(sums: Floats, targets: Ints, table: Floats, sources: Ints, weights: Floats) -> None:
     for entry in range(len(targets)):
-        total, own, weight = sums[targets[entry]], table[sources[entry]], weights[entry]
-        for at in range(len(own)):
-            total[at] += weight * own[at]
+        total, source, weight = sums[targets[entry]], table[sources[entry]], weights[entry]
+        for at in range(len(source)):
+            total[at] += weight * source[at]

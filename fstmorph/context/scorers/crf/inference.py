@@ -19,7 +19,9 @@ from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, offsets, range
 from fstmorph.runtime.matrices import Matrix
 from fstmorph.text.tagset import Tagset
 
-SENTENCES, WORDS = 96, 384  # at a time, so that they stay in the processor's cache
+# So many at a time, so that they stay in the processor's cache.
+SENTENCES = 96
+WORDS = 384
 
 
 class _Encoded(NamedTuple):
@@ -55,11 +57,11 @@ class CpuReader:
             return
         tables = self._neighbour_tables(batch, words) if self._sizes.reach else None
         for places in _blocks(np.flatnonzero(~is_visible)):
-            own, summary = rows[places], self._linear("context_head", context[places])
-            slots = lemmas.vectors[own] + self._linear("casing_habit", np.log1p(batch.casing_counts[own]))
+            word_rows, summary = rows[places], self._linear("context_head", context[places])
+            slots = lemmas.vectors[word_rows] + self._linear("casing_habit", np.log1p(batch.casing_counts[word_rows]))
             gates = self._linear("slot_head.word", _normalized(slots))
-            hidden = self._head("slot_head", context[places], gates, np.arange(len(own)))
-            logits = self._with_counts("slot_head", self._tags(hidden + summary), hidden, lemmas, own)
+            hidden = self._head("slot_head", context[places], gates, np.arange(len(word_rows)))
+            logits = self._with_counts("slot_head", self._tags(hidden + summary), hidden, lemmas, word_rows)
             if tables:
                 near, absent = neighbours_of(places, batch.lengths, self._sizes.reach)
                 logits += self._by_features(
@@ -141,8 +143,8 @@ class CpuReader:
         if not self._sizes.marks:
             return hidden[:, :0]
         activations.gelu(summary.ravel())
-        own = np.split(self._linear("own_marks", hidden), np.cumsum(self._sizes.marks[:-2]), axis=1)
-        return np.hstack([log_softmax(kind) for kind in (*own, self._linear("context_marks", summary))])
+        by_word = np.split(self._linear("own_marks", hidden), np.cumsum(self._sizes.marks[:-2]), axis=1)
+        return np.hstack([log_softmax(kind) for kind in (*by_word, self._linear("context_marks", summary))])
 
     def _neighbour_tables(self, batch: Batch, words: Floats) -> tuple[Floats, Floats]:
         """For each distinct word its key, and its features: by its own tag, or by those that it had in training."""

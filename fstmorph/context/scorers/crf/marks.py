@@ -15,7 +15,9 @@ from fstmorph.text.sentence import Word
 
 # The last kind is predicted from the context alone, and so learned from words with no lemma too.
 KINDS = {"start_edit": 48, "end_edit": 400, "ending": 128, "word": 400}
-COMMON_WORDS, LEAST_COUNT, OTHER = 150, 3, "?"
+COMMON_WORDS = 150  # forms that are marks themselves; any other is marked by its last two letters
+LEAST_COUNT = 3  # a rarer mark counts as OTHER
+OTHER = "?"
 
 
 @lru_cache(1 << 13)
@@ -50,7 +52,10 @@ class Marks:
             for counter, most in zip((*seen[:-1], by_ending), KINDS.values(), strict=True)
         ]
         return Marks(
-            [{OTHER: 1 + all_.total() - sum(own.values()), **own} for own, all_ in zip(kept, seen, strict=True)]
+            [
+                {OTHER: 1 + all_.total() - sum(counts.values()), **counts}
+                for counts, all_ in zip(kept, seen, strict=True)
+            ]
         )
 
     @property
@@ -61,14 +66,15 @@ class Marks:
     def _numbers(self) -> list[dict[str, int]]:
         starts = accumulate(self.sizes, initial=0)
         return [
-            {name: at for at, name in enumerate(own, start)} for own, start in zip(self.counts, starts, strict=False)
+            {name: at for at, name in enumerate(counts, start)}
+            for counts, start in zip(self.counts, starts, strict=False)
         ]
 
     @cached_property
     def log_priors(self) -> Floats:
-        totals = [sum(own.values()) for own in self.counts]
+        totals = [sum(counts.values()) for counts in self.counts]
         return np.array(
-            [math.log(n / total) for own, total in zip(self.counts, totals, strict=True) for n in own.values()]
+            [math.log(n / total) for counts, total in zip(self.counts, totals, strict=True) for n in counts.values()]
         )
 
     def of(self, pairs: Iterable[tuple[str, str]]) -> Ints:
@@ -77,5 +83,5 @@ class Marks:
         for lemma, form in pairs:
             *names, key = _described(lemma, form)
             names.append(key if key in self._numbers[-1] else f"-{key[-2:]}")
-            rows.append([own.get(name, own[OTHER]) for own, name in zip(self._numbers, names, strict=True)])
+            rows.append([numbers.get(name, numbers[OTHER]) for numbers, name in zip(self._numbers, names, strict=True)])
         return np.array(rows, np.int64).reshape(-1, len(KINDS))

@@ -24,7 +24,7 @@ class Neighbours:
     @staticmethod
     def of(keys: Tensor, features: Tensor, lengths: Ints, reach: int) -> "Neighbours":
         index, mask = (
-            torch.as_tensor(own, device=keys.device) for own in neighbours_of(np.arange(len(keys)), lengths, reach)
+            torch.as_tensor(array, device=keys.device) for array in neighbours_of(np.arange(len(keys)), lengths, reach)
         )
         return Neighbours(functional.embedding(index, keys.float()), functional.embedding(index, features), mask)
 

@@ -153,7 +153,7 @@ class Network(nn.Module):
 
     def weights(self) -> Arrays:
         """As a model keeps them, in half precision."""
-        return {name: own.half().cpu().numpy() for name, own in self.state_dict().items()}
+        return {name: tensor.half().cpu().numpy() for name, tensor in self.state_dict().items()}
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.as_tensor(array, device=self.temperature.device)
@@ -192,16 +192,16 @@ class Network(nn.Module):
 
     def marks(self, reading: Reading, words: Tensor | slice) -> Tensor:
         """[words, marks], log probabilities within each kind."""
-        own = self.own_marks(reading.as_slots.hidden[words]).split(list(self.sizes.marks[:-1]), dim=1)
-        kinds = (*own, self.context_marks(functional.gelu(reading.context[words])))
+        by_word = self.own_marks(reading.as_slots.hidden[words]).split(list(self.sizes.marks[:-1]), dim=1)
+        kinds = (*by_word, self.context_marks(functional.gelu(reading.context[words])))
         return torch.cat([kind.float().log_softmax(1) for kind in kinds], dim=1)
 
     def _known_features(self, batch: Batch, forms: _Encoded, lemmas: _Encoded) -> Tensor:
         """[W, parts], by a word's own tag, or else by those that its form or its lemma had in training."""
         given = self.tensor(batch.given_parts) * self.features.amax(0)
         usual = [
-            torch.zeros_like(given).index_add(0, own.words, self.features[own.tags] * own.shares[:, None])
-            for own in (forms, lemmas)
+            torch.zeros_like(given).index_add(0, encoded.words, self.features[encoded.tags] * encoded.shares[:, None])
+            for encoded in (forms, lemmas)
         ]
         is_tagged = given.any(1, keepdim=True)
         of_slots = torch.maximum(given, usual[1])

@@ -20,7 +20,7 @@ class TorchReader:
     def __init__(self, sizes: Sizes, weights: Arrays, tagset: Tagset, device: str) -> None:
         with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
             network = Network(sizes, tagset)
-        network.load_state_dict({name: torch.tensor(own) for name, own in weights.items()})
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         self.network = network.eval().to(find_device(device))
 
     def read(self, batch: Batch, rows: Ints) -> Iterator[Views]:

@@ -10,7 +10,8 @@ from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets, sizes_of, vec
 
 SLOT_TAGS = 32
 # A tag stays in the lattice if its log probability is within this of the word's best tag.
-SLOT_BEAM, VISIBLE_BEAM = 14.0, 6.0
+SLOT_BEAM = 14.0
+VISIBLE_BEAM = 6.0
 UNSET = -3e38
 
 
@@ -48,29 +49,29 @@ def keep_best(
     for row, place in enumerate(places):
         first, stop = allowed_starts[allowed_lists[place]], allowed_starts[allowed_lists[place] + 1]
         first_listed, listed_stop = listed_starts[listed_lists[place]], listed_starts[listed_lists[place] + 1]
-        scores, own, size, least = logits[row], tags[place], 0, np.float32(UNSET)
+        scores, kept_tags, size, least = logits[row], tags[place], 0, np.float32(UNSET)
         for entry in range(first, stop):
             tag = allowed_tags[np.uint64(entry)]  # numba checks a signed index for being negative
             rank, at = scores[np.uint64(tag)], size
             if rank >= least:
                 while at and ranks[at - 1] < rank:
-                    ranks[at], own[at] = ranks[at - 1], own[at - 1]
+                    ranks[at], kept_tags[at] = ranks[at - 1], kept_tags[at - 1]
                     at -= 1
-                ranks[at], own[at] = rank, tag
+                ranks[at], kept_tags[at] = rank, tag
                 size, least = min(size + 1, SLOT_TAGS), np.float32(ranks[0] - beam)
                 while ranks[size - 1] < least:
                     size -= 1
         for entry in range(first_listed, listed_stop):
             is_new = size < SLOT_TAGS
             for at in range(size):
-                is_new &= own[at] != listed_tags[entry]
-            own[size] = listed_tags[entry]
+                is_new &= kept_tags[at] != listed_tags[entry]
+            kept_tags[size] = listed_tags[entry]
             size += is_new
         sizes[place] = size
         for at in range(size):
-            score = scores[own[at]] - ranks[0]
+            score = scores[kept_tags[at]] - ranks[0]
             for column in range(of_words.shape[1]):
-                score += of_words[row, column] * of_tags[own[at], column]
+                score += of_words[row, column] * of_tags[kept_tags[at], column]
             nodes[place, at] = score
 
 

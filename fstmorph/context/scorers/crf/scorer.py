@@ -35,12 +35,12 @@ class CrfScorer(Scorer):
 
     @cached_property
     def readers(self) -> Sequence[Reader]:
-        networks = [{**self.networks[0], **own} for own in self.networks]
+        networks = [{**self.networks[0], **weights} for weights in self.networks]
         if self.device == "cpu":
-            return [CpuReader(self.sizes, own, self.tagset) for own in networks]
+            return [CpuReader(self.sizes, weights, self.tagset) for weights in networks]
         from fstmorph.context.scorers.crf.on_device import TorchReader
 
-        return [TorchReader(self.sizes, own, self.tagset, self.device) for own in networks]
+        return [TorchReader(self.sizes, weights, self.tagset, self.device) for weights in networks]
 
     def score(self, queries: Sequence[Query]) -> Scores:
         if not queries:
@@ -75,24 +75,28 @@ class CrfScorer(Scorer):
 
     @cached_property
     def _corrections(self) -> Floats:
-        return np.hstack([tag_vectors(own, "corrections", self.tagset) for own in self.networks]) / len(self.networks)
+        return np.hstack([tag_vectors(weights, "corrections", self.tagset) for weights in self.networks]) / len(
+            self.networks
+        )
 
     @cached_property
     def _transitions(self) -> tuple[Floats, Floats, int]:
         """The vectors for leaving and entering each tag, and how many of their columns aren't just for two slots."""
         names = ("transitions", "pairs") if self.sizes.pairs else ("transitions",)
-        halves = [np.hsplit(tag_vectors(own, name, self.tagset), 2) for name in names for own in self.networks]
+        halves = [np.hsplit(tag_vectors(weights, name, self.tagset), 2) for name in names for weights in self.networks]
         leaving, entering = map(np.hstack, zip(*halves, strict=True))
         return leaving / len(self.networks), entering, self.sizes.transition * len(self.networks)
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
         batch = encode(query.words, np.array([len(query.words)]), self.vocabulary, self.statistics, self.tagset)
-        from_context = np.mean([np.exp(log_softmax(own.from_context(batch).astype(float))) for own in self.readers], 0)
+        from_context = np.mean(
+            [np.exp(log_softmax(reader.from_context(batch).astype(float))) for reader in self.readers], 0
+        )
         counts = np.zeros(from_context.shape)
-        for spellings, own in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
+        for spellings, applies in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
             seen = spellings.evidence
-            np.add.at(counts, (seen.words, seen.tags), seen.counts * own[seen.words])
+            np.add.at(counts, (seen.words, seen.tags), seen.counts * applies[seen.words])
         terms = from_context * (counts / self._prior + 1) / (counts.sum(1, keepdims=True) + 1)
         return float(np.log([terms[at][query.allowed.get(at, slice(None))].sum() for at in positions]).sum())
 
@@ -104,7 +108,9 @@ class CrfScorer(Scorer):
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         weights = {
-            _prefix(number) + name: own for number, network in enumerate(self.networks) for name, own in network.items()
+            _prefix(number) + name: array
+            for number, network in enumerate(self.networks)
+            for name, array in network.items()
         }
         settings = {"sizes": asdict(self.sizes), **asdict(self.vocabulary), "marks": self.marks.counts}
         return {**settings, "networks": len(self.networks)}, {**weights, **self.statistics.to_arrays()}
@@ -112,14 +118,14 @@ class CrfScorer(Scorer):
     @staticmethod
     def from_data(settings: dict[str, Any], arrays: Arrays, tagset: Tagset, device: str = "cpu") -> "CrfScorer":
         networks = [
-            {name.removeprefix(prefix): own for name, own in arrays.items() if name.startswith(prefix)}
+            {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
             for prefix in map(_prefix, range(settings.get("networks", 1)))
         ]
         vocabulary = Vocabulary(settings["cues"], settings["keys"], settings.get("with_vectors", []))
         sizes, seen = Sizes(**settings["sizes"]), Statistics.from_arrays(arrays)
         # The kernels don't check their indices.
         if max(seen.forms.tags.max(initial=0), seen.lemmas.tags.max(initial=0)) >= len(tagset) or not all(
-            own["cues.weight"].shape == (len(vocabulary.cues), sizes.embedding) for own in networks
+            weights["cues.weight"].shape == (len(vocabulary.cues), sizes.embedding) for weights in networks
         ):
             raise ValueError("the scorer doesn't fit its vocabulary and tags")
         scorer = CrfScorer(sizes, networks, vocabulary, seen, tagset, Marks(settings.get("marks", ())), device)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 COUNT_FEATURES = 4
-KEY, HEADS = 16, 2
+KEY = 16  # the length of a neighbour's key in the attention
+HEADS = 2  # of the attention
 
 
 @dataclass(frozen=True, slots=True)

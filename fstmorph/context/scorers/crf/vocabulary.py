@@ -154,7 +154,7 @@ class Statistics:
     def to_arrays(self) -> Arrays:
         tables = {"forms": self.forms, "lemmas": self.lemmas}
         arrays = {f"{side}.{name}": getattr(tables[side], name) for side in tables for name in TagCounts.__slots__}
-        return {name: narrowed(own) for name, own in {**arrays, "casings": self.casings.astype(np.int32)}.items()}
+        return {name: narrowed(array) for name, array in {**arrays, "casings": self.casings.astype(np.int32)}.items()}
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Statistics":
