@@ -13,7 +13,7 @@ import numpy as np
 
 import fstmorph
 from fstmorph import Sentence, Word
-from fstmorph.context.decoding import chunks
+from fstmorph.context.batching import chunks
 from fstmorph.lattice.tables import choices_at
 from fstmorph.runtime.unicode import normalize
 
@@ -65,7 +65,7 @@ def predictions_by_kind(model, path):
     tags = []
     for chunk in chunks(hidden_in_turn(path)):
         hidden_words, sentences = zip(*chunk, strict=True)
-        for (position, gold), lattice in zip(hidden_words, model.decoder.lattices(list(sentences)), strict=True):
+        for (position, gold), lattice in zip(hidden_words, model.parts.decoder.lattices(list(sentences)), strict=True):
             forms.append(predict_form(lattice, position, gold))
             tags.append(predict_tag(lattice, position, gold))
     return {"forms": forms, "tags": tags}

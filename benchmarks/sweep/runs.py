@@ -55,7 +55,7 @@ def _run_paper(data, models, language):
     """Score the setting of Vylomova et al. 2019, where each word is hidden in turn."""
     model, minutes = _default_model(data, models, language)
     questions = scoring.hidden_in_turn(_treebank(data, language).test)
-    return scoring.score_forms_and_features(model.decoder, questions) | {"minutes": minutes}
+    return scoring.score_forms_and_features(model.parts.decoder, questions) | {"minutes": minutes}
 
 
 def _run_context(data, models, track, size, language, lm=None):
@@ -88,24 +88,25 @@ def _run_part(data, models, part, language):
     questions = scoring.hidden_in_turn(test, PART_SAMPLE_SIZE)
     if part == "decoding":
         model, _ = _default_model(data, models, language)
-        return _score_decodings(model.decoder, questions, test)
+        return _score_decodings(model.parts.decoder, questions, test)
     if part == "no-tags":
         train = _read_without_tags(train)
         dev = _read_without_tags(dev)
     model_folder = models / f"{part}-{language}"
     with _without_transitions() if part == "no-transitions" else nullcontext():
         minutes = _train_once(model_folder, train, dev=dev, preset="paper" if part == "preset" else None)
-        return {part: scoring.score_forms(fstmorph.load(model_folder).decoder, questions), "minutes": minutes}
+        return {part: scoring.score_forms(fstmorph.load(model_folder).parts.decoder, questions), "minutes": minutes}
 
 
 def _score_decodings(decoder, questions, test):
     """Score one trained model with more or less to go on, and without some of its parts."""
+    without_inflector = replace(decoder.proposer, speller=Speller(decoder.proposer.morphology))
     return {
         "default": scoring.score_forms(decoder, questions),
         "gold-tags": scoring.score_forms(decoder, questions, with_tags=True),
         "ten-tags": scoring.score_among_likeliest_tags(decoder, questions, tag_count=10),
         "all-lemmas": scoring.score_forms(decoder, scoring.hidden_together(test)),
-        "no-inflector": scoring.score_forms(replace(decoder, speller=Speller(decoder.morphology)), questions),
+        "no-inflector": scoring.score_forms(replace(decoder, proposer=without_inflector), questions),
         "no-reranker": scoring.score_forms(replace(decoder, reranker=None), questions),
     }
 

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fstmorph import Lattice, Sentence, Word, read_sentences
-from fstmorph.context.decoding import chunks
+from fstmorph.context.batching import chunks
 from fstmorph.runtime.files import read_lines
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import features_of

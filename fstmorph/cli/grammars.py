@@ -102,10 +102,10 @@ def _project(grammar: list[Path], *options: Any) -> Project:
 
 
 def _compiled(project: Project, strict: bool) -> "Model":
-    from fstmorph.training.compiling import model_of
+    from fstmorph.training.compiling import compiled_model
 
     with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:
-        model = model_of(project)
+        model, _ = compiled_model(project)
     if strict and counts["warning"]:
         raise GrammarError(f"there are {counts['warning']} warning(s), and --strict allows none.")
     return model

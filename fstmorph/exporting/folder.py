@@ -6,10 +6,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
-from fstmorph.context.decoding import chunks
-from fstmorph.context.scorers.hmm.scorer import HmmScorer
+from fstmorph.context.batching import chunks
 from fstmorph.exporting.target import Target
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.lattice import Lattice
@@ -65,8 +63,8 @@ def export(
             built = {name: machines.in_bytes(transducer) for name, transducer in built.items()}
         usage = tools.WRITERS[tool](draft, built, examples)
         scorer = model.about.get("training", {}).get("scorer")
-        if scorer == "hmm" and tool.takes_lattices:
-            tagger = tools.for_tagger(draft, cast(HmmScorer, model.scorer), ["".join(examples["analyzer"]), "."])
+        if tool.takes_lattices and (hmm := model.parts.hmm):
+            tagger = tools.for_tagger(draft, hmm, ["".join(examples["analyzer"]), "."])
             more = tools.Usage(tagger.commands + more.commands, tagger.limits + more.limits)
         limits = [*usage.limits, *more.limits, *([NO_SCORER[scorer]] if scorer in NO_SCORER else [])]
         limits += [NO_INFLECTOR] * (scorer in ("crf", "paper", "none"))
@@ -81,7 +79,7 @@ def _lattices(model: Model, items: Iterable[str | Sentence | Lattice]) -> Iterat
 
     is_empty = True
     for chunk in chunks((item, sentence_of(item)) for item in items):
-        made = model.decoder.lattices([sentence for item, sentence in chunk if not isinstance(item, Lattice)])
+        made = model.parts.decoder.lattices([sentence for item, sentence in chunk if not isinstance(item, Lattice)])
         yield from (item if isinstance(item, Lattice) else next(made) for item, _ in chunk)
         is_empty = False
     if is_empty:

@@ -13,7 +13,6 @@ from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
 from fstmorph.grammar.calculus.labels import EPS, MARKER
 from fstmorph.grammar.calculus.net import machine, relabeled
-from fstmorph.morphology import GrammarMorphology
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, OutputError
@@ -37,13 +36,13 @@ def alphabet_of(model: Model, more: str) -> list[str]:
 
 
 def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Iterable[str]) -> dict[str, Transducer]:
-    morphology, space = model.morphology, Workspace(alphabet, target.is_open)
-    if isinstance(morphology, GrammarMorphology):
-        generator, analyzer = tiers.of_grammars(space, morphology)
+    space = Workspace(alphabet, target.is_open)
+    if model.parts.learned is None:
+        generator, analyzer = tiers.of_grammars(space, model.morphology)
     else:
         forms = (found for lemma in lemmas for found in model.generate(lemma))
         expanded = {Entry(found.lemma, found.tag, found.form): found.probability for found in forms}
-        generator, analyzer = tiers.of_learned(space, morphology, expanded, target == Target.LTTOOLBOX)
+        generator, analyzer = tiers.of_learned(space, model.parts.learned, expanded, target == Target.LTTOOLBOX)
     fsts = {
         "generator": generator,
         "analyzer": analyzer,
@@ -64,7 +63,7 @@ def _without_weighted_silence(fst: Fst) -> Fst:
 
 
 def check(model: Model, has_lemmas: bool) -> None:
-    if has_lemmas and isinstance(model.morphology, GrammarMorphology):
+    if has_lemmas and model.parts.learned is None:
         raise InputError("a grammar alone is exported whole, so it needs no list of lemmas. Leave it out.")
     if any(grammar.meaning.reads_bytes for grammar in model.morphology.grammars):
         raise OutputError("the grammar reads bytes, not characters. Build it with token_type='utf8' to export it.")

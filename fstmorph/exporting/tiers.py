@@ -10,21 +10,21 @@ from fstmorph.exporting.workspace import Workspace, compose, smaller, union, wit
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS
 from fstmorph.grammar.calculus.net import graph
-from fstmorph.morphology import GrammarMorphology, Morphology
+from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
 
 
-def of_grammars(space: Workspace, morphology: GrammarMorphology) -> tuple[Fst, Fst]:
+def of_grammars(space: Workspace, morphology: Morphology) -> tuple[Fst, Fst]:
     generator = union([space.load(grammar.transducer, keeps_flags=space.is_open) for grammar in morphology.grammars])
     return generator, generator.copy().invert()
 
 
 def of_learned(
-    space: Workspace, morphology: Morphology, expanded: Mapping[Entry, float], guesses_words_only: bool
+    space: Workspace, morphology: LearnedMorphology, expanded: Mapping[Entry, float], guesses_words_only: bool
 ) -> tuple[Fst, Fst]:
     """`expanded` has more forms with their probabilities. They go ahead of all guesses."""
-    own = {name: space.load(transducer) for name, transducer in morphology.transducers.items()}
+    own = {name: space.load(tier.transducer) for name, tier in morphology.tiers.items()}
     unpaired, listed, guessing = [], [], []
     for pairing in morphology.pairings:
         whole = paired.in_letters(space, pairing.grammar)
@@ -60,7 +60,7 @@ def _retagging(space: Workspace, pairs: Collection[tuple[int, int]]) -> Fst:
     return graph([*((0, label, label, 0) for label in space.letters), *((0, *pair, 1) for pair in pairs)], [1])
 
 
-def _with_usual_tags(space: Workspace, morphology: Morphology, fst: Fst) -> Fst:
+def _with_usual_tags(space: Workspace, morphology: LearnedMorphology, fst: Fst) -> Fst:
     """A lemma keeps its other tags only if it has no usual one."""
     usual = set(space.labels.of(map(tag_symbol, morphology.usual_tags)))
     others = set(space.labels.of(map(tag_symbol, morphology.tagset.tags))) - usual
@@ -71,7 +71,7 @@ def _with_usual_tags(space: Workspace, morphology: Morphology, fst: Fst) -> Fst:
     return union([common, compose(outside(from_fst(inputs_of(crowded)), rare), rare)])
 
 
-def _seen_lemmas(space: Workspace, morphology: Morphology, seen: Fst) -> Fst:
+def _seen_lemmas(space: Workspace, morphology: LearnedMorphology, seen: Fst) -> Fst:
     """Each lemma of the corpus, with the usual tags of its parts of speech."""
     tags = morphology.tagset.tags if morphology.pairings else []
     pairs = [(usual, tag) for usual in morphology.usual_tags for tag in tags if tag.pos == usual.pos]

@@ -64,6 +64,7 @@ def build(
         files=tuple(path.name for path in compilation.files.values()),
         is_table=all(project.kind_of(path) == "table" for path in project.sources),
         reads_bytes=compilation.reads_bytes,
+        row_sample=compilation.row_sample,
     )
 
 

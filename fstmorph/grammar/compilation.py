@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fstmorph.grammar.calculus.labels import Labels
 from fstmorph.grammar.project import Dialect, Project, suggest_file
+from fstmorph.grammar.row_sample import RowSample
 from fstmorph.grammar.source import Source
 from fstmorph.grammar.spelling import SymbolCheck
 from fstmorph.runtime.errors import NOWHERE, GrammarError, GrammarWarning, Place
@@ -34,6 +35,7 @@ class Compilation:
     files: dict[Path, Path] = field(default_factory=dict)  # all that were read, by their resolved paths
     looks_like_hfst: bool = False  # a reader has seen something that only hfst takes
     reads_bytes: bool = False  # an imported machine's characters stand for the bytes of UTF-8
+    row_sample: RowSample | None = None  # takes the rows of tables as they are read
     _merged_accents: set[str] = field(default_factory=set)  # those that became part of a letter
     _include_stack: list[Path] = field(default_factory=list)  # the files being read, the outermost first
     _reported: set[tuple[str, Place]] = field(default_factory=set)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fstmorph.fst import Transducer
+from fstmorph.grammar.row_sample import RowSample
 from fstmorph.runtime.errors import Place
 
 
@@ -22,3 +23,4 @@ class Compiled:
     files: tuple[str, ...]  # the names of all that were read, included ones too
     is_table: bool  # every source was a UniMorph table
     reads_bytes: bool  # its characters stand for the bytes of UTF-8
+    row_sample: RowSample | None = None  # if the project asks for `sampling`

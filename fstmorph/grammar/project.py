@@ -12,6 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from fstmorph.grammar.row_sample import Sampling
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, ending, read_lines
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
@@ -71,6 +72,7 @@ class Project:
 
     # These are no keys, and MANIFEST_KEYS leaves them out.
     tables_only: bool = False  # every source is a table, whatever its ending
+    sampling: Sampling | None = None  # if given, rows of the tables are picked for training
     manifest: Path | None = None
     manifest_lines: tuple[str, ...] = ()
 
@@ -113,7 +115,8 @@ class Project:
         return Place(str(self.manifest or ""))
 
 
-MANIFEST_KEYS = [key.name for key in fields(Project) if key.name not in ("tables_only", "manifest", "manifest_lines")]
+NO_KEYS = ("tables_only", "sampling", "manifest", "manifest_lines")
+MANIFEST_KEYS = [key.name for key in fields(Project) if key.name not in NO_KEYS]
 
 
 def is_analysis_side_rules(path: Path) -> bool:

@@ -17,6 +17,7 @@ from fstmorph.grammar.calculus.labels import EPS, character_labels
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
+from fstmorph.grammar.row_sample import RowSample
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
@@ -73,8 +74,12 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
     tag_labels = array("i")
     labels_by_tag: dict[Tag, int] = {}  # `N;PL` and `PL;N` are one tag, whose symbol has the first spelling
     labels_by_cell: dict[str, int] = {}
+    if compilation.project.sampling:
+        compilation.row_sample = RowSample(compilation.project.sampling)
     for path in paths:
         for number, lemma, form, tag_cell in rows_of(compilation, path):
+            if compilation.row_sample:
+                compilation.row_sample.add(lemma, form, tag_cell)
             if tag_cell not in labels_by_cell:
                 tag = tag_of(tag_cell)
                 if tag not in labels_by_tag:

@@ -1,4 +1,8 @@
-"""From a line of text with slots to a sentence: tokens, spacing, constraints and sentence breaks."""
+"""From a line of typed text with slots to a sentence: tokens, spacing, constraints and sentence breaks.
+
+`two {cat:Number=Plur} sit` becomes the words `two` and `sit` around a slot, which is a word with a lemma and a
+constraint but no form. The spacing is kept, so that the text comes back as it was typed.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,41 +20,50 @@ from fstmorph.text.typed_case import CLOSERS, has_full_stop
 def parse_text(
     text: str, place: Place, tokenizer: Tokenizer, tagset: Tagset, is_lemma: Callable[[str], bool]
 ) -> Sentence:
+    """Tokenize the text between the slots, and read each slot's lemma and constraint."""
     words: list[Word] = []
-    multiword: list[MultiwordToken] = []
+    multiword_tokens: list[MultiwordToken] = []
     space_before = ""
     for piece in split_slots(text, place):
         if isinstance(piece, TypedSlot):
             words.append(slot_word(piece, tagset, is_lemma))
         else:
             plain = tokenizer.columns(piece, most=MAX_SENTENCE_WORDS + 1).as_sentence()
-            space = piece[: len(piece) - len(piece.lstrip())]
+            leading_space = piece[: len(piece) - len(piece.lstrip())]
             if words:
-                words[-1] = replace(words[-1], space_after=space)
+                words[-1] = replace(words[-1], space_after=leading_space)
             else:
-                space_before = space
-            multiword += [
-                replace(own, start=own.start + len(words), stop=own.stop + len(words)) for own in plain.multiword_tokens
-            ]
+                space_before = leading_space
+            for token in plain.multiword_tokens:
+                multiword_tokens.append(replace(token, start=token.start + len(words), stop=token.stop + len(words)))
             words += [Word(word.form, space_after=word.space_after) for word in plain.words]
         if len(words) > MAX_SENTENCE_WORDS:
             raise InputError(f"the line has over {MAX_SENTENCE_WORDS:,} words. Put each sentence on a line.", place)
-    inside = {at for token in multiword for at in range(token.start + 1, token.stop)}
-    breaks = tuple(index for index in range(1, len(words)) if index not in inside and _starts_sentence(words, index))
-    return Sentence(tuple(words), space_before, tuple(multiword), typed=True, breaks=breaks, place=place)
+    inside_tokens = {position for token in multiword_tokens for position in range(token.start + 1, token.stop)}
+    breaks = [
+        position
+        for position in range(1, len(words))
+        if position not in inside_tokens and _starts_sentence(words, position)
+    ]
+    return Sentence(tuple(words), space_before, tuple(multiword_tokens), typed=True, breaks=tuple(breaks), place=place)
 
 
 def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) -> Word:
-    """A lemma that the model lists with its slash stays whole."""
+    """Make the word for a slot. A slash parts alternative lemmas, unless the model lists a lemma with it."""
     lemmas = [slot.lemma] if "/" in slot.lemma and is_lemma(slot.lemma) else slot.lemmas
     constraint = tagset.parse_constraint(slot.constraint, slot.place)
-    return Word("", "/".join(lemmas), constraint, "", tuple(lemmas) if len(lemmas) > 1 else ())
+    return Word("", "/".join(lemmas), constraint, space_after="", alternatives=tuple(lemmas) if len(lemmas) > 1 else ())
 
 
-def _starts_sentence(words: Sequence[Word], index: int) -> bool:
-    space = words[index - 1].space_after
-    if LINE_BREAK.search(space):
+def _starts_sentence(words: Sequence[Word], position: int) -> bool:
+    """Return whether a word follows a line break, or follows a full stop and a space and isn't in lower case."""
+    word = words[position]
+    previous = words[position - 1]
+    if LINE_BREAK.search(previous.space_after):
         return True
+    if not previous.space_after or word.form[:1].islower():
+        return False
     # A slot after a closing quote mostly goes on with the sentence: "Why?" {ask} Kim.
-    quoted = words[index].is_slot and words[index - 1].form in CLOSERS and words[index - 2].form != "."
-    return bool(space) and not words[index].form[:1].islower() and not quoted and has_full_stop(words, index)
+    if word.is_slot and previous.form in CLOSERS and words[position - 2].form != ".":
+        return False
+    return has_full_stop(words, position)

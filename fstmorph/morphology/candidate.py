@@ -1,4 +1,4 @@
-"""One answer about a word."""
+"""One answer about a word, and the ways to rank several."""
 
 import math
 from collections import defaultdict
@@ -9,14 +9,20 @@ from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.text.casing import Alphabet, Casing, in_capitals
 from fstmorph.text.tags import Tag
 
-GUESSER = "guesser"
+GUESSER = "guesser"  # the source of an answer that no lexicon or grammar lists
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     """A form of a lemma, or an analysis of a form.
 
-    `cost` is the transducer's own, and `probability` is that normalized over the answers to the query.
+    Attributes:
+        lemma: The dictionary form.
+        tag: The part of speech and features.
+        form: The word as it is written.
+        probability: Its share among the answers to the same query.
+        cost: The transducer's own weight for it. Lower is likelier.
+        source: What gave it: `lexicon`, `table`, `grammar`, `analogy`, `guesser` or `neural`.
     """
 
     lemma: str
@@ -33,36 +39,43 @@ class Candidate:
         return self.lemma + tag_symbol(self.tag) if self.spelling is None else self.spelling
 
     def in_case_of(self, lemma: str, alphabet: Alphabet) -> "Candidate":
-        """As a form of the same lemma with other capitals."""
-        shouted = in_capitals(lemma) and self.form.islower()
-        form = alphabet.apply(Casing.UPPER, self.form) if shouted else alphabet.in_case_of(lemma, self.form)
+        """Return this form for the same lemma with other capitals: `cities` becomes `Cities` for `City`."""
+        if in_capitals(lemma) and self.form.islower():
+            form = alphabet.apply(Casing.UPPER, self.form)
+        else:
+            form = alphabet.in_case_of(lemma, self.form)
         return replace(self, lemma=lemma, form=form)
 
 
 def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Cheapest first, with probabilities that sum to 1."""
-    ordered = sorted(candidates, key=lambda found: found.cost)
-    shares = zip(ordered, shares_of([found.cost for found in ordered]), strict=True)
-    return [Candidate(own.lemma, own.tag, own.form, share, own.cost, own.source, own.spelling) for own, share in shares]
+    """Sort the candidates, cheapest first, and give them probabilities that sum to 1."""
+    ordered = sorted(candidates, key=lambda candidate: candidate.cost)
+    shares = shares_of([candidate.cost for candidate in ordered])
+    # This is a hot path, and `replace` is several times slower than the constructor.
+    return [
+        Candidate(old.lemma, old.tag, old.form, share, old.cost, old.source, old.spelling)
+        for old, share in zip(ordered, shares, strict=True)
+    ]
 
 
 def shares_of(costs: Sequence[float]) -> list[float]:
-    """The probabilities for these costs, of which the first is the least."""
+    """Turn costs into probabilities that sum to 1. The first cost must be the least."""
     weights = [math.exp(costs[0] - cost) for cost in costs]
     total = sum(weights)
     return [weight / total for weight in weights]
 
 
 def by_tag(candidates: Iterable[Candidate]) -> dict[Tag, list[Candidate]]:
-    """Each tag's distinct forms, ranked."""
-    forms: defaultdict[Tag, dict[str, Candidate]] = defaultdict(dict)
-    for found in candidates:
-        if found.form not in forms[found.tag] or found.cost < forms[found.tag][found.form].cost:
-            forms[found.tag][found.form] = found
-    return {tag: ranked(own.values()) for tag, own in forms.items()}
+    """Group the candidates by tag, and rank each tag's distinct forms. A repeated form keeps its lowest cost."""
+    forms_by_tag: defaultdict[Tag, dict[str, Candidate]] = defaultdict(dict)
+    for candidate in candidates:
+        forms = forms_by_tag[candidate.tag]
+        if candidate.form not in forms or candidate.cost < forms[candidate.form].cost:
+            forms[candidate.form] = candidate
+    return {tag: ranked(forms.values()) for tag, forms in forms_by_tag.items()}
 
 
 def listed_first(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Guesses only if there is nothing else."""
-    found = list(candidates)
-    return [own for own in found if own.source != GUESSER] or found
+    """Drop the guesses, unless there is nothing else."""
+    candidates = list(candidates)
+    return [candidate for candidate in candidates if candidate.source != GUESSER] or candidates

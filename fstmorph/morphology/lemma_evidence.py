@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from fstmorph.morphology.learned import Morphology
+from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import ROOM, Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 class LemmaEvidence:
     """A morphology's analyzers and generators, asked about words as they stand in a text."""
 
-    def __init__(self, morphology: Morphology) -> None:
+    def __init__(self, morphology: LearnedMorphology) -> None:
         self._morphology = morphology
         self.pos_by_tag = [tag.pos for tag in morphology.tagset.tags]
         self.guesses = Memo(self._guess, CACHED_GUESSES)

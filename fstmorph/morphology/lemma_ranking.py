@@ -13,7 +13,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from fstmorph.morphology.candidate import GUESSER, shares_of
-from fstmorph.morphology.learned import LEAST_GUESS, Morphology
+from fstmorph.morphology.learned import LEAST_GUESS, LearnedMorphology
 from fstmorph.morphology.lemma_evidence import LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.tiers import Analysis
 
@@ -81,7 +81,7 @@ class _GuessedShares:
 class LemmaRanker:
     """Weighs all the lemmas that any analyzer suggests for a word."""
 
-    def __init__(self, morphology: Morphology, evidence: LemmaEvidence) -> None:
+    def __init__(self, morphology: LearnedMorphology, evidence: LemmaEvidence) -> None:
         self._habits = morphology.habits
         self._evidence = evidence
 

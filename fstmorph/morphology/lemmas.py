@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.morphology.candidate import shares_of
-from fstmorph.morphology.learned import Morphology
+from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.lemma_evidence import NOT_IN_TAGSET, LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.lemma_ranking import Lemma, LemmaRanker, TaggedWord
 from fstmorph.morphology.tiers import Analysis
@@ -30,7 +30,13 @@ CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
 
 CACHED_TAG_SETS = ROOM // 8  # a bound on memory
 
-Choice = tuple[str, int, bool]  # a form, a tag, and whether it has a capital as its sentence's first word
+
+class Choice(NamedTuple):
+    """A word with one of its tags."""
+
+    form: str
+    tag: int
+    is_capitalized_first: bool  # it starts its sentence, with a capital
 
 
 class Proposals(NamedTuple):
@@ -53,7 +59,7 @@ class Lemmatizer:
         lemmas: From a `Choice` to its lemmas, best first.
     """
 
-    def __init__(self, morphology: Morphology) -> None:
+    def __init__(self, morphology: LearnedMorphology) -> None:
         self._open_classes = morphology.paradigms.open_classes
         self._evidence = LemmaEvidence(morphology)
         self._ranker = LemmaRanker(morphology, self._evidence)

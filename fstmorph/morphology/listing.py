@@ -1,154 +1,158 @@
 """Answers in flookup's layout, for many queries at once.
 
-Where one transducer's paths are the whole answer, a kernel writes them down. The other queries go through
-the morphology, which is the definition.
+Each answer is a line with the query, a tab and the answer, and a blank line ends the query. A query with no answer
+gets `+?`. The morphology says which sources are asked, and in what order. Where a source's answers are just one
+transducer's paths, a kernel writes them down without making a string of any.
 """
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from fstmorph.fst import Transducer
-from fstmorph.fst.request import CUT, OUTPUT_STOP, START, Answers, Request
+from fstmorph.fst.request import OUTPUT_STOP, START, Answers
 from fstmorph.morphology.candidate import Candidate
-from fstmorph.morphology.grammar import Grammar
-from fstmorph.morphology.learned import Morphology
-from fstmorph.morphology.standalone import GrammarMorphology
-from fstmorph.runtime.kernels import Ints, as_text, code_points, kernel, unnamed
+from fstmorph.morphology.interface import Morphology, RawAnswers, Source
+from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel, unnamed
 from fstmorph.runtime.texts import Texts
 
-TAB, LINE_FEED, LAST_ASCII = map(ord, "\t\n\x7f")
-MISS = "\t+?\n\n"
-NOTHING = np.zeros(0, np.int8)
-NONE, HITS, ALL = range(3)  # which of a transducer's answers to a query are final: with ALL, a miss is too
+TAB = ord("\t")
+LINE_FEED = ord("\n")
+MISS = "\t+?\n\n"  # follows a query that has no answer
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    morphology: Morphology | GrammarMorphology
+    """Lays out the analyses of forms or, if it `generates`, the forms of analyses."""
+
+    morphology: Morphology
     generates: bool
     guesses: bool
     with_weights: bool
 
     def of(self, queries: Texts) -> Texts:
-        """In UTF-8. Each way gets the queries to which those before it gave an empty answer."""
-        left = np.arange(len(queries.sizes))
-        places, parts = left.copy(), list[Texts]()
-        for way in self._ways:
-            places[left] = sum(len(own.sizes) for own in parts) + np.arange(len(left))
-            parts.append(way(queries.take(left) if parts else queries))
-            if not len(left := left[parts[-1].sizes == 0]):
-                break
-        return Texts.joined(parts).take(places) if parts[1:] else parts[0]
-
-    @property
-    def _ways(self) -> list[Callable[[Texts], Texts]]:
-        morphology, quick = self.morphology, list[Callable[[Texts], Texts]]()
-        if isinstance(morphology, Morphology):
-            if not (self.generates or self.with_weights):
-                quick = [partial(self._of_lexicon, morphology), partial(self._of_guesser, morphology)]
-        elif len(morphology.grammars) == 1 and not self.with_weights:
-            meaning = (grammar := morphology.grammars[0]).meaning
-            if not (meaning.reads_bytes or (meaning.guess_symbols and not self.guesses)):
-                quick = [partial(self._as_letters, grammar), partial(self._as_symbols, grammar)]
-        return [*quick, self._of_candidates]
-
-    def _of_candidates(self, queries: Texts) -> Texts:
-        morphology, strings = self.morphology, queries.strings()
-        if isinstance(morphology, Morphology) and not self.generates:
-            found: Iterable[list[Candidate]] = morphology.look_up_forms(strings, self.guesses)
+        """Return the lines for each query, in UTF-8."""
+        if self.generates:
+            sources = self.morphology.form_sources(self.guesses)
         else:
-            look_up = morphology.look_up_analysis if self.generates else morphology.look_up_form
-            found = (look_up(query, self.guesses) for query in strings)
-        return Texts.of(list(map(self._laid_out, strings, found))).encoded()
+            sources = self.morphology.analysis_sources(self.guesses)
+        sheet = _Sheet(queries)
+        for source in sources:
+            self._ask(source, sheet, is_last=source is sources[-1])
+        return sheet.in_order()
 
-    def _laid_out(self, query: str, found: list[Candidate]) -> str:
-        lines = [
-            f"{query}\t{own.form if self.generates else own.analysis}"
-            + (f"\t{own.cost:.6g}\t{own.source}\n" if self.with_weights else "\n")
-            for own in found
-        ]
-        return "".join(lines) + "\n" if lines else query + MISS
+    def _ask(self, source: Source, sheet: "_Sheet", is_last: bool) -> None:
+        """Give the source the queries that have no lines yet. The last source writes the misses too."""
+        rows = sheet.unanswered()
+        if len(rows) and not self.with_weights:
+            queries = sheet.queries_at(rows)
+            if raw := source.raw_answers(queries):
+                lines, is_settled = _written(queries, raw, writes_misses=is_last)
+                sheet.add(rows, lines)
+                rows = rows[~is_settled]
+        if len(rows):
+            strings = sheet.queries_at(rows).strings()
+            laid_out = [
+                self._laid_out(query, candidates) if candidates or is_last else ""
+                for query, candidates in zip(strings, source.candidates(strings), strict=True)
+            ]
+            sheet.add(rows, Texts.of(laid_out).encoded())
 
-    def _machine(self, grammar: Grammar) -> Transducer:
-        return grammar.transducer if self.generates else grammar.transducer.inverse
-
-    def _as_letters(self, grammar: Grammar, queries: Texts) -> Texts:
-        """This makes no string of any query."""
-        text, machine = as_text(queries.points), self._machine(grammar)
-        if any(name in text for name in machine.readable):
-            return Texts(NOTHING, np.zeros_like(queries.bounds))
-        trust = np.full(len(queries.sizes), ALL)
-        if not grammar.has_one_spelling(text):
-            trust[np.searchsorted(queries.bounds, np.flatnonzero(queries.points > LAST_ASCII), "right") - 1] = NONE
-        return self._of_grammar(grammar, queries, machine.symbols.of_code_points(queries.points), queries.bounds, trust)
-
-    def _as_symbols(self, grammar: Grammar, queries: Texts) -> Texts:
-        strings = queries.strings()
-        trust = [
-            ALL if grammar.has_one_spelling(own) else HITS if grammar.letters >= set(own) else NONE for own in strings
-        ]
-        return self._of_grammar(grammar, queries, *self._machine(grammar).encoded(strings), np.array(trust))
-
-    def _of_grammar(self, grammar: Grammar, queries: Texts, labels: Ints, bounds: Ints, trust: Ints) -> Texts:
-        answers, limit = self._machine(grammar).answers(Request(labels, visits=2), bounds), grammar.meaning.guess_cost
-        if limit is not None and not self.guesses:
-            answers = (found.only(found.costs < limit) for found in answers)
-        if grammar.meaning.is_table and self.generates:  # a table's tags may come in any order
-            trust = trust.clip(max=HITS)
-        return _written(queries, answers, trust)
-
-    def _of_lexicon(self, morphology: Morphology, queries: Texts) -> Texts:
-        forms = queries.normalized().strings()
-        return _written(queries, morphology.tiers["lexicon-analyzer"].answers(forms), np.full(len(forms), HITS))
-
-    def _of_guesser(self, morphology: Morphology, queries: Texts) -> Texts:
-        """For the words of which no grammar has anything better to say."""
-        forms = queries.normalized().strings()
-        are_known = morphology.tiers["lexicon-generator"].has_lemmas if self.guesses else None
-        doubtful = {form for grammar in morphology.grammars for form in grammar.maybe_listed(forms, are_known)}
-        if not self.guesses:
-            misses = [(own + MISS) * (form not in doubtful) for own, form in zip(queries.strings(), forms, strict=True)]
-            return Texts.of(misses).encoded()
-        trust = np.array([NONE if form in doubtful else ALL for form in forms])
-        return _written(queries, morphology.tiers["guesser-analyzer"].answers(forms), trust)
+    def _laid_out(self, query: str, candidates: list[Candidate]) -> str:
+        if not candidates:
+            return query + MISS
+        lines = []
+        for candidate in candidates:
+            answer = candidate.form if self.generates else candidate.analysis
+            weight = f"\t{candidate.cost:.6g}\t{candidate.source}" if self.with_weights else ""
+            lines.append(f"{query}\t{answer}{weight}\n")
+        return "".join(lines) + "\n"
 
 
-def _written(queries: Texts, blocks: Iterable[Answers], trust: Ints) -> Texts:
-    """Empty for a query whose answers are cut short, or aren't trusted."""
-    parts, bounds = [Texts(NOTHING, np.zeros(1, np.int64))], queries.bounds
-    for found in blocks:
-        count, hits = len(found.outcomes), np.diff(found.bounds)
-        found.outcomes[trust[:count] < np.where(hits, HITS, ALL)] = CUT
-        own, bounds, trust = bounds[: count + 1], bounds[count:], trust[count:]
-        size = (np.diff(own) + len(MISS)) @ hits.clip(1) + len(found.letters)
-        letters, stops = np.empty(size, np.int32), np.zeros(count + 1, np.int64)
-        _write(queries.points, own, unnamed(found), code_points(MISS), letters, stops)
-        parts.append(Texts(letters[: stops[-1]], stops).encoded())
-    return Texts.joined(parts)
+class _Sheet:
+    """Collects the lines of some queries, which come in batches and out of order. Empty lines are no answer."""
+
+    def __init__(self, queries: Texts) -> None:
+        self._queries = queries
+        self._batches: list[Texts] = []
+        self._collected = 0  # texts in all the batches
+        self._places = np.zeros(len(queries.sizes), np.int64)  # of each query's lines among those texts
+        self._is_answered = np.zeros(len(self._places), np.bool_)
+
+    def unanswered(self) -> Ints:
+        return np.flatnonzero(~self._is_answered)
+
+    def queries_at(self, rows: Ints) -> Texts:
+        return self._queries if len(rows) == len(self._places) else self._queries.take(rows)
+
+    def add(self, rows: Ints, lines: Texts) -> None:
+        self._batches.append(lines)
+        self._places[rows] = self._collected + np.arange(len(rows))
+        self._collected += len(rows)
+        self._is_answered[rows] = lines.sizes > 0
+
+    def in_order(self) -> Texts:
+        if len(self._batches) == 1:
+            return self._batches[0]
+        return _joined(self._batches).take(self._places)
+
+
+def _joined(batches: list[Texts]) -> Texts:
+    return Texts.joined(batches) if batches else Texts.of([]).encoded()
+
+
+def _written(queries: Texts, raw: RawAnswers, writes_misses: bool) -> tuple[Texts, Bools]:
+    """Return each query's lines, and whether its paths settled it. One that they don't settle gets no lines."""
+    batches = []
+    is_settled = np.zeros(len(raw.trusts_hit), np.bool_)
+    start = 0
+    for block in raw.blocks:
+        stop = start + len(block.outcomes)
+        path_counts = np.diff(block.bounds)
+        is_hit = path_counts > 0
+        is_trusted = np.where(is_hit, raw.trusts_hit[start:stop], raw.trusts_miss[start:stop])
+        is_settled[start:stop] = is_trusted & (block.outcomes == 0)
+        is_written = is_settled[start:stop] & (is_hit | writes_misses)
+
+        query_bounds = queries.bounds[start : stop + 1]
+        room = (np.diff(query_bounds) + len(MISS)) @ path_counts.clip(min=1) + len(block.letters)
+        letters = np.empty(room, np.int32)
+        bounds = np.zeros(len(query_bounds), np.int64)
+        _write(queries.points, query_bounds, unnamed(block), is_written, code_points(MISS), letters, bounds)
+        batches.append(Texts(letters[: bounds[-1]], bounds).encoded())
+        start = stop
+    return _joined(batches), is_settled
 
 
 @kernel
-def _write(queries: Ints, bounds: Ints, found: Answers, miss: Ints, letters: Ints, stops: Ints) -> None:
-    spelled, paths, _, path_bounds, outcomes = found
+def _write(
+    queries: Ints, query_bounds: Ints, block: Answers, is_written: Bools, miss: Ints, letters: Ints, bounds: Ints
+) -> None:
+    """Fill `letters` with the lines of the queries that are to be written, and `bounds` with where each one's end."""
+    path_letters, paths, _, path_bounds, _ = block
     used = 0
-    for query in range(len(outcomes)):
-        first, stop = path_bounds[query], path_bounds[query + 1]
-        for path in range(first, first if outcomes[query] else max(stop, first + 1)):
-            for at in range(bounds[query + 1] - bounds[query]):
-                letters[np.uint64(used + at)] = queries[np.uint64(bounds[query] + at)]
-            used += bounds[query + 1] - bounds[query]
-            if first == stop:
-                for letter in miss:
-                    letters[used], used = letter, used + 1
-                break
-            letters[used], used = TAB, used + 1
-            start, size = paths[path, START], paths[path, OUTPUT_STOP] - paths[path, START]
-            for at in range(size):
-                letters[np.uint64(used + at)] = spelled[np.uint64(start + at)]
-            used += size
-            for _ in range(1 + (path == stop - 1)):
-                letters[used], used = LINE_FEED, used + 1
-        stops[query + 1] = used
+    for query in range(len(is_written)):
+        if is_written[query]:
+            first_path = path_bounds[query]
+            stop_path = path_bounds[query + 1]
+            for path in range(first_path, stop_path):
+                used = _copy(queries, query_bounds[query], query_bounds[query + 1], letters, used)
+                letters[used] = TAB
+                used = _copy(path_letters, paths[path, START], paths[path, OUTPUT_STOP], letters, used + 1)
+                letters[used] = LINE_FEED
+                used += 1
+            if first_path < stop_path:
+                letters[used] = LINE_FEED
+                used += 1
+            else:
+                used = _copy(queries, query_bounds[query], query_bounds[query + 1], letters, used)
+                used = _copy(miss, 0, len(miss), letters, used)
+        bounds[query + 1] = used
+
+
+@kernel
+def _copy(source: Ints, start: int, stop: int, target: Ints, used: int) -> int:
+    """Append `source[start:stop]` to `target[:used]`, and return the new length."""
+    for offset in range(stop - start):
+        # An unsigned index spares numba the test for a negative one.
+        target[np.uint64(used + offset)] = source[np.uint64(start + offset)]
+    return used + stop - start

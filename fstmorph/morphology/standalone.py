@@ -1,17 +1,31 @@
-"""Grammars with no corpus behind them. Their tags may be endless, so they are found lemma by lemma."""
+"""The morphology of grammars with no corpus behind them.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+A grammar may have endlessly many tags, so they are never listed. To fill `{go:Tense=Past}`, the paradigm of `go`
+is searched for the readings that meet the constraint.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from fstmorph.fst.request import Request
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
+from fstmorph.morphology.interface import Morphology, RawAnswers, Source
 from fstmorph.runtime.errors import NOWHERE, Place
+from fstmorph.runtime.kernels import Bools, as_text
+from fstmorph.runtime.limits import MAX_QUERY_CHARACTERS
+from fstmorph.runtime.texts import Texts
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import POS, SPELLINGS, conflict, features_of, joined_tag, meanings
+from fstmorph.text.features import POS, SPELLINGS, conflict, feature_name, features_of, joined_tag, meanings
 from fstmorph.text.tags import NO_TAG, Tag
 from fstmorph.text.tagset import Tagset
+
+LAST_ASCII = 0x7F
+COST_DIGITS = 3  # costs that are equal to this many decimals tie, since OpenFst adds them in single precision
 
 
 class SymbolTagset(Tagset):
@@ -24,105 +38,201 @@ class SymbolTagset(Tagset):
 
     @cached_property
     def pos(self) -> list[str]:
-        return [part for part in self.parts if meanings(part)[0][0] == POS]
+        return [part for part in self.parts if feature_name(part) == POS]
 
     def known(self, part: str) -> str | None:
+        """Return the part as a constraint should hold it, or None if no symbol has its meaning."""
+        if spelled_alike := super().known(part):
+            return spelled_alike
+        if self._meanings.issuperset(meanings(part)):
+            return part
         name, _, value = part.casefold().rpartition("=")
-        bare = super().known(value) if f"({value})" in SPELLINGS.get(name, "") else None  # `+Pos` for Degree=Pos
-        return super().known(part) or (part if self._meanings.issuperset(meanings(part)) else bare)
+        if f"({value})" in SPELLINGS.get(name, ""):  # a value of several features, as `+Pos` is of Degree=Pos
+            return super().known(value)
+        return None
 
     def parse_constraint(self, text: str, place: Place = NOWHERE) -> Tag:
+        """Read features, or a run of the grammar's own symbols such as `+N+Pl`."""
         if any(mark in text for mark in "+<[") and "=" not in text:
-            pieces = splitter(name for name in self._symbols if len(name) > 1)("".join(text.split()))
-            if self._symbols.keys() >= set(pieces):
-                return replace(joined_tag([self._symbols[piece] for piece in pieces]), symbols=tuple(pieces))
+            split = splitter(name for name in self._symbols if len(name) > 1)
+            symbols = split("".join(text.split()))
+            if self._symbols.keys() >= set(symbols):
+                return replace(joined_tag([self._symbols[name] for name in symbols]), symbols=tuple(symbols))
         return super().parse_constraint(text, place)
 
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
-        own, wanted = features_of(tag), features_of(constraint)
-        return own.keys() >= wanted.keys() and not conflict(own, wanted)
+        features = features_of(tag)
+        wanted = features_of(constraint)
+        return features.keys() >= wanted.keys() and not conflict(features, wanted)
 
 
-class GrammarMorphology:
+@dataclass(frozen=True, slots=True)
+class GrammarSource(Source):
+    """The analyses that some grammars have for a form or, if it `generates`, their forms for an analysis."""
+
+    grammars: Sequence[Grammar]
+    generates: bool
+    guesses: bool
+
+    def candidates(self, queries: Sequence[str]) -> Iterator[list[Candidate]]:
+        for query in queries:
+            readings = []
+            for grammar in self.grammars:
+                readings += grammar.forms(query) if self.generates else grammar.analyses(query)
+            yield candidates_of(readings, self.guesses)
+
+    def raw_answers(self, queries: Texts) -> RawAnswers | None:
+        if len(self.grammars) > 1:
+            return None
+        [grammar] = self.grammars
+        meaning = grammar.meaning
+        if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses):
+            return None
+        transducer = grammar.transducer if self.generates else grammar.transducer.inverse
+        text = as_text(queries.points)
+        if any(symbol in text for symbol in transducer.readable):
+            labels, bounds = transducer.encoded(queries.strings())
+        else:  # every character is a symbol, so no query has to be split
+            labels, bounds = transducer.symbols.of_code_points(queries.points), queries.bounds
+        blocks = transducer.answers(Request(labels, visits=2), bounds)
+        if meaning.guess_cost is not None and not self.guesses:
+            blocks = (block.only(block.costs < meaning.guess_cost) for block in blocks)
+        trusts_hit, trusts_miss = _trust(grammar, queries, text)
+        if meaning.is_table and self.generates:  # a query may give a table's features in another order
+            trusts_miss[:] = False
+        return RawAnswers(blocks, trusts_hit, trusts_miss)
+
+
+def _trust(grammar: Grammar, queries: Texts, text: str) -> tuple[Bools, Bools]:
+    """Return whether a hit, and a miss, of each query is final. It isn't if other accents might answer it."""
+    trusts_hit = np.ones(len(queries.sizes), np.bool_)
+    trusts_miss = trusts_hit.copy()
+    if not grammar.has_one_spelling(text):
+        non_ascii = np.flatnonzero(queries.points > LAST_ASCII)
+        rows = np.unique(np.searchsorted(queries.bounds, non_ascii, "right") - 1)
+        for row, query in zip(rows.tolist(), queries.take(rows).strings(), strict=True):
+            if not grammar.has_one_spelling(query):
+                trusts_hit[row] = grammar.letters.issuperset(query)
+                trusts_miss[row] = False
+    return trusts_hit, trusts_miss
+
+
+def candidates_of(readings: Iterable[Reading], guess: bool) -> list[Candidate]:
+    """Rank the readings' candidates. Guesses are left out unless `guess` is true."""
+    return ranked(reading.candidate for reading in readings if guess or reading.candidate.source != GUESSER)
+
+
+class GrammarMorphology(Morphology):
+    """Answers with exactly what its grammars say."""
+
+    longest_query = MAX_QUERY_CHARACTERS
+    has_learned_guesser = False
+
     def __init__(self, grammars: Sequence[Grammar]) -> None:
         self.grammars = tuple(grammars)
-        self.alphabet = Alphabet(any("ı" in grammar.transducer.symbols.labels for grammar in grammars))
+        self.alphabet = Alphabet(dotted_i=any("ı" in grammar.transducer.symbols.labels for grammar in grammars))
 
     @cached_property
     def tagset(self) -> SymbolTagset:
         return SymbolTagset(self.grammars)
 
-    def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
-        return answers((found for grammar in self.grammars for found in grammar.analyses(form)), guess)
+    def analysis_sources(self, guess: bool) -> Sequence[Source]:
+        return [GrammarSource(self.grammars, generates=False, guesses=guess)]
 
-    def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
-        return answers((found for grammar in self.grammars for found in grammar.forms(analysis)), guess)
+    def form_sources(self, guess: bool) -> Sequence[Source]:
+        return [GrammarSource(self.grammars, generates=True, guesses=guess)]
 
     def lists(self, lemma: str) -> bool:
-        return any(own.source != GUESSER for own in self._fitting(lemma, NO_TAG))
+        return _has_listed(self._forms_meeting(lemma, NO_TAG))
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        """Return the forms of `fitting` as one list. Warn if a whole paradigm is asked for and is too large."""
         if not constraint:
             for grammar in self.grammars:
                 grammar.report_cut(lemma)
-        return [found for forms in self.fitting(lemma, constraint).values() for found in forms]
+        return [candidate for forms in self.fitting(lemma, constraint).values() for candidate in forms]
 
     def fitting(self, lemma: str, constraint: Tag) -> dict[Tag, list[Candidate]]:
-        """The forms of each tag that meets the constraint. Cheap tags come first, and of those the least marked."""
-        found, lowered = self._fitting(lemma, constraint), self.alphabet.lower(lemma)
-        if lowered != lemma and all(own.source == GUESSER for own in found):
-            others = [own.in_case_of(lemma, self.alphabet) for own in self._fitting(lowered, constraint)]
-            found = others if not found or any(own.source != GUESSER for own in others) else found
-        return by_tag(found)
+        """Return the forms of each tag that meets the constraint: cheap tags first, and of those the least marked.
 
-    def _fitting(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        fits = []
+        A lemma with capitals that the grammars don't list takes the forms of the same lemma in lower case.
+        """
+        forms = self._forms_meeting(lemma, constraint)
+        lowered = self.alphabet.lower(lemma)
+        if lowered != lemma and not _has_listed(forms):
+            lowered_forms = self._forms_meeting(lowered, constraint)
+            if not forms or _has_listed(lowered_forms):
+                forms = [candidate.in_case_of(lemma, self.alphabet) for candidate in lowered_forms]
+        return by_tag(forms)
+
+    def _forms_meeting(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        candidates = []
+        ranks = []
         for grammar in self.grammars:
-            order = {name: index for index, name in enumerate(grammar.meaning.features)}
-            for reading in _chosen(grammar, lemma, constraint):
-                found, values = reading.candidate, sum(map(len, reading.features.values()))
-                places = [order.get(name, len(order)) for name in reading.symbols]
-                rank = round(found.cost, 3), len(places), places, values, len(found.tag.parts), len(found.form)
-                fits.append((rank, found))
-        return listed_first(found for _, found in sorted(fits, key=lambda fit: fit[0]))
+            symbol_order = {name: index for index, name in enumerate(grammar.meaning.features)}
+            for reading in _chosen_readings(grammar, lemma, constraint):
+                candidates.append(reading.candidate)
+                ranks.append(_rank(reading, symbol_order))
+        order = sorted(range(len(candidates)), key=lambda index: ranks[index])
+        return listed_first(candidates[index] for index in order)
 
 
-def _chosen(grammar: Grammar, lemma: str, constraint: Tag) -> list[Reading]:
-    """The analysis that the constraint spells. Else those that meet it, less the chains that would crowd the rest."""
-    if exact := grammar.spelled(lemma, constraint.symbols):
-        return exact
+def _has_listed(candidates: Iterable[Candidate]) -> bool:
+    return any(candidate.source != GUESSER for candidate in candidates)
+
+
+def _rank(reading: Reading, symbol_order: dict[str, int]) -> tuple[float, int, list[int], int, int, int]:
+    """Return a sort key: by cost, then by fewest symbols, then by the author's order of them, then the plainest."""
+    candidate = reading.candidate
+    symbol_places = [symbol_order.get(name, len(symbol_order)) for name in reading.symbols]
+    value_count = sum(len(values) for values in reading.features.values())
+    cost = round(candidate.cost, COST_DIGITS)
+    return cost, len(symbol_places), symbol_places, value_count, len(candidate.tag.parts), len(candidate.form)
+
+
+def _chosen_readings(grammar: Grammar, lemma: str, constraint: Tag) -> list[Reading]:
+    """Return the readings that the constraint spells symbol by symbol, or else those that meet it.
+
+    A chain sets a feature twice, as a derived word does. Chains are left out where they would crowd out the
+    plain readings: in an endless paradigm, and beside a plain reading with the same tag.
+    """
+    if spelled := grammar.spelled(lemma, constraint.symbols):
+        return spelled
     meeting = _meeting(grammar.readings(lemma, features_of(constraint)), constraint, grammar.meaning.is_table)
-    plain = {own.candidate.tag for own in meeting if not grammar.is_chain(own)}
-    is_endless = grammar.paradigm(lemma).is_cut
-    return [
-        own for own in meeting if not (grammar.is_chain(own) and (is_endless or own.candidate.tag in plain))
-    ] or meeting
+    plain = [reading for reading in meeting if not grammar.is_chain(reading)]
+    if grammar.paradigm(lemma).is_cut:
+        return plain or meeting
+    plain_tags = {reading.candidate.tag for reading in plain}
+    return [reading for reading in meeting if not grammar.is_chain(reading) or reading.candidate.tag not in plain_tags]
 
 
 def _meeting(readings: Sequence[Reading], constraint: Tag, is_table: bool) -> list[Reading]:
-    """A grammar may leave a feature unsaid where it makes no difference, as person in `went`. A table may not."""
-    wanted, named = features_of(constraint), {name for part in constraint.parts for name, _ in meanings(part)}
-    marked: dict[object, set[str]] = {}
-    for reading in readings if not is_table else ():
-        marked.setdefault(reading.features.get(POS), set()).update(reading.features)
-    unsaid = [
-        (len(missing), reading)
-        for reading in readings
-        if not conflict(reading.features, wanted)
-        and (missing := named - reading.features.keys()) <= marked.get(reading.features.get(POS), set())
-        and (len(missing) < len(named - {POS}) or not missing or _is_elsewhere_case(reading, missing, readings))
-    ]
-    fewest = min((count for count, _ in unsaid), default=0)
-    return [reading for count, reading in unsaid if count == fewest]
+    """Return the readings that don't conflict with the constraint, and leave the fewest of its features unsaid.
+
+    A grammar may leave a feature unsaid where it makes no difference, as person in `went`, if the lemma marks it
+    elsewhere in that part of speech. A table says all its features.
+    """
+    wanted = features_of(constraint)
+    named = {name for part in constraint.parts for name, _ in meanings(part)}
+    marked_by_pos: dict[object, set[str]] = {}
+    if not is_table:
+        for reading in readings:
+            marked_by_pos.setdefault(reading.features.get(POS), set()).update(reading.features)
+
+    by_unsaid_count: dict[int, list[Reading]] = {}
+    for reading in readings:
+        unsaid = named - reading.features.keys()
+        if conflict(reading.features, wanted) or not unsaid <= marked_by_pos.get(reading.features.get(POS), set()):
+            continue
+        says_some = len(unsaid) < len(named - {POS})
+        if not unsaid or says_some or _is_elsewhere_case(reading, unsaid, readings):
+            by_unsaid_count.setdefault(len(unsaid), []).append(reading)
+    return by_unsaid_count[min(by_unsaid_count)] if by_unsaid_count else []
 
 
-def _is_elsewhere_case(reading: Reading, missing: set[str], readings: Sequence[Reading]) -> bool:
-    """Whether another reading has all its features and the missing ones too: `go` beside `goes`, for Person=1."""
+def _is_elsewhere_case(reading: Reading, unsaid: set[str], readings: Sequence[Reading]) -> bool:
+    """Return whether another reading has all its features and the unsaid ones too: `go` beside `goes`, for Person=1."""
     return any(
-        other.features.keys() >= {*reading.features, *missing} and not conflict(other.features, reading.features)
-        for other in readings
+        rival.features.keys() >= {*reading.features, *unsaid} and not conflict(rival.features, reading.features)
+        for rival in readings
     )
-
-
-def answers(readings: Iterable[Reading], guess: bool) -> list[Candidate]:
-    return ranked(reading.candidate for reading in readings if guess or reading.candidate.source != GUESSER)

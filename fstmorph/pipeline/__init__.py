@@ -1,1 +1,5 @@
-"""The `Model` that users hold, and the folder that it is saved in."""
+"""The `Model` that users hold, and its folder.
+
+`storage.py` reads and writes a folder's files, `packing.py` turns them into objects, `assembly.py` puts those
+together, and `model.py` has the methods that users call.
+"""

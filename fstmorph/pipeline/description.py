@@ -5,42 +5,54 @@ from pathlib import Path
 from typing import Any
 
 from fstmorph.pipeline import storage
+from fstmorph.pipeline.assembly import Origin
 from fstmorph.pipeline.model import BUNDLED, Model
+from fstmorph.text.tagset import Tagset
 
 
 def describe(folder: Path | None) -> dict[str, Any]:
-    about, files = storage.read(folder or BUNDLED)
-    if "kind" in about:  # a parser or a translator
-        return {**about, "format_version": storage.format_version(about), "bytes": sum(map(len, files.values()))}
-    model = Model(about, files, folder or BUNDLED, "cpu")
-    tagset = model.tagset
-    transducers = model.transducers
-    bare = [part for part in tagset.parts if "=" not in part and part not in tagset.pos]
+    """Return the facts about a model folder, or about the bundled model."""
+    folder = folder or BUNDLED
+    about, files = storage.read(folder)
+    facts = {**about, "format_version": storage.format_version(folder), "bytes": sum(map(len, files.values()))}
+    if "kind" in about:  # a parser or a translator, which has no tags or transducers
+        return facts
+    model = Model(Origin(about, files, folder))
     return {
-        **model.about,
-        "format_version": storage.format_version(model.about),
-        "bytes": model.size,
+        **facts,
         "transducers": {
-            name: {"states": len(fst.arcs.finals), "arcs": len(fst.arcs.inputs)} for name, fst in transducers.items()
+            name: {"states": len(transducer.arcs.finals), "arcs": len(transducer.arcs.inputs)}
+            for name, transducer in model.transducers.items()
         },
-        "tags": len(tagset),
-        "parts_of_speech": tagset.pos,
-        "features": tagset.values | ({"other": bare} if bare else {}) if tagset.values else bare,
+        "tags": len(model.tagset),
+        "parts_of_speech": model.tagset.pos,
+        "features": _features(model.tagset),
     }
 
 
+def _features(tagset: Tagset) -> Mapping[str, Any] | list[str]:
+    """Return each feature's values, or a plain list where features have no names, as in UniMorph."""
+    unnamed = [part for part in tagset.parts if "=" not in part and part not in tagset.pos]
+    if not tagset.values:
+        return unnamed
+    return {**tagset.values, "other": unnamed} if unnamed else tagset.values
+
+
 def as_text(facts: Mapping[str, Any]) -> str:
-    rows = list(_rows(facts, ""))
+    """Lay the facts out in two columns."""
+    rows = list(_rows(facts))
     width = max(len(name) for name, _ in rows) + 2
     return "".join(f"{name:{width}}{value}".rstrip() + "\n" for name, value in rows)
 
 
-def _rows(facts: Mapping[str, Any], indent: str) -> Iterator[tuple[str, str]]:
+def _rows(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield a name and a value for each line. The facts within a fact are indented under its name."""
     for key, value in facts.items():
-        name = indent + key.replace("_", " ")
-        if isinstance(value, Mapping) and not indent:
+        name = key.replace("_", " ")
+        if isinstance(value, Mapping):
             yield name, ""
-            yield from _rows(value, "  ")
+            for inner_key, inner_value in value.items():
+                yield "  " + inner_key.replace("_", " "), _shown(inner_value)
         else:
             yield name, _shown(value)
 
@@ -52,4 +64,6 @@ def _shown(value: Any) -> str:
         return " ".join(map(str, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else str(value) or "not stated"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return str(value) or "not stated"

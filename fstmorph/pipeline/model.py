@@ -1,265 +1,100 @@
-"""The pipeline that users hold."""
+"""The `Model` that users hold. Its methods check what they are given, and hand it to the model's parts."""
 
-import io
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast, overload
+from typing import TYPE_CHECKING, Any, overload
 
-import safetensors
-
-from fstmorph.context.agreement import Agreement
-from fstmorph.context.analysis import Analyzer
-from fstmorph.context.decoding import Decoder, check_sentence, chunks
-from fstmorph.context.grammar_decoding import GrammarDecoder
-from fstmorph.context.language_model import LanguageModel
-from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers import Scorer
-from fstmorph.context.scorers.flat import FlatScorer
-from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.alternatives import paths_of, variants
-from fstmorph.messages.reinflection import Reinflector
-from fstmorph.messages.reinflection.retagging import Retagger
 from fstmorph.messages.typed import parse_text
-from fstmorph.morphology import Candidate, Grammar, GrammarMorphology, Morphology
-from fstmorph.morphology.inflector.search import Inflector
-from fstmorph.morphology.inflector.speller import GreedySpeller, Request, Speller
-from fstmorph.pipeline import evaluation, packing, storage
+from fstmorph.morphology import Candidate, Grammar
+from fstmorph.pipeline import packing, storage
+from fstmorph.pipeline.assembly import Origin, assemble
+from fstmorph.pipeline.many import analyze_all, check_analyzable, inflect_all
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
-from fstmorph.runtime.limits import MAX_ALTERNATIVES, MAX_QUERY_CHARACTERS, MAX_WORD_CHARACTERS
+from fstmorph.runtime.limits import MAX_ALTERNATIVES
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
 from fstmorph.text.sentence import Sentence, Word
-from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fstmorph.context.scorers.crf.scorer import CrfScorer
-
 BUNDLED = Path(__file__).parents[1] / "models" / "en"
-LEAST_VARIANT = 0.05
+LEAST_VARIANT = 0.05  # a tag's other forms stay out of `paradigm` below this probability; a judgement
 
 
 class Model:
-    """Get one from `fstmorph.load`, `train` or `compile`. `about` is what `fstmorph info` shows."""
+    """A language's morphology, with what chooses among its forms. Get one from `load`, `train` or `compile`.
 
-    def __init__(
-        self,
-        about: Mapping[str, Any],
-        files: Mapping[str, storage.Content],
-        folder: Path | None,
-        device: str,
-        lm: str | None = None,
-    ) -> None:
-        self.about = dict(about)
-        self.folder = folder
-        self._files = files
-        self._device = device
-        self._lm = lm
-        self._language_model = LanguageModel(lm, device) if lm else None
-        with self._unpacking():
-            self.morphology, self.tokenizer, self._bound_forms = packing.unpack(files)
+    A model may be shared between threads, and passed to other processes.
+
+    Attributes:
+        about: What `fstmorph info` shows: the model's name, its data, and how it was trained.
+        folder: Where it was loaded from, or None.
+        tokenizer: What splits its text into sentences and words.
+    """
+
+    def __init__(self, origin: Origin) -> None:
+        self.about = dict(origin.about)
+        self.folder = origin.folder
+        self._origin = origin
+        self.parts = assemble(origin)
+        self.morphology = self.parts.morphology
+        self.tokenizer = self.parts.tokenizer
 
     @staticmethod
     def of_grammars(about: Mapping[str, Any], grammars: Sequence[Grammar], tokenizer: Tokenizer) -> "Model":
-        files = packing.pack(GrammarMorphology(grammars), tokenizer, BoundForms(frozenset(), frozenset()))
-        return Model({**about, "made_by": f"fstmorph {__version__}"}, files, None, "cpu")
-
-    @property
-    def tagset(self) -> Tagset:
-        return self.morphology.tagset
-
-    @contextmanager
-    def _unpacking(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-            raise storage.damaged(self.folder or Path(), f"its parts don't fit together: {error!r}") from error
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        """Made on first use, so that looking words up doesn't wait for torch."""
-        if isinstance(self.morphology, GrammarMorphology):
-            raise InputError(
-                "a grammar alone has no scorer. Train it with a corpus, or on plain text with --scorer hmm."
-            )
-        with self._unpacking():
-            kind = self.about["training"]["scorer"]
-            if kind == "none":
-                return FlatScorer(self.morphology)
-            if kind == "hmm":
-                return HmmScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset)
-            if kind == "paper":
-                from fstmorph.context.scorers.paper.scorer import PaperScorer
-
-                return PaperScorer.from_data(
-                    *packing.unpack_part("scorer", self._files), len(self.tagset), self._device
-                )
-            from fstmorph.context.scorers.crf.scorer import CrfScorer
-
-            return CrfScorer.from_data(*packing.unpack_part("scorer", self._files), self.tagset, self._device)
-
-    @cached_property
-    def decoder(self) -> Decoder | GrammarDecoder:
-        if isinstance(self.morphology, GrammarMorphology):
-            return GrammarDecoder(self.morphology, self.tokenizer.contractions, self._language_model)
-        reranker = None
-        if "reranker.json" in self._files:
-            with self._unpacking():
-                marks = cast("CrfScorer", self.scorer).marks
-                reranker = Reranker.from_data(*packing.unpack_part("reranker", self._files), marks)
-        return Decoder(
-            self.scorer, self._speller, reranker, self._bound_forms, self.tokenizer.contractions, self._language_model
-        )
-
-    @cached_property
-    def _speller(self) -> Speller:
-        morphology = cast(Morphology, self.morphology)
-        if "inflector.json" not in self._files:
-            return Speller(morphology)
-        with self._unpacking():
-            settings, weights = packing.unpack_part("inflector", self._files)
-            kind = GreedySpeller if self.about["training"]["scorer"] == "paper" else Speller
-            return kind(morphology, Inflector.from_data(settings, weights), settings["weights"])
-
-    @cached_property
-    def analyzer(self) -> Analyzer | GrammarDecoder:
-        if isinstance(self.morphology, GrammarMorphology):
-            return GrammarDecoder(self.morphology, self.tokenizer.contractions)
-        return Analyzer(self.scorer, self.morphology)
-
-    @cached_property
-    def _reinflector(self) -> Reinflector:
-        scorer, has_trees = self.scorer, "agreement.json" in self._files
-        with self._unpacking():
-            agreement = Agreement.from_data(*packing.unpack_part("agreement", self._files)) if has_trees else None
-        morphology, analyzer = cast(Morphology, self.morphology), cast(Analyzer, self.analyzer)
-        return Reinflector(
-            scorer, analyzer, Retagger(morphology, self._bound_forms), self.tokenizer.contractions, agreement
-        )
-
-    @property
-    def size(self) -> int:
-        """In bytes, as saved."""
-        return sum(map(len, self._files.values()))
+        """Make a model of compiled grammars with no corpus behind them."""
+        about = {**about, "made_by": f"fstmorph {__version__}"}
+        return Model(Origin(about, packing.pack_grammars(grammars, tokenizer)))
 
     def __repr__(self) -> str:
         return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[Any, ...]]:
-        """For `multiprocessing`. The caches stay behind."""
-        files = {role: content[:] for role, content in self._files.items()}
-        return Model, (self.about, files, self.folder, self._device, self._lm)
+    def __reduce__(self) -> tuple[type["Model"], tuple[Origin]]:
+        """Pickle the files' contents, for `multiprocessing`. The caches stay behind."""
+        files = {role: content[:] for role, content in self._origin.files.items()}
+        return Model, (replace(self._origin, about=self.about, files=files),)
 
-    def save(self, folder: PathLike) -> None:
-        """Write a new folder, or replace the model in an existing one."""
-        storage.write(Path(folder), self.about, self._files)
+    @property
+    def tagset(self) -> Tagset:
+        """The tags and features that a constraint may name."""
+        return self.morphology.tagset
 
-    def parse(self, text: str, place: Place = NOWHERE) -> Sentence:
-        """Tokenize text with slots, and check their constraints."""
-        check_line(text, place)
-        return parse_text(text, place, self.tokenizer, self.tagset, self.morphology.lists)
-
-    def lattice(self, sentence: str | Sentence | Fst) -> Lattice:
-        """All the ways to fill the slots, weighed. In a `pynini.Fst`, each symbol is a word or a slot."""
-        if hasattr(sentence, "arc_type"):
-            paths = [(own, cost) for symbols, cost in paths_of(sentence) for own in variants(self._of_symbols(symbols))]
-            if len(paths) > MAX_ALTERNATIVES or not paths[0][0].words:
-                raise InputError(f"a lattice needs from 1 to {MAX_ALTERNATIVES} sentences, with words in them.")
-            return self.decoder.choice(paths[0][0], [own for own, _ in paths], [cost for _, cost in paths])
-        if not isinstance(sentence, str | Sentence):
-            raise TypeError(f"lattice takes one string, sentence or FST, not {type(sentence).__name__}")
-        parsed = self.parse(sentence) if isinstance(sentence, str) else sentence
-        return next(self.decoder.lattices([parsed]))
-
-    def _of_symbols(self, symbols: Sequence[str]) -> Sentence:
-        parsed = (self.parse(own).words if own[:1] + own[-1:] == "{}" else [Word(own)] for own in symbols)
-        words = [replace(word, space_after=" ") for own in parsed for word in own]
-        return Sentence((*words[:-1], *(replace(word, space_after="") for word in words[-1:])), typed=True)
-
-    def analysis_lattice(self, sentence: str | Sentence) -> Lattice:
-        """All the lemmas and tags that the words could have, weighed. In text, a brace is just a brace."""
-        if isinstance(sentence, str):
-            sentence = self.parse(sentence.replace("{", "{{").replace("}", "}}"))
-        if sentence.slots:
-            raise InputError("a word has no form, so it can't be analyzed. Inflect the sentence first.", sentence.place)
-        check_sentence(sentence)
-        return self.analyzer.lattice(sentence)
-
-    def tokenize(self, text: str, *, by_line: bool = False) -> list[Sentence]:
-        """Sentences whose words have offsets and spacing. With `by_line`, every line break ends one."""
-        if not isinstance(text, str):
-            raise TypeError(f"tokenize takes one string, not {type(text).__name__}")
-        return list(self.tokenizer.sentences(text, by_line=by_line))
-
-    @overload
-    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...
-    @overload
-    def analyze(self, text: Sentence) -> Sentence: ...
-    @overload
-    def analyze(self, text: Iterable[Any], *, by_line: bool = False) -> Any: ...
-    def analyze(self, text: Any, *, by_line: bool = False) -> Any:
-        """Give each word its lemma and tag. A text gives its sentences, and a sentence itself.
-
-        A list of either gives a list of those results, and an iterator an iterator.
-        """
-        if isinstance(text, str | Sentence):
-            return next(self._analyze_all([text], by_line))
-        results = self._analyze_all(text, by_line)
-        return results if isinstance(text, Iterator) else list(results)
-
-    def _analyze_all(self, items: Iterable[str | Sentence], by_line: bool) -> Iterator[Sentence | list[Sentence]]:
-        def parts() -> Iterator[tuple[bool | None, Sentence]]:
-            """Each sentence, with whether it came as such; and a blank one, with None, after a text."""
-            for item in items:
-                if not isinstance(item, Sentence):
-                    yield from ((False, sentence) for sentence in self.tokenize(item, by_line=by_line))
-                    yield None, Sentence(())
-                elif item.slots:
-                    raise InputError("a word has no form, so it can't be analyzed. Inflect it first.", item.place)
-                else:
-                    check_sentence(item)
-                    yield True, item
-
-        found: list[Sentence] = []
-        for chunk in chunks(parts()):
-            for (is_whole, _), sentence in zip(chunk, self.analyzer.analyzed([own for _, own in chunk]), strict=True):
-                if is_whole is None:
-                    yield found
-                    found = []
-                elif is_whole:
-                    yield sentence
-                else:
-                    found.append(sentence)
-
-    def reinflect(self, text: str, *changes: str) -> str:
-        """Change features of words, as `"cat:Number=Plur"` says, and make the words that agree with them follow."""
-        check_line(text, NOWHERE)
-        return self._reinflector.changed(self.analyze(text), changes) or text
-
-    def log_probability(self, text: str | Sentence) -> float:
-        """Of the words under an HMM, summed over tags. An unseen word counts as its class."""
-        if not isinstance(self.scorer, HmmScorer):
-            raise InputError("a CRF weighs tags, not words. For a text's probability, train with --scorer hmm.")
-        sentences = [text] if isinstance(text, Sentence) else self.tokenize(text)
-        return sum(self.scorer.log_probability([word.form or "_" for word in sentence]) for sentence in sentences)
+    @property
+    def scorer(self) -> Scorer:
+        """What weighs tags in context. A grammar alone has none, and raises an `InputError`."""
+        return self.parts.scorer
 
     @property
     def transducers(self) -> dict[str, Transducer]:
-        """By name, as `info` lists them."""
-        return packing.transducers_of(self.morphology, self.tokenizer)
+        """The model's transducers by name, as `fstmorph info` lists them."""
+        return self.morphology.transducers | packing.tokenizer_transducers(self.tokenizer)
+
+    @property
+    def size(self) -> int:
+        """The model's size in bytes, as saved."""
+        return sum(map(len, self._origin.files.values()))
+
+    def save(self, folder: PathLike) -> None:
+        """Write the model to a new or empty folder, or replace the model in one.
+
+        Raises:
+            OutputError: The folder holds something else, or can't be written.
+        """
+        storage.write(Path(folder), self.about, self._origin.files)
+
+    # From slots to forms.
 
     @overload
     def inflect(self, text: str) -> str: ...  # type: ignore[overload-overlap]
@@ -274,75 +109,155 @@ class Model:
     @overload
     def inflect(self, text: Iterable[Sentence]) -> list[Sentence]: ...
     def inflect(self, text: Any) -> Any:
-        """Fill the slots of a text or a sentence. A list gives a list, and an iterator an iterator."""
+        """Fill the slots of a text or a sentence: `two {cat} sit` becomes `two cats sit`.
+
+        Args:
+            text: A string, a `Sentence`, or many of either. Many at once are much faster than one by one.
+
+        Returns:
+            A string for a string and a sentence for a sentence. A list gives a list, and an iterator an iterator.
+
+        Raises:
+            InputError: A slot is malformed, or names a feature that the model lacks.
+        """
         if isinstance(text, str | Sentence):
-            return next(self._inflect_all([text], lambda _: ""))
-        results = self._inflect_all(text, lambda index: f"item {index}")
+            return next(inflect_all(self.parts, self.parse, [("", text)]))
+        named_items = ((f"item {index}", item) for index, item in enumerate(text))
+        results = inflect_all(self.parts, self.parse, named_items)
         return results if isinstance(text, Iterator) else list(results)
 
-    def _inflect_all(self, items: Iterable[str | Sentence], name: Callable[[int], str]) -> Iterator[str | Sentence]:
-        parts = (part for index, item in enumerate(items) for part in self._parts(item, name(index)))
-        lines: list[str] = []
-        for chunk in chunks(parts):
-            open_sentences = [sentence for _, sentence in chunk if sentence.slots]
-            lattices = self.decoder.lattices(open_sentences) if open_sentences else iter(())
-            for (is_text, is_last), sentence in chunk:
-                filled = next(lattices).answer().sentence if sentence.slots else sentence
-                if not is_text:
-                    yield filled
-                    continue
-                lines.append(filled.text)
-                if is_last:
-                    yield "".join(lines)
-                    lines = []
+    def parse(self, text: str, place: Place = NOWHERE) -> Sentence:
+        """Tokenize text with slots, and check their constraints. `place` says in an error where the text is from."""
+        check_line(text, place)
+        return parse_text(text, place, self.tokenizer, self.tagset, self.morphology.lists)
 
-    def _parts(self, item: str | Sentence, name: str) -> Iterator[tuple[tuple[bool, bool], Sentence]]:
-        """Each sentence or line, with whether it came as text and whether it ends its item."""
-        if isinstance(item, Sentence):
-            yield (False, True), item
-        elif isinstance(item, str):
-            lines = io.StringIO(item, newline="").readlines() or [""]
-            for number, line in enumerate(lines, 1):
-                yield (True, number == len(lines)), self.parse(line, Place(name, number if len(lines) > 1 else 0))
-        else:
-            raise TypeError(f"inflect takes strings or sentences, not {type(item).__name__}")
+    def lattice(self, sentence: str | Sentence | Fst) -> Lattice:
+        """Return all the ways to fill a sentence's slots, weighed.
 
-    def checked(self, query: str, place: Place = NOWHERE) -> str:
-        """The word or analysis, unless it is past a limit."""
-        check_line(query, place)
-        most = MAX_QUERY_CHARACTERS if isinstance(self.morphology, GrammarMorphology) else MAX_WORD_CHARACTERS
-        if len(query) > most:
-            raise InputError(f"{shorten(query)} has over {most:,} characters. Give one word.", place)
-        return query
+        Args:
+            sentence: Text with slots, a `Sentence`, or a `pynini.Fst` in which each symbol is a word or a slot.
+        """
+        if hasattr(sentence, "arc_type"):  # an Fst, whose class may not be installed
+            return self._lattice_of_fst(sentence)
+        if isinstance(sentence, str):
+            sentence = self.parse(sentence)
+        if not isinstance(sentence, Sentence):
+            raise TypeError(f"lattice takes one string, sentence or FST, not {type(sentence).__name__}")
+        return next(self.parts.decoder.lattices([sentence]))
+
+    def _lattice_of_fst(self, fst: Fst) -> Lattice:
+        sentences = []
+        costs = []
+        for symbols, cost in paths_of(fst):
+            for variant in variants(self._sentence_of_symbols(symbols)):
+                sentences.append(variant)
+                costs.append(cost)
+        if len(sentences) > MAX_ALTERNATIVES or not sentences[0].words:
+            raise InputError(f"a lattice needs from 1 to {MAX_ALTERNATIVES} sentences, with words in them.")
+        return self.parts.decoder.choice(sentences[0], sentences, costs)
+
+    def _sentence_of_symbols(self, symbols: Sequence[str]) -> Sentence:
+        words: list[Word] = []
+        for symbol in symbols:
+            is_slot = symbol.startswith("{") and symbol.endswith("}")
+            words += self.parse(symbol).words if is_slot else [Word(symbol)]
+        spaced = [replace(word, space_after=" " if index < len(words) else "") for index, word in enumerate(words, 1)]
+        return Sentence(tuple(spaced), typed=True)
+
+    def reinflect(self, text: str, *changes: str) -> str:
+        """Change features of words in finished text, and make the words that agree with them follow.
+
+        Args:
+            text: Text with no slots, such as `The cat sleeps.`
+            *changes: Each names a word and its new features, as in `cat:Number=Plur`.
+        """
+        check_line(text, NOWHERE)
+        return self.parts.reinflector.changed(self.analyze(text), changes) or text
+
+    # From text to lemmas and tags.
+
+    def tokenize(self, text: str, *, by_line: bool = False) -> list[Sentence]:
+        """Split text into sentences, whose words have offsets and spacing. With `by_line`, each line break ends one."""
+        if not isinstance(text, str):
+            raise TypeError(f"tokenize takes one string, not {type(text).__name__}")
+        return list(self.tokenizer.sentences(text, by_line=by_line))
+
+    @overload
+    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...
+    @overload
+    def analyze(self, text: Sentence) -> Sentence: ...
+    @overload
+    def analyze(self, text: Iterable[Any], *, by_line: bool = False) -> Any: ...
+    def analyze(self, text: Any, *, by_line: bool = False) -> Any:
+        """Give each word its lemma and tag.
+
+        Args:
+            text: Raw text, a `Sentence`, or many of either. Many at once are much faster than one by one.
+            by_line: Whether every line break in raw text ends a sentence.
+
+        Returns:
+            A list of sentences for a text, and a sentence for a sentence. A list gives a list of those results,
+            and an iterator an iterator.
+        """
+        tokenize = partial(self.tokenize, by_line=by_line)
+        if isinstance(text, str | Sentence):
+            return next(analyze_all(self.parts.analyzer, tokenize, [text]))
+        results = analyze_all(self.parts.analyzer, tokenize, text)
+        return results if isinstance(text, Iterator) else list(results)
+
+    def analysis_lattice(self, sentence: str | Sentence) -> Lattice:
+        """Return all the lemmas and tags that the words could have, weighed. In text, a brace is just a brace."""
+        if isinstance(sentence, str):
+            sentence = self.parse(sentence.replace("{", "{{").replace("}", "}}"))
+        check_analyzable(sentence)
+        return self.parts.analyzer.lattice(sentence)
+
+    def log_probability(self, text: str | Sentence) -> float:
+        """Return the log probability of the words under an HMM, summed over tags. An unseen word counts as its class.
+
+        Raises:
+            InputError: The model's scorer is no HMM.
+        """
+        sentences = [text] if isinstance(text, Sentence) else self.tokenize(text)
+        return sum(self.scorer.log_probability([word.form or "_" for word in sentence]) for sentence in sentences)
+
+    # Single words, out of context.
 
     def lookup(self, form: str, *, guess: bool = True) -> list[Candidate]:
-        """The analyses of a word out of context, best first."""
+        """Return the analyses of a word out of context, best first. Without `guess`, an unknown word has none."""
         return list(self.morphology.look_up_form(self.checked(form), guess))
 
     def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
-        """The lemma's forms for the tags that meet the constraint, with `probability` given each tag."""
-        if not (lemma := lemma.strip()):
+        """Return the lemma's forms for the tags that meet the constraint. A form's `probability` is given its tag."""
+        lemma = lemma.strip()
+        if not lemma:
             raise InputError("the lemma is empty. Give a word, such as cat.")
-        lemma, wanted = self.checked(lemma), self.tagset.parse_constraint(constraint)
-        if isinstance(self.morphology, GrammarMorphology):
-            return self.morphology.inflections(lemma, wanted)
-        requests = [Request(lemma, tag, tag) for tag in self.morphology.suited_tags(lemma, wanted)]
-        return [found for forms in self._speller.spell(requests) for found in forms]
-
-    def pairs(self) -> list[tuple[str, str]]:
-        """Every analysis of a compiled grammar with each of its forms. Endless ones are cut off, with a warning."""
-        return [pair for grammar in self.morphology.grammars for pair in grammar.pairs()]
+        return self.parts.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
 
     def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
-        """`generate` as a table in the order of the tags, without the rarest variants."""
+        """Return the forms of `generate` as a table in the order of the tags, without the rarest variants."""
         import pandas as pd
 
-        forms = self.generate(lemma, constraint)
-        best = {found.tag: found for found in reversed(forms)}
-        usual = [found for found in forms if found is best[found.tag] or found.probability >= LEAST_VARIANT]
-        usual.sort(key=lambda found: str(found.tag))
-        rows = [(found.lemma, found.form, str(found.tag), found.probability, found.source) for found in usual]
-        return pd.DataFrame(rows, columns=["lemma", "form", "tag", "probability", "source"])
+        rows = []
+        seen_tags = set()
+        for form in self.generate(lemma, constraint):
+            if form.tag not in seen_tags or form.probability >= LEAST_VARIANT:
+                rows.append((form.lemma, form.form, str(form.tag), form.probability, form.source))
+            seen_tags.add(form.tag)
+        table = pd.DataFrame(rows, columns=["lemma", "form", "tag", "probability", "source"])
+        return table.sort_values("tag", kind="stable", ignore_index=True)
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Return every analysis of a compiled grammar with each of its forms. Endless ones are cut, with a warning."""
+        return [pair for grammar in self.morphology.grammars for pair in grammar.pairs()]
+
+    def checked(self, query: str, place: Place = NOWHERE) -> str:
+        """Return a word or an analysis as it is, or raise an `InputError` if it is too long to look up."""
+        check_line(query, place)
+        longest = self.morphology.longest_query
+        if len(query) > longest:
+            raise InputError(f"{shorten(query)} has over {longest:,} characters. Give one word.", place)
+        return query
 
     def evaluate(
         self,
@@ -354,22 +269,40 @@ class Model:
         encoding: str = DEFAULT_ENCODING,
         progress: bool = False,
     ) -> "pd.DataFrame":
-        """Percentages for all words, changed forms, unseen lemmas and each part of speech. See docs/accuracy.md."""
-        if not isinstance(self.decoder, Decoder):
-            raise InputError(
-                "a grammar alone has no scorer to evaluate. Check it with `fstmorph test`, or train it with a corpus."
-            )
+        """Measure how often the model gives a corpus's forms back from their lemmas.
+
+        Args:
+            gold: A file, a treebank folder, whose test part is read, or sentences.
+            hide: `each` hides one word at a time, and `all` every word of a sentence together.
+            sample: How many words or sentences to score, if not all.
+            format: The file's format, where its name doesn't say.
+            encoding: The file's encoding.
+            progress: Whether to show a progress bar.
+
+        Returns:
+            Percentages for all words, changed forms, unseen lemmas and each part of speech.
+        """
+        evaluator = self.parts.evaluator
         sentences = read_sentences(gold, part="test", format=format, encoding=encoding)
         with progress_bar("Scoring", progress) as bar:
-            return evaluation.evaluate(self.decoder, sentences, hide, sample, bar.advance)
+            return evaluator.evaluate(sentences, hide, sample, bar.advance)
 
 
 def load(folder: PathLike | None = None, *, device: str = "cpu", lm: PathLike | None = None) -> Model:
-    """Open a model folder, or the bundled English model. `lm` is a masked language model's name or folder."""
+    """Open a model.
+
+    Args:
+        folder: A model's folder. Without it, the bundled English model is opened.
+        device: Where its networks run, as torch names it.
+        lm: The name or folder of a masked language model that weighs the forms again.
+
+    Raises:
+        ModelError: The folder is no model, is damaged, or is from a newer release.
+    """
     path = BUNDLED if folder is None else Path(folder)
     about, files = storage.read(path)
-    if "kind" in about:
+    if tree_kind := about.get("kind"):
         raise ModelError(
-            f"this is a {about['kind']}, and has no morphology. Use it with `fstmorph trees`.", Place(str(path))
+            f"this is a {tree_kind}, and has no morphology. Use it with `fstmorph trees`.", Place(str(path))
         )
-    return Model(about, files, path, device, None if lm is None else str(lm))
+    return Model(Origin(about, files, path, device, None if lm is None else str(lm)))

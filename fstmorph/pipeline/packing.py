@@ -1,15 +1,19 @@
-"""A model's parts as the contents of its files: JSON for tables, and safetensors for arrays."""
+"""A model's objects as the contents of its files, and back: JSON for tables, and safetensors for arrays.
+
+Every model has a core, which is its transducers and the tables that go with them. A trained one has further
+parts, such as its scorer, each in a pair of files: `scorer.json` and `scorer.safetensors`.
+"""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
 from fstmorph.fst import Transducer
-from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
+from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.grammar import Meaning
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
@@ -23,21 +27,134 @@ from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.scanner import Scanner
 from fstmorph.text.tokenizer.upgrade import from_version_1
 
-TABLES, TRANSDUCERS = "tables.json", "transducers.safetensors"
-AnyMorphology = Morphology | GrammarMorphology
+TABLES = "tables.json"
+TRANSDUCERS = "transducers.safetensors"
+HEADER_SIZE_BYTES = 8  # a safetensors file is its header's size, the header in JSON, and the data
 
 
-def transducers_of(morphology: AnyMorphology, tokenizer: Tokenizer) -> dict[str, Transducer]:
-    grammars = {f"{grammar.source}-generator": grammar.transducer for grammar in morphology.grammars}
-    learned = morphology.transducers if isinstance(morphology, Morphology) else {}
-    return {**grammars, **learned, **_tokenizer_transducers(tokenizer)}
+class Core(NamedTuple):
+    """What every model has."""
+
+    grammars: list[Grammar]
+    learned: LearnedMorphology | None  # None for grammars alone
+    tokenizer: Tokenizer
+    bound_forms: BoundForms
 
 
-def _tokenizer_transducers(tokenizer: Tokenizer) -> dict[str, Transducer]:
-    return {
-        "tokenizer": tokenizer.scanner.transducer,
-        **({"segmenter": tokenizer.segmenter} if tokenizer.segmenter else {}),
+class SavedPart(NamedTuple):
+    """The two files of a part, still to be read."""
+
+    settings: Content
+    arrays: Content
+
+    def unpack(self) -> tuple[dict[str, Any], Arrays]:
+        return json.loads(self.settings[:]), _arrays(self.arrays)
+
+
+class SavedParts(NamedTuple):
+    """The parts that a trained model may have beside its core."""
+
+    scorer: SavedPart | None = None
+    inflector: SavedPart | None = None
+    reranker: SavedPart | None = None
+    agreement: SavedPart | None = None
+
+
+def saved_parts(files: Mapping[str, Content]) -> SavedParts:
+    """Sort a trained model's files into its parts."""
+    return SavedParts(**{name: _saved_part(name, files) for name in SavedParts._fields if f"{name}.json" in files})
+
+
+def pack_part(name: str, settings: Mapping[str, Any], arrays: Arrays) -> dict[str, bytes]:
+    """Return the two files of a part."""
+    return {f"{name}.json": _as_json(settings), f"{name}.safetensors": safetensors.numpy.save(arrays)}
+
+
+def unpack_part(name: str, files: Mapping[str, Content]) -> tuple[dict[str, Any], Arrays]:
+    """Return the settings and the arrays of a part."""
+    return _saved_part(name, files).unpack()
+
+
+def _saved_part(name: str, files: Mapping[str, Content]) -> SavedPart:
+    return SavedPart(files[f"{name}.json"], files[f"{name}.safetensors"])
+
+
+def pack_grammars(grammars: Sequence[Grammar], tokenizer: Tokenizer) -> dict[str, bytes]:
+    """Return the core files of grammars with no corpus behind them."""
+    return _pack_core(GrammarMorphology(grammars), tokenizer, BoundForms(frozenset(), frozenset()), {})
+
+
+def pack_learned(morphology: LearnedMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
+    """Return the core files of a trained model."""
+    learned_tables = {
+        "tagset": morphology.tagset.to_json(),
+        "paradigms": morphology.paradigms.to_json(),
+        "case": morphology.habits.to_json(),
+        "pairings": {pairing.grammar.source: pairing.to_json() for pairing in morphology.pairings},
     }
+    return _pack_core(morphology, tokenizer, bound_forms, learned_tables)
+
+
+def _pack_core(
+    morphology: Morphology, tokenizer: Tokenizer, bound_forms: BoundForms, more_tables: Mapping[str, Any]
+) -> dict[str, bytes]:
+    transducers = morphology.transducers | tokenizer_transducers(tokenizer)
+    tables = {
+        "bound_forms": bound_forms.to_json(),
+        "tokenizer": _tokenizer_table(tokenizer),
+        "symbols": _symbols_of(transducers),
+        "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
+        **more_tables,
+    }
+    return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(_arcs_of(transducers))}
+
+
+def unpack(files: Mapping[str, Content]) -> Core:
+    """Make the objects of a model's core."""
+    tables = json.loads(files[TABLES][:])
+    transducers = _transducers(tables["symbols"], _arrays(files[TRANSDUCERS]))
+    bound_forms = BoundForms.from_json(tables["bound_forms"])
+    # Format 1 has no grammars, and its tokenizer is a transducer with no table.
+    if "tokenizer" in tables:
+        tokenizer = _take_tokenizer(tables["tokenizer"], transducers)
+    else:
+        tokenizer = Tokenizer(from_version_1(transducers.pop("tokenizer")))
+    grammars = [
+        Grammar(transducers.pop(f"{source}-generator"), Meaning(**meaning))
+        for source, meaning in tables.get("grammars", {}).items()
+    ]
+    if grammars and "tagset" not in tables:
+        return Core(grammars, None, tokenizer, bound_forms)
+    tagset = Tagset.from_json(tables["tagset"])
+    learned = LearnedMorphology(
+        transducers,
+        tagset,
+        Paradigms.from_json(tables["paradigms"]),
+        CaseHabits.from_json(tables["case"]),
+        [Pairing.from_json(grammar, tagset, tables["pairings"][grammar.source]) for grammar in grammars],
+    )
+    return Core(grammars, learned, tokenizer, bound_forms)
+
+
+def pack_tokenizer(tokenizer: Tokenizer) -> dict[str, bytes]:
+    """Return a tokenizer as a part of its own, for a parser or a translator, which has no core."""
+    transducers = tokenizer_transducers(tokenizer)
+    table = {**_tokenizer_table(tokenizer), "symbols": _symbols_of(transducers)}
+    return pack_part("tokenizer", table, _arcs_of(transducers))
+
+
+def unpack_tokenizer(files: Mapping[str, Content]) -> Tokenizer:
+    """Make the tokenizer that `pack_tokenizer` saved."""
+    table, arrays = unpack_part("tokenizer", files)
+    return _take_tokenizer(table, _transducers(table["symbols"], arrays))
+
+
+def tokenizer_transducers(tokenizer: Tokenizer) -> dict[str, Transducer]:
+    """Return a tokenizer's transducers by name."""
+    transducers = {"tokenizer": tokenizer.scanner.transducer}
+    if tokenizer.segmenter:
+        transducers["segmenter"] = tokenizer.segmenter
+    return transducers
 
 
 def _tokenizer_table(tokenizer: Tokenizer) -> dict[str, Any]:
@@ -50,85 +167,47 @@ def _tokenizer_table(tokenizer: Tokenizer) -> dict[str, Any]:
     }
 
 
-def pack_tokenizer(tokenizer: Tokenizer) -> dict[str, bytes]:
-    """For a model that has no morphology."""
-    transducers = _tokenizer_transducers(tokenizer)
-    symbols = {name: own.symbols.names for name, own in transducers.items()}
-    arcs = {key: array for name, own in transducers.items() for key, array in own.to_arrays(name).items()}
-    return pack_part("tokenizer", {**_tokenizer_table(tokenizer), "symbols": symbols}, arcs)
-
-
-def unpack_tokenizer(files: Mapping[str, Content]) -> Tokenizer:
-    table, arrays = unpack_part("tokenizer", files)
-    return _tokenizer(
-        table, {name: Transducer.from_arrays(name, own, arrays) for name, own in table["symbols"].items()}
-    )
-
-
-def pack(morphology: AnyMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
-    transducers = transducers_of(morphology, tokenizer)
-    tables: dict[str, Any] = {
-        "bound_forms": bound_forms.to_json(),
-        "tokenizer": _tokenizer_table(tokenizer),
-        "symbols": {name: transducer.symbols.names for name, transducer in transducers.items()},
-        "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
-    }
-    if isinstance(morphology, Morphology):
-        tables |= {
-            "tagset": morphology.tagset.to_json(),
-            "paradigms": morphology.paradigms.to_json(),
-            "case": morphology.habits.to_json(),
-            "pairings": {pairing.grammar.source: pairing.to_json() for pairing in morphology.pairings},
-        }
-    arcs = {key: array for name, transducer in transducers.items() for key, array in transducer.to_arrays(name).items()}
-    return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(arcs)}
-
-
-def unpack(files: Mapping[str, Content]) -> tuple[AnyMorphology, Tokenizer, BoundForms]:
-    tables, arrays = json.loads(files[TABLES][:]), _arrays(files[TRANSDUCERS])
-    transducers = {name: Transducer.from_arrays(name, names, arrays) for name, names in tables["symbols"].items()}
-    tokenizer, bound_forms = (
-        _tokenizer(tables.get("tokenizer"), transducers),
-        BoundForms.from_json(tables["bound_forms"]),
-    )
-    meanings = tables.get("grammars", {})  # format version 1 has none
-    grammars = [Grammar(transducers.pop(f"{source}-generator"), Meaning(**own)) for source, own in meanings.items()]
-    if grammars and "tagset" not in tables:
-        return GrammarMorphology(grammars), tokenizer, bound_forms
-    tagset = Tagset.from_json(tables["tagset"])
-    pairings = [Pairing.from_json(grammar, tagset, tables["pairings"][grammar.source]) for grammar in grammars]
-    paradigms, habits = Paradigms.from_json(tables["paradigms"]), CaseHabits.from_json(tables["case"])
-    return Morphology(transducers, tagset, paradigms, habits, pairings), tokenizer, bound_forms
-
-
-def _tokenizer(data: Mapping[str, Any] | None, transducers: dict[str, Transducer]) -> Tokenizer:
-    """It takes its own out of the transducers."""
-    if data is None:
-        return Tokenizer(from_version_1(transducers.pop("tokenizer")))
-    scanner = Scanner(transducers.pop("tokenizer"), np.array(data["starts"]), np.array(data["classes"]))
+def _take_tokenizer(table: Mapping[str, Any], transducers: dict[str, Transducer]) -> Tokenizer:
+    """Make a tokenizer, and remove its transducers from those given."""
+    scanner = Scanner(transducers.pop("tokenizer"), np.array(table["starts"]), np.array(table["classes"]))
     segmenter = transducers.pop("segmenter", None)
-    return Tokenizer(scanner, data["rules"], segmenter, data["endings"], Contractions(data["contractions"]))
+    return Tokenizer(scanner, table["rules"], segmenter, table["endings"], Contractions(table["contractions"]))
 
 
-def pack_part(name: str, settings: Mapping[str, Any], weights: Arrays) -> dict[str, bytes]:
-    """The scorer, or the model of agreement."""
-    return {f"{name}.json": _as_json(settings), f"{name}.safetensors": safetensors.numpy.save(weights)}
+def _symbols_of(transducers: Mapping[str, Transducer]) -> dict[str, Sequence[str]]:
+    return {name: transducer.symbols.names for name, transducer in transducers.items()}
 
 
-def unpack_part(name: str, files: Mapping[str, Content]) -> tuple[dict[str, Any], Arrays]:
-    return json.loads(files[f"{name}.json"][:]), _arrays(files[f"{name}.safetensors"])
+def _arcs_of(transducers: Mapping[str, Transducer]) -> Arrays:
+    arrays: Arrays = {}
+    for name, transducer in transducers.items():
+        arrays |= transducer.to_arrays(name)
+    return arrays
+
+
+def _transducers(symbols: Mapping[str, list[str]], arrays: Arrays) -> dict[str, Transducer]:
+    return {name: Transducer.from_arrays(name, symbol_names, arrays) for name, symbol_names in symbols.items()}
 
 
 def _arrays(content: Content) -> Arrays:
-    """Views into a mapped file, where the library would copy. It is a header's length, the header, and the data."""
+    """Read a safetensors file. Of a mapped file the arrays are views, which processes share; the library would copy."""
     if isinstance(content, bytes):
         return safetensors.numpy.load(content)
-    start = 8 + int.from_bytes(content[:8], "little")
-    data, arrays = np.frombuffer(content, np.uint8, offset=min(start, len(content))), {}
-    for name, entry in json.loads(content[8:start]).items():
-        kind = "?" if entry["dtype"] == "BOOL" else f"<{entry['dtype'][0].lower()}{int(entry['dtype'][1:]) // 8}"
-        arrays[name] = data[slice(*entry["data_offsets"])].view(kind).reshape(entry["shape"])
+    data_start = HEADER_SIZE_BYTES + int.from_bytes(content[:HEADER_SIZE_BYTES], "little")
+    data = np.frombuffer(content, np.uint8, offset=min(data_start, len(content)))
+    arrays = {}
+    for name, entry in json.loads(content[HEADER_SIZE_BYTES:data_start]).items():
+        start, stop = entry["data_offsets"]
+        arrays[name] = data[start:stop].view(_numpy_type(entry["dtype"])).reshape(entry["shape"])
     return arrays
+
+
+def _numpy_type(name: str) -> str:
+    """Return numpy's name for a type of safetensors: `<f2` for `F16`."""
+    if name == "BOOL":
+        return "?"
+    kind, bits = name[0], int(name[1:])
+    return f"<{kind.lower()}{bits // 8}"
 
 
 def _as_json(data: Mapping[str, Any]) -> bytes:

@@ -1,7 +1,8 @@
 """Model folders: a manifest, and the checksummed files that it lists. No file holds code.
 
-A file's name has the start of its checksum, so a new model's files can be written beside the old
-one's. Replacing the manifest then switches from one whole model to the other in a single step.
+Each file has a role, such as `scorer.json`, and a name with the start of its checksum, such as
+`scorer.3fa91c07.json`. So a new model's files can be written beside the old one's, and replacing the manifest then
+switches from one whole model to the other in a single step.
 """
 
 import hashlib
@@ -21,11 +22,12 @@ from fstmorph.runtime.version import __version__
 MANIFEST = "manifest.json"
 FORMAT = "fstmorph-model"
 FORMAT_VERSION = 3  # version 1 has no grammars and 2 no ensembles or trees; both are read as they are
+NAMED_CHECKSUM_DIGITS = 8
 Content = bytes | mmap.mmap
 
 
 def read(folder: Path) -> tuple[dict[str, Any], dict[str, Content]]:
-    """What the manifest says about the model, and the contents of each file by its role."""
+    """Return what the manifest says about the model, and the contents of each file by its role."""
     manifest = _manifest(folder)
     contents = {}
     for role, entry in manifest["files"].items():
@@ -39,7 +41,7 @@ def read(folder: Path) -> tuple[dict[str, Any], dict[str, Content]]:
 
 
 def _content(path: Path) -> Content:
-    """Arrays are mapped, so that processes share them. Not on Windows, where a mapped file can't be replaced."""
+    """Read a file. Arrays are mapped, so that processes share them, but not on Windows, where that bars replacing."""
     with path.open("rb") as file:
         if os.name == "posix" and path.suffix == ".safetensors":
             with suppress(OSError, ValueError):  # an empty file, or a file system that can't
@@ -48,55 +50,60 @@ def _content(path: Path) -> Content:
 
 
 def checksum(folder: Path) -> str:
+    """Return a checksum of the whole model."""
     return _checksum_of(_manifest(folder))
 
 
-def _checksum_of(data: Any) -> str:
-    """The same however the JSON is laid out."""
-    return hashlib.sha256(json.dumps(json.loads(json.dumps(data)), sort_keys=True).encode()).hexdigest()
-
-
-def format_version(about: Mapping[str, Any]) -> int:
-    """The one that a model is saved in. It is 2 if that can hold it, so that earlier releases open it too."""
-    return FORMAT_VERSION if "kind" in about or about.get("training", {}).get("networks", 1) > 1 else 2
+def format_version(folder: Path) -> int:
+    """Return the version of the format that the model was saved in."""
+    return int(_manifest(folder)["format_version"])
 
 
 def damaged(folder: Path, reason: str) -> ModelError:
+    """Return the error to raise for a model that can't be used."""
     return ModelError(f"the model is damaged ({reason}). Copy it again, or train it anew.", Place(str(folder)))
 
 
+def _checksum_of(data: Any) -> str:
+    """Return a checksum that is the same however the JSON is laid out."""
+    as_read_back = json.loads(json.dumps(data))
+    return hashlib.sha256(json.dumps(as_read_back, sort_keys=True).encode()).hexdigest()
+
+
 def _manifest(folder: Path) -> dict[str, Any]:
-    place = Place(str(folder))
-    try:
-        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        problem = f"this isn't a model folder: it has no {MANIFEST}" if folder.exists() else "no such model folder"
-        raise ModelError(
-            f"{problem}. Check the path, or make a model with `fstmorph train` or `compile`.", place
-        ) from None
-    except OSError as error:
-        raise ModelError(f"the model cannot be read: {error.strerror}. Check its permissions.", place) from None
-    except (ValueError, RecursionError):
-        raise damaged(folder, f"{MANIFEST} isn't JSON") from None
+    """Read and check a folder's manifest."""
+    manifest = _read_json(folder)
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise ModelError(f"its {MANIFEST} isn't that of an fstmorph model. Check the path.", place)
+        raise ModelError(f"its {MANIFEST} isn't that of an fstmorph model. Check the path.", Place(str(folder)))
     version = manifest.get("format_version")
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise ModelError(
-            f"the model has format version {version}, newer than the {FORMAT_VERSION} that fstmorph {__version__} "
-            "reads. Upgrade fstmorph.",
-            place,
-        )
+        problem = f"the model has format version {version}, newer than the {FORMAT_VERSION} that fstmorph {__version__}"
+        raise ModelError(f"{problem} reads. Upgrade fstmorph.", Place(str(folder)))
     files = manifest.get("files")
-    listed = isinstance(files, dict) and all(map(_is_file_entry, files.values()))
-    if not (version in range(1, FORMAT_VERSION + 1) and listed and isinstance(manifest.get("about"), dict)):
+    lists_files = isinstance(files, dict) and all(map(_is_file_entry, files.values()))
+    if not (version in range(1, FORMAT_VERSION + 1) and lists_files and isinstance(manifest.get("about"), dict)):
         raise damaged(folder, f"{MANIFEST} is malformed")
     if "about_sha256" in manifest and manifest["about_sha256"] != _checksum_of(manifest["about"]):
         raise damaged(folder, f"{MANIFEST} doesn't match its checksum")
     return manifest
 
 
+def _read_json(folder: Path) -> Any:
+    place = Place(str(folder))
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        problem = f"this isn't a model folder: it has no {MANIFEST}" if folder.exists() else "no such model folder"
+        advice = "Check the path, or make a model with `fstmorph train` or `compile`."
+        raise ModelError(f"{problem}. {advice}", place) from None
+    except OSError as error:
+        raise ModelError(f"the model cannot be read: {error.strerror}. Check its permissions.", place) from None
+    except (ValueError, RecursionError):
+        raise damaged(folder, f"{MANIFEST} isn't JSON") from None
+
+
 def _is_file_entry(entry: Any) -> bool:
+    """Return whether an entry has a checksum, and a name that stays inside the folder."""
     name = entry.get("name") if isinstance(entry, dict) else None
     return isinstance(name, str) and name.isprintable() and Path(name).name == name and "sha256" in entry
 
@@ -105,14 +112,14 @@ def check_target(folder: Path) -> list[str]:
     """Refuse a place that a model must not be written to. Return the files of the model that is there."""
     try:
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        probe = draft_beside(nearest / MANIFEST) if nearest.is_dir() else None
-        if probe is None:
+        if not nearest.is_dir():
             raise OutputError("this is a file, where a model needs a folder. Choose another name.", Place(str(nearest)))
+        probe = draft_beside(nearest / MANIFEST)
         probe.touch()
         probe.unlink()
         if not folder.exists() or not any(folder.iterdir()):
             return []
-        return [entry["name"] for entry in _manifest(folder)["files"].values()]
+        return _listed_names(_manifest(folder))
     except OSError as error:
         raise cannot_write(folder, error) from None
     except ModelError:
@@ -121,7 +128,7 @@ def check_target(folder: Path) -> list[str]:
 
 
 def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content]) -> None:
-    """Of what the folder holds, only the old model's own files are removed."""
+    """Save a model. Of what the folder holds, only the old model's files are removed."""
     old_names = check_target(folder)
     try:
         if folder.exists():
@@ -138,20 +145,36 @@ def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content
         raise cannot_write(folder, error) from None
 
 
-def _write_into(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content], old: Iterable[str]) -> None:
+def _write_into(
+    folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content], old_names: Iterable[str]
+) -> None:
+    manifest = _new_manifest(about, contents)
+    try:
+        for role, entry in manifest["files"].items():
+            with replacing(folder / entry["name"]) as stream:
+                stream.write(contents[role])
+        with replacing(folder / MANIFEST) as stream:
+            stream.write(f"{json.dumps(manifest, indent=2)}\n".encode())
+    finally:
+        # Whichever manifest stands, the files that it doesn't list can go.
+        kept = _listed_names(_manifest(folder)) if (folder / MANIFEST).exists() else []
+        for name in {*old_names, *_listed_names(manifest)}.difference(kept):
+            (folder / name).unlink(missing_ok=True)
+
+
+def _new_manifest(about: Mapping[str, Any], contents: Mapping[str, Content]) -> dict[str, Any]:
     files = {}
     for role, content in contents.items():
-        checksum = hashlib.sha256(content).hexdigest()
-        files[role] = {"name": role.replace(".", f".{checksum[:8]}.", 1), "sha256": checksum}
-    manifest = {"format": FORMAT, "format_version": format_version(about), "about": about, "files": files}
-    manifest["about_sha256"] = _checksum_of(about)
-    named = {entry["name"]: contents[role] for role, entry in files.items()}
-    try:
-        for name, content in {**named, MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()}.items():
-            with replacing(folder / name) as stream:
-                stream.write(content)
-    finally:
-        # Whichever manifest stands now, the files that it doesn't list can go.
-        current = _manifest(folder)["files"].values() if (folder / MANIFEST).exists() else []
-        for name in {*old, *named} - {entry["name"] for entry in current}:
-            (folder / name).unlink(missing_ok=True)
+        digest = hashlib.sha256(content).hexdigest()
+        files[role] = {"name": role.replace(".", f".{digest[:NAMED_CHECKSUM_DIGITS]}.", 1), "sha256": digest}
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "about": about,
+        "files": files,
+        "about_sha256": _checksum_of(about),
+    }
+
+
+def _listed_names(manifest: Mapping[str, Any]) -> list[str]:
+    return [entry["name"] for entry in manifest["files"].values()]

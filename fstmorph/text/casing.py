@@ -159,6 +159,12 @@ class CaseHabits:
         )
 
 
+def mostly_capitalized(sentences: Sequence[Sentence]) -> bool:
+    """Return whether most of the sentences start with a capital."""
+    count = sum(sentence.words[first_word(sentence)].form[:1].isupper() for sentence in sentences)
+    return count > len(sentences) / 2
+
+
 def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> int:
     """Return the index of the first word in the span that isn't punctuation, or `start` if there is none."""
     for index, word in enumerate(sentence.words[start:stop], start):

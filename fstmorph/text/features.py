@@ -96,6 +96,11 @@ def meanings(part: str) -> list[Meaning]:
     return _agreement_meanings(value) or _alternative_meanings(value) or [Meaning(value, "yes")]
 
 
+def feature_name(part: str) -> str:
+    """Return the name of the first feature that a part of a tag says: `number` for `Number=Plur` or for `PL`."""
+    return meanings(part)[0].name
+
+
 def _agreement_meanings(value: str) -> list[Meaning]:
     """Return the person and any number in a part such as `3sg`, or nothing if it is no such part."""
     match = AGREEMENT.fullmatch(value)

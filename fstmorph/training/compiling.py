@@ -1,9 +1,11 @@
-"""From a grammar to a model."""
+"""`fstmorph.compile`: from a grammar's files to a model."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
 from fstmorph.runtime.files import PathLike
@@ -23,24 +25,54 @@ def compile(
     time_limit: float | None = None,
     memory_limit: float | None = None,
 ) -> "Model":
-    """Compile a grammar file, several in the order that they apply, or a folder. A Pynini module is run.
+    """Compile a grammar into a model that looks words up and fills constrained slots.
 
     Likely mistakes are issued as `GrammarWarning`. An option takes the place of the same key in `grammar.toml`.
-    `time_limit` is in seconds for each definition, and `memory_limit` in GB.
+
+    Args:
+        grammar: A file, several in the order that they apply, or a folder. A Pynini module among them is run.
+        dialect: `foma` or `hfst`, for the few things that they read differently.
+        encoding: The encoding of the files.
+        entry: Which definition or archive entry is the grammar, where there are several.
+        invert: Whether the grammar maps forms to analyses, and not analyses to forms.
+        time_limit: Seconds that each definition may take.
+        memory_limit: Gigabytes that compiling may take.
+
+    Raises:
+        GrammarError: The grammar is malformed, or outgrows a limit.
     """
-    settings = {"dialect": dialect, "encoding": encoding, "entry": entry, "invert": invert}
-    return model_of(Project.open(grammar, **settings, time_limit=time_limit, memory_limit=memory_limit))
+    project = Project.open(
+        grammar,
+        dialect=dialect,
+        encoding=encoding,
+        entry=entry,
+        invert=invert,
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+    )
+    model, _ = compiled_model(project)
+    return model
 
 
-def model_of(project: Project) -> "Model":
+def compiled_model(project: Project) -> tuple["Model", Compiled]:
+    """Compile a project, and return its model with all that the compiler sent back.
+
+    The grammar compiles in another process. Importing the model's code and compiling its tokenizer take as long as
+    a small grammar does, so this process does both meanwhile.
+    """
+
+    @cache
     def tokenizer() -> "Tokenizer":
         import_module("fstmorph.pipeline.model")
         from fstmorph.text.tokenizer import Tokenizer
 
         return Tokenizer.compile(project.tokens, project.encoding) if project.tokens else Tokenizer.compile()
 
-    # The model's code and its tokenizer take as long as a small grammar, so they are made meanwhile.
     compiled = compile_project(project, meanwhile=tokenizer)
+    return _model_of(project, compiled, tokenizer()), compiled
+
+
+def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "Model":
     from fstmorph.morphology.grammar import Grammar, Meaning
     from fstmorph.pipeline.model import Model
 
@@ -48,11 +80,6 @@ def model_of(project: Project) -> "Model":
         project.features, project.guess_cost, project.guess_symbols, compiled.is_table, compiled.reads_bytes
     )
     grammar = Grammar(compiled.transducer, meaning)
-    facts: dict[str, Any] = {
-        "name": project.name,
-        "files": compiled.files,
-        "credit": project.credit,
-        "license": project.license,
-    }
-    about = {"name": project.name, "credit": project.credit, "license": project.license, grammar.source: facts}
-    return Model.of_grammars(about, [grammar], tokenizer())
+    credits = {"credit": project.credit, "license": project.license}
+    grammar_facts = {"name": project.name, "files": compiled.files, **credits}
+    return Model.of_grammars({"name": project.name, **credits, grammar.source: grammar_facts}, [grammar], tokenizer)

@@ -16,7 +16,7 @@ from fstmorph.context.scorers import Query
 from fstmorph.context.scorers.crf.vocabulary import key_of
 from fstmorph.context.scorers.paper.scorer import WORD_SCALE, Network, PaperScorer, batches_of_one_length
 from fstmorph.runtime.networks import find_device
-from fstmorph.text.casing import first_word
+from fstmorph.text.casing import mostly_capitalized
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.examples import MASKING
@@ -51,12 +51,11 @@ def fit(
     dev = [sentence for sentence in dev if sentence.words][:DEV_SENTENCES]
     epochs = epochs or EPOCHS
     random = np.random.default_rng(seed)
-    capitalized = sum(sentence.words[first_word(sentence)].form[:1].isupper() for sentence in train)
     torch_device = find_device(device)
     with seeded(seed, torch_device):
         network = _new_network(train, tagset, vectors).to(torch_device)
         optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
-        scorer = PaperScorer(network, starts_with_capital=capitalized > len(train) / 2)
+        scorer = PaperScorer(network, starts_with_capital=mostly_capitalized(train))
         best_scorer = scorer
         best_epoch = 0
         best_accuracy = 0.0

@@ -1,34 +1,23 @@
-"""From a corpus to a model."""
+"""`fstmorph.train`: check what is asked, compile the grammars, and follow the recipe for that kind of data."""
 
 import os
-import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
 
-from fstmorph.context.agreement import Agreement
-from fstmorph.grammar.project import Project
-from fstmorph.morphology.induction.edit_tags import with_edit_tags
-from fstmorph.morphology.pairing import Pairing
-from fstmorph.pipeline import packing
 from fstmorph.pipeline.model import Model, load
 from fstmorph.pipeline.storage import MANIFEST
-from fstmorph.runtime.errors import GrammarWarning, InputError, Place
-from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, Source, name_of, read_lines
-from fstmorph.runtime.progress import progress_bar
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.runtime.version import __version__
-from fstmorph.text.corpus import Corpus, read_sentences, treebank_files
+from fstmorph.text.corpus import Corpus
 from fstmorph.text.sentence import Sentence
-from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tokenizer import Tokenizer
-from fstmorph.text.tokenizer.learning import learn_tokenizer
 from fstmorph.text.tokenizer.rules import Rule, parse_rules, read_rules
-from fstmorph.training import corpora
-from fstmorph.training.compiling import compile, model_of
-from fstmorph.training.parts import Options, Parts, with_crf, with_hmm, without_context
-from fstmorph.training.tables import table_sentences
-from fstmorph.training.untagged import learn_untagged
+from fstmorph.training import corpora, recipes, tables
+from fstmorph.training.compiling import compile
+from fstmorph.training.request import TrainingRequest
+
+MAX_SEED = 2**63 - 1  # torch takes no larger one
 
 
 def train(
@@ -53,14 +42,92 @@ def train(
 ) -> Model:
     """Learn transducers, an inflector and a scorer from a corpus with lemmas, and with tags if it has them.
 
-    `dev` sets how the parts are weighed. Without it, a treebank folder's own dev file does, or else a tenth of
-    the corpus. `name`, and the data's `credit` and `license`, are kept for `fstmorph info`.
-    The forms of a `grammar`, compiled or not, and of a UniMorph `table` go ahead of guesses.
-    A table with no corpus is learned from. `vectors` is a file in fastText's text format.
-    The tokenizer starts from the rule file `tokens`, or else from the grammar's or the default rules.
-    With `scorer="hmm"` and a grammar or table, the corpus may be plain text.
+    Args:
+        corpus: A file, a treebank folder, or sentences. With `scorer="hmm"` and a grammar or table, it may be
+            plain text. Without it, a `table` is learned from.
+        dev: Held-out data that sets how the parts are weighed. Without it, a treebank folder's own dev file does,
+            or else a tenth of the corpus.
+        grammar: A grammar, compiled or not, whose forms go ahead of guesses.
+        table: A UniMorph table, or several, whose forms go ahead of the grammar's.
+        tokens: The rule file that the tokenizer starts from, in place of the grammar's or the default rules.
+        vectors: Word vectors in fastText's text format.
+        scorer: `crf` or `hmm`.
+        preset: `paper` trains the model of Vylomova et al. 2019.
+        seed: The same seed gives the same model on the same machine.
+        device: Where the networks train, as torch names it.
+        epochs: How often training goes over the data. By default it follows from the corpus's size.
+        format: The corpus's format, where its name doesn't say.
+        encoding: The encoding of the files.
+        name: The model's name, for `fstmorph info`.
+        credit: Who made the data, for `fstmorph info`.
+        license: The data's licence, for `fstmorph info`.
+        progress: Whether to show a progress bar on a terminal.
+
+    Raises:
+        InputError: The data or the options can't be trained on.
     """
-    if not 0 <= seed < 2**63 or (epochs is not None and epochs < 1):
+    _check_options(corpus, scorer, preset, vectors, seed, epochs)
+    if corpus is None and not table and (not grammar or dev is not None):
+        raise InputError("there is no corpus to learn from. Give one, or only a grammar or a table.")
+    compiled_table = tables.compile_table(table, encoding, seed, with_rows=corpus is None) if table else None
+    compiled = [compiled_table.model] if compiled_table else []
+    if grammar:
+        compiled.append(_compiled_grammar(grammar, encoding))
+    default_name = compiled[0].about["name"] if corpus is None else corpora.title(corpus)
+    request = TrainingRequest(
+        about={
+            "name": name or default_name,
+            "made_by": f"fstmorph {__version__}",
+            "credit": credit,
+            "license": license,
+        },
+        grammars=[part for model in compiled for part in model.morphology.grammars],
+        grammar_facts=_grammar_facts(compiled),
+        token_rules=_token_rules(tokens, compiled, encoding),
+        seed=seed,
+        device=device,
+        epochs=epochs,
+        vectors=vectors,
+        encoding=encoding,
+        is_paper=preset == "paper",
+        shows_progress=progress,
+    )
+    if corpus is not None:
+        return _from_corpus(request, corpus, dev, scorer, format)
+    if compiled_table:
+        dev_rows = tables.read_rows(dev, encoding, seed) if dev else []
+        return recipes.from_table(request, compiled_table.rows, dev_rows, compiled_table.has_all_rows)
+    return recipes.from_grammars(request)
+
+
+def _from_corpus(
+    request: TrainingRequest, corpus: Corpus, dev: Corpus | None, scorer: str, format: str | None
+) -> Model:
+    """Read the corpus, and follow the recipe for what it holds."""
+    tokenizer = Tokenizer.of_rules(request.token_rules)
+    text = corpora.read_plain_text(corpus, format, request.encoding, tokenizer)
+    sentences = corpora.read_corpus(corpus, format, request.encoding) if text is None else text
+    can_learn_tags = scorer == "hmm" and bool(request.grammars)
+    if text is not None or (can_learn_tags and not _has_tags(sentences)):
+        if not (can_learn_tags and sentences):
+            problem = "to learn from plain text, give some, with --scorer hmm and a --grammar or --table."
+            raise InputError(problem, corpora.place_of(corpus))
+        return recipes.hmm_from_untagged(request, sentences, tokenizer if text is not None else None)
+    sentences = corpora.usable(sentences, "the corpus", corpus)
+    dev_sentences = corpora.read_dev(dev, corpus, format, request.encoding)
+    if scorer == "hmm":
+        return recipes.hmm_from_corpus(request, sentences, dev_sentences)
+    return recipes.crf_from_corpus(request, sentences, dev_sentences)
+
+
+def _has_tags(sentences: Sequence[Sentence]) -> bool:
+    return any(word.tag for sentence in sentences for word in sentence)
+
+
+def _check_options(
+    corpus: Corpus | None, scorer: str, preset: str | None, vectors: PathLike | None, seed: int, epochs: int | None
+) -> None:
+    if not 0 <= seed <= MAX_SEED or (epochs is not None and epochs < 1):
         raise InputError("the seed must be from 0 to 2**63 - 1, and the number of epochs at least 1.")
     if scorer not in ("crf", "hmm"):
         raise InputError(f"there is no scorer {scorer!r}. Choose crf or hmm.")
@@ -68,124 +135,33 @@ def train(
         raise InputError(f"there is no preset {preset!r}. The only one is paper.")
     if (preset or vectors) and (scorer != "crf" or corpus is None):
         raise InputError("a preset and word vectors are for the CRF. Give a corpus, and no other scorer.")
-    compiled = _compiled(grammar, table, encoding)
-    grammars = [own for model in compiled for own in model.morphology.grammars]
-    sources = {own.source: model.about[own.source] for model in compiled for own in model.morphology.grammars}
-    rules = _token_rules(tokens, compiled, encoding)
-    options = Options(seed, device, epochs, vectors, encoding, preset == "paper")
-    about = {"name": name, "made_by": f"fstmorph {__version__}", "credit": credit, "license": license}
-    if corpus is None:
-        if not compiled or (dev is not None and not table):
-            raise InputError("there is no corpus to learn from. Give one, or only a grammar or a table.")
-        about["name"] = name or compiled[0].about["name"]
-        if not table:
-            return Model.of_grammars({**about, **sources}, grammars, Tokenizer.of_rules(rules))
-        sentences, is_whole = table_sentences(table, encoding, seed)
-        held_out = table_sentences(cast(PathLike, dev), encoding, seed)[0] if dev else []
-        corpora.check_tags(sentences, held_out)
-        with progress_bar("Training", progress) as bar:
-            parts = without_context(sentences, held_out, grammars[is_whole:], options, bar)
-        sources["table"] = {**sources["table"], "rows_learned": len(sentences)}
-        return _model({**about, **sources}, parts, Tokenizer.of_rules(rules), sentences, None, device)
-    if dev is None and isinstance(corpus, str | os.PathLike) and Path(corpus).is_dir():
-        dev = corpus if treebank_files(Path(corpus), "dev") else None
-    tokenizer, is_text = Tokenizer.of_rules(rules), corpora.is_plain_text(corpus, format)
-    if is_text:
-        lines = (line for _, line in read_lines(cast(Source, corpus), encoding, in_pieces=True))
-        sentences = [replace(own, place=Place(name_of(cast(Source, corpus)))) for own in tokenizer.sentences(lines)]
-    else:
-        sentences = list(read_sentences(corpus, format=format, encoding=encoding))
-    is_untagged = is_text or (
-        scorer == "hmm" and bool(grammars) and not any(word.tag for own in sentences for word in own)
-    )
-    if is_untagged and not (scorer == "hmm" and grammars and sentences):
-        raise InputError(
-            "to learn from plain text, give some, with --scorer hmm and a --grammar or --table.",
-            corpora.place_of(corpus),
-        )
-    sentences = sentences if is_untagged else corpora.usable(sentences, "the corpus", corpus)
-    held_out = []
-    if dev is not None:
-        own_format = None if is_text else format
-        held_out = corpora.usable(
-            read_sentences(dev, part="dev", format=own_format, encoding=encoding), "the dev corpus", dev
-        )
-
-    about |= {"name": name or corpora.title(corpus)}
-    facts = {"corpus": corpora.describe(sentences)}
-    if not is_untagged and not any(word.tag for own in sentences for word in own if word.lemma):
-        sentences, held_out = with_edit_tags(sentences, held_out)
-        facts["corpus"]["tags"] = "made from edits"
-    with progress_bar("Training", progress) as bar:
-        if is_untagged:
-            learned = learn_untagged(sentences, grammars, epochs, lambda done: bar.update(done, "EM"))
-            likelihoods = [round(own, 1) for own in learned.log_likelihoods]
-            training = {"words_in_grammar": round(100 * learned.coverage, 1), "log_likelihoods": likelihoods}
-            sentences = learned.sentences
-            parts = Parts(learned.morphology, {"scorer": "hmm", **training}, {"scorer": learned.scorer.to_data()})
-        elif scorer == "hmm":
-            corpora.check_tags(sentences, held_out)
-            parts = with_hmm(sentences, grammars)
-        else:
-            learning, held_out = corpora.carve(sentences, seed) if dev is None else (sentences, held_out)
-            corpora.check_tags(sentences, held_out)
-            facts |= {"dev": {**corpora.describe(held_out), "carved": dev is None}} if held_out else {}
-            parts = with_crf(sentences, learning, held_out, grammars, options, bar)
-        if not is_text:
-            bar.update(1, "learning the tokenizer")
-            tokenizer = learn_tokenizer(sentences, rules)
-        bar.update(1, "learning what agrees")
-        agreement = None if is_untagged else Agreement.learn(sentences)
-    for pairing in parts.morphology.pairings if not is_untagged else ():
-        sources[pairing.grammar.source] = sources[pairing.grammar.source] | _coverage(pairing)
-    return _model({**about, **facts, **sources}, parts, tokenizer, sentences, agreement, device)
 
 
-def _model(
-    about: dict[str, Any],
-    parts: Parts,
-    tokenizer: Tokenizer,
-    sentences: Sequence[Sentence],
-    agreement: Agreement | None,
-    device: str,
-) -> Model:
-    """A new model is made from its own files too, so that it answers as it will once loaded."""
-    files = packing.pack(parts.morphology, tokenizer, BoundForms.learn(sentences))
-    for name, data in (parts.data | ({"agreement": agreement.to_data()} if agreement else {})).items():
-        files |= packing.pack_part(name, *data)
-    return Model({**about, "training": parts.facts}, files, None, device)
-
-
-def _compiled(grammar: Any, table: Any, encoding: str) -> list[Model]:
-    """The table first, since it is the usual place for corrections."""
-    stated = None if encoding == DEFAULT_ENCODING else encoding
-    models = [model_of(Project.open(table, tables_only=True, encoding=stated))] if table else []
+def _compiled_grammar(grammar: Model | PathLike | Sequence[PathLike], encoding: str) -> Model:
+    """Return the model of a grammar that is given as a model, as a model's folder, or as source files."""
     if isinstance(grammar, list | tuple) and len(grammar) == 1:
-        grammar = grammar[0]
+        [grammar] = grammar
     if isinstance(grammar, str | os.PathLike) and Path(grammar, MANIFEST).is_file():
         grammar = load(grammar)
-    if isinstance(grammar, Model) and not grammar.morphology.grammars:
+    if not isinstance(grammar, Model):
+        return compile(grammar, encoding=None if encoding == DEFAULT_ENCODING else encoding)
+    if not grammar.morphology.grammars:
         raise InputError("that model holds no grammar. Give a grammar's files, or what `compile` made of them.")
-    if grammar:
-        models.append(grammar if isinstance(grammar, Model) else compile(grammar, encoding=stated))
-    kinds = [own.source for model in models for own in model.morphology.grammars]
-    if len(set(kinds)) < len(kinds):
-        raise InputError("the grammar is a table too. Give all tables with --table.")
-    return models
+    return grammar
+
+
+def _grammar_facts(compiled: Sequence[Model]) -> dict[str, dict[str, object]]:
+    facts = {}
+    for model in compiled:
+        for grammar in model.morphology.grammars:
+            if grammar.source in facts:
+                raise InputError("the grammar is a table too. Give all tables with --table.")
+            facts[grammar.source] = model.about[grammar.source]
+    return facts
 
 
 def _token_rules(path: PathLike | None, compiled: Sequence[Model], encoding: str) -> list[Rule]:
+    """Return the rules of the file that the user named, or else the grammar's, or else the default ones."""
     if path:
         return read_rules(Path(path), encoding)
     return parse_rules(compiled[-1].tokenizer.rules) if compiled else read_rules()
-
-
-def _coverage(pairing: Pairing) -> dict[str, Any]:
-    """Warn of a grammar that the corpus's tags can't reach."""
-    covered, right = pairing.words
-    if not pairing.reaches_corpus:
-        problem = f"no tag of the {pairing.grammar.source} fits a tag of the corpus, so none of its forms will be used."
-        warnings.warn(
-            GrammarWarning(f"{problem} Map its symbols to the corpus's features, in grammar.toml."), stacklevel=3
-        )
-    return {"corpus_words_covered": covered, "corpus_words_right": right}

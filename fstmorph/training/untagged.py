@@ -14,7 +14,8 @@ import numpy as np
 
 from fstmorph.context.scorers.hmm.estimation import Estimation, Expected
 from fstmorph.context.scorers.hmm.scorer import HmmScorer
-from fstmorph.morphology import Grammar, GrammarMorphology, Morphology
+from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology
+from fstmorph.morphology.learning import WordCounts, learn_morphology
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
@@ -46,7 +47,7 @@ class Learned:
     """The parts of a model that was learned from plain text, and how the learning went."""
 
     sentences: list[Sentence]  # as the HMM tags them
-    morphology: Morphology
+    morphology: LearnedMorphology
     scorer: HmmScorer
     log_likelihoods: list[float]  # of the text, at each iteration
     coverage: float  # the share of the running words that the grammar analyzes
@@ -80,7 +81,7 @@ def learn_untagged(
     # An analysis that never won is still the grammar's, and its tag must stay in reach.
     winners = set(best_entries)
     losers = [Sentence((entry,)) for number, entry in enumerate(entries) if number not in winners]
-    morphology = Morphology.learn([*tagged, *losers], grammars)
+    morphology = learn_morphology(WordCounts.of([*tagged, *losers]), grammars)
     scorer = _scorer_of(expected, entries, tag_numbers, morphology.tagset, tagged)
     return Learned(tagged, morphology, scorer, log_likelihoods, coverage)
 

@@ -10,14 +10,15 @@ from fstmorph.runtime.errors import InputError, ModelError, Place
 from fstmorph.runtime.files import PathLike
 from fstmorph.runtime.version import __version__
 
-MAKERS = {"parser": "fstmorph trees train", "translator": "fstmorph trees extract"}
+MAKERS = {"parser": "fstmorph trees train", "translator": "fstmorph trees extract"}  # the command for each kind
 
 
 class Saved:
-    """A new one is made from its own files too, so that it answers as it will once loaded."""
+    """A parser or a translator. A new one is made from its files too, so that it answers as it will once loaded."""
 
     def __init__(self, about: Mapping[str, Any], files: Mapping[str, storage.Content]) -> None:
-        self.about, self._files = dict(about), files
+        self.about = dict(about)
+        self._files = files
 
     def save(self, folder: PathLike) -> None:
         """Write a new folder, or replace the model in an existing one."""
@@ -28,11 +29,13 @@ class Saved:
 
 
 def about_of(kind: str, credit: str, license: str) -> dict[str, Any]:
+    """Return the facts that the manifest of every parser or translator starts with."""
     return {"kind": kind, "made_by": f"fstmorph {__version__}", "credit": credit, "license": license}
 
 
 @contextmanager
 def opened(folder: PathLike, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, storage.Content]]]:
+    """Read a folder of this kind, and report what goes wrong in making objects of its files as damage."""
     about, files = storage.read(Path(folder))
     if about.get("kind") != kind:
         raise ModelError(f"this model is no {kind}. Make one with `{MAKERS[kind]}`.", Place(str(folder)))

@@ -190,7 +190,9 @@ def test_workers_end_with_their_parent():
 
 def test_a_terminal_gets_a_progress_bar(written):
     source, (ours, theirs) = written("in.txt", "cats\n" * 50_000), pty.openpty()
-    code = "import fstmorph.cli, fstmorph.progress; fstmorph.progress.SHORT_JOB = 0; fstmorph.cli.main()"
+    code = (
+        "import fstmorph.cli, fstmorph.runtime.progress; fstmorph.runtime.progress.SHORT_JOB = 0; fstmorph.cli.main()"
+    )
     command = [sys.executable, "-c", code, "lookup", "-i", source, "-o", source.with_name("out.txt")]
     subprocess.run(command, stderr=theirs, env={"TERM": "xterm"}, check=True, timeout=120)
     assert b"100%" in os.read(ours, 1 << 16)

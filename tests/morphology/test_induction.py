@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from fstmorph import Sentence, Tag, Word
-from fstmorph.morphology import Morphology
 from fstmorph.morphology.induction.backoff import Observation, rule_costs
+from fstmorph.morphology.learning import WordCounts, learn_morphology
 from tests.support import toy
 from tests.support.seeds import seeds
 
@@ -16,7 +16,7 @@ from tests.support.seeds import seeds
 def learn(rows):
     """Return the morphology of a corpus that is given as lines of form, lemma and tag."""
     words = [Word(form, lemma, Tag.parse(tag)) for form, lemma, tag in map(str.split, rows)]
-    return Morphology.learn([Sentence(tuple(words))])
+    return learn_morphology(WordCounts.of([Sentence(tuple(words))]))
 
 
 def candidates_for(morphology, lemma, tag):

@@ -6,7 +6,7 @@ import pytest
 
 import fstmorph
 from fstmorph import GrammarWarning, Tag
-from fstmorph.morphology import Morphology
+from fstmorph.morphology.learning import WordCounts, learn_morphology
 from tests.support import toy
 
 SINGULAR = Tag.parse("NOUN|Case=Nom|Number=Sing")
@@ -25,7 +25,7 @@ def learn_with(corpus, written):
     """Learn a morphology from the corpus and from a grammar file of this name and text."""
 
     def morphology(name, text):
-        return Morphology.learn(corpus, fstmorph.compile(written(name, text)).morphology.grammars)
+        return learn_morphology(WordCounts.of(corpus), fstmorph.compile(written(name, text)).morphology.grammars)
 
     return morphology
 

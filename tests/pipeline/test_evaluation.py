@@ -69,10 +69,10 @@ def test_scrambling_the_hidden_fields_changes_no_prediction(toy_model, monkeypat
             seen.append([(found.text, found.tags, found.log_probability) for found in lattice.nbest(3)])
             return lattice
 
-        monkeypatch.setattr(type(toy_model.decoder), "lattice", recording)
+        monkeypatch.setattr(type(toy_model.parts.decoder), "lattice", recording)
         return toy_model.evaluate(io.StringIO(toy.as_conllu(corpus))).loc["all", "form"], seen
 
-    make = type(toy_model.decoder).lattice
+    make = type(toy_model.parts.decoder).lattice
     (score, clean), (scrambled_score, scrambled) = predictions(False), predictions(True)
     assert len(clean) == len(GOLD)
     assert scrambled == clean

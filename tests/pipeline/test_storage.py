@@ -89,10 +89,11 @@ def test_a_folder_that_is_not_a_model_is_left_alone(toy_model, tmp_path, name):
     assert contents(tmp_path) == {name: b"{}"}
 
 
-def test_replacing_a_model_keeps_the_user_s_own_files(english, folder):
+def test_replacing_a_model_keeps_the_user_s_files(english, folder, tmp_path):
     (folder / "notes.txt").write_text("mine")
     english.save(folder)
-    assert contents(folder) == contents(english.folder) | {"notes.txt": b"mine"}
+    english.save(tmp_path / "fresh")
+    assert contents(folder) == contents(tmp_path / "fresh") | {"notes.txt": b"mine"}
 
 
 @pytest.mark.parametrize("step", range(5))

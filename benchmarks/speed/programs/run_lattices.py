@@ -62,7 +62,7 @@ def time_search(search, items):
 
 def main(corpus):
     sentences = list(fstmorph.read_sentences(corpus))[::SENTENCE_STRIDE]
-    lattices = list(fstmorph.load().decoder.lattices([with_slots(sentence) for sentence in sentences]))
+    lattices = list(fstmorph.load().parts.decoder.lattices([with_slots(sentence) for sentence in sentences]))
     ready_fsts = [fsts_of(lattice) for lattice in lattices]
     timings = {
         "viterbi": time_search(best_by_viterbi, fresh_copies(lattices)),

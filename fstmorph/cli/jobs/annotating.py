@@ -46,7 +46,7 @@ class Annotating(Job):
         return Tokenizer.compile(self.rules) if self.rules else self.model.tokenizer
 
     def prepare(self) -> None:
-        _ = self.model.analyzer if self.is_analyzed else self._tokenizer
+        _ = self.model.parts.analyzer if self.is_analyzed else self._tokenizer
 
     def identity(self) -> str:
         return super().identity() + "\n".join(self._tokenizer.rules if self.rules else ())
@@ -112,7 +112,7 @@ class Annotating(Job):
         """From cells to cells: making words and sentences of them would take as long as the network."""
         items = list(piece.sentences(self.encoding, treebank.rows_of))
         forms = [[cells[treebank.FORM] for cells in item.cells] for item in items if not isinstance(item, Bad)]
-        lemmas, tags = self.model.analyzer.tagged(forms)
+        lemmas, tags = self.model.parts.analyzer.tagger.best(forms)
         columns = {key: tag.columns() for key, tag in dict(zip(map(id, tags), tags, strict=True)).items()}
         analyses = zip(lemmas, map(columns.__getitem__, map(id, tags)), strict=True)
         return (
@@ -132,7 +132,7 @@ class Annotating(Job):
                 yield _render(next(sentences), number, piece.formats, self.is_analyzed)
 
     def _analyzed(self, sentences: list[Sentence]) -> Iterator[Sentence]:
-        return self.model.analyzer.analyzed(sentences) if self.is_analyzed else iter(sentences)
+        return self.model.parts.analyzer.analyzed(sentences) if self.is_analyzed else iter(sentences)
 
 
 def _with_forms(sentence: Sentence) -> Sentence:

@@ -10,7 +10,7 @@ from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job, placed
 from fstmorph.cli.jobs.pieces import Bad, Piece, pieces_of
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.context.decoding import check_sentence
+from fstmorph.context.batching import check_sentence
 from fstmorph.lattice import Hypothesis
 from fstmorph.lattice.alternatives import variants
 from fstmorph.pipeline.model import Model
@@ -27,7 +27,7 @@ class Inflecting(Job):
     nbest: int | None = None
 
     def prepare(self) -> None:
-        _ = self.model.decoder
+        _ = self.model.parts.decoder
 
     def formats(self, source: str, target: str) -> Formats:
         formats = Formats.choose(source, target, self.format, self.input_format)
@@ -45,7 +45,7 @@ class Inflecting(Job):
         sentences = [
             item.sentence for item, own in zip(items, is_open, strict=True) if own and isinstance(item, Record)
         ]
-        lattices, done = self.model.decoder.lattices(sentences), 0
+        lattices, done = self.model.parts.decoder.lattices(sentences), 0
         for item, needs_lattice in zip(items, is_open, strict=True):
             if isinstance(item, Bad):
                 yield self.passed(item, piece.formats, tally)
@@ -59,7 +59,7 @@ class Inflecting(Job):
                 found = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
             except InputError as error:
                 yield self.passed(placed(Bad("".join(item.lines), error), item.sentence.place), formats, tally)
-                lattices = lattices if lattice else self.model.decoder.lattices(sentences[done:])
+                lattices = lattices if lattice else self.model.parts.decoder.lattices(sentences[done:])
                 continue
             for slot in lattice.slots.values():
                 tally.add_slot(slot)

@@ -11,7 +11,6 @@ from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.pieces import Bad
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.morphology import Morphology
 from fstmorph.morphology.listing import Listing
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import check_line, has_bad_bytes
@@ -43,7 +42,7 @@ class LookingUp(Job):
 
     def pieces(self, feed: Feed, formats: Formats) -> Iterator[Lines | None]:
         text, number = "", 1
-        size = GUESSED_CHARACTERS if isinstance(self.model.morphology, Morphology) else PIECE_CHARACTERS
+        size = GUESSED_CHARACTERS if self.model.morphology.has_learned_guesser else PIECE_CHARACTERS
         try:
             for block in feed.blocks(self.keeps_going):
                 text += block or ""

@@ -16,7 +16,7 @@ class Reinflecting(Job):
     names_lines: bool = True
 
     def prepare(self) -> None:
-        _ = self.model.analyzer
+        _ = self.model.parts.analyzer
 
     def run(self, piece: Piece, tally: Tally) -> Iterator[str]:
         for number, line in enumerate(piece.lines, piece.number):

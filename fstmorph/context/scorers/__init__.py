@@ -1,92 +1,134 @@
-"""Scorers weigh the tags that the words of a sentence could have."""
+"""Scorers weigh the tags that the words of a sentence could have.
+
+This file has the interface. `crf/` is the usual scorer, `hmm/` a hidden Markov model, `paper/` the network of
+Vylomova et al. 2019, and `flat.py` the stand-in for a model that has seen no sentences.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.runtime.kernels import Arrays, Floats, Ints, numbered
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.kernels import Arrays, Floats, Ints
 from fstmorph.text.casing import Casing, first_word
 from fstmorph.text.sentence import Sentence, Word
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """The words of one sentence, and by position the tag numbers that a word is held to, or that are listed for it."""
+    """The words of one sentence, and what is known of their tags. Tags are numbers in the tag set."""
 
     words: Sequence[Word]
-    allowed: Mapping[int, Ints]
-    listed: Mapping[int, Ints] = field(default_factory=dict)  # kept, however unlikely they are
+    allowed: Mapping[int, Ints]  # by position: the only tags that the word may have
+    listed: Mapping[int, Ints] = field(default_factory=dict)  # by position: tags to keep, however unlikely
 
     @staticmethod
     def distinct(queries: Sequence["Query"]) -> tuple["Query", Ints]:
-        """The words that a scorer can tell apart, and for each word of the sentences its row among them."""
-        words = [
-            (word, own.allowed.get(at), own.listed.get(at)) for own in queries for at, word in enumerate(own.words)
-        ]
-        keys = [(word.form, word.lemma, word.tag.parts, id(allowed), id(listed)) for word, allowed, listed in words]
-        kept, rows = zip(*dict(zip(keys, words, strict=True)).values(), strict=True), numbered(keys)[1]
-        distinct, *lists = kept
-        return Query(distinct, *({at: own for at, own in enumerate(side) if own is not None} for side in lists)), rows
+        """Return the words that a scorer can tell apart, and for each word of the sentences its row among them."""
+        words: list[Word] = []
+        all_allowed = {}
+        all_listed = {}
+        row_by_key: dict[object, int] = {}
+        rows = []
+        for query in queries:
+            for position, word in enumerate(query.words):
+                allowed = query.allowed.get(position)
+                listed = query.listed.get(position)
+                # Equal lists of tags come from one cache, so that their identity can stand for their contents.
+                key = word.form, word.lemma, word.tag.parts, id(allowed), id(listed)
+                row = row_by_key.setdefault(key, len(words))
+                rows.append(row)
+                if row == len(words):
+                    words.append(word)
+                    if allowed is not None:
+                        all_allowed[row] = allowed
+                    if listed is not None:
+                        all_listed[row] = listed
+        return Query(words, all_allowed, all_listed), np.array(rows, np.int64)
 
     def of_rows(self, rows: Sequence[int]) -> "Query":
-        lists = ({at: side[row] for at, row in enumerate(rows) if row in side} for side in (self.allowed, self.listed))
-        return Query([self.words[row] for row in rows], *lists)
+        """Return the sentence that these rows of a query of distinct words make."""
+        allowed = {position: self.allowed[row] for position, row in enumerate(rows) if row in self.allowed}
+        listed = {position: self.listed[row] for position, row in enumerate(rows) if row in self.listed}
+        return Query([self.words[row] for row in rows], allowed, listed)
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """A trellis, the tag number of each of its nodes, and each slot's probabilities of each `Casing`."""
+    """The weighed tags of some words."""
 
     trellis: Trellis
-    tags: Ints  # [nodes]
-    casing: Floats  # [words, casings]
+    tags: Ints  # [nodes], each node's tag number
+    casing: Floats  # [words, casings], a slot's probability of each `Casing`
     marks: Mapping[int, Floats] = field(default_factory=dict)  # at each slot, the log probability of each of `Marks`
 
     @staticmethod
+    def uncased(trellis: Trellis, tags: Ints) -> "Scores":
+        """Return scores by which every word keeps the letter case of its lemma."""
+        casing = np.zeros((len(trellis), len(Casing)))
+        casing[:, Casing.BASE] = 1
+        return Scores(trellis, tags, casing)
+
+    @staticmethod
+    def of_sentence(trellis: Trellis, tags: Ints, words: Sequence[Word], starts_with_capital: bool) -> "Scores":
+        """Return the scores of a scorer that knows nothing of letter case but the first word's."""
+        scores = Scores.uncased(trellis, tags)
+        if starts_with_capital:
+            scores.casing[first_word(Sentence(tuple(words)))] = np.eye(len(Casing))[Casing.CAPITAL]
+        return scores
+
+    @staticmethod
     def joined(parts: Sequence["Scores"]) -> "Scores":
-        """Of independent sentences."""
+        """Put the scores of independent sentences end to end."""
         if len(parts) == 1:
             return parts[0]
         tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
         casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
-        starts = accumulate((len(part.trellis) for part in parts), initial=0)
-        marks = {start + at: row for part, start in zip(parts, starts, strict=False) for at, row in part.marks.items()}
+        marks: dict[int, Floats] = {}
+        start = 0
+        for part in parts:
+            marks |= {start + position: row for position, row in part.marks.items()}
+            start += len(part.trellis)
         return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing, marks)
 
-    @staticmethod
-    def of_sentence(trellis: Trellis, tags: Ints, words: Sequence[Word], starts_with_capital: bool) -> "Scores":
-        """For a scorer that knows nothing of letter case but the first word's."""
-        casings = np.full(len(words), Casing.BASE)
-        casings[first_word(Sentence(tuple(words)))] = Casing.CAPITAL if starts_with_capital else Casing.BASE
-        return Scores(trellis, tags, np.eye(len(Casing))[casings])
-
     def split(self, lengths: Sequence[int]) -> Iterator["Scores"]:
-        """Into independent parts with these numbers of words."""
-        starts = self.trellis.node_starts
+        """Split into independent parts with these numbers of words."""
+        node_starts = self.trellis.node_starts
         for start, stop in pairwise(accumulate(lengths, initial=0)):
-            marks = {at - start: self.marks[at] for at in range(start, stop) if at in self.marks}
-            tags = self.tags[starts[start] : starts[stop]]
+            marks = {
+                position - start: self.marks[position] for position in range(start, stop) if position in self.marks
+            }
+            tags = self.tags[node_starts[start] : node_starts[stop]]
             yield Scores(self.trellis.between(start, stop), tags, self.casing[start:stop], marks)
 
 
 class Scorer(ABC):
+    """Weighs tags in their context."""
+
+    sees_context: ClassVar[bool] = True
+
     @abstractmethod
     def score(self, queries: Sequence[Query]) -> Scores:
-        """Of all the sentences, end to end."""
+        """Return the scores of all the sentences, end to end."""
 
     def score_rows(self, distinct: Query, rows: Ints, lengths: Ints) -> Scores:
-        """The same, for sentences of these lengths that are given as rows of their distinct words."""
+        """Score sentences of these lengths, whose words are given as rows of a query of distinct words."""
         spans = pairwise(accumulate(lengths.tolist(), initial=0))
         return self.score([distinct.of_rows(rows[start:stop].tolist()) for start, stop in spans])
 
     @abstractmethod
     def fit(self, query: Query, positions: Sequence[int]) -> float:
-        """A log score by which sentences compare that differ in the words at these positions."""
+        """Return a log score by which sentences compare that differ in the words at these positions."""
+
+    def log_probability(self, forms: Sequence[str]) -> float:
+        """Return the log probability of a sentence's forms, which only a model of words has."""
+        raise InputError("a CRF weighs tags, not words. For a text's probability, train with --scorer hmm.")
 
     @abstractmethod
-    def to_data(self) -> tuple[dict[str, Any], Arrays]: ...
+    def to_data(self) -> tuple[dict[str, Any], Arrays]:
+        """Return the settings and the arrays to save."""

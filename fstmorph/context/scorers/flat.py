@@ -9,40 +9,49 @@ import numpy as np
 
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.morphology import Morphology
-from fstmorph.runtime.kernels import Arrays, Ints
+from fstmorph.morphology import LearnedMorphology
+from fstmorph.runtime.kernels import Arrays, Ints, sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.text.sentence import Word
 
-SLOT_TAGS = 32
+MOST_TAGS = 32  # of one word in a lattice; it bounds the lattice's size
+# With half the weight of the one before it, each tag outweighs all that follow. So a form that several later tags
+# share can't overtake it.
+RANK_COST = math.log(2)
 
 
 @dataclass(frozen=True, eq=False)
 class FlatScorer(Scorer):
-    morphology: Morphology
+    """Ranks a slot's tags by how few features they have, and a written word's as its analyses are ranked."""
+
+    morphology: LearnedMorphology
+    sees_context = False
 
     def score(self, queries: Sequence[Query]) -> Scores:
-        return Scores.joined(list(map(self._score, queries)))
+        return Scores.joined([self._score_one(query) for query in queries])
 
-    def _score(self, query: Query) -> Scores:
-        rows = [self._tags(word, query.allowed.get(at)) for at, word in enumerate(query.words)]
-        sizes = np.array(list(map(len, rows)), np.int64)
-        # Each tag outweighs all that come after it, so that forms shared by several can't overtake it.
-        nodes = np.concatenate([-math.log(2) * np.arange(size) for size in sizes])
-        trellis = Trellis.independent(sizes, nodes)
-        return Scores.of_sentence(trellis, np.concatenate(rows), query.words, starts_with_capital=False)
+    def _score_one(self, query: Query) -> Scores:
+        tags_by_word = [
+            self._tags_of_slot(word, query.allowed.get(position)) if word.is_slot else self._tags_of_form(word.form)
+            for position, word in enumerate(query.words)
+        ]
+        sizes = sizes_of(tags_by_word)
+        node_scores = np.concatenate([-RANK_COST * np.arange(size) for size in sizes])
+        return Scores.uncased(Trellis.independent(sizes, node_scores), np.concatenate(tags_by_word))
 
-    def _tags(self, word: Word, allowed: Ints | None) -> list[int]:
-        """A slot's are those that suit its lemma, the least marked first."""
-        morphology, tagset = self.morphology, self.morphology.tagset
-        if not word.is_slot:
-            found = morphology.look_up_form(word.form[:MAX_WORD_CHARACTERS])
-            return [*dict.fromkeys(tagset.numbers[own.tag] for own in found if own.tag in tagset.numbers)][
-                :SLOT_TAGS
-            ] or [0]
+    def _tags_of_form(self, form: str) -> list[int]:
+        """Return the tag numbers of a form's analyses, or the commonest tag's if it has none."""
+        numbers = self.morphology.tagset.numbers
+        analyses = self.morphology.look_up_form(form[:MAX_WORD_CHARACTERS])
+        distinct = dict.fromkeys(numbers[analysis.tag] for analysis in analyses if analysis.tag in numbers)
+        return list(distinct)[:MOST_TAGS] or [0]
+
+    def _tags_of_slot(self, word: Word, allowed: Ints | None) -> list[int]:
+        """Return the numbers of the allowed tags that suit the slot's lemma, the least marked first."""
+        tagset = self.morphology.tagset
         tags = tagset.tags if allowed is None else [tagset.tags[number] for number in allowed]
-        suited = morphology.paradigms.select(tags, morphology.attested_tags(word.lemma))
-        return [tagset.numbers[tag] for tag in sorted(suited, key=lambda tag: len(tag.parts))[:SLOT_TAGS]]
+        suited = self.morphology.paradigms.select(tags, self.morphology.attested_tags(word.lemma))
+        return [tagset.numbers[tag] for tag in sorted(suited, key=lambda tag: len(tag.parts))[:MOST_TAGS]]
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         return 0.0

@@ -14,23 +14,32 @@ CHANGE = re.compile(r"(?P<word>.+?)(?:#(?P<nth>[1-9]\d{0,5}))?", re.DOTALL)
 
 
 class Change(NamedTuple):
+    """The features that one word of a text is to have."""
+
     sentence: int
     position: int
     wanted: Tag
 
 
 def parse_change(text: str, sentences: Sequence[Sentence], tagset: Tagset) -> Change:
-    """The word is a form, or failing that a lemma."""
+    """Read a change, and find the word that it names: by its form or, failing that, by its lemma."""
     named, _, features = map(str.strip, text.rpartition(":"))
-    if not (match := CHANGE.fullmatch(named)) or not (wanted := tagset.parse_constraint(features)):
+    match = CHANGE.fullmatch(named)
+    wanted = tagset.parse_constraint(features) if match else None
+    if not (match and wanted):
         raise InputError(f"{shorten(text)} isn't a change. Write a word and its features, as in cat:Number=Plur.")
-    name, nth = normalize(match["word"]), int(match["nth"] or 1)
-    words = {(index, at): word for index, sentence in enumerate(sentences) for at, word in enumerate(sentence)}
-    found = [place for place, word in words.items() if normalize(word.form).casefold() == name.casefold()]
-    found = found or [place for place, word in words.items() if word.lemma.casefold() == name.casefold()]
-    if len(found) < nth:
-        advice = f" It has {len(found)}." if found else did_you_mean(name, {word.form for word in words.values()})
+    name = normalize(match["word"])
+    nth = int(match["nth"] or 1)
+    words = {
+        (number, position): word for number, sentence in enumerate(sentences) for position, word in enumerate(sentence)
+    }
+    places = [place for place, word in words.items() if normalize(word.form).casefold() == name.casefold()]
+    if not places:
+        places = [place for place, word in words.items() if word.lemma.casefold() == name.casefold()]
+    if len(places) < nth:
+        advice = f" It has {len(places)}." if places else did_you_mean(name, {word.form for word in words.values()})
         raise InputError(f"the text has no {shorten(named)}.{advice}")
-    if len(found) > 1 and not match["nth"]:
-        raise InputError(f"the text has {shorten(name)} {len(found)} times. Say which, as in {name}#1:{features}.")
-    return Change(*found[nth - 1], wanted)
+    if len(places) > 1 and not match["nth"]:
+        raise InputError(f"the text has {shorten(name)} {len(places)} times. Say which, as in {name}#1:{features}.")
+    number, position = places[nth - 1]
+    return Change(number, position, wanted)

@@ -1,10 +1,10 @@
-"""One word with other features."""
+"""Giving one word other features: the nearest tag that has them, and the form for that tag."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fstmorph.context.agreement import AGREEING
-from fstmorph.morphology import Morphology
+from fstmorph.morphology import LearnedMorphology
 from fstmorph.text.features import POS, features_of, has_value
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.spacing import BoundForms
@@ -13,44 +13,62 @@ from fstmorph.text.tags import Tag
 
 @dataclass(frozen=True, eq=False)
 class Retagger:
-    morphology: Morphology
+    """Finds a word's new tag and form."""
+
+    morphology: LearnedMorphology
     bound_forms: BoundForms
 
     def for_target(self, word: Word, wanted: Tag) -> list[Tag]:
-        """If its own tag has no such neighbour, the tagger may have taken a verb for a noun."""
-        others = (own.tag for own in self.morphology.look_up_form(word.form) if own.lemma == word.lemma)
-        return next(filter(None, (self._nearest(tag, wanted) for tag in (word.tag, *others))), [])
+        """Return the nearest tags with the wanted features, for the word that a change names.
+
+        If its tag has no such neighbour, its other analyses are tried: the tagger may have taken a verb for a noun.
+        """
+        analyses = self.morphology.look_up_form(word.form)
+        for tag in (word.tag, *(analysis.tag for analysis in analyses if analysis.lemma == word.lemma)):
+            if nearest := self._nearest(tag, wanted):
+                return nearest
+        return []
 
     def for_follower(self, tag: Tag, wanted: Tag) -> Tag | None:
-        """It may lose or gain an agreeing feature, as `themselves` has no gender, but changes no other."""
-        own = features_of(tag)
-        for other in self._nearest(tag, wanted):
-            differing = _differing(tag, other, wanted)
-            if differing <= AGREEING - (own.keys() & features_of(other).keys()):
-                return other
+        """Return the new tag of a word that agrees, or None if it has none.
+
+        Besides the wanted change, it may lose or gain an agreeing feature, as `themselves` has no gender.
+        """
+        for neighbour in self._nearest(tag, wanted):
+            in_both = features_of(tag).keys() & features_of(neighbour).keys()
+            if _differing(tag, neighbour, wanted) <= AGREEING - in_both:
+                return neighbour
         return None
 
     def _nearest(self, tag: Tag, wanted: Tag) -> list[Tag]:
-        """The tags of its part of speech that have the wanted features, and differ least in the others."""
-        tagset, distances = self.morphology.tagset, {}
-        for other in (tagset.tags[number] for number in tagset.match(wanted).numbers):
-            if other.satisfies(wanted) and (other.pos == tag.pos or POS in features_of(wanted)):
-                both, names = features_of(tag).keys() & features_of(other).keys(), _differing(tag, other, wanted)
-                distances[other] = len(names) + len(names & both) + len(names - AGREEING)
-        return [other for other, distance in distances.items() if distance == min(distances.values())]
+        """Return the tags of its part of speech that have the wanted features, and differ least in the others."""
+        tagset = self.morphology.tagset
+        distances = {}
+        for number in tagset.match(wanted).numbers:
+            neighbour = tagset.tags[number]
+            if neighbour.satisfies(wanted) and (neighbour.pos == tag.pos or POS in features_of(wanted)):
+                differing = _differing(tag, neighbour, wanted)
+                in_both = features_of(tag).keys() & features_of(neighbour).keys()
+                # A feature counts once more if it changes its value, and once more if it isn't one that agrees.
+                distances[neighbour] = len(differing) + len(differing & in_both) + len(differing - AGREEING)
+        least = min(distances.values(), default=0)
+        return [neighbour for neighbour, distance in distances.items() if distance == least]
 
-    def respelled(self, words: Sequence[Word], at: int, tag: Tag) -> Word:
-        """A pronoun may take another lemma, as `she` does `they`. A clitic stays one if it can."""
-        word, morphology = replace(words[at], tag=tag), self.morphology
-        if has_value(tag, POS, "pron") and tag not in morphology.attested_tags(word.lemma):
-            word = replace(word, lemma=next(iter(morphology.lemmas_with(tag)), word.lemma))
-        before = self.bound_forms.fit(Sentence(tuple(words)), at, word.form)
-        sentence = Sentence((*words[:at], word, *words[at + 1 :]))
-        forms = morphology.generate(word.lemma, [tag])[0]
-        fits = {own.form: self.bound_forms.fit(sentence, at, own.form) for own in forms}
-        return replace(word, form=max(fits, key=lambda form: (fits[form] >= 0, fits[form] == before)))
+    def respelled(self, words: Sequence[Word], position: int, tag: Tag) -> Word:
+        """Return the word with this tag and its form. `she` may become `they`, and a clitic stays one if it can."""
+        word = replace(words[position], tag=tag)
+        if has_value(tag, POS, "pron") and tag not in self.morphology.attested_tags(word.lemma):
+            word = replace(word, lemma=next(iter(self.morphology.lemmas_with(tag)), word.lemma))
+        old_fit = self.bound_forms.fit(Sentence(tuple(words)), position, word.form)
+        sentence = Sentence((*words[:position], word, *words[position + 1 :]))
+        [candidates] = self.morphology.generate(word.lemma, [tag])
+        fits = {candidate.form: self.bound_forms.fit(sentence, position, candidate.form) for candidate in candidates}
+        return replace(word, form=max(fits, key=lambda form: (fits[form] >= 0, fits[form] == old_fit)))
 
 
-def _differing(tag: Tag, other: Tag, wanted: Tag) -> set[str]:
-    own, has = features_of(tag), features_of(other)
-    return {name for name in (own.keys() | has.keys()) - features_of(wanted).keys() if own.get(name) != has.get(name)}
+def _differing(first: Tag, second: Tag, wanted: Tag) -> set[str]:
+    """Return the names of the features in which two tags differ, other than the wanted ones."""
+    first_features = features_of(first)
+    second_features = features_of(second)
+    names = (first_features.keys() | second_features.keys()) - features_of(wanted).keys()
+    return {name for name in names if first_features.get(name) != second_features.get(name)}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fstmorph.morphology import Morphology
+from fstmorph.morphology import LearnedMorphology
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing, first_word, in_capitals
 from fstmorph.text.contractions import Contractions
@@ -10,40 +10,52 @@ from fstmorph.text.features import POS, has_value
 from fstmorph.text.sentence import Sentence, Word
 
 
-def written(old: Sentence, new: Sentence, morphology: Morphology, contractions: Contractions) -> str:
-    alphabet, first, words, touched = morphology.alphabet, first_word(old), list(old.words), set()
-    for at, (before, after) in enumerate(zip(old, new, strict=True)):
+def written(old: Sentence, new: Sentence, morphology: LearnedMorphology, contractions: Contractions) -> str:
+    """Return the text of the old sentence with the new one's changed forms in it."""
+    alphabet = morphology.alphabet
+    first = first_word(old)
+    words = list(old.words)
+    changed = set()
+    for position, (before, after) in enumerate(zip(old, new, strict=True)):
         if alphabet.lower(normalize(before.form)) != alphabet.lower(normalize(after.form)):
-            words[at] = replace(after, form=alphabet.apply(_casing(before, after, at == first), after.form))
-            touched.add(at)
-    for at in _lost_articles(old, new, morphology):
-        if at == first and words[at].form[0].isupper() and words[at + 1].form.islower():
-            words[at + 1] = replace(words[at + 1], form=alphabet.apply(Casing.CAPITAL, words[at + 1].form))
-        words[at] = replace(words[at], form="")
-    whole = tuple(own for own in old.multiword_tokens if touched.isdisjoint(range(own.start, own.stop)))
-    slots = tuple(replace(word, form="") if at in touched else word for at, word in enumerate(words))
-    places = contractions.places(replace(old, words=slots, multiword_tokens=whole))
-    sentence = contractions.applied(replace(old, words=tuple(words), multiword_tokens=whole), places)
+            casing = _casing(before, after, is_first=position == first)
+            words[position] = replace(after, form=alphabet.apply(casing, after.form))
+            changed.add(position)
+    for position in _lost_articles(old, new, morphology):
+        article, following = words[position : position + 2]
+        if position == first and article.form[0].isupper() and following.form.islower():
+            words[position + 1] = replace(following, form=alphabet.apply(Casing.CAPITAL, following.form))
+        words[position] = replace(article, form="")
+
+    # A changed word leaves its contraction, and may enter another just as a slot may.
+    kept_tokens = tuple(token for token in old.multiword_tokens if changed.isdisjoint(range(token.start, token.stop)))
+    as_slots = tuple(replace(word, form="") if position in changed else word for position, word in enumerate(words))
+    places = contractions.places(replace(old, words=as_slots, multiword_tokens=kept_tokens))
+    sentence = contractions.applied(replace(old, words=tuple(words), multiword_tokens=kept_tokens), places)
     return old.space_before + "".join(form + space for form, space, _ in sentence.tokens() if form)
 
 
 def _casing(before: Word, after: Word, is_first: bool) -> Casing:
+    """Return the letter case that a new form takes over from the word that it replaces."""
     if in_capitals(before.form) and not in_capitals(before.lemma):
         return Casing.UPPER
-    has_capital = before.form[0].isupper() and (is_first or len(before.form) > 1)  # that of `I` is its own
+    has_capital = before.form[0].isupper() and (is_first or len(before.form) > 1)  # that of `I` stays with `I`
     return Casing.CAPITAL if has_capital and after.form.islower() else Casing.BASE
 
 
-def _lost_articles(old: Sentence, new: Sentence, morphology: Morphology) -> list[int]:
-    """An indefinite article that has no plural goes, as in `a cat` and `cats`."""
-    lost, is_plural = [], False
-    for at in reversed(range(len(new.words))):
-        tag = new.words[at].tag
-        if has_value(tag, POS, "det") and has_value(tag, "definite", "ind"):
-            has_plural = any(has_value(own, "number", "plur") for own in morphology.attested_tags(new.words[at].lemma))
-            lost += [at] * (is_plural and not has_plural)
-        if has_value(tag, POS, "noun") and has_value(tag, "number", "plur"):
-            is_plural |= not has_value(old.words[at].tag, "number", "plur")
-        elif not (has_value(tag, POS, "adj", "adv", "noun") or has_value(tag, "verbform", "part")):
-            is_plural = False
+def _lost_articles(old: Sentence, new: Sentence, morphology: LearnedMorphology) -> list[int]:
+    """Return the positions of the indefinite articles that go, as `a` does when `a cat` becomes `cats`."""
+    lost = []
+    precedes_new_plural = False
+    for position in reversed(range(len(new.words))):
+        word = new.words[position]
+        if precedes_new_plural and has_value(word.tag, POS, "det") and has_value(word.tag, "definite", "ind"):
+            has_plural = any(has_value(tag, "number", "plur") for tag in morphology.attested_tags(word.lemma))
+            if not has_plural:
+                lost.append(position)
+        if has_value(word.tag, POS, "noun") and has_value(word.tag, "number", "plur"):
+            if not has_value(old.words[position].tag, "number", "plur"):
+                precedes_new_plural = True
+        elif not (has_value(word.tag, POS, "adj", "adv", "noun") or has_value(word.tag, "verbform", "part")):
+            precedes_new_plural = False  # the noun phrase starts after this word
     return lost

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.morphology import Candidate, Morphology
+from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER, ranked
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.inflector.search import Forms, Inflector
@@ -47,7 +47,7 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Speller:
-    morphology: Morphology
+    morphology: LearnedMorphology
     inflector: Inflector | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.hashing import build_table, find_slot, mixed_in_kernel
-from fstmorph.runtime.hashing import mixed as mixed
+from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_kernel
 from fstmorph.runtime.kernels import Floats, Ints, kernel, ranges, sizes_of
 
 ORDER = 4  # words in the longest grams

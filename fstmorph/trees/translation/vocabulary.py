@@ -1,71 +1,110 @@
-"""The words of each side as a translator holds them."""
+"""The words of each side as a translator holds them.
+
+Source words are in lower case, and an unknown one is split into known parts. Target words are in their usual case,
+or are slots that a model inflects once the whole sentence is there.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
+from typing import NamedTuple
 
 from fstmorph.context.agreement import AGREEING
-from fstmorph.morphology import Morphology
+from fstmorph.morphology import LearnedMorphology
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import POS, features_of, meanings
+from fstmorph.text.features import POS, feature_name, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
-SHORTEST_PART, LONGEST_LINK, LONGEST_SPLIT = 4, 2, 60
+# Bounds on how an unknown word is split, in letters.
+SHORTEST_PART = 4
+LONGEST_LINK = 2  # what may be dropped after a part, as the `s` of `arbeitszeit`
+LONGEST_SPLIT = 60  # a longer word stays whole
+# The cost of a split. A rare part costs a little more, which breaks ties.
+PART_COST = 2
+DROPPED_LETTER_COST = 0.5
+INSIDE_WEIGHT = 100  # a spelling inside a sentence counts this many times as much as one at its start
+NOMINALS = ("noun", "propn", "pron")  # whose agreeing features the source must tell
+
 Target = str | tuple[str, str]  # a word, or a slot's lemma and constraint
 
 
+class _Split(NamedTuple):
+    cost: float
+    parts: list[str]
+
+
 def source_word(word: str) -> str:
+    """Return a word as the rules hold it on the source side."""
     return Alphabet().lower(normalize(word))
 
 
 def known_parts(word: str, counts: Mapping[str, int]) -> list[str]:
-    """An unknown word as the fewest known ones, as `hausboote` is `haus boot` (Koehn and Knight 2003). Else itself."""
+    """Split an unknown word into the fewest known ones, as `hausboote` into `haus boot` (Koehn and Knight 2003).
+
+    A known word, and one that can't be split, stays as it is.
+    """
     if word in counts or len(word) > LONGEST_SPLIT:
         return [word]
-    best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
-    for start in (start for start in range(len(word)) if start in best):
+    best_up_to = {0: _Split(0.0, [])}  # by the number of letters that it covers
+    for start in range(len(word)):
+        if start not in best_up_to:
+            continue
+        before = best_up_to[start]
         for stop in range(start + SHORTEST_PART, len(word) + 1):
-            for dropped in (
-                range(min(LONGEST_LINK, len(word) - stop) + 1) if (part := word[start:stop]) in counts else ()
-            ):
-                found = best[start][0] + 2 + dropped / 2 + 1 / counts[part], [*best[start][1], part]
-                best[stop + dropped] = min(found, best.get(stop + dropped, found))
-    return best.get(len(word), (0, [word]))[1]
+            part = word[start:stop]
+            if part not in counts:
+                continue
+            for dropped in range(min(LONGEST_LINK, len(word) - stop) + 1):
+                cost = before.cost + PART_COST + dropped * DROPPED_LETTER_COST + 1 / counts[part]
+                split = _Split(cost, [*before.parts, part])
+                best_up_to[stop + dropped] = min(split, best_up_to.get(stop + dropped, split))
+    return best_up_to[len(word)].parts if len(word) in best_up_to else [word]
 
 
 def in_usual_case(sentences: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Each word as it is mostly written inside a sentence."""
-    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    """Respell each word as it is mostly written inside a sentence."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for words in sentences:
-        for at, word in enumerate(words):
-            seen[source_word(word)][normalize(word) if at else source_word(word)] += 100 if at else 1
-    usual = {key: own.most_common(1)[0][0] for key, own in seen.items()}
+        for position, word in enumerate(words):
+            lowered = source_word(word)
+            if position == 0:
+                spellings[lowered][lowered] += 1
+            else:
+                spellings[lowered][normalize(word)] += INSIDE_WEIGHT
+    usual = {lowered: max(counts, key=lambda spelling: counts[spelling]) for lowered, counts in spellings.items()}
     return [[usual[source_word(word)] for word in words] for words in sentences]
 
 
 def as_slots(sentences: Sequence[Sequence[str]], model: Model) -> Iterator[list[Target]]:
-    """A word becomes a slot if its lemma has other forms, and the model can make this one again.
+    """Turn each word into a slot if its lemma has other forms, and the model can make this one again.
 
     The slot keeps what the source must tell, such as tense or a noun's number, and leaves agreement to the inflector.
     """
-
-    if not isinstance(morphology := model.morphology, Morphology):
+    morphology = model.parts.learned
+    if morphology is None:
         raise InputError("slots need a model that was trained on a corpus, and this one is a grammar alone.")
 
-    @lru_cache(None)
+    @cache
     def target(form: str, lemma: str, tag: Tag) -> Target:
-        forms = {own.form for own in morphology.generate(lemma, [tag])[0]} if form.isalpha() and tag.features else ()
-        is_nominal = not features_of(tag).get(POS, frozenset()).isdisjoint(("noun", "propn", "pron"))
-        kept = [
-            part for part in (tag.pos, *tag.features) if part and (is_nominal or meanings(part)[0][0] not in AGREEING)
-        ]
-        if form not in forms or len({own.form for own in morphology.entries(lemma)} | {form, lemma}) < 2:
+        if not _is_worth_a_slot(morphology, form, lemma, tag):
             return form
-        return lemma, ("|" if model.tagset.values else ";").join(kept)
+        parts = [part for part in (tag.pos, *tag.features) if part]
+        if features_of(tag).get(POS, frozenset()).isdisjoint(NOMINALS):
+            parts = [part for part in parts if feature_name(part) not in AGREEING]
+        separator = "|" if model.tagset.values else ";"  # UD's, or UniMorph's
+        return lemma, separator.join(parts)
 
     analyzed = model.analyze(Sentence(tuple(map(Word, words))) for words in sentences)
     return ([target(word.form, word.lemma, word.tag) for word in sentence] for sentence in analyzed)
+
+
+def _is_worth_a_slot(morphology: LearnedMorphology, form: str, lemma: str, tag: Tag) -> bool:
+    if not (form.isalpha() and tag.features):
+        return False
+    [generated] = morphology.generate(lemma, [tag])
+    known_forms = {entry.form for entry in morphology.entries(lemma)} | {form, lemma}
+    return len(known_forms) > 1 and any(candidate.form == form for candidate in generated)

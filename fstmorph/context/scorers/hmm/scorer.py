@@ -15,7 +15,7 @@ from fstmorph.lattice.trellis import Trellis
 from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.runtime.kernels import Arrays, Floats, Ints
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.casing import first_word
+from fstmorph.text.casing import mostly_capitalized
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 
@@ -67,13 +67,12 @@ class HmmScorer(Scorer):
 
         The sentences only show whether to start with a capital.
         """
-        capitalized = sum(sentence.words[first_word(sentence)].form[:1].isupper() for sentence in sentences)
         return HmmScorer(
             _smoothed_transitions(pairs, tagset),
             Emissions.learn(forms, len(tagset)),
             Emissions.learn(lemmas, len(tagset)),
             tagset,
-            starts_with_capital=capitalized > len(sentences) / 2,
+            starts_with_capital=mostly_capitalized(sentences),
         )
 
     def score(self, queries: Sequence[Query]) -> Scores:

@@ -1,0 +1,136 @@
+"""How a trained model proposes forms: its scorer weighs the tags, and its transducers spell each one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from fstmorph.context.interfaces import Proposal, Proposer, SlotProposal
+from fstmorph.context.orthography import is_lone_word
+from fstmorph.context.scorers import Query, Scorer, Scores
+from fstmorph.lattice.results import LISTED
+from fstmorph.morphology import Candidate, LearnedMorphology
+from fstmorph.morphology.inflector.speller import Request, Speller
+from fstmorph.text.casing import first_word
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tagset import Match
+
+LEAST_NEURAL = 0.03  # a tag less likely than this isn't worth the inflector's time; a judgement
+LISTED_KIND = 2.0  # log odds for the parts of speech in which a grammar lists a lemma that the scorer hasn't seen
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredProposer(Proposer):
+    """The proposer of every trained model, whichever scorer it has."""
+
+    scorer: Scorer
+    speller: Speller
+
+    @property
+    def morphology(self) -> LearnedMorphology:
+        return self.speller.morphology
+
+    def propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
+        # The scorer, the transducers and the inflector are each called once, for all the sentences.
+        all_scores = self._score(sentences)
+        cells = []
+        all_requests = []
+        for sentence, scores in zip(sentences, all_scores, strict=True):
+            for position in sentence.slots:
+                lemma = sentence.words[position].lemma
+                cells += [(lemma, number) for number in scores.tags[scores.trellis.at(position)].tolist()]
+            all_requests.append(self._inflector_requests(sentence, scores))
+        from_transducers = iter(self.morphology.forms.all(cells))
+        spelled = iter(self.speller.spell([request for requests in all_requests for request in requests.values()]))
+        for sentence, scores, requests in zip(sentences, all_scores, all_requests, strict=True):
+            spelled_by_node = {node: next(spelled) for node in requests}
+            yield self._proposal(sentence, scores, from_transducers, spelled_by_node)
+
+    def fit(self, sentence: Sentence, positions: Sequence[int]) -> float:
+        total = 0.0
+        for start, stop in sentence.spans:
+            inside = [position - start for position in positions if start <= position < stop]
+            total += self.scorer.fit(self._query(sentence, start, stop), inside)
+        return total
+
+    def _score(self, sentences: Sequence[Sentence]) -> list[Scores]:
+        """Score the sentences of one typed line apart, as training saw them, and join them again."""
+        queries = [self._query(sentence, start, stop) for sentence in sentences for start, stop in sentence.spans]
+        return list(self.scorer.score(queries).split([len(sentence.words) for sentence in sentences]))
+
+    def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
+        words = sentence.words[start:stop]
+        if sentence.typed:
+            first = first_word(sentence, start, stop) - start
+            words = tuple(self._as_in_corpus(word, is_first=index == first) for index, word in enumerate(words))
+        constrained = [index for index, word in enumerate(words) if word.is_slot and word.tag]
+        return Query(words, {index: self._match(sentence, start + index).numbers for index in constrained})
+
+    def _as_in_corpus(self, word: Word, is_first: bool) -> Word:
+        """Give a typed slot the lemma under which the scorer knows it.
+
+        Writers type `{City}` and `{DVD}` where a corpus has `city` and `dvd`, and that doesn't make them names.
+        A compound that the corpus lacks takes the tags of its head.
+        """
+        attested = self.morphology.attested_tags
+        if word.lemma and not attested(word.lemma):
+            word = replace(word, lemma=self.morphology.head_of(word.lemma))
+        lowered = self.morphology.alphabet.lower(word.lemma)
+        if lowered != word.lemma and attested(lowered) and (is_first or not attested(word.lemma)):
+            return replace(word, lemma=lowered)
+        return word
+
+    def _match(self, sentence: Sentence, position: int) -> Match:
+        """Return the tags that a slot's constraint leaves. A table's row with a known tag asks for just that tag."""
+        tagset = self.morphology.tagset
+        constraint = sentence.words[position].tag
+        if is_lone_word(sentence) and not sentence.typed and constraint.features and constraint in tagset.numbers:
+            return Match(np.array([tagset.numbers[constraint]]), exact=True, unknown=())
+        return tagset.match(constraint)
+
+    def _inflector_requests(self, sentence: Sentence, scores: Scores) -> dict[int, Request]:
+        """Return what to ask the speller, by node, for the slots' likely tags."""
+        if not (self.speller.inflector and sentence.slots):
+            return {}
+        marginals = scores.trellis.marginals()
+        # In a corpus or for a table, a constraint is a whole tag, which may be a new combination of known features.
+        constraints_are_tags = not (sentence.typed and self.scorer.sees_context)
+        requests = {}
+        for position in sentence.slots:
+            word = sentence.words[position]
+            nodes = scores.trellis.at(position)
+            match = self._match(sentence, position)
+            is_new_tag = constraints_are_tags and word.tag.pos and not match.exact and not match.unknown
+            for node in (nodes.start + np.flatnonzero(marginals[nodes] >= LEAST_NEURAL)).tolist():
+                tag = self.morphology.tagset.tags[scores.tags[node]]
+                requests[node] = Request(word.lemma, tag, asked=word.tag if is_new_tag else tag)
+        return requests
+
+    def _proposal(
+        self,
+        sentence: Sentence,
+        scores: Scores,
+        from_transducers: Iterator[list[Candidate]],
+        spelled_by_node: Mapping[int, list[Candidate]],
+    ) -> Proposal:
+        """Take the transducers' forms for each slot's nodes in turn, and the speller's where it has better ones."""
+        all_tags = self.morphology.tagset.tags
+        tags = [all_tags[number] for number in scores.tags.tolist()]
+        slots = {}
+        for position in sentence.slots:
+            word = sentence.words[position]
+            nodes = scores.trellis.at(position)
+            match = self._match(sentence, position)
+            proposed = list(islice(from_transducers, nodes.stop - nodes.start))
+            forms = [spelled_by_node.get(node, unspelled) for node, unspelled in enumerate(proposed, nodes.start)]
+            slot = SlotProposal(forms, is_nearest=not match.exact, unknown=match.unknown)
+            if self.morphology.grammars and not self.morphology.attested_tags(word.lemma):
+                listed_pos = {best.tag.pos for best, *_ in proposed if best.source in LISTED}
+                slot.bonuses = [LISTED_KIND if tag.pos in listed_pos else 0.0 for tag in tags[nodes]]
+            if not self.scorer.sees_context and not word.tag:
+                slot.is_open = len({best.form for best, *_ in forms}) > 1
+            if not match.exact:
+                tags[nodes] = [word.tag.with_pos(tag.pos) for tag in tags[nodes]]
+            slots[position] = slot
+        return Proposal(scores, tags, slots)

@@ -1,0 +1,60 @@
+"""The rows that a model learns from, picked while a table is read for compiling.
+
+A small table is taken whole. Of a large one, whole paradigms are taken, at random. Each lemma draws a lot from its
+spelling and the seed, and those with the lowest lots stay, so one pass does, in bounded memory.
+"""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+LOT_BYTES = 8
+
+
+class Sampling(NamedTuple):
+    """How rows are to be picked."""
+
+    seed: int
+    most_rows: int
+
+
+class Row(NamedTuple):
+    lemma: str
+    form: str
+    tag: str  # as the table writes it
+
+
+class RowSample:
+    """Keeps about `most_rows` of the rows that it is given, in their order."""
+
+    def __init__(self, sampling: Sampling) -> None:
+        self._most_rows = sampling.most_rows
+        self._salt = sampling.seed.to_bytes(LOT_BYTES)
+        self._rows_with_lots: list[tuple[int, Row]] = []
+        self._highest_lot = 256**LOT_BYTES
+        self._trim_at = 2 * self._most_rows
+        self._given = 0
+
+    def add(self, lemma: str, form: str, tag: str) -> None:
+        self._given += 1
+        lot = int.from_bytes(blake2b(lemma.encode(), digest_size=LOT_BYTES, salt=self._salt).digest())
+        if lot <= self._highest_lot:
+            self._rows_with_lots.append((lot, Row(lemma, form, tag)))
+            if len(self._rows_with_lots) >= self._trim_at:
+                self._trim()
+
+    def rows(self) -> list[Row]:
+        """Return the rows that were kept."""
+        self._trim()
+        return [row for _, row in self._rows_with_lots]
+
+    def is_whole(self) -> bool:
+        """Return whether every row was kept."""
+        self._trim()
+        return len(self._rows_with_lots) == self._given
+
+    def _trim(self) -> None:
+        """Drop the lemmas with the highest lots, until one more would leave too few rows."""
+        if len(self._rows_with_lots) > self._most_rows:
+            self._highest_lot = sorted(lot for lot, _ in self._rows_with_lots)[self._most_rows - 1]
+            self._rows_with_lots = [(lot, row) for lot, row in self._rows_with_lots if lot <= self._highest_lot]
+            self._trim_at = 2 * len(self._rows_with_lots)

@@ -1,0 +1,84 @@
+"""What every morphology answers, whether it was learned from a corpus or compiled from a grammar."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from fstmorph.fst import Transducer
+from fstmorph.fst.request import Answers
+from fstmorph.morphology.candidate import Candidate
+from fstmorph.morphology.grammar import Grammar
+from fstmorph.runtime.kernels import Bools
+from fstmorph.runtime.texts import Texts
+from fstmorph.text.casing import Alphabet
+from fstmorph.text.tagset import Tagset
+
+
+class RawAnswers(NamedTuple):
+    """The paths of one transducer for some queries, and for each query whether they are all that its source has."""
+
+    blocks: Iterable[Answers]
+    trusts_hit: Bools  # if the query has paths, they are the source's answer
+    trusts_miss: Bools  # if it has none, the source has no answer
+
+
+class Source(ABC):
+    """One place to look a word up, such as the lexicon or the guesser."""
+
+    @abstractmethod
+    def candidates(self, queries: Sequence[str]) -> Iterable[list[Candidate]]:
+        """Return each query's answers, best first."""
+
+    def raw_answers(self, queries: Texts) -> RawAnswers | None:
+        """Return the same answers as a transducer's paths, or None if no single transducer gives them.
+
+        Paths can be written out without making a Python object of each, which is what makes `lookup` fast.
+        """
+        return None
+
+
+class Morphology(ABC):
+    """Maps forms to analyses and back. Its sources are asked in order, and the first with an answer gives them all."""
+
+    alphabet: Alphabet
+    grammars: tuple[Grammar, ...]
+    longest_query: int  # in characters
+    has_learned_guesser: bool  # which gives dozens of analyses for any unknown word
+
+    @property
+    @abstractmethod
+    def tagset(self) -> Tagset:
+        """The tags and features that a constraint may name."""
+
+    @property
+    def transducers(self) -> dict[str, Transducer]:
+        """All the transducers behind the answers, by name."""
+        return {f"{grammar.source}-generator": grammar.transducer for grammar in self.grammars}
+
+    @abstractmethod
+    def analysis_sources(self, guess: bool) -> Sequence[Source]:
+        """Return the sources of a form's analyses, in the order that they are asked."""
+
+    @abstractmethod
+    def form_sources(self, guess: bool) -> Sequence[Source]:
+        """Return the sources of an analysis's forms, in the order that they are asked."""
+
+    @abstractmethod
+    def lists(self, lemma: str) -> bool:
+        """Return whether the lemma is known, so that its forms aren't guesses."""
+
+    def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
+        """Return the analyses of a form, best first."""
+        return _first_answer(self.analysis_sources(guess), form)
+
+    def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
+        """Return the forms of `cat+NOUN|Number=Plur`, or of an analysis in a grammar's own symbols, best first."""
+        return _first_answer(self.form_sources(guess), analysis)
+
+
+def _first_answer(sources: Sequence[Source], query: str) -> list[Candidate]:
+    for source in sources:
+        [candidates] = source.candidates([query])
+        if candidates:
+            return candidates
+    return []

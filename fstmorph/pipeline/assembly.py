@@ -1,0 +1,253 @@
+"""Putting a model's parts together. This is the only place that asks what kind of model it has.
+
+A compiled grammar and a trained model differ in their morphology, proposer and tagger, and trained models among
+themselves in their scorer. All then share one `Decoder` and one `Analyzer`. The morphology and the tokenizer are
+made at once. The rest is made on first use, so that looking up a word doesn't wait for a network.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import safetensors
+
+from fstmorph.context.agreement import Agreement
+from fstmorph.context.analysis import Analyzer
+from fstmorph.context.decoding import Decoder
+from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
+from fstmorph.context.language_model import LanguageModel
+from fstmorph.context.orthography import Orthography
+from fstmorph.context.proposing import ScoredProposer
+from fstmorph.context.reranking.reranker import Reranker
+from fstmorph.context.scorers import Scorer
+from fstmorph.context.scorers.flat import FlatScorer
+from fstmorph.context.scorers.hmm.scorer import HmmScorer
+from fstmorph.context.tagging import ScoredTagger
+from fstmorph.messages.reinflection import Reinflector
+from fstmorph.messages.reinflection.retagging import Retagger
+from fstmorph.morphology import Candidate, GrammarMorphology, LearnedMorphology, Morphology
+from fstmorph.morphology.inflector.search import Inflector
+from fstmorph.morphology.inflector.speller import GreedySpeller, Request, Speller
+from fstmorph.pipeline import packing, storage
+from fstmorph.pipeline.evaluation import Evaluator
+from fstmorph.runtime.errors import InputError
+from fstmorph.text.tags import Tag
+from fstmorph.text.tokenizer import Tokenizer
+
+NO_SCORER = "a grammar alone has no scorer. Train it with a corpus, or on plain text with --scorer hmm."
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """All that a model is made from."""
+
+    about: Mapping[str, Any]
+    files: Mapping[str, storage.Content]
+    folder: Path | None = None  # None for a model that was just trained or compiled
+    device: str = "cpu"
+    lm: str | None = None
+
+    @contextmanager
+    def unpacking(self) -> Iterator[None]:
+        """Report whatever goes wrong in making objects of the files as a damaged model."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise storage.damaged(self.folder or Path(), f"its parts don't fit together: {error!r}") from error
+
+
+class Parts(ABC):
+    """What a `Model` is made of. Where a model lacks a part, asking for it raises an `InputError` that says why."""
+
+    morphology: Morphology
+    tokenizer: Tokenizer
+    learned: LearnedMorphology | None  # the same morphology, if it has tiers learned from a corpus or a table
+
+    @property
+    @abstractmethod
+    def decoder(self) -> Decoder: ...
+
+    @property
+    @abstractmethod
+    def analyzer(self) -> Analyzer: ...
+
+    @property
+    @abstractmethod
+    def scorer(self) -> Scorer: ...
+
+    @property
+    @abstractmethod
+    def reinflector(self) -> Reinflector: ...
+
+    @property
+    @abstractmethod
+    def evaluator(self) -> Evaluator: ...
+
+    @property
+    def hmm(self) -> HmmScorer | None:
+        """The scorer if it is an HMM, which is the one kind that can be exported as a transducer."""
+        return None
+
+    @abstractmethod
+    def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        """Return the lemma's forms, out of context, for the tags that meet the constraint."""
+
+
+def assemble(origin: Origin) -> Parts:
+    """Make the parts of a model from its files."""
+    language_model = LanguageModel(origin.lm, origin.device) if origin.lm else None
+    with origin.unpacking():
+        core = packing.unpack(origin.files)
+        if core.learned is None:
+            return _GrammarParts(GrammarMorphology(core.grammars), core.tokenizer, language_model)
+        orthography = Orthography(core.learned.habits, core.bound_forms)
+        return _TrainedParts(origin, core.learned, core.tokenizer, orthography, language_model)
+
+
+class _GrammarParts(Parts):
+    morphology: GrammarMorphology
+    learned = None
+
+    def __init__(self, morphology: GrammarMorphology, tokenizer: Tokenizer, lm: LanguageModel | None) -> None:
+        self.morphology = morphology
+        self.tokenizer = tokenizer
+        self._language_model = lm
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(
+            GrammarProposer(self.morphology),
+            self.morphology.tagset,
+            Orthography.without_habits(self.morphology.alphabet),
+            self.tokenizer.contractions,
+            language_model=self._language_model,
+        )
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return Analyzer(GrammarTagger(self.morphology), self.morphology.tagset)
+
+    @property
+    def scorer(self) -> Scorer:
+        raise InputError(NO_SCORER)
+
+    @property
+    def reinflector(self) -> Reinflector:
+        raise InputError(NO_SCORER)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        raise InputError(
+            "a grammar alone has no scorer to evaluate. Check it with `fstmorph test`, or train it with a corpus."
+        )
+
+    def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        return self.morphology.inflections(lemma, constraint)
+
+
+class _Scoring(NamedTuple):
+    """A scorer, and what comes with that kind of scorer."""
+
+    scorer: Scorer
+    reranker: Reranker | None = None
+    hmm: HmmScorer | None = None
+
+
+class _TrainedParts(Parts):
+    morphology: LearnedMorphology
+
+    def __init__(
+        self,
+        origin: Origin,
+        morphology: LearnedMorphology,
+        tokenizer: Tokenizer,
+        orthography: Orthography,
+        language_model: LanguageModel | None,
+    ) -> None:
+        self.morphology = self.learned = morphology
+        self.tokenizer = tokenizer
+        self._origin = origin
+        self._orthography = orthography
+        self._language_model = language_model
+        self._scorer_kind: str = origin.about["training"]["scorer"]
+        self._saved = packing.saved_parts(origin.files)
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder(
+            ScoredProposer(self.scorer, self._speller),
+            self.morphology.tagset,
+            self._orthography,
+            self.tokenizer.contractions,
+            self._scoring.reranker,
+            self._language_model,
+        )
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return Analyzer(ScoredTagger(self.scorer, self.morphology), self.morphology.tagset)
+
+    @property
+    def scorer(self) -> Scorer:
+        return self._scoring.scorer
+
+    @property
+    def hmm(self) -> HmmScorer | None:
+        return self._scoring.hmm if self._scorer_kind == "hmm" else None
+
+    @cached_property
+    def reinflector(self) -> Reinflector:
+        agreement = None
+        if self._saved.agreement:
+            with self._origin.unpacking():
+                agreement = Agreement.from_data(*self._saved.agreement.unpack())
+        retagger = Retagger(self.morphology, self._orthography.bound_forms)
+        return Reinflector(self.scorer, self.analyzer, retagger, self.tokenizer.contractions, agreement)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.decoder, self._speller)
+
+    def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        requests = [Request(lemma, tag, asked=tag) for tag in self.morphology.suited_tags(lemma, constraint)]
+        return [candidate for forms in self._speller.spell(requests) for candidate in forms]
+
+    @cached_property
+    def _speller(self) -> Speller:
+        if not self._saved.inflector:
+            return Speller(self.morphology)
+        with self._origin.unpacking():
+            settings, arrays = self._saved.inflector.unpack()
+            speller_class = GreedySpeller if self._scorer_kind == "paper" else Speller
+            return speller_class(self.morphology, Inflector.from_data(settings, arrays), settings["weights"])
+
+    @cached_property
+    def _scoring(self) -> _Scoring:
+        if self._scorer_kind == "none":
+            return _Scoring(FlatScorer(self.morphology))
+        tagset = self.morphology.tagset
+        device = self._origin.device
+        with self._origin.unpacking():
+            if not self._saved.scorer:
+                raise ValueError("it has no scorer")
+            settings, arrays = self._saved.scorer.unpack()
+            if self._scorer_kind == "hmm":
+                hmm = HmmScorer.from_data(settings, arrays, tagset)
+                return _Scoring(hmm, hmm=hmm)
+            # The networks are slow to import, so only a model that has one does.
+            if self._scorer_kind == "paper":
+                from fstmorph.context.scorers.paper.scorer import PaperScorer
+
+                return _Scoring(PaperScorer.from_data(settings, arrays, len(tagset), device))
+            from fstmorph.context.scorers.crf.scorer import CrfScorer
+
+            crf = CrfScorer.from_data(settings, arrays, tagset, device)
+            if not self._saved.reranker:
+                return _Scoring(crf)
+            return _Scoring(crf, Reranker.from_data(*self._saved.reranker.unpack(), crf.marks))
