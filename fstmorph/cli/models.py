@@ -17,7 +17,7 @@ from fstmorph.cli.options import (
     source_of,
     target_of,
 )
-from fstmorph.runtime.files import DEFAULT_ENCODING, ending, writing
+from fstmorph.runtime.files import DEFAULT_ENCODING, format_suffix, writing
 
 
 class CorpusFormat(StrEnum):
@@ -176,4 +176,4 @@ def info(
 
 
 def wants_json(format: ReportFormat | None, file: Path | None) -> bool:
-    return format == ReportFormat.JSON if format else ending(str(file)) == "json"
+    return format == ReportFormat.JSON if format else format_suffix(str(file)) == "json"

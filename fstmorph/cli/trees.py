@@ -218,7 +218,7 @@ def extract(
     """Learn a translator from a parallel corpus with word alignments and target trees."""
     from fstmorph import load, trees
     from fstmorph.pipeline import storage
-    from fstmorph.trees.files import line_pairs, write_rules
+    from fstmorph.trees.files import read_line_pairs, write_rules
 
     storage.check_target(output)
     pairs = list(trees.read_pairs(source, target_trees, alignments, encoding))
@@ -228,7 +228,7 @@ def extract(
         pairs,
         slots=slots,
         inflector=load(inflector) if inflector else None,
-        dev=[own for own in line_pairs(*dev, encoding) if own[0]] if dev else (),
+        dev=[own for own in read_line_pairs(*dev, encoding) if own[0]] if dev else (),
         tokens=tokens,
         encoding=encoding,
         credit=credit,
@@ -278,11 +278,11 @@ def bleu(
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Print sacreBLEU's score, with letter case aside, and its signature."""
-    from fstmorph.trees.files import line_pairs
+    from fstmorph.trees.files import read_line_pairs
     from fstmorph.trees.translation.tuning import bleu_metric
 
     metric, (found, wanted) = (
         bleu_metric()(lowercase=True),
-        zip(*line_pairs(translations, references, encoding), strict=True),
+        zip(*read_line_pairs(translations, references, encoding), strict=True),
     )
     typer.echo(f"{metric.corpus_score(found, [wanted]).score:.2f}\t{metric.get_signature()}")

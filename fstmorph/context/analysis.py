@@ -30,7 +30,9 @@ class Analyzer:
         if not sentence.words:
             return Lattice(sentence, Scores.joined([]).trellis, (), {}, self.tagset, is_analysis=True)
         trellis, tags, lemmas = self.tagger.analyses(_forms(sentence))
-        slots = {position: SlotForms.collect(lemmas[trellis.at(position)]) for position in range(len(sentence.words))}
+        slots = {
+            position: SlotForms.collect(lemmas[trellis.nodes_at(position)]) for position in range(len(sentence.words))
+        }
         return Lattice(sentence, trellis, tuple(tags), slots, self.tagset, is_analysis=True)
 
 

@@ -18,7 +18,7 @@ from fstmorph.context.orthography import Orthography, is_lone_word
 from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
-from fstmorph.lattice.alternatives import differing, variants
+from fstmorph.lattice.alternatives import differing_positions, variants
 from fstmorph.lattice.mixture import mixture
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
@@ -60,7 +60,7 @@ class Decoder:
 
     def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
         """Return one lattice of several sentences, each weighed by how well its words fit, less its cost."""
-        positions = differing(options)
+        positions = differing_positions(options)
         lattices = [decoded.lattice for decoded in self._without_language_model(options)]
         weights = np.array([self.proposer.fit(option, positions) for option in options])
         if costs:
@@ -74,7 +74,7 @@ class Decoder:
         asked_casings = typed_casings(sentence)
         slots = {}
         for position, slot in proposal.slots.items():
-            nodes = trellis.at(position)
+            nodes = trellis.nodes_at(position)
             if sentence.typed:
                 written = self.orthography.as_typed(sentence, position, slot.forms, asked_casings.get(position))
                 options = written.options

@@ -96,7 +96,7 @@ class LanguageModel:
             gains[position] = np.array([form_gains.get(form, least_gain) for form in slot.forms])
             words[position] = replace(words[position], form=forms[new_scores.argmax()])
         closed_slots = {position: replace(slot, is_open=False) for position, slot in lattice.slots.items()}
-        return replace(lattice, slots=closed_slots).favouring(gains)
+        return replace(lattice, slots=closed_slots).reweighed(gains)
 
     def scores(self, words: Sequence[Word], position: int, forms: Sequence[str]) -> FormScores:
         """Return each form's log probability in place of the word at this position, and its number of pieces."""

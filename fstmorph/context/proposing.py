@@ -9,7 +9,7 @@ import numpy as np
 from fstmorph.context.interfaces import Proposal, Proposer, SlotProposal
 from fstmorph.context.orthography import is_lone_word
 from fstmorph.context.scorers import Query, Scorer, Scores
-from fstmorph.lattice.results import LISTED
+from fstmorph.lattice.results import LISTED_SOURCES
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.inflector.speller import Request, Speller
 from fstmorph.text.casing import first_word
@@ -39,7 +39,7 @@ class ScoredProposer(Proposer):
         for sentence, scores in zip(sentences, all_scores, strict=True):
             for position in sentence.slots:
                 lemma = sentence.words[position].lemma
-                cells += [(lemma, number) for number in scores.tags[scores.trellis.at(position)].tolist()]
+                cells += [(lemma, number) for number in scores.tags[scores.trellis.nodes_at(position)].tolist()]
             all_requests.append(self._inflector_requests(sentence, scores))
         from_transducers = iter(self.morphology.forms.all(cells))
         spelled = iter(self.speller.spell([request for requests in all_requests for request in requests.values()]))
@@ -99,7 +99,7 @@ class ScoredProposer(Proposer):
         requests = {}
         for position in sentence.slots:
             word = sentence.words[position]
-            nodes = scores.trellis.at(position)
+            nodes = scores.trellis.nodes_at(position)
             match = self._match(sentence, position)
             is_new_tag = constraints_are_tags and word.tag.pos and not match.exact and not match.unknown
             for node in (nodes.start + np.flatnonzero(marginals[nodes] >= LEAST_NEURAL)).tolist():
@@ -120,13 +120,13 @@ class ScoredProposer(Proposer):
         slots = {}
         for position in sentence.slots:
             word = sentence.words[position]
-            nodes = scores.trellis.at(position)
+            nodes = scores.trellis.nodes_at(position)
             match = self._match(sentence, position)
             proposed = list(islice(from_transducers, nodes.stop - nodes.start))
             forms = [spelled_by_node.get(node, unspelled) for node, unspelled in enumerate(proposed, nodes.start)]
             slot = SlotProposal(forms, is_nearest=not match.exact, unknown=match.unknown)
             if self.morphology.grammars and not self.morphology.attested_tags(word.lemma):
-                listed_pos = {best.tag.pos for best, *_ in proposed if best.source in LISTED}
+                listed_pos = {best.tag.pos for best, *_ in proposed if best.source in LISTED_SOURCES}
                 slot.bonuses = [LISTED_KIND if tag.pos in listed_pos else 0.0 for tag in tags[nodes]]
             if not self.scorer.sees_context and not word.tag:
                 slot.is_open = len({best.form for best, *_ in forms}) > 1

@@ -9,7 +9,7 @@ from fstmorph.exporting.workspace import smaller, without
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_MULTICHARACTER
-from fstmorph.grammar.calculus.net import machine
+from fstmorph.grammar.calculus.net import fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
 
 Ending = tuple[int, tuple[int, ...]]  # a tag, and the letters written since the lemma's last
@@ -58,4 +58,4 @@ def _with_tags_before_endings(arcs: Arcs) -> Fst:
             rows.append((state, tag, letters[0] if letters else EPS, writing(letters[1:]), cost))
     added = [np.array(column) for column in zip(*rows, strict=True)]
     finals = np.concatenate([arcs.finals, np.full(len(states) - 1, np.inf)])
-    return machine(joined_arcs([[column[~is_tag] for column in arcs.columns()], added], finals)).connect()
+    return fst_of_arcs(joined_arcs([[column[~is_tag] for column in arcs.columns()], added], finals)).connect()

@@ -12,7 +12,7 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
 from fstmorph.grammar.calculus.labels import EPS, MARKER
-from fstmorph.grammar.calculus.net import machine, relabeled
+from fstmorph.grammar.calculus.net import fst_of_arcs, relabeled
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, OutputError
@@ -59,7 +59,7 @@ def _without_weighted_silence(fst: Fst) -> Fst:
     arcs, back = from_fst(fst), [(MARKER, EPS)]
     is_free = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
     marked = relabeled(arcs, np.where(is_free, MARKER, arcs.inputs), arcs.outputs)
-    return smaller(machine(marked).rmepsilon().relabel_pairs(back))
+    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs(back))
 
 
 def check(model: Model, has_lemmas: bool) -> None:

@@ -16,7 +16,7 @@ from fstmorph.exporting.workspace import compose, smaller
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Copies, machine, optimized, with_copies
+from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, optimized, with_copies
 
 LEAST_SHARING = 100  # states; a smaller complement is cheaper spelled out
 LEAST_RANGE = 3
@@ -49,14 +49,14 @@ def inputs_of(fst: Fst) -> Fst:
 
 def as_reader(arcs: Arcs) -> Fst:
     """From an acceptor like `inputs_of`'s, one that can be composed before a transducer."""
-    return machine(with_copies(arcs, [Copies(arcs.inputs == IDENTITY_LABEL, [UNKNOWN_LABEL], [UNKNOWN_LABEL])]))
+    return fst_of_arcs(with_copies(arcs, [Copies(arcs.inputs == IDENTITY_LABEL, [UNKNOWN_LABEL], [UNKNOWN_LABEL])]))
 
 
 def outside(acceptor: Arcs, tier: Fst) -> Fst:
     """The strings of the tier's input symbols that the deterministic acceptor rejects."""
     read = from_fst(tier).inputs
     alphabet = np.setdiff1d(np.where(read == UNKNOWN_LABEL, IDENTITY_LABEL, read), [EPS]).tolist()
-    arcs = from_fst(optimized(machine(with_copies(acceptor, [], np.isin(acceptor.inputs, alphabet))).connect()))
+    arcs = from_fst(optimized(fst_of_arcs(with_copies(acceptor, [], np.isin(acceptor.inputs, alphabet))).connect()))
     exits = _Exits(alphabet, sink=len(arcs.finals))
     labels = arcs.inputs.tolist()
     for state, (start, stop) in enumerate(pairwise(arcs.starts.tolist())):

@@ -17,7 +17,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Copies, graph, machine, with_copies
+from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copies
 from fstmorph.runtime.errors import OutputError
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.scanner import Action, Kind, Scanner
@@ -47,7 +47,7 @@ def tokenizing(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst:
     copies = [Copies((arcs.inputs == label) & copied, own, own) for label, own in members.items()]
     copies += [Copies((arcs.inputs == label) & skipped, own, None) for label, own in members.items()]
     copies.append(Copies(arcs.outputs == SEPARATOR, None, [space.labels[" "]]))
-    marking = machine(with_copies(arcs, copies, arcs.outputs >= FIRST_SCRATCH))
+    marking = fst_of_arcs(with_copies(arcs, copies, arcs.outputs >= FIRST_SCRATCH))
     marks = sorted(set(arcs.outputs[arcs.outputs >= FIRST_SCRATCH].tolist()))
     actions = {mark: scanner.actions[mark - FIRST_SCRATCH] for mark in marks}
     return smaller(compose(marking, _acting(space, actions, tokenizer.segmenter if segments else None)))
@@ -100,7 +100,7 @@ def _over_classes(guessing: "_Guessing") -> Arcs:
             )
     sources, inputs, outputs, targets = np.array(rows).T
     finals = np.where(list(map(guessing.may_end, steps)), 0, np.inf)
-    return merged(from_fst(machine(Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(rows)), finals))))
+    return merged(from_fst(fst_of_arcs(Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(rows)), finals))))
 
 
 class _Guessing:

@@ -12,7 +12,7 @@ from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.symbols import SPECIAL
 from fstmorph.grammar.calculus import flags
 from fstmorph.grammar.calculus.labels import EPS, Labels
-from fstmorph.grammar.calculus.net import OPEN, Net, graph, machine, relabeled, with_copies
+from fstmorph.grammar.calculus.net import OPEN, Net, fst_of_arcs, graph, relabeled, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
 
 
@@ -28,13 +28,13 @@ class Workspace:
 
     def load(self, transducer: Transducer, keeps_flags: bool = False) -> Fst:
         numbers, arcs = np.array(self.labels.of(transducer.symbols.names), np.int32), transducer.arcs
-        fst = machine(relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]))
+        fst = fst_of_arcs(relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]))
         net = Net(fst, frozenset(numbers.tolist()) - OPEN - {EPS}, OPEN)
         if not keeps_flags:
             net = flags.eliminate(net, self.labels.flags)
         arcs = net.widened(self._sigma).arcs
         is_closed = ~(np.isin(arcs.inputs, list(OPEN)) | np.isin(arcs.outputs, list(OPEN)))
-        return machine(arcs if self.is_open else with_copies(arcs, [], is_closed))
+        return fst_of_arcs(arcs if self.is_open else with_copies(arcs, [], is_closed))
 
     def starting_with(self, labels: Iterable[int]) -> Fst:
         """The strings of the symbols so far that have one of these first."""
@@ -66,7 +66,7 @@ def smaller(fst: Fst) -> Fst:
         owners = owners[owners]
     np.minimum.at(finals, owners, arcs.finals)
     kept = [column[~silent] for column in (owners[sources], inputs, outputs, targets, weights)]
-    return machine(merged(from_fst(machine(joined_arcs([kept], finals)))))
+    return fst_of_arcs(merged(from_fst(fst_of_arcs(joined_arcs([kept], finals)))))
 
 
 def union(fsts: Sequence[Fst]) -> Fst:
@@ -76,7 +76,7 @@ def union(fsts: Sequence[Fst]) -> Fst:
 def without(fst: Fst, labels: Collection[int]) -> Fst:
     """The paths that read none of these."""
     arcs = from_fst(fst)
-    return machine(with_copies(arcs, [], ~np.isin(arcs.inputs, list(labels)))).connect()
+    return fst_of_arcs(with_copies(arcs, [], ~np.isin(arcs.inputs, list(labels)))).connect()
 
 
 def respelled(transducer: Transducer, spell: Callable[[str], Sequence[str]]) -> Transducer:

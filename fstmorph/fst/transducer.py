@@ -121,9 +121,9 @@ class Transducer:
 
         Query number i is `request.query[bounds[i] : bounds[i + 1]]`.
         """
-        from fstmorph.fst.walk import walks  # it brings numba, which compiling a grammar needn't wait for
+        from fstmorph.fst.walk import answer_blocks  # it brings numba, which compiling a grammar needn't wait for
 
-        return walks(self.arcs, self.symbols, self._lookahead, request, bounds)
+        return answer_blocks(self.arcs, self.symbols, self._lookahead, request, bounds)
 
     def encoded(self, queries: Sequence[str]) -> tuple[Ints, Ints]:
         """Return the labels and bounds of these strings for `answers`, split into symbols as `apply` splits them."""

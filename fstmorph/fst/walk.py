@@ -28,7 +28,7 @@ from fstmorph.fst.request import (
     Request,
 )
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Symbols
-from fstmorph.runtime.kernels import Floats, Ints, kernel, unnamed, wide
+from fstmorph.runtime.kernels import Floats, Ints, as_int64, as_plain_tuple, kernel
 
 # Safety bounds on one query, past which its outcome is `OVERFLOWED`.
 MAX_LETTERS = 10_000_000  # in all its answers
@@ -70,7 +70,7 @@ _Machine = tuple[Ints, Ints, Ints, Ints, Floats, Floats, Ints, Ints, Ints, Ints]
 _after_flag = kernel(after_flag)
 
 
-def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
+def answer_blocks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: Ints) -> Iterator[Answers]:
     """Yield the answers to the queries between these bounds, for as many at a time as there is room for."""
     machine = (*arcs, ahead, symbols.flags, *symbols.spellings)
     room = min(ROOM_PER_QUERY * len(bounds), USUAL_ROOM)
@@ -82,7 +82,9 @@ def walks(arcs: Arcs, symbols: Symbols, ahead: Ints, request: Request, bounds: I
             np.zeros(len(bounds), np.int64),
             np.zeros(len(bounds) - 1, np.int64),
         )
-        query_count, letter_count = _walk(machine, symbols.first_character, unnamed(request), bounds, unnamed(answers))
+        query_count, letter_count = _walk(
+            machine, symbols.first_character, as_plain_tuple(request), bounds, as_plain_tuple(answers)
+        )
         if not query_count:
             room *= ROOM_GROWTH
             continue
@@ -248,11 +250,11 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
         """Make pending steps of the arcs at the end of the path. Return how many are then pending, or `NO_ROOM`."""
         state = path[length - 1, STATE]
         position = path[length - 1, POSITION]
-        stop = wide(starts[state + 1])
+        stop = as_int64(starts[state + 1])
         # First the arcs that read nothing of the query, then those that read its next symbol.
         for new_position in range(position, min(position + 1, query_stop) + 1):
             reads_query = new_position > position
-            next_arc = wide(starts[state])
+            next_arc = as_int64(starts[state])
             highest_label = last_unread_label
             if reads_query:
                 is_in_alphabet = query[position] > 0

@@ -28,7 +28,7 @@ from fstmorph.grammar.script.statements import included_names
 from fstmorph.grammar.table import compile_tables
 from fstmorph.grammar.twolc import compose_twolc
 from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you_mean
-from fstmorph.runtime.files import ending
+from fstmorph.runtime.files import format_suffix
 
 HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")  # a source with one shows the hfst dialect
 
@@ -83,7 +83,9 @@ class _Cascade:
 
     def run(self) -> Net:
         """Return the network of all the sources."""
-        self._compilation.looks_like_hfst = any(ending(path.name) in HFST_ENDINGS for path in self._project.sources)
+        self._compilation.looks_like_hfst = any(
+            format_suffix(path.name) in HFST_ENDINGS for path in self._project.sources
+        )
         sources = self._sources_to_apply()
         net = None
         for stage in self._stages(sources):

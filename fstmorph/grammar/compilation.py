@@ -62,7 +62,7 @@ class Compilation:
         """Report something that was left out or assumed, and is no mistake."""
         self.warn(problem, place, is_notice=True)
 
-    def dialects_differ(self, problem: str, place: Place) -> None:
+    def warn_dialects_differ(self, problem: str, place: Place) -> None:
         """Warn that foma and hfst differ here, unless the user has named the dialect. `problem` says what each does."""
         if self.project.dialect:
             return

@@ -14,7 +14,7 @@ from typing import Any
 
 from fstmorph.grammar.row_sample import Sampling
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
-from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, ending, read_lines
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, format_suffix, read_lines
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 MANIFEST = "grammar.toml"
@@ -89,7 +89,7 @@ class Project:
         """
         paths = _existing_paths(grammar)
         first = paths[0]
-        is_folder_or_manifest = len(paths) == 1 and (first.is_dir() or ending(first.name) == "toml")
+        is_folder_or_manifest = len(paths) == 1 and (first.is_dir() or format_suffix(first.name) == "toml")
         if settings.get("tables_only") or not is_folder_or_manifest:
             project = Project(tuple(paths), name=first.name.partition(".")[0])
         elif not first.is_dir():
@@ -121,7 +121,7 @@ MANIFEST_KEYS = [key.name for key in fields(Project) if key.name not in NO_KEYS]
 
 def is_analysis_side_rules(path: Path) -> bool:
     """Return whether a file has Apertium's ending for two-level rules that apply to analyses, and not to forms."""
-    return ending(path.name) == "twoc"
+    return format_suffix(path.name) == "twoc"
 
 
 def suggest_file(missing: Path) -> str:
@@ -132,7 +132,7 @@ def suggest_file(missing: Path) -> str:
 
 
 def _kind_by_ending(path: Path) -> str | None:
-    return KINDS_BY_ENDING.get(ending(path.name))
+    return KINDS_BY_ENDING.get(format_suffix(path.name))
 
 
 def _existing_paths(grammar: PathLike | Sequence[PathLike]) -> list[Path]:

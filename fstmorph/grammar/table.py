@@ -81,7 +81,7 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
             if compilation.row_sample:
                 compilation.row_sample.add(lemma, form, tag_cell)
             if tag_cell not in labels_by_cell:
-                tag = tag_of(tag_cell)
+                tag = parse_tag(tag_cell)
                 if tag not in labels_by_tag:
                     labels_by_tag[tag] = compilation.labels[f"+{tag}"]
                 if len(labels_by_tag) > MAX_TABLE_TAGS:
@@ -95,7 +95,7 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
     return Net.from_arcs(word_graph(lemmas.strings(), forms.strings(), no_prefixes, np.array(tag_labels)))
 
 
-def tag_of(cell: str) -> Tag:
+def parse_tag(cell: str) -> Tag:
     """Parse a table's tag. UniMorph's features are capitals, so `n;pl` is read as `N;PL`."""
     if cell.islower() and "=" not in cell:
         cell = cell.upper()

@@ -55,7 +55,7 @@ def paths_of(fst: Fst) -> Iterator[tuple[list[str], float]]:
         stack.extend(reversed(longer_paths))
 
 
-def differing(sentences: list[Sentence]) -> list[int]:
+def differing_positions(sentences: list[Sentence]) -> list[int]:
     """Return the positions where the sentences' words aren't all the same. They must be of one length."""
     if len({len(sentence.words) for sentence in sentences}) > 1:
         raise InputError("the paths differ in their number of words, and the scorer can only compare those that don't.")

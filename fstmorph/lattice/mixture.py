@@ -45,9 +45,9 @@ def _side_by_side(parts: Sequence[Trellis], scores: Sequence[float]) -> Trellis:
     for position in range(len(sizes)):
         if position == 0:
             for part, score in zip(parts, scores, strict=True):
-                nodes.append(part.nodes[part.at(0)] + (score - part.log_partition))
+                nodes.append(part.nodes[part.nodes_at(0)] + (score - part.log_partition))
             continue
-        nodes += [part.nodes[part.at(position)] for part in parts]
+        nodes += [part.nodes[part.nodes_at(position)] for part in parts]
         parts_before = np.repeat(np.arange(len(parts)), part_sizes[:, position - 1])
         parts_here = np.repeat(np.arange(len(parts)), part_sizes[:, position])
         is_within_part = parts_before[:, None] == parts_here

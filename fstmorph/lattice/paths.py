@@ -62,7 +62,7 @@ class Paths:
 
     def tags_at(self, position: int) -> Sequence[Tag]:
         """Return the tag of each row."""
-        return self.tags[self.trellis.at(position)]
+        return self.tags[self.trellis.nodes_at(position)]
 
     @cached_property
     def _node_marginals(self) -> Floats:
@@ -70,7 +70,7 @@ class Paths:
 
     def joint(self, position: int) -> Floats:
         """Return the probability that a path takes each row and column, as a matrix that sums to 1."""
-        return self._node_marginals[self.trellis.at(position), None] * self.weights_at(position)
+        return self._node_marginals[self.trellis.nodes_at(position), None] * self.weights_at(position)
 
     def keeping(self, allowed: Mapping[int, Bools]) -> Self | None:
         """Return the paths that take an allowed row and column at each of these positions, or None if none does."""
@@ -80,10 +80,10 @@ class Paths:
             weights[position] = self.weights_at(position) * is_allowed
             # The rows are normalized again, so the probability that a row loses must come off its node.
             with np.errstate(divide="ignore"):
-                penalties[self.trellis.at(position)] = np.log(weights[position].sum(1))
+                penalties[self.trellis.nodes_at(position)] = np.log(weights[position].sum(1))
         return self.rebuilt(self.trellis.plus(penalties), np.arange(len(self.tags)), weights)
 
-    def favouring(self, gains: Mapping[int, Floats]) -> Self:
+    def reweighed(self, gains: Mapping[int, Floats]) -> Self:
         """Return the paths, each multiplied by exp(gain) of the column that it takes at each of these slots."""
         if not gains:
             return self
@@ -92,7 +92,7 @@ class Paths:
         for position, column_gains in gains.items():
             factors = np.exp((column_gains - column_gains.max()).clip(LEAST_RELATIVE_GAIN))
             weights = slots[position].probabilities * factors
-            node_gains[self.trellis.at(position)] = np.log(weights.sum(1))
+            node_gains[self.trellis.nodes_at(position)] = np.log(weights.sum(1))
             slots[position] = replace(slots[position], probabilities=weights / weights.sum(1, keepdims=True))
         return replace(self, trellis=self.trellis.plus(node_gains), slots=slots)
 
@@ -109,7 +109,7 @@ class Paths:
         is_alive = np.isfinite(trellis.forward + trellis.backward)
         slots = {}
         for position, slot in self.slots.items():
-            copies = trellis.at(position)
+            copies = trellis.nodes_at(position)
             rows = origins[copies] - self.trellis.node_starts[position]
             slots[position] = slot.of_rows(rows[is_alive[copies]], weights[position][is_alive[copies]])
         tags = tuple(self.tags[node] for node in origins[is_alive].tolist())

@@ -79,7 +79,7 @@ def times(paths: _Paths, automaton: Automaton, token_of: TokenOf) -> _Paths | No
         # [copies before, copies here]. An edge exists only if the token leads from the one's state to the other's.
         is_linked = steps.targets[states_before][:, tokens] == copy_states
         step_scores = np.where(is_linked, steps.scores[states_before][:, tokens], -np.inf)
-        node_scores = trellis.nodes[trellis.at(position)][rows] + np.log(readings.weights.sum(1))[copy_readings]
+        node_scores = trellis.nodes[trellis.nodes_at(position)][rows] + np.log(readings.weights.sum(1))[copy_readings]
         if position == 0:
             nodes.append(node_scores + step_scores[0])
         else:

@@ -10,7 +10,7 @@ from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 
-LISTED = ("lexicon", "grammar", "table", GIVEN)  # the sources of forms that are no guesses
+LISTED_SOURCES = ("lexicon", "grammar", "table", GIVEN)  # the sources of forms that are no guesses
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Filling:
     @property
     def is_guess(self) -> bool:
         """True unless the corpus, a grammar or a table lists this form for this tag, or the user gave it."""
-        return self.source not in LISTED
+        return self.source not in LISTED_SOURCES
 
 
 # A `Filling` as a plain tuple, which is much quicker to make. Most callers want only the text.
@@ -107,7 +107,7 @@ class Hypothesis:
         sentence = replace(self._asked, words=tuple(words))
         contraction_starts = self._contractions.places(self._asked)
         if contraction_starts:
-            return self._contractions.applied(sentence, contraction_starts)
+            return self._contractions.contracted(sentence, contraction_starts)
         return sentence
 
     def __eq__(self, other: object) -> bool:

@@ -38,11 +38,13 @@ def search(trellis: Trellis, slots: Mapping[int, Floats], beam: int) -> tuple[In
     previous_position = None
     for position, weights in slots.items():
         if previous_position is None:
-            vectors, scales = _exponentiated(trellis.forward[None, trellis.at(position)], scales)
+            vectors, scales = _exponentiated(trellis.forward[None, trellis.nodes_at(position)], scales)
         else:
             vectors, scales = _advanced(trellis, vectors, scales, previous_position, position)
 
-        backward, total_scales = _exponentiated(trellis.backward[trellis.at(position)], scales - trellis.log_partition)
+        backward, total_scales = _exponentiated(
+            trellis.backward[trellis.nodes_at(position)], scales - trellis.log_partition
+        )
         with np.errstate(divide="ignore"):
             totals = np.log((vectors * backward) @ weights) + total_scales[:, None]  # [choices, columns]
         kept_count = min(beam, np.isfinite(totals).sum())
@@ -59,7 +61,9 @@ def search(trellis: Trellis, slots: Mapping[int, Floats], beam: int) -> tuple[In
 def _advanced(trellis: Trellis, vectors: Floats, scales: Floats, start: int, stop: int) -> tuple[Floats, Floats]:
     """Carry forward vectors, and their scales, from the position `start` to the position `stop`."""
     for position in range(start + 1, stop + 1):
-        factors, scales = _exponentiated(trellis.edges_into(position) + trellis.nodes[trellis.at(position)], scales)
+        factors, scales = _exponentiated(
+            trellis.edges_into(position) + trellis.nodes[trellis.nodes_at(position)], scales
+        )
         vectors, scales = _rescaled(vectors @ factors, scales)
     return vectors, scales
 

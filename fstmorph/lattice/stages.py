@@ -49,7 +49,7 @@ def inflection(paths: Paths) -> openfst.Fst:
     names = _node_names(paths)
     loops: dict[tuple[str, str], float] = {}  # by what it reads and writes, its probability
     for position in range(len(paths.trellis)):
-        row_names = names[paths.trellis.at(position)]
+        row_names = names[paths.trellis.nodes_at(position)]
         weights = paths.weights_at(position)
         for row, column in np.argwhere(weights).tolist():
             if paths.is_analysis:

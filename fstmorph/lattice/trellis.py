@@ -67,7 +67,7 @@ class Trellis:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def at(self, position: int) -> slice:
+    def nodes_at(self, position: int) -> slice:
         """Return the position's part of any array that has a value for each node."""
         return slice(self.node_starts[position], self.node_starts[position + 1])
 
@@ -88,7 +88,7 @@ class Trellis:
 
     def only(self, kept: Bools) -> "Trellis":
         """Return a smaller trellis, of the nodes that `kept` marks."""
-        masks = [kept[self.at(position)] for position in range(len(self))]
+        masks = [kept[self.nodes_at(position)] for position in range(len(self))]
         edges = []
         for position in range(1, len(self)):
             from_kept = self.edges_into(position)[masks[position - 1]]
@@ -116,7 +116,7 @@ class Trellis:
         """The log sum over all paths. It is minus infinity if there is no path."""
         if not len(self):
             return 0.0
-        return float(np.logaddexp.reduce(self.forward[self.at(len(self) - 1)]))
+        return float(np.logaddexp.reduce(self.forward[self.nodes_at(len(self) - 1)]))
 
     @property
     def known_log_partition(self) -> float:
@@ -130,11 +130,11 @@ class Trellis:
 
     def log_steps_into(self, position: int) -> Floats:
         """Return log p(node | the node before), as [nodes before, nodes here]. The first position has one row."""
-        from_here = self.nodes[self.at(position)] + self.backward[self.at(position)]
+        from_here = self.nodes[self.nodes_at(position)] + self.backward[self.nodes_at(position)]
         if position == 0:
             return from_here[None] - self.log_partition
         with np.errstate(invalid="ignore"):  # a node that leads nowhere gives infinity minus infinity
-            steps = self.edges_into(position) + from_here - self.backward[self.at(position - 1), None]
+            steps = self.edges_into(position) + from_here - self.backward[self.nodes_at(position - 1), None]
             return np.nan_to_num(steps, nan=-np.inf, neginf=-np.inf)
 
     def entropy(self) -> float:
@@ -145,7 +145,7 @@ class Trellis:
             log_steps = self.log_steps_into(position)
             edge_marginals = np.exp(log_steps)
             if position > 0:
-                edge_marginals *= marginals[self.at(position - 1), None]
+                edge_marginals *= marginals[self.nodes_at(position - 1), None]
             is_taken = edge_marginals > 0
             nats -= float((edge_marginals[is_taken] * log_steps[is_taken]).sum())
         return nats

@@ -156,7 +156,7 @@ class Grammar:
         """Return whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
         return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
 
-    def report_cut(self, lemma: str) -> None:
+    def warn_if_cut(self, lemma: str) -> None:
         """Warn if the lemma has more forms than its paradigm lists."""
         if self.paradigm(lemma).is_cut:
             warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)

@@ -17,12 +17,12 @@ import numpy as np
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
+from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.interface import Morphology, RawAnswers, Source
 from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
-from fstmorph.morphology.standalone import candidates_of
 from fstmorph.morphology.tiers import Cell, Tier
 from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS

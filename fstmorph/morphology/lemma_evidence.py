@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.tiers import Analysis
-from fstmorph.runtime.caching import ROOM, Memo
+from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing
 
 NOT_IN_TAGSET = -1  # the number of a grammar's tag that the corpus lacks
-CACHED_GUESSES = ROOM // 8  # forms; a bound on memory, as each has many guesses
+CACHED_GUESSES = CACHED_WORDS // 8  # forms; a bound on memory, as each has many guesses
 
 
 class Listed(NamedTuple):

@@ -19,7 +19,7 @@ from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.lemma_evidence import NOT_IN_TAGSET, LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.lemma_ranking import Lemma, LemmaRanker, TaggedWord
 from fstmorph.morphology.tiers import Analysis
-from fstmorph.runtime.caching import ROOM, Memo
+from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Ints
 from fstmorph.text.sentence import Word
 
@@ -28,7 +28,7 @@ LISTED_BY_GRAMMAR = 5.0  # a grammar lists the word with it, which the scorer ca
 FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
 CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
 
-CACHED_TAG_SETS = ROOM // 8  # a bound on memory
+CACHED_TAG_SETS = CACHED_WORDS // 8  # a bound on memory
 
 
 class Choice(NamedTuple):

@@ -12,7 +12,7 @@ import numpy as np
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers
 from fstmorph.morphology.candidate import Candidate
 from fstmorph.morphology.interface import Morphology, RawAnswers, Source
-from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel, unnamed
+from fstmorph.runtime.kernels import Bools, Ints, as_plain_tuple, code_points, kernel
 from fstmorph.runtime.texts import Texts
 
 TAB = ord("\t")
@@ -117,7 +117,7 @@ def _written(queries: Texts, raw: RawAnswers, writes_misses: bool) -> tuple[Text
         room = (np.diff(query_bounds) + len(MISS)) @ path_counts.clip(min=1) + len(block.letters)
         letters = np.empty(room, np.int32)
         bounds = np.zeros(len(query_bounds), np.int64)
-        _write(queries.points, query_bounds, unnamed(block), is_written, code_points(MISS), letters, bounds)
+        _write(queries.points, query_bounds, as_plain_tuple(block), is_written, code_points(MISS), letters, bounds)
         batches.append(Texts(letters[: bounds[-1]], bounds).encoded())
         start = stop
     return _joined(batches), is_settled

@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
 from fstmorph.morphology.grammar import Reading
+from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
-from fstmorph.morphology.standalone import candidates_of
 from fstmorph.morphology.tiers import Cell
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag

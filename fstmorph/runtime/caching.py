@@ -14,7 +14,7 @@ from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
 # Entries in a cache of words. A judgement: enough for the common words of a text, in little memory.
-ROOM = 1 << 15
+CACHED_WORDS = 1 << 15
 # A key counts as one more entry for each this many letters, so that very long words can't fill the memory.
 LETTERS_PER_ENTRY = 64
 
@@ -29,7 +29,7 @@ class Memo(Generic[_Key, _Value]):
     one, because a full dict is replaced and never emptied.
     """
 
-    def __init__(self, compute: Callable[[list[_Key]], Iterable[_Value]], room: int = ROOM) -> None:
+    def __init__(self, compute: Callable[[list[_Key]], Iterable[_Value]], room: int = CACHED_WORDS) -> None:
         self._compute = compute
         self._room = room
         self._known: dict[_Key, _Value] = {}

@@ -35,7 +35,7 @@ def name_of(source: Source) -> str:
     return name if isinstance(name, str) else ""
 
 
-def ending(name: str) -> str:
+def format_suffix(name: str) -> str:
     """Return the ending that tells a file's format: `conllu` for `train.CoNLLU.gz`."""
     return Path(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 

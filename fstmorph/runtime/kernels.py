@@ -20,7 +20,7 @@ Bools = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]  # by name, as a model saves them
 
 # Makes an integer 64 bits wide in a kernel, where int() leaves a narrow integer narrow.
-wide: Callable[[Any], Any] = np.int64
+as_int64: Callable[[Any], Any] = np.int64
 
 _Item = TypeVar("_Item")
 _Fields = TypeVar("_Fields", bound=tuple[Any, ...])
@@ -54,7 +54,7 @@ def vector_kernel(function: _Function) -> _Function:
     return kernel(function, fastmath={"contract", "nnan", "ninf", "nsz", "reassoc"}, error_model="numpy")
 
 
-def unnamed(fields: _Fields) -> _Fields:
+def as_plain_tuple(fields: _Fields) -> _Fields:
     """Return a named tuple as a plain one, for a kernel that only unpacks it. Numba finds its type much faster."""
     return cast(_Fields, tuple(fields))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-SHORT_JOB = 0.5  # seconds; a judgement, as a bar for a shorter job would only flicker
+SHORT_JOB_SECONDS = 0.5  # seconds; a judgement, as a bar for a shorter job would only flicker
 BAR_COLUMNS = 20
 
 
@@ -74,7 +74,7 @@ def late_bar(shown: bool) -> Iterator[Callable[[float | None], None]]:
 
     It gives a function to call with the share that is done, or with None if that is unknown.
     """
-    due = time.monotonic() + SHORT_JOB
+    due = time.monotonic() + SHORT_JOB_SECONDS
     stack = ExitStack()
     bar: Bar | None = None
 

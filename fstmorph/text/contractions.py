@@ -92,7 +92,7 @@ class Contractions:
             places.difference_update(range(multiword.start - 1, multiword.stop))
         return places
 
-    def applied(self, sentence: Sentence, places: set[int]) -> Sentence:
+    def contracted(self, sentence: Sentence, places: set[int]) -> Sentence:
         """Return the sentence with a multiword token at each of the `places` where its words contract.
 
         Of two contractions that share a word, the earlier is made.

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from fstmorph.context.batching import check_sentence
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import Source, ending, name_of, read_lines
+from fstmorph.runtime.files import Source, format_suffix, name_of, read_lines
 from fstmorph.runtime.limits import MAX_TAGS
 from fstmorph.text.corpus import Corpus, read_sentences, refuse_slots, treebank_files
 from fstmorph.text.sentence import Sentence, Word
@@ -57,7 +57,7 @@ def _is_plain_text(corpus: Corpus, format: str | None) -> bool:
     """Tell by the format or the file's name. A treebank may be named .txt too, and then its first lines show it."""
     if format:
         return format == "txt"
-    if ending(path_of(corpus)) != "txt":
+    if format_suffix(path_of(corpus)) != "txt":
         return False
     first_lines = islice(read_lines(path_of(corpus), "latin-1", in_pieces=True), SNIFFED_LINES)
     return not any(line.count("\t") >= CONLLU_TABS for _, line in first_lines)

@@ -41,7 +41,7 @@ def half_precision(device: torch.device, is_wanted: bool) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(device) and is_wanted)
 
 
-def copied(network: _Network) -> _Network:
+def snapshot(network: _Network) -> _Network:
     """Return a copy of the network that further training leaves alone."""
     duplicate = copy.deepcopy(network)
     for module in duplicate.modules():

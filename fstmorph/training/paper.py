@@ -22,7 +22,7 @@ from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.examples import MASKING
 from fstmorph.training.crf.fitting import Progress
 from fstmorph.training.crf.vectors import Vectors
-from fstmorph.training.optimizing import copied, seeded
+from fstmorph.training.optimizing import seeded, snapshot
 
 # These two are the paper's.
 EPOCHS = 20
@@ -75,7 +75,7 @@ def fit(
             network.eval()
             accuracy = _slot_accuracy(scorer, dev, tagset)
             if accuracy >= best_accuracy:
-                best_scorer = replace(scorer, network=copied(network))
+                best_scorer = replace(scorer, network=snapshot(network))
                 best_epoch = epoch
                 best_accuracy = accuracy
     return best_scorer, Progress(epochs, epochs, 1.0, best_epoch, best_accuracy)

@@ -56,6 +56,6 @@ def _project(table: PathLike | Sequence[PathLike], encoding: str) -> Project:
 
 
 def _sentences(sample: RowSample) -> list[Sentence]:
-    from fstmorph.grammar.table import tag_of
+    from fstmorph.grammar.table import parse_tag
 
-    return [Sentence((Word(row.form, row.lemma, tag_of(row.tag)),)) for row in sample.rows()]
+    return [Sentence((Word(row.form, row.lemma, parse_tag(row.tag)),)) for row in sample.rows()]

@@ -42,7 +42,7 @@ def read_trees(source: Source, *, keep_all: bool = False, encoding: str = DEFAUL
     Raises:
         InputError: The brackets are malformed, or a tree is too deep or too large. The message names the line.
     """
-    return (tree for tree, _ in placed_trees(read_lines(source, encoding), name_of(source), keep_all))
+    return (tree for tree, _ in trees_with_places(read_lines(source, encoding), name_of(source), keep_all))
 
 
 def parse_tree(text: str, *, keep_all: bool = False) -> Tree:
@@ -61,7 +61,9 @@ def parse_tree(text: str, *, keep_all: bool = False) -> Tree:
     return trees[0]
 
 
-def placed_trees(lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False) -> Iterator[tuple[Tree, Place]]:
+def trees_with_places(
+    lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False
+) -> Iterator[tuple[Tree, Place]]:
     """Yield each tree of the numbered `lines`, with the place where it starts in the file called `name`."""
     builder = _TreeBuilder(name, keep_all)
     for line_number, line in lines:

@@ -9,7 +9,7 @@ from typing import TextIO
 from fstmorph.pipeline.model import load
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import read_lines, writing
-from fstmorph.trees.brackets import placed_trees
+from fstmorph.trees.brackets import trees_with_places
 from fstmorph.trees.parser import Parser
 from fstmorph.trees.transducers.rules import Node
 from fstmorph.trees.transducers.transducer import TreeTransducer
@@ -48,7 +48,7 @@ def transformed(
     """
     state = transducer.start_state(state)
     model = load(inflector)
-    trees = _parse_lines(parser, lines, name) if parser else placed_trees(lines, name)
+    trees = _parse_lines(parser, lines, name) if parser else trees_with_places(lines, name)
     unmatched_count = 0
     for tree, place in trees:
         try:
@@ -97,7 +97,7 @@ def write_rules(pairs: Sequence[Pair], path: Path) -> None:
             output.write(f"{weighted_rule}\n")
 
 
-def line_pairs(first: Path, second: Path, encoding: str) -> list[tuple[str, str]]:
+def read_line_pairs(first: Path, second: Path, encoding: str) -> list[tuple[str, str]]:
     """Return the stripped lines of two parallel files, in pairs. The longer file may go on only with blank lines.
 
     Raises:

@@ -147,14 +147,14 @@ class Parser(folders.Saved):
         Raises:
             InputError: There is no tree, or one is malformed or has over 200 words.
         """
-        placed_trees = read_treebank(gold, "test", encoding)
-        sentences = [self.words(tree.words(), place) for tree, place in placed_trees]
+        trees_with_places = read_treebank(gold, "test", encoding)
+        sentences = [self.words(tree.words(), place) for tree, place in trees_with_places]
         parses = []
         with progress_bar("Parsing", progress) as bar:
             for words in sentences:
                 parses.append(self.parse(words))
                 bar.advance(1 / len(sentences))
-        scores = parseval((tree, parse.tree) for (tree, _), parse in zip(placed_trees, parses, strict=True))
+        scores = parseval((tree, parse.tree) for (tree, _), parse in zip(trees_with_places, parses, strict=True))
         return scores | {"fallbacks": sum(parse.is_fallback for parse in parses)}
 
 

@@ -86,10 +86,10 @@ def test_the_trellis_has_the_potentials_that_training_gave(english):
     kept = torch.arange(len(english.tagset)).repeat(5, 1)
     potentials = network.potentials(reading.as_shown(), kept, reading.grid, reading.is_slot)
     nodes, edges = (tensor[0].detach().numpy() / float(network.temperature) for tensor in potentials)
-    tags = [scores.tags[scores.trellis.at(at)] for at in range(5)]
+    tags = [scores.tags[scores.trellis.nodes_at(at)] for at in range(5)]
     for at in range(1, 5):
         assert scores.trellis.edges_into(at) == pytest.approx(edges[at - 1][np.ix_(tags[at - 1], tags[at])], abs=1e-4)
-        assert np.ptp(scores.trellis.nodes[scores.trellis.at(at)] - nodes[at, tags[at]]) < 1e-4
+        assert np.ptp(scores.trellis.nodes[scores.trellis.nodes_at(at)] - nodes[at, tags[at]]) < 1e-4
 
 
 @pytest.mark.parametrize(("rows", "depth", "width"), [(0, 3, 5), (1, 1, 1), (7, 13, 65), (100, 192, 128), (3, 0, 2)])

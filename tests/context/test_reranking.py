@@ -42,7 +42,7 @@ def test_favouring_multiplies_each_text_s_probability(seed):
     expected = np.array(list(by_columns(lattice))) * np.exp(
         [sum(chosen) for chosen in itertools.product(*gains.values())]
     )
-    assert list(by_columns(lattice.favouring(gains))) == pytest.approx(expected / expected.sum())
+    assert list(by_columns(lattice.reweighed(gains))) == pytest.approx(expected / expected.sum())
 
 
 @pytest.mark.slow

@@ -73,7 +73,7 @@ def full_paths(lattice):
     total = sum(map(math.exp, scores.values()))
     paths = []
     for rows, score in scores.items():
-        tags = tuple(lattice.tags[lattice.trellis.at(position)][row] for position, row in enumerate(rows))
+        tags = tuple(lattice.tags[lattice.trellis.nodes_at(position)][row] for position, row in enumerate(rows))
         options = [_weighed_forms(lattice.slots.get(position), row) for position, row in enumerate(rows)]
         for chosen in itertools.product(*options):
             forms, weights = zip(*chosen, strict=True)

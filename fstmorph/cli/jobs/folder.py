@@ -22,7 +22,7 @@ from fstmorph.cli.jobs.stream import run_stream
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.cli.jobs.workers import Workers
 from fstmorph.runtime.errors import InputError, OutputError, Place
-from fstmorph.runtime.files import cannot_write, ending, is_gzipped, replacing
+from fstmorph.runtime.files import cannot_write, format_suffix, is_gzipped, replacing
 from fstmorph.text.corpus import Format
 
 STAMPS = ".fstmorph"
@@ -133,5 +133,5 @@ def _output_name(name: str, formats: Formats) -> str:
     if formats.reads == formats.writes:
         return name
     plain, zipped = (name[:-3], name[-3:]) if is_gzipped(name) else (name, "")
-    stem = plain[: -len(ending(plain)) - 1] if Format.of_input(plain) else plain
+    stem = plain[: -len(format_suffix(plain)) - 1] if Format.of_input(plain) else plain
     return f"{stem}.{formats.writes}{zipped}"

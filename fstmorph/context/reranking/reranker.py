@@ -14,7 +14,7 @@ from fstmorph.context.scorers import Scores
 from fstmorph.context.scorers.crf.marks import Marks
 from fstmorph.context.scorers.crf.vocabulary import key_of
 from fstmorph.lattice import Lattice
-from fstmorph.lattice.results import LISTED
+from fstmorph.lattice.results import LISTED_SOURCES
 from fstmorph.runtime import loglinear
 from fstmorph.runtime.kernels import Arrays, Floats
 from fstmorph.text.sentence import Sentence, Word
@@ -73,7 +73,7 @@ class Reranker:
             if len(keys) > 1:
                 gain = dict(zip(keys, (features @ weights - features[:, 0]).tolist(), strict=True))
                 gains[position] = np.array([gain.get(key_of(form), min(gain.values())) for form in slot.forms])
-        return lattice.favouring(gains)
+        return lattice.reweighed(gains)
 
     def weighed(self, held_out: Iterable[tuple[Lattice, Scores, Sentence]], learned: Sequence[Sentence]) -> "Reranker":
         """With weights that fit these lattices, each given with the sentence as it was written."""
@@ -122,7 +122,7 @@ class Reranker:
         keys = sorted(filter(shares.get, shares), key=lambda key: (key != lemma, -shares[key]))[:MOST_FORMS]
         if len(keys) < 2:
             return keys, np.zeros(0)
-        listed = {spelled[column] for (_, column), source in slot.sources.items() if source in LISTED}
+        listed = {spelled[column] for (_, column), source in slot.sources.items() if source in LISTED_SOURCES}
         left, right = (
             key_of(words[at].form or words[at].lemma) if 0 <= at < len(words) else ""
             for at in (position - 1, position + 1)

@@ -16,7 +16,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, machine, optimized, with_copies
+from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, fst_of_arcs, optimized, with_copies
 
 # These three are judgements. They change the time and memory that compiling takes, and not the relation.
 BATCH_SHARE = 0.1  # a batch takes more rules while it has less than this share of the lexicon's arcs
@@ -107,12 +107,12 @@ def _batches(lexicon: Net, rules: Sequence[Net]) -> Iterator[Fst]:
             continue
         alphabet = _written_symbols(arcs)
         if batch is None:
-            batch = machine(arcs)
+            batch = fst_of_arcs(arcs)
         elif batch.num_states() * len(alphabet) + len(arcs.inputs) < most_arcs:
-            batch = optimized(pywrapfst.compose(batch.arcsort("olabel"), machine(arcs)))
+            batch = optimized(pywrapfst.compose(batch.arcsort("olabel"), fst_of_arcs(arcs)))
         else:
             yield batch
-            batch = machine(arcs)
+            batch = fst_of_arcs(arcs)
     if batch is not None:
         yield batch
 
@@ -126,7 +126,7 @@ def _limited_to(rule: Net, alphabet: Alphabet) -> Arcs:
     arcs = rule.arcs
     copied = sorted(alphabet - rule.sigma - {EPS, BOUNDARY})
     copies = [Copies(arcs.inputs == IDENTITY_LABEL, copied, copied)]
-    return from_fst(machine(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPS, *alphabet]))))
+    return from_fst(fst_of_arcs(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPS, *alphabet]))))
 
 
 def _changes_nothing(arcs: Arcs, alphabet: Alphabet) -> bool:

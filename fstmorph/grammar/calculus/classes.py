@@ -11,7 +11,7 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, machine, with_copies
+from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, fst_of_arcs, with_copies
 from fstmorph.runtime.kernels import Ints
 
 Classes = Mapping[int, Sequence[int]]  # the members of each class, by the first of them
@@ -52,7 +52,7 @@ def narrowed(net: Net, classes: Classes) -> Net:
     dropped = [symbol for members in classes.values() for symbol in members[1:]]
     if not dropped:
         return net.literal()
-    return Net(machine(filtered(net.arcs, ~np.isin(net.arcs.inputs, dropped))))
+    return Net(fst_of_arcs(filtered(net.arcs, ~np.isin(net.arcs.inputs, dropped))))
 
 
 def restored(arcs: Arcs, classes: Classes) -> Arcs:

@@ -8,7 +8,16 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Side
-from fstmorph.grammar.calculus.net import ANYTHING, EMPTY_STRING, OPEN, Net, harmonized, machine, optimized, relabeled
+from fstmorph.grammar.calculus.net import (
+    ANYTHING,
+    EMPTY_STRING,
+    OPEN,
+    Net,
+    fst_of_arcs,
+    harmonized,
+    optimized,
+    relabeled,
+)
 from fstmorph.grammar.calculus.operators import complement, concat, cross, invert, lower, union, upper, with_identity
 from fstmorph.runtime.kernels import Ints
 
@@ -35,7 +44,7 @@ def compose(first: Net, second: Net, transparent: Collection[int] = ()) -> Net:
         return Net(optimized(fst), shared.sigma, first.open & second.open)
     arcs = _without_lone_identity(with_identity(from_fst(fst)))
     still_open = frozenset(label for label in OPEN if label in arcs.inputs or label in arcs.outputs)
-    return Net(optimized(machine(arcs)), shared.sigma, still_open)
+    return Net(optimized(fst_of_arcs(arcs)), shared.sigma, still_open)
 
 
 def _without_lone_identity(arcs: Arcs) -> Arcs:
@@ -58,7 +67,7 @@ def _compose_past(above: Fst, below: Fst, transparent: Collection[int]) -> Fst:
     greater_labels = np.maximum(arcs.inputs, arcs.outputs)
     is_hidden = greater_labels >= FIRST_SCRATCH
     pairs[is_hidden] = hidden_pairs[greater_labels[is_hidden] - FIRST_SCRATCH]
-    return machine(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER]))
+    return fst_of_arcs(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER]))
 
 
 def _hidden(fst: Fst, inner: Side, transparent: Collection[int], first_label: int) -> tuple[Fst, Ints]:
@@ -73,7 +82,7 @@ def _hidden(fst: Fst, inner: Side, transparent: Collection[int], first_label: in
     hidden_pairs, numbers = np.unique(pairs[is_hidden], axis=0, return_inverse=True)
     pairs[is_hidden, inner] = EPS
     pairs[is_hidden, inner.opposite] = first_label + numbers.ravel()
-    return machine(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])), hidden_pairs
+    return fst_of_arcs(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])), hidden_pairs
 
 
 def upper_minus(first: Net, second: Net) -> Net:

@@ -12,7 +12,7 @@ import pywrapfst
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, graph, machine, one_of, with_copies
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, fst_of_arcs, graph, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
     Columns,
     concat,
@@ -88,7 +88,7 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
         weights=np.zeros(len(middles)),
     )
     finals = np.concatenate([arcs.finals, np.full(len(middles), np.inf)])
-    return net.like(machine(joined_arcs([Columns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
+    return net.with_fst(fst_of_arcs(joined_arcs([Columns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
 
 
 def blocked_string(first: Net, second: Net, flags: Collection[int]) -> list[int] | None:
@@ -110,7 +110,7 @@ def _blocked_output(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int
     upset = _upset_by_marker(unweighted(rule)).widened(lexicon.sigma.difference(flags)).arcs
     upset_by_flags = with_copies(upset, [Copies(upset.inputs == MARKER, list(flags), list(flags))])
     lexicon_outputs = unweighted(lexicon).fst.copy().project("output")
-    blocked = pywrapfst.compose(lexicon_outputs, machine(upset_by_flags))
+    blocked = pywrapfst.compose(lexicon_outputs, fst_of_arcs(upset_by_flags))
     if not blocked.num_states():
         return None
     weighted_by_length = pywrapfst.arcmap(blocked, map_type="times", weight=1)
@@ -125,15 +125,15 @@ def _upset_by_marker(rule: Net) -> Net:
     They are those with a path in one of the two readings that has no counterpart in the other.
     """
     seeing = rule.widened(frozenset({MARKER}))
-    skipping = seeing.like(machine(with_loops(rule.arcs, [MARKER])))
+    skipping = seeing.with_fst(fst_of_arcs(with_loops(rule.arcs, [MARKER])))
 
     def inputs_of(paths: Net) -> Net:
-        return upper(seeing.like(paths.fst.copy()))
+        return upper(seeing.with_fst(paths.fst.copy()))
 
     step = pairs_of(skipping).literal()
     anything = star(step)
     marker = one_of([MARKER])
-    insertion = step.like(machine(filtered(step.arcs, step.arcs.inputs == EPS)))
+    insertion = step.with_fst(fst_of_arcs(filtered(step.arcs, step.arcs.inputs == EPS)))
     only_skipping = minus(skipping.literal(), seeing.literal())
     # The marker may fall on either side of an insertion, so a path is lost only if it is lost both ways.
     lost_with_marker_first = inputs_of(minus(only_skipping, concat(anything, insertion, marker, anything)))

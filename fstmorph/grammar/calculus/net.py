@@ -58,7 +58,7 @@ class Net:
     def from_arcs(arcs: Arcs) -> "Net":
         """Return the optimized network of these arcs. Its alphabet is the symbols that are on them."""
         used = frozenset(np.union1d(arcs.inputs, arcs.outputs).tolist())
-        return Net(optimized(machine(arcs)), used - OPEN - {EPS}, used & OPEN)
+        return Net(optimized(fst_of_arcs(arcs)), used - OPEN - {EPS}, used & OPEN)
 
     @staticmethod
     def from_transducer(transducer: Transducer, labels: Labels) -> "Net":
@@ -95,12 +95,12 @@ class Net:
     @property
     def is_language(self) -> bool:
         """Whether it maps every string to itself. If it maps some symbol to another, it is a relation."""
-        if not has(self.fst, pywrapfst.ACCEPTOR):
+        if not has_properties(self.fst, pywrapfst.ACCEPTOR):
             return False
         # To OpenFst, UNKNOWN:UNKNOWN is an acceptor's arc, but it stands for two different symbols.
         return not (UNKNOWN_LABEL in self.open and UNKNOWN_LABEL in self.arcs.inputs)
 
-    def like(self, fst: Fst) -> "Net":
+    def with_fst(self, fst: Fst) -> "Net":
         """Return the network of `fst` over this one's alphabet. It takes `fst` over, and optimizes it."""
         return Net(optimized(fst), self.sigma, self.open)
 
@@ -113,7 +113,7 @@ class Net:
         covered = sorted(sigma - self.sigma - {BOUNDARY}) if self.open else []
         if covered:
             arcs = _spelled_out(self.arcs, np.array(covered, np.int32))
-            return Net(machine(arcs), self.sigma | sigma, self.open)
+            return Net(fst_of_arcs(arcs), self.sigma | sigma, self.open)
         if sigma <= self.sigma:
             return self
         return Net(self.fst, self.sigma | sigma, self.open)
@@ -139,7 +139,7 @@ def _spelled_out(arcs: Arcs, symbols: Ints) -> Arcs:
 def harmonized(nets: Sequence[Net]) -> tuple[list[Net], Net]:
     """Widen the networks to one alphabet. Also return an empty network that has it, and all their open symbols.
 
-    The empty one is for building the result, with `like`. A closed network needs no widening, and is left as it is.
+    The empty one is for building the result, with `with_fst`. A closed network needs no widening, and is left as it is.
     """
     sigma = NO_SYMBOLS.union(*(net.sigma for net in nets))
     open_symbols = NO_SYMBOLS.union(*(net.open for net in nets))
@@ -147,7 +147,7 @@ def harmonized(nets: Sequence[Net]) -> tuple[list[Net], Net]:
     return widened, Net(NOTHING.fst, sigma, open_symbols)
 
 
-def has(fst: Fst, properties: pywrapfst.FstProperties) -> bool:
+def has_properties(fst: Fst, properties: pywrapfst.FstProperties) -> bool:
     """Tell whether the machine has all these OpenFst properties, computing any that aren't known yet."""
     return fst.properties(properties, True) is properties
 
@@ -158,14 +158,14 @@ def optimized(fst: Fst) -> Fst:
     It is determinized as an acceptor of (input, output, weight) triples. That always ends, whereas
     determinizing it as a weighted transducer may not.
     """
-    if not has(fst, pywrapfst.NO_EPSILONS):
+    if not has_properties(fst, pywrapfst.NO_EPSILONS):
         fst.rmepsilon()
-    is_weighted = has(fst, pywrapfst.WEIGHTED)
+    is_weighted = has_properties(fst, pywrapfst.WEIGHTED)
     encoder = None
-    if is_weighted or not has(fst, pywrapfst.ACCEPTOR):
+    if is_weighted or not has_properties(fst, pywrapfst.ACCEPTOR):
         encoder = pywrapfst.EncodeMapper("standard", encode_labels=True, encode_weights=is_weighted)
         fst.encode(encoder)
-    if not has(fst, pywrapfst.I_DETERMINISTIC):
+    if not has_properties(fst, pywrapfst.I_DETERMINISTIC):
         fst = pywrapfst.determinize(fst.connect())
     fst.minimize()
     if encoder is not None:
@@ -173,7 +173,7 @@ def optimized(fst: Fst) -> Fst:
     return fst.arcsort("ilabel")
 
 
-def machine(arcs: Arcs) -> Fst:
+def fst_of_arcs(arcs: Arcs) -> Fst:
     """Return the OpenFst machine that has these arcs."""
     return pywrapfst.Fst.read_from_string(openfst.to_bytes(arcs))
 

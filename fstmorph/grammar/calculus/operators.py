@@ -23,10 +23,10 @@ from fstmorph.grammar.calculus.net import (
     Copies,
     Net,
     cached_when_small,
+    fst_of_arcs,
     graph,
     harmonized,
-    has,
-    machine,
+    has_properties,
     optimized,
     relabeled,
     require_language,
@@ -43,7 +43,7 @@ COMPACT_SAVING = 2  # that form is kept if the deterministic one has over this m
 def union(*nets: Net) -> Net:
     """Return `A | B | ...`."""
     operands, shared = harmonized(nets)
-    result = shared.like(NOTHING.fst.copy().union(*(operand.fst for operand in operands)))
+    result = shared.with_fst(NOTHING.fst.copy().union(*(operand.fst for operand in operands)))
     if result.fst.num_states() < LARGE_UNION_STATES:
         return result
     # Networks that each read any stem multiply when they are determinized together.
@@ -59,7 +59,7 @@ def concat(*nets: Net) -> Net:
     operands, shared = harmonized(nets)
     if any(operand.is_empty for operand in operands):
         return shared
-    return shared.like(_concatenated([operand.fst for operand in operands] or [EMPTY_STRING.fst]))
+    return shared.with_fst(_concatenated([operand.fst for operand in operands] or [EMPTY_STRING.fst]))
 
 
 def _concatenated(fsts: Sequence[Fst]) -> Fst:
@@ -73,13 +73,13 @@ def _concatenated(fsts: Sequence[Fst]) -> Fst:
 @cached_when_small
 def plus(net: Net) -> Net:
     """Return `A+`."""
-    return net.like(net.fst.copy().closure("plus"))
+    return net.with_fst(net.fst.copy().closure("plus"))
 
 
 @cached_when_small
 def star(net: Net) -> Net:
     """Return `A*`."""
-    return net.like(net.fst.copy().closure("star"))
+    return net.with_fst(net.fst.copy().closure("star"))
 
 
 def optional(net: Net) -> Net:
@@ -109,7 +109,7 @@ def invert(net: Net) -> Net:
 
 def reverse(net: Net) -> Net:
     """Return `A.r`, with every string spelled backwards."""
-    return net.like(pywrapfst.reverse(net.fst))
+    return net.with_fst(pywrapfst.reverse(net.fst))
 
 
 @cached_when_small
@@ -127,14 +127,14 @@ def lower(net: Net) -> Net:
 def weighted(net: Net, cost: float) -> Net:
     """Return `A::cost`, with the cost added to every path."""
     costly_end = graph([], []).set_final(0, cost)
-    return net.like(net.fst.copy().concat(costly_end))
+    return net.with_fst(net.fst.copy().concat(costly_end))
 
 
 def unweighted(net: Net) -> Net:
     """Return the same paths at no cost."""
-    if not has(net.fst, pywrapfst.WEIGHTED):
+    if not has_properties(net.fst, pywrapfst.WEIGHTED):
         return net
-    return net.like(pywrapfst.arcmap(net.fst, map_type="rmweight"))
+    return net.with_fst(pywrapfst.arcmap(net.fst, map_type="rmweight"))
 
 
 @cached_when_small
@@ -143,7 +143,7 @@ def intersect(first: Net, second: Net) -> Net:
     (first, second), shared = harmonized([first, second])
     if first.is_empty or second.is_empty:
         return shared
-    return shared.like(_on_pairs(pywrapfst.intersect, first.fst, second.fst))
+    return shared.with_fst(_on_pairs(pywrapfst.intersect, first.fst, second.fst))
 
 
 @cached_when_small
@@ -152,12 +152,12 @@ def minus(first: Net, second: Net) -> Net:
     (first, second), shared = harmonized([first, unweighted(second)])
     if first.is_empty or second.is_empty:
         return first.widened(shared.sigma)
-    return shared.like(_on_pairs(pywrapfst.difference, first.fst, second.fst))
+    return shared.with_fst(_on_pairs(pywrapfst.difference, first.fst, second.fst))
 
 
 def _on_pairs(operation: Callable[[Fst, Fst], Fst], first: Fst, second: Fst) -> Fst:
     """Apply an operation that OpenFst has only for acceptors, with each pair of labels encoded as one."""
-    if has(first, pywrapfst.ACCEPTOR) and has(second, pywrapfst.ACCEPTOR):
+    if has_properties(first, pywrapfst.ACCEPTOR) and has_properties(second, pywrapfst.ACCEPTOR):
         return operation(first, second)
     encoder = pywrapfst.EncodeMapper("standard", encode_labels=True)
     first = first.copy().encode(encoder).arcsort("ilabel")
@@ -190,10 +190,10 @@ def cross(first: Net, second: Net) -> Net:
     above = relabeled(above, above.inputs, np.ones_like(above.outputs))
     below = relabeled(below, np.ones_like(below.inputs), below.outputs)
     renaming = [(MARKER, EPS), (IDENTITY_LABEL, UNKNOWN_LABEL)]
-    fst = pywrapfst.compose(machine(above), machine(below)).relabel_pairs(renaming, renaming)
+    fst = pywrapfst.compose(fst_of_arcs(above), fst_of_arcs(below)).relabel_pairs(renaming, renaming)
     if not shared.open:
-        return shared.like(fst)
-    return Net(optimized(machine(with_identity(from_fst(fst)))), shared.sigma, OPEN)
+        return shared.with_fst(fst)
+    return Net(optimized(fst_of_arcs(with_identity(from_fst(fst)))), shared.sigma, OPEN)
 
 
 def _padded(language: Net) -> Arcs:
@@ -248,7 +248,7 @@ def substitute_net(net: Net, pair: tuple[int, int], inner: Net) -> Net:
     (net, inner), shared = harmonized([net, inner])
     read, written = pair
     has_pair = (net.arcs.inputs == read) & (net.arcs.outputs == written)
-    return shared.like(_spliced(net.arcs, has_pair, inner.arcs))
+    return shared.with_fst(_spliced(net.arcs, has_pair, inner.arcs))
 
 
 def fill_marker(net: Net, inner: Net) -> Net:
@@ -274,7 +274,7 @@ def _spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
         weights=np.tile(inner.finals[inner_ends], copy_count),
     )
     finals = np.concatenate([arcs.finals, np.full(copy_count * len(inner.finals), np.inf)])
-    return machine(joined_arcs([Columns.of(arcs, ~chosen), entries, copies, exits], finals))
+    return fst_of_arcs(joined_arcs([Columns.of(arcs, ~chosen), entries, copies, exits], finals))
 
 
 def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
@@ -291,7 +291,7 @@ def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
         Copies(reads_old & ~writes_old, new, None),
         Copies(writes_old & ~reads_old, None, new),
     ]
-    fst = machine(with_copies(net.arcs, copies, kept=~(reads_old | writes_old)))
+    fst = fst_of_arcs(with_copies(net.arcs, copies, kept=~(reads_old | writes_old)))
     return Net(optimized(fst), (net.sigma - {old}).union(new) - {EPS}, net.open)
 
 
@@ -307,7 +307,7 @@ def erased(net: Net, labels: Collection[int]) -> Net:
 def pairs_of(net: Net) -> Net:
     """Return a network with a path of one step for each pair of labels that is on an arc."""
     pairs = set(zip(net.arcs.inputs.tolist(), net.arcs.outputs.tolist(), strict=True))
-    return net.like(graph(((0, read, written, 1) for read, written in pairs), [1]))
+    return net.with_fst(graph(((0, read, written, 1) for read, written in pairs), [1]))
 
 
 def ignore(net: Net, noise: Net) -> Net:
@@ -325,7 +325,7 @@ def ignore_inside(net: Net, noise: Net) -> Net:
 
 
 def _marked_anywhere(net: Net) -> Fst:
-    return machine(with_loops(net.arcs, [MARKER]))
+    return fst_of_arcs(with_loops(net.arcs, [MARKER]))
 
 
 def shuffle(first: Net, second: Net) -> Net:
@@ -334,7 +334,7 @@ def shuffle(first: Net, second: Net) -> Net:
     finals = np.add.outer(first.arcs.finals, second.arcs.finals)
     states = np.arange(finals.size).reshape(finals.shape)  # by the first's state, and the second's
     moves = [_moves_of_one(first.arcs, states), _moves_of_one(second.arcs, states.T)]
-    return shared.like(machine(joined_arcs(moves, finals.ravel())))
+    return shared.with_fst(fst_of_arcs(joined_arcs(moves, finals.ravel())))
 
 
 def _moves_of_one(arcs: Arcs, states: Ints) -> Columns:

@@ -21,8 +21,8 @@ from fstmorph.grammar.calculus.net import (
     ONLY_IDENTITY,
     OPEN,
     Net,
+    fst_of_arcs,
     harmonized,
-    machine,
     one_of,
     string,
 )
@@ -138,7 +138,7 @@ def _compile_forward(rules: Sequence[Rule]) -> Net:
 
     arcs = restored(runs.decoded(right_runs).arcs, classes)
     has_unknown = UNKNOWN_LABEL in arcs.inputs or UNKNOWN_LABEL in arcs.outputs
-    return Net(machine(arcs), shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
+    return Net(fst_of_arcs(arcs), shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
 
 
 def _distinct_operands(rules: Sequence[Rule]) -> list[Net]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fstmorph.grammar.calculus.classes import narrowed, restored, symbol_classes
 from fstmorph.grammar.calculus.labels import BOUNDARY, IDENTITY_LABEL, MARKER
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, harmonized, machine, one_of, with_copies
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, fst_of_arcs, harmonized, one_of, with_copies
 from fstmorph.grammar.calculus.operators import concat, erased, fill_marker, minus, star, union, unweighted
 
 
@@ -43,10 +43,10 @@ def restrict(center: Net, contexts: Sequence[Context], *, edge_is_symbol: bool) 
     in_context = union(*(concat(anything, left, hole, right, anything) for left, right in contexts))
     violations = fill_marker(minus(every_hole, in_context), center)
     allowed = erased(minus(concat(edge, word, edge), violations), [BOUNDARY])
-    return Net(machine(restored(allowed.arcs, classes)), shared.sigma - {BOUNDARY}, ONLY_IDENTITY)
+    return Net(fst_of_arcs(restored(allowed.arcs, classes)), shared.sigma - {BOUNDARY}, ONLY_IDENTITY)
 
 
 def _matching_edge(net: Net) -> Net:
     """Let each `?` match the word's edge too."""
     edge_arcs = Copies(net.arcs.inputs == IDENTITY_LABEL, [BOUNDARY], [BOUNDARY])
-    return Net(machine(with_copies(net.arcs, [edge_arcs])))
+    return Net(fst_of_arcs(with_copies(net.arcs, [edge_arcs])))

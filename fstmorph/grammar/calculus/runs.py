@@ -13,7 +13,7 @@ import numpy as np
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.composition import image
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Pair, Side
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, graph, machine, one_of, relabeled
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, fst_of_arcs, graph, one_of, relabeled
 from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, union, unweighted
 
 
@@ -73,7 +73,7 @@ class Runs:
     def _encoded(self, mapping: Net) -> Net:
         """Return the mapping as a language of codes."""
         codes = np.array([self._codes[pair] for pair in _arc_pairs(mapping)], np.int32)
-        return Net(machine(relabeled(mapping.arcs, codes, codes)))
+        return Net(fst_of_arcs(relabeled(mapping.arcs, codes, codes)))
 
     def _speller(self, side: Side) -> Fst:
         """Return the machine that maps a string to every stretch of labels that spells it on this side."""
@@ -109,7 +109,7 @@ class Runs:
         pairs = {**self._pair_of, BOUNDARY: Pair(EPS, EPS)}
         inputs = [(label, pair.upper) for label, pair in pairs.items()]
         outputs = [(label, pair.lower) for label, pair in pairs.items()]
-        return runs.like(runs.fst.copy().relabel_pairs(inputs, outputs))
+        return runs.with_fst(runs.fst.copy().relabel_pairs(inputs, outputs))
 
 
 def _arc_pairs(net: Net) -> list[Pair]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
-from fstmorph.grammar.calculus.net import NOTHING, Net, harmonized, machine
+from fstmorph.grammar.calculus.net import NOTHING, Net, fst_of_arcs, harmonized
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.grammar.calculus.strings import word_graph
 from fstmorph.grammar.compilation import Compilation
@@ -68,7 +68,7 @@ def build_network(
     if not compilation.is_hfst:  # foma ends the word at an undefined class, and hfst loses it
         for name in undefined:
             final_weights[states[name]] = 0
-    return shared.like(machine(joined_arcs(parts, final_weights)))
+    return shared.with_fst(fst_of_arcs(joined_arcs(parts, final_weights)))
 
 
 def _root_of(compilation: Compilation, lexicons: Mapping[str, Lexicon], place: Place) -> str:

@@ -15,7 +15,7 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS
-from fstmorph.grammar.calculus.net import Net, has, relabeled
+from fstmorph.grammar.calculus.net import Net, has_properties, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported_net, label_of
 from fstmorph.grammar.machines.utf8 import FIRST_HIGH_BYTE, LAST_BYTE, decode_bytes
@@ -37,11 +37,11 @@ def names_in(symbol_table: Any) -> Names | None:
 
 def from_openfst(compilation: Compilation, fst: Fst, generated: Names, place: Place) -> Net:
     """Return the network of an OpenFst machine of any arc type. `generated` has the names of bracketed symbols."""
-    if has(fst, pywrapfst.ERROR) or not fst.verify():
+    if has_properties(fst, pywrapfst.ERROR) or not fst.verify():
         raise GrammarError("this FST is malformed, or the result of an operation that failed. Build it again.", place)
     input_names = names_in(fst.input_symbols())
     output_names = names_in(fst.output_symbols())
-    if (input_names is None or output_names is None) and has(fst, pywrapfst.ACCEPTOR):
+    if (input_names is None or output_names is None) and has_properties(fst, pywrapfst.ACCEPTOR):
         input_names = output_names = input_names or output_names
     standard = fst if fst.arc_type() == "standard" else pywrapfst.arcmap(fst, map_type="to_std")
     arcs = from_fst(pywrapfst.convert(standard, "vector"))

@@ -9,7 +9,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
-from fstmorph.grammar.calculus.net import OPEN, Net, has, machine, optimized, relabeled
+from fstmorph.grammar.calculus.net import OPEN, Net, fst_of_arcs, has_properties, optimized, relabeled
 
 HFST_ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}  # anywhere in a symbol
 OPENFST_CHARACTERS = {"<space>": " ", "<newline>": "\n", "<return>": "\r", "<null>": "\0"}  # only as a whole symbol
@@ -64,15 +64,15 @@ def imported_net(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
     writes_identity = arcs.outputs == IDENTITY_LABEL
     inputs = np.where(reads_identity & ~writes_identity, UNKNOWN_LABEL, arcs.inputs)
     outputs = np.where(writes_identity & ~reads_identity, UNKNOWN_LABEL, arcs.outputs)
-    fst = machine(relabeled(arcs, inputs, outputs))
-    fst = fst.rmepsilon().arcsort("ilabel") if has(fst, pywrapfst.CYCLIC) else optimized(fst)
+    fst = fst_of_arcs(relabeled(arcs, inputs, outputs))
+    fst = fst.rmepsilon().arcsort("ilabel") if has_properties(fst, pywrapfst.CYCLIC) else optimized(fst)
     used_labels = frozenset(np.union1d(inputs, outputs).tolist())
     return Net(fst, used_labels.union(alphabet) - OPEN - {EPS}, used_labels & OPEN)
 
 
 def minimized(net: Net) -> Net:
     """Return a deterministic and minimal copy of an imported network, as the operators expect."""
-    return net.like(net.fst.copy())
+    return net.with_fst(net.fst.copy())
 
 
 def label_of(labels: Labels, name: str, is_openfst: bool) -> int:

@@ -8,7 +8,16 @@ import pywrapfst
 from fstmorph.grammar.calculus.composition import compose, left_quotient, right_quotient
 from fstmorph.grammar.calculus.conditions import contains
 from fstmorph.grammar.calculus.labels import IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import ANYTHING, Net, filtered, has, machine, optimized, require_language, string
+from fstmorph.grammar.calculus.net import (
+    ANYTHING,
+    Net,
+    filtered,
+    fst_of_arcs,
+    has_properties,
+    optimized,
+    require_language,
+    string,
+)
 from fstmorph.grammar.calculus.operators import complement, concat, intersect, lower, minus, plus, union, unweighted
 from fstmorph.runtime.errors import GrammarError
 
@@ -33,7 +42,7 @@ def equal_substrings(net: Net, left: Net, right: Net) -> Net:
     through_last_part = right_quotient(delimited, concat(right, plain))
     last_parts = intersect(left_quotient(concat(ANYTHING, left), through_last_part), plain)
     candidates = intersect(first_parts, last_parts)
-    if has(candidates.fst, pywrapfst.CYCLIC) or IDENTITY_LABEL in candidates.arcs.inputs:
+    if has_properties(candidates.fst, pywrapfst.CYCLIC) or IDENTITY_LABEL in candidates.arcs.inputs:
         raise GrammarError("_eq needs a finite set of strings between its delimiters. Limit their length and letters.")
     equal = union(*(intersect(delimited, repeating(string(labels))) for labels in _strings(candidates)))
     return compose(net, complement(minus(delimited, equal)))
@@ -55,14 +64,14 @@ def all_final(net: Net) -> Net:
     """Make every state final, at no cost, so that the network has every prefix of its paths."""
     if net.is_empty:
         return net
-    return net.like(machine(net.arcs._replace(finals=np.zeros_like(net.arcs.finals))))
+    return net.with_fst(fst_of_arcs(net.arcs._replace(finals=np.zeros_like(net.arcs.finals))))
 
 
 def closed(net: Net) -> Net:
     """Remove the arcs that have an open symbol, so that the network takes nothing outside its alphabet."""
     arcs = net.arcs
     is_open = np.isin(arcs.inputs, [UNKNOWN_LABEL, IDENTITY_LABEL]) | (arcs.outputs == UNKNOWN_LABEL)
-    return Net(optimized(machine(filtered(arcs, ~is_open))), net.sigma)
+    return Net(optimized(fst_of_arcs(filtered(arcs, ~is_open))), net.sigma)
 
 
 # By name and number of arguments, as the functions that a script defines are.

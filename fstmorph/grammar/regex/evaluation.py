@@ -301,7 +301,7 @@ class Evaluator:
             return None
         if GREEK_BUT_EPSILON.search(self.source.text):  # in a grammar of Greek, it may well be meant as a letter
             problem = f"{token} is an operator to foma and a letter to hfst; %{token} is a letter to both."
-            self.compilation.dialects_differ(problem, self.place(token))
+            self.compilation.warn_dialects_differ(problem, self.place(token))
         return FOMA_CONSTANTS[token]
 
     def _symbol(self, token: Token) -> str:

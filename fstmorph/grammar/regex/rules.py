@@ -14,7 +14,7 @@ import pywrapfst
 from lark import Token, Tree
 
 from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER, Side
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has, one_of, require_language
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has_properties, one_of, require_language
 from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
 from fstmorph.grammar.calculus.replace import ANYWHERE, Rule, compile_rules
 from fstmorph.grammar.calculus.restriction import Context, restrict
@@ -58,7 +58,7 @@ class RuleReader:
         net = compile_rules(taken)
         if taken != rejected and not self.compilation.project.dialect and not equivalent(net, compile_rules(rejected)):
             problem = "with <-, foma reads a || context on the upper side, and hfst on the lower side."
-            self.compilation.dialects_differ(problem, self.place(children[0]))
+            self.compilation.warn_dialects_differ(problem, self.place(children[0]))
         return substitute_symbol(net, NEVER, [])
 
     def _group_rules(self, group: Sequence[Any]) -> list[Rule]:
@@ -99,7 +99,7 @@ class RuleReader:
         if not inserts_once and _matches_empty_string(mapping, meaning.reads):
             inserts_once = self.compilation.is_hfst
             if not is_optional:
-                self.compilation.dialects_differ(
+                self.compilation.warn_dialects_differ(
                     "this rule matches the empty string, where foma inserts any number of times and hfst once. "
                     "Both insert once for [..] or [. A .].",
                     self.place(arrow),
@@ -136,7 +136,7 @@ class RuleReader:
     def _context(self, node: Any) -> Context:
         left_node, _underscore, right_node = node.children
         context = Context(self._language(left_node, "a context"), self._language(right_node, "a context"))
-        if any(has(side.fst, pywrapfst.WEIGHTED) for side in context):
+        if any(has_properties(side.fst, pywrapfst.WEIGHTED) for side in context):
             self.compilation.warn("a weight in a context has no effect. Put it on the replacement.", self.place(node))
         return context
 

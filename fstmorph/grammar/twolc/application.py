@@ -13,7 +13,7 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, Pair, Side
-from fstmorph.grammar.calculus.net import Net, graph, machine, optimized, relabeled, string
+from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, optimized, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.twolc.reading import EDGE_PAIR, UNNAMED_PAIR
@@ -46,13 +46,13 @@ def apply_rules(
 
     # Number 0 must stay epsilon, for the arcs that the rules insert.
     numbered_pairs = np.vstack([[EPS, EPS], lexicon_pairs])
-    numbered_lexicon = machine(relabeled(arcs, pair_indexes.ravel() + 1, arcs.outputs))
+    numbered_lexicon = fst_of_arcs(relabeled(arcs, pair_indexes.ravel() + 1, arcs.outputs))
     speller = _speller(pairs, lexical_symbols - named, compilation.labels.flags)
     fst = pywrapfst.compose(numbered_lexicon.arcsort("olabel"), speller)
     for batch in _batches(allowed):
         compilation.announce("the composition of the rules with the lexicon", place)
         fst = optimized(pywrapfst.compose(fst.arcsort("olabel"), batch.fst))
-    return lexicon.like(machine(_decoded(from_fst(fst), numbered_pairs, pairs)))
+    return lexicon.with_fst(fst_of_arcs(_decoded(from_fst(fst), numbered_pairs, pairs)))
 
 
 def _speller(pairs: Mapping[Pair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:

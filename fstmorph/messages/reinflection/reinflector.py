@@ -146,7 +146,7 @@ class Reinflector:
         context = [word if index == shown_tag_at else Word(word.form) for index, word in enumerate(words)]
         context[position] = Word("", words[position].lemma)
         scores = self.scorer.score([Query(context, {position: np.array([tagset.numbers[tag] for tag in tags])})])
-        nodes = scores.trellis.at(position)
+        nodes = scores.trellis.nodes_at(position)
         marginals = scores.trellis.marginals()[nodes].clip(min=TINY).tolist()
         return {
             tagset.tags[number]: share for number, share in zip(scores.tags[nodes].tolist(), marginals, strict=True)

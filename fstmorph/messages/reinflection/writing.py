@@ -31,7 +31,7 @@ def written(old: Sentence, new: Sentence, morphology: LearnedMorphology, contrac
     kept_tokens = tuple(token for token in old.multiword_tokens if changed.isdisjoint(range(token.start, token.stop)))
     as_slots = tuple(replace(word, form="") if position in changed else word for position, word in enumerate(words))
     places = contractions.places(replace(old, words=as_slots, multiword_tokens=kept_tokens))
-    sentence = contractions.applied(replace(old, words=tuple(words), multiword_tokens=kept_tokens), places)
+    sentence = contractions.contracted(replace(old, words=tuple(words), multiword_tokens=kept_tokens), places)
     return old.space_before + "".join(form + space for form, space, _ in sentence.tokens() if form)
 
 

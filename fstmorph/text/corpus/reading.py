@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import DEFAULT_ENCODING, Source, ending, name_of, read_lines
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, format_suffix, name_of, read_lines
 from fstmorph.text.corpus import table, treebank
 from fstmorph.text.corpus.record import Record
 from fstmorph.text.sentence import Sentence
@@ -29,12 +29,12 @@ class Format(StrEnum):
     @staticmethod
     def of(name: str) -> "Format | None":
         """Return the format that a file's name ends in, or None."""
-        return next((format for format in Format if format == ending(name)), None)
+        return next((format for format in Format if format == format_suffix(name)), None)
 
     @staticmethod
     def of_input(name: str) -> "Format | None":
         """Return the format of a file that is to be read. There `.csv` is a sentence table too."""
-        return Format.TSV if ending(name) == "csv" else Format.of(name)
+        return Format.TSV if format_suffix(name) == "csv" else Format.of(name)
 
     @property
     def has_columns(self) -> bool:

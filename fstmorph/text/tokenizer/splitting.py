@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.caching import ROOM
+from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_kernel
-from fstmorph.runtime.kernels import Floats, Ints, kernel, offsets, sizes_of, unnamed
+from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offsets, sizes_of
 from fstmorph.runtime.limits import MAX_RAW_SENTENCE_TOKENS
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
 from fstmorph.text.tokenizer.scanner import Kind
@@ -118,7 +118,13 @@ class Splitter:
         arrays = _as_arrays(tokens, progress)
         ends = np.empty(len(tokens.forms), np.int64)
         end_count, progress.passed, progress.line_start = _split(
-            unnamed(arrays), unnamed(self._model), progress.passed, progress.line_start, is_last, by_line, ends
+            as_plain_tuple(arrays),
+            as_plain_tuple(self._model),
+            progress.passed,
+            progress.line_start,
+            is_last,
+            by_line,
+            ends,
         )
         sentence_ends: list[int] = ends[:end_count].tolist()
         open_start = sentence_ends[-1] if sentence_ends else 0
@@ -187,7 +193,7 @@ def _traits(form: str) -> bytes:
     return struct.pack("3q", hash(plain), hash(shape), facts)
 
 
-_cached_traits = lru_cache(ROOM)(_traits)
+_cached_traits = lru_cache(CACHED_WORDS)(_traits)
 
 
 def _cached_if_short(form: str) -> bytes:

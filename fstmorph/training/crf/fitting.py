@@ -23,7 +23,7 @@ from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.dev import Dev
 from fstmorph.training.crf.examples import Examples, Gold
 from fstmorph.training.crf.vectors import Vectors
-from fstmorph.training.optimizing import Optimizer, copied, half_precision, seeded
+from fstmorph.training.optimizing import Optimizer, half_precision, seeded, snapshot
 
 TRAINING_TAGS = 8
 LEARNING_RATE = 5e-3
@@ -147,7 +147,7 @@ def _optimize(
     """With no dev set, the last epoch is the best."""
     seen, optimizer = examples.statistics, Optimizer(network, plan.decay)
     multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
-    average = copied(network).eval()
+    average = snapshot(network).eval()
     best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
     accuracies: list[float] = []
     for epoch in range(1, plan.epochs + 1):
@@ -165,7 +165,7 @@ def _optimize(
         accuracy = dev.slot_accuracy(average) if dev else 0.0
         # An earlier epoch has to be better by more than chance would have it.
         if accuracy >= best_accuracy - 0.5 / math.sqrt(dev.words if dev else 1):
-            best, best_epoch, best_accuracy = copied(average), epoch, accuracy
+            best, best_epoch, best_accuracy = snapshot(average), epoch, accuracy
         accuracies.append(accuracy)
         if dev and epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
             break

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Floats, Ints, kernel, offsets, unnamed
+from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offsets
 from fstmorph.trees.parsing.forest import (
     HEAD,
     LEFT,
@@ -50,7 +50,7 @@ class ChartParser:
         group_starts = offsets(np.bincount(groups, minlength=symbol_count + 2))
         # Unsigned indices spare the kernels numba's check for negative ones.
         heads, lefts, rights = rules[order].T.astype(np.uint32, order="C")
-        self._rules = unnamed(_GroupedRules(group_starts, heads, lefts, rights, weights[order], order))
+        self._rules = as_plain_tuple(_GroupedRules(group_starts, heads, lefts, rights, weights[order], order))
 
     def forest(self, emissions: Floats, threshold: float) -> Forest | None:
         """Return the edges whose probability is above the threshold, or None if the sentence has no tree.

@@ -9,7 +9,7 @@ from typing import cast
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import Source, name_of, read_lines
 from fstmorph.runtime.limits import MAX_TREE_LABELS
-from fstmorph.trees.brackets import WRAPPERS, placed_trees
+from fstmorph.trees.brackets import WRAPPERS, trees_with_places
 from fstmorph.trees.tree import Tree
 
 Treebank = Source | Iterable[Tree]
@@ -22,7 +22,7 @@ def read_treebank(treebank: Treebank, part: str, encoding: str) -> list[tuple[Tr
         source = cast(Source, treebank)
         name = name_of(source)
         for file in _files_of_part(source, part):
-            trees += placed_trees(read_lines(file, encoding), name_of(file))
+            trees += trees_with_places(read_lines(file, encoding), name_of(file))
     else:
         name = ""
         trees = [(tree, Place(f"tree {number}")) for number, tree in enumerate(treebank, 1)]

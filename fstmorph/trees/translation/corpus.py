@@ -15,7 +15,7 @@ from typing import NamedTuple
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
 from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
-from fstmorph.trees.brackets import placed_trees
+from fstmorph.trees.brackets import trees_with_places
 from fstmorph.trees.tree import Tree
 
 LINK = re.compile(r"(\d{1,9})[-?p](\d{1,9})", re.ASCII)  # ? or p marks a link as only possible, and it counts too
@@ -136,7 +136,7 @@ def trees_and_gaps(source: Source, encoding: str) -> Iterator[TreeOrGap]:
 
     first_line = 0
     has_tree_per_line = False
-    for index, (tree, place) in enumerate(placed_trees(lines_noting_blanks(), name)):
+    for index, (tree, place) in enumerate(trees_with_places(lines_noting_blanks(), name)):
         if index == 0:
             first_line = place.line
         elif index == 1:

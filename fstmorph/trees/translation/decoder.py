@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.runtime.hashing import mixed_in_kernel
-from fstmorph.runtime.kernels import Floats, Ints, kernel, wide
+from fstmorph.runtime.kernels import Floats, Ints, as_int64, kernel
 from fstmorph.trees.translation.extraction import MOST_GAPS
 from fstmorph.trees.translation.matching import Record, Records, cell_of, find_matches
 from fstmorph.trees.translation.ngrams import END, ORDER, START, Ngrams, log_probability
@@ -323,9 +323,9 @@ def _store_parts(
 @kernel
 def _signature(part: Record) -> int:
     """Return a hash of all that a larger part can see of this one: its label, its two ends, and whether it is short."""
-    signature: int = mixed_in_kernel(wide(part["label"]), wide(min(part["length"], ORDER)))
+    signature: int = mixed_in_kernel(as_int64(part["label"]), as_int64(min(part["length"], ORDER)))
     for position in range(CONTEXT):
-        signature = mixed_in_kernel(signature, wide(part["first_words"][position]))
+        signature = mixed_in_kernel(signature, as_int64(part["first_words"][position]))
     for position in range(CONTEXT):
-        signature = mixed_in_kernel(signature, wide(part["last_words"][position]))
+        signature = mixed_in_kernel(signature, as_int64(part["last_words"][position]))
     return signature

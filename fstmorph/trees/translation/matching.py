@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fstmorph.runtime.kernels import Ints, kernel, wide
+from fstmorph.runtime.kernels import Ints, as_int64, kernel
 from fstmorph.trees.translation.extraction import MOST_GAPS
 from fstmorph.trees.translation.table import COPY, GAP, GLUE, SYMBOL_BITS, Table
 
@@ -68,7 +68,7 @@ def _fill_matches(arcs: Ints, rule_starts: Ints, words: Ints, matches: Records) 
         pending = [_Path(0, start, 0, NO_CELLS)]
         while pending:
             state, stop, gap_count, gap_cells = pending.pop()
-            rules = wide(rule_starts[state]), wide(rule_starts[state + 1])
+            rules = as_int64(rule_starts[state]), as_int64(rule_starts[state + 1])
             if stop > start and rule_starts[state] < rule_starts[state + 1]:
                 count = _add_match(matches, count, start, stop, rules, gap_count, gap_cells)
                 if stop == start + 1:

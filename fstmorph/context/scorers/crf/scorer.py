@@ -16,7 +16,7 @@ from fstmorph.context.scorers.crf.sizes import Sizes
 from fstmorph.context.scorers.crf.views import Reader, log_softmax, pooled
 from fstmorph.context.scorers.crf.vocabulary import Statistics, Vocabulary
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.runtime.kernels import Arrays, Floats, Ints, offsets, sizes_of, unnamed
+from fstmorph.runtime.kernels import Arrays, Floats, Ints, as_plain_tuple, offsets, sizes_of
 from fstmorph.text.casing import Casing
 from fstmorph.text.tagset import Tagset
 
@@ -53,8 +53,8 @@ class CrfScorer(Scorer):
 
     def scores_of(self, batch: Batch, rows: Ints, distinct: Query) -> Scores:
         every = np.arange(len(self.tagset))
-        allowed = unnamed(pruning.TagLists.of(distinct.allowed, rows, every))
-        listed = unnamed(pruning.TagLists.of(distinct.listed, rows, every[:0]))
+        allowed = as_plain_tuple(pruning.TagLists.of(distinct.allowed, rows, every))
+        listed = as_plain_tuple(pruning.TagLists.of(distinct.listed, rows, every[:0]))
         shape = len(rows), pruning.SLOT_TAGS + 1
         kept = np.zeros(len(rows), np.int64), np.empty(shape, np.int64), np.empty(shape, np.float32)
         casing, marks = np.zeros((len(rows), len(Casing)), np.float32), dict[int, Floats]()

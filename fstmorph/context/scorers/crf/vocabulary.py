@@ -10,7 +10,7 @@ from itertools import groupby, repeat
 
 import numpy as np
 
-from fstmorph.runtime.caching import ROOM, Memo
+from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Casing
@@ -133,7 +133,7 @@ class Vocabulary:
 
     @cached_property
     def _encoded(self) -> Memo[str, bytes]:
-        return Memo(lambda texts: map(self._encode, texts), ROOM // 2)
+        return Memo(lambda texts: map(self._encode, texts), CACHED_WORDS // 2)
 
     def _encode(self, text: str) -> bytes:
         if not text:

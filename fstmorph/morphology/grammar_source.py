@@ -1,0 +1,71 @@
+"""Compiled grammars as a source of answers, in their own symbols."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fstmorph.fst.request import Request
+from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
+from fstmorph.morphology.grammar import Grammar, Reading
+from fstmorph.morphology.interface import RawAnswers, Source
+from fstmorph.runtime.kernels import Bools, as_text
+from fstmorph.runtime.texts import Texts
+
+LAST_ASCII = 0x7F
+
+
+@dataclass(frozen=True, slots=True)
+class GrammarSource(Source):
+    """The analyses that some grammars have for a form or, if it `generates`, their forms for an analysis."""
+
+    grammars: Sequence[Grammar]
+    generates: bool
+    guesses: bool
+
+    def candidates(self, queries: Sequence[str]) -> Iterator[list[Candidate]]:
+        for query in queries:
+            readings = []
+            for grammar in self.grammars:
+                readings += grammar.forms(query) if self.generates else grammar.analyses(query)
+            yield candidates_of(readings, self.guesses)
+
+    def raw_answers(self, queries: Texts) -> RawAnswers | None:
+        if len(self.grammars) > 1:
+            return None
+        [grammar] = self.grammars
+        meaning = grammar.meaning
+        if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses):
+            return None
+        transducer = grammar.transducer if self.generates else grammar.transducer.inverse
+        text = as_text(queries.points)
+        if any(symbol in text for symbol in transducer.readable):
+            labels, bounds = transducer.encoded(queries.strings())
+        else:  # every character is a symbol, so no query has to be split
+            labels, bounds = transducer.symbols.of_code_points(queries.points), queries.bounds
+        blocks = transducer.answers(Request(labels, visits=2), bounds)
+        if meaning.guess_cost is not None and not self.guesses:
+            blocks = (block.only(block.costs < meaning.guess_cost) for block in blocks)
+        trusts_hit, trusts_miss = _trust(grammar, queries, text)
+        if meaning.is_table and self.generates:  # a query may give a table's features in another order
+            trusts_miss[:] = False
+        return RawAnswers(blocks, trusts_hit, trusts_miss)
+
+
+def _trust(grammar: Grammar, queries: Texts, text: str) -> tuple[Bools, Bools]:
+    """Return whether a hit, and a miss, of each query is final. It isn't if other accents might answer it."""
+    trusts_hit = np.ones(len(queries.sizes), np.bool_)
+    trusts_miss = trusts_hit.copy()
+    if not grammar.has_one_spelling(text):
+        non_ascii = np.flatnonzero(queries.points > LAST_ASCII)
+        rows = np.unique(np.searchsorted(queries.bounds, non_ascii, "right") - 1)
+        for row, query in zip(rows.tolist(), queries.take(rows).strings(), strict=True):
+            if not grammar.has_one_spelling(query):
+                trusts_hit[row] = grammar.letters.issuperset(query)
+                trusts_miss[row] = False
+    return trusts_hit, trusts_miss
+
+
+def candidates_of(readings: Iterable[Reading], guess: bool) -> list[Candidate]:
+    """Rank the readings' candidates. Guesses are left out unless `guess` is true."""
+    return ranked(reading.candidate for reading in readings if guess or reading.candidate.source != GUESSER)
