@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from fstmorph.context.agreement.parser import Parser
 from fstmorph.context.interfaces import Tagger
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
-from fstmorph.text.sentence import Sentence
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 
 
@@ -17,12 +19,18 @@ class Analyzer:
     tagger: Tagger
     tagset: Tagset
 
-    def analyzed(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
-        """Yield each sentence with the best lemma and tag on every word."""
+    def analyzed(self, sentences: Sequence[Sentence], parser: Parser | None = None) -> Iterator[Sentence]:
+        """Yield each sentence with the best lemma and tag on every word and, given a parser, its head and relation."""
         lemmas, tags = self.tagger.best([forms for sentence in sentences for forms in _forms(sentence)])
-        analyses = zip(lemmas, tags, strict=True)
+        old_words = [word for sentence in sentences for word in sentence.words]
+        if parser:
+            lengths = [len(sentence.words) for sentence in sentences]
+            heads, relations = parser.parse_all([word.form for word in old_words], tags, lengths)
+            new_words = map(Word.parsed, old_words, lemmas, tags, heads, relations)
+        else:
+            new_words = map(Word.analyzed, old_words, lemmas, tags)
         for sentence in sentences:
-            words = [word.analyzed(lemma, tag) for word, (lemma, tag) in zip(sentence.words, analyses, strict=False)]
+            words = islice(new_words, len(sentence.words))
             yield replace(sentence, words=tuple(words))
 
     def lattice(self, sentence: Sentence) -> Lattice:

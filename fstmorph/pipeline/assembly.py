@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import safetensors
 
 from fstmorph.context.agreement import Agreement
+from fstmorph.context.agreement.parser import Parser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.decoding import Decoder
 from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
@@ -92,6 +93,11 @@ class Parts(ABC):
     @property
     def hmm(self) -> HmmScorer | None:
         """The scorer if it is an HMM, which is the one kind that can be exported as a transducer."""
+        return None
+
+    @property
+    def parser(self) -> Parser | None:
+        """The dependency parser, which a model has if its treebank had trees."""
         return None
 
     @abstractmethod
@@ -201,12 +207,14 @@ class _TrainedParts(Parts):
     def hmm(self) -> HmmScorer | None:
         return self._scoring.hmm if self._scorer_kind == "hmm" else None
 
+    @property
+    def parser(self) -> Parser | None:
+        return self._agreement.parser if self._agreement else None
+
     @cached_property
     def reinflector(self) -> Reinflector:
-        agreement = None
-        if self._saved.agreement:
-            with self._origin.unpacking():
-                agreement = Agreement.from_data(*self._saved.agreement.unpack())
+        # Where the trees showed no agreement, the scorer may still find some.
+        agreement = self._agreement if self._agreement and self._agreement.paths else None
         retagger = Retagger(self.morphology, self._orthography.bound_forms)
         return Reinflector(self.scorer, self.analyzer, retagger, self.tokenizer.contractions, agreement)
 
@@ -217,6 +225,13 @@ class _TrainedParts(Parts):
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
         requests = [Request(lemma, tag, asked=tag) for tag in self.morphology.suited_tags(lemma, constraint)]
         return [candidate for forms in self._speller.spell(requests) for candidate in forms]
+
+    @cached_property
+    def _agreement(self) -> Agreement | None:
+        if not self._saved.agreement:
+            return None
+        with self._origin.unpacking():
+            return Agreement.from_data(*self._saved.agreement.unpack())
 
     @cached_property
     def _speller(self) -> Speller:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
+from fstmorph.context.agreement.parser import Parser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.batching import check_sentence, chunks
 from fstmorph.pipeline.assembly import Parts
@@ -57,17 +58,24 @@ def _parsed_lines(
 
 
 def analyze_all(
-    analyzer: Analyzer, tokenize: Callable[[str], list[Sentence]], items: Iterable[str | Sentence]
+    analyzer: Analyzer,
+    parser: Parser | None,
+    tokenize: Callable[[str], list[Sentence]],
+    items: Iterable[str | Sentence],
 ) -> Iterator[Sentence | list[Sentence]]:
-    """Yield each sentence analyzed, and for each text the list of its analyzed sentences."""
+    """Yield each sentence analyzed, and for each text the list of its analyzed sentences.
+
+    Only a text's sentences are parsed. The tree of a sentence that was given, or its lack of one, is the user's.
+    """
     sentences_of_text: list[Sentence] = []
     for chunk in chunks(_tokenized(tokenize, items)):
-        analyzed = analyzer.analyzed([sentence for _, sentence in chunk])
-        for (role, _), sentence in zip(chunk, analyzed, strict=True):
+        given = analyzer.analyzed([sentence for role, sentence in chunk if role is _Role.WHOLE])
+        of_texts = analyzer.analyzed([sentence for role, sentence in chunk if role is _Role.PART], parser)
+        for role, _ in chunk:
             if role is _Role.WHOLE:
-                yield sentence
+                yield next(given)
             elif role is _Role.PART:
-                sentences_of_text.append(sentence)
+                sentences_of_text.append(next(of_texts))
             else:
                 yield sentences_of_text
                 sentences_of_text = []

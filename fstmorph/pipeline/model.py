@@ -172,7 +172,7 @@ class Model:
             *changes: Each names a word and its new features, as in `cat:Number=Plur`.
         """
         check_line(text, NOWHERE)
-        return self.parts.reinflector.changed(self.analyze(text), changes) or text
+        return self.parts.reinflector.changed(self.analyze(text, parse=False), changes) or text
 
     # From text to lemmas and tags.
 
@@ -183,26 +183,28 @@ class Model:
         return list(self.tokenizer.sentences(text, by_line=by_line))
 
     @overload
-    def analyze(self, text: str, *, by_line: bool = False) -> list[Sentence]: ...
+    def analyze(self, text: str, *, by_line: bool = False, parse: bool = True) -> list[Sentence]: ...
     @overload
     def analyze(self, text: Sentence) -> Sentence: ...
     @overload
-    def analyze(self, text: Iterable[Any], *, by_line: bool = False) -> Any: ...
-    def analyze(self, text: Any, *, by_line: bool = False) -> Any:
+    def analyze(self, text: Iterable[Any], *, by_line: bool = False, parse: bool = True) -> Any: ...
+    def analyze(self, text: Any, *, by_line: bool = False, parse: bool = True) -> Any:
         """Give each word its lemma and tag.
 
         Args:
             text: Raw text, a `Sentence`, or many of either. Many at once are much faster than one by one.
             by_line: Whether every line break in raw text ends a sentence.
+            parse: Whether the words of raw text get a `head` and a `relation`, if the model has a parser.
 
         Returns:
             A list of sentences for a text, and a sentence for a sentence. A list gives a list of those results,
             and an iterator an iterator.
         """
+        parser = self.parts.parser if parse else None
         tokenize = partial(self.tokenize, by_line=by_line)
         if isinstance(text, str | Sentence):
-            return next(analyze_all(self.parts.analyzer, tokenize, [text]))
-        results = analyze_all(self.parts.analyzer, tokenize, text)
+            return next(analyze_all(self.parts.analyzer, parser, tokenize, [text]))
+        results = analyze_all(self.parts.analyzer, parser, tokenize, text)
         return results if isinstance(text, Iterator) else list(results)
 
     def analysis_lattice(self, sentence: str | Sentence) -> Lattice:

@@ -27,8 +27,8 @@ class Word:
         alternatives: The lemmas that a slot chooses from, if there are several.
         start: The offset of the word's first character in the text that it was found in.
         end: The offset just after its last character.
-        head: In a treebank, the index of the word that this one depends on, or -1 for the root.
-        relation: In a treebank, the word's relation to its head, such as `nsubj`.
+        head: The index of the word that this one depends on, -1 for the root, or None if there is no tree.
+        relation: The word's relation to its head, such as `nsubj`.
     """
 
     form: str
@@ -45,6 +45,10 @@ class Word:
         """Return a copy with this lemma and tag, no alternatives, and the new form if one is given."""
         # `dataclasses.replace` takes three times as long.
         return Word(form or self.form, lemma, tag, self.space_after, (), self.start, self.end, self.head, self.relation)
+
+    def parsed(self, lemma: str, tag: Tag, head: int, relation: str) -> "Word":
+        """Return a copy with this lemma, tag and place in a tree."""
+        return Word(self.form, lemma, tag, self.space_after, (), self.start, self.end, head, relation)
 
     @property
     def is_slot(self) -> bool:

@@ -73,15 +73,12 @@ class Agreement:
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Agreement | None":
-        """Learn from the sentences that have trees. Return None if too few have, or if no path carries a feature."""
+        """Learn from the sentences that have trees. Return None if too few have."""
         parsed = [sentence for sentence in sentences if _has_tree(sentence)]
         if len(parsed) < LEAST_TREES:
             return None
-        paths = _learn_paths(parsed)
-        if not paths:
-            return None
         costs = frames.learn_costs((sentence.words, _tree_of(sentence)) for sentence in parsed)
-        return Agreement(Parser.learn(parsed), paths, costs)
+        return Agreement(Parser.learn(parsed), _learn_paths(parsed), costs)
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Return the settings and the arrays that a model's folder holds."""

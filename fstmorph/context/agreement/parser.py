@@ -11,19 +11,21 @@ atoms, the templates and the hash being just as they are here.
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fstmorph.runtime.kernels import Floats, Ints, kernel, offsets
+from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets
 from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
 ROOT = -1  # the head of the word that has none
+ROOT_RELATION = "root"
 OTHER_RELATION = "dep"  # relation 0, which stands for all the rare ones
 
 # These sizes are judgements.
@@ -41,6 +43,7 @@ HASH_MULTIPLIER = 6364136223846793005  # that of Knuth's MMIX generator
 
 # An atom is a number that describes a subtree. Each has a column in the array of atoms, and a letter in the templates.
 ATOM_LETTERS = "wpfnlrskd"
+ATOM_COUNT = len(ATOM_LETTERS)
 WORD = 0  # w: the head word
 PART_OF_SPEECH = 1  # p: its part of speech
 FINE_TAG = 2  # f: its FINE_TAG_FEATURES
@@ -59,26 +62,29 @@ TEMPLATES = """f2 w2 f3 w3 f1 w1 f4 w4 f2f3 w2f3 f2w3 w2w3 f2f3d2 p2p3d2 f2f3n2n
     f2l2r2 f3l3r3 p1l1r1 p4l4r4 p2p3k2 p2p3k3 w2p3k3 p2k2w3 p2p3k2k3 w2s2p3 p2w3s3 f1f2f3 f2f3f4 p1p2p3p4 p0p1p2p3
     p2p3p4p5 w1p2p3 p2p3w4 f1s1p2p3 p2p3f4s4 p2p3p4k4 p1k1p2p3 p2k2p3p4s4 p1s1p2p3s3 f1f2 f3f4 f1f3 f2f4 w1f2 f3w4
     p2p3f4f5 f0f1p2p3 p2p3n2n4f4 p1n1p3n3p2 p2l2p3l3 p2r2p3r3"""
+WINDOW = 6
 PAIR_PLACE = 2
 LONGEST_TEMPLATE = 5
 NO_ATOM = -1  # pads a shorter template
 OUTSIDE_ROW = -1  # the value of any atom at a place beyond the row's ends
 # After a join, the pairs from this many before it to this many after it are scored again. That covers all whose window
 # holds the new subtree.
-STALE_BEFORE = 4
+STALE_BEFORE = 3
 STALE_AFTER = 2
 
 LEFT, RIGHT = range(2)  # the side of the child, which is an action's remainder by 2
 NO_PAIR = -1
 
+Numbers = NDArray[Any]  # weights and scores are floats in training, and integers once saved
+
 
 def _template_array() -> Ints:
-    """Return the templates as [templates, LONGEST_TEMPLATE, 2]: each atom's column, and its place."""
+    """Return the templates as [templates, LONGEST_TEMPLATE]: each atom's index among those of a window."""
     templates = []
     for template in TEMPLATES.split():
         letters_and_places = zip(template[::2], template[1::2], strict=True)
-        atoms = [(ATOM_LETTERS.index(letter), int(place)) for letter, place in letters_and_places]
-        templates.append(atoms + [(NO_ATOM, 0)] * (LONGEST_TEMPLATE - len(atoms)))
+        atoms = [int(place) * ATOM_COUNT + ATOM_LETTERS.index(letter) for letter, place in letters_and_places]
+        templates.append(atoms + [NO_ATOM] * (LONGEST_TEMPLATE - len(atoms)))
     return np.array(templates)
 
 
@@ -120,23 +126,29 @@ class Parser:
     weights: Ints
 
     @cached_property
-    def _known_words(self) -> frozenset[str]:
-        return frozenset(self.words)
+    def _word_atoms(self) -> dict[str, int]:
+        return _word_atoms(self.words)
 
     @cached_property
-    def _float_weights(self) -> Floats:
-        return self.weights.astype(np.float32)
+    def _relation_names(self) -> list[str]:
+        """By the numbers that `_fill_trees` writes, of which the last is the root's. No other word is called `root`."""
+        return [OTHER_RELATION if name == ROOT_RELATION else name for name in self.relations] + [ROOT_RELATION]
 
     def parse(self, words: Sequence[Word]) -> list[Attachment]:
         """Return each word's head and relation. Exactly one word has the head ROOT."""
-        heads = np.full(len(words), ROOT)
-        relations = np.zeros(len(words), np.int64)
-        atoms = _atoms_of(words, self._known_words)
-        _fill_tree(atoms, _TEMPLATE_ARRAY, self._float_weights, len(self.relations), heads, relations)
-        return [
-            Attachment(head, "root" if head == ROOT else self.relations[relation])
-            for head, relation in zip(heads.tolist(), relations.tolist(), strict=True)
-        ]
+        heads, relations = self.parse_all([word.form for word in words], [word.tag for word in words], [len(words)])
+        return list(map(Attachment, heads, relations))
+
+    def parse_all(
+        self, forms: Sequence[str], tags: Sequence[Tag], lengths: Sequence[int]
+    ) -> tuple[list[int], list[str]]:
+        """Parse sentences of these lengths, given end to end. Return each word's head in its sentence, and relation."""
+        heads = np.full(len(forms), ROOT)
+        relations = np.full(len(forms), len(self.relations))
+        atoms = _atoms_of(forms, tags, self._word_atoms)
+        bounds = offsets(np.array(lengths, np.int64))
+        _fill_trees(atoms, bounds, _TEMPLATE_ARRAY, self.weights, len(self.relations), heads, relations)
+        return heads.tolist(), [self._relation_names[number] for number in relations.tolist()]
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Parser":
@@ -151,11 +163,13 @@ class Parser:
         form_counts = Counter(word.form.lower() for word in words)
         known_words = frozenset(form for form, count in form_counts.items() if count >= LEAST_WORD_COUNT)
 
+        word_atoms = _word_atoms(known_words)
         examples = []
         for sentence in sentences:
             heads = np.array([word.head for word in sentence])
             numbers = np.array([relation_numbers.get(relation_of(word), 0) for word in sentence])
-            examples.append(_Example(_atoms_of(sentence.words, known_words), heads, numbers))
+            atoms = _atoms_of([word.form for word in sentence], [word.tag for word in sentence], word_atoms)
+            examples.append(_Example(atoms, heads, numbers))
         table_size = 2 ** (WEIGHTS_PER_WORD * len(words)).bit_length()
         weights = _averaged_weights(examples, len(relations), table_size)
         scaled = weights * MAX_SAVED_WEIGHT / max(1.0, abs(weights).max())
@@ -184,14 +198,18 @@ def _averaged_weights(examples: Sequence[_Example], relation_count: int, table_s
     return weights
 
 
-def _atoms_of(words: Sequence[Word], known_words: frozenset[str]) -> Ints:
+def _word_atoms(known_words: Iterable[str]) -> dict[str, int]:
+    return {word: _hashed(word) for word in known_words}
+
+
+def _atoms_of(forms: Sequence[str], tags: Sequence[Tag], word_atoms: Mapping[str, int]) -> Ints:
     """Return the atoms [words, atoms] of subtrees that have no children yet."""
-    word_atoms = []
-    for word in words:
-        form = word.form.lower()
-        word_atoms.append((_hashed(form if form in known_words else ""), *_tag_atoms(word.tag)))
-    atoms = np.zeros((len(words), len(ATOM_LETTERS)), np.int64)
-    atoms[:, [WORD, PART_OF_SPEECH, FINE_TAG, AGREEMENT]] = word_atoms
+    atoms = np.zeros((len(forms), ATOM_COUNT), np.int64)
+    unknown = _hashed("")
+    atoms[:, WORD] = [word_atoms.get(form.lower(), unknown) for form in forms]
+    distinct_tags, tag_rows = numbered(tags)
+    tag_atoms = np.array([_tag_atoms(tag) for tag in distinct_tags], np.int64).reshape(-1, 3)
+    atoms[:, [PART_OF_SPEECH, FINE_TAG, AGREEMENT]] = tag_atoms[tag_rows]
     return atoms
 
 
@@ -212,22 +230,27 @@ def _hashed(text: str) -> int:
 
 
 @kernel
-def _fill_tree(
-    atoms: Ints, templates: Ints, weights: Floats, relation_count: int, heads: Ints, relations: Ints
+def _fill_trees(
+    atoms: Ints, bounds: Ints, templates: Ints, weights: Ints, relation_count: int, heads: Ints, relations: Ints
 ) -> None:
-    """Parse a sentence, and write the head and relation of each word but the root. This changes `atoms`."""
-    row = list(range(len(atoms)))
-    scores = np.zeros((len(atoms), 2 * relation_count), np.float32)
-    features = np.zeros((len(atoms), len(templates)), np.int64)
-    _score_pairs(atoms, templates, weights, row, 0, len(row), features, scores)
-    while len(row) > 1:
-        join = _best_join(row, scores)
-        child = _apply(join, row, atoms)
-        heads[child] = row[join.pair]
-        relations[child] = join.action // 2
-        _score_pairs(
-            atoms, templates, weights, row, join.pair - STALE_BEFORE, join.pair + STALE_AFTER, features, scores
-        )
+    """Parse each sentence, and write the head and relation of each word but the roots. This changes `atoms`."""
+    for sentence in range(len(bounds) - 1):
+        start = bounds[sentence]
+        words = atoms[start : bounds[sentence + 1]]
+        row = list(range(len(words)))
+        # The saved weights are int8, so a score of one weight for each template fits int16, which adds fastest.
+        scores = np.zeros((len(words), 2 * relation_count), np.int16)
+        best_scores = np.zeros(len(words), np.int16)
+        features = np.zeros((len(words), len(templates)), np.int64)
+        _score_pairs(words, templates, weights, row, 0, len(row), features, scores, best_scores)
+        while len(row) > 1:
+            join = _best_join(row, scores, best_scores)
+            child = _apply(join, row, words)
+            heads[start + child] = row[join.pair]
+            relations[start + child] = join.action // 2
+            first_stale = join.pair - STALE_BEFORE
+            last_stale = join.pair + STALE_AFTER
+            _score_pairs(words, templates, weights, row, first_stale, last_stale, features, scores, best_scores)
 
 
 @kernel
@@ -248,13 +271,14 @@ def _learn_tree(
     row = list(range(len(atoms)))
     scores = np.zeros((len(atoms), 2 * relation_count), np.float32)
     features = np.zeros((len(atoms), len(templates)), np.int64)
+    best_scores = np.zeros(len(atoms), np.float32)
     missing_children = np.zeros(len(atoms) + 1, np.int64)  # the last is ROOT's
     for head in heads:
         missing_children[head] += 1
 
-    _score_pairs(atoms, templates, weights, row, 0, len(row), features, scores)
+    _score_pairs(atoms, templates, weights, row, 0, len(row), features, scores, best_scores)
     while len(row) > 1:
-        predicted = _best_join(row, scores)
+        predicted = _best_join(row, scores, best_scores)
         correct = _best_correct_join(row, scores, heads, relations, missing_children)
         if correct.pair == NO_PAIR:  # the tree's arcs cross, so it can't be finished
             return
@@ -269,17 +293,17 @@ def _learn_tree(
             last_stale = len(row)
         _apply(correct, row, atoms)
         missing_children[row[correct.pair]] -= 1
-        _score_pairs(atoms, templates, weights, row, first_stale, last_stale, features, scores)
+        _score_pairs(atoms, templates, weights, row, first_stale, last_stale, features, scores, best_scores)
 
 
 @kernel
-def _best_join(row: list[int], scores: Floats) -> _Join:
-    best = _Join(-np.inf, NO_PAIR, 0)
-    for pair in range(len(row) - 1):
-        action = np.argmax(scores[row[pair]])
-        if scores[row[pair], action] > best.score:
-            best = _Join(np.float64(scores[row[pair], action]), pair, int(action))
-    return best
+def _best_join(row: list[int], scores: Numbers, best_scores: Numbers) -> _Join:
+    best_pair = 0
+    for pair in range(1, len(row) - 1):
+        if best_scores[row[pair]] > best_scores[row[best_pair]]:
+            best_pair = pair
+    left = row[best_pair]
+    return _Join(np.float64(best_scores[left]), best_pair, int(np.argmax(scores[left])))
 
 
 @kernel
@@ -314,26 +338,41 @@ def _apply(join: _Join, row: list[int], atoms: Ints) -> int:
 
 @kernel
 def _score_pairs(
-    atoms: Ints, templates: Ints, weights: Floats, row: list[int], first: int, last: int, features: Ints, scores: Floats
+    atoms: Ints,
+    templates: Ints,
+    weights: Numbers,
+    row: list[int],
+    first: int,
+    last: int,
+    features: Ints,
+    scores: Numbers,
+    best_scores: Numbers,
 ) -> None:
     """Score the pairs from `first` to `last`, as far as the row has them.
 
-    For a pair's left subtree, `features` gets where each template's weights start, and `scores` each action's score.
+    For a pair's left subtree, `features` gets where each template's weights start, `scores` each action's score,
+    and `best_scores` the highest of those.
     """
     table_mask = len(weights) - MAX_ACTIONS - 1
+    window = np.empty(WINDOW * ATOM_COUNT, np.int64)  # the atoms of the subtrees around a pair, end to end
     for pair in range(max(0, first), min(last + 1, len(row) - 1)):
         left = row[pair]
         atoms[left, DISTANCE] = min(row[pair + 1] - left, MAX_DISTANCE)
-        action_scores = scores[left]
-        action_scores[:] = 0
+        for place in range(WINDOW):
+            index = pair + place - PAIR_PLACE
+            for atom in range(ATOM_COUNT):
+                window[place * ATOM_COUNT + atom] = atoms[row[index], atom] if 0 <= index < len(row) else OUTSIDE_ROW
         for template in range(len(templates)):
             code = template + 1
-            for atom, place in templates[template]:
-                if atom != NO_ATOM:
-                    index = pair + place - PAIR_PLACE
-                    value = atoms[row[index], atom] if 0 <= index < len(row) else OUTSIDE_ROW
-                    code = (code ^ (code >> 29)) * HASH_MULTIPLIER + value  # the shifts mix high bits into low ones
-            feature = (((code ^ (code >> 31)) * HASH_MULTIPLIER) >> 32) & table_mask
-            features[left, template] = feature
+            for step in range(LONGEST_TEMPLATE):
+                if templates[template, step] == NO_ATOM:
+                    break
+                value = window[np.uint64(templates[template, step])]
+                code = (code ^ (code >> 29)) * HASH_MULTIPLIER + value  # the shifts mix high bits into low ones
+            features[left, template] = (((code ^ (code >> 31)) * HASH_MULTIPLIER) >> 32) & table_mask
+        action_scores = scores[left]
+        action_scores[:] = 0
+        for feature in features[left]:
             for action in range(len(action_scores)):
-                action_scores[action] += weights[feature + action]
+                action_scores[action] += weights[np.uint64(feature + action)]  # unsigned, so that it is vectorized
+        best_scores[left] = action_scores.max()
