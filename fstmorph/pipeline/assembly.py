@@ -33,8 +33,9 @@ from fstmorph.messages.reinflection.retagging import Retagger
 from fstmorph.morphology import Candidate, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.speller import GreedySpeller, Request, Speller
-from fstmorph.pipeline import packing, storage
+from fstmorph.pipeline import packing
 from fstmorph.pipeline.evaluation import Evaluator
+from fstmorph.pipeline.manifest import Content, damaged
 from fstmorph.runtime.errors import InputError
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
@@ -47,7 +48,7 @@ class Origin:
     """All that a model is made from."""
 
     about: Mapping[str, Any]
-    files: Mapping[str, storage.Content]
+    files: Mapping[str, Content]
     folder: Path | None = None  # None for a model that was just trained or compiled
     device: str = "cpu"
     lm: str | None = None
@@ -60,7 +61,7 @@ class Origin:
         except InputError:
             raise
         except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-            raise storage.damaged(self.folder or Path(), f"its parts don't fit together: {error!r}") from error
+            raise damaged(self.folder or Path(), f"its parts don't fit together: {error!r}") from error
 
 
 class Parts(ABC):

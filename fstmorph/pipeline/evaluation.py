@@ -23,6 +23,7 @@ from fstmorph.text.sentence import Sentence, Word
 if TYPE_CHECKING:
     import pandas as pd
 
+WINDOW = 200  # words that the model sees around a hidden one; few sentences of any treebank are longer
 GENERAL_GROUPS = ("all", "changed", "unseen lemma")  # the table's first rows; parts of speech follow
 
 
@@ -38,6 +39,14 @@ class Puzzle(NamedTuple):
 
     gold: Sentence
     hidden: Sequence[int]
+
+    @staticmethod
+    def of_word(gold: Sentence, position: int) -> "Puzzle":
+        """Hide one word. Of a very long sentence only the words near it are kept, or time would grow as its square."""
+        if len(gold.words) <= WINDOW:
+            return Puzzle(gold, [position])
+        start = max(0, min(position - WINDOW // 2, len(gold.words) - WINDOW))
+        return Puzzle(Sentence(gold.words[start : start + WINDOW], place=gold.place), [position - start])
 
 
 class Hits(NamedTuple):
@@ -134,7 +143,7 @@ def _puzzles(gold: Iterable[Sentence], hide: str, sample: int | None) -> list[Pu
         if hide == Hide.ALL:
             puzzles.append(Puzzle(sentence, scored))
         else:
-            puzzles += [Puzzle(sentence, [position]) for position in scored]
+            puzzles += [Puzzle.of_word(sentence, position) for position in scored]
     return random.Random(0).sample(puzzles, min(sample, len(puzzles))) if sample else puzzles
 
 

@@ -17,7 +17,7 @@ from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, M
 from fstmorph.morphology.grammar import Meaning
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
-from fstmorph.pipeline.storage import Content
+from fstmorph.pipeline.manifest import Content
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.casing import CaseHabits
 from fstmorph.text.contractions import Contractions
@@ -61,8 +61,11 @@ class SavedParts(NamedTuple):
 
 
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:
-    """Sort a trained model's files into its parts."""
-    return SavedParts(**{name: _saved_part(name, files) for name in SavedParts._fields if f"{name}.json" in files})
+    """Sort a trained model's files into its parts. Raise a `KeyError` for half a part, or one of no known kind."""
+    names = {role.partition(".")[0] for role in files.keys() - {TABLES, TRANSDUCERS}}
+    if unknown := names.difference(SavedParts._fields):
+        raise KeyError(min(unknown))
+    return SavedParts(**{name: _saved_part(name, files) for name in names})
 
 
 def pack_part(name: str, settings: Mapping[str, Any], arrays: Arrays) -> dict[str, bytes]:

@@ -19,7 +19,7 @@ from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.induction.entries import base_forms, entries_of
 from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.morphology.learning import WordCounts, learn_morphology
-from fstmorph.pipeline.evaluation import masked_copy
+from fstmorph.pipeline.evaluation import Puzzle, masked_copy
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.runtime.progress import Bar
 from fstmorph.runtime.unicode import normalize
@@ -214,7 +214,8 @@ def _hidden_in_turn(
         if _can_be_hidden(word)
     ]
     sample = random.Random(0).sample(places, min(len(places), HELD_OUT_SLOTS))
-    for chunk in chunks((gold, masked_copy(gold, [position])) for gold, position in sample):
+    puzzles = (Puzzle.of_word(sentence, position) for sentence, position in sample)
+    for chunk in chunks((gold, masked_copy(gold, hidden)) for gold, hidden in puzzles):
         all_decoded = decoder.decode([masked for _, masked in chunk])
         for (gold, _), (lattice, scores) in zip(chunk, all_decoded, strict=True):
             yield lattice, scores, gold

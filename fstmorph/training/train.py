@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from fstmorph.pipeline.manifest import MANIFEST
 from fstmorph.pipeline.model import Model, load
-from fstmorph.pipeline.storage import MANIFEST
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.runtime.version import __version__

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fstmorph.pipeline import storage
+from fstmorph.pipeline.manifest import Content, damaged
 from fstmorph.runtime.errors import InputError, ModelError, Place
 from fstmorph.runtime.files import PathLike
 from fstmorph.runtime.version import __version__
@@ -16,7 +17,7 @@ MAKERS = {"parser": "fstmorph trees train", "translator": "fstmorph trees extrac
 class Saved:
     """A parser or a translator. A new one is made from its files too, so that it answers as it will once loaded."""
 
-    def __init__(self, about: Mapping[str, Any], files: Mapping[str, storage.Content]) -> None:
+    def __init__(self, about: Mapping[str, Any], files: Mapping[str, Content]) -> None:
         self.about = dict(about)
         self._files = files
 
@@ -34,7 +35,7 @@ def about_of(kind: str, credit: str, license: str) -> dict[str, Any]:
 
 
 @contextmanager
-def opened(folder: PathLike, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, storage.Content]]]:
+def opened(folder: PathLike, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, Content]]]:
     """Read a folder of this kind, and report what goes wrong in making objects of its files as damage."""
     about, files = storage.read(Path(folder))
     if about.get("kind") != kind:
@@ -44,4 +45,4 @@ def opened(folder: PathLike, kind: str) -> Iterator[tuple[dict[str, Any], dict[s
     except InputError:
         raise
     except (LookupError, TypeError, ValueError) as error:
-        raise storage.damaged(Path(folder), f"its files don't fit together: {error!r}") from error
+        raise damaged(Path(folder), f"its files don't fit together: {error!r}") from error

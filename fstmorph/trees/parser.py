@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from fstmorph.pipeline import packing
-from fstmorph.pipeline.storage import Content
+from fstmorph.pipeline.manifest import Content
 from fstmorph.runtime.errors import NOWHERE, InputError, Place
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.runtime.limits import MAX_PARSED_WORDS

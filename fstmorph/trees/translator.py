@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fstmorph.pipeline import packing
+from fstmorph.pipeline.manifest import Content
 from fstmorph.pipeline.model import Model, load
-from fstmorph.pipeline.storage import Content
 from fstmorph.runtime.errors import NOWHERE, InputError, Place
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.runtime.kernels import Arrays, Floats

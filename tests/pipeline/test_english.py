@@ -47,9 +47,9 @@ def test_a_guess_is_marked(english):
 
 def test_the_past_of_dream_has_two_forms_ranked(english):
     found = english.generate("dream", "Tense=Past|Person=3|Number=Sing")
-    assert [own.form for own in found] == ["dreamed", "dreamt"]
+    assert [candidate.form for candidate in found] == ["dreamed", "dreamt"]
     assert found[0].probability > found[1].probability > 0.05
-    assert [own.text for own in english.lattice("she {dream:Tense=Past} of it").nbest(2)] == [
+    assert [answer.text for answer in english.lattice("she {dream:Tense=Past} of it").nbest(2)] == [
         "she dreamed of it",
         "she dreamt of it",
     ]
@@ -154,4 +154,4 @@ def test_a_grammar_that_has_a_lemma_right_outranks_an_analogy(english, text, exp
 
 
 def test_an_unseen_form_of_a_seen_lemma_is_analyzed_by_the_grammar(english):
-    assert {own.lemma for own in english.lookup("overcame")} == {"overcome"}
+    assert {analysis.lemma for analysis in english.lookup("overcame")} == {"overcome"}

@@ -4,7 +4,9 @@ import random
 
 import pytest
 
-from fstmorph import InputError
+from fstmorph import InputError, Sentence, Word
+from fstmorph.context.decoding import Decoder
+from fstmorph.pipeline import evaluation
 from tests.support import toy
 
 
@@ -93,3 +95,19 @@ def test_the_baselines_and_the_gold_tag(toy_model):
 def test_a_corpus_without_lemmas_is_refused(toy_model):
     with pytest.raises(InputError, match="nothing to score"):
         toy_model.evaluate(io.StringIO("cats\t_\t_\n"), format="tsv")
+
+
+def test_each_word_of_a_very_long_sentence_is_scored_in_a_window(english, monkeypatch):
+    words = [Word("the", "the"), Word("two", "two"), Word("cats", "cat"), Word("and", "and")] * 60
+    lengths = []
+    make_lattice = Decoder.lattice
+
+    def recording(decoder, sentence, *arguments):
+        lengths.append(len(sentence.words))
+        return make_lattice(decoder, sentence, *arguments)
+
+    monkeypatch.setattr(Decoder, "lattice", recording)
+    monkeypatch.setattr(evaluation, "WINDOW", 20)
+    changed = english.evaluate([Sentence(tuple(words))]).loc["changed"]
+    assert lengths == [20] * 240
+    assert (changed.slots, changed.form) == (60, 100)

@@ -2,45 +2,53 @@ import json
 import os
 import pickle
 import shutil
+import signal
+import subprocess
+import sys
 
 import pytest
 
 import fstmorph
 from fstmorph import ModelError, OutputError
+from fstmorph.pipeline import storage
 from tests.support.paths import SAVED_MODELS
 
 TEXT = "{ayer} dua {mus} {bebem} en dua {batak}."
 
 
 @pytest.fixture
-def folder(toy_folder, tmp_path):
-    return shutil.copytree(toy_folder, tmp_path / "model")
+def folder(tmp_path):
+    """A small model to damage or replace."""
+    fstmorph.load(SAVED_MODELS / "format-1").save(tmp_path / "model")
+    return tmp_path / "model"
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != storage.LOCK}
 
 
+@pytest.mark.slow
 def test_a_fresh_process_without_pynini_answers_the_same(python, toy_model, toy_folder):
     code = """
 import sys
 sys.modules["pynini"] = sys.modules["pywrapfst"] = None
 import fstmorph
 model, TEXT = fstmorph.load(sys.argv[1]), sys.argv[2]
-print([(found.text, found.log_probability) for found in model.lattice(TEXT).nbest(20)])
-print([(found.analysis, found.cost) for found in model.lookup("bhataklar")])
+print([(answer.text, answer.log_probability) for answer in model.lattice(TEXT).nbest(20)])
+print([(answer.analysis, answer.cost) for answer in model.lookup("bhataklar")])
 try:
     model.lattice(TEXT).to_fst()
 except fstmorph.DependencyError as error:
     print(error)
 """
     ranked, analyses, error = python(code, toy_folder, TEXT).splitlines()
-    expected = [(found.text, found.log_probability) for found in toy_model.lattice(TEXT).nbest(20)]
+    expected = [(answer.text, answer.log_probability) for answer in toy_model.lattice(TEXT).nbest(20)]
     assert ranked == str(expected)
-    assert analyses == str([(found.analysis, found.cost) for found in toy_model.lookup("bhataklar")])
+    assert analyses == str([(answer.analysis, answer.cost) for answer in toy_model.lookup("bhataklar")])
     assert "conda-forge" in error
 
 
+@pytest.mark.slow
 def test_a_model_can_be_sent_to_a_worker(toy_model):
     assert pickle.loads(pickle.dumps(toy_model)).lattice(TEXT).nbest(5) == toy_model.lattice(TEXT).nbest(5)
 
@@ -81,11 +89,11 @@ def test_a_missing_model(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["thesis.tex", "manifest.json"])
-def test_a_folder_that_is_not_a_model_is_left_alone(toy_model, tmp_path, name):
+def test_a_folder_that_is_not_a_model_is_left_alone(english, tmp_path, name):
     (tmp_path / name).write_text("{}")
     for target in (tmp_path, tmp_path / name):
         with pytest.raises(OutputError, match="Choose"):
-            toy_model.save(target)
+            english.save(target)
     assert contents(tmp_path) == {name: b"{}"}
 
 
@@ -114,6 +122,7 @@ def test_a_save_that_fails_at_any_step_changes_nothing(english, folder, monkeypa
     assert [*folder.parent.iterdir()] == [folder]
 
 
+@pytest.mark.slow
 def test_a_model_holds_no_path_of_its_corpus(toy_folder, treebank):
     assert not any(str(treebank.parent).encode() in data for data in contents(toy_folder).values())
 
@@ -121,7 +130,119 @@ def test_a_model_holds_no_path_of_its_corpus(toy_folder, treebank):
 def test_a_model_of_format_version_1_opens_whole(tmp_path):
     model = fstmorph.load(SAVED_MODELS / "format-1")
     model.save(tmp_path / "again")
-    for own in (model, fstmorph.load(tmp_path / "again")):
-        assert own.inflect("Ayer dua {mus} {tamam} en dua {bakak}.") == "Ayer dua mys tamamdun en dua bhakaklar."
-        assert own.lookup("mys")[0].analysis == "mus+NOUN|Case=Nom|Number=Plur"
-        assert own.about["corpus"]["sentences"] == 400
+    for opened in (model, fstmorph.load(tmp_path / "again")):
+        assert opened.inflect("Ayer dua {mus} {tamam} en dua {bakak}.") == "Ayer dua mys tamamdun en dua bhakaklar."
+        assert opened.lookup("mys")[0].analysis == "mus+NOUN|Case=Nom|Number=Plur"
+        assert opened.about["corpus"]["sentences"] == 400
+
+
+@pytest.mark.slow
+def test_an_ensemble_of_format_version_3_opens_whole(tmp_path):
+    """Release 0.3.0 trained it on `toy.sentences(20, 0)`, and gave these answers."""
+    model = fstmorph.load(SAVED_MODELS / "format-3-ensemble")
+    model.save(tmp_path / "again")
+    for opened in (model, fstmorph.load(tmp_path / "again")):
+        assert len(opened.scorer.networks) == opened.about["training"]["networks"] == 5
+        ranked = opened.lattice(TEXT).nbest(2)
+        assert [answer.text for answer in ranked] == [
+            "Ayer dua mus bebemdi en dua batak.",
+            "Ayer dua mus bebemdi en dua bhatak.",
+        ]
+        assert [answer.probability for answer in ranked] == pytest.approx([0.1939, 0.1276], abs=1e-3)
+
+
+def without_checksums(manifest):
+    """Return the manifest as the first releases wrote it, so that only the files themselves can show damage."""
+    return {key: value for key, value in manifest.items() if not key.endswith("_sha256")}
+
+
+@pytest.mark.parametrize("renames_files", [False, True])
+@pytest.mark.parametrize("suffixes", [[".json"], [".safetensors"], [".json", ".safetensors"]])
+def test_a_misspelt_role_is_damage(english, tmp_path, suffixes, renames_files):
+    english.save(tmp_path)
+    manifest = without_checksums(json.loads((tmp_path / "manifest.json").read_text()))
+    for suffix in suffixes:
+        entry = manifest["files"][f"rerankr{suffix}"] = manifest["files"].pop(f"reranker{suffix}")
+        if renames_files:
+            entry["name"] = (tmp_path / entry["name"]).rename(tmp_path / entry["name"].replace("ker", "kr")).name
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match=r"damaged.*rerankr"):
+        fstmorph.load(tmp_path)
+
+
+def test_a_part_that_is_dropped_from_the_manifest_is_damage(english, tmp_path):
+    english.save(tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del manifest["files"]["reranker.json"], manifest["files"]["reranker.safetensors"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match="damaged"):
+        fstmorph.load(tmp_path)
+
+
+def test_a_load_that_a_save_overtakes_gives_the_new_model(english, folder, monkeypatch):
+    read_file = storage._content
+
+    def save_first(path):
+        monkeypatch.setattr(storage, "_content", read_file)
+        english.save(folder)
+        return read_file(path)
+
+    monkeypatch.setattr(storage, "_content", save_first)
+    assert fstmorph.load(folder).about == english.about
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("exists", [False, True])
+def test_processes_that_save_and_load_at_once_always_see_one_whole_model(tmp_path, exists):
+    code = """
+import sys
+from pathlib import Path
+from fstmorph.pipeline import storage
+folder, name = Path(sys.argv[1]), sys.argv[2]
+print(flush=True)
+sys.stdin.read()
+for turn in range(40):
+    text = f"{name} {turn % 3}"
+    storage.write(folder, {"name": text}, {f"{role}.json": text.encode() for role in "abcd"})
+    about, files = storage.read(folder)
+    assert list(files.values()) == [about["name"].encode()] * 4
+"""
+    folder = tmp_path / "model"
+    if exists:
+        folder.mkdir()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    processes = [subprocess.Popen([sys.executable, "-c", code, folder, name], **pipes) for name in "xyz"]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        process.stdin.close()  # which starts it
+    assert [process.wait(120) for process in processes] == [0, 0, 0]
+    assert len(contents(folder)) == 5
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", [0, 2])
+def test_a_save_into_an_empty_folder_can_be_repeated_after_it_was_killed(english, tmp_path, step):
+    code = f"""
+import itertools, os, signal, sys, fstmorph
+calls = itertools.count()
+os.fsync = lambda _: next(calls) == {step} and os.kill(os.getpid(), signal.SIGKILL)
+fstmorph.load(sys.argv[1]).save(sys.argv[2])
+"""
+    folder = tmp_path / "model"
+    folder.mkdir()
+    assert subprocess.run([sys.executable, "-c", code, SAVED_MODELS / "format-1", folder]).returncode == -signal.SIGKILL
+    english.save(folder)
+    english.save(tmp_path / "fresh")
+    assert contents(folder) == contents(tmp_path / "fresh")
+
+
+def test_a_file_that_only_looks_like_a_model_s_is_the_user_s(english, folder, tmp_path):
+    (folder / "scores.20240101.json").write_text("{}")
+    english.save(folder)
+    assert (folder / "scores.20240101.json").exists()
+    (tmp_path / "other").mkdir()
+    shutil.copy(folder / "scores.20240101.json", tmp_path / "other")
+    with pytest.raises(OutputError, match="isn't empty"):
+        english.save(tmp_path / "other")
