@@ -1,11 +1,11 @@
-"""`tokenize`, `analyze` and `reinflect`: commands on plain text."""
+"""The commands on text that has no slots: `tokenize`, `analyze` and `reinflect`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fstmorph.cli import streaming as jobs
+from fstmorph.cli import streaming
 from fstmorph.cli.options import Device, Encoding, ModelFolder
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING
@@ -24,15 +24,15 @@ ByLine = Annotated[bool, typer.Option("--by-line", help="End a sentence at every
 def tokenize(
     text: Text = None,
     model: ModelFolder = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     rules: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to use in place of a model.")] = None,
     format: OutputFormat = None,
     by_line: ByLine = False,
     encoding: Encoding = DEFAULT_ENCODING,
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Print a sentence on each line, with spaces between its words."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -43,28 +43,28 @@ def tokenize(
         folder=model,
         encoding=encoding,
         keeps_going=keep_going,
-        is_analyzed=False,
+        analyzes=False,
         rules=rules,
         format=format,
         input_format=Format.TXT,
         by_line=by_line,
     )
-    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
 
 def analyze(
     text: Text = None,
     model: ModelFolder = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     format: OutputFormat = None,
     input_format: InputFormat = None,
     by_line: ByLine = False,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Give each word of a text, or of a CoNLL-U file, its lemma, part of speech and features. Prints CoNLL-U."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -74,24 +74,24 @@ def analyze(
         device=device,
         encoding=encoding,
         keeps_going=keep_going,
-        is_analyzed=True,
+        analyzes=True,
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
         by_line=by_line,
     )
-    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
 
 def reinflect(
     arguments: Annotated[list[str], typer.Argument(metavar="[TEXT] WORD:FEATURES...")],
     model: ModelFolder = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Change features of a word, and make the words that agree with it follow.
 
@@ -100,15 +100,20 @@ def reinflect(
     """
     from fstmorph.cli.jobs.reinflecting import Reinflecting
 
-    has_text = not inputs and len(arguments) > 1
-    if not has_text and not inputs and ":" not in arguments[0]:
+    if not inputs and len(arguments) > 1:
+        texts = arguments[:1]
+        changes = arguments[1:]
+    elif inputs or ":" in arguments[0]:
+        texts = []
+        changes = arguments
+    else:
         raise InputError('give a text and a change, as in: reinflect "The cat sleeps." cat:Number=Plur')
     job = Reinflecting(
         folder=model,
         device=device,
         encoding=encoding,
         keeps_going=keep_going,
-        changes=arguments[has_text:],
-        names_lines=not has_text,
+        changes=changes,
+        names_lines=not texts,
     )
-    jobs.run(job, arguments[:has_text], inputs, output, workers, scheduler)
+    streaming.run(job, texts, inputs, output, workers, scheduler)

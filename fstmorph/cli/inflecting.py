@@ -1,16 +1,11 @@
-"""`inflect`."""
+"""The `inflect` command, which fills slots."""
 
 from typing import Annotated
 
 import typer
 
-from fstmorph.cli import streaming as jobs
-from fstmorph.cli.options import (
-    Device,
-    Encoding,
-    LanguageModel,
-    ModelFolder,
-)
+from fstmorph.cli import streaming
+from fstmorph.cli.options import Device, Encoding, LanguageModel, ModelFolder
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.limits import MAX_NBEST
 from fstmorph.text.corpus import Format
@@ -19,8 +14,8 @@ from fstmorph.text.corpus import Format
 def inflect(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="Text with slots.")] = None,
     model: ModelFolder = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     nbest: Annotated[
         int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with probabilities.")
     ] = None,
@@ -34,9 +29,9 @@ def inflect(
     lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Fill each slot with the form that its context asks for.
 
@@ -55,4 +50,4 @@ def inflect(
         input_format=input_format or (None if text is None else Format.TXT),
         nbest=nbest,
     )
-    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)

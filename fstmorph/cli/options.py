@@ -30,7 +30,7 @@ Device = Annotated[str, typer.Option(metavar="NAME", help="Where the network run
 
 
 def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
-    """The arguments, one to a line; or the file; or standard input."""
+    """Return what a command reads: its arguments, one to a line, or else the file, or else standard input."""
     if arguments and file:
         raise InputError("there is both an argument and --input. Give one of them.")
     if arguments:
@@ -39,4 +39,5 @@ def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
 
 
 def target_of(file: Path | None) -> Path | None:
+    """Return the file that a command writes, or None for standard output, which `-` names too."""
     return None if file == Path("-") else file

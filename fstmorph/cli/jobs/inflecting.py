@@ -1,6 +1,7 @@
-"""`inflect`: filling the slots of each sentence, and writing the result in each format."""
+"""The job of `inflect`: filling the slots of each sentence, and writing the result in each format."""
 
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,14 @@ from fstmorph.text.sentence import Sentence
 
 @dataclass(frozen=True, kw_only=True)
 class Inflecting(Job):
+    """Fills the slots of text or of a corpus.
+
+    Attributes:
+        format: The format that `--format` gives, if any.
+        input_format: The input's format, if an option gives it.
+        nbest: How many answers to list for each sentence, with their probabilities. None gives just the best.
+    """
+
     format: Format | None = None
     input_format: Format | None = None
     nbest: int | None = None
@@ -39,54 +48,60 @@ class Inflecting(Job):
 
     def run(self, piece: Piece, tally: Tally) -> Iterator[str]:
         formats = piece.formats
-        items = list(map(_checked, _records(piece, self.model, self.encoding)))
-        is_copied = formats.reads == formats.writes and not self.nbest
-        is_open = [isinstance(item, Record) and bool(item.sentence.slots or not is_copied) for item in items]
-        sentences = [
-            item.sentence for item, own in zip(items, is_open, strict=True) if own and isinstance(item, Record)
-        ]
-        lattices, done = self.model.parts.decoder.lattices(sentences), 0
-        for item, needs_lattice in zip(items, is_open, strict=True):
+        items = [_checked(item) for item in _records(piece, self.model, self.encoding)]
+        waiting = deque(item.sentence for item in items if isinstance(item, Record) and self._decodes(item, formats))
+        lattices = self.model.parts.decoder.lattices(list(waiting))
+        for item in items:
             if isinstance(item, Bad):
-                yield self.passed(item, piece.formats, tally)
+                yield self.passed(item, formats, tally)
                 continue
-            if not needs_lattice:
+            if not self._decodes(item, formats):
                 yield item.sentence.text if item.sentence.typed else "".join(item.lines)
                 continue
-            lattice, done = None, done + 1
+            waiting.popleft()
+            lattice = None
             try:
                 lattice = next(lattices)
-                found = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
+                hypotheses = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
             except InputError as error:
                 yield self.passed(placed(Bad("".join(item.lines), error), item.sentence.place), formats, tally)
-                lattices = lattices if lattice else self.model.parts.decoder.lattices(sentences[done:])
+                if lattice is None:  # the error ended the generator, so the rest need a new one
+                    lattices = self.model.parts.decoder.lattices(list(waiting))
                 continue
             for slot in lattice.slots.values():
                 tally.add_slot(slot)
-            yield _render(item, found, formats, ranked=bool(self.nbest))
+            yield _render(item, hypotheses, formats, is_ranked=bool(self.nbest))
+
+    def _decodes(self, record: Record, formats: Formats) -> bool:
+        """Tell whether a sentence needs a lattice. One that is only copied to the output doesn't."""
+        return bool(record.sentence.slots or self.nbest) or formats.reads != formats.writes
 
 
 def read_input(model: Model, path: Path, encoding: str) -> Iterator[Sentence]:
-    """The sentences of a file that `inflect` would take."""
+    """Yield the sentences of a file in any format that `inflect` reads."""
     formats = Formats.choose(str(path), "", None, None)
     for piece in filter(None, pieces_of(Feed(path, encoding), formats, is_lenient=False)):
         for item in _records(piece, model, encoding):
             if isinstance(item, Bad):
                 raise item.error
-            yield from [item.sentence] * bool(item.sentence.words)
+            if item.sentence.words:
+                yield item.sentence
 
 
 def _records(piece: Piece, model: Model, encoding: str) -> Iterator[Record | Bad]:
-    def read(lines: list[str], place: Place) -> Record:
-        if piece.formats.assumed_text:
-            refuse_columns(lines[0], place)
-        return Record(model.parse(lines[0], place), tuple(lines))
+    """Return the sentences of a corpus, or the lines of text with their slots read."""
 
-    return piece.records(encoding) if piece.formats.reads.has_columns else piece.sentences(encoding, read)
+    def read_line(lines: list[str], place: Place) -> Record:
+        [line] = lines
+        if piece.formats.assumed_text:
+            refuse_columns(line, place)
+        return Record(model.parse(line, place), (line,))
+
+    return piece.records(encoding) if piece.formats.reads.has_columns else piece.sentences(encoding, read_line)
 
 
 def _checked(item: Record | Bad) -> Record | Bad:
-    """Before the sentences are scored together, so that one can't stop the others."""
+    """Turn a sentence that is past a limit into a `Bad`. Scored with the others, it would stop them too."""
     if isinstance(item, Record):
         try:
             check_sentence(item.sentence)
@@ -97,31 +112,38 @@ def _checked(item: Record | Bad) -> Record | Bad:
     return item
 
 
-def _render(record: Record, hypotheses: Sequence[Hypothesis], formats: Formats, ranked: bool) -> str:
+def _render(record: Record, hypotheses: Sequence[Hypothesis], formats: Formats, is_ranked: bool) -> str:
+    """Write the best hypothesis in the output's format or, if `is_ranked`, all of them with their probabilities."""
     if formats.reads.has_columns and not record.sentence.words:
         return "".join(record.lines) if formats.reads == formats.writes else ""
     best = hypotheses[0]
     if formats.writes == Format.JSONL:
-        alternatives = {"nbest": [_as_json(hypothesis) for hypothesis in hypotheses]} if ranked else {}
-        return json.dumps(_as_json(best) | alternatives, ensure_ascii=False) + "\n"
+        fields = _as_json(best)
+        if is_ranked:
+            fields["nbest"] = [_as_json(hypothesis) for hypothesis in hypotheses]
+        return json.dumps(fields, ensure_ascii=False) + "\n"
     if formats.writes == Format.TSV:
         return table.patch(record, best.sentence) if formats.reads == Format.TSV else table.serialize(best.sentence)
-    if formats.writes == Format.CONLLU and ranked:
-        return "".join(
-            f"# rank = {rank}\n# probability = {found.probability:.6g}\n"
-            f"{_as_conllu(record, found, formats).rstrip()}\n\n"
-            for rank, found in enumerate(hypotheses, 1)
-            if record.sentence.words
-        )
     if formats.writes == Format.CONLLU:
-        return _as_conllu(record, best, formats)
-    if ranked:
-        return "".join(f"{found.probability:.4g}\t{_line(found)}\n" for found in hypotheses) + "\n"
+        return _as_ranked_conllu(record, hypotheses, formats) if is_ranked else _as_conllu(record, best, formats)
+    if is_ranked:
+        return "".join(f"{hypothesis.probability:.4g}\t{_line(hypothesis)}\n" for hypothesis in hypotheses) + "\n"
     return best.text if formats.reads == Format.TXT else _line(best) + "\n"
 
 
 def _line(hypothesis: Hypothesis) -> str:
+    """Return the text without its line end, or without the space after a corpus's last word."""
     return hypothesis.text.rstrip("\r\n" if hypothesis.sentence.typed else " ")
+
+
+def _as_ranked_conllu(record: Record, hypotheses: Sequence[Hypothesis], formats: Formats) -> str:
+    if not record.sentence.words:
+        return ""
+    sentences = []
+    for rank, hypothesis in enumerate(hypotheses, 1):
+        comments = f"# rank = {rank}\n# probability = {hypothesis.probability:.6g}\n"
+        sentences.append(comments + _as_conllu(record, hypothesis, formats).rstrip() + "\n\n")
+    return "".join(sentences)
 
 
 def _as_conllu(record: Record, hypothesis: Hypothesis, formats: Formats) -> str:

@@ -1,8 +1,11 @@
-"""Cutting lines into pieces of whole sentences, and reading the sentences of one piece."""
+"""Cutting the input's lines into pieces of whole sentences, and reading the sentences of one piece.
+
+Cutting only looks for the last line that ends a sentence, so it is quick. Reading is the slow part, and is done by
+the worker that gets the piece.
+"""
 
 from collections.abc import Callable, Iterator
-from itertools import chain, compress, count, pairwise
-from operator import gt
+from itertools import compress, count, pairwise
 from typing import NamedTuple, TypeVar
 
 from fstmorph.cli.jobs.feed import Feed, lines_of
@@ -14,97 +17,152 @@ from fstmorph.text.corpus import Format, Record, table, treebank
 from fstmorph.text.corpus.record import too_long
 from fstmorph.text.sentence import Sentence
 
-# About 10,000 words in each format, which batch well. Columns are measured in lines too, since their width varies.
+# A piece is cut once it has this many characters, or this many new lines. That is about 10,000 words in each format,
+# which batch well. Lines are counted too because the width of a word's line varies.
 MOST_CHARACTERS = {Format.TXT: 60_000, Format.CONLLU: 1_000_000, Format.TSV: 1_000_000}
 MOST_LINES = 12_000
+
 _Read = TypeVar("_Read")
 
 
 class Bad(NamedTuple):
-    """A sentence that can't be done, as it came."""
+    """A sentence that can't be done: its text as it came, and what is wrong with it."""
 
     text: str
     error: InputError
 
 
 class Piece(NamedTuple):
+    """Some whole sentences of the input, as lines that are still to be checked and read.
+
+    Attributes:
+        name: The input's name, for messages.
+        number: The number of the first line.
+        lines: The lines, with their line ends.
+        formats: What the job reads and writes.
+        layout: If the input is a sentence table, how it is laid out.
+        sentences_before: How many sentences the earlier pieces have. They are counted only where a table becomes
+            CoNLL-U, which numbers them.
+    """
+
     name: str
-    number: int  # of the first line
+    number: int
     lines: list[str]
     formats: Formats
     layout: table.Layout = table.Layout()
-    sentences_before: int = 0  # counted only where a table becomes CoNLL-U, which numbers them
+    sentences_before: int = 0
 
     def sentences(self, encoding: str, read: Callable[[list[str], Place], _Read]) -> Iterator[_Read | Bad]:
-        """What `read` makes of the lines of each, which come after a table's header."""
+        """Yield what `read` makes of each sentence's lines and place, or a `Bad` where they can't be read.
+
+        In text, each line counts as a sentence. A table's title and header are left out.
+        """
         lines = self.lines
         is_clean = max(map(len, lines), default=0) <= MAX_LINE_CHARACTERS and not has_bad_bytes("".join(lines))
-        stops = compress(count(self._top + 1), map(self._ends_sentence, lines[self._top :]))
-        for start, stop in pairwise(dict.fromkeys([self._top, *stops, len(lines)])):
+        for start, stop in self._sentence_spans():
+            place = Place(self.name, self.number + start)
             try:
-                for at in () if is_clean else range(start, stop):
-                    check_line(lines[at], Place(self.name, self.number + at), encoding)
+                if not is_clean:
+                    for index in range(start, stop):
+                        check_line(lines[index], Place(self.name, self.number + index), encoding)
                 if stop - start > MAX_SENTENCE_LINES:
-                    raise too_long(Place(self.name, self.number + start))
-                yield read(lines[start:stop], Place(self.name, self.number + start))
+                    raise too_long(place)
+                yield read(lines[start:stop], place)
             except InputError as error:
                 yield Bad("".join(lines[start:stop]), error)
 
     def records(self, encoding: str) -> Iterator[Record | Bad]:
-        """Of CoNLL-U or a table."""
+        """Yield the sentences of CoNLL-U or a table. A title and header come first, as a record with no words."""
         if self.formats.reads == Format.CONLLU:
-            return self.sentences(encoding, treebank.parse)
+            yield from self.sentences(encoding, treebank.parse)
+            return
+        if self._header_lines:
+            yield Record(Sentence(()), tuple(self.lines[: self._header_lines]))
+        yield from self.sentences(encoding, self._read_table)
 
-        def read(lines: list[str], place: Place) -> Record:
-            return table.parse(list(enumerate(lines, place.line)), self.name, self.layout)
-
-        header = [Record(Sentence(()), tuple(self.lines[: self._top]))] * bool(self._top)
-        return chain(header, self.sentences(encoding, read))
+    def parted(self, searched: int) -> tuple["Piece", "Piece"]:
+        """Split the piece after its last whole sentence. The first `searched` lines are known to end none."""
+        cut = self._last_sentence_stop(max(searched, self._header_lines))
+        whole = self._replace(lines=self.lines[:cut])
+        rest = self._replace(number=self.number + cut, lines=self.lines[cut:])
+        if self.formats.reads == Format.TSV and self.formats.writes == Format.CONLLU:
+            rest = rest._replace(sentences_before=self.sentences_before + whole._sentence_count())
+        return whole, rest
 
     @property
-    def _top(self) -> int:
+    def _header_lines(self) -> int:
+        """How many of the piece's lines are a table's title and header."""
         return self.layout.top if self.number == 1 else 0
 
     @property
     def _ends_sentence(self) -> Callable[[str], bool]:
-        return {Format.CONLLU: str.isspace, Format.TSV: self.layout.is_blank}.get(self.formats.reads, bool)
+        """The test of whether a line is the last of its sentence."""
+        if self.formats.reads == Format.CONLLU:
+            return str.isspace
+        if self.formats.reads == Format.TSV:
+            return self.layout.is_blank
+        return bool  # every line of text does
 
-    def parted(self, searched: int) -> tuple["Piece", "Piece"]:
-        """After its last whole sentence. The first `searched` lines are known to end none."""
-        ends, least = self._ends_sentence, max(searched, self._top)
-        cut = next((at for at in range(len(self.lines), least, -1) if ends(self.lines[at - 1])), 0)
-        whole, rest = (
-            self._replace(lines=self.lines[:cut]),
-            self._replace(number=self.number + cut, lines=self.lines[cut:]),
-        )
-        if (self.formats.reads, self.formats.writes) == (Format.TSV, Format.CONLLU):
-            blanks = [True, *map(ends, whole.lines[self._top :])]
-            rest = rest._replace(sentences_before=self.sentences_before + sum(map(gt, blanks, blanks[1:])))
-        return whole, rest
+    def _sentence_spans(self) -> Iterator[tuple[int, int]]:
+        """Return the start and stop in `lines` of each sentence. The input's last one may lack its blank line."""
+        first = self._header_lines
+        # A hot path, so no Python loop goes over the lines.
+        bounds = [first, *compress(count(first + 1), map(self._ends_sentence, self.lines[first:]))]
+        if bounds[-1] != len(self.lines):
+            bounds.append(len(self.lines))
+        return pairwise(bounds)
+
+    def _last_sentence_stop(self, start: int) -> int:
+        """Return the index after the last line from `start` on that ends a sentence, or 0 if none does."""
+        ends_sentence = self._ends_sentence
+        for index in reversed(range(start, len(self.lines))):
+            if ends_sentence(self.lines[index]):
+                return index + 1
+        return 0
+
+    def _sentence_count(self) -> int:
+        """Count the sentences of a table, leaving out spare blank lines."""
+        return sum(not self.layout.is_blank(self.lines[start]) for start, _ in self._sentence_spans())
+
+    def _read_table(self, lines: list[str], place: Place) -> Record:
+        return table.parse(list(enumerate(lines, place.line)), self.name, self.layout)
 
 
 def pieces_of(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[Piece | None]:
-    """None follows what came before a pause. Unless it is lenient, a line or sentence past its limit is the last."""
-    rest, size, searched = Piece(feed.name, 1, [], formats), 0, 0
+    """Yield the input in pieces. Where it pauses, yield the whole sentences so far, and then None.
+
+    Unless `is_lenient`, reading stops at a line or a sentence that is past its limit, since the job will stop there.
+    """
+    pending = Piece(feed.name, 1, [], formats)
+    searched = 0  # how many of the pending lines are known to end no sentence
+    new_characters = 0  # since the last cut
     try:
         for block in feed.blocks(is_lenient):
-            rest.lines.extend(lines_of(block or ""))
-            size += len(block or "")
-            if block is None or size >= MOST_CHARACTERS[formats.reads] or len(rest.lines) >= MOST_LINES + searched:
-                whole, rest = _with_layout(rest).parted(searched)
-                size, searched = 0, len(rest.lines)
-                yield from [whole] * bool(whole.lines) + [None] * (block is None)
+            if block:
+                pending.lines.extend(lines_of(block))
+                new_characters += len(block)
+            is_full = new_characters >= MOST_CHARACTERS[formats.reads] or len(pending.lines) - searched >= MOST_LINES
+            if block is None or is_full:
+                whole, pending = _with_layout(pending).parted(searched)
+                searched = len(pending.lines)
+                new_characters = 0
+                if whole.lines:
+                    yield whole
+            if block is None:
+                yield None
             if searched > MAX_SENTENCE_LINES and not is_lenient:
                 break
     except InputError:  # what came whole before a broken end is still answered
-        if (whole := _with_layout(rest).parted(searched)[0]).lines:
+        whole, _ = _with_layout(pending).parted(searched)
+        if whole.lines:
             yield whole
         raise
-    if rest.lines:
-        yield _with_layout(rest)
+    if pending.lines:
+        yield _with_layout(pending)
 
 
 def _with_layout(piece: Piece) -> Piece:
+    """Return the piece, with the layout that its lines show if they are the first of a table."""
     if piece.number > 1 or piece.formats.reads != Format.TSV:
         return piece
     return piece._replace(layout=table.Layout.of(enumerate(piece.lines, 1), piece.name))
