@@ -1,4 +1,11 @@
-"""The scanner, run on past a guessed end of a token to see whether the guess was right."""
+"""Checking a guess at where a token ends, by running the scanner on past it.
+
+Say that the rules have `e.g.` as one token, and the tokenizer has guessed that a token ends after `e`. That holds so
+far. The check goes on from the scanner's state after `e`. If it reads `.g.`, it comes to a longer match, and fails. If
+it reads `.x`, the scanner is stuck, and the guess stands for good.
+
+A guess also names the token's mark: its action if that splits the token into words, and else NO_ACTION.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,93 +13,158 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.text.tokenizer.scanner import NO_ACTION, Kind, Scanner
+from fstmorph.runtime.kernels import Bools, Ints
+from fstmorph.text.tokenizer.scanner import ACTION_COLUMN, NO_ACTION, NO_STATE, Kind, Scanner
 
-TOO_FAR = 1000
+TOO_FAR = 1000  # stands for every distance that no match can cut back, so that checks are finitely many
+KEEPS_ONE = 1  # the `Action.cut` that keeps only a match's first character
+FIRST_CLASS_COLUMN = ACTION_COLUMN + 1  # of `Scanner.table`
+
+Pending = frozenset[int]  # the numbers of the checks that may still fail
 
 
 class Check(NamedTuple):
-    state: int
-    past: int
-    is_single: bool
-    mark: int  # the guessed action, if it is one that splits the token
-    holds: bool
+    """A guess at a token, and how it has fared so far."""
+
+    state: int  # the scanner's, run from the token's start; NO_STATE once it is stuck
+    distance: int  # characters read since the guessed end
+    is_single: bool  # whether the guessed token has one character
+    mark: int
+    holds: bool  # whether the last match so far gives that end and that mark
 
 
 class Checks:
-    """A minimal automaton of all checks, which then go by number. A set has only those that may still fail."""
+    """The minimal automaton of all checks. Its states are numbered, and checks that fare alike are one state.
+
+    Attributes:
+        onward: Gives each class that may be read next with these checks pending, and the checks pending after it.
+    """
 
     def __init__(self, scanner: Scanner, classes: list[int]) -> None:
-        self._table, self._actions, self._classes = scanner.table.tolist(), scanner.actions, classes
-        self._leeway = _leeway(scanner)
-        self._marks_ahead = {NO_ACTION, *(self._mark(label) for label, own in enumerate(self._actions) if own.cut)}
-        ends = [
-            *((state, False) for state in range(len(self._table))),
-            *((own, True) for own in {-1, *self._table[0][1:]}),
-        ]
-        checks = [check for end in ends for check in self._first(*end)]
-        numbers, rows = {check: number for number, check in enumerate(checks)}, list[list[int]]()
-        labels = [*classes, int(scanner.labels("\n")[0])]
-        for check in checks:
-            rows.append([])
-            for after in (self._advanced(check, label) for label in labels):
-                rows[-1].append(numbers.setdefault(after, len(checks)))
-                if rows[-1][-1] == len(checks):
+        """Build the automaton over the labels of these classes of characters."""
+        self._classes = classes
+        self._checker = _Checker(scanner)
+        line_end = int(scanner.labels("\n")[0])  # what a lookahead sees at the end of the text
+        checks, table = self._checker.all_checks([*classes, line_end])
+        holds = np.array([check.holds for check in checks])
+
+        numbers = _equivalence_classes(table, holds)
+        _, representatives = np.unique(numbers, return_index=True)
+        table = numbers[table[representatives]]
+        holds = holds[representatives]
+        is_decided = (table == np.arange(len(table))[:, None]).all(axis=1)  # whatever is read, it stays as it is
+
+        self._numbers = dict(zip(checks, numbers.tolist(), strict=True))
+        self._table = table.tolist()
+        self._failed = frozenset(np.flatnonzero(is_decided & ~holds).tolist())
+        self._passed = frozenset(np.flatnonzero(is_decided & holds).tolist())
+        self._holds_at_line_end = holds[table[:, -1]].tolist()
+        self.onward = cache(self._find_onward)
+
+    def for_token(self, state: int, is_single: bool) -> Iterator[tuple[int, Pending]]:
+        """Yield each mark that a token may have if it ends in this state of the scanner, and the check of that."""
+        for check in self._checker.first_checks(state, is_single):
+            number = self._numbers[check]
+            if number not in self._failed:
+                yield check.mark, frozenset({number}) - self._passed
+
+    def hold_at_end(self, pending: Pending) -> bool:
+        """Return whether all these checks pass if the text ends here."""
+        return all(self._holds_at_line_end[number] for number in pending)
+
+    def _find_onward(self, pending: Pending) -> list[tuple[int, Pending]]:
+        onward = []
+        for column, label in enumerate(self._classes):
+            after = frozenset(self._table[number][column] for number in pending)
+            if self._failed.isdisjoint(after):
+                onward.append((label, after - self._passed))
+        return onward
+
+
+class _Checker:
+    """Starts checks, and advances them by one character."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._table = scanner.table.tolist()
+        self._actions = scanner.actions
+        self._reach = _reach_of_later_cuts(scanner)
+        self._marks = [_mark_of(scanner, label) for label in range(len(self._actions))]
+        # A match that cuts its end off can decide the mark of a token that ended earlier.
+        cutting = [label for label, action in enumerate(self._actions) if action.cut]
+        self._marks_ahead = {NO_ACTION, *(self._marks[label] for label in cutting)}
+
+    def all_checks(self, labels: list[int]) -> tuple[list[Check], Ints]:
+        """Return all checks that can arise, and a matrix [checks, labels] of the index of each after each label."""
+        checks: list[Check] = []
+        for state in range(len(self._table)):
+            checks += self.first_checks(state, is_single=False)
+        for state in {NO_STATE, *self._table[0][FIRST_CLASS_COLUMN:]}:
+            checks += self.first_checks(state, is_single=True)
+
+        indices = {check: index for index, check in enumerate(checks)}
+        rows = []
+        for check in checks:  # it grows as new ones turn up
+            row = []
+            for label in labels:
+                after = self._advanced(check, label)
+                index = indices.setdefault(after, len(checks))
+                if index == len(checks):
                     checks.append(after)
-        table, holds = np.array(rows), np.array([check.holds for check in checks])
-        kinds, count = holds.astype(np.int64), 0
-        while count < (count := len(np.unique(kinds))):
-            kinds = np.unique(
-                np.column_stack([kinds, kinds[table]]).view(f"V{8 * len(labels) + 8}"), return_inverse=True
-            )[1].ravel()
-        firsts = np.unique(kinds, return_index=True)[1]
-        table, holds = kinds[table[firsts]], holds[firsts]
-        is_decided = (table == np.arange(len(table))[:, None]).all(1)
-        self._doomed, self._safe = (frozenset(np.flatnonzero(is_decided & own).tolist()) for own in (~holds, holds))
-        self._numbers, self._rows = dict(zip(checks, kinds.tolist(), strict=True)), table.tolist()
-        self._holds_at_end = holds[table[:, -1]].tolist()
-        self.onward = cache(self._onward)
+                row.append(index)
+            rows.append(row)
+        return checks, np.array(rows)
 
-    def starting(self, state: int, is_single: bool) -> Iterator[tuple[int, frozenset[int]]]:
-        """For a token that ends in this state, each mark that it may have, and the check on that."""
-        for check in self._first(state, is_single):
-            if self._numbers[check] not in self._doomed:
-                yield check.mark, frozenset({self._numbers[check]}) - self._safe
-
-    def hold_at_end(self, checks: frozenset[int]) -> bool:
-        return all(self._holds_at_end[own] for own in checks)
-
-    def _onward(self, checks: frozenset[int]) -> list[tuple[int, frozenset[int]]]:
-        steps = ((label, frozenset(self._rows[own][at] for own in checks)) for at, label in enumerate(self._classes))
-        return [(label, after - self._safe) for label, after in steps if self._doomed.isdisjoint(after)]
-
-    def _first(self, state: int, is_single: bool) -> Iterator[Check]:
-        action = self._table[state][0] if state >= 0 else NO_ACTION
-        for mark in {self._mark(action), *self._marks_ahead}:
-            yield Check(state, 0, is_single, mark, self._holds(action, 0, is_single, mark))
+    def first_checks(self, state: int, is_single: bool) -> Iterator[Check]:
+        """Yield a check for each mark that a token could have if it ends in this state."""
+        action = NO_ACTION if state == NO_STATE else self._table[state][ACTION_COLUMN]
+        for mark in {self._marks[action], *self._marks_ahead}:
+            yield Check(state, 0, is_single, mark, self._confirms(action, 0, is_single, mark))
 
     def _advanced(self, check: Check, label: int) -> Check:
-        if check.state < 0 or (state := self._table[check.state][label]) < 0:
-            return Check(-1, 0, False, NO_ACTION, check.holds)
-        past, action = check.past + 1, self._table[state][0]
-        holds = check.holds if action == NO_ACTION else self._holds(action, past, check.is_single, check.mark)
-        if past > self._leeway[state]:  # no later match can cut so far back
-            return Check(state, TOO_FAR, check.is_single, check.mark * check.is_single, holds)
-        return Check(state, past, check.is_single, check.mark, holds)
+        """Return the check after one more character. What can't matter any more is forgotten, so that checks merge."""
+        state = NO_STATE if check.state == NO_STATE else self._table[check.state][label]
+        if state == NO_STATE:
+            return Check(NO_STATE, 0, False, NO_ACTION, check.holds)
+        distance = check.distance + 1
+        action = self._table[state][ACTION_COLUMN]
+        holds = check.holds if action == NO_ACTION else self._confirms(action, distance, check.is_single, check.mark)
+        if distance > self._reach[state]:
+            # Only a match that keeps one character could still confirm the guess.
+            return Check(state, TOO_FAR, check.is_single, check.mark if check.is_single else NO_ACTION, holds)
+        return Check(state, distance, check.is_single, check.mark, holds)
 
-    def _mark(self, label: int) -> int:
-        action = self._actions[label]
-        return label if action.clitic or action.words or action.kind == Kind.UNSPACED else NO_ACTION
-
-    def _holds(self, label: int, past: int, is_single: bool, mark: int) -> bool:
-        cut = self._actions[label].cut if label != NO_ACTION else 1
-        return self._mark(label) == mark and (cut == -past or (cut == 1 and is_single))
+    def _confirms(self, action: int, distance: int, is_single: bool, mark: int) -> bool:
+        """Return whether a match that stops so far past the guessed end gives the token that end, and that mark."""
+        cut = KEEPS_ONE if action == NO_ACTION else self._actions[action].cut
+        return self._marks[action] == mark and (cut == -distance or (cut == KEEPS_ONE and is_single))
 
 
-def _leeway(scanner: Scanner) -> list[int]:
-    """For each state, how far behind it a later match may cut."""
-    table = scanner.table
-    backs, leeway = -np.array([action.cut for action in scanner.actions])[table[:, 0]], np.zeros(len(table), np.int64)
-    for _ in range(backs.max()):
-        leeway = np.where(table[:, 1:] >= 0, np.maximum(backs, leeway)[table[:, 1:]] - 1, 0).max(1).clip(0)
-    return list(leeway.tolist())
+def _mark_of(scanner: Scanner, label: int) -> int:
+    """Return an action's label if it splits its token into words, and else NO_ACTION."""
+    action = scanner.actions[label]
+    return label if action.clitic or action.words or action.kind == Kind.UNSPACED else NO_ACTION
+
+
+def _reach_of_later_cuts(scanner: Scanner) -> list[int]:
+    """Return, for each state, the most characters before it at which a later match may end its token."""
+    cuts = np.array([action.cut for action in scanner.actions])
+    given_back = -cuts[scanner.table[:, ACTION_COLUMN]]  # by the match in each state
+    targets = scanner.table[:, FIRST_CLASS_COLUMN:]
+    reach = np.zeros(len(targets), np.int64)
+    for _ in range(given_back.max()):  # each round looks one character further ahead
+        through_arcs = np.where(targets != NO_STATE, np.maximum(given_back, reach)[targets] - 1, 0)
+        reach = through_arcs.max(axis=1).clip(min=0)
+    return list(reach.tolist())
+
+
+def _equivalence_classes(table: Ints, holds: Bools) -> Ints:
+    """Number the states of an automaton so that those with the same future are equal, by Moore's refinement."""
+    numbers = holds.astype(np.int64)
+    count_before = 0
+    while (count := len(np.unique(numbers))) > count_before:
+        count_before = count
+        signatures = np.column_stack([numbers, numbers[table]])
+        # As one opaque value each, rows sort much faster than with `axis=0`.
+        as_bytes = signatures.view(f"V{signatures.itemsize * signatures.shape[1]}")
+        _, numbers = np.unique(as_bytes.ravel(), return_inverse=True)
+    return numbers

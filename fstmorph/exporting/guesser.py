@@ -1,61 +1,110 @@
-"""The learned guesser in a shape that a large complement can be composed with."""
+"""The learned guesser in a shape that a large complement can be composed with.
 
+As it is learned, the guesser writes an ending and only then reads the tag. Composed with a lexicon's complement, it
+would try every ending of every tag after each letter. So the tag is moved ahead of the ending.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.exporting.workspace import smaller, without
+from fstmorph.exporting.operations import smaller, without
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_MULTICHARACTER
 from fstmorph.grammar.calculus.net import fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
+from fstmorph.runtime.kernels import Bools
 
-Ending = tuple[int, tuple[int, ...]]  # a tag, and the letters written since the lemma's last
+
+class _Ending(NamedTuple):
+    """What is left of a path once it has read the whole lemma."""
+
+    tag: int
+    letters: tuple[int, ...]  # those that it has yet to write
 
 
-def branches_of(fst: Fst, parts_of_speech: Mapping[int, str]) -> Iterator[Fst]:
-    """Machines whose union is the guesser. Each has tags of one part of speech, and need only avoid their lemmas."""
-    fst = _with_tags_before_endings(from_fst(fst))
-    for arc in fst.arcs(fst.start()):
-        branch = fst.copy().set_start(arc.nextstate).connect()
-        tags = parts_of_speech.keys() & from_fst(branch).inputs.tolist()
-        for pos in sorted({parts_of_speech[tag] for tag in tags}):
-            yield smaller(without(branch, [tag for tag in tags if parts_of_speech[tag] != pos]))
+class _WeightedArc(NamedTuple):
+    source: int
+    read: int
+    written: int
+    target: int
+    cost: float
+
+
+def guesser_branches(guesser: Fst, pos_by_tag: Mapping[int, str]) -> Iterator[Fst]:
+    """Yield machines whose union is the generating guesser, given the part of speech of each tag's label.
+
+    Each has tags of one part of speech, and so need only avoid the lexicon's lemmas of that.
+    """
+    guesser = _with_tags_before_endings(from_fst(guesser))
+    for first_arc in guesser.arcs(guesser.start()):
+        branch = guesser.copy().set_start(first_arc.nextstate).connect()
+        tags = pos_by_tag.keys() & from_fst(branch).inputs.tolist()
+        for pos in sorted({pos_by_tag[tag] for tag in tags}):
+            yield smaller(without(branch, [tag for tag in tags if pos_by_tag[tag] != pos]))
 
 
 def _with_tags_before_endings(arcs: Arcs) -> Fst:
-    """Otherwise every ending of every tag would be tried after each letter."""
-    is_tag = arcs.inputs >= FIRST_MULTICHARACTER
-    onward: list[list[tuple[int, int, int, float]]] = [[] for _ in arcs.finals]
-    for source, read, written, target, cost in zip(
-        *(column[is_tag | (arcs.inputs == EPS)].tolist() for column in arcs.columns()), strict=True
-    ):
-        onward[source].append((read, written, target, cost))
+    """Return the same guesser, but reading the tag straight after the lemma's last letter."""
+    reads_tag = arcs.inputs >= FIRST_MULTICHARACTER
+    reads_letter = ~reads_tag & (arcs.inputs != EPS)
+    finder = _EndingFinder(arcs, ~reads_letter)
+    writer = _EndingWriter(final_state=int(arcs.finals.argmin()), first_new_state=len(arcs.finals))
+    for state in np.unique(arcs.targets[reads_letter]).tolist():
+        for ending, cost in finder.endings(state).items():
+            writer.add(state, ending, cost)
 
-    @cache
-    def endings(state: int) -> dict[Ending, float]:
-        found: dict[Ending, float] = {}
-        for read, written, target, cost in onward[state]:
-            for (tag, letters), more in ({(read, ()): 0.0} if read else endings(target)).items():
-                key = tag, (written, *letters) if written else letters
-                found[key] = min(cost + more, found.get(key, np.inf))
-        return found
+    kept = [column[~reads_tag] for column in arcs.columns()]
+    added = [np.array(column) for column in zip(*writer.arcs, strict=True)]
+    finals = np.concatenate([arcs.finals, np.full(writer.new_state_count, np.inf)])
+    return fst_of_arcs(joined_arcs([kept, added], finals)).connect()
 
-    states: dict[tuple[int, ...], int] = {(): int(arcs.finals.argmin())}
-    rows: list[tuple[int, int, int, int, float]] = []
 
-    def writing(letters: tuple[int, ...]) -> int:
-        if letters not in states:
-            target = writing(letters[1:])
-            states[letters] = len(arcs.finals) + len(states) - 1
-            rows.append((states[letters], EPS, letters[0], target, 0.0))
-        return states[letters]
+class _EndingFinder:
+    """Follows the arcs that read no letter, up to one that reads a tag."""
 
-    for state in np.unique(arcs.targets[~is_tag & (arcs.inputs != EPS)]).tolist():
-        for (tag, letters), cost in endings(state).items():
-            rows.append((state, tag, letters[0] if letters else EPS, writing(letters[1:]), cost))
-    added = [np.array(column) for column in zip(*rows, strict=True)]
-    finals = np.concatenate([arcs.finals, np.full(len(states) - 1, np.inf)])
-    return fst_of_arcs(joined_arcs([[column[~is_tag] for column in arcs.columns()], added], finals)).connect()
+    def __init__(self, arcs: Arcs, reads_no_letter: Bools) -> None:
+        self._arcs_by_source: defaultdict[int, list[_WeightedArc]] = defaultdict(list)
+        columns = [column[reads_no_letter].tolist() for column in arcs.columns()]
+        for arc in map(_WeightedArc, *columns):
+            self._arcs_by_source[arc.source].append(arc)
+        self.endings = cache(self._find_endings)
+
+    def _find_endings(self, state: int) -> dict[_Ending, float]:
+        """Return the least cost of each ending that can follow a state."""
+        costs: dict[_Ending, float] = {}
+        for arc in self._arcs_by_source[state]:
+            endings_after = self.endings(arc.target) if arc.read == EPS else {_Ending(arc.read, ()): 0.0}
+            for ending, cost_after in endings_after.items():
+                if arc.written != EPS:
+                    ending = _Ending(ending.tag, (arc.written, *ending.letters))
+                costs[ending] = min(arc.cost + cost_after, costs.get(ending, np.inf))
+        return costs
+
+
+class _EndingWriter:
+    """Collects paths that read a tag and then write an ending. Those that end in the same letters share states."""
+
+    def __init__(self, final_state: int, first_new_state: int) -> None:
+        self.arcs: list[_WeightedArc] = []
+        self.new_state_count = 0
+        self._first_new_state = first_new_state
+        self._state_by_letters: dict[tuple[int, ...], int] = {(): final_state}
+
+    def add(self, source: int, ending: _Ending, cost: float) -> None:
+        first_letter = ending.letters[0] if ending.letters else EPS
+        target = self._state_that_writes(ending.letters[1:])
+        self.arcs.append(_WeightedArc(source, ending.tag, first_letter, target, cost))
+
+    def _state_that_writes(self, letters: tuple[int, ...]) -> int:
+        if letters not in self._state_by_letters:
+            target = self._state_that_writes(letters[1:])
+            state = self._first_new_state + self.new_state_count
+            self.new_state_count += 1
+            self._state_by_letters[letters] = state
+            self.arcs.append(_WeightedArc(state, EPS, letters[0], target, 0.0))
+        return self._state_by_letters[letters]

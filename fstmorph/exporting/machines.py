@@ -1,13 +1,15 @@
 """What a model exports: a generator, an analyzer and a tokenizer, in a form that the target can hold."""
 
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from fstmorph.exporting import tiers, tokens
+from fstmorph.exporting import tiers
+from fstmorph.exporting.operations import compose, respelled, smaller
 from fstmorph.exporting.target import Target
-from fstmorph.exporting.workspace import Workspace, compose, respelled, smaller
+from fstmorph.exporting.tokens import tokenizer_fst
+from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
@@ -17,75 +19,101 @@ from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, OutputError
 
-USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " ‘’“”«»–—…"
+USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " ‘’“”«»–—…"  # in every alphabet
+
+# The examples in the README's commands. The numbers are judgements.
 EXAMPLE_TEXT = "Well, what (if any)?"
+EXAMPLE_CANDIDATES = 2000  # the paths among which a word is chosen
+EXAMPLE_LENGTH = 6  # the letters that it should have
+FALLBACK_EXAMPLE = "word"
 
 
-def alphabet_of(model: Model, more: str) -> list[str]:
-    """Each letter comes in both cases."""
-    known = "".join(own for transducer in model.transducers.values() for own in transducer.symbols.characters)
-    known += "".join(
-        name
-        for grammar in model.morphology.grammars
-        for name in grammar.transducer.symbols.multicharacter
-        if name.isalpha()
-    )
-    known += "".join(word for action in model.tokenizer.scanner.actions for word in action.words)
-    given = known + USUAL_CHARACTERS + "".join(filter(str.isprintable, more))
-    return sorted({*given, *given.upper(), *given.lower()})
-
-
-def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Iterable[str]) -> dict[str, Transducer]:
-    space = Workspace(alphabet, target.is_open)
-    if model.parts.learned is None:
-        generator, analyzer = tiers.of_grammars(space, model.morphology)
-    else:
-        forms = (found for lemma in lemmas for found in model.generate(lemma))
-        expanded = {Entry(found.lemma, found.tag, found.form): found.probability for found in forms}
-        generator, analyzer = tiers.of_learned(space, model.parts.learned, expanded, target == Target.LTTOOLBOX)
-    fsts = {
-        "generator": generator,
-        "analyzer": analyzer,
-        "tokenizer": tokens.tokenizing(space, model.tokenizer, target.takes_lattices),
-    }
-    if target == Target.LTTOOLBOX:  # it refuses an entry that starts with a space
-        unspaced = space.starting_with(label for name, label in space.labels.items() if name.strip())
-        fsts = {name: _without_weighted_silence(compose(unspaced, fst)) for name, fst in fsts.items()}
-    return {name: space.finished(fst) for name, fst in fsts.items()}
-
-
-def _without_weighted_silence(fst: Fst) -> Fst:
-    """lt-proc loses the weight of an arc that neither reads nor writes, and lt-comp all but one of twin arcs."""
-    arcs, back = from_fst(fst), [(MARKER, EPS)]
-    is_free = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
-    marked = relabeled(arcs, np.where(is_free, MARKER, arcs.inputs), arcs.outputs)
-    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs(back))
-
-
-def check(model: Model, has_lemmas: bool) -> None:
+def check_exportable(model: Model, has_lemmas: bool) -> None:
+    """Raise an error if the model can't be exported, or has no use for a list of lemmas."""
     if has_lemmas and model.parts.learned is None:
         raise InputError("a grammar alone is exported whole, so it needs no list of lemmas. Leave it out.")
     if any(grammar.meaning.reads_bytes for grammar in model.morphology.grammars):
         raise OutputError("the grammar reads bytes, not characters. Build it with token_type='utf8' to export it.")
 
 
+def alphabet_of(model: Model, extra_characters: str) -> list[str]:
+    """Return the characters that the model knows, the usual ones and the extra ones, sorted and in both cases."""
+    pieces = [USUAL_CHARACTERS, *filter(str.isprintable, extra_characters)]
+    for transducer in model.transducers.values():
+        pieces += transducer.symbols.characters
+    for grammar in model.morphology.grammars:
+        pieces += filter(str.isalpha, grammar.transducer.symbols.multicharacter)  # letters such as `ch`
+    for action in model.tokenizer.scanner.actions:
+        pieces += action.words
+    text = "".join(pieces)
+    return sorted({*text, *text.upper(), *text.lower()})
+
+
+def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Iterable[str]) -> dict[str, Transducer]:
+    """Build the generator, the analyzer and the tokenizer, by those names. The forms of `lemmas` are spelled out."""
+    space = Workspace(alphabet, target.is_open)
+    is_lttoolbox = target == Target.LTTOOLBOX
+    if model.parts.learned is None:
+        morphology = tiers.of_grammars(space, model.morphology)
+    else:
+        entries = _entries_of(model, lemmas)
+        morphology = tiers.of_learned(space, model.parts.learned, entries, guesses_words_only=is_lttoolbox)
+    fsts = {
+        "generator": morphology.generator,
+        "analyzer": morphology.analyzer,
+        "tokenizer": tokenizer_fst(space, model.tokenizer, segments=target.takes_lattices),
+    }
+    if is_lttoolbox:  # it refuses an entry that starts with a space
+        no_space_first = space.starting_with([label for name, label in space.labels.items() if name.strip()])
+        fsts = {name: _without_weighted_epsilons(compose(no_space_first, fst)) for name, fst in fsts.items()}
+    return {name: space.to_transducer(fst) for name, fst in fsts.items()}
+
+
+def _entries_of(model: Model, lemmas: Iterable[str]) -> dict[Entry, float]:
+    """Return the probability of each form that the model gives these lemmas."""
+    entries = {}
+    for lemma in lemmas:
+        for candidate in model.generate(lemma):
+            entries[Entry(candidate.lemma, candidate.tag, candidate.form)] = candidate.probability
+    return entries
+
+
+def _without_weighted_epsilons(fst: Fst) -> Fst:
+    """Return the same machine with no weight on an arc that neither reads nor writes, and with no twin arcs.
+
+    lt-proc loses such a weight, and lt-comp keeps only one of several arcs that differ in weight alone.
+    """
+    arcs = from_fst(fst)
+    # The epsilon arcs that have no weight keep the machine small, so a marker hides them from `rmepsilon`.
+    is_weightless_epsilon = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
+    marked = relabeled(arcs, np.where(is_weightless_epsilon, MARKER, arcs.inputs), arcs.outputs)
+    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs([(MARKER, EPS)]))
+
+
 def in_bytes(transducer: Transducer) -> Transducer:
+    """Spell each symbol as its bytes in UTF-8. A byte's symbol is the character that has its number."""
     return respelled(transducer, lambda name: name.encode().decode("latin-1"))
 
 
-def examples_of(model: Model, machines: dict[str, Transducer]) -> dict[str, list[str]]:
-    """For each machine, an input that it answers: a plain word, if one is found soon."""
-    transducers = model.transducers
-    source = transducers.get("lexicon-generator") or machines["generator"]
-    found = source.search(Request(source.symbols.encode(""), np.ones(len(source.symbols), np.bool_), most_paths=2000))
-    best = min(
-        found.paths,
-        key=lambda path: (not path.output.isalpha(), path.free.startswith(path.output), abs(len(path.output) - 6)),
-        default=None,
-    )
-    analysis, form = (best.free, best.output) if best else ("word", "word")
+def examples_of(model: Model, machines: Mapping[str, Transducer]) -> dict[str, list[str]]:
+    """Return, for each machine, an input that it answers, split into symbols."""
+    analysis, form = _example_pair(model.transducers.get("lexicon-generator") or machines["generator"])
     return {
         "generator": machines["generator"].segment(analysis),
         "analyzer": machines["analyzer"].segment(form),
         "tokenizer": list(EXAMPLE_TEXT),
     }
+
+
+def _example_pair(generator: Transducer) -> tuple[str, str]:
+    """Return an analysis and its form: a plain, inflected word of middling length, if one is found soon."""
+    any_symbol = np.ones(len(generator.symbols), np.bool_)
+    paths = generator.search(Request(generator.symbols.encode(""), any_symbol, most_paths=EXAMPLE_CANDIDATES)).paths
+
+    def flaws(pair: tuple[str, str]) -> tuple[bool, bool, int]:
+        analysis, form = pair
+        is_uninflected = analysis.startswith(form)
+        return not form.isalpha(), is_uninflected, abs(len(form) - EXAMPLE_LENGTH)
+
+    pairs = [(path.free, path.output) for path in paths]
+    return min(pairs, key=flaws, default=(FALLBACK_EXAMPLE, FALLBACK_EXAMPLE))

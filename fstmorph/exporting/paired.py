@@ -1,23 +1,29 @@
-"""A grammar that takes a corpus's tags: what `Pairing` does for one lemma at a time, done for all.
+"""A grammar that takes a corpus's tags: what `Pairing` does for one lemma at a time, done for all as a transducer.
 
-lemma +TAG ──chooser──► lemma <n> ──mover──► lemma, with the nth sequence of tag symbols ──grammar──► form
+A grammar may put its tag symbols anywhere among a lemma's letters, and which of them spell a corpus's tag depends on
+which the lemma has. So all sequences of tag symbols are numbered, and two machines go before the grammar:
+
+    cat+NOUN|Number=Plur ──chooser──► cat, number of +N+Pl ──mover──► cat+N+Pl ──grammar──► cats
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
 
-from fstmorph.exporting.priority import as_reader, inputs_of
-from fstmorph.exporting.workspace import Workspace, compose, respelled, without
+from fstmorph.exporting.operations import Arc, as_columns, compose, copying, respelled, without
+from fstmorph.exporting.priority import as_filter, inputs_of
+from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
+from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, Pair
 from fstmorph.grammar.calculus.net import graph
+from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.morphology import Grammar
 from fstmorph.morphology.grammar import MAX_TAG_SYMBOLS
 from fstmorph.morphology.induction.lexicon import tag_symbol
@@ -25,93 +31,162 @@ from fstmorph.morphology.pairing import Pairing
 from fstmorph.text.features import conflict, features_of
 from fstmorph.text.tags import Tag
 
-MAX_SEQUENCES = 50_000  # of endless ones, the shortest are taken
-Labels = tuple[int, ...]
+# Safety bounds for a grammar with endlessly many sequences of tag symbols, of which the shortest are taken.
+MAX_SEQUENCES = 50_000  # beyond one for each symbol, which a table needs
+MAX_PREFIXES = 10 * MAX_SEQUENCES  # beginnings of sequences that the search for them may try
+
+COST_TOLERANCE = 1e-3  # pruning keeps a path that is just at its limit, but one that costs `guess_cost` is a guess
+FIRST_NUMBER = FIRST_SCRATCH  # the label that stands for sequence 0
+
+TagSymbols = tuple[int, ...]  # the labels of one analysis's tag symbols, in order
 
 
-def in_letters(space: Workspace, grammar: Grammar) -> Fst:
-    """With `ch` as two symbols, since other tiers must read it too."""
-    whole = grammar.tags.keys()
-    return space.load(respelled(grammar.transducer, lambda name: [name] if name in whole or FLAG.match(name) else name))
+def load_in_letters(space: Workspace, grammar: Grammar) -> Fst:
+    """Load a grammar with a letter such as `ch` split into its characters, which is how the other tiers read it."""
+
+    def spell(name: str) -> list[str]:
+        return [name] if name in grammar.tags or FLAG.match(name) else list(name)
+
+    return space.load(respelled(grammar.transducer, spell))
 
 
-def listed_part(space: Workspace, grammar: Grammar, fst: Fst) -> Fst:
-    """Without its guesses."""
-    fst, limit = without(fst, space.labels.of(grammar.meaning.guess_symbols)), grammar.meaning.guess_cost
-    if limit is None or not fst.num_states():
+def without_guesses(space: Workspace, grammar: Grammar, fst: Fst) -> Fst:
+    """Return the paths of a loaded grammar that have no guess symbol, and cost less than a guess."""
+    fst = without(fst, space.labels.of(grammar.meaning.guess_symbols))
+    guess_cost = grammar.meaning.guess_cost
+    if guess_cost is None or not fst.num_states():
         return fst
-    margin = limit - float(pywrapfst.shortestdistance(fst, reverse=True)[fst.start()]) - 1e-3
+    best_cost = float(pywrapfst.shortestdistance(fst, reverse=True)[fst.start()])
+    margin = guess_cost - best_cost - COST_TOLERANCE  # OpenFst prunes by the distance from the best path
     return fst.prune(weight=margin) if margin >= 0 else pywrapfst.VectorFst()
 
 
-def translator(space: Workspace, pairing: Pairing, fst: Fst) -> Fst:
-    """From a lemma and a corpus tag to the grammar's own analyses."""
-    tags, names = pairing.tagset.tags, pairing.grammar.tags
-    suited = {
-        space.labels[name]: frozenset(tag for tag in tags if not conflict(features_of(own), features_of(tag)))
-        for name, own in names.items()
-    }
-    found = dict(islice(_sequences(from_fst(fst), suited, frozenset(tags)), MAX_SEQUENCES + len(names)))
-    sequences, mover = list(found), _mover(space, list(found))
-    readings = [pairing.grammar.blank_reading(tuple(map(space.labels.name, own))) for own in sequences]
-    numbers = {own.symbols: FIRST_SCRATCH + index for index, own in enumerate(readings)}
+def tag_translator(space: Workspace, pairing: Pairing, grammar_fst: Fst) -> Fst:
+    """Return a transducer from a lemma and a corpus's tag to the analyses that spell them in the loaded grammar."""
+    shortest_first = _tag_sequences(space, pairing, from_fst(grammar_fst))
+    suited_tags = dict(islice(shortest_first, MAX_SEQUENCES + len(pairing.grammar.tags)))
+    mover = _mover(space, list(suited_tags))
+    numbered_lemmas = from_fst(inputs_of(compose(mover, grammar_fst)))
+    return compose(_chooser(space, pairing, suited_tags, numbered_lemmas), mover)
+
+
+def _chooser(
+    space: Workspace, pairing: Pairing, suited_tags: Mapping[TagSymbols, frozenset[Tag]], numbered_lemmas: Arcs
+) -> Fst:
+    """Return a transducer that copies a lemma, and turns a corpus's tag into the number of a sequence that spells it.
+
+    `numbered_lemmas` is the minimal acceptor of each lemma followed by the number of each sequence that it has.
+    """
+    sequences = list(suited_tags)
+    readings = [pairing.grammar.blank_reading(tuple(map(space.labels.name, sequence))) for sequence in sequences]
+    number_labels = {reading.symbols: FIRST_NUMBER + number for number, reading in enumerate(readings)}
 
     @cache
-    def choices(offered: tuple[int, ...]) -> list[tuple[int, int]]:
-        by_tag = defaultdict(list)
-        for index in offered:
-            for tag in found[sequences[index]]:
-                by_tag[tag].append(readings[index])
-        chosen = ((tag, own) for tag, fitting in by_tag.items() for own in pairing.chosen(fitting, tag))
-        return [(space.labels[tag_symbol(tag)], numbers[own.symbols]) for tag, own in chosen]
+    def choices(offered_numbers: tuple[int, ...]) -> list[Pair]:
+        """Return the labels of each tag and its chosen numbers, for a lemma that has these sequences."""
+        readings_by_tag = defaultdict(list)
+        for number in offered_numbers:
+            for tag in suited_tags[sequences[number]]:
+                readings_by_tag[tag].append(readings[number])
+        pairs = []
+        for tag, suited_readings in readings_by_tag.items():
+            for reading in pairing.chosen(suited_readings, tag):
+                pairs.append(Pair(space.labels[tag_symbol(tag)], number_labels[reading.symbols]))
+        return pairs
 
-    lemmas = from_fst(inputs_of(compose(mover, fst)))
-    is_letter, rows = lemmas.inputs < FIRST_SCRATCH, []
-    for state, (start, stop) in enumerate(pairwise(lemmas.starts.tolist())):
-        if offered := (lemmas.inputs[start:stop][~is_letter[start:stop]] - FIRST_SCRATCH).tolist():
-            rows += [(state, *pair, lemmas.targets[stop - 1]) for pair in choices(tuple(offered))]
-    table = np.concatenate([np.stack(lemmas.columns()[:4], 1)[is_letter], np.array(rows, np.int64).reshape(-1, 4)])
-    sources, inputs, outputs, targets = table.T
-    return compose(
-        as_reader(Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(table)), lemmas.finals)), mover
-    )
-
-
-def _sequences(
-    arcs: Arcs, suited: dict[int, frozenset[Tag]], tags: frozenset[Tag]
-) -> Iterator[tuple[Labels, frozenset[Tag]]]:
-    """The tag symbols of each analysis, shortest first, and the corpus's tags that none of them conflicts with."""
-    is_tag, onward, marked = np.isin(arcs.inputs, list(suited)), defaultdict(set), defaultdict(list)
-    for source, label, target, own in np.stack([arcs.sources(), arcs.inputs, arcs.targets, is_tag], 1).tolist():
-        marked[source].append((label, target)) if own else onward[source].add(target)
-
-    @cache
-    def steps(states: frozenset[int]) -> tuple[bool, dict[int, frozenset[int]]]:
-        reached, pending, after = set(states), list(states), defaultdict(set)
-        for state in pending:
-            pending += (new := onward[state] - reached)
-            reached |= new
-            for label, target in marked[state]:
-                after[label].add(target)
-        return bool((arcs.finals[pending] < np.inf).any()), {label: frozenset(own) for label, own in after.items()}
-
-    queue: list[tuple[Labels, frozenset[int], frozenset[Tag]]] = [((), frozenset({0}), tags)]
-    for sequence, states, fitting in queue:
-        is_final, after = steps(states)
-        if is_final:
-            yield sequence, fitting
-        if len(sequence) < MAX_TAG_SYMBOLS and len(queue) < 10 * MAX_SEQUENCES:
-            queue += [((*sequence, label), after[label], left) for label in after if (left := fitting & suited[label])]
+    reads_letter = numbered_lemmas.inputs < FIRST_NUMBER
+    choosing = []
+    for state, (start, stop) in enumerate(pairwise(numbered_lemmas.starts.tolist())):
+        offered_labels = numbered_lemmas.inputs[start:stop][~reads_letter[start:stop]]
+        if len(offered_labels):
+            final_state = int(numbered_lemmas.targets[stop - 1])  # numbers sort last, and all lead to the one end
+            for tag_label, number_label in choices(tuple((offered_labels - FIRST_NUMBER).tolist())):
+                choosing.append(Arc(state, tag_label, number_label, final_state))
+    letter_arcs = [column[reads_letter] for column in numbered_lemmas.columns()]
+    return as_filter(joined_arcs([letter_arcs, as_columns(choosing)], numbered_lemmas.finals))
 
 
-def _mover(space: Workspace, sequences: Sequence[Labels]) -> Fst:
-    """Writes a sequence's symbols anywhere among the letters, and reads its number last."""
-    states: dict[Labels, int] = {(): 0}
-    rows = []
-    for index, sequence in enumerate(sequences):
+def _mover(space: Workspace, sequences: Sequence[TagSymbols]) -> Fst:
+    """Return a transducer that writes a sequence's symbols anywhere among a lemma's letters, and reads its number last.
+
+    Its states are a tree of the sequences, and each copies letters.
+    """
+    final_state = 1
+    state_by_prefix: dict[TagSymbols, int] = {(): 0}
+    arcs = []
+    for number, sequence in enumerate(sequences):
         for length in range(1, len(sequence) + 1):
-            if sequence[:length] not in states:
-                states[sequence[:length]] = len(states) + 1
-                rows.append((states[sequence[: length - 1]], EPS, sequence[length - 1], len(states)))
-        rows.append((states[sequence], FIRST_SCRATCH + index, EPS, 1))
-    return graph([*rows, *((state, own, own, state) for state in states.values() for own in space.letters)], [1])
+            prefix = sequence[:length]
+            if prefix not in state_by_prefix:
+                new_state = final_state + len(state_by_prefix)
+                state_by_prefix[prefix] = new_state
+                arcs.append(Arc(state_by_prefix[prefix[:-1]], EPS, prefix[-1], new_state))
+        arcs.append(Arc(state_by_prefix[sequence], FIRST_NUMBER + number, EPS, final_state))
+    for state in state_by_prefix.values():
+        arcs += copying(state, space.letters, state)
+    return graph(arcs, [final_state])
+
+
+class _Prefix(NamedTuple):
+    """The beginning of a sequence of tag symbols."""
+
+    symbols: TagSymbols
+    states: frozenset[int]  # the grammar's, just after the last symbol
+    suited_tags: frozenset[Tag]  # the corpus's tags that none of the symbols conflicts with
+
+
+def _tag_sequences(space: Workspace, pairing: Pairing, arcs: Arcs) -> Iterator[tuple[TagSymbols, frozenset[Tag]]]:
+    """Yield the sequences of tag symbols that a grammar reads, shortest first, each with the tags that it may spell."""
+    corpus_tags = frozenset(pairing.tagset.tags)
+    suited_by_symbol = {}
+    for name, meaning in pairing.grammar.tags.items():
+        suited = (tag for tag in corpus_tags if not conflict(features_of(meaning), features_of(tag)))
+        suited_by_symbol[space.labels[name]] = frozenset(suited)
+
+    walk = _TagWalk(arcs, list(suited_by_symbol))
+    queue = [_Prefix((), frozenset({0}), corpus_tags)]
+    for prefix in queue:
+        onward = walk.onward(prefix.states)
+        if onward.may_end:
+            yield prefix.symbols, prefix.suited_tags
+        if len(prefix.symbols) >= MAX_TAG_SYMBOLS or len(queue) >= MAX_PREFIXES:
+            continue
+        for symbol, states in onward.states_by_symbol.items():
+            if suited_tags := prefix.suited_tags & suited_by_symbol[symbol]:
+                queue.append(_Prefix((*prefix.symbols, symbol), states, suited_tags))
+
+
+class _Onward(NamedTuple):
+    """What can come next from some states, after any number of letters."""
+
+    may_end: bool
+    states_by_symbol: dict[int, frozenset[int]]  # where each tag symbol leads
+
+
+class _TagWalk:
+    """Steps through a grammar from one tag symbol of its input to the next, passing over all else."""
+
+    def __init__(self, arcs: Arcs, tag_labels: list[int]) -> None:
+        self._finals = arcs.finals
+        self._tag_arcs: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)  # by source: label and target
+        self._other_targets: defaultdict[int, set[int]] = defaultdict(set)
+        tags = set(tag_labels)
+        for source, label, target in np.stack([arcs.sources(), arcs.inputs, arcs.targets], axis=1).tolist():
+            if label in tags:
+                self._tag_arcs[source].append((label, target))
+            else:
+                self._other_targets[source].add(target)
+        self.onward = cache(self._find_onward)
+
+    def _find_onward(self, states: frozenset[int]) -> _Onward:
+        reached = set(states)
+        queue = list(states)
+        targets_by_symbol = defaultdict(set)
+        for state in queue:
+            new_states = self._other_targets[state] - reached
+            queue += new_states
+            reached |= new_states
+            for label, target in self._tag_arcs[state]:
+                targets_by_symbol[label].add(target)
+        may_end = bool((self._finals[queue] < np.inf).any())
+        return _Onward(may_end, {label: frozenset(targets) for label, targets in targets_by_symbol.items()})

@@ -1,80 +1,155 @@
-"""A model's generator and analyzer, each as one transducer that answers as `lookup` does."""
+"""A model's generator and analyzer, each as one transducer that answers as `lookup` does.
+
+A trained model asks its tiers in turn, and the first that has an answer gives them all. The order here must be that of
+`LearnedMorphology`.
+"""
 
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from fstmorph.exporting import paired
-from fstmorph.exporting.guesser import branches_of
-from fstmorph.exporting.priority import as_reader, by_priority, inputs_of, outside
-from fstmorph.exporting.workspace import Workspace, compose, smaller, union, without
+from fstmorph.exporting.guesser import guesser_branches
+from fstmorph.exporting.operations import Arc, compose, copying, smaller, union, without
+from fstmorph.exporting.priority import as_filter, by_priority, excluding, inputs_of
+from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPS, Pair
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
+from fstmorph.morphology.pairing import Pairing
+from fstmorph.text.tags import Tag
+
+WORD_CATEGORIES = "LMN"  # Unicode's letters, marks and numbers
 
 
-def of_grammars(space: Workspace, morphology: Morphology) -> tuple[Fst, Fst]:
+class BothWays(NamedTuple):
+    """A morphology as a machine for each direction."""
+
+    generator: Fst
+    analyzer: Fst
+
+
+def of_grammars(space: Workspace, morphology: Morphology) -> BothWays:
+    """Return the machines of a model that is only grammars."""
     generator = union([space.load(grammar.transducer, keeps_flags=space.is_open) for grammar in morphology.grammars])
-    return generator, generator.copy().invert()
+    return BothWays(generator, generator.copy().invert())
 
 
 def of_learned(
-    space: Workspace, morphology: LearnedMorphology, expanded: Mapping[Entry, float], guesses_words_only: bool
-) -> tuple[Fst, Fst]:
-    """`expanded` has more forms with their probabilities. They go ahead of all guesses."""
-    own = {name: space.load(tier.transducer) for name, tier in morphology.tiers.items()}
-    unpaired, listed, guessing = [], [], []
-    for pairing in morphology.pairings:
-        whole = paired.in_letters(space, pairing.grammar)
-        translator = paired.translator(space, pairing, whole)
-        unpaired.append(paired.listed_part(space, pairing.grammar, whole))
-        listed.append(compose(translator, unpaired[-1]))
-        if pairing.grammar.meaning.guess_cost is not None or pairing.grammar.meaning.guess_symbols:
-            guessing.append(smaller(compose(translator, whole)))
-    more = [space.load(make(expanded)) for make in (lexicon.generator, lexicon.analyzer) if expanded]
-    seen = [own[name] for name in ("blend-generator", "lexicon-generator") if name in own]
-    writing = space.starting_with(space.letters)  # a guess never leaves an empty word
-    parts_of_speech = {space.labels[tag_symbol(tag)]: tag.pos for tag in morphology.tagset.tags}
-    branches = [compose(branch, writing) for branch in branches_of(own["guesser-generator"], parts_of_speech)]
-    guesses = by_priority(guessing, branches)
-    generator = by_priority([*seen, *listed, *more[:1], own["analogy-generator"]], guesses)
+    space: Workspace, morphology: LearnedMorphology, extra_entries: Mapping[Entry, float], guesses_words_only: bool
+) -> BothWays:
+    """Return the machines of a trained model.
 
-    generators = [_with_usual_tags(space, morphology, union(by_priority(listed))), union(unpaired)]
-    lemmas = _seen_lemmas(space, morphology, own["lexicon-generator"])
-    of_seen = union(by_priority([compose(lemmas, fst) for fst in (*listed, *guessing)]))
-    guesser = compose(*[_words(space)] * guesses_words_only, own["guesser-analyzer"], writing)
-    analyzers = [own["lexicon-analyzer"], *(fst.invert() for fst in generators), *more[1:], of_seen.invert(), guesser]
-    return union(generator), union(by_priority(analyzers))
+    Args:
+        space: The workspace to build in.
+        morphology: The model's tiers and grammars.
+        extra_entries: More forms, with their probabilities. They go ahead of all guesses.
+        guesses_words_only: Whether the analyzer guesses only for letters, digits and hyphens.
+    """
+    tiers = _Tiers(space, morphology, extra_entries)
+    return BothWays(tiers.generator(), tiers.analyzer(guesses_words_only))
 
 
-def _words(space: Workspace) -> Fst:
-    """Runs of letters and digits, with hyphens between them."""
-    letters = space.labels.of(own for own in space.characters if unicodedata.category(own)[0] in "LMN")
-    hyphen = space.labels["-"]
-    return graph([*((state, own, own, 1) for state in (0, 1) for own in letters), (1, hyphen, hyphen, 0)], [1])
+class _Tiers:
+    """All that a trained model looks words up in, loaded into a workspace."""
+
+    def __init__(self, space: Workspace, morphology: LearnedMorphology, extra_entries: Mapping[Entry, float]) -> None:
+        self._space = space
+        self._morphology = morphology
+        self._learned = {name: space.load(tier.transducer) for name, tier in morphology.tiers.items()}
+
+        # The grammars, as generators.
+        self._listed_in_grammar_tags: list[Fst] = []  # each without its guesses
+        self._listed: list[Fst] = []  # the same, taking the corpus's tags
+        self._guessing: list[Fst] = []  # those that guess, whole, taking the corpus's tags
+        for pairing in morphology.pairings:
+            self._add_grammar(pairing)
+
+        self._extra_generators: list[Fst] = []
+        self._extra_analyzers: list[Fst] = []
+        if extra_entries:
+            self._extra_generators.append(space.load(lexicon.generator(extra_entries)))
+            self._extra_analyzers.append(space.load(lexicon.analyzer(extra_entries)))
+        self._nonempty_word = space.starting_with(space.letters)  # a guess must leave a letter of the word
+
+    def _add_grammar(self, pairing: Pairing) -> None:
+        grammar = pairing.grammar
+        whole = paired.load_in_letters(self._space, grammar)
+        translator = paired.tag_translator(self._space, pairing, whole)
+        listed = paired.without_guesses(self._space, grammar, whole)
+        self._listed_in_grammar_tags.append(listed)
+        self._listed.append(compose(translator, listed))
+        if grammar.meaning.guess_cost is not None or grammar.meaning.guess_symbols:
+            self._guessing.append(smaller(compose(translator, whole)))
+
+    def generator(self) -> Fst:
+        pos_by_tag = {self._label(tag): tag.pos for tag in self._morphology.tagset.tags}
+        branches = guesser_branches(self._learned["guesser-generator"], pos_by_tag)
+        learned_guesses = [compose(branch, self._nonempty_word) for branch in branches]
+        guesses = by_priority(self._guessing, learned_guesses)
+        attested = [self._learned[name] for name in ("blend-generator", "lexicon-generator") if name in self._learned]
+        ahead_of_guesses = [*attested, *self._listed, *self._extra_generators, self._learned["analogy-generator"]]
+        return union(by_priority(ahead_of_guesses, guesses))
+
+    def analyzer(self, guesses_words_only: bool) -> Fst:
+        listed = self._preferring_usual_tags(union(by_priority(self._listed)))
+        listed_in_grammar_tags = union(self._listed_in_grammar_tags)
+        attested_lemmas = self._attested_lemmas()
+        by_rules = union(by_priority([compose(attested_lemmas, fst) for fst in (*self._listed, *self._guessing)]))
+        guesser = self._learned["guesser-analyzer"]
+        if guesses_words_only:
+            guesser = compose(self._words(), guesser)
+        tiers = [
+            self._learned["lexicon-analyzer"],
+            listed.invert(),
+            listed_in_grammar_tags.invert(),
+            *self._extra_analyzers,
+            by_rules.invert(),
+            compose(guesser, self._nonempty_word),
+        ]
+        return union(by_priority(tiers))
+
+    def _preferring_usual_tags(self, generator: Fst) -> Fst:
+        """Return the generator without the unusual tags of each lemma that has a usual one."""
+        usual = self._labels(self._morphology.usual_tags)
+        unusual = self._labels(self._morphology.tagset.tags) - usual
+        with_usual_tags = without(generator, unusual)
+        from_bare_lemmas = compose(self._retagging([Pair(EPS, label) for label in usual]), with_usual_tags)
+        # This one's inputs are what must go: each lemma that has a usual tag, with any unusual tag.
+        outranked = compose(self._retagging([Pair(label, EPS) for label in unusual]), from_bare_lemmas)
+        with_unusual_tags = excluding(from_fst(inputs_of(outranked)), without(generator, usual))
+        return union([with_usual_tags, with_unusual_tags])
+
+    def _attested_lemmas(self) -> Fst:
+        """Return a filter that passes each lemma of the corpus, with any usual tag of a part of speech that it has."""
+        pairs = []
+        if self._morphology.pairings:  # only grammars need it
+            for usual in self._morphology.usual_tags:
+                of_same_pos = [tag for tag in self._morphology.tagset.tags if tag.pos == usual.pos]
+                pairs += [Pair(self._label(usual), self._label(tag)) for tag in of_same_pos]
+        lemmas = compose(self._retagging(pairs), inputs_of(self._learned["lexicon-generator"]))
+        return as_filter(from_fst(inputs_of(lemmas)))
+
+    def _retagging(self, pairs: Sequence[Pair]) -> Fst:
+        """Return a transducer that copies a lemma, and then reads and writes one of these pairs."""
+        retagging = [Arc(0, pair.upper, pair.lower, 1) for pair in pairs]
+        return graph(copying(0, self._space.letters, 0) + retagging, finals=[1])
+
+    def _words(self) -> Fst:
+        """Return an acceptor of runs of letters and digits, with hyphens between them."""
+        letters = self._space.labels.of(filter(_is_word_character, self._space.characters))
+        hyphen = self._space.labels["-"]
+        return graph(copying(0, letters, 1) + copying(1, letters, 1) + copying(1, [hyphen], 0), finals=[1])
+
+    def _label(self, tag: Tag) -> int:
+        return self._space.labels[tag_symbol(tag)]
+
+    def _labels(self, tags: Iterable[Tag]) -> set[int]:
+        return {self._label(tag) for tag in tags}
 
 
-def _retagging(space: Workspace, pairs: Collection[tuple[int, int]]) -> Fst:
-    return graph([*((0, label, label, 0) for label in space.letters), *((0, *pair, 1) for pair in pairs)], [1])
-
-
-def _with_usual_tags(space: Workspace, morphology: LearnedMorphology, fst: Fst) -> Fst:
-    """A lemma keeps its other tags only if it has no usual one."""
-    usual = set(space.labels.of(map(tag_symbol, morphology.usual_tags)))
-    others = set(space.labels.of(map(tag_symbol, morphology.tagset.tags))) - usual
-    common = without(fst, others)
-    lemmas = compose(_retagging(space, [(EPS, label) for label in usual]), common)
-    crowded = compose(_retagging(space, [(label, EPS) for label in others]), lemmas)
-    rare = without(fst, usual)
-    return union([common, compose(outside(from_fst(inputs_of(crowded)), rare), rare)])
-
-
-def _seen_lemmas(space: Workspace, morphology: LearnedMorphology, seen: Fst) -> Fst:
-    """Each lemma of the corpus, with the usual tags of its parts of speech."""
-    tags = morphology.tagset.tags if morphology.pairings else []
-    pairs = [(usual, tag) for usual in morphology.usual_tags for tag in tags if tag.pos == usual.pos]
-    labels = [(space.labels[tag_symbol(usual)], space.labels[tag_symbol(tag)]) for usual, tag in pairs]
-    lemmas = compose(_retagging(space, labels), inputs_of(seen))
-    return as_reader(from_fst(inputs_of(lemmas)))
+def _is_word_character(character: str) -> bool:
+    return unicodedata.category(character)[0] in WORD_CATEGORIES

@@ -1,127 +1,197 @@
 """The tokenizer as an ordinary transducer, from a line to its tokens parted by spaces.
 
-Other tools have no longest match. So the transducer guesses where each token ends, and goes on running
-the scanner from that token's start: the guess stands only if the scanner's last match gives that very end.
+Other tools have no longest match. So a first transducer guesses where each token ends, and `checks` lets the guess
+stand only if the scanner's last match gives that very end. It writes a mark after each token, and a second transducer
+does what the mark says:
+
+    don't go ──marking──► don't<split off 3> go<keep> ──splitting──► do n't go
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.exporting.checks import Checks
-from fstmorph.exporting.workspace import Workspace, compose, smaller, union
+from fstmorph.exporting.checks import Checks, Pending
+from fstmorph.exporting.operations import Arc, as_columns, compose, copying, smaller, union
+from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copies
+from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.errors import OutputError
 from fstmorph.text.tokenizer import Tokenizer
-from fstmorph.text.tokenizer.scanner import Action, Kind, Scanner
-from fstmorph.text.tokenizer.segmenter import LONGEST_UNSEEN
+from fstmorph.text.tokenizer.scanner import NO_STATE, Action, Kind, Scanner
+from fstmorph.text.tokenizer.segmenter import WORD_END
 
-MAX_STATES = 300_000
-ANY_OTHER = "\u0250"  # a character outside the alphabet counts as a letter
-FIRST, BETWEEN, STARTING, SINGLE, LONGER = range(5)
-SEPARATOR = 1  # the scanner has no class or action with this label
+MAX_STATES = 300_000  # of the marking transducer; a safety bound on time and memory
+ANY_LETTER = "\u0250"  # a character outside the alphabet is scanned like this rare lower-case letter
+
+# What the marking transducer writes, besides the classes that it copies.
+SEPARATOR = 1  # becomes the space between tokens; the scanner has no class or action with this label
+FIRST_MARK = FIRST_SCRATCH  # a mark is this plus the label of its action
+
+# Where the marking transducer is in the line. These are plain numbers, since they are compared in a hot loop.
+LINE_START = 0
+AFTER_TOKEN = 1  # it has written a token's mark, and may skip spaces
+AFTER_SEPARATOR = 2  # a token must follow
+ONE_CHARACTER = 3  # of a token, so far
+MORE_CHARACTERS = 4
+
+# The states of the transducer that splits one token.
+START = 0
+COPYING = 1
+DROPPING = 2  # the token, for which its action lists words
+DONE = 3
+CLITIC = 4  # it has written the space before a clitic; state CLITIC + n has copied n characters since
 
 
-class Step(NamedTuple):
-    phase: int
-    state: int
-    checks: frozenset[int]
+def tokenizer_fst(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst:
+    """Return the tokenizer as one machine. Unless it `segments`, a run of a script that has no spaces stays whole."""
+    scanner = tokenizer.scanner
+    members = _members_of_classes(space, scanner)
+    over_classes = _Marking(scanner, list(members)).arcs()
+    marks = sorted(set(over_classes.outputs[over_classes.outputs >= FIRST_MARK].tolist()))
+    actions = {mark: scanner.actions[mark - FIRST_MARK] for mark in marks}
+    marking = _over_characters(space, over_classes, members)
+    splitting = _splitting(space, actions, tokenizer.segmenter if segments else None)
+    return smaller(compose(marking, splitting))
 
 
-def tokenizing(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst:
-    """Without `segments`, a run of text that has no spaces stays whole."""
-    scanner, members = tokenizer.scanner, defaultdict(list)
-    for character, label in zip(space.characters, scanner.labels("".join(space.characters)).tolist(), strict=True):
-        members[label].append(space.labels[character])
+def _members_of_classes(space: Workspace, scanner: Scanner) -> dict[int, list[int]]:
+    """Return the labels of the alphabet's characters, by the label of their class in the scanner."""
+    members = defaultdict(list)
+    classes = scanner.labels("".join(space.characters)).tolist()
+    for character, class_label in zip(space.characters, classes, strict=True):
+        members[class_label].append(space.labels[character])
     if space.is_open:
-        members[int(scanner.labels(ANY_OTHER)[0])].append(IDENTITY_LABEL)
-    arcs = _over_classes(_Guessing(scanner, list(members)))
-    copied, skipped = arcs.outputs == arcs.inputs, arcs.outputs == EPS
-    copies = [Copies((arcs.inputs == label) & copied, own, own) for label, own in members.items()]
-    copies += [Copies((arcs.inputs == label) & skipped, own, None) for label, own in members.items()]
-    copies.append(Copies(arcs.outputs == SEPARATOR, None, [space.labels[" "]]))
-    marking = fst_of_arcs(with_copies(arcs, copies, arcs.outputs >= FIRST_SCRATCH))
-    marks = sorted(set(arcs.outputs[arcs.outputs >= FIRST_SCRATCH].tolist()))
-    actions = {mark: scanner.actions[mark - FIRST_SCRATCH] for mark in marks}
-    return smaller(compose(marking, _acting(space, actions, tokenizer.segmenter if segments else None)))
+        members[int(scanner.labels(ANY_LETTER)[0])].append(IDENTITY_LABEL)
+    return members
 
 
-def _acting(space: Workspace, actions: dict[int, Action], segmenter: Transducer | None) -> Fst:
-    """Carries out the action whose mark follows each token."""
+def _over_characters(space: Workspace, arcs: Arcs, members: Mapping[int, list[int]]) -> Fst:
+    """Return the marking transducer with an arc for each member in place of a class, and with spaces as separators."""
+    is_copied = arcs.outputs == arcs.inputs
+    is_skipped = arcs.outputs == EPS
+    copies = [Copies(arcs.outputs == SEPARATOR, None, [space.labels[" "]])]
+    for class_label, characters in members.items():
+        reads_class = arcs.inputs == class_label
+        copies.append(Copies(reads_class & is_copied, characters, characters))
+        copies.append(Copies(reads_class & is_skipped, characters, None))
+    return fst_of_arcs(with_copies(arcs, copies, kept=arcs.outputs >= FIRST_MARK))
+
+
+class _State(NamedTuple):
+    """A state of the marking transducer."""
+
+    phase: int
+    scanner_state: int  # run from the start of the current token
+    checks: Pending  # on the ends of earlier tokens
+
+
+class _Marking:
+    """The transducer that copies each token and writes its mark after it, over classes of characters."""
+
+    def __init__(self, scanner: Scanner, classes: list[int]) -> None:
+        self._table = scanner.table.tolist()
+        self._is_space = scanner.is_space.tolist()
+        self._checks = Checks(scanner, classes)
+
+    def arcs(self) -> Arcs:
+        """Build the whole transducer, by following every move from the start."""
+        states = [_State(LINE_START, 0, frozenset())]
+        numbers = {states[0]: 0}
+        rows = []
+        for source, state in enumerate(states):  # it grows as new ones turn up
+            for read, written, next_state in self._moves(state):
+                target = numbers.setdefault(next_state, len(states))
+                if target == len(states):
+                    states.append(next_state)
+                rows.append((source, read, written, target))
+            if len(states) > MAX_STATES:
+                raise OutputError(
+                    f"the tokenizer would have over {MAX_STATES:,} states. Use fewer counted repeats in its rules."
+                )
+        finals = np.where([self._may_end(state) for state in states], 0, np.inf)
+        trimmed = from_fst(fst_of_arcs(joined_arcs([as_columns(rows)], finals)))
+        return merged(trimmed)
+
+    def _may_end(self, state: _State) -> bool:
+        return state.phase == AFTER_TOKEN and self._checks.hold_at_end(state.checks)
+
+    def _moves(self, state: _State) -> Iterator[tuple[int, int, _State]]:
+        """Yield what each arc from a state reads and writes, and where it leads."""
+        phase, scanner_state, checks = state
+        is_in_token = phase in (ONE_CHARACTER, MORE_CHARACTERS)
+        if phase == AFTER_TOKEN:
+            yield EPS, SEPARATOR, _State(AFTER_SEPARATOR, 0, checks)
+        if is_in_token:  # guess that it ends here
+            for mark, new_checks in self._checks.for_token(scanner_state, is_single=phase == ONE_CHARACTER):
+                yield EPS, FIRST_MARK + mark, _State(AFTER_TOKEN, 0, checks | new_checks)
+        if scanner_state == NO_STATE:  # no rule starts with the token's character, so it can't go on
+            return
+
+        scanner_targets = self._table[scanner_state]
+        for label, checks_after in self._checks.onward(checks):
+            if self._is_space[label]:
+                if phase in (LINE_START, AFTER_TOKEN):
+                    yield label, EPS, _State(phase, 0, checks_after)
+            elif is_in_token:
+                if scanner_targets[label] != NO_STATE:
+                    yield label, label, _State(MORE_CHARACTERS, scanner_targets[label], checks_after)
+            elif phase != AFTER_TOKEN:
+                yield label, label, _State(ONE_CHARACTER, scanner_targets[label], checks_after)
+
+
+def _splitting(space: Workspace, actions: Mapping[int, Action], segmenter: Transducer | None) -> Fst:
+    """Return a transducer that carries out, on each token of a line, the action of the mark that follows it."""
+    if segmenter:
+        unspaced_marks = [mark for mark, action in actions.items() if action.kind == Kind.UNSPACED and not action.words]
+        token = union([_splitting_token(space, actions, unspaced_marks), _segmenting(space, segmenter, unspaced_marks)])
+    else:
+        token = _splitting_token(space, actions, [])
+    optional_space = graph(copying(0, [space.labels[" "]], 1), finals=[0, 1])
+    return token.concat(optional_space).closure("plus")
+
+
+def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_marks: list[int]) -> Fst:
+    """Return a transducer from one token and its mark to its words. It rejects the marks that are the segmenter's.
+
+    The mark comes last, so it tries each way with the token: copying it, splitting a clitic off, and dropping it.
+    """
     gap = space.labels[" "]
     letters = [label for label in space.letters if label not in (gap, UNKNOWN_LABEL)]
-    longest = max(action.clitic for action in actions.values())
-    copying, dropping, done, clitic = 1, 2, 3, 4
-    rows = [(state, own, own, copying) for state in (0, copying) for own in letters]
-    rows += [(state, own, EPS, dropping) for state in (0, dropping) for own in letters if own != IDENTITY_LABEL]
-    rows += [
-        (copying, EPS, gap, clitic),
-        *((clitic + at, own, own, clitic + at + 1) for at in range(longest) for own in letters),
-    ]
-    spare, segmented = clitic + longest + 1, []
+    arcs = []
+    for source in (START, COPYING):
+        arcs += copying(source, letters, COPYING)
+    for source in (START, DROPPING):
+        arcs += [Arc(source, letter, EPS, DROPPING) for letter in letters if letter != IDENTITY_LABEL]
+    arcs.append(Arc(COPYING, EPS, gap, CLITIC))
+    longest_clitic = max(action.clitic for action in actions.values())
+    for length in range(longest_clitic):
+        arcs += copying(CLITIC + length, letters, CLITIC + length + 1)
+
+    next_free_state = CLITIC + longest_clitic + 1
     for mark, action in actions.items():
         if action.words:
             written = space.labels.of(" ".join(action.words))
-            states = [*range(spare, spare := spare + len(written)), done]
-            rows += [
-                (dropping, mark, EPS, states[0]),
-                *zip(states, [EPS] * len(written), written, states[1:], strict=False),
-            ]
-        elif action.kind == Kind.UNSPACED and segmenter:
-            segmented.append((0, mark, EPS, 1))
-        else:
-            rows.append((clitic + action.clitic if action.clitic else copying, mark, EPS, done))
-    token = graph(rows, [done])
-    if segmenter:
-        finals = np.where(np.arange(len(segmenter.arcs.finals)) == LONGEST_UNSEEN, 0, np.inf).astype(np.float32)
-        words = space.load(Transducer(segmenter.symbols, segmenter.arcs._replace(finals=finals)))
-        token = union([token, words.concat(graph(segmented, [1]))])
-    return token.concat(graph([(0, gap, gap, 1)], [0, 1])).closure("plus")
+            chain = [*range(next_free_state, next_free_state + len(written)), DONE]
+            next_free_state += len(written)
+            arcs.append(Arc(DROPPING, mark, EPS, chain[0]))
+            arcs += [Arc(chain[index], EPS, letter, chain[index + 1]) for index, letter in enumerate(written)]
+        elif mark not in segmented_marks:
+            source = CLITIC + action.clitic if action.clitic else COPYING
+            arcs.append(Arc(source, mark, EPS, DONE))
+    return graph(arcs, finals=[DONE])
 
 
-def _over_classes(guessing: "_Guessing") -> Arcs:
-    steps = [Step(FIRST, 0, frozenset())]
-    numbers, rows = {steps[0]: 0}, []
-    for source, step in enumerate(steps):
-        for read, written, target in guessing.moves(step):
-            if (number := numbers.setdefault(target, len(steps))) == len(steps):
-                steps.append(target)
-            rows.append((source, read, written, number))
-        if len(steps) > MAX_STATES:
-            raise OutputError(
-                f"the tokenizer would have over {MAX_STATES:,} states. Use fewer counted repeats in its rules."
-            )
-    sources, inputs, outputs, targets = np.array(rows).T
-    finals = np.where(list(map(guessing.may_end, steps)), 0, np.inf)
-    return merged(from_fst(fst_of_arcs(Arcs.sorted(sources, inputs, outputs, targets, np.zeros(len(rows)), finals))))
-
-
-class _Guessing:
-    """It copies each token, and writes its action's mark after it."""
-
-    def __init__(self, scanner: Scanner, classes: list[int]) -> None:
-        self._table, self._is_space = scanner.table.tolist(), scanner.is_space.tolist()
-        self._checks = Checks(scanner, classes)
-
-    def may_end(self, step: Step) -> bool:
-        return step.phase == BETWEEN and self._checks.hold_at_end(step.checks)
-
-    def moves(self, step: Step) -> Iterator[tuple[int, int, Step]]:
-        phase, state, checks = step
-        if phase == BETWEEN:
-            yield EPS, SEPARATOR, Step(STARTING, 0, checks)
-        for mark, more in self._checks.starting(state, phase == SINGLE) if phase >= SINGLE else ():
-            yield EPS, FIRST_SCRATCH + mark, Step(BETWEEN, 0, checks | more)
-        for label, left in self._checks.onward(checks) if state >= 0 else ():
-            if self._is_space[label]:
-                if phase <= BETWEEN:
-                    yield label, EPS, Step(phase, 0, left)
-            elif phase != BETWEEN and ((target := self._table[state][label]) >= 0 or phase < SINGLE):
-                yield label, label, Step(SINGLE if phase < SINGLE else LONGER, target, left)
+def _segmenting(space: Workspace, segmenter: Transducer, marks: list[int]) -> Fst:
+    """Return a transducer from a run of text and one of these marks to its words, with no space after the last."""
+    finals = np.full(len(segmenter.arcs.finals), np.inf, np.float32)
+    finals[WORD_END] = 0
+    words = space.load(Transducer(segmenter.symbols, segmenter.arcs._replace(finals=finals)))
+    return words.concat(graph([Arc(0, mark, EPS, 1) for mark in marks], finals=[1]))
