@@ -57,7 +57,7 @@ def test_each_tier_answers_only_what_the_earlier_ones_dont(written, tmp_path):
     analyses = [f"{lemma}+NOUN|Case=Nom|Number=Plur" for lemma in (*toy.NOUNS, "bok", "wug")]
     sources = {candidate.source for analysis in analyses for candidate in model.morphology.look_up_analysis(analysis)}
     assert sources >= {"lexicon", "table", "guesser"}
-    fstmorph.export(model, "kaldi", tmp_path / "out")
+    fstmorph.export(model, "kaldi", tmp_path / "out", alphabet="".join(toy.NOUNS))
     assert differences(model, "kaldi", tmp_path / "out", "generator", analyses) == []
 
 
