@@ -1,63 +1,221 @@
 """Spelling a query as a grammar spells its letters.
 
-Unicode writes `é` as one character, or as `e` and a combining accent. A grammar knows whichever its author typed,
-and one that was imported from another tool may read the bytes of UTF-8. Users may type either way.
+Unicode writes `é` as one character, or as `e` and a combining accent, and users may type either. A grammar means
+whichever its author typed. So the spelling is chosen from the grammar alone, before any lookup. To try the other one
+after a miss would be wrong: `~$[é]` rejects `café`, and would let `e` and an accent through as two unknown characters.
+
+Most grammars have the symbols for just one spelling of a letter. Where one has them for several, its arcs decide:
+
+- A lexicon means every spelling that its entries have. They may come from sources that were typed differently.
+- A rule or a wildcard reads every spelling, mostly by accident. It means the one that it singles out.
 """
 
+import math
 import re
 import unicodedata
-from functools import cached_property
+import warnings
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise, product
+
+import numpy as np
 
 from fstmorph.fst import Transducer
+from fstmorph.fst.sequences import WILDCARD, Sequences
+from fstmorph.morphology.equivalents import (
+    Equivalents,
+    decompose,
+    irregular_characters,
+    is_part_of_letter,
+    letter_pattern,
+    letters_in,
+)
+from fstmorph.runtime.errors import TruncatedLookup, shorten
+from fstmorph.runtime.kernels import Bools, as_text
+from fstmorph.runtime.limits import MAX_SPELLINGS
+from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import normalize
 
-NOT_ASCII = re.compile("[^\0-\x7f]")
+CACHED_LETTERS = 1 << 14  # a bound on memory, with room for all the syllables of Hangul
+ENDLESS_RUN = 3  # no word has this many of one mark in a row, though a slip in a lexicon may have two
+# Two bytes that may end a character of UTF-8. The letters and accents that end in them are rare.
+ARBITRARY_BYTE = "\xbf"
+OTHER_ARBITRARY_BYTE = "\xbe"
 
 
 class Accents:
-    """The ways to write a text for one transducer. With `reads_bytes`, each of its characters stands for a byte."""
+    """Spells queries for the input side of one transducer.
 
-    def __init__(self, transducer: Transducer, reads_bytes: bool) -> None:
+    If it `has_guesser`, it is taken to have a lexicon too, although it reads every spelling.
+    """
+
+    def __init__(self, transducer: Transducer, has_guesser: bool) -> None:
         self._transducer = transducer
-        self._reads_bytes = reads_bytes
-
-    @cached_property
-    def letters(self) -> frozenset[str]:
-        """The characters of all the transducer's symbols."""
-        return frozenset("".join(self._transducer.symbols.names))
+        self._has_guesser = has_guesser
+        self._spellings_of = lru_cache(CACHED_LETTERS)(self._choose_spellings)
 
     def spellings(self, text: str) -> list[str]:
-        """Return the text as it is, composed and decomposed: first the one with the fewest unknown characters."""
-        if text.isascii():
-            return [text]
-        composed = normalize(text)
-        for usual, unusual in self._unusual_letters:
-            composed = composed.replace(usual, unusual)
-        spellings = list(dict.fromkeys((text, composed, unicodedata.normalize("NFD", text))))
-        if self._reads_bytes:
-            return [spelling.encode().decode("latin-1") for spelling in spellings]
-        return sorted(spellings, key=lambda spelling: sum(letter not in self.letters for letter in spelling))
+        """Return the text as the grammar spells it, which is the same however its accents were typed.
 
-    def has_one_spelling(self, text: str) -> bool:
-        """Return whether no other way to write the accents in this text could have answers."""
-        if text.isascii():
-            return True
-        if self._reads_bytes or self._unusual_letters or normalize(text) != text:
-            return False
-        for letter in set(NOT_ASCII.findall(text)):
-            decomposed = unicodedata.normalize("NFD", letter)
-            if decomposed != letter and (self._transducer.is_open or self.letters.issuperset(decomposed)):
-                return False
-        return True
+        There are several spellings only if the grammar's lexicon has several for one of the letters.
+
+        Warns:
+            TruncatedLookup: There are too many to try. Those that spell all the letters alike are returned.
+        """
+        if text.isascii() and self._keeps_ascii:
+            return [text]
+        pieces = self._letter.split(normalize(text))  # every other one is a letter
+        choices = [self._spellings_of(piece) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
+        if math.prod(map(len, choices)) <= MAX_SPELLINGS:
+            return list(map("".join, product(*choices)))
+        warnings.warn(f"{shorten(text)} has more spellings than are tried", TruncatedLookup, stacklevel=2)
+        return ["".join(spellings[end] for spellings in choices) for end in (0, -1)]
+
+    def may_respell(self, texts: Texts) -> Bools:
+        """Return whether each text may have a spelling other than itself. This sieve is much faster than asking."""
+        whole = as_text(texts.points)
+        is_doubtful = np.zeros(len(texts.sizes), np.bool_)
+        if whole.isascii() and self._keeps_ascii:
+            return is_doubtful
+        if not unicodedata.is_normalized("NFC", whole):
+            is_doubtful[:] = [not unicodedata.is_normalized("NFC", text) for text in texts.strings()]
+        letters = [*letters_in(texts), *self._whole_symbols]
+        last_points = [ord(letter[-1]) for letter in letters if self._spellings_of(letter) != (letter,)]
+        if last_points:
+            places = np.flatnonzero(np.isin(texts.points, last_points))
+            is_doubtful[np.searchsorted(texts.bounds, places, "right") - 1] = True
+        return is_doubtful
 
     def decode(self, spelled: str) -> str:
         """Return the text that a string of the transducer's characters stands for."""
-        if self._reads_bytes:
-            return spelled.encode("latin-1", "replace").decode(errors="replace")
         return spelled
 
     @cached_property
-    def _unusual_letters(self) -> list[tuple[str, str]]:
-        """The characters that normalizing turns into something the transducer lacks, each after its normal form."""
-        characters = self._transducer.symbols.characters
-        return [(normalize(letter), letter) for letter in characters if normalize(letter) not in self.letters]
+    def _symbols(self) -> Sequence[str]:
+        """The symbols that a query may hold, less those in ASCII."""
+        names = (*self._transducer.symbols.characters, *sorted(self._transducer.readable))
+        return [name for name in names if not name.isascii()]
+
+    @cached_property
+    def _whole_symbols(self) -> list[str]:
+        """The symbols that are respelled as a whole, in NFC: those like `+Prés`, and those that NFC makes ASCII."""
+        return [symbol for symbol in map(normalize, self._symbols) if len(symbol) > 1 or symbol.isascii()]
+
+    @cached_property
+    def _keeps_ascii(self) -> bool:
+        """Whether no symbol is another way to write ASCII, as the Greek question mark is for the semicolon."""
+        return not any(map(str.isascii, self._whole_symbols))
+
+    @cached_property
+    def _letter(self) -> re.Pattern[str]:
+        return letter_pattern(self._whole_symbols)
+
+    @cached_property
+    def _equivalents(self) -> Equivalents:
+        return Equivalents(self._symbols)
+
+    @cached_property
+    def _sequences(self) -> Sequences:
+        return Sequences(self._transducer)
+
+    def _choose_spellings(self, letter: str) -> tuple[str, ...]:
+        """Return the spellings of one letter that the grammar means."""
+        spellings = sorted(self._equivalents.of(letter), key=self._rank)
+        best = spellings[0]
+        rivals = [spelling for spelling in spellings if self._unknown(spelling) == self._unknown(best)]
+        if len(rivals) == 1:
+            return (best,)
+        if self._reads_by_accident(rivals):
+            return self._meant(list(filter(self._is_special, rivals))) or (best,)
+        return tuple(filter(self._is_listed, rivals)) or (best,)
+
+    def _rank(self, spelling: str) -> tuple[int, bool, int]:
+        """Return a sort key. A spelling should show the grammar the accents that it names, be known, and be short."""
+        alphabet = self._transducer.symbols.labels
+        unknown = self._unknown(spelling)
+        hidden_accents = [part for part in decompose(unknown) if is_part_of_letter(part) and part in alphabet]
+        return len(hidden_accents), bool(unknown), len(self._labels(spelling))
+
+    def _labels(self, spelling: str) -> list[int]:
+        return [self._transducer.symbols.labels.get(symbol, WILDCARD) for symbol in self._transducer.segment(spelling)]
+
+    def _unknown(self, spelling: str) -> str:
+        """Return those of its characters that are outside the alphabet."""
+        alphabet = self._transducer.symbols.labels
+        return "".join(symbol for symbol in self._transducer.segment(spelling) if symbol not in alphabet)
+
+    def _reads_by_accident(self, spellings: Sequence[str]) -> bool:
+        """Return whether the letter's symbols come where anything may: beside a wildcard, or in an endless run."""
+        longest = spellings[-1]
+        signs = [self._labels(longest[-1] * ENDLESS_RUN), [WILDCARD, self._labels(longest)[-1]]]
+        signs += [[self._labels(spelling)[0], WILDCARD] for spelling in spellings]
+        return any(map(self._sequences.reads, signs))
+
+    def _is_listed(self, spelling: str) -> bool:
+        """Return whether some word has this spelling. Its base may be the end of a longer symbol, such as `aa`."""
+        first, *rest = self._labels(spelling)
+        symbols = self._transducer.symbols
+        longer = [symbols.labels[name] for name in self._transducer.readable if name.endswith(symbols.names[first])]
+        return any(self._sequences.reads([start, *rest]) for start in (first, *longer))
+
+    def _meant(self, special: Sequence[str]) -> tuple[str, ...]:
+        """Return the first of the spellings that get special treatment, or all if they may be a lexicon's."""
+        return tuple(special if self._has_guesser else special[:1])
+
+    def _is_special(self, spelling: str) -> bool:
+        """Return whether the grammar treats this spelling otherwise than arbitrary characters."""
+        labels = self._labels(spelling)
+        if len(labels) > 1:
+            return any(self._sequences.singles_out_pair(first, second) for first, second in pairwise(labels))
+        if self._sequences.reads(labels):
+            return self._sequences.tells_apart([], labels[0], WILDCARD)
+        # A letter that is on no arc is forbidden. One that is only written is how the other side spells.
+        return not self._sequences.writes(labels[0])
+
+
+class ByteAccents(Accents):
+    """Spells queries for a transducer whose characters stand for the bytes of UTF-8. It has no letters to go by."""
+
+    def spellings(self, text: str) -> list[str]:
+        return list(map(_as_bytes, super().spellings(text)))
+
+    def may_respell(self, texts: Texts) -> Bools:
+        return np.array([not text.isascii() for text in texts.strings()], np.bool_)
+
+    def decode(self, spelled: str) -> str:
+        return spelled.encode("latin-1", "replace").decode(errors="replace")
+
+    @cached_property
+    def _symbols(self) -> Sequence[str]:
+        return []
+
+    @cached_property
+    def _equivalents(self) -> Equivalents:
+        return Equivalents(irregular_characters())
+
+    def _choose_spellings(self, letter: str) -> tuple[str, ...]:
+        spellings = self._equivalents.of(letter)
+        if len(spellings) == 1:
+            return (letter,)
+        counts = {spelling: self._count_special(spelling) for spelling in spellings}
+        special = sorted(filter(counts.get, spellings), key=lambda spelling: (len(spelling), -counts[spelling]))
+        return self._meant(special) or (letter,)
+
+    def _count_special(self, spelling: str) -> int:
+        """Return how many of its characters end in a byte that is told from an arbitrary one. A base doesn't count."""
+        count = 0
+        encode = self._transducer.symbols.encode
+        for index, character in enumerate(spelling):
+            is_base = index == 0 and len(spelling) > 1 and not is_part_of_letter(character)
+            if is_base:
+                continue
+            spelled = _as_bytes(spelling[: index + 1])
+            arbitrary = OTHER_ARBITRARY_BYTE if spelled.endswith(ARBITRARY_BYTE) else ARBITRARY_BYTE
+            *before, last, other = encode(spelled + arbitrary).tolist()
+            count += self._sequences.tells_apart(before, last, other)
+        return count
+
+
+def _as_bytes(text: str) -> str:
+    """Return a character for each byte of the text in UTF-8."""
+    return text.encode().decode("latin-1")

@@ -18,7 +18,7 @@ import numpy as np
 from fstmorph.fst import Path, Transducer
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL, splitter
-from fstmorph.morphology.accents import Accents
+from fstmorph.morphology.accents import Accents, ByteAccents
 from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
@@ -81,7 +81,16 @@ class Grammar:
         self.source = "table" if meaning.is_table else "grammar"
         self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
         self._tag_of = lru_cache(CACHED_TAGS)(self._join_tags)
-        self._accents = Accents(transducer, meaning.reads_bytes)
+
+    @cached_property
+    def analysis_accents(self) -> Accents:
+        """How the grammar spells the letters of lemmas and tags."""
+        return self._accents_of(self.transducer)
+
+    @cached_property
+    def form_accents(self) -> Accents:
+        """How it spells the letters of forms, which may be another way."""
+        return self._accents_of(self.transducer.inverse)
 
     @cached_property
     def tags(self) -> dict[str, Tag]:
@@ -100,35 +109,17 @@ class Grammar:
                 tags[name] = self._tag_named_by(name)
         return tags
 
-    @property
-    def letters(self) -> frozenset[str]:
-        """The characters of all the transducer's symbols."""
-        return self._accents.letters
-
-    def has_one_spelling(self, text: str) -> bool:
-        """Return whether no other way to write the accents in this text could have answers."""
-        return self._accents.has_one_spelling(text)
-
     def analyses(self, form: str) -> list[Reading]:
         """Return the readings of a form, cheapest first."""
-        readings = []
-        for path in self._paths_of_first_spelling(form, self.transducer.inverse.apply):
-            analysis = self._accents.decode(path.output)
-            lemma, symbols = self._parse(analysis)
-            readings.append(self._reading(analysis, lemma, symbols, form, path.cost))
-        return readings
+        return _merged([self._analyses_as_spelled(spelling) for spelling in self.form_accents.spellings(form)])
 
     def forms(self, analysis: str) -> list[Reading]:
         """Return the readings of an analysis that is written in the grammar's symbols, cheapest first."""
-        paths = self._paths_of_first_spelling(analysis, self._generate)
-        if not paths:
-            return []
-        lemma, symbols = self._parse(analysis)
-        return [self._reading(analysis, lemma, symbols, self._accents.decode(path.output), path.cost) for path in paths]
+        return _merged([self._forms_as_spelled(spelling) for spelling in self.analysis_accents.spellings(analysis)])
 
     def pairs(self) -> list[tuple[str, str]]:
         """Return every analysis with each of its forms."""
-        decode = self._accents.decode
+        decode = self.analysis_accents.decode
         return [(decode(analysis), decode(form)) for analysis, form in self.transducer.pairs()]
 
     def readings(self, lemma: str, wanted: Features) -> list[Reading]:
@@ -177,7 +168,8 @@ class Grammar:
             useful_paths_per_form = np.diff(offsets(is_useful)[answers.bounds])
             is_incomplete = answers.outcomes > 0
             passes += ((useful_paths_per_form > 0) | is_incomplete).tolist()
-        return [form for form, passed in zip(forms, passes, strict=True) if passed or not self.has_one_spelling(form)]
+        may_respell = self.form_accents.may_respell(Texts.of(forms)).tolist()  # the sieve saw them only as they are
+        return [form for form, passed, unsure in zip(forms, passes, may_respell, strict=True) if passed or unsure]
 
     @cached_property
     def _lemmatizer(self) -> Transducer:
@@ -204,16 +196,26 @@ class Grammar:
         symbols = self.transducer.symbols
         is_free = symbols.mask(self.tags.keys() - barred)
         is_free = is_free[: 1 + np.flatnonzero(is_free).max(initial=-1)]  # up to the last free label
-        for spelling in self._accents.spellings(lemma):
-            request = Request(symbols.encode(self._split_lemma(spelling)), is_free, echo=True, most_paths=MAX_PARADIGM)
-            whole = self.transducer.search(request)
-            paths = whole.paths
-            if whole.overflowed:
-                paths = self._paths_with_fewest_symbols(request) or paths
-            if paths:
-                readings = [self._reading_in_paradigm(lemma, path) for path in paths]
-                return Paradigm(readings, whole.truncated, whole.overflowed)
-        return Paradigm([])
+        paradigms = [
+            self._paradigm_as_spelled(spelling, is_free) for spelling in self.analysis_accents.spellings(lemma)
+        ]
+        return Paradigm(
+            _merged([paradigm.readings for paradigm in paradigms]),
+            is_cut=any(paradigm.is_cut for paradigm in paradigms),
+            overflowed=any(paradigm.overflowed for paradigm in paradigms),
+        )
+
+    def _paradigm_as_spelled(self, spelling: str, is_free: Bools) -> Paradigm:
+        labels = self.transducer.symbols.encode(self._split_lemma(spelling))
+        request = Request(labels, is_free, echo=True, most_paths=MAX_PARADIGM)
+        whole = self.transducer.search(request)
+        paths = whole.paths
+        if whole.overflowed:
+            paths = self._paths_with_fewest_symbols(request) or paths
+        if not paths:
+            return Paradigm([])
+        lemma = normalize(self.analysis_accents.decode(spelling))
+        return Paradigm([self._reading_in_paradigm(lemma, path) for path in paths], whole.truncated, whole.overflowed)
 
     def _paths_with_fewest_symbols(self, request: Request) -> list[Path]:
         """Allow one more tag symbol at a time, and return the last paths that fit the limits."""
@@ -225,12 +227,28 @@ class Grammar:
             paths = result.paths or paths
         return paths
 
-    def _paths_of_first_spelling(self, query: str, apply: Callable[[str], list[Path]]) -> list[Path]:
-        """Return what `apply` gives for the first spelling of the query's accents that has any paths."""
-        for spelling in self._accents.spellings(query):
-            if paths := apply(spelling):
-                return paths
-        return []
+    def _accents_of(self, side: Transducer) -> Accents:
+        has_guesser = self.meaning.guess_cost is not None or bool(self.meaning.guess_symbols)
+        return ByteAccents(side, has_guesser) if self.meaning.reads_bytes else Accents(side, has_guesser)
+
+    def _analyses_as_spelled(self, spelling: str) -> list[Reading]:
+        decode = self.form_accents.decode
+        form = normalize(decode(spelling))
+        readings = []
+        for path in self.transducer.inverse.apply(spelling):
+            analysis = decode(path.output)
+            lemma, symbols = self._parse(analysis)
+            readings.append(self._reading(analysis, lemma, symbols, form, path.cost))
+        return readings
+
+    def _forms_as_spelled(self, spelling: str) -> list[Reading]:
+        paths = self._generate(spelling)
+        if not paths:
+            return []
+        decode = self.analysis_accents.decode
+        analysis = decode(spelling)
+        lemma, symbols = self._parse(analysis)
+        return [self._reading(analysis, lemma, symbols, decode(path.output), path.cost) for path in paths]
 
     def _generate(self, analysis: str) -> list[Path]:
         if not self.meaning.is_table:
@@ -239,7 +257,7 @@ class Grammar:
         return self.transducer.apply([*lemma, *symbols])
 
     def _reading_in_paradigm(self, lemma: str, path: Path) -> Reading:
-        decode = self._accents.decode
+        decode = self.analysis_accents.decode
         symbols = tuple(self._split_at_tags(path.free))
         return self._reading(decode(path.input), lemma, symbols, decode(path.output), path.cost)
 
@@ -297,6 +315,21 @@ class Grammar:
     def _split_lemma(self) -> Callable[[str], list[str]]:
         """A function that splits a lemma into the transducer's symbols. Text that spells a tag is still text."""
         return splitter(self.transducer.readable - self.tags.keys())
+
+
+def _merged(readings_by_spelling: list[list[Reading]]) -> list[Reading]:
+    """Return the distinct readings of a query's spellings, cheapest first.
+
+    Only the first spelling may be guessed at. The others are there for what the lexicon lists.
+    """
+    first, *others = readings_by_spelling
+    if not others:
+        return first
+    listed = [reading for readings in others for reading in readings if reading.candidate.source != GUESSER]
+    distinct: dict[tuple[str, str], Reading] = {}
+    for reading in sorted(first + listed, key=lambda reading: reading.candidate.cost):
+        distinct.setdefault((normalize(reading.candidate.analysis), normalize(reading.candidate.form)), reading)
+    return list(distinct.values())
 
 
 def _is_all_letters(text: str) -> bool:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fstmorph.fst.request import Request
+from fstmorph.morphology.accents import Accents
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.interface import RawAnswers, Source
 from fstmorph.runtime.kernels import Bools, as_text
 from fstmorph.runtime.texts import Texts
-
-LAST_ASCII = 0x7F
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +37,8 @@ class GrammarSource(Source):
         if meaning.reads_bytes or (meaning.guess_symbols and not self.guesses):
             return None
         transducer = grammar.transducer if self.generates else grammar.transducer.inverse
+        accents = grammar.analysis_accents if self.generates else grammar.form_accents
+        queries, has_one_spelling = _respelled(queries, accents)
         text = as_text(queries.points)
         if any(symbol in text for symbol in transducer.readable):
             labels, bounds = transducer.encoded(queries.strings())
@@ -46,24 +47,23 @@ class GrammarSource(Source):
         blocks = transducer.answers(Request(labels, visits=2), bounds)
         if meaning.guess_cost is not None and not self.guesses:
             blocks = (block.only(block.costs < meaning.guess_cost) for block in blocks)
-        trusts_hit, trusts_miss = _trust(grammar, queries, text)
+        trusts_miss = has_one_spelling.copy()
         if meaning.is_table and self.generates:  # a query may give a table's features in another order
             trusts_miss[:] = False
-        return RawAnswers(blocks, trusts_hit, trusts_miss)
+        return RawAnswers(blocks, trusts_hit=has_one_spelling, trusts_miss=trusts_miss)
 
 
-def _trust(grammar: Grammar, queries: Texts, text: str) -> tuple[Bools, Bools]:
-    """Return whether a hit, and a miss, of each query is final. It isn't if other accents might answer it."""
-    trusts_hit = np.ones(len(queries.sizes), np.bool_)
-    trusts_miss = trusts_hit.copy()
-    if not grammar.has_one_spelling(text):
-        non_ascii = np.flatnonzero(queries.points > LAST_ASCII)
-        rows = np.unique(np.searchsorted(queries.bounds, non_ascii, "right") - 1)
-        for row, query in zip(rows.tolist(), queries.take(rows).strings(), strict=True):
-            if not grammar.has_one_spelling(query):
-                trusts_hit[row] = grammar.letters.issuperset(query)
-                trusts_miss[row] = False
-    return trusts_hit, trusts_miss
+def _respelled(queries: Texts, accents: Accents) -> tuple[Texts, Bools]:
+    """Return each query as the grammar spells it, and whether that is its only spelling."""
+    has_one_spelling = np.ones(len(queries.sizes), np.bool_)
+    rows = np.flatnonzero(accents.may_respell(queries))
+    if not len(rows):
+        return queries, has_one_spelling
+    strings = queries.strings()
+    for row in rows.tolist():
+        strings[row], *others = accents.spellings(strings[row])
+        has_one_spelling[row] = not others
+    return Texts.of(strings), has_one_spelling
 
 
 def candidates_of(readings: Iterable[Reading], guess: bool) -> list[Candidate]:

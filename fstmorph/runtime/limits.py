@@ -17,6 +17,7 @@ MAX_TOKEN_CHARACTERS = 20_000
 
 # Grammars
 MAX_QUERY_CHARACTERS = 100_000  # a grammar may describe more than words
+MAX_SPELLINGS = 1_024  # of one query, in a lexicon that spells its letters in several ways; past it, two are tried
 STEP_SECONDS = 300.0  # to compile each definition, rule or file, unless the user gives more
 COMPILE_GIGABYTES = 4.0  # of memory to compile in, unless the user gives more
 
