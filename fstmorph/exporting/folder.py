@@ -25,6 +25,7 @@ def export(
     alphabet: str = "",
     lemmas: Iterable[str] = (),
     lattices: Iterable[str | Sentence | Lattice] | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write a model's generator, analyzer and tokenizer as files for another finite-state tool.
 
@@ -37,10 +38,12 @@ def export(
         alphabet: More characters that unseen words may have.
         lemmas: Lemmas whose likely forms are spelled out, ahead of all guesses. Only for a trained model.
         lattices: Sentences with slots, or lattices, to write as well. Only for `openfst` and `kaldi`.
+        overwrite: Whether to replace files in an earlier export's folder that you have changed or put there.
 
     Raises:
         InputError: The target is unknown, an option doesn't suit it or the model, or a sentence is malformed.
-        OutputError: The folder holds something else or can't be written, or the tool can't hold the model.
+        OutputError: The folder holds something else or can't be written, a file of yours would be lost, or the tool
+            can't hold the model.
         DependencyError: Pynini isn't installed.
     """
     # The modules that need Pynini are imported late, since it is optional, and clashes with HFST's Python package.
@@ -53,7 +56,7 @@ def export(
         raise InputError(f"{tool} has no format for lattices. Export them for openfst or kaldi.")
     machines.check_exportable(model, has_lemmas=bool(lemmas))
 
-    with drafted(Path(folder)) as draft:
+    with drafted(Path(folder), overwrite) as draft:
         # Lattices go first, so that a malformed sentence is reported before the long work.
         lattice_usages = [] if lattices is None else [_write_lattices(draft, model, tool, lattices)]
         characters = machines.alphabet_of(model, alphabet + "".join(lemmas))
