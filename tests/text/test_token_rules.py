@@ -126,6 +126,8 @@ def test_a_long_failing_match_and_a_counted_repeat_finish():
         ("tokn a", "Did you mean token"),
         ("words del di il", "words del = di il"),
         ("include my.tokens", "include itself"),
+        ("maybe include default", "can't go before `include`"),
+        ("Usually define digit [0-9]", "can't go before `define`"),
     ],
 )
 def test_a_bad_rule_is_refused_by_name_and_line(written, rule, message):
@@ -137,3 +139,13 @@ def test_a_rule_file_as_windows_saves_it(run, written):
     lines = ["\ufeff# Mine", "", "WORDS del = di il", r"Token [a-z]+ \+", r"  \+  # C++", "include default"]
     rules = written("my.tokens", "".join(line + "\r\n" for line in lines))
     assert run("tokenize", "--rules", rules, "Del c++. DEL della").out == "Di il c++ .\nDI IL della\n"
+
+
+@pytest.mark.parametrize("keyword", ["token", "Token", "TOKEN", "Usually token"])
+def test_an_indented_keyword_starts_a_rule(keyword):
+    assert [rule.pattern for rule in parse_rules(["token a", f"  {keyword} b"])] == ["a", "b"]
+
+
+def test_an_indented_list_may_go_on_with_a_keyword():
+    [rule] = parse_rules(["token Start |", "  Stop | Go"])
+    assert rule.pattern == "Start | Stop | Go"

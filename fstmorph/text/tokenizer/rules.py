@@ -154,13 +154,21 @@ def _statements(lines: Iterable[tuple[int, str]], source: str) -> list[_Statemen
         text = COMMENT.sub("", line.rstrip("\r\n")).strip()
         if not text:
             continue
-        first_word, _ = _split_first_word(text)
-        if line[0].isspace() and statements and first_word not in KEYWORDS:
+        if line[0].isspace() and statements and not _starts_rule(text):
             begun = statements.pop()
             statements.append(_Statement(f"{begun.text} {text}", begun.place))
         else:
             statements.append(_Statement(text, Place(source, number, column=1, text=line)))
     return statements
+
+
+def _starts_rule(text: str) -> bool:
+    """Tell whether a line starts with a keyword, in any letter case.
+
+    A line such as `Stop | Token` doesn't: no pattern starts with a bar, so that goes on with a list of words.
+    """
+    first_word, rest = _split_first_word(text)
+    return first_word.lower() in KEYWORDS and not rest.startswith("|")
 
 
 def _split_statement(statement: _Statement) -> tuple[str, str, str]:
@@ -174,6 +182,9 @@ def _split_statement(statement: _Statement) -> tuple[str, str, str]:
     if keyword not in KEYWORDS or keyword in CONDITIONS or not rest:
         advice = did_you_mean(keyword, set(KEYWORDS) - {keyword})
         raise GrammarError(f"a rule is one of {', '.join(KEYWORDS)}, and then a pattern.{advice}", statement.place)
+    if condition and keyword in ("define", "include"):
+        problem = f"`{condition}` is for a single rule, and can't go before `{keyword}`"
+        raise GrammarError(f"{problem}. Remove it, or put it before each rule that it is meant for.", statement.place)
     return condition, keyword, rest
 
 
