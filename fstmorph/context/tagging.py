@@ -17,6 +17,7 @@ from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.lemmas import Choice, Lemmatizer, Proposals
 from fstmorph.runtime.kernels import Floats, Ints, numbered, offsets, sizes_of
 from fstmorph.runtime.limits import MAX_TAGS
+from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.tags import Tag
 
 
@@ -82,7 +83,7 @@ class ScoredTagger(Tagger):
         for start, sentence in zip(offsets(lengths).tolist(), sentences, strict=False):
             if sentence:
                 first = next((index for index, form in enumerate(sentence) if any(map(str.isalnum, form))), 0)
-                is_capitalized_first[start + first] = sentence[first][0].isupper()
+                is_capitalized_first[start + first] = without_invisibles(sentence[first])[0].isupper()
         return _Words(forms, self._lemmatizer.proposals.all(forms), rows, lengths[lengths > 0], is_capitalized_first)
 
     def _scores(self, words: _Words, keeps_seen_tags: bool) -> Scores:

@@ -11,7 +11,7 @@ from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import Casing
 
 NOT_IN_TAGSET = -1  # the number of a grammar's tag that the corpus lacks
@@ -45,6 +45,13 @@ class LemmaEvidence:
         self.guesses = Memo(self._guess, CACHED_GUESSES)
 
     def spellings(self, form: str) -> list[str]:
+        """Return the form in each letter case, first with its own apostrophes and then with the other kinds."""
+        in_each_case = self._in_each_case(form)
+        if form.isascii() and form.isalnum():  # most words, for speed
+            return in_each_case
+        return list(dict.fromkeys(chain(in_each_case, *map(apostrophe_spellings, in_each_case))))
+
+    def _in_each_case(self, form: str) -> list[str]:
         """Return the form as written, in small letters and with a capital, without repeats."""
         alphabet = self._morphology.alphabet
         written = normalize(form)
@@ -56,11 +63,12 @@ class LemmaEvidence:
 
         `PARIS` may be `PARIS`, `paris` or `Paris`. `Cats` may be `Cats` or `cats`, and `cats` only itself.
         """
+        form = normalize(form)
         if form.isupper():
-            return self.spellings(form)
+            return self._in_each_case(form)
         if form[0].isupper():
-            return self.spellings(form)[:2]
-        return [normalize(form)]
+            return self._in_each_case(form)[:2]
+        return [form]
 
     def from_lexicon(self, spellings: Sequence[str]) -> dict[str, list[Listed]]:
         """Return the corpus's analyses of each spelling that has any, cheapest first."""

@@ -16,6 +16,7 @@ from fstmorph.morphology.candidate import GUESSER, shares_of
 from fstmorph.morphology.learned import LEAST_GUESS, LearnedMorphology
 from fstmorph.morphology.lemma_evidence import LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.tiers import Analysis
+from fstmorph.runtime.unicode import normalize
 
 # The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
 LISTED_IN_POS = 2.95  # it is listed for this word, in the tag's part of speech
@@ -114,7 +115,7 @@ class LemmaRanker:
 
     def _costs(self, word: TaggedWord, candidates: _Candidates, seen_pos: Mapping[str, set[str]]) -> dict[str, float]:
         """Return the negated log odds of each of a word's possible lemmas."""
-        form = word.form
+        form = normalize(word.form)
         pos = self._evidence.pos_by_tag[word.tag]
         is_listed_in_pos = _listed_lemmas(word.analyses, pos)
         guessed = self._guessed_shares(candidates.guesses, word.tag)

@@ -85,3 +85,53 @@ def test_a_grammar_alone_analyzes_without_context(grammars):
 )
 def test_an_unseen_word_gets_a_lemma_that_spells_it(english, text, lemmas):
     assert [word.lemma for word in english.analyze(text)[0]] == lemmas.split()
+
+
+def lemmas_and_tags(model, text):
+    return [(word.lemma, word.tag) for sentence in model.analyze(text) for word in sentence]
+
+
+def test_a_modifier_apostrophe_starts_a_possessive(english):
+    [sentence] = english.analyze("The harbourmasterʼs dog")
+    assert [(word.form, word.lemma, word.tag.pos) for word in sentence] == [
+        ("The", "the", "DET"),
+        ("harbourmaster", "harbourmaster", "NOUN"),
+        ("ʼs", "'s", "PART"),
+        ("dog", "dog", "NOUN"),
+    ]
+
+
+@pytest.mark.parametrize("mark", "’ʼ´＇‘`′")
+def test_any_apostrophe_gives_the_same_analysis(english, mark):
+    text = "They're sure he'd go, but we'll see. I don't think it's ten o'clock. Let's go."
+    assert lemmas_and_tags(english, text.replace("'", mark)) == lemmas_and_tags(english, text)
+
+
+@pytest.mark.parametrize("word", ["мʼясо", "ʼyaʼya", "می\u200cخواهم", "👩\u200d👧"])
+def test_a_lemma_keeps_what_is_spelling(english, word):
+    assert english.analyze(word)[0].words[0].lemma == word
+
+
+@pytest.mark.parametrize("mark", "\u200b\u00ad\u2060\ufeff\u200e\u200f\u202c\u2068\u200c")
+def test_an_invisible_character_changes_no_analysis(english, mark):
+    text = "|Wugs| saw two cats|. |The gee|se were|n't| bli|cking |NASA|.|"
+    assert lemmas_and_tags(english, text.replace("|", mark)) == lemmas_and_tags(english, text.replace("|", ""))
+    assert english.analyze(f"cats{mark}")[0].words[0].lemma == "cat"
+    assert english.lookup(f"{mark}gee{mark}se{mark}") == english.lookup("geese")
+
+
+def test_the_lookup_command_echoes_an_invisible_character(run):
+    assert run("lookup", stdin="cats\u200b\n").out == "cats\u200b\tcat+NOUN|Number=Plur\n\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "filled"),
+    [
+        ("\ufeffTwo\u200b {go\u00adose\u200b} {be:Tense=Past} here\u200e.", "\ufeffTwo\u200b geese were here\u200e."),
+        ("I {will}nʼt go.", "I wonʼt go."),
+        ("Theyʼve {eat} it.", "Theyʼve eaten it."),
+        ("She doesn´t {like} it.", "She doesn´t like it."),
+    ],
+)
+def test_a_slot_is_filled_however_the_text_was_typed(english, template, filled):
+    assert english.inflect(template) == filled

@@ -14,6 +14,7 @@ import fstmorph
 from fstmorph import InputError, Sentence, Word
 from fstmorph.context.scorers import Query
 from fstmorph.context.scorers.hmm.estimation import Estimation
+from fstmorph.context.scorers.hmm.observations import ANY_CLASS, symbol_of
 from tests.support import tools, toy
 from tests.support.paths import GRAMMARS
 from tests.support.seeds import seeds
@@ -170,3 +171,8 @@ def test_an_unknown_word_is_no_punctuation(tmp_path):
     (tmp_path / "text.txt").write_text("Katu on talossa. Talot ovat kadulla. Talon katu on kaduissa.", "utf-8")
     model = fstmorph.train(tmp_path / "text.txt", grammar=GRAMMARS / "fi", scorer="hmm")
     assert [word.tag.pos == "PUNCT" for word in model.analyze("Talo on kadussa.")[0]] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(("typed", "known"), [("мʼясо", "м’ясо"), ("М'ясо", "мʼясо"), ("n´t\u200b", "n't")])
+def test_a_word_is_known_with_another_apostrophe(typed, known):
+    assert symbol_of(typed, {known, ANY_CLASS}) == known

@@ -60,12 +60,12 @@ def _usual_splits(treebank: Treebank, tokens: Sequence[Token]) -> dict[str, _Spl
     """Return how the treebank mostly splits each form that the rules take for one word."""
     splits: defaultdict[str, Counter[_Split]] = defaultdict(Counter)
     for token in tokens:
-        if token.kind != Kind.TOKEN or token.words or not regex.fullmatch(ANY_HOST, token.form):
+        if token.kind != Kind.TOKEN or token.words or not regex.fullmatch(ANY_HOST, folded(token.form)):
             continue
         words = treebank.words(token)
         parts = words or treebank.pieces(token)
         # In `l'acqua` it is the first part that leans, so the second is no clitic.
-        has_clitic = len(parts) == 2 and "".join(parts) == token.form and not parts[0].endswith(("'", "’"))
+        has_clitic = len(parts) == 2 and "".join(parts) == token.form and not folded(parts[0]).endswith("'")
         clitic_length = len(parts[1]) if has_clitic else 0
         splits[folded(token.form)][_Split(clitic_length, bool(words))] += 1
     return {form: max(counts, key=lambda split: counts[split]) for form, counts in splits.items()}

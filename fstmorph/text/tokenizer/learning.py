@@ -10,6 +10,7 @@ from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import endings
 from fstmorph.text.tokenizer.clitics import clitic_rules
+from fstmorph.text.tokenizer.plain_text import scan_as_read
 from fstmorph.text.tokenizer.rules import USUALLY, Rule
 from fstmorph.text.tokenizer.scanner import Kind
 from fstmorph.text.tokenizer.segmenter import learn_segmenter
@@ -54,7 +55,7 @@ def _choose_optional_rules(treebank: Treebank, base: Sequence[Rule]) -> list[Rul
 
     def count_errors(off: frozenset[int]) -> int:
         """Count the tokens that only the treebank has, or only the rules find."""
-        rows = Tokenizer.of_rules(rules_without(off)).scanner.scan(text)
+        rows = scan_as_read(Tokenizer.of_rules(rules_without(off)).scanner, text)
         return len(right_spans ^ {(start, stop) for start, stop, _ in rows.tolist()})
 
     usually_on = [index for index, rule in enumerate(base) if rule.condition == USUALLY]

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import regex
 
+from fstmorph.runtime.unicode import with_apostrophe
 from fstmorph.text.tokenizer.rules import NO_LETTER, Rule, after_whole_token
 from fstmorph.text.tokenizer.scanner import Kind
 from fstmorph.text.tokenizer.tokens import Token
@@ -27,7 +28,7 @@ ABBREVIATION = regex.compile(r"(?:\p{L}[\p{L}\p{M}]{0,7}\.){1,4}")  # such as `s
 
 def folded(text: str) -> str:
     """Return the spelling under which a token is counted: in small letters, and with straight apostrophes."""
-    return text.replace("’", "'").replace("İ", "i").lower()
+    return with_apostrophe(text, "'").replace("İ", "i").lower()
 
 
 def pattern_for(spelling: str) -> str:
@@ -147,6 +148,5 @@ def _rules_giving_words(form: str, words: tuple[str, ...]) -> Iterator[Rule]:
         host, clitic = (pattern_for(folded(word)) for word in words)
         yield Rule(Kind.TOKEN, f"{host}(?P<clitic>{clitic}){_at_token_end(form)}")
     elif not any(map(str.isspace, "".join(words))):  # a `words` rule can't list a word with a space in it
-        yield Rule(Kind.TOKEN, form, words)
-        if "'" in form:
-            yield Rule(Kind.TOKEN, form.replace("'", "’"), words)
+        for spelling in dict.fromkeys(with_apostrophe(form, apostrophe) for apostrophe in "'’"):
+            yield Rule(Kind.TOKEN, spelling, words)

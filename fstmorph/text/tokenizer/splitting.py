@@ -20,6 +20,7 @@ from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_kernel
 from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offsets, sizes_of
 from fstmorph.runtime.limits import MAX_RAW_SENTENCE_TOKENS
+from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
 from fstmorph.text.tokenizer.scanner import Kind
 from fstmorph.text.tokenizer.tokens import Columns
@@ -178,6 +179,7 @@ def gap_of(space: str) -> int:
 
 def _traits(form: str) -> bytes:
     """Return a token's row of traits as bytes, which are joined into an array faster than numbers are."""
+    form = without_invisibles(form)
     facts = 0
     for bit, is_true in (
         (IS_ALPHA, form.isalpha()),

@@ -17,9 +17,9 @@ from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.runtime.limits import MAX_TOKEN_CHARACTERS
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
+from fstmorph.text.tokenizer.plain_text import VisibleText, scan_as_read, segment_as_read
 from fstmorph.text.tokenizer.rules import DEFAULT_RULES, Rule, read_rules
 from fstmorph.text.tokenizer.scanner import Kind, Scanner
-from fstmorph.text.tokenizer.segmenter import word_bounds
 from fstmorph.text.tokenizer.splitting import Splitter
 from fstmorph.text.tokenizer.streaming import SentenceBuffer, SettledTokens, settled_length
 from fstmorph.text.tokenizer.tokens import Columns, Passage, Token
@@ -164,14 +164,14 @@ class Tokenizer:
 
     def _spans(self, text: str, most: int | None) -> Spans:
         """Scan the text, and cut each run with no spaces into its words."""
-        rows = self.scanner.scan(text)[:most]
+        rows = scan_as_read(self.scanner, text)[:most]
         if not self.segmenter:
             starts, stops, labels = rows.T.tolist()
             return starts, stops, labels
         starts, stops, labels = [], [], []
         for start, stop, label in rows.tolist():
             if self._kinds[label] == Kind.UNSPACED:
-                for word_start, word_stop in pairwise(word_bounds(self.segmenter, text[start:stop])):
+                for word_start, word_stop in pairwise(segment_as_read(self.segmenter, text[start:stop])):
                     starts.append(start + word_start)
                     stops.append(start + word_stop)
                     labels.append(SEGMENTED)
@@ -189,9 +189,13 @@ class Tokenizer:
     def _words_of(self, form: str, label: int) -> tuple[str, ...]:
         """Return the words that an action makes of a token. There are none unless it is longer than its clitic."""
         action = self.scanner.actions[label]
-        if 0 < action.clitic < len(form):
-            return form[: -action.clitic], form[-action.clitic :]
-        return action.words
+        if not action.clitic:
+            return action.words
+        offsets = range(len(form) + 1) if form.isprintable() else VisibleText.of(form).written_offsets.tolist()
+        if action.clitic >= len(offsets) - 1:
+            return ()
+        clitic_start = offsets[-1 - action.clitic]
+        return form[:clitic_start], form[clitic_start:]
 
     @cached_property
     def _kinds(self) -> list[Kind]:

@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 
 import regex
 
+from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer.tokens import Token
 
@@ -26,7 +27,7 @@ class Treebank:
     """The text of a treebank, and how the treebank cuts it.
 
     Attributes:
-        text: The sentences, end to end.
+        text: The sentences, end to end, without the invisible characters that rules never see.
         spans: Each token's span, with its words if they are several.
         sentence_starts: The offset of each sentence.
         paragraph_starts: The offset of each sentence that is marked as starting a paragraph.
@@ -54,9 +55,10 @@ class Treebank:
                 paragraph_starts.append(offset)
             spaced = sentence if has_spacing else _with_usual_spacing(sentence)
             for form, space, words in spaced.tokens():
-                written = form or "_"  # in a corpus, a slot is an underscore
+                written = without_invisibles(form) or "_"  # in a corpus, a slot is an underscore
                 stop = offset + len(written)
-                spans[offset, stop] = tuple(word.form or "_" for word in words) if len(words) > 1 else ()
+                parts = tuple(without_invisibles(word.form) or "_" for word in words) if len(words) > 1 else ()
+                spans[offset, stop] = parts
                 pieces += [written, space]
                 offset = stop + len(space)
         return Treebank("".join(pieces), spans, sentence_starts, paragraph_starts)

@@ -12,7 +12,7 @@ import numpy as np
 
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import Casing
 
 SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
@@ -39,7 +39,7 @@ def cues_of(text: str) -> list[str]:
     key = key_of(text)
     return [
         f"w{key}",
-        f"#{_shape(normalize(text[:24]))}",
+        f"#{_shape(normalize(text)[:24])}",
         *[f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS],
         *[f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS],
     ]
@@ -135,9 +135,17 @@ class Vocabulary:
     def _encoded(self) -> Memo[str, bytes]:
         return Memo(lambda texts: map(self._encode, texts), CACHED_WORDS // 2)
 
+    def _known_spelling(self, text: str) -> str:
+        """Return the text with the kind of apostrophe that training saw it with, or else as it is."""
+        if text.isascii() and text.isalnum():  # most words, for speed
+            return text
+        spellings = apostrophe_spellings(normalize(text))
+        return next((spelling for spelling in spellings if key_of(spelling) in self._key_numbers), text)
+
     def _encode(self, text: str) -> bytes:
         if not text:
             return bytes(_ROW.size)
+        text = self._known_spelling(text)
         cues = map(self._cue_numbers.get, cues_of(text), repeat(UNKNOWN))
         vector = self._vector(text) if self.with_vectors else UNKNOWN
         return _ROW.pack(*cues, vector, self._key_numbers.get(key_of(text), UNKNOWN))

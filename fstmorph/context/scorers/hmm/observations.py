@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.runtime.kernels import Floats, Ints, offsets, sizes_of
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 
 ANY_CLASS = "<any:word>"
 SIGN_CLASS = "<.:word>"  # punctuation and symbols
@@ -52,9 +52,16 @@ def _shape_of(word: str) -> str:
 
 
 def symbol_of(word: str, known: Container[str]) -> str:
-    """Return the first that is known of the word itself, the word in lower case, and its classes."""
+    """Return the first that is known of the word's spellings and its classes."""
     word = normalize(word)
-    return next(symbol for symbol in (word, word.lower(), *classes_of(word)) if symbol in known)
+    return next(symbol for symbol in chain(spellings_of(word), classes_of(word)) if symbol in known)
+
+
+def spellings_of(word: str) -> Iterator[str]:
+    """Yield a normalized word and its lower case, and then both with each other kind of apostrophe."""
+    for spelling in apostrophe_spellings(word):
+        yield spelling
+        yield spelling.lower()
 
 
 class _SparseRow(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fstmorph.context.scorers import Query, Scorer, Scores
-from fstmorph.context.scorers.hmm.observations import MAX_TAGS, Emissions, TagCounts, symbol_of
+from fstmorph.context.scorers.hmm.observations import MAX_TAGS, Emissions, TagCounts, spellings_of, symbol_of
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.lattice.trellis import Trellis
@@ -108,8 +108,7 @@ class HmmScorer(Scorer):
         return unseen_tags, np.full(len(unseen_tags), UNSEEN_PAIR_SCORE)
 
     def _has_seen(self, form: str) -> bool:
-        form = normalize(form)
-        return form.lower() in self.forms.numbers or form in self.forms.numbers
+        return any(spelling in self.forms.numbers for spelling in spellings_of(normalize(form)))
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """Return the log probability of the whole sentence, whatever the positions."""
