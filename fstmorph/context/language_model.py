@@ -7,15 +7,16 @@ If `cats` has the pieces `cat` and `##s`, that is log p(cat) in `two [MASK] [MAS
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fstmorph.context.masked_models import USUAL_MODEL, load_masked_model, reason_of
 from fstmorph.lattice import Lattice
-from fstmorph.runtime.errors import DependencyError, ModelError, Place
+from fstmorph.runtime.errors import ModelError, Place
 from fstmorph.runtime.kernels import Floats, Ints, numbered
+from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.sentence import Word
 
 # The weights in a form's new score, by logistic regression on dev slots of German, English, Finnish and Russian,
@@ -31,7 +32,6 @@ LEAST_PROBABILITY = 1e-3  # a form that is less likely in the lattice isn't scor
 WINDOW_WORDS = 40  # the words on each side that are tokenized
 WINDOW_PIECES = 64  # the pieces that the model reads at once
 BATCH_PIECES = 4096
-MAX_REASON_CHARACTERS = 200  # of a library's error, quoted in ours
 
 RESERVED_POSITIONS = 2  # RoBERTa's kind of model can't use this many of its position embeddings
 
@@ -55,21 +55,32 @@ class LanguageModel:
     """A masked language model, from Hugging Face or a folder. No code that comes with it is run."""
 
     def __init__(self, name: str, device: str) -> None:
-        try:
-            import transformers
-        except ImportError:
-            raise DependencyError("--lm needs transformers. Install the extra: pip install '.[lm]'") from None
         from fstmorph.runtime.networks import find_device, has_bfloat16
 
         torch_device = find_device(device)
-        with _quietly(transformers.utils.logging):
-            self._tokenizer, model = _load(transformers, name)
-        model = model.bfloat16() if has_bfloat16(torch_device) else model.float()
-        self._model: Any = model.eval().to(torch_device)
+        self._tokenizer, model = load_masked_model(name)
         self._window_size = min(WINDOW_PIECES, self._tokenizer.model_max_length)
         if hasattr(model.config, "max_position_embeddings"):
             self._window_size = min(self._window_size, model.config.max_position_embeddings - RESERVED_POSITIONS)
         self._lock = threading.Lock()  # each call puts a hook on the model
+
+        # Some architectures have a step that torch lacks in bfloat16, and only running them shows it.
+        if has_bfloat16(torch_device):
+            self._model = model.bfloat16()
+            if self._why_it_fails() is None:
+                return
+            model = load_masked_model(name).network  # the weights were rounded in place
+        self._model = model.to(torch_device)
+        if (reason := self._why_it_fails()) is not None:
+            raise ModelError(f"this model can't be run here. Give one such as {USUAL_MODEL}. {reason}", Place(name))
+
+    def _why_it_fails(self) -> str | None:
+        """Score a word in a short text. Return what goes wrong, or None if all is well."""
+        try:
+            scores = self.scores([Word("a"), Word("a"), Word(".")], 1, ["a", "a a"])
+        except Exception as error:  # each architecture raises different errors
+            return reason_of(error)
+        return None if np.isfinite(scores.log_probabilities).all() else "Its scores aren't numbers."
 
     def rescored(self, lattice: Lattice) -> Lattice:
         """Return the lattice with its forms reweighed. An open slot is decided by the language model alone.
@@ -170,39 +181,6 @@ class LanguageModel:
         return np.asarray(logits.float().log_softmax(1)[input_numbers.tolist(), pieces].cpu().numpy())
 
 
-@contextmanager
-def _quietly(logging: Any) -> Iterator[None]:
-    """Turn off the warnings and progress bars of `transformers` for a while, given its logging module."""
-    verbosity = logging.get_verbosity()
-    had_progress_bars = logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_progress_bars:
-            logging.enable_progress_bar()
-
-
-def _load(transformers: Any, name: str) -> tuple[Any, Any]:
-    """Return the tokenizer and the model of this name, or raise a ModelError if it is none that fills masks."""
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
-            name, trust_remote_code=False, output_loading_info=True
-        )
-    except Exception as error:  # the hub, the file formats and each architecture all raise different errors
-        first_line, _, _ = str(error).strip().partition("\n")
-        problem = "this isn't a masked language model that can be reached on Hugging Face or in a folder"
-        raise ModelError(f"{problem}. {first_line[:MAX_REASON_CHARACTERS]}", Place(name)) from None
-    if report["missing_keys"] or tokenizer.mask_token_id is None or not tokenizer.is_fast:
-        raise ModelError(
-            "this model wasn't trained to fill masks. Give one such as FacebookAI/xlm-roberta-base.", Place(name)
-        )
-    return tokenizer, model
-
-
 def _forms_to_score(probabilities: Mapping[str, float], is_open: bool) -> list[str]:
     """Return the first of a slot's forms, which come likeliest first."""
     if is_open:
@@ -211,7 +189,7 @@ def _forms_to_score(probabilities: Mapping[str, float], is_open: bool) -> list[s
 
 
 def _text_of(words: Sequence[Word]) -> str:
-    return "".join(word.form + _space_after(word) for word in words)
+    return without_invisibles("".join(word.form + _space_after(word) for word in words))
 
 
 def _space_after(word: Word) -> str:

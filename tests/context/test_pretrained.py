@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,7 +52,8 @@ def test_vector_files_as_tools_write_them(written, text):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("v.vec", "2 2\nmus 1 2\nun 1\n", "line 3: expected a word and then 2 numbers"),
+        ("v.vec", "3 2\nmus 1 2\nun 1\ndu 1\n", "line 3: expected a word and then 2 numbers"),
+        ("v.vec", b"mus 1 2\n" * 50 + b"caf\xe9 1 2\n" * 10, "line 51: the word has bytes that aren't text"),
         ("v.vec", "mus 1,5 2\n", "line 1: expected a word"),
         ("v.vec", "mus nan 2\n", "line 1: expected a word"),
         ("v.vec", "3 2\nmus 1 2\n", "its first line says 3"),
@@ -62,6 +64,21 @@ def test_vector_files_as_tools_write_them(written, text):
 )
 def test_a_malformed_vector_file(fails, treebank, written, tmp_path, name, content, message):
     assert message in fails("train", treebank, "--vectors", written(name, content), "-o", tmp_path / "m", "-q")
+
+
+@pytest.mark.parametrize("sizes", [b"", b"3 2\n"])
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize(
+    "bad_line", [b"caf\xc3 7 8", b"New York 7 8", b"route 66 7 8", b". . . 7 8", b"  0.7 8", b"c 7", b"c nan 8", b"c"]
+)
+def test_a_bad_line_of_vectors_is_skipped_and_counted(written, sizes, place, bad_line):
+    lines = [b"a 1 2", b"b 3 5"]
+    clean = Vectors.read(written("v.vec", b"\n".join(lines)), {"a"}, "utf-8-sig")
+    lines.insert(place, bad_line)
+    with pytest.warns(fstmorph.GrammarWarning, match=f"v.vec, line {place + 1 + bool(sizes)}: .* Skipped 1 of 3 lines"):
+        vectors = Vectors.read(written("v.vec", sizes + b"\n".join(lines)), {"a"}, "utf-8-sig")
+    assert vectors.words == ["a", "b"]
+    assert vectors.values.tolist() == clean.values.tolist()
 
 
 class SavedModel(NamedTuple):
@@ -149,3 +166,49 @@ def test_code_that_comes_with_a_model_is_not_run(fails, written, tmp_path):
     written("lm/custom.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
     assert "isn't a masked language model" in fails("inflect", "--lm", tmp_path / "lm", "{cat}", stdin="y\n")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("named_by", ["nothing", "index", "configuration"])
+def test_pickled_weights_are_refused(fails, bert, tmp_path, monkeypatch, named_by):
+    folder = shutil.copytree(bert.folder, tmp_path / "lm", ignore=shutil.ignore_patterns("*.safetensors"))
+    file = "adapter_model.bin" if named_by == "configuration" else "pytorch_model.bin"
+    weights = bert.model.state_dict()
+    torch.save(weights, folder / file)
+    if named_by == "index":
+        index = {"metadata": {}, "weight_map": dict.fromkeys(weights, file)}
+        (folder / "model.safetensors.index.json").write_text(json.dumps(index), "utf-8")
+    if named_by == "configuration":
+        config = json.loads((folder / "config.json").read_bytes())
+        (folder / "config.json").write_text(json.dumps({**config, "transformers_weights": file}), "utf-8")
+    monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("a pickle was opened"))
+    assert f"the weights in {file} are pickled" in fails("inflect", "--lm", folder, "{cat}")
+
+
+@pytest.mark.parametrize("shard_size", ["1GB", "2KB"])
+def test_safetensors_are_read_though_a_pickle_lies_beside_them(bert, language_model, tmp_path, shard_size):
+    bert.model.save_pretrained(tmp_path, max_shard_size=shard_size)
+    shutil.copy(bert.folder / "vocab.txt", tmp_path)
+    (tmp_path / "pytorch_model.bin").write_bytes(b"never read")
+    question = [Word("two"), Word("x")], 1, ["cat"]
+    assert LanguageModel(str(tmp_path), "cpu").scores(*question) == language_model.scores(*question)
+
+
+def test_a_model_without_its_own_tokenizer_is_refused(fails, bert, tmp_path):
+    bert.model.save_pretrained(tmp_path)
+    assert "tokenizer" in fails("inflect", "--lm", tmp_path, "two {cat}").partition(f"{tmp_path}: ")[2]
+    (tmp_path / "vocab.txt").write_text("\n".join([*PIECES, "dog"]), "utf-8")
+    assert "has 15 pieces, but the model only 14" in fails("inflect", "--lm", tmp_path, "two {cat}")
+
+
+def test_a_model_that_lacks_bfloat16_runs_in_full_precision(bert, tmp_path, monkeypatch):
+    """FNet has a Fourier transform, which torch can't do in bfloat16."""
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "intermediate_size": 16, "max_position_embeddings": 16}
+    config = transformers.FNetConfig(vocab_size=len(PIECES), initializer_range=0.3, **sizes)
+    fnet = SavedModel(tmp_path, transformers.FNetForMaskedLM(config).eval())
+    fnet.model.save_pretrained(tmp_path)
+    shutil.copy(bert.folder / "vocab.txt", tmp_path)
+    inputs = {"tokenizer_class": "BertTokenizer", "model_input_names": ["input_ids"]}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(inputs), "utf-8")
+    monkeypatch.setattr("fstmorph.runtime.networks.has_bfloat16", lambda device: True)
+    [score], _ = LanguageModel(str(tmp_path), "cpu").scores([Word("two"), Word("x"), Word(".")], 1, ["cat"])
+    assert score == pytest.approx(by_hand(fnet, "two [MASK] .", 1, "cat"), abs=1e-5)
