@@ -119,3 +119,109 @@ def test_a_decomposed_entry_is_found_by_either_spelling(written, word, rule, for
 def test_an_undefined_class_does_what_the_dialect_does(lexc, dialect, words):
     transducer = lexc("LEXICON Root\ncat Nuon ;\ndog # ;", dialect=dialect).transducer
     assert sorted(upper for upper, _ in transducer.pairs()) == words
+
+
+COLON_BEFORE_CLASS = """Multichar_Symbols %<n%> %<sup%>
+LEXICON Root
+cat N ;
+LEXICON N
+%<n%>:SUP ;
+LEXICON SUP
+%<sup%>:est # ;
+"""
+
+
+def test_in_hfst_a_class_may_follow_the_colon_directly(lexc):
+    transducer, warnings = lexc(COLON_BEFORE_CLASS, dialect="hfst")
+    assert (transducer.pairs(), warnings) == ([("cat<n><sup>", "catest")], [])
+
+
+def test_a_class_directly_after_the_colon_is_a_warning_if_no_dialect_is_named(lexc):
+    transducer, warnings = lexc(COLON_BEFORE_CLASS)
+    assert transducer.pairs() == [("cat", "cat")]
+    assert "give --dialect hfst" in warnings[0].problem
+
+
+def test_a_weight_shows_the_dialect_of_the_entries_above_it_too(lexc):
+    assert lexc(COLON_BEFORE_CLASS.replace("# ;", '# "weight: 1" ;')).transducer.pairs() == [("cat<n><sup>", "catest")]
+    assert lexc(COLON_BEFORE_CLASS + '! # "weight: 1" ;').transducer.pairs() == [("cat", "cat")]
+
+
+def test_a_second_colon_is_a_letter(lexc):
+    transducer, (warning,) = lexc("Multichar_Symbols +X\nLEXICON Root\na%::b:c # ;")
+    assert transducer.pairs() == [("a:", "b:c")]
+    assert "maps 'a:' to 'b:c'" in warning.problem
+
+
+def test_a_lexicon_that_is_defined_twice_is_merged_with_a_warning(lexc):
+    transducer, (warning,) = lexc("LEXICON Root\nV ;\nLEXICON V\ngo # ;\nLEXICON V\nsee # ;")
+    assert sorted(transducer.pairs()) == [("go", "go"), ("see", "see")]
+    assert warning.place.line == 5
+    assert "already a LEXICON V, on line 3" in warning.problem
+
+
+def test_two_files_that_define_one_lexicon_are_a_warning(written):
+    nouns = written("nouns.lexc", "LEXICON Root\ncat Ending ;\nLEXICON Ending\ns # ;")
+    verbs = written("verbs.lexc", "LEXICON Root\nwalk Ending ;\nLEXICON Ending\ned # ;")
+    (warning,) = peers.compiled(nouns, verbs).warnings
+    assert f"already a LEXICON Ending, on line 3 of {nouns}" in warning.problem
+
+
+@pytest.mark.parametrize(
+    ("entries", "dialect", "pairs", "warning"),
+    [
+        ("a:N;", "hfst", [("an", "n")], None),
+        (":N ;", "hfst", [("n", "n")], None),
+        ('a :N "gloss" ;', "hfst", [("an", "n")], None),
+        ("a:# ;", "hfst", [("a", "")], None),
+        ("a%::N ;", "hfst", [("a:n", "n")], None),
+        ("a:b ;\nLEXICON a:b\nc N ;", None, [("cn", "cn")], None),
+        ("a::b N ;", None, [("an", ":bn")], "two colons"),
+        ("a:b: N ;", None, [("an", "b:n")], "two colons"),
+        ("a : b N ;", None, [("an", "bn")], "it is kept"),
+        ("a : b N ;", "foma", [("bn", "bn")], "'a :' is dropped"),
+        ("ice cream N ;", "foma", [("creamn", "creamn")], "'ice' is dropped"),
+        ("a N\nb N ;", "foma", [("bn", "bn")], "'a N' is dropped"),
+        ("a N ;\nEND\nb N ;", "foma", [("an", "an"), ("bn", "bn")], "doesn't end the file"),
+        ("<a # b> N ;\n<c> N ;", None, [("abn", "abn"), ("cn", "cn")], "'#' is no operator"),
+        ("<a ! b> N ;\n<c> N ;", "hfst", [("an", "an"), ("cn", "cn")], "starts a comment"),
+        ("<a ! b > c\nd> N ;", None, [("adn", "adn")], None),
+        ('a N "heavyweight: boxer" ;', None, [("an", "an")], None),
+        ('a N "weight: heavy" ;', "foma", [("an", "an")], "is no weight"),
+        ("Multichar_Symbols N ;", "hfst", [("Multichar_Symbolsn", "Multichar_Symbolsn")], None),
+        ("M ; Lexicon M\na N ;", None, [("an", "an")], None),
+    ],
+)
+def test_an_odd_entry(lexc, entries, dialect, pairs, warning):
+    transducer, warnings = lexc(f"LEXICON N\nn # ;\nLEXICON Root\n{entries}", dialect=dialect)
+    assert sorted(transducer.pairs()) == pairs
+    assert [warning in issued.problem for issued in warnings if not issued.is_notice] == ([True] if warning else [])
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Multichar_Symbols: +X\nDefinitions V = a ;",
+        "Multichar_Symbols\nlexicon +X\ndefinitions\nDefinitions\nV = a ;",
+        "Multichar_Symbols\nEND\n+X Definitions V = a ;",
+        "Definitions\nDeclarations = a ;\nLexicon = Declarations ;\nV = Lexicon ; Multichar_Symbols +X",
+    ],
+)
+def test_symbols_and_names_that_look_like_keywords(lexc, head):
+    transducer, warnings = lexc(f"{head}\nLEXICON Root\n<V> # ;\nb+X:b # ;")
+    assert (sorted(transducer.pairs()), warnings) == ([("a", "a"), ("b+X", "b")], [])
+
+
+def test_text_may_follow_the_end(lexc):
+    transducer, warnings = lexc('LEXICON Root\na # ;\nEND of the file\nSee "notes". ! b # ;')
+    assert (transducer.pairs(), warnings) == ([("a", "a")], [])
+
+
+def test_a_gloss_may_go_on_after_its_weight(lexc):
+    transducer = lexc('LEXICON Root\na # "weight: 1.5, rare" ;\nb # "weight: 2; old" ;').transducer
+    assert [answer.cost for word in "ab" for answer in transducer.apply(word)] == [1.5, 2]
+
+
+def test_undefined_classes_past_the_named_ones_are_counted(lexc):
+    entries = "".join(f"a Class{number} ;\n" for number in range(250))
+    assert "50 in all" in lexc(f"LEXICON Root\n{entries}").warnings[-1].problem

@@ -130,3 +130,32 @@ def test_a_script_s_stack_commands_leave_the_lexicon_above_its_rules(written, ru
     lexicon = written("g.lexc", "Multichar_Symbols +Pl\nLEXICON Root\ncity N;\nLEXICON N\n+Pl:+s #;")
     transducer, warnings = peers.compiled(lexicon, written("g.xfst", rules))
     assert (transducer.pairs(), warnings) == ([("city+Pl", "cities")], [])
+
+
+@pytest.mark.parametrize(
+    ("regex", "pair", "advice"),
+    [
+        ("a^{2} b", ("a2b", "a2b"), "makes no power"),
+        ("a^{2,} b", ("a2,b", "a2,b"), "makes no power"),
+        ("a ^ b", ("ab", "ab"), "makes no power"),
+        ("a . b", ("ab", "ab"), "'.' is no operator"),
+        ("a @ b", ("ab", "ab"), "'@' is no operator"),
+        ("a:b:c", ("a", "c"), "already has pairs"),
+        ("a .x. b:c", ("a", "b"), "already has pairs"),
+    ],
+)
+def test_a_slip_that_foma_takes_is_a_warning_and_in_hfst_an_error(script, regex, pair, advice):
+    transducer, (warning,) = script(f"regex {regex};")
+    assert transducer.pairs() == [pair]
+    assert advice in warning.problem
+    with pytest.raises(GrammarError):
+        script(f"regex {regex};", dialect="hfst")
+
+
+@pytest.mark.parametrize(("dialect", "word"), [(None, "aa"), ("hfst", "aa"), ("foma", "a2")])
+def test_a_space_in_a_power(script, dialect, word):
+    assert script("regex a^ 2;", dialect=dialect).transducer.pairs() == [(word, word)]
+
+
+def test_an_escaped_symbol_before_a_parenthesis_is_no_function(script):
+    assert sorted(upper for upper, _ in script("regex %+(s);").transducer.pairs()) == ["+", "+s"]

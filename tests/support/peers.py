@@ -1,5 +1,6 @@
 """foma and hfst as independent judges, and the compiler run in this process."""
 
+import math
 import shutil
 import subprocess
 from collections import defaultdict
@@ -51,24 +52,52 @@ def _parse_att(text):
     return arcs, final_costs
 
 
-def att_pairs(text):
-    """Return the cheapest cost of each pair of strings in an AT&T machine that has no cycle."""
+def att_pairs(text, max_length=math.inf):
+    """Return the cheapest cost of each pair of strings in an AT&T machine. One with a cycle needs `max_length`."""
     arcs, final_costs = _parse_att(text)
     costs = {}
     seen = set()
     pending = [("0", "", "", 0.0)]
     while pending:
         path = pending.pop()
-        if path in seen:
+        state, upper, lower, cost = path
+        if path in seen or max(len(upper), len(lower)) > max_length:
             continue
         seen.add(path)
-        state, upper, lower, cost = path
         if state in final_costs:
             total = round(cost + final_costs[state], 3)
             costs[upper, lower] = min(total, costs.get((upper, lower), total))
         for target, arc_upper, arc_lower, weight in arcs[state]:
             pending.append((target, upper + arc_upper, lower + arc_lower, cost + weight))
     return costs
+
+
+def att_of(transducer):
+    """Return one of our transducers as AT&T text."""
+    arcs = transducer.arcs
+    names = [name or "@0@" for name in transducer.symbols.names]
+    columns = zip(arcs.sources(), arcs.targets, arcs.inputs, arcs.outputs, arcs.weights, strict=True)
+    lines = [f"{source}\t{target}\t{names[up]}\t{names[low]}\t{cost}" for source, target, up, low, cost in columns]
+    lines += [f"{state}\t{cost}" for state, cost in enumerate(arcs.finals) if cost < math.inf]
+    return "\n".join(lines)
+
+
+def att_by_foma(command, folder):
+    """Return the AT&T text of what foma makes of a command, or None if it fails or reports a syntax error."""
+    att_file = Path(folder, "peer.att")
+    att_file.unlink(missing_ok=True)
+    Path(folder, "peer.foma").write_text(f"{command}\nwrite att > peer.att\n", "utf-8")
+    output = call("sh", "-c", "foma -f peer.foma 2>&1 | tr -cd ' -~'", cwd=folder)  # it may print half a letter
+    if "syntax error" in output.lower() or not att_file.exists():
+        return None
+    return att_file.read_text("utf-8")
+
+
+def att_by_hfst(command, folder):
+    """Return the AT&T text of what one of hfst's compilers makes, or None if it fails."""
+    # The `echo` tells an empty network from a failure.
+    text = call("sh", "-c", f"{command} -o peer.hfst >/dev/null 2>&1 && hfst-fst2txt peer.hfst && echo", cwd=folder)
+    return text.replace("@_SPACE_@", " ") or None
 
 
 def by_foma(script, folder):

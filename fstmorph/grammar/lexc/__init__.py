@@ -6,8 +6,9 @@
     LEXICON Noun
     +Pl:s # ;
 
-This maps `cat+Pl` to `cats`. A word starts in `Root` and ends at `#`. `reading` finds the sections and entries,
-`symbols` splits the entries' text into symbols, and `network` joins them.
+This maps `cat+Pl` to `cats`. A word starts in `Root` and ends at `#`. `reading` finds the sections among the `tokens`,
+`entries` reads each entry, and `symbols` splits its text into symbols. `network` joins the entries, and `continuations`
+reports those that end up in no word.
 """
 
 from collections.abc import Sequence
@@ -23,9 +24,8 @@ from fstmorph.runtime.errors import Place
 def compile_lexc(environment: Environment, paths: Sequence[Path]) -> Net:
     """Return the network of some lexc files, which are read as if they were one."""
     compilation = environment.compilation
-    reader = Reader(environment)
-    for path in paths:
-        reader.read(compilation.read(path))
+    reader = Reader(environment, [compilation.read(path) for path in paths])
+    reader.read()
     place = Place(str(paths[0]))
     compilation.announce("the lexicon", place)
     return build_network(compilation, reader.lexicons, reader.declared_symbols, place)

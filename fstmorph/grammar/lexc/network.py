@@ -14,14 +14,12 @@ from fstmorph.grammar.calculus.net import NOTHING, Net, fst_of_arcs, harmonized
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.grammar.calculus.strings import word_graph
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.lexc.reading import Entry, Lexicon
+from fstmorph.grammar.lexc.continuations import WORD_END, check_continuations
+from fstmorph.grammar.lexc.entries import Entry
+from fstmorph.grammar.lexc.reading import ROOT, Lexicon
 from fstmorph.grammar.lexc.symbols import EntrySplitter
-from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
+from fstmorph.runtime.errors import GrammarError, Place
 from fstmorph.runtime.kernels import Floats, Ints
-
-ROOT = "Root"
-WORD_END = "#"
-MAX_UNDEFINED_WARNINGS = 200  # a judgement, as looking for near names is slow and nobody reads more
 
 
 class _ArcColumns(NamedTuple):
@@ -46,7 +44,7 @@ def build_network(
 ) -> Net:
     """Return the network of the lexicons that were read. `place` is for the error that there is none."""
     root = _root_of(compilation, lexicons, place)
-    undefined = _check_continuations(compilation, lexicons, root)
+    undefined = check_continuations(compilation, lexicons, root)
     names = dict.fromkeys([root, *lexicons, WORD_END, *undefined])
     states = {name: state for state, name in enumerate(names)}
 
@@ -80,26 +78,6 @@ def _root_of(compilation: Compilation, lexicons: Mapping[str, Lexicon], place: P
     first = next(iter(lexicons))
     compilation.notice(f"there is no LEXICON Root, so words start in {first}.", lexicons[first].place)
     return first
-
-
-def _check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexicon], root: str) -> list[str]:
-    """Report the continuation classes that aren't defined and the lexicons that aren't used. Return the former."""
-    first_uses: dict[str, Entry] = {}
-    for lexicon in lexicons.values():
-        for entry in lexicon.entries:
-            first_uses.setdefault(entry.continuation, entry)
-
-    undefined = [name for name in first_uses if name != WORD_END and name not in lexicons]
-    outcome = "its entries are lost, as in hfst" if compilation.is_hfst else "the word ends there, as in foma"
-    for name in undefined[:MAX_UNDEFINED_WARNINGS]:
-        advice = did_you_mean(name, lexicons) or " Define it, or end the entry with #."
-        entry = first_uses[name]
-        place = entry.source.place(entry.continuation_offset)
-        compilation.warn(f"there is no LEXICON {name}, so {outcome}.{advice}", place)
-    for name, lexicon in lexicons.items():
-        if name not in first_uses and name != root and lexicon.entries:
-            compilation.notice(f"no entry continues in LEXICON {name}, so its entries are unused.", lexicon.place)
-    return undefined
 
 
 def _text_entry_arcs(

@@ -13,7 +13,7 @@ import numpy as np
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, splitter
 from fstmorph.grammar.calculus.strings import Strings
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.lexc.reading import Entry
+from fstmorph.grammar.lexc.entries import Entry
 from fstmorph.grammar.source import ESCAPE, unescaped
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS

@@ -76,7 +76,7 @@ class Environment:
 
         `step` is what to call the expression if compiling it outgrows a limit.
         """
-        tree, end = read_regex(source, start, self.compilation.is_hfst, closer)
+        tree, end = read_regex(source, start, self.compilation, closer)
         place = source.place(source.skip(start))
         self.compilation.announce(step, place)
         try:
@@ -219,10 +219,23 @@ class Evaluator:
             if operator == ".O.":  # lenient composition: an input that would be lost keeps its outputs so far
                 composed = self._apply(".o.", [result, operand], [token])
                 result = composition.upper_priority_union(composed, result)
+            elif operator in (":", ".x."):
+                with located(partial(self.place, token)):
+                    result = BINARY[operator](self._crossed_side(result, token), self._crossed_side(operand, token))
             else:
                 with located(partial(self.place, token)):
                     result = BINARY[operator](result, operand)
         return result
+
+    def _crossed_side(self, net: Net, operator: Token) -> Net:
+        """Return one side of a cross product. Of a relation, as in `a:b:c`, foma takes the upper side."""
+        if net.is_language or self.compilation.is_hfst:
+            return net
+        problem = f"one side of this {operator} already has pairs. As in foma, only their upper symbols are kept."
+        self.compilation.warn(
+            f"{problem} Choose a side with .u or .l; a colon as a symbol is %:.", self.place(operator)
+        )
+        return operators.upper(net)
 
     def _restriction(self, center: Node, _arrow: Token, *contexts_and_commas: Any) -> Net:
         return RuleReader(self.evaluate, self.place, self.compilation).restriction(center, contexts_and_commas[::2])

@@ -116,7 +116,8 @@ class RuleReader:
     def _mapping(self, left: Any, arrow: Token, right: Any) -> Net:
         """Return the relation between what a rule replaces and what replaces it."""
         if right is None:  # as in `a:b ->`, where the left is the relation
-            mapping = self.evaluate(_undotted(left))
+            relation_node = _undotted(left)
+            mapping = EMPTY_STRING if relation_node is None else self.evaluate(relation_node)
             if mapping.is_language:
                 raise GrammarError(f"nothing follows {arrow}. To delete, write {arrow} 0.", self.place(arrow))
             return mapping
@@ -154,7 +155,7 @@ def is_kind(child: object, kind: str) -> bool:
 
 
 def _undotted(node: Any) -> Any:
-    """Return the A of `[. A .]`, or any other node as it is."""
+    """Return the A of `[. A .]`, None for `[..]`, or any other node as it is."""
     return node.children[0] if is_kind(node, "dotted") else node
 
 

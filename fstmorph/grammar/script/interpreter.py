@@ -112,7 +112,7 @@ class Script:
         name = unescaped(head["name"])
         if head["parameters"] and PARAMETERS.fullmatch(head["parameters"]):
             parameters = [parameter.strip() for parameter in head["parameters"].split(",")]
-            body, end = read_regex(source, head.end(), self._compilation.is_hfst)
+            body, end = read_regex(source, head.end(), self._compilation)
             self._environment.functions[name, len(parameters)] = Function(parameters, body, source)
             return end
         name_end = head.end("name")  # any parentheses after it belong to the regex
