@@ -1,17 +1,19 @@
 """The examples in the README and docs run, in a folder where toy treebanks stand in for real ones.
 
 A `pycon` block is a doctest. A `console` block must print what it shows, and an `sh` block must succeed.
-A block after a file's name and a colon is that file.
+A block after a file's name and a colon is that file. A page's blocks run in order, as a reader would run them.
 """
 
 import doctest
 import json
 import os
+import pkgutil
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -22,14 +24,15 @@ import pytest
 from tests.support import toy, toy_trees
 from tests.support.paths import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NUMBER = re.compile(r"(-?\d+\.\d+)")
-FILE = re.compile(r"`([\w/.]+)`:\n\n```\w*\n(.*?)^```", re.DOTALL | re.MULTILINE)
-RUN_ELSEWHERE = ("scripts/test", ".ci/run", "pip install", "python benchmarks/")
+BLOCK = re.compile(r"(?:`(?P<file>[\w/.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<text>.*?)^```", re.DOTALL | re.MULTILINE)
+INSTALLING = ("python3 -m venv", ". .venv/bin/activate", "pip install", "scripts/setup")
+RUN_ELSEWHERE = (*INSTALLING, "scripts/test", ".ci/run", ".venv/bin/mkdocs", "python benchmarks/")
 
 
-def blocks(page, kind):
-    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
 @pytest.fixture
@@ -57,27 +60,45 @@ def comparable(text):
     return [float(piece) if index % 2 else piece for index, piece in enumerate(NUMBER.split(text.strip()))]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def check_commands(run, block):
+    for line in block.replace("\\\n", "").splitlines():
+        if not line.startswith(RUN_ELSEWHERE):
+            code, _, errors = execute(run, line)
+            assert code == 0, errors
+
+
+def check_console(run, block):
+    for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        line, _, shown = example.partition("\n")
+        _, output, errors = execute(run, line)
+        assert comparable(output + errors) == pytest.approx(comparable(shown), abs=2e-3), line
+
+
+def check_python(block, variables, page):
+    """Run a doctest with the variables of the page's earlier ones, and add its own to them."""
+    examples = doctest.DocTestParser().get_doctest(block, variables, name_of(page), None, None)
+    assert doctest.DocTestRunner().run(examples, clear_globs=False).failed == 0
+    variables.update(examples.globs)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 @pytest.mark.usefixtures("workplace")
 def test_the_examples_run(run, page):
-    for name, content in FILE.findall(page.read_text("utf-8")):
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(content, "utf-8")
-    for block in blocks(page, "sh"):
-        for line in block.replace("\\\n", "").splitlines():
-            if not line.startswith(RUN_ELSEWHERE):
-                code, _, errors = execute(run, line)
-                assert code == 0, errors
-    for block in blocks(page, "console"):
-        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-            line, _, shown = example.partition("\n")
-            _, output, errors = execute(run, line)
-            assert comparable(output + errors) == pytest.approx(comparable(shown), abs=2e-3)
-    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, None)
-    assert doctest.DocTestRunner().run(examples).failed == 0
+    variables = {}
+    for block in BLOCK.finditer(page.read_text("utf-8")):
+        if block["file"]:
+            Path(block["file"]).parent.mkdir(exist_ok=True)
+            Path(block["file"]).write_text(block["text"], "utf-8")
+        if block["kind"] == "sh":
+            check_commands(run, block["text"])
+        elif block["kind"] == "console":
+            check_console(run, block["text"])
+        elif block["kind"] == "pycon":
+            check_python(block["text"], variables, page)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text("utf-8")):
         target = page.parent / (name or page.name)
@@ -87,6 +108,31 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def test_every_path_in_the_contributors_guide_exists():
+    """A path there is code that has a slash or a file's ending. It starts at the repository's root or the package's."""
+    guide = BLOCK.sub("", (ROOT / "CONTRIBUTING.md").read_text("utf-8"))
+    names = re.findall(r"`([\w./-]+)`", guide)
+    paths = {name for name in names if "/" in name or name.endswith((".py", ".md", ".toml", ".yml", ".txt"))}
+    assert "pipeline/model.py" in paths
+    assert [path for path in paths if not (ROOT / path).exists() and not (ROOT / "fstmorph" / path).exists()] == []
+
+
+def test_the_contributors_guide_has_the_packages_in_the_order_of_their_layers():
+    [contract] = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"]
+    packages = [name for layer in contract["layers"] for name in layer.split(" | ") if name != "__main__"]
+    assert re.findall(r"^\| `(\w+)/` \|", (ROOT / "CONTRIBUTING.md").read_text("utf-8"), re.MULTILINE) == packages
+
+
+@pytest.mark.parametrize("package", ["fstmorph", "fstmorph.trees"])
+def test_the_reference_has_every_public_name(package):
+    reference = "".join(page.read_text("utf-8") for page in (ROOT / "docs" / "reference").glob("*.md"))
+    documented = {id(pkgutil.resolve_name(path)) for path in re.findall(r"^::: (\S+)", reference, re.MULTILINE)}
+    module = import_module(package)
+    public = [name for name in module.__all__ if name != "__version__"]
+    assert [name for name in public if id(getattr(module, name)) not in documented] == []
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
 def test_the_notebook_runs_and_prints_what_it_shows(path):
     def printed(notebook):
