@@ -5,25 +5,36 @@ import gc
 import os
 import signal
 import sys
+from types import FrameType
 from typing import Annotated
 
 import typer
 
 from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
-from fstmorph.cli.messages import shown_warnings
+from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
 from fstmorph.runtime.version import __version__
 
-COLLECTED_EVERY = 200_000  # new objects; with Python's 700, a third of a short run went to the collector
+# New objects between runs of the garbage collector. With Python's 700, a third of a short run went to the collector.
+OBJECTS_PER_COLLECTION = 200_000
+SIGNAL_STATUS = 128  # a shell adds this to a signal's number, for the status of a command that the signal ended
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    *(inflecting.inflect, analyzing.reinflect, analyzing.analyze, analyzing.tokenize, words.paradigm, words.lookup),
-    *(views.lattice, views.draw, views.export),
-    *(grammars.compile, grammars.run_examples),
-    *(models.train, models.evaluate, models.info),
-):
-    app.command("test" if command is grammars.run_examples else None)(command)
+# In the order that `--help` lists them.
+app.command()(inflecting.inflect)
+app.command()(analyzing.reinflect)
+app.command()(analyzing.analyze)
+app.command()(analyzing.tokenize)
+app.command()(words.paradigm)
+app.command()(words.lookup)
+app.command()(views.lattice)
+app.command()(views.draw)
+app.command()(views.export)
+app.command()(grammars.compile)
+app.command("test")(grammars.run_examples)
+app.command()(models.train)
+app.command()(models.evaluate)
+app.command()(models.info)
 app.add_typer(trees.app, name="trees")
 
 
@@ -43,16 +54,26 @@ def _options(
 
 
 def main() -> None:
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
-    for library in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):  # numpy's gain little; --workers gains more
-        os.environ.setdefault(library, "1")
-    gc.set_threshold(COLLECTED_EVERY)
-    atexit.register(gc.freeze)  # so that Python doesn't search all of numba for cycles as it exits
-    # Ending by an exception, as Ctrl-C does, lets a half-written draft be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    """Run the command that the arguments name. An error that the user can mend becomes one message and status 1."""
+    _tune_process()
+    signal.signal(signal.SIGTERM, _exit_by_exception)
     try:
         with shown_warnings():
             app(prog_name="fstmorph")
     except FstmorphError as error:
-        typer.echo(f"fstmorph: error: {error}", err=True)
+        tell(f"error: {error}")
         sys.exit(1)
+
+
+def _tune_process() -> None:
+    """Set the libraries' threads and the garbage collector for a command. A program that imports us decides itself."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
+    for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")  # numpy's threads gain little; --workers gains more
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # so that Python doesn't search all of numba for cycles as it exits
+
+
+def _exit_by_exception(signal_number: int, _frame: FrameType | None) -> None:
+    """End as Ctrl-C does, by an exception, which lets a half-written draft be removed."""
+    sys.exit(SIGNAL_STATUS + signal_number)

@@ -1,8 +1,8 @@
-"""`compile` and `test`."""
+"""The commands on a grammar's source files: `compile` and `test`."""
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -55,7 +55,15 @@ def compile(
     from fstmorph.pipeline import storage
 
     storage.check_target(output)
-    project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
+    project = Project.open(
+        grammar,
+        dialect=dialect,
+        encoding=encoding,
+        entry=entry,
+        invert=invert or None,  # without the flag, grammar.toml decides
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+    )
     model = _compiled(project, strict)
     model.save(output)
     arcs = model.morphology.grammars[0].transducer.arcs
@@ -81,8 +89,17 @@ def run_examples(
     """
     from fstmorph.pipeline.examples import differences, read_examples
 
-    project = _project(grammar, dialect, encoding, entry, invert, time_limit, memory_limit)
-    cases = [case for path in examples or project.examples for case in read_examples(path, project.encoding)]
+    project = Project.open(
+        grammar,
+        dialect=dialect,
+        encoding=encoding,
+        entry=entry,
+        invert=invert or None,  # without the flag, grammar.toml decides
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+    )
+    example_files = examples or project.examples
+    cases = [case for path in example_files for case in read_examples(path, project.encoding)]
     if not cases:
         problem = 'there are no examples. Give --examples FILE, or put examples = "examples.tsv" in grammar.toml.'
         raise GrammarError(problem, Place(str(grammar[0])))
@@ -91,17 +108,12 @@ def run_examples(
         failures += 1
         typer.echo(example.place.locate(problem))
     typer.echo(f"{len(cases) - failures} of {len(cases)} examples pass.")
-    raise typer.Exit(int(failures > 0))
-
-
-def _project(grammar: list[Path], *options: Any) -> Project:
-    names = ("dialect", "encoding", "entry", "invert", "time_limit", "memory_limit")
-    return Project.open(
-        grammar, **{name: value for name, value in zip(names, options, strict=True) if value is not False}
-    )
+    if failures:
+        raise typer.Exit(1)
 
 
 def _compiled(project: Project, strict: bool) -> "Model":
+    """Compile the project and show its warnings. If `strict`, show them all, and fail if there is any."""
     from fstmorph.training.compiling import compiled_model
 
     with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:

@@ -1,4 +1,4 @@
-"""Warnings, as the command shows them."""
+"""Showing fstmorph's warnings as the command's messages, and not in Python's layout."""
 
 import warnings
 from collections import Counter
@@ -10,30 +10,36 @@ import typer
 
 from fstmorph.runtime.errors import GrammarWarning, TruncatedLookup
 
-MAX_SHOWN = 25
+MAX_SHOWN = 25  # of each kind; a judgement, about a screenful
+
+
+def tell(message: str) -> None:
+    """Write a message on standard error, after the command's name."""
+    typer.echo(f"fstmorph: {message}", err=True)
 
 
 @contextmanager
 def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
-    """Also counts them, as `warning` and `note`."""
+    """Show the first `most` of each kind of warning in the block, and count all. The kinds are `warning` and `note`."""
     counts: Counter[str] = Counter()
+    show_as_usual = warnings.showwarning
 
-    def show(message: Any, *others: Any, **named: Any) -> None:
+    def show(message: Any, *details: Any, **named_details: Any) -> None:
         if not isinstance(message, GrammarWarning | TruncatedLookup):
-            return usual(message, *others, **named)
-        kind = "note" if getattr(message, "is_notice", False) else "warning"
+            show_as_usual(message, *details, **named_details)
+            return
+        kind = "note" if isinstance(message, GrammarWarning) and message.is_notice else "warning"
         counts[kind] += 1
         if counts[kind] <= most:
-            typer.echo(f"fstmorph: {kind}: {message}", err=True)
-        return None
+            tell(f"{kind}: {message}")
 
     with warnings.catch_warnings():
         for category in (GrammarWarning, TruncatedLookup):
             warnings.simplefilter("always", category)
-        usual, warnings.showwarning = warnings.showwarning, show
+        warnings.showwarning = show
         try:
             yield counts
         finally:
             for kind, count in counts.items():
                 if count > most:
-                    typer.echo(f"fstmorph: {count:,} {kind}s in all; the first {most} are shown.", err=True)
+                    tell(f"{count:,} {kind}s in all; the first {most} are shown.")

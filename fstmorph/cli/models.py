@@ -1,4 +1,4 @@
-"""`train`, `evaluate` and `info`."""
+"""The commands that make, score and describe a model: `train`, `evaluate` and `info`."""
 
 import json
 from enum import StrEnum
@@ -93,18 +93,18 @@ def train(
 ) -> None:
     """Learn a model from a corpus with lemmas, or from a table of forms."""
     from fstmorph.pipeline import storage
-    from fstmorph.training import train as pipeline
+    from fstmorph.training import train as training
 
     storage.check_target(output)
-    model = pipeline.train(
-        corpus and source_of(None, corpus),
+    model = training.train(
+        source_of(None, corpus) if corpus else None,
         dev=dev,
         grammar=grammar,
         table=table,
         tokens=tokens,
         vectors=vectors,
         scorer=scorer.value,
-        preset=preset and preset.lower(),
+        preset=preset.lower() if preset else None,
         seed=seed,
         device=device,
         epochs=epochs,
@@ -147,14 +147,15 @@ def evaluate(
 
     loaded = load(model, device=device, lm=lm)
     with writing(target_of(output_file)) as output:
-        frame = loaded.evaluate(
+        scores = loaded.evaluate(
             source_of(None, gold), hide=hide, sample=sample, format=input_format, encoding=encoding, progress=True
         ).round(2)
         if wants_json(format, output_file):
-            groups = frame.to_dict("index")
-            output.write(json.dumps({**groups.pop("all"), "groups": groups}, indent=2, ensure_ascii=False) + "\n")
+            groups = scores.to_dict("index")
+            overall = groups.pop("all")
+            output.write(as_json({**overall, "groups": groups}))
         else:
-            output.write(frame.rename_axis(None).to_string() + "\n")
+            output.write(scores.rename_axis(None).to_string() + "\n")
 
 
 def info(
@@ -168,12 +169,15 @@ def info(
 
     facts = describe(folder or model)
     with writing(target_of(output_file)) as output:
-        output.write(
-            json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
-            if wants_json(format, output_file)
-            else as_text(facts)
-        )
+        output.write(as_json(facts) if wants_json(format, output_file) else as_text(facts))
 
 
 def wants_json(format: ReportFormat | None, file: Path | None) -> bool:
-    return format == ReportFormat.JSON if format else format_suffix(str(file)) == "json"
+    """Return whether a report is to be JSON: by `--format`, or else by the ending of its file."""
+    if format:
+        return format == ReportFormat.JSON
+    return file is not None and format_suffix(file.name) == "json"
+
+
+def as_json(report: object) -> str:
+    return json.dumps(report, indent=2, ensure_ascii=False) + "\n"

@@ -1,4 +1,4 @@
-"""The options of commands that stream, and running one."""
+"""What the commands that stream share: their options, and running their job."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fstmorph.cli.messages import tell
 from fstmorph.cli.options import source_of, target_of
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_WORKERS
@@ -39,10 +40,12 @@ def run(
     workers: int,
     scheduler: str | None,
 ) -> None:
-    from fstmorph.cli.jobs.folder import is_many
+    """Run a job on the command's text `arguments`, or else on its inputs or standard input, and show its notices."""
     from fstmorph.cli.jobs.running import run_many, run_one
+    from fstmorph.cli.jobs.sources import is_many
 
-    inputs, target = inputs or [], target_of(output)
+    inputs = inputs or []
+    target = target_of(output)
     source = source_of(arguments, inputs[0] if inputs else None)
     if scheduler and (workers > 1 or not isinstance(source, Path)):
         raise InputError("a cluster takes files with --input, and has its own workers. Leave out text and --workers.")
@@ -51,4 +54,4 @@ def run(
     else:
         tally = run_one(job, source, target, workers)
     for notice in tally.notices():
-        typer.echo(f"fstmorph: {notice}", err=True)
+        tell(notice)

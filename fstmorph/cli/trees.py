@@ -1,14 +1,14 @@
-"""`trees`: parsing, tree transducers and translation."""
+"""The commands under `trees`: parsing, tree transducers and translation."""
 
-import json
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fstmorph.cli import streaming as jobs
-from fstmorph.cli.models import Report, wants_json
+from fstmorph.cli import streaming
+from fstmorph.cli.messages import tell
+from fstmorph.cli.models import Report, as_json, wants_json
 from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
@@ -31,7 +31,9 @@ Inflector = Annotated[
 ]
 Tokenized = Annotated[bool, typer.Option("--tokenized", help="The words are parted by spaces already.")]
 Marks = Annotated[bool, typer.Option(help="Mark unknown words.")]
-Lines = Annotated[LineFormat | None, typer.Option(case_sensitive=False, help="[default: txt, or jsonl for .jsonl]")]
+OutputFormat = Annotated[
+    LineFormat | None, typer.Option(case_sensitive=False, help="[default: txt, or jsonl for .jsonl]")
+]
 Tokens = Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules for the text that it will read.")]
 Credit = Annotated[str, typer.Option(metavar="TEXT", help="Where the data came from, for `info`.")]
 License = Annotated[str, typer.Option(metavar="TEXT", help="The data's licence, for `info`.")]
@@ -61,7 +63,7 @@ def train(
     from fstmorph.pipeline import storage
 
     storage.check_target(output)
-    trees.train_parser(
+    parser = trees.train_parser(
         source_of(None, treebank),
         plain=plain,
         rounds=rounds,
@@ -72,7 +74,8 @@ def train(
         credit=credit,
         license=license,
         progress=not quiet,
-    ).save(output)
+    )
+    parser.save(output)
     if not quiet:
         typer.echo(f"Wrote {output}.", err=True)
 
@@ -81,15 +84,15 @@ def train(
 def parse(
     model: Folder,
     text: Text = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     tokenized: Tokenized = False,
     marks: Marks = True,
-    format: Lines = None,
+    format: OutputFormat = None,
     encoding: Encoding = DEFAULT_ENCODING,
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Print the tree of the sentence on each line, in Penn brackets."""
     from fstmorph.cli.jobs.trees import Parsing
@@ -102,7 +105,7 @@ def parse(
         marks=marks,
         as_json=format == LineFormat.JSONL,
     )
-    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
 
 @app.command()
@@ -119,8 +122,10 @@ def evaluate(
     parser = load_parser(model)
     with writing(target_of(output_file)) as output:
         scores = parser.evaluate(source_of(None, gold), encoding=encoding, progress=True)
-        table = "".join(f"{name:11}{value}\n" for name, value in scores.items())
-        output.write(json.dumps(scores, indent=2) + "\n" if wants_json(format, output_file) else table)
+        if wants_json(format, output_file):
+            output.write(as_json(scores))
+        else:
+            output.writelines(f"{name:11}{value}\n" for name, value in scores.items())
 
 
 @app.command()
@@ -134,9 +139,10 @@ def draw(
     from fstmorph.trees import read_trees
 
     source = source_of(None if tree is None else [tree], input_file)
-    if not (first := next(read_trees(source, keep_all=True, encoding=encoding), None)):
+    first_tree = next(read_trees(source, keep_all=True, encoding=encoding), None)
+    if first_tree is None:
         raise InputError("there is no tree to draw.", Place(name_of(source)))
-    first.draw(output)
+    first_tree.draw(output)
 
 
 @app.command()
@@ -160,14 +166,17 @@ def transform(
 ) -> None:
     """Apply a tree transducer to each tree, and inflect what comes out."""
     from fstmorph.trees import TreeTransducer, load_parser
-    from fstmorph.trees.files import transformed
+    from fstmorph.trees.files import write_transformed
 
-    transducer, source = TreeTransducer.read(rules, encoding), source_of(None if text is None else [text], input_file)
-    lines, parser = read_lines(source, encoding), load_parser(model) if model else None
+    transducer = TreeTransducer.read(rules, encoding)
+    source = source_of(None if text is None else [text], input_file)
+    parser = load_parser(model) if model else None
     with writing(target_of(output_file)) as output:
-        missed = transformed(transducer, state, lines, name_of(source), parser, inflector, output, as_trees, nbest)
-    if missed:
-        typer.echo(f"fstmorph: no rule fit {missed:,} of the trees, which stand unchanged after a star", err=True)
+        unmatched_count = write_transformed(
+            transducer, state, read_lines(source, encoding), name_of(source), parser, inflector, output, as_trees, nbest
+        )
+    if unmatched_count:
+        tell(f"no rule fit {unmatched_count:,} of the trees, which stand unchanged after a star")
 
 
 @app.command()
@@ -190,7 +199,7 @@ def words(
         tokenizer = Tokenizer.compile(tokens, encoding) if tokens else Tokenizer.compile()
         sentences = (tokenizer.words(line) for _, line in read_lines(source, encoding))
     with writing(target_of(output_file)) as output:
-        output.writelines(source_word(" ".join(own)) + "\n" for own in sentences)
+        output.writelines(source_word(" ".join(sentence)) + "\n" for sentence in sentences)
 
 
 @app.command()
@@ -224,17 +233,19 @@ def extract(
     pairs = list(trees.read_pairs(source, target_trees, alignments, encoding))
     if rules:
         write_rules(pairs, rules)
-    trees.train_translator(
+    dev_pairs = read_line_pairs(*dev, encoding) if dev else []
+    translator = trees.train_translator(
         pairs,
         slots=slots,
         inflector=load(inflector) if inflector else None,
-        dev=[own for own in read_line_pairs(*dev, encoding) if own[0]] if dev else (),
+        dev=[(text, reference) for text, reference in dev_pairs if text],
         tokens=tokens,
         encoding=encoding,
         credit=credit,
         license=license,
         progress=not quiet,
-    ).save(output)
+    )
+    translator.save(output)
     if not quiet:
         typer.echo(f"Wrote {output}.", err=True)
 
@@ -243,17 +254,17 @@ def extract(
 def translate(
     model: Folder,
     text: Text = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     inflector: Inflector = None,
     inflect: Annotated[bool, typer.Option(help="Fill the slots, if the translator makes any.")] = True,
     tokenized: Tokenized = False,
     marks: Marks = True,
-    format: Lines = None,
+    format: OutputFormat = None,
     encoding: Encoding = DEFAULT_ENCODING,
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Translate the sentence on each line."""
     from fstmorph.cli.jobs.trees import Translating
@@ -268,7 +279,7 @@ def translate(
         inflector=inflector,
         inflects=inflect,
     )
-    jobs.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
 
 @app.command()
@@ -281,8 +292,7 @@ def bleu(
     from fstmorph.trees.files import read_line_pairs
     from fstmorph.trees.translation.tuning import bleu_metric
 
-    metric, (found, wanted) = (
-        bleu_metric()(lowercase=True),
-        zip(*read_line_pairs(translations, references, encoding), strict=True),
-    )
-    typer.echo(f"{metric.corpus_score(found, [wanted]).score:.2f}\t{metric.get_signature()}")
+    metric = bleu_metric()(lowercase=True)
+    translated_lines, reference_lines = zip(*read_line_pairs(translations, references, encoding), strict=True)
+    score = metric.corpus_score(translated_lines, [reference_lines]).score
+    typer.echo(f"{score:.2f}\t{metric.get_signature()}")

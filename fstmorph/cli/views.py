@@ -1,7 +1,8 @@
-"""`lattice`, `draw` and `export`: a model's machines, shown or handed to other tools."""
+"""The commands that show a model's machines or hand them to other tools: `lattice`, `draw` and `export`."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,7 +18,11 @@ from fstmorph.cli.options import (
 )
 from fstmorph.exporting.target import Target
 from fstmorph.runtime.errors import InputError, Place, shorten
-from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines, writing
+
+if TYPE_CHECKING:
+    from fstmorph.fst import Transducer
+    from fstmorph.lattice import Lattice
 
 
 def lattice(
@@ -33,25 +38,44 @@ def lattice(
     device: Device = "cpu",
 ) -> None:
     """List each slot's choices: position, lemma, form, tag, probability and source. Or draw them."""
-    from fstmorph.lattice.tables import choices_at
     from fstmorph.pipeline.model import load
 
-    source, loaded = source_of(None if text is None else [text], input_file), load(model, device=device, lm=lm)
+    source = source_of(None if text is None else [text], input_file)
+    loaded = load(model, device=device, lm=lm)
+    line, place = _only_line(source, encoding)
+    line_lattice = loaded.analysis_lattice(line) if analyze else loaded.lattice(loaded.parse(line, place))
+    if draw:
+        line_lattice.draw(draw, least)
+    if output_file or not draw:
+        with writing(target_of(output_file)) as output:
+            output.writelines(_choice_lines(line_lattice, least))
+
+
+def _only_line(source: Source, encoding: str) -> tuple[str, Place]:
+    """Return the input's one line that isn't blank, stripped, with its place."""
     lines = ((number, line.strip()) for number, line in read_lines(source, encoding) if line.strip())
     number, line = next(lines, (0, ""))
     if not line or next(lines, None):
         raise InputError("a lattice is of one line of text. For many, use `export --lattices`.", Place(name_of(source)))
-    built = (
-        loaded.analysis_lattice(line) if analyze else loaded.lattice(loaded.parse(line, Place(name_of(source), number)))
-    )
-    if draw:
-        built.draw(draw, least)
-    if output_file or not draw:
-        with writing(target_of(output_file)) as output:
-            for at in built.slots:
-                for rank, (position, lemma, form, tag, probability, tier) in enumerate(choices_at(built, at)):
-                    if probability >= least or not rank:
-                        output.write(f"{position}\t{lemma}\t{form}\t{tag}\t{probability:.3f}\t{tier}\n")
+    return line, Place(name_of(source), number)
+
+
+def _choice_lines(line_lattice: "Lattice", least: float) -> Iterator[str]:
+    """Yield a line for each slot's best choice, and for each other whose probability is at least `least`."""
+    from fstmorph.lattice.tables import choices_at
+
+    for position in line_lattice.slots:
+        for rank, choice in enumerate(choices_at(line_lattice, position)):
+            if rank == 0 or choice.probability >= least:
+                cells = (
+                    choice.position,
+                    choice.lemma,
+                    choice.form,
+                    choice.tag,
+                    f"{choice.probability:.3f}",
+                    choice.source,
+                )
+                yield "\t".join(map(str, cells)) + "\n"
 
 
 def draw(
@@ -62,20 +86,34 @@ def draw(
     which: Annotated[str | None, typer.Option(metavar="NAME", help="A transducer, as `info` names it.")] = None,
 ) -> None:
     """Draw a grammar's transducer, or one of a model's."""
+    if grammar and model:
+        raise InputError("there is both a grammar and --model. Give one of them.")
+    transducers = _transducers_of(grammar, model)
+    if not which:
+        candidates = [transducer for name, transducer in transducers.items() if name != "tokenizer"]
+    elif which in transducers:
+        candidates = [transducers[which]]
+    else:
+        raise InputError(f"there is no transducer {shorten(which)}. The model has {', '.join(transducers)}.")
+    for transducer in candidates:
+        part = transducer if word is None else transducer.part(word)
+        if part is not None:
+            part.draw(output)
+            return
+    raise InputError(f"no path has {shorten(word or '')} on either side. Try it with `fstmorph lookup`.")
+
+
+def _transducers_of(grammar: list[Path] | None, model: Path | None) -> Mapping[str, "Transducer"]:
+    """Return the transducers of a grammar or else of a model, by name. The grammar may be a compiled one's folder."""
+    from fstmorph.pipeline.manifest import MANIFEST
     from fstmorph.pipeline.model import load
     from fstmorph.training.compiling import compile
 
-    if grammar and model:
-        raise InputError("there is both a grammar and --model. Give one of them.")
-    is_model = grammar and (grammar[0] / "manifest.json").is_file()
-    transducers = (load(grammar[0] if grammar else model) if is_model or not grammar else compile(grammar)).transducers
-    if which and which not in transducers:
-        raise InputError(f"there is no transducer {shorten(which)}. The model has {', '.join(transducers)}.")
-    chosen = [transducers[which]] if which else [own for name, own in transducers.items() if name != "tokenizer"]
-    parts = (own if word is None else own.part(word) for own in chosen)
-    if (found := next(filter(None, parts), None)) is None:
-        raise InputError(f"no path has {shorten(word or '')} on either side. Try it with `fstmorph lookup`.")
-    found.draw(output)
+    if not grammar:
+        return load(model).transducers
+    if (grammar[0] / MANIFEST).is_file():
+        return load(grammar[0]).transducers
+    return compile(grammar).transducers
 
 
 def export(

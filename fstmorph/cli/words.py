@@ -1,27 +1,30 @@
-"""`lookup` and `paradigm`: words out of context."""
+"""The commands on words out of context: `lookup` and `paradigm`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from fstmorph.cli import streaming as jobs
+from fstmorph.cli import streaming
 from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
 from fstmorph.runtime.errors import InputError, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, writing
+
+COLUMN_GAP = 2  # spaces between the columns of a table on a terminal
 
 
 def lookup(
     queries: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or analyses.")] = None,
     model: ModelFolder = None,
-    inputs: jobs.Inputs = None,
-    output: jobs.Output = None,
+    inputs: streaming.Inputs = None,
+    output: streaming.Output = None,
     generate: Annotated[bool, typer.Option("--generate", help="Go from analyses to words.")] = False,
     guess: Annotated[bool, typer.Option(help="Guess where the lexicon has no answer.")] = True,
     weights: Annotated[bool, typer.Option("--weights", help="Add each answer's cost and source.")] = False,
     encoding: Encoding = DEFAULT_ENCODING,
-    workers: jobs.Workers = 1,
-    scheduler: jobs.Scheduler = None,
-    keep_going: jobs.KeepGoing = False,
+    workers: streaming.Workers = 1,
+    scheduler: streaming.Scheduler = None,
+    keep_going: streaming.KeepGoing = False,
 ) -> None:
     """Look up a word on each line, as flookup does.
 
@@ -33,7 +36,7 @@ def lookup(
     job = LookingUp(
         folder=model, encoding=encoding, keeps_going=keep_going, generates=generate, guesses=guess, with_weights=weights
     )
-    jobs.run(job, queries, inputs, output, workers, scheduler)
+    streaming.run(job, queries, inputs, output, workers, scheduler)
 
 
 def paradigm(
@@ -45,12 +48,17 @@ def paradigm(
     """List a lemma's forms: form, tag, probability given the tag, and source."""
     from fstmorph.pipeline.model import load
 
-    frame = load(model).paradigm(lemma, constraint)
-    if frame.empty:
-        raise InputError(f"the grammar has no form of {shorten(lemma)}{constraint and ' with '}{constraint}.")
-    rows = [(form, tag, f"{probability:.2f}", source) for _, form, tag, probability, source in frame.to_numpy()]
+    forms = load(model).paradigm(lemma, constraint)
+    if forms.empty:
+        condition = f" with {constraint}" if constraint else ""
+        raise InputError(f"the grammar has no form of {shorten(lemma)}{condition}.")
+    rows = [(form, tag, f"{probability:.2f}", source) for _, form, tag, probability, source in forms.to_numpy()]
     with writing(target_of(output_file)) as output:
-        widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
-        for row in rows:
-            aligned = "".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
-            output.write((aligned if output.isatty() else "\t".join(row)) + "\n")
+        lines = _aligned(rows) if output.isatty() else ["\t".join(row) for row in rows]
+        output.writelines(f"{line}\n" for line in lines)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a line for each row, with the columns lined up by spaces."""
+    widths = [max(map(len, column)) + COLUMN_GAP for column in zip(*rows, strict=True)]
+    return ["".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]

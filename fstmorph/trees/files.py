@@ -20,7 +20,7 @@ from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import written
 
 
-def transformed(
+def write_transformed(
     transducer: TreeTransducer,
     state: str | None,
     lines: Iterable[tuple[int, str]],

@@ -1,4 +1,4 @@
-"""Files on a Dask cluster. Its workers must see the same paths, and have this version of fstmorph."""
+"""Running a job's files on a Dask cluster. Its workers must see the same paths, and have this version of fstmorph."""
 
 import logging
 import threading
@@ -12,33 +12,39 @@ from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.runtime.errors import DependencyError, WorkerError
 
-CONNECTING_SECONDS, WORKER_SECONDS, CHECKING_SECONDS = 10, 600, 1
-_loaded: dict[tuple[str, str], Job] = {}  # in a worker, the job that its threads share
-_loading = threading.Lock()
+# All three are judgements.
+CONNECTING_SECONDS = 10  # that the scheduler is given to answer
+NO_WORKER_SECONDS = 600  # that the cluster may be without a worker; a batch queue can take minutes to start one
+CHECKING_SECONDS = 1  # between looks at whether it has any
+
+# In a worker: the job that its threads share, with its model loaded, by its identity and its device. The lock makes
+# them load it once, which `functools.lru_cache` wouldn't.
+_prepared_jobs: dict[tuple[str, str], Job] = {}
+_preparing = threading.Lock()
 
 
-def on_cluster(job: Job, tasks: Sequence[Task], drafts: Path, address: str) -> Iterator[tuple[Task, Tally]]:
-    """In the order that they finish. Dask hands a dead worker's file to another."""
-    try:
-        import distributed
-    except ImportError:
-        raise DependencyError("--scheduler needs Dask. Install the extra: pip install '.[dask]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors become one message here
+def run_on_cluster(job: Job, tasks: Sequence[Task], drafts: Path, address: str) -> Iterator[tuple[Task, Tally]]:
+    """Run the tasks on the cluster, and yield them as they finish. Dask hands a dead worker's file to another."""
+    distributed = _import_distributed()
     try:
         client = distributed.Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(f"no Dask scheduler answers at {address} ({error}). Check the address.") from None
     with client:
-        identity = (sent := _with_full_paths(job)).identity()
-        futures = {client.submit(_run, sent, identity, task, drafts, pure=False): task for task in tasks}
+        job = _with_full_paths(job)
+        identity = job.identity()
+        task_of_future = {
+            client.submit(_run_in_worker, job, identity, task, drafts, pure=False): task for task in tasks
+        }
         try:
-            finished = distributed.as_completed(futures, loop=client.loop)
+            completed = distributed.as_completed(task_of_future, loop=client.loop)
             for _ in tasks:
-                _wait(client, finished)
-                future = next(finished)
-                yield futures[future], future.result()
+                _wait_for_one(client, completed)
+                future = next(completed)
+                yield task_of_future[future], future.result()
         except distributed.KilledWorker:
-            raise WorkerError(f"every worker that took {futures[future].source} died. Give them more memory.") from None
+            source = task_of_future[future].source
+            raise WorkerError(f"every worker that took {source} died. Give them more memory.") from None
         except ImportError as error:
             raise WorkerError(f"the workers lack a library ({error}). Install fstmorph and its extras there.") from None
         except (OSError, distributed.CancelledError, distributed.client.ClosedClientError) as error:
@@ -46,31 +52,48 @@ def on_cluster(job: Job, tasks: Sequence[Task], drafts: Path, address: str) -> I
             raise WorkerError(problem) from None
 
 
-def _wait(client: Any, finished: Any) -> None:
-    """For a file to finish, while the cluster has workers or may soon get some."""
-    waited = 0
-    while not finished.has_ready():
-        with finished.thread_condition:
-            finished.thread_condition.wait_for(finished.has_ready, CHECKING_SECONDS)
-        waited = 0 if finished.has_ready() or client.nthreads() else waited + CHECKING_SECONDS
-        if waited > WORKER_SECONDS:
-            raise WorkerError(f"the cluster has had no worker for {WORKER_SECONDS} seconds. Start some.")
+def _import_distributed() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise DependencyError("--scheduler needs Dask. Install the extra: pip install '.[dask]'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors become one message here
+    return distributed
+
+
+def _wait_for_one(client: Any, completed: Any) -> None:
+    """Wait until Dask's `as_completed` has a future ready, for as long as the cluster has workers or may get some."""
+    seconds_without_workers = 0
+    while not completed.has_ready():
+        with completed.thread_condition:
+            completed.thread_condition.wait_for(completed.has_ready, CHECKING_SECONDS)
+        if completed.has_ready() or client.nthreads():
+            seconds_without_workers = 0
+        else:
+            seconds_without_workers += CHECKING_SECONDS
+        if seconds_without_workers > NO_WORKER_SECONDS:
+            raise WorkerError(f"the cluster has had no worker for {NO_WORKER_SECONDS} seconds. Start some.")
 
 
 def _with_full_paths(job: Job) -> Job:
-    paths: dict[str, Any] = {name: own.resolve() for name, own in job.__getstate__().items() if isinstance(own, Path)}
-    return replace(job, **paths, lm=str(Path(job.lm).resolve()) if job.lm and Path(job.lm).is_dir() else job.lm)
+    """Return the job with absolute paths, for workers that run in another folder."""
+    paths: dict[str, Any] = {name: value.resolve() for name, value in job.options().items() if isinstance(value, Path)}
+    if job.lm and Path(job.lm).is_dir():
+        paths["lm"] = str(Path(job.lm).resolve())
+    return replace(job, **paths)
 
 
-def _run(job: Job, identity: str, task: Task, drafts: Path) -> Tally:
-    with _loading:
-        if (key := (task.identity, job.device)) not in _loaded:
+def _run_in_worker(job: Job, identity: str, task: Task, drafts: Path) -> Tally:
+    """Run a task, unless a worker that died has finished it. `identity` is the job's on the user's machine."""
+    key = task.identity, job.device
+    with _preparing:
+        if key not in _prepared_jobs:
             if job.identity() != identity:
                 raise WorkerError("a worker has another model or another version of fstmorph. Make them the same.")
             job.prepare()
-            _loaded.clear()
-            _loaded[key] = job
-        job = _loaded[key]
+            _prepared_jobs.clear()
+            _prepared_jobs[key] = job
+        prepared_job = _prepared_jobs[key]
     if not drafts.is_dir():
         raise WorkerError(f"a worker can't see {drafts.parent.parent}. Put the files where all machines share them.")
-    return task.finished() or run_task(job, task, drafts)
+    return task.earlier_tally() or run_task(prepared_job, task, drafts)

@@ -3,7 +3,6 @@
 The output folder has a hidden one, with a stamp for each finished file: of the job, the input and the output.
 """
 
-import glob
 import hashlib
 import json
 import os
@@ -13,23 +12,33 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
-from fstmorph.cli.jobs.stream import run_stream
+from fstmorph.cli.jobs.sources import find_sources
+from fstmorph.cli.jobs.stream import ProgressReport, run_stream
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.cli.jobs.workers import Workers
-from fstmorph.runtime.errors import InputError, OutputError, Place
-from fstmorph.runtime.files import cannot_write, format_suffix, is_gzipped, replacing
+from fstmorph.runtime.errors import OutputError, Place
+from fstmorph.runtime.files import cannot_write, format_suffix, is_gzipped, replacing, writing
 from fstmorph.text.corpus import Format
 
-STAMPS = ".fstmorph"
+STAMPS = ".fstmorph"  # the hidden folder's name
+STAMP_NAME_DIGITS = 32  # of a hash of the output's path; enough that no two collide
 
 
 class Task(NamedTuple):
-    """Its paths are absolute, for a worker that stands elsewhere."""
+    """One file of a job. Its paths are absolute, for a worker that runs in another folder.
+
+    Attributes:
+        source: The input.
+        target: The output.
+        formats: What is read and written.
+        stamp: The file that records how the output was made.
+        identity: A checksum of the job's identity.
+    """
 
     source: Path
     target: Path
@@ -37,43 +46,48 @@ class Task(NamedTuple):
     stamp: Path
     identity: str
 
-    def finished(self) -> Tally | None:
+    def earlier_tally(self) -> Tally | None:
+        """Return the tally of the run that finished this task, or None if it is still to be done."""
         with suppress(OSError, ValueError, KeyError, TypeError):
             stamp = json.loads(self.stamp.read_bytes())
-            if stamp["made_of"] == [self.identity, _state(self.source), _state(self.target)]:
+            if stamp["made_of"] == [self.identity, _size_and_time(self.source), _size_and_time(self.target)]:
                 return Tally(Counter(stamp["counts"]), stamp["unknown_features"], stamp["problems"])
         return None
 
 
-def is_many(inputs: Sequence[Path], target: Path | None) -> bool:
-    if len(inputs) != 1:
-        return len(inputs) > 1
-    return inputs[0].is_dir() or _is_pattern(inputs[0]) or bool(target and target.is_dir())
-
-
-def tasks_of(job: Job, inputs: Sequence[Path], folder: Path | None) -> list[Task]:
-    """Outputs lie in the folder as their inputs do below the folder that these have in common."""
-    if folder is None or (folder.exists() and not folder.is_dir()):
-        raise InputError("each of many files gets its own output. Name a folder for them, with --output.")
-    folder, identity = folder.resolve(), hashlib.sha256(job.identity().encode(errors="replace")).hexdigest()
-    sources = list(dict.fromkeys(source for own in inputs for source in _files(own, folder)))
-    roots = [*(source.parent for source in sources), *(Path(os.path.abspath(own)) for own in inputs if own.is_dir())]  # noqa: PTH100
-    root, real, tasks = os.path.commonpath(roots), {source.resolve() for source in sources}, dict[Path, Task]()
-    for source in sources:
+def tasks_of(job: Job, inputs: Sequence[Path], folder: Path) -> list[Task]:
+    """Return a task for each input file. Outputs lie in `folder` as their inputs do below their common folder."""
+    folder = folder.resolve()
+    identity = hashlib.sha256(job.identity().encode(errors="replace")).hexdigest()
+    sources = find_sources(inputs, folder)
+    resolved_sources = {source.resolve() for source in sources}
+    tasks: dict[Path, Task] = {}
+    for source, relative_source in sources.items():
         formats = job.formats(source.name, "")
-        name = source.relative_to(root).with_name(_output_name(source.name, formats))
-        if (folder / name).resolve() in real:
+        name = relative_source.with_name(_output_name(source.name, formats))
+        if (folder / name).resolve() in resolved_sources:
             raise OutputError("an output would replace this input. Choose another folder.", Place(str(folder / name)))
         if name in tasks:
             raise OutputError(f"both {tasks[name].source} and {source} would be written to {name}. Rename one.")
-        stamp = folder / STAMPS / f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:32]}.json"
-        tasks[name] = Task(source, folder / name, formats, stamp, identity)
+        stamp_name = hashlib.sha256(os.fsencode(name)).hexdigest()[:STAMP_NAME_DIGITS]
+        tasks[name] = Task(source, folder / name, formats, folder / STAMPS / f"{stamp_name}.json", identity)
     return list(tasks.values())
+
+
+def _output_name(input_name: str, formats: Formats) -> str:
+    """Return the input's name with the ending of the output's format: `a.conllu.gz` for `a.txt.gz`."""
+    if formats.reads == formats.writes:
+        return input_name
+    gzip_ending = input_name[-len(".gz") :] if is_gzipped(input_name) else ""
+    stem = input_name.removesuffix(gzip_ending)
+    if Format.of_input(stem):
+        stem = stem[: -len(f".{format_suffix(stem)}")]
+    return f"{stem}.{formats.writes}{gzip_ending}"
 
 
 @contextmanager
 def drafts_in(folder: Path) -> Iterator[Path]:
-    """A place for this run's unfinished files. It goes with the run, so that a dead worker leaves nothing."""
+    """Make a place for this run's unfinished files. It goes with the run, so that a dead worker leaves nothing."""
     try:
         (folder / STAMPS).mkdir(parents=True, exist_ok=True)
         drafts = Path(tempfile.mkdtemp(dir=folder.resolve() / STAMPS))
@@ -86,52 +100,30 @@ def drafts_in(folder: Path) -> Iterator[Path]:
         shutil.rmtree(drafts, ignore_errors=True)
 
 
-def run_task(job: Job, task: Task, drafts: Path, workers: Workers | None = None, **options: Any) -> Tally:
+def run_task(
+    job: Job, task: Task, drafts: Path, workers: Workers | None = None, report: ProgressReport | None = None
+) -> Tally:
+    """Write one file's output and its stamp, and return its tally."""
     try:
-        before, feed = _state(task.source), Feed(task.source, job.encoding)
+        source_state = _size_and_time(task.source)
         task.target.parent.mkdir(parents=True, exist_ok=True)
-        tally = run_stream(job, feed, task.target, task.formats, workers, drafts=drafts, **options)
-        facts = {"counts": tally.counts, "unknown_features": tally.unknown_features, "problems": tally.problems}
+        feed = Feed(task.source, job.encoding)
+        tally = run_stream(job, feed, task.formats, writing(task.target, drafts), workers, report)
+        stamp = {
+            "made_of": [task.identity, source_state, _size_and_time(task.target)],
+            "counts": tally.counts,
+            "unknown_features": tally.unknown_features,
+            "problems": tally.problems,
+        }
         with replacing(task.stamp, drafts) as stream:
-            stream.write(json.dumps({"made_of": [task.identity, before, _state(task.target)], **facts}).encode())
+            stream.write(json.dumps(stamp).encode())
     except OSError as error:
         raise cannot_write(task.target, error) from None
     return tally
 
 
-def _state(path: Path) -> list[int]:
-    return [(status := path.stat()).st_size, status.st_mtime_ns] if path.exists() else []
-
-
-def _is_pattern(path: Path) -> bool:
-    return any(mark in str(path) for mark in "*?[") and not path.exists()
-
-
-def _files(given: Path, outputs: Path) -> list[Path]:
-    """Hidden files are left out, and so is an output folder that lies among the inputs."""
-    path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
-    if path.is_dir():
-        names = glob.glob("**", root_dir=path, recursive=True)  # noqa: PTH207
-        found = [
-            path / name for name in names if not (outputs != path.resolve() and _is_in(path / name, outputs, path))
-        ]
-    elif _is_pattern(given):
-        names = glob.glob(str(given), recursive=True)  # noqa: PTH207
-        found = [Path(os.path.abspath(name)) for name in names if not _is_in(Path(name), outputs, Path())]  # noqa: PTH100
-    else:
-        found = [path]
-    if not (files := sorted(own for own in found if own.is_file())):
-        raise InputError("there is no file to read here. Check the path.", Place(str(given)))
-    return files
-
-
-def _is_in(path: Path, outputs: Path, searched: Path) -> bool:
-    return path.resolve().is_relative_to(outputs) and not searched.resolve().is_relative_to(outputs)
-
-
-def _output_name(name: str, formats: Formats) -> str:
-    if formats.reads == formats.writes:
-        return name
-    plain, zipped = (name[:-3], name[-3:]) if is_gzipped(name) else (name, "")
-    stem = plain[: -len(format_suffix(plain)) - 1] if Format.of_input(plain) else plain
-    return f"{stem}.{formats.writes}{zipped}"
+def _size_and_time(path: Path) -> list[int]:
+    if not path.exists():
+        return []
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

@@ -1,4 +1,4 @@
-"""What all jobs share."""
+"""The base class of jobs: the options that all have, and what each must do with its input."""
 
 import json
 from abc import ABC, abstractmethod
@@ -24,7 +24,17 @@ from fstmorph.text.sentence import Sentence, Word
 
 @dataclass(frozen=True, kw_only=True)
 class Job(ABC):
-    """Its fields are all that decides its output. Another process is sent just those, and loads the model itself."""
+    """A command with its options, which cuts its input into `pieces` and can `run` on each.
+
+    The fields are all that decides the output. Another process is sent just those, and loads the model itself.
+
+    Attributes:
+        folder: The model's folder, or None for the bundled model.
+        device: Where the model's networks run.
+        lm: The name or folder of a language model to rescore with.
+        encoding: The input's encoding.
+        keeps_going: Whether a bad sentence is passed through, where it would otherwise stop the job.
+    """
 
     folder: Path | None = None
     device: str = "cpu"
@@ -36,45 +46,59 @@ class Job(ABC):
     def model(self) -> Model:
         return load(self.folder, device=self.device, lm=self.lm)
 
+    def options(self) -> dict[str, Any]:
+        """Return the value of each field, by its name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def __getstate__(self) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        """Pickle only the fields, and nothing that has been loaded."""
+        return self.options()
 
     def prepare(self) -> None:
-        """Fail now if the model is bad. Workers that are forked afterwards share what is loaded."""
+        """Load what the job needs, so that a bad model fails early and workers that are forked later share it."""
         _ = self.model
 
     def identity(self) -> str:
-        """Equal for jobs that give the same output."""
-        options = self.__getstate__() | {"folder": storage.checksum(self.folder or BUNDLED), "device": None}
+        """Return a text that is equal for jobs that give the same output, wherever their model lies or runs."""
+        options = self.options() | {"folder": storage.checksum(self.folder or BUNDLED), "device": None}
         return json.dumps([__version__, type(self).__name__, options], default=str)
 
     def formats(self, source: str, target: str) -> Formats:
+        """Return the formats to read and write, given the names of the input and the output."""
         return Formats()
 
     def pieces(self, feed: Feed, formats: Formats) -> Iterator[Any]:
-        """Each can be sent to another process. None says that the input pauses."""
+        """Yield the input in pieces that can be sent to another process, and None where it pauses."""
         return pieces_of(feed, formats, self.keeps_going)
 
     @abstractmethod
     def run(self, piece: Any, tally: Tally) -> Iterator[str]:
-        """The output, of which all before a bad sentence comes before the error."""
+        """Yield the output for one piece. If a bad sentence raises an error, all before it has been yielded."""
 
     def passed(self, bad: Bad, formats: Formats, tally: Tally) -> str:
-        """A bad sentence as it came, or in another format as one word."""
+        """Count a bad sentence and return its output, or raise its error if the job doesn't keep going.
+
+        The output is the sentence as it came, unless the job writes another format than it reads.
+        """
         if not self.keeps_going:
             raise bad.error
         tally.add(Tally(Counter(passed=1), problems=[str(bad.error)]))
-        if formats.reads == (writes := formats.writes):
-            return bad.text
-        text = bad.text.encode(errors="surrogateescape").decode(errors="replace").rstrip("\r\n")
-        if writes == Format.JSONL:
-            return json.dumps({"text": text, "error": bad.error.problem}, ensure_ascii=False) + "\n"
-        sentence = Sentence((Word(" ".join(text.split()) or "_"),))
-        if writes == Format.TXT:
-            return f"{sentence.text.rstrip()}\n"
-        return treebank.serialize(sentence) if writes == Format.CONLLU else table.serialize(sentence)
+        return bad.text if formats.reads == formats.writes else _in_format(bad, formats.writes)
+
+
+def _in_format(bad: Bad, format: Format) -> str:
+    """Write a bad sentence as one word, or in JSON Lines as an object with its text and its error."""
+    text = bad.text.encode(errors="surrogateescape").decode(errors="replace").rstrip("\r\n")
+    if format == Format.JSONL:
+        return json.dumps({"text": text, "error": bad.error.problem}, ensure_ascii=False) + "\n"
+    sentence = Sentence((Word(" ".join(text.split()) or "_"),))
+    if format == Format.TXT:
+        return f"{sentence.text.rstrip()}\n"
+    return treebank.serialize(sentence) if format == Format.CONLLU else table.serialize(sentence)
 
 
 def placed(bad: Bad, place: Place) -> Bad:
-    """With the sentence's place, if the error names no line."""
-    return bad if bad.error.place.line else bad._replace(error=type(bad.error)(bad.error.problem, place))
+    """Return a bad sentence whose error has this place, unless that error names a line already."""
+    if bad.error.place.line:
+        return bad
+    return bad._replace(error=type(bad.error)(bad.error.problem, place))

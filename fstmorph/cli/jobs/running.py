@@ -1,76 +1,97 @@
-"""Where a job runs, given its inputs and options."""
+"""Running a job on one input or on many files: in this process, in local workers or on a cluster."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import as_completed
-from contextlib import ExitStack
 from pathlib import Path
 
-from fstmorph.cli.jobs import folder
-from fstmorph.cli.jobs.cluster import on_cluster
+from fstmorph.cli.jobs.cluster import run_on_cluster
 from fstmorph.cli.jobs.feed import Feed
+from fstmorph.cli.jobs.folder import Task, drafts_in, run_task, tasks_of
 from fstmorph.cli.jobs.job import Job
-from fstmorph.cli.jobs.stream import run_stream
+from fstmorph.cli.jobs.stream import ProgressReport, run_stream
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.cli.jobs.workers import Workers, started
-from fstmorph.runtime.files import Source
+from fstmorph.cli.jobs.workers import Workers, started_workers
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import Source, writing
 from fstmorph.runtime.progress import late_bar
 
-FILES_FOR_EACH = 4  # with fewer files than this for a worker, they share each file's pieces instead
+# With fewer files than this for each worker, the workers share each file's pieces instead. It is a judgement.
+FILES_PER_WORKER = 4
 
 
-def run_one(job: Job, source: Source, target: Path | None, workers: int) -> Tally:
+def run_one(job: Job, source: Source, target: Path | None, worker_count: int) -> Tally:
+    """Run a job from one input to a file, or to standard output if `target` is None."""
     feed = Feed(source, job.encoding)
     formats = job.formats(feed.name, str(target))
     job.prepare()
     # A bar would be in the way of text that is typed or shown.
-    is_quiet = (target is None and sys.stdout.isatty()) or (source is sys.stdin.buffer and sys.stdin.isatty())
-    with ExitStack() as stack:
-        pool = stack.enter_context(started(job, workers)) if workers > 1 else None
-        return run_stream(job, feed, target, formats, pool, stack.enter_context(late_bar(not is_quiet)))
+    is_typed = source is sys.stdin.buffer and sys.stdin.isatty()
+    is_shown = target is None and sys.stdout.isatty()
+    with started_workers(job, worker_count) as workers, late_bar(not (is_typed or is_shown)) as report:
+        return run_stream(job, feed, formats, writing(target), workers, report)
 
 
-def run_many(job: Job, inputs: Sequence[Path], target: Path | None, workers: int, scheduler: str | None) -> Tally:
-    tasks = folder.tasks_of(job, inputs, target)
-    tallies = {task: tally for task in tasks if (tally := task.finished())}
+def run_many(job: Job, inputs: Sequence[Path], folder: Path | None, worker_count: int, scheduler: str | None) -> Tally:
+    """Run a job on files, folders and patterns, with an output in `folder` for each file that isn't finished yet."""
+    if folder is None or (folder.exists() and not folder.is_dir()):
+        raise InputError("each of many files gets its own output. Name a folder for them, with --output.")
+    tasks = tasks_of(job, inputs, folder)
+    tallies = {}
+    for task in tasks:
+        if tally := task.earlier_tally():
+            tallies[task] = tally
     total = Tally(Counter(files=len(tasks), kept=len(tallies)))
-    sizes = {task: task.source.stat().st_size + 1 for task in tasks if task not in tallies}
-    if sizes and target:
-        left, whole, done = sorted(sizes, key=lambda task: -sizes[task]), sum(sizes.values()), 0
-        with ExitStack() as stack:
-            if not scheduler:
-                job.prepare()
-            drafts = stack.enter_context(folder.drafts_in(target))
-            pool = stack.enter_context(started(job, workers)) if workers > 1 else None
-            show = stack.enter_context(late_bar(True))
-            if scheduler:
-                results = on_cluster(job, left, drafts, scheduler)
-            elif pool and len(left) >= FILES_FOR_EACH * workers:
-                results = _file_by_file(left, drafts, pool)
-            else:
-                results = _in_turn(
-                    job, list(sizes), drafts, pool, lambda task, own: show((done + own * sizes[task]) / whole)
-                )
-            for task, tallies[task] in results:
-                done += sizes[task]
-                show(done / whole)
+    if unfinished := [task for task in tasks if task not in tallies]:
+        tallies.update(_run_tasks(job, unfinished, folder, worker_count, scheduler))
     for task in tasks:
         total.add(tallies[task])
     return total
 
 
-def _file_by_file(tasks: Sequence[folder.Task], drafts: Path, pool: Workers) -> Iterator[tuple[folder.Task, Tally]]:
-    futures = {pool.submit(folder.run_task, task, drafts): task for task in tasks}
-    return ((futures[future], future.result()) for future in as_completed(futures))
+class _Progress:
+    """Reports the share of all the tasks' input that is done."""
+
+    def __init__(self, tasks: Sequence[Task], report: ProgressReport) -> None:
+        self._report = report
+        self.sizes = {task: task.source.stat().st_size + 1 for task in tasks}  # an empty file counts too
+        self._total_size = sum(self.sizes.values())
+        self._finished_size = 0
+
+    def within(self, task: Task) -> ProgressReport:
+        """Return a function that reports how much of this one task is done."""
+        return lambda share: self._report((self._finished_size + (share or 0) * self.sizes[task]) / self._total_size)
+
+    def finish(self, task: Task) -> None:
+        self._finished_size += self.sizes[task]
+        self._report(self._finished_size / self._total_size)
 
 
-def _in_turn(
-    job: Job,
-    tasks: Sequence[folder.Task],
-    drafts: Path,
-    pool: Workers | None,
-    report: Callable[[folder.Task, float], None],
-) -> Iterator[tuple[folder.Task, Tally]]:
-    for task in tasks:
-        yield task, folder.run_task(job, task, drafts, pool, report=lambda own, task=task: report(task, own or 0))
+def _run_tasks(
+    job: Job, tasks: Sequence[Task], folder: Path, worker_count: int, scheduler: str | None
+) -> dict[Task, Tally]:
+    if not scheduler:
+        job.prepare()
+    tallies = {}
+    with drafts_in(folder) as drafts, started_workers(job, worker_count) as workers, late_bar(True) as report:
+        progress = _Progress(tasks, report)
+        # A large file that came last would leave the other workers idle.
+        largest_first = sorted(tasks, key=lambda task: -progress.sizes[task])
+        if scheduler:
+            results = run_on_cluster(job, largest_first, drafts, scheduler)
+        elif workers and len(tasks) >= FILES_PER_WORKER * workers.count:
+            results = _run_side_by_side(largest_first, drafts, workers)
+        else:
+            results = ((task, run_task(job, task, drafts, workers, progress.within(task))) for task in tasks)
+        for task, tally in results:
+            tallies[task] = tally
+            progress.finish(task)
+    return tallies
+
+
+def _run_side_by_side(tasks: Sequence[Task], drafts: Path, workers: Workers) -> Iterator[tuple[Task, Tally]]:
+    """Give each file to one worker, and yield the tasks as they finish."""
+    task_of_future = {workers.submit(run_task, task, drafts): task for task in tasks}
+    for future in as_completed(task_of_future):
+        yield task_of_future[future], future.result()

@@ -1,10 +1,10 @@
-"""A job from one input to one output, in order."""
+"""Running a job from one input to one output. The output keeps the input's order, however many workers there are."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, TextIO, cast
 
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
@@ -12,65 +12,90 @@ from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.cli.jobs.workers import Workers
 from fstmorph.runtime.errors import FstmorphError, InputError, WorkerError
-from fstmorph.runtime.files import Unfinished, writing
+from fstmorph.runtime.files import Unfinished
 
-AHEAD = 2  # pieces for each worker, so that none waits
-Outcome = tuple[str, Tally, FstmorphError | None]
+PIECES_PER_WORKER = 2  # under way at once: one at work and one ready, so that no worker waits
+
+ProgressReport = Callable[[float | None], None]  # takes the share that is done, or None if that is unknown
+
+
+class _Outcome(NamedTuple):
+    """What came of one piece. If there is an error, the text is the output up to it."""
+
+    text: str
+    tally: Tally
+    error: FstmorphError | None
 
 
 def run_stream(
     job: Job,
     feed: Feed,
-    target: Path | None,
     formats: Formats,
-    workers: Workers | None = None,
-    report: Callable[[float | None], None] = lambda _: None,
-    drafts: Path | None = None,
+    output: AbstractContextManager[TextIO],
+    workers: Workers | None,
+    report: ProgressReport | None,
 ) -> Tally:
-    """A file is replaced only by the whole output. If the job stops, what is finished is kept beside it."""
-    tally, is_started, pieces = Tally(), False, job.pieces(feed, formats)
+    """Answer all of the feed, and return the tally.
+
+    `output` is what `files.writing` gives. So a file is replaced only by the whole output, and if bad input or a dead
+    worker stops the job, what is finished is kept beside that file.
+    """
+    pieces = job.pieces(feed, formats)
+    outcomes = _outcomes_in_workers(pieces, workers) if workers else _outcomes_here(job, pieces)
+    tally = Tally()
+    has_written = False
     try:
-        with writing(target, drafts) as output:
+        with output as stream:
             try:
-                for text, own, error in _in_workers(pieces, workers) if workers else _here(job, pieces):
-                    is_started |= bool(output.write(text))
-                    tally.add(own)
-                    if error:
-                        raise error
-                    report(feed.done)
-            except (InputError, WorkerError) as stop:
-                if is_started and target:
-                    raise Unfinished from stop
+                for outcome in outcomes:
+                    stream.write(outcome.text)
+                    has_written = has_written or bool(outcome.text)
+                    tally.add(outcome.tally)
+                    if outcome.error:
+                        raise outcome.error
+                    if report:
+                        report(feed.done)
+            except (InputError, WorkerError) as error:
+                if has_written:
+                    raise Unfinished from error
                 raise
     except Unfinished as unfinished:
-        cause: Any = unfinished.__cause__
-        kept = f" The output up to there is in {unfinished.kept}." if unfinished.kept else ""
-        raise type(cause)(cause.problem + kept, cause.place) from None
+        cause = cast(FstmorphError, unfinished.__cause__)
+        where_kept = f" The output up to there is in {unfinished.kept}." if unfinished.kept else ""
+        raise type(cause)(cause.problem + where_kept, cause.place) from None
     return tally
 
 
-def _answer(job: Job, piece: Any) -> Outcome:
-    texts, tally = list[str](), Tally()
+def _outcome_of(job: Job, piece: Any) -> _Outcome:
+    texts: list[str] = []
+    tally = Tally()
     try:
-        texts.extend(job.run(piece, tally))
+        texts.extend(job.run(piece, tally))  # keeps what came before an error
     except FstmorphError as error:
-        return "".join(texts), tally, error
-    return "".join(texts), tally, None
+        return _Outcome("".join(texts), tally, error)
+    return _Outcome("".join(texts), tally, None)
 
 
-def _here(job: Job, pieces: Iterator[Any]) -> Iterator[Outcome]:
-    return (_answer(job, piece) for piece in pieces if piece is not None)
+def _outcomes_here(job: Job, pieces: Iterator[Any]) -> Iterator[_Outcome]:
+    return (_outcome_of(job, piece) for piece in pieces if piece is not None)
 
 
-def _in_workers(pieces: Iterator[Any], workers: Workers) -> Iterator[Outcome]:
-    pending: deque[Future[Outcome]] = deque()
+def _outcomes_in_workers(pieces: Iterator[Any], workers: Workers) -> Iterator[_Outcome]:
+    """Keep the workers busy, and yield their outcomes in order. At a pause, wait for all that is pending."""
+    pending: deque[Future[_Outcome]] = deque()
+
+    def finish_all_but(count: int) -> Iterator[_Outcome]:
+        while len(pending) > count:
+            yield pending.popleft().result()
+
     try:
         for piece in pieces:
-            if piece is not None:
-                pending.append(workers.submit(_answer, piece))
-            while len(pending) > (0 if piece is None else AHEAD * workers.count):
-                yield pending.popleft().result()
+            if piece is None:
+                yield from finish_all_but(0)
+            else:
+                pending.append(workers.submit(_outcome_of, piece))
+                yield from finish_all_but(PIECES_PER_WORKER * workers.count)
     except InputError:  # in reading, so all that is pending came before it
-        yield from map(Future.result, pending)
+        yield from finish_all_but(0)
         raise
-    yield from map(Future.result, pending)
+    yield from finish_all_but(0)

@@ -1,0 +1,83 @@
+"""Input that comes in pieces, from pipes and from files."""
+
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from fstmorph.text.corpus import Format
+from tests.support import toy
+from tests.support.processes import PATIENCE_SECONDS, WORKER_COUNTS, ask, started
+
+TEMPLATES = "".join(f"{number} {{cat}} {{be}} with {{dog{'s' * (number % 7)}}} here.\n" for number in range(40))
+TABLE = "A title\n\nForm;Lemma;Tag\n" + "two;_;_\n_;cat;_\nsit;_;_\n;;\n" * 20
+INPUT_OF_COMMAND = {
+    "inflect --nbest 2 --format jsonl": TEMPLATES,
+    "inflect --format tsv": TABLE,
+    "analyze --input-format tsv": TABLE,
+    "analyze --input-format conllu": toy.as_conllu(toy.sentences(30, 5)),
+    "analyze": "It rains. Dr. Li isn't\nhere, though.\r\n\r\nFine\n" * 20,
+    "lookup": "cats\r\nzzz\n\nwent\n" * 30,
+}
+
+
+@pytest.mark.parametrize("workers", WORKER_COUNTS)
+@pytest.mark.parametrize("command", INPUT_OF_COMMAND)
+def test_neither_pieces_nor_workers_change_the_output(run, monkeypatch, command, workers):
+    whole = run(*command.split(), stdin=INPUT_OF_COMMAND[command])
+    assert (whole.code, whole.err) == (0, "")
+    monkeypatch.setattr("fstmorph.cli.jobs.feed.BLOCK", 37)
+    monkeypatch.setattr("fstmorph.cli.jobs.looking_up.PIECE_CHARACTERS", 90)
+    monkeypatch.setattr("fstmorph.cli.jobs.looking_up.GUESSED_PIECE_CHARACTERS", 90)
+    monkeypatch.setattr("fstmorph.cli.jobs.pieces.MOST_CHARACTERS", dict.fromkeys(Format, 90))
+    monkeypatch.setattr("fstmorph.text.tokenizer.tokenizer.PIECE", 150)
+    assert run(*command.split(), "--workers", workers, stdin=INPUT_OF_COMMAND[command]) == whole
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "question", "expected"),
+    [
+        ("inflect", "two {cat} sit\n", "two cats sit\n"),
+        ("inflect --workers 2", "two {cat} sit\n", "two cats sit\n"),
+        ("inflect --format tsv", "two\t_\t_\n_\tcat\t_\nsit\t_\t_\n\n", "sit\t_\t_\n\n"),
+        ("lookup", "cities\n", "city+NOUN|Number=Plur\n\n"),
+        ("tokenize", "It isn't. Go\n", "It is n't .\nGo\n"),
+        ("analyze --format txt", "Cats\n", "Cats/cat+NOUN|Number=Plur\n"),
+        ("reinflect cat:Number=Plur", "The cat sleeps.\n", "The cats sleep.\n"),
+    ],
+)
+def test_a_line_that_is_piped_in_is_answered_at_once(command, question, expected):
+    with started(*command.split()) as process:
+        first = ask(process, question, expected)
+        second = ask(process, question, expected)
+    assert first == second
+
+
+def test_a_pause_keeps_offsets_and_paragraphs(english):
+    passages = english.tokenizer.passages(["One.\n", None, "\n", None, "Two.\n", None, "Three."], by_line=False)
+    sentences = [sentence for passage in passages if passage for sentence in passage.sentences()]
+    assert [sentence.words[0].start for sentence in sentences] == [0, 6, 11]
+    assert [sentence.starts_paragraph for sentence in sentences] == [False, True, False]
+    assert "".join(sentence.text for sentence in sentences) == "One.\n\nTwo.\nThree."
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_closed_pipe_ends_quietly(written, workers):
+    with started("lookup", "-i", written("in.txt", "cats\n" * 200_000), "--workers", workers) as process:
+        assert process.stdout.read(4) == b"cats"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.slow
+def test_a_terminal_gets_a_progress_bar(written):
+    source = written("in.txt", "cats\n" * 50_000)
+    screen, terminal = pty.openpty()
+    code = "import fstmorph.cli, fstmorph.runtime.progress as bar; bar.SHORT_JOB_SECONDS = 0; fstmorph.cli.main()"
+    command = [sys.executable, "-c", code, "lookup", "-i", source, "-o", source.with_name("out.txt")]
+    subprocess.run(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True, timeout=PATIENCE_SECONDS)
+    assert b"100%" in os.read(screen, 1 << 16)

@@ -1,0 +1,32 @@
+"""The caches of answers that are computed in batches."""
+
+import io
+import random
+
+from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.texts import LineCache, Texts
+from tests.support.seeds import seeds
+
+
+@seeds(20)
+def test_cached_lines_are_split_and_stripped_as_python_does(seed, monkeypatch):
+    monkeypatch.setattr("fstmorph.runtime.texts.CACHED_BYTES", 300)
+    chance = random.Random(seed)
+    cache = LineCache(lambda lines: Texts.of([f"<{line}>" for line in lines.strings()]).encoded())
+    for _ in range(30):
+        text = "".join(chance.choices("aaé😀\0 \t\u3000\x85\r\n\n", k=chance.randint(0, 60)))
+        lines = [line.strip() for line in io.StringIO(text, newline="")]
+        expected = "".join(f"<{line}>" for line in lines) if max(map(len, lines), default=0) <= 9 else None
+        assert cache.answers(text, 9) == expected
+
+
+def test_a_full_cache_keeps_what_was_just_asked_for():
+    asked = []
+
+    def in_capitals(keys):
+        asked.extend(keys)
+        return map(str.upper, keys)
+
+    memo = Memo(in_capitals, room=3)
+    assert [memo.all(list(keys)) for keys in ("abca", "ad", "abd")] == [list("ABCA"), list("AD"), list("ABD")]
+    assert "".join(asked) == "abcdb"
