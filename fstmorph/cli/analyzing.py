@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Device, Encoding, ModelFolder
+from fstmorph.cli.options import Column, Device, Encoding, ModelFolder
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.text.corpus import Format
@@ -19,6 +19,14 @@ InputFormat = Annotated[
     Format | None, typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's, likewise.")
 ]
 ByLine = Annotated[bool, typer.Option("--by-line", help="End a sentence at every line break, even of a wrapped line.")]
+Parse = Annotated[
+    bool | None,
+    typer.Option(
+        "--parse/--no-parse",
+        help="Give CoNLL-U heads and relations. By default text gets them, and CoNLL-U input keeps what it has.",
+        show_default=False,
+    ),
+]
 
 
 def tokenize(
@@ -28,6 +36,7 @@ def tokenize(
     output: streaming.Output = None,
     rules: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to use in place of a model.")] = None,
     format: OutputFormat = None,
+    column: Column = None,
     by_line: ByLine = False,
     encoding: Encoding = DEFAULT_ENCODING,
     workers: streaming.Workers = 1,
@@ -46,7 +55,7 @@ def tokenize(
         analyzes=False,
         rules=rules,
         format=format,
-        input_format=Format.TXT,
+        column=column,
         by_line=by_line,
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
@@ -59,14 +68,16 @@ def analyze(
     output: streaming.Output = None,
     format: OutputFormat = None,
     input_format: InputFormat = None,
+    column: Column = None,
     by_line: ByLine = False,
+    parse: Parse = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
 ) -> None:
-    """Give each word of a text, or of a CoNLL-U file, its lemma, part of speech and features. Prints CoNLL-U."""
+    """Give each word its lemma, part of speech and features, and text its trees. Prints CoNLL-U."""
     from fstmorph.cli.jobs.annotating import Annotating
 
     job = Annotating(
@@ -77,6 +88,8 @@ def analyze(
         analyzes=True,
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
+        parses=parse,
+        column=column,
         by_line=by_line,
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
@@ -87,6 +100,7 @@ def reinflect(
     model: ModelFolder = None,
     inputs: streaming.Inputs = None,
     output: streaming.Output = None,
+    column: Column = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
     workers: streaming.Workers = 1,
@@ -96,7 +110,7 @@ def reinflect(
     """Change features of a word, and make the words that agree with it follow.
 
     As in: reinflect "The cat sleeps." cat:Number=Plur. WORD is a form or a lemma; cat#2 is its second occurrence.
-    With --input, or with one argument and standard input, each line is changed on its own.
+    With --input, or with one argument and standard input, each line or cell is changed on its own.
     """
     from fstmorph.cli.jobs.reinflecting import Reinflecting
 
@@ -114,6 +128,7 @@ def reinflect(
         encoding=encoding,
         keeps_going=keep_going,
         changes=changes,
+        column=column,
         names_lines=not texts,
     )
     streaming.run(job, texts, inputs, output, workers, scheduler)

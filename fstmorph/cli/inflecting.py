@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Device, Encoding, LanguageModel, ModelFolder
+from fstmorph.cli.options import Column, Device, Encoding, LanguageModel, ModelFolder
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.limits import MAX_NBEST
 from fstmorph.text.corpus import Format
@@ -26,6 +26,7 @@ def inflect(
         Format | None,
         typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's format, where it differs."),
     ] = None,
+    column: Column = None,
     lm: LanguageModel = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
@@ -48,6 +49,7 @@ def inflect(
         keeps_going=keep_going,
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
+        column=column,
         nbest=nbest,
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)

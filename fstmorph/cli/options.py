@@ -22,6 +22,10 @@ OutputFile = Annotated[
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The input's encoding.  [default: UTF-8]", show_default=False)
 ]
+Column = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column of a CSV or TSV file that has the text, by its name or number."),
+]
 LanguageModel = Annotated[
     str | None,
     typer.Option("--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."),

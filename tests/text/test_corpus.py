@@ -103,6 +103,13 @@ def test_a_wrong_encoding_names_the_line_and_the_option():
         "My corpus\t\t\nform\tlemma\ttag\n" + TABLE,
         TABLE.replace('"', '""""').replace("N;PL", '"N;PL"'),
         TABLE.replace("N;PL", "PL;N"),
+        "My corpus\t\t\n\t\t\nform\tlemma\ttag\n" + TABLE,
+        "# form\tlemma\ttag\n" + TABLE,
+        "text\tlemma\tpos\n" + TABLE,
+        "Wort\tGrundform\tMerkmale\n" + TABLE,
+        "My corpus\tMay\nform\tlemma\ttag\n" + TABLE,
+        "form\tlemma\ttag\n" + TABLE.replace("ice cream\t", "form\tlemma\ttag\nice cream\t", 1),
+        "# sent_id = 1\n" + TABLE.replace("cafés", "# was\tbe\tV;PST\ncafés") + "#end\n",
     ],
 )
 def test_a_table_as_people_save_it(saved):
@@ -118,10 +125,34 @@ def test_a_table_as_people_save_it(saved):
         'My corpus;;\r\nForm;Lemma;Tag\r\ntwo;two;NUM\r\n,;,;PUNCT\r\n_;cat;"N;PL"\r\n;;\r\nsit;;\r\n',
         "My little corpus\nform lemma tag\ntwo  two  NUM\n,    ,    PUNCT\n_    cat  N;PL\n\nsit  _    _\n",
         "form\tlemma\ttag\tnote\ntwo\ttwo\tNUM\tsure\n,\t,\tPUNCT\n_\tcat\tN;PL\t\n\nsit\t_\t_\t?\n",
+        'form,lemma,tag,note\ntwo,two,NUM,I am sure\n",",",",PUNCT,\n_,cat,N;PL,\n\nsit,_,_,?\n',
+        "# a COMMENT\ntwo two NUM\n, , PUNCT\n_ cat N;PL\n\nsit _ _\n",
     ],
 )
 def test_a_table_with_another_separator_or_named_columns(saved):
     assert read(saved, "tsv") == read("two\ttwo\tNUM\n,\t,\tPUNCT\n_\tcat\tN;PL\n\nsit\t_\t_\n", "tsv")
+
+
+def test_a_hash_sign_a_hashtag_and_a_form_of_several_words_are_words():
+    [sentence] = read("#\t#\tSYM\n#cats\t#cat\tX\nhad been going\tgo\tV;PST\n5\tfive\tNUM\n", "tsv")
+    assert [word.form for word in sentence] == ["#", "#cats", "had been going", "5"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("id\ttext\tlabel\n1\tCats sleep.\tA\n2\tDogs ran.\tB\n", "line 2: this is no sentence table"),
+        ("cats\tcat\tN;PL\n#dogs\tdog\tN;PL\n", "line 2: '#dogs' may be a word or a comment"),
+        ("cats\tcat\tN;PL\nform\tlemma\ttag\n", "line 2: this header comes after other rows"),
+        ("My corpus,,\n,,\ncats,cat,N;PL\n", "line 1: this may be a title"),
+        ("Lemma\tWortform\tMerkmale\ncat\tcats\tN;PL\n", "Put them in that order"),
+        ("form\tlemma\tnote\ttag\ncats\tcat\tsure\tN;PL\n", "Put them in that order"),
+        ("form\tlemma\tupos\tfeats\ncats\tcat\tNOUN\tNumber=Plur\n", "whole tag in its third column"),
+    ],
+)
+def test_no_text_header_or_comment_is_taken_for_a_word(table, cause):
+    with pytest.raises(InputError, match=cause):
+        read(table, "tsv")
 
 
 def test_a_separator_inside_a_cell_is_named():

@@ -15,7 +15,6 @@ from fstmorph.runtime.files import check_line, has_bad_bytes
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
 from fstmorph.text.corpus import Format, Record, table, treebank
 from fstmorph.text.corpus.record import too_long
-from fstmorph.text.sentence import Sentence
 
 # A piece is cut once it has this many characters, or this many new lines. That is about 10,000 words in each format,
 # which batch well. Lines are counted too because the width of a word's line varies.
@@ -77,7 +76,7 @@ class Piece(NamedTuple):
             yield from self.sentences(encoding, treebank.parse)
             return
         if self._header_lines:
-            yield Record(Sentence(()), tuple(self.lines[: self._header_lines]))
+            yield table.header_record(self.lines[: self._header_lines], self.layout)
         yield from self.sentences(encoding, self._read_table)
 
     def parted(self, searched: int) -> tuple["Piece", "Piece"]:
@@ -121,29 +120,34 @@ class Piece(NamedTuple):
         return 0
 
     def _sentence_count(self) -> int:
-        """Count the sentences of a table, leaving out spare blank lines."""
-        return sum(not self.layout.is_blank(self.lines[start]) for start, _ in self._sentence_spans())
+        """Count the sentences of a table, leaving out spare blank lines and comments."""
+        return sum(any(map(self.layout.has_word, self.lines[start:stop])) for start, stop in self._sentence_spans())
 
     def _read_table(self, lines: list[str], place: Place) -> Record:
         return table.parse(list(enumerate(lines, place.line)), self.name, self.layout)
 
 
 def pieces_of(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[Piece | None]:
-    """Yield the input in pieces. Where it pauses, yield the whole sentences so far, and then None.
+    """Yield text or CoNLL-U in pieces. Where it pauses, yield the whole sentences so far, and then None.
 
     Unless `is_lenient`, reading stops at a line or a sentence that is past its limit, since the job will stop there.
     """
-    pending = Piece(feed.name, 1, [], formats)
+    return cut_into_pieces(feed.blocks(is_lenient), Piece(feed.name, 1, [], formats), is_lenient)
+
+
+def cut_into_pieces(blocks: Iterator[str | None], pending: Piece, is_lenient: bool) -> Iterator[Piece | None]:
+    """Do what `pieces_of` does, given the blocks of the input and a first piece with no lines yet."""
+    most_characters = MOST_CHARACTERS[pending.formats.reads]
     searched = 0  # how many of the pending lines are known to end no sentence
     new_characters = 0  # since the last cut
     try:
-        for block in feed.blocks(is_lenient):
+        for block in blocks:
             if block:
                 pending.lines.extend(lines_of(block))
                 new_characters += len(block)
-            is_full = new_characters >= MOST_CHARACTERS[formats.reads] or len(pending.lines) - searched >= MOST_LINES
+            is_full = new_characters >= most_characters or len(pending.lines) - searched >= MOST_LINES
             if block is None or is_full:
-                whole, pending = _with_layout(pending).parted(searched)
+                whole, pending = pending.parted(searched)
                 searched = len(pending.lines)
                 new_characters = 0
                 if whole.lines:
@@ -153,16 +157,9 @@ def pieces_of(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[Piece 
             if searched > MAX_SENTENCE_LINES and not is_lenient:
                 break
     except InputError:  # what came whole before a broken end is still answered
-        whole, _ = _with_layout(pending).parted(searched)
+        whole, _ = pending.parted(searched)
         if whole.lines:
             yield whole
         raise
     if pending.lines:
-        yield _with_layout(pending)
-
-
-def _with_layout(piece: Piece) -> Piece:
-    """Return the piece, with the layout that its lines show if they are the first of a table."""
-    if piece.number > 1 or piece.formats.reads != Format.TSV:
-        return piece
-    return piece._replace(layout=table.Layout.of(enumerate(piece.lines, 1), piece.name))
+        yield pending

@@ -1,4 +1,8 @@
-"""The cells of a table's line, parted by tabs, or by commas, semicolons or spaces as spreadsheets and people do."""
+"""The cells of a table's line, parted by tabs, or by commas, semicolons or spaces as spreadsheets and people do.
+
+A spreadsheet that opens CSV runs a cell such as `=1+1` as a formula. So between commas or semicolons such a cell is
+written with an apostrophe before it, and that is taken off again when it is read.
+"""
 
 import csv
 import io
@@ -7,9 +11,18 @@ from collections.abc import Callable, Sequence
 
 TAB = "\t"
 SPACE = " "
-OTHER_SEPARATORS = (",", ";", SPACE)  # of two that fit a table equally well, the earlier is taken
-QUOTED_CELL = re.compile(r'"(?P<content>(?:[^"]|"")*)"')
-NEEDING_QUOTES = frozenset('",;')
+COMMA = ","
+OTHER_SEPARATORS = (COMMA, ";", SPACE)  # of two that fit a table equally well, the earlier is taken
+QUOTED_CELL = re.compile(r'"(?P<content>(?:[^"]|"")*+)"')
+NEEDING_QUOTES = frozenset('",;\t\r\n')
+# Between spaces, quotes make one cell of several words. Around one word they belong to it, and `"` is a word too.
+SPACED_CELL = re.compile(r'"(?!")(?P<words>(?:[^"\s]|"")++(?:\s+(?:[^"\s]|"")++)++)"(?!\S)|\S+')
+
+TEXT_MARK = "'"
+# A cell that looks marked already gets a further mark, so that it too is read back as it was.
+FORMULA = re.compile(r"'*+\s*+[=+\-@].", re.DOTALL)
+FORMULA_IN_LINE = re.compile(r'(?:^|[,;])[\s"]*+[=+\-@]')
+NUMBER = re.compile(r"\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?%?")
 
 
 def has_content(line: str) -> bool:
@@ -41,37 +54,69 @@ def split_cells(line: str, separator: str) -> list[str]:
     """Split a line into its cells, without the space around them or a spreadsheet's quotes."""
     line = line.rstrip("\r\n")
     if separator == SPACE:
-        return line.split()
+        return _split_at_spaces(line) if '"' in line else line.split()
     if separator == TAB:
         cells = [cell.strip() for cell in line.split(TAB)]
-        return _unquoted(cells) if '"' in line else cells
+        return unquoted_between_tabs(cells) if '"' in line else cells
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:  # a cell past the library's limit
         return [line]
-    return [cell.strip() for cell in cells]
+    return [without_text_mark(cell.strip()) for cell in cells]
 
 
-def _unquoted(cells: list[str]) -> list[str]:
+def _split_at_spaces(line: str) -> list[str]:
+    return [cell["words"].replace('""', '"') if cell["words"] else cell[0] for cell in SPACED_CELL.finditer(line)]
+
+
+def unquoted_between_tabs(cells: list[str]) -> list[str]:
     """Remove the quotes that a spreadsheet put around tab-separated cells.
 
-    Spreadsheets quote every cell, or those with a quote or a separator. Any other quote belongs to the word.
+    They quote every cell but numbers, or those with a quote, a separator or a line break. Any other quote is text.
     """
-    all_are_quoted = all(QUOTED_CELL.fullmatch(cell) for cell in cells if cell)
+    all_are_quoted = all(QUOTED_CELL.fullmatch(cell) for cell in cells if cell and not NUMBER.fullmatch(cell))
     unquoted = []
     for cell in cells:
-        quoted = QUOTED_CELL.fullmatch(cell)
-        if quoted and (all_are_quoted or NEEDING_QUOTES.intersection(quoted["content"])):
-            unquoted.append(quoted["content"].replace('""', '"'))
+        match = QUOTED_CELL.fullmatch(cell)
+        if match and (all_are_quoted or NEEDING_QUOTES.intersection(match["content"])):
+            unquoted.append(match["content"].replace('""', '"'))
         else:
             unquoted.append(cell)
     return unquoted
 
 
 def join_cells(cells: Sequence[str], separator: str) -> str:
-    """Join cells into a line with no line end. Between commas or semicolons, they are quoted where needed."""
-    if separator in (TAB, SPACE):
-        return separator.join(cells)
-    line = io.StringIO()
-    csv.writer(line, delimiter=separator, lineterminator="").writerow(cells)
-    return line.getvalue()
+    """Join cells into a line with no line end, so that `split_cells` gives them back."""
+    if separator == TAB:
+        line = TAB.join(cells)
+        would_lose_quotes = '"' in line and unquoted_between_tabs(list(cells)) != list(cells)
+        return TAB.join(map(quoted, cells)) if would_lose_quotes else line
+    if separator == SPACE:
+        return SPACE.join(quoted(cell) if len(cell.split()) > 1 else cell for cell in cells)
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator, lineterminator="").writerow(map(as_text_in_spreadsheet, cells))
+    return buffer.getvalue()
+
+
+def quoted(cell: str) -> str:
+    """Put a cell in quotes, and double those that it has."""
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def may_have_formula(line: str, separator: str) -> bool:
+    """Tell, without splitting it, whether a line of CSV may have a cell that needs `as_text_in_spreadsheet`."""
+    return separator not in (TAB, SPACE) and bool(FORMULA_IN_LINE.search(line))
+
+
+def as_text_in_spreadsheet(cell: str) -> str:
+    """Mark a cell as text if a spreadsheet would run it. A number such as `-5`, and a lone sign, need no mark."""
+    return TEXT_MARK + cell if _is_formula(cell) else cell
+
+
+def without_text_mark(cell: str) -> str:
+    """Undo `as_text_in_spreadsheet`."""
+    return cell[1:] if cell.startswith(TEXT_MARK) and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(cell: str) -> bool:
+    return bool(FORMULA.match(cell)) and not NUMBER.fullmatch(cell)

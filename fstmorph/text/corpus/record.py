@@ -5,16 +5,24 @@ A sentence is kept together with the lines that it was read from, so that they c
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.limits import MAX_SENTENCE_LINES, MAX_SENTENCE_WORDS
-from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.tags import Tag
 
 CONLLU_COLUMNS = 10
 TABLE_COLUMNS = 3
 
 NumberedLine = tuple[int, str]  # a line's number in its file, and its text with the line end
+
+
+class OpenToken(NamedTuple):
+    """A multiword token that can't be spelled until its slot is filled, and the index of its line in the record."""
+
+    token: MultiwordToken
+    row: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,25 +34,20 @@ class Record:
         lines: The lines as they came, with their line ends.
         word_rows: For each word, the index of its line in `lines`.
         separator: What parts the columns.
+        open_tokens: The multiword tokens that hold a slot, and so aren't among those of `sentence`.
     """
 
     sentence: Sentence
     lines: tuple[str, ...] = ()
     word_rows: tuple[int, ...] = ()
     separator: str = "\t"
+    open_tokens: tuple[OpenToken, ...] = ()
 
-    def with_slots_filled(self, fill: Callable[[int, str], str]) -> str:
-        """Return the record's text, with each slot's line replaced by `fill(index of the word, line)`.
 
-        `fill` doesn't see the line's end, which is kept.
-        """
-        lines = list(self.lines)
-        for index in self.sentence.slots:
-            row = self.word_rows[index]
-            body = lines[row].rstrip("\r\n")
-            line_end = lines[row][len(body) :]
-            lines[row] = fill(index, body) + line_end
-        return "".join(lines)
+def split_line_end(line: str) -> tuple[str, str]:
+    """Split a line into its text and its line end, which is empty if it has none."""
+    body = line.rstrip("\r\n")
+    return body, line[len(body) :]
 
 
 def sentence_blocks(

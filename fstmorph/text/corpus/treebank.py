@@ -1,10 +1,15 @@
 """Reading and writing CoNLL-U, versions 1 and 2.
 
 The `conllu` library parses IDs and attribute lists. It accepts broken sentences and loses some
-comments, so the structure is checked here and output is patched into the original lines.
+comments, so the structure is checked here, and `patching` writes output into the original lines.
+
+New CoNLL-U is what UD's validator takes at level 2, and so its scorer too. They want a part of speech on each word and
+a tree in each sentence. Where there is none, a word gets `X`, and the first word is the root with all others as its
+`dep`. A comment such as `# placeholders = UPOS HEAD DEPREL` says so, and they are read back as nothing.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,9 +19,11 @@ from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_id_value
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus.record import (
     CONLLU_COLUMNS,
     NumberedLine,
+    OpenToken,
     Record,
     make_word,
     place_of,
@@ -41,7 +48,14 @@ CACHED_MISC_CELLS = 1024  # a bound on memory
 
 NEAREST_TAG_MARK = "NearestTag=Yes"  # in MISC, for a slot whose tag the model has never seen
 PARAGRAPH_COMMENTS = ("# newpar", "# newdoc")
-SPACE_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
+SPACE_ESCAPES = str.maketrans({" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"})  # all that UDPipe has for spaces
+RARE_SPACE_MARK = "RareSpace=Yes"  # in MISC after a space that has no escape, since a cell must not end in white space
+REPEATED_SPACE = re.compile(r"(?<=\s)\s")
+
+PLACEHOLDERS_COMMENT = "# placeholders = "
+NO_POS = "X"
+NO_RELATION = "dep"
+ROOT_RELATION = "root"
 
 
 class _Id(NamedTuple):
@@ -68,26 +82,26 @@ class Rows(NamedTuple):
         word_rows: For each word, the index of its line in `lines`.
         cells: For each word, the cells of that line.
         ranges: Its multiword tokens.
+        placeholders: The names of the columns that a comment says have placeholders.
     """
 
     lines: list[str]
     word_rows: list[int]
     cells: list[list[str]]
     ranges: list[Range]
+    placeholders: Sequence[str]
 
-    def annotated(self, analyses: Iterator[tuple[str, tuple[str, str]]]) -> str:
-        """Return the sentence's text with new lemmas and tags.
+    @property
+    def has_heads(self) -> bool:
+        """Whether any word has a head or a relation."""
+        return any(cells[HEAD] != "_" or cells[DEPREL] != "_" for cells in self.cells)
 
-        `analyses` yields a lemma and a pair of UPOS and FEATS. One is taken for each word, and the rest are left.
-        """
-        lines = list(self.lines)
-        for row, (lemma, (upos, feats)) in zip(self.word_rows, analyses, strict=False):
-            cells = lines[row].split("\t", FEATS + 1)
-            cells[LEMMA] = lemma or "_"
-            cells[UPOS] = upos
-            cells[FEATS] = feats
-            lines[row] = "\t".join(cells)
-        return "".join(lines)
+    @property
+    def has_placeholder_tree(self) -> bool:
+        """Whether a comment says that the tree is a placeholder, and nobody has put a real relation in it since."""
+        return "HEAD" in self.placeholders and all(
+            cells[DEPREL] in (ROOT_RELATION, NO_RELATION) for cells in self.cells
+        )
 
 
 def read(lines: Iterable[NumberedLine], source: str) -> Iterator[Record]:
@@ -99,6 +113,8 @@ def read(lines: Iterable[NumberedLine], source: str) -> Iterator[Record]:
 def parse(lines: list[str], start: Place) -> Record:
     """Read one sentence from its lines. `start` is the place of the first."""
     rows = rows_of(lines, start)
+    if rows.placeholders:
+        _clear_placeholders(rows)
     words = [
         make_word(
             cells[FORM],
@@ -111,14 +127,27 @@ def parse(lines: list[str], start: Place) -> Record:
         for cells in rows.cells
     ]
     tokens = []
-    for token, space_after, _ in rows.ranges:
+    open_tokens = []
+    for token, space_after, place in rows.ranges:
         _set_spaces(words, token, space_after)
-        # A token that holds a slot can't be spelled until that is filled.
-        if not any(word.is_slot for word in words[token.start : token.stop]):
+        if any(word.is_slot for word in words[token.start : token.stop]):
+            open_tokens.append(OpenToken(token, place.line - start.line))
+        else:
             tokens.append(token)
     starts_paragraph = any(line.startswith(PARAGRAPH_COMMENTS) for line in lines if line[0] == "#")
     sentence = Sentence(tuple(words), multiword_tokens=tuple(tokens), place=start, starts_paragraph=starts_paragraph)
-    return Record(sentence, tuple(lines), tuple(rows.word_rows))
+    return Record(sentence, tuple(lines), tuple(rows.word_rows), open_tokens=tuple(open_tokens))
+
+
+def _clear_placeholders(rows: Rows) -> None:
+    """Put `_` in the cells that only have a placeholder, in place."""
+    has_placeholder_tree = rows.has_placeholder_tree
+    for cells in rows.cells:
+        if "UPOS" in rows.placeholders and cells[UPOS] == NO_POS:
+            cells[UPOS] = "_"
+        if has_placeholder_tree:
+            cells[HEAD] = "_"
+            cells[DEPREL] = "_"
 
 
 def rows_of(lines: list[str], start: Place) -> Rows:
@@ -130,6 +159,7 @@ def rows_of(lines: list[str], start: Place) -> Rows:
     word_rows: list[int] = []
     word_cells: list[list[str]] = []
     ranges: list[Range] = []
+    placeholders: Sequence[str] = ()
     for row, line in enumerate(lines):
         cells = line.split("\t")
         # Nearly every line is the next word, with nothing to trim or report. This test spares it the slow checks.
@@ -142,6 +172,8 @@ def rows_of(lines: list[str], start: Place) -> Rows:
         )
         if not is_plain_word:
             if line[0] == "#" or line.isspace():
+                if line.startswith(PLACEHOLDERS_COMMENT):
+                    placeholders = line.removeprefix(PLACEHOLDERS_COMMENT).split()
                 continue
             place = Place(start.source, start.line + row)
             cells = _checked_cells(line, place)
@@ -159,7 +191,7 @@ def rows_of(lines: list[str], start: Place) -> Rows:
     if ranges and ranges[-1].token.stop > word_count:
         problem = f"the range ends at word {ranges[-1].token.stop}, but the sentence has {word_count}. Shorten it."
         raise InputError(problem, ranges[-1].place)
-    return Rows(lines, word_rows, word_cells, ranges)
+    return Rows(lines, word_rows, word_cells, ranges, placeholders)
 
 
 def _checked_cells(line: str, place: Place) -> list[str]:
@@ -224,70 +256,89 @@ def _set_spaces(words: list[Word], token: MultiwordToken, space_after: str) -> N
     words[last] = replace(words[last], space_after=space_after)
 
 
-def patch(record: Record, sentence: Sentence, marked: Collection[int]) -> str:
-    """Return the record's lines, with the slots' forms and tags taken from `sentence`.
-
-    The slots whose indices are in `marked` get `NearestTag=Yes`.
-    """
-
-    def fill(index: int, line: str) -> str:
-        word = sentence.words[index]
-        cells = line.split("\t")
-        cells[FORM] = word.form
-        if word.tag != record.sentence.words[index].tag:
-            cells[UPOS], cells[FEATS] = word.tag.columns()
-        if index in marked:
-            cells[MISC] = NEAREST_TAG_MARK if cells[MISC].strip() == "_" else f"{cells[MISC]}|{NEAREST_TAG_MARK}"
-        return "\t".join(cells)
-
-    return record.with_slots_filled(fill)
-
-
-def serialize(sentence: Sentence, marked: Collection[int] = (), number: int | None = None) -> str:
-    """Write a sentence that came in another format as new CoNLL-U.
+def serialize(
+    sentence: Sentence,
+    sent_id: str = "",
+    *,
+    comments: Sequence[str] = (),
+    marked: Collection[int] = (),
+    keeps_spacing: bool = False,
+) -> str:
+    """Write a sentence that came in another format as new CoNLL-U, which the format wants in NFC.
 
     Args:
         sentence: The sentence, or a line that holds several.
+        sent_id: Its ID, from which those of a line's later sentences are made.
+        comments: Comments to come first, without their `#`.
         marked: The indices of the words that get `NearestTag=Yes`.
-        number: The `sent_id`, for a sentence of running text. With it, paragraphs and all spacing are kept too.
+        keeps_spacing: Whether MISC records all white space, and not just where there is none.
     """
-    return "".join(_serialize_span(sentence, start, stop, marked, number) for start, stop in sentence.spans)
+    lines = [f"# {comment}\n" for comment in comments]
+    if sentence.starts_paragraph and sentence.words:
+        lines.append("# newpar\n")
+    for number, (start, stop) in enumerate(sentence.spans, 1):
+        if sent_id:
+            lines.append(f"# sent_id = {numbered_id(sent_id, number)}\n")
+        lines += _span_lines(sentence, start, stop, marked, keeps_spacing)
+    return normalize("".join(lines))
 
 
-def _serialize_span(sentence: Sentence, start: int, stop: int, marked: Collection[int], number: int | None) -> str:
-    """Write the words `start` to `stop - 1` as one sentence of CoNLL-U."""
+def numbered_id(sent_id: str, number: int) -> str:
+    """Return the ID of a sentence that shares its line or row with others: `7`, and then `7-2`, `7-3` and so on."""
+    return sent_id if number == 1 else f"{sent_id}-{number}"
+
+
+def _span_lines(sentence: Sentence, start: int, stop: int, marked: Collection[int], keeps_spacing: bool) -> list[str]:
+    """Write the words `start` to `stop - 1` as one sentence, from its `# text` to its blank line."""
     rows = []
     text = []
     index = start
     for form, space, words in sentence.tokens(start, stop):
-        attributes = [NEAREST_TAG_MARK] if index in marked else []
-        if number:
-            attributes += _exact_spacing(sentence.space_before if index == 0 else "", space)
+        if keeps_spacing:
+            spacing = _exact_spacing(sentence.space_before if index == 0 else "", space)
         elif not space and index + len(words) < len(sentence.words):
-            attributes.append("SpaceAfter=No")
-        misc = "|".join(attributes) or "_"
-
-        first_id = index - start + 1
-        if len(words) == 1:
-            rows.append(_word_line(first_id, words[0], misc))
+            spacing = ["SpaceAfter=No"]
         else:
-            rows.append(f"{first_id}-{first_id + len(words) - 1}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}\n")
-            rows += [_word_line(word_id, word, "_") for word_id, word in enumerate(words, first_id)]
+            spacing = []
+        if len(words) > 1:
+            first_id = index - start + 1
+            last_id = first_id + len(words) - 1
+            rows.append(f"{first_id}-{last_id}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{'|'.join(spacing) or '_'}\n")
+            spacing = []
+        for word in words:
+            attributes = [NEAREST_TAG_MARK, *spacing] if index in marked else spacing
+            rows.append(_word_line(word, index, start, "|".join(attributes) or "_"))
+            index += 1
         text.append(f"{form} " if space else form)
-        index += len(words)
 
-    comments = []
-    if number:
-        if sentence.starts_paragraph:
-            comments.append("# newpar\n")
-        comments.append(f"# sent_id = {number}\n")
-    comments.append(f"# text = {''.join(text).strip()}\n")
-    return "".join([*comments, *rows, "\n"])
+    lacks_pos = not all(word.tag.pos for word in sentence.words[start:stop])
+    comment = placeholders_comment(lacks_pos, lacks_tree=sentence.words[start].head is None)
+    return [f"# text = {''.join(text).strip()}\n", comment, *rows, "\n"]
 
 
-def _word_line(word_id: int, word: Word, misc: str) -> str:
+def placeholders_comment(lacks_pos: bool, lacks_tree: bool) -> str:
+    """Return the line that says which columns have placeholders, or an empty string if none has."""
+    columns = []
+    if lacks_pos:
+        columns.append("UPOS")
+    if lacks_tree:
+        columns += ["HEAD", "DEPREL"]
+    return f"{PLACEHOLDERS_COMMENT}{' '.join(columns)}\n" if columns else ""
+
+
+def _word_line(word: Word, index: int, start: int, misc: str) -> str:
+    """Write a word's line. Its index, and its head's, become IDs in the sentence whose first word is at `start`."""
     upos, feats = word.tag.columns()
-    return f"{word_id}\t{word.form}\t{word.lemma or '_'}\t{upos}\t_\t{feats}\t_\t_\t_\t{misc}\n"
+    if upos == "_":
+        upos = NO_POS
+    is_root = index == start if word.head is None else word.head < 0
+    if is_root:
+        attachment = f"0\t{ROOT_RELATION}"
+    elif word.head is None:
+        attachment = f"1\t{NO_RELATION}"
+    else:
+        attachment = f"{word.head - start + 1}\t{word.relation}"
+    return f"{index - start + 1}\t{word.form}\t{word.lemma or '_'}\t{upos}\t_\t{feats}\t{attachment}\t_\t{misc}\n"
 
 
 def _exact_spacing(space_before: str, space_after: str) -> list[str]:
@@ -299,8 +350,15 @@ def _exact_spacing(space_before: str, space_after: str) -> list[str]:
         attributes.append("SpaceAfter=No")
     elif space_after != " ":
         attributes.append(f"SpacesAfter={_escaped(space_after)}")
+    if attributes and attributes[-1][-1].isspace():
+        attributes.append(RARE_SPACE_MARK)
     return attributes
 
 
 def _escaped(space: str) -> str:
-    return "".join(SPACE_ESCAPES.get(character) or f"\\u{ord(character):04X}" for character in space)
+    r"""Write white space as UDPipe does, which leaves a rare space, such as a no-break space, as it is.
+
+    The validator refuses two of those in a row, so each after the first is written as in UD's treebanks: `\u00A0`.
+    """
+    escaped = space.translate(SPACE_ESCAPES)
+    return REPEATED_SPACE.sub(lambda repeated: f"\\u{ord(repeated[0]):04X}", escaped)
