@@ -1,5 +1,6 @@
 """The commands on text that has no slots: `tokenize`, `analyze` and `reinflect`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,9 @@ OutputFormat = Annotated[
 InputFormat = Annotated[
     Format | None, typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's, likewise.")
 ]
-ByLine = Annotated[bool, typer.Option("--by-line", help="End a sentence at every line break, even of a wrapped line.")]
+ByLine = Annotated[
+    bool, typer.Option("--by-line", help="End a sentence at every line break, and answer each line at once.")
+]
 Parse = Annotated[
     bool | None,
     typer.Option(
@@ -56,7 +59,7 @@ def tokenize(
         rules=rules,
         format=format,
         column=column,
-        by_line=by_line,
+        by_line=by_line or _is_typed(text, inputs),
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
@@ -90,7 +93,7 @@ def analyze(
         input_format=input_format or (None if text is None else Format.TXT),
         parses=parse,
         column=column,
-        by_line=by_line,
+        by_line=by_line or _is_typed(text, inputs),
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
 
@@ -132,3 +135,8 @@ def reinflect(
         names_lines=not texts,
     )
     streaming.run(job, texts, inputs, output, workers, scheduler)
+
+
+def _is_typed(text: str | None, inputs: list[Path] | None) -> bool:
+    """Tell whether the input is a terminal, where someone waits for the answer to each line."""
+    return text is None and not inputs and sys.stdin.isatty()

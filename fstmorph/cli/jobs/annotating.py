@@ -95,7 +95,7 @@ class Annotating(Job):
         if piece.formats.writes == Format.TXT and not self.analyzes:
             yield piece.passage.lines()  # far faster than making an object of each word
             return
-        sentences = self._analyzed(list(piece.passage.sentences()), piece.formats)
+        sentences = self._analyzed(piece.sentences(), piece.formats)
         for number, sentence in enumerate(sentences, piece.number):
             yield self._render(sentence, number, piece.formats)
 

@@ -2,10 +2,14 @@
 
 A sentence may be wrapped over lines, so only the tokenizer knows where one ends. The pieces are therefore tokens, not
 lines, and the text is tokenized before it goes to a worker.
+
+For the same reason a pause in the input ends no sentence, unless every line break does. When the text comes must never
+change the output.
 """
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from fstmorph.cli.jobs.feed import Feed, line_ends, lines_of
@@ -14,10 +18,9 @@ from fstmorph.cli.jobs.tally import Tally
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import check_encoding, has_bad_bytes
 from fstmorph.text.corpus.text import refuse_columns
+from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.tokens import Passage
-
-PATIENCE = 0.2  # seconds that a line waits for the next, which may go on with its sentence
 
 
 class TextPiece(NamedTuple):
@@ -28,33 +31,66 @@ class TextPiece(NamedTuple):
         number: The number of the first sentence, counted from 1.
         formats: What the job reads and writes.
         tally: The bad lines that were let through since the piece before.
+        by_line: Whether every line break ends a sentence.
     """
 
     passage: Passage
     number: int
     formats: Formats
     tally: Tally
+    by_line: bool
+
+    def sentences(self) -> list[Sentence]:
+        """Return the sentences, with their words.
+
+        A line that is answered at once can't know of white space in later lines. So with `by_line`, that always
+        belongs to the next sentence, whether the input paused or not.
+        """
+        sentences = list(self.passage.sentences())
+        if not self.by_line:
+            return sentences
+        later_lines = ""
+        for index, sentence in enumerate(sentences):
+            if later_lines:
+                sentence = replace(sentence, space_before=later_lines)
+            last_word = sentence.words[-1]
+            same_line, later_lines = _split_after_line_end(last_word.space_after)
+            if later_lines:
+                sentence = replace(sentence, words=(*sentence.words[:-1], replace(last_word, space_after=same_line)))
+            sentences[index] = sentence
+        return sentences
+
+
+def _split_after_line_end(space: str) -> tuple[str, str]:
+    """Split white space into what is on its first line, with the line end, and the rest."""
+    same_line, line_end, later_lines = space.partition("\n")
+    return same_line + line_end, later_lines
 
 
 def text_pieces(
     feed: Feed, formats: Formats, tokenizer: Tokenizer, by_line: bool, is_lenient: bool
 ) -> Iterator[TextPiece | None]:
-    """Yield the text in tokenized pieces, and None where it pauses. With `is_lenient`, bad lines are only counted."""
-    text = _CheckedText(feed, formats, is_lenient)
+    """Yield the text in tokenized pieces, and None to have them answered. With `is_lenient`, bad lines are counted."""
+    text = _CheckedText(feed, formats, by_line, is_lenient)
     number = 1
+    later_lines = ""  # the white space that the piece before leaves to this one
     for passage in tokenizer.passages(text, by_line):
         if passage is None:
             yield None
-        else:
-            yield TextPiece(passage, number, formats, text.take_tally())
-            number += len(passage.ends)
+            continue
+        if by_line:
+            passage = passage._replace(space_before=later_lines + passage.space_before)
+            _, later_lines = _split_after_line_end(passage.tokens.spaces[-1])
+        yield TextPiece(passage, number, formats, text.take_tally(), by_line)
+        number += len(passage.ends)
 
 
 class _CheckedText:
     """The input's text, checked for bad bytes and for rows of a corpus. It comes in stretches that may end mid-line."""
 
-    def __init__(self, feed: Feed, formats: Formats, is_lenient: bool) -> None:
+    def __init__(self, feed: Feed, formats: Formats, by_line: bool, is_lenient: bool) -> None:
         self._feed = feed
+        self._by_line = by_line
         self._refuses_columns = formats.assumed_text
         self._is_lenient = is_lenient
         self._tally = Tally()
@@ -63,12 +99,12 @@ class _CheckedText:
         self._last_bad_line = 0  # a line that spans stretches is counted once
 
     def __iter__(self) -> Iterator[str | None]:
-        """Yield the stretches, and None for a pause at the end of a line."""
+        """Yield the stretches and, if a line break ends a sentence, None for a pause after one."""
         try:
-            for text in self._feed.texts(PATIENCE):
+            for text in self._feed.texts():
                 if text:
                     yield from self._checked(text)
-                elif text is None and self._is_at_line_start:
+                elif text is None and self._by_line and self._last_character == "\n":
                     yield None
         except InputError:
             yield None  # so that the sentences before the error are finished
@@ -80,17 +116,13 @@ class _CheckedText:
         self._tally = Tally()
         return tally
 
-    @property
-    def _is_at_line_start(self) -> bool:
-        return self._last_character in "\r\n"
-
     def _checked(self, text: str) -> Iterator[str]:
         """Yield a stretch whole or, if it may have a bad line, line by line up to that."""
         if self._last_character == "\r" and text[0] == "\n":
             self._line_number -= 1  # the two halves of one line end
         if "\t" in text or has_bad_bytes(text):
             for index, line in enumerate(lines_of(text)):
-                self._check_line(line, self._line_number + index, has_start=index > 0 or self._is_at_line_start)
+                self._check_line(line, self._line_number + index, has_start=index > 0 or self._last_character in "\r\n")
                 yield line
         else:
             yield text
