@@ -5,7 +5,7 @@ The decoder puts on letter case, drops forms that don't fit the spacing, and bui
 language model may then weigh its forms again.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,11 +17,16 @@ from fstmorph.context.language_model import LanguageModel
 from fstmorph.context.orthography import Orthography, is_lone_word
 from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers import Scores
+from fstmorph.context.stretches import Stretch, context_start, stretches_of, variants_of
 from fstmorph.lattice import Lattice, SlotForms
-from fstmorph.lattice.alternatives import differing_positions, variants
+from fstmorph.lattice.alternatives import Fork, forks_of
 from fstmorph.lattice.mixture import mixture
+from fstmorph.lattice.splicing import excerpt, joined
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.limits import MAX_FORKS
+from fstmorph.text.casing import Casing
 from fstmorph.text.contractions import Contractions
-from fstmorph.text.sentence import Sentence
+from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.typed_case import typed_casings
 
@@ -49,7 +54,7 @@ class Decoder:
         plain_ones = self.decode([sentence for sentence in sentences if not _has_alternatives(sentence)])
         for sentence in sentences:
             if _has_alternatives(sentence):
-                yield self.choice(sentence, variants(sentence))
+                yield self.choice(sentence, forks_of(sentence))
             else:
                 yield next(plain_ones).lattice
 
@@ -58,20 +63,53 @@ class Decoder:
         for lattice, scores in self._without_language_model(sentences):
             yield Decoded(self._rescored(lattice), scores)
 
-    def choice(self, sentence: Sentence, options: list[Sentence], costs: Sequence[float] = ()) -> Lattice:
-        """Return one lattice of several sentences, each weighed by how well its words fit, less its cost."""
-        positions = differing_positions(options)
-        lattices = [decoded.lattice for decoded in self._without_language_model(options)]
-        weights = np.array([self.proposer.fit(option, positions) for option in options])
-        if costs:
-            weights -= costs
-        return self._rescored(mixture(sentence, lattices, weights.tolist()))
+    def choice(self, sentence: Sentence, forks: Sequence[Fork]) -> Lattice:
+        """Return one lattice of all the ways through the forks, each weighed by how well its words fit."""
+        if not forks:
+            return next(self.decode([sentence])).lattice
+        if len(forks) > MAX_FORKS:
+            raise InputError(f"the sentence has alternatives in over {MAX_FORKS} places. Split it.", sentence.place)
+        check_sentence(sentence)
+        stretches = stretches_of(sentence, forks)
+        words = list(sentence.words)
+        for fork in forks:
+            words[fork.start : fork.stop] = fork.branches[0].words
+        weights = [self._weigh_branches(stretch, sentence, words) for stretch in stretches]
 
-    def lattice(self, sentence: Sentence, proposal: Proposal) -> Lattice:
+        # Only the whole sentence shows which words take capitals.
+        asked_casings = typed_casings(replace(sentence, words=tuple(words)))
+        parts = []
+        for stretch, stretch_weights in zip(stretches, weights, strict=True):
+            offset = context_start(stretch)
+            positions = range(stretch.start, stretch.stop)
+            casings = {
+                position - offset: asked_casings[position] for position in positions if position in asked_casings
+            }
+            variants = [variant.sentence for variant in variants_of(stretch, sentence, words)]
+            lattices = [
+                excerpt(decoded.lattice, stretch.start - offset, stretch.stop - offset)
+                for decoded in self._without_language_model(variants, casings)
+            ]
+            parts.append(mixture(Sentence(sentence.words[stretch.start : stretch.stop]), lattices, stretch_weights))
+        return self._rescored(joined(sentence, parts))
+
+    def _weigh_branches(self, stretch: Stretch, sentence: Sentence, words: list[Word]) -> list[float]:
+        """Return a log weight for each of the stretch's variants, and put the best one's branches into `words`."""
+        if not stretch.forks:
+            return [0.0]
+        offset = context_start(stretch)
+        variants = list(variants_of(stretch, sentence, words))
+        columns = zip(*(variant.sentence.words for variant in variants), strict=True)
+        differing = [position for position, column in enumerate(columns) if len(set(column)) > 1]
+        weights = [self.proposer.fit(variant.sentence, differing) - variant.cost for variant in variants]
+        best = variants[int(np.argmax(weights))].sentence
+        words[offset : offset + len(best.words)] = best.words
+        return weights
+
+    def lattice(self, sentence: Sentence, proposal: Proposal, asked_casings: Mapping[int, Casing]) -> Lattice:
         """Write the proposed forms as they would stand in the sentence, and make a lattice of them."""
         trellis = proposal.scores.trellis
         log_odds = np.zeros(len(proposal.tags))
-        asked_casings = typed_casings(sentence)
         slots = {}
         for position, slot in proposal.slots.items():
             nodes = trellis.nodes_at(position)
@@ -89,11 +127,14 @@ class Decoder:
         tags = tuple(proposal.tags)
         return Lattice(sentence, trellis.plus(log_odds), tags, slots, self.tagset, contractions=self.contractions)
 
-    def _without_language_model(self, sentences: Sequence[Sentence]) -> Iterator[Decoded]:
+    def _without_language_model(
+        self, sentences: Sequence[Sentence], casings: Mapping[int, Casing] | None = None
+    ) -> Iterator[Decoded]:
+        """Decode and rerank. `casings` take the place of those that each sentence would ask for."""
         for sentence in sentences:
             check_sentence(sentence)
         for sentence, proposal in zip(sentences, self.proposer.propose(sentences), strict=True):
-            lattice = self.lattice(sentence, proposal)
+            lattice = self.lattice(sentence, proposal, typed_casings(sentence) if casings is None else casings)
             if self.reranker and not is_lone_word(sentence):
                 lattice = self.reranker.reranked(lattice, proposal.scores)
             yield Decoded(lattice, proposal.scores)

@@ -10,7 +10,7 @@ from fstmorph.context.scorers import Scorer
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
 from fstmorph.lattice import Lattice
-from fstmorph.lattice.alternatives import paths_of, variants
+from fstmorph.lattice.alternatives import read_fst
 from fstmorph.messages.typed import parse_text
 from fstmorph.morphology import Candidate, Grammar
 from fstmorph.pipeline import packing, storage
@@ -18,7 +18,6 @@ from fstmorph.pipeline.assembly import Origin, assemble
 from fstmorph.pipeline.many import analyze_all, check_analyzable, inflect_all
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
-from fstmorph.runtime.limits import MAX_ALTERNATIVES
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
@@ -136,33 +135,21 @@ class Model:
 
         Args:
             sentence: Text with slots, a `Sentence`, or a `pynini.Fst` in which each symbol is a word or a slot.
+
+        Raises:
+            InputError: A slot is malformed or names a feature that the model lacks, or the input is past a limit.
         """
         if hasattr(sentence, "arc_type"):  # an Fst, whose class may not be installed
-            return self._lattice_of_fst(sentence)
+            return self.parts.decoder.choice(*read_fst(sentence, self._words_of_symbol))
         if isinstance(sentence, str):
             sentence = self.parse(sentence)
         if not isinstance(sentence, Sentence):
             raise TypeError(f"lattice takes one string, sentence or FST, not {type(sentence).__name__}")
         return next(self.parts.decoder.lattices([sentence]))
 
-    def _lattice_of_fst(self, fst: Fst) -> Lattice:
-        sentences = []
-        costs = []
-        for symbols, cost in paths_of(fst):
-            for variant in variants(self._sentence_of_symbols(symbols)):
-                sentences.append(variant)
-                costs.append(cost)
-        if len(sentences) > MAX_ALTERNATIVES or not sentences[0].words:
-            raise InputError(f"a lattice needs from 1 to {MAX_ALTERNATIVES} sentences, with words in them.")
-        return self.parts.decoder.choice(sentences[0], sentences, costs)
-
-    def _sentence_of_symbols(self, symbols: Sequence[str]) -> Sentence:
-        words: list[Word] = []
-        for symbol in symbols:
-            is_slot = symbol.startswith("{") and symbol.endswith("}")
-            words += self.parse(symbol).words if is_slot else [Word(symbol)]
-        spaced = [replace(word, space_after=" " if index < len(words) else "") for index, word in enumerate(words, 1)]
-        return Sentence(tuple(spaced), typed=True)
+    def _words_of_symbol(self, symbol: str) -> Sequence[Word]:
+        is_slot = symbol.startswith("{") and symbol.endswith("}")
+        return self.parse(symbol).words if is_slot else [Word(symbol)]
 
     def reinflect(self, text: str, *changes: str) -> str:
         """Change features of words in finished text, and make the words that agree with them follow.
@@ -170,6 +157,10 @@ class Model:
         Args:
             text: Text with no slots, such as `The cat sleeps.`
             *changes: Each names a word and its new features, as in `cat:Number=Plur`.
+
+        Raises:
+            InputError: A change is malformed, or the text has no such word or several.
+            ConstraintError: The word has no form with those features.
         """
         check_line(text, NOWHERE)
         return self.parts.reinflector.changed(self.analyze(text, parse=False), changes) or text
@@ -189,7 +180,7 @@ class Model:
     @overload
     def analyze(self, text: Iterable[Any], *, by_line: bool = False, parse: bool = True) -> Any: ...
     def analyze(self, text: Any, *, by_line: bool = False, parse: bool = True) -> Any:
-        """Give each word its lemma and tag.
+        """Give each word its lemma and tag and, in raw text, its place in a dependency tree.
 
         Args:
             text: Raw text, a `Sentence`, or many of either. Many at once are much faster than one by one.
@@ -226,18 +217,35 @@ class Model:
     # Single words, out of context.
 
     def lookup(self, form: str, *, guess: bool = True) -> list[Candidate]:
-        """Return the analyses of a word out of context, best first. Without `guess`, an unknown word has none."""
+        """Return the analyses of a word out of context, best first.
+
+        Args:
+            form: One word, as it is written.
+            guess: Whether an unknown word gets guesses. Without them it has no analysis.
+        """
         return list(self.morphology.look_up_form(self.checked(form), guess))
 
     def generate(self, lemma: str, constraint: str = "") -> list[Candidate]:
-        """Return the lemma's forms for the tags that meet the constraint. A form's `probability` is given its tag."""
+        """Return a lemma's forms, out of context. A form's `probability` is its share among those of its tag.
+
+        Args:
+            lemma: The dictionary form.
+            constraint: Features that the tags must have, as in a slot: `Number=Plur`. Without any, all tags count.
+
+        Raises:
+            InputError: The lemma is empty, or the constraint names a feature that the model lacks.
+        """
         lemma = lemma.strip()
         if not lemma:
             raise InputError("the lemma is empty. Give a word, such as cat.")
         return self.parts.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
 
     def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
-        """Return the forms of `generate` as a table in the order of the tags, without the rarest variants."""
+        """Return what `generate` gives for the same arguments as a table, without the rarest variants.
+
+        Returns:
+            The columns `lemma`, `form`, `tag`, `probability` and `source`, in the order of the tags.
+        """
         import pandas as pd
 
         rows = []
@@ -282,7 +290,8 @@ class Model:
             progress: Whether to show a progress bar.
 
         Returns:
-            Percentages for all words, changed forms, unseen lemmas and each part of speech.
+            A row for all words, changed forms, unseen lemmas and each part of speech. The columns are `slots`, which
+            counts them, and the percentages `form`, `tag`, `copy`, `most_frequent`, `gold_tag`, `top_10` and `recall`.
         """
         evaluator = self.parts.evaluator
         sentences = read_sentences(gold, part="test", format=format, encoding=encoding)

@@ -23,7 +23,8 @@ COMPILE_GIGABYTES = 4.0  # of memory to compile in, unless the user gives more
 
 # Lattices
 MAX_NBEST = 1_000
-MAX_ALTERNATIVES = 128  # sentences that one line's alternative lemmas make
+MAX_ALTERNATIVES = 128  # lemmas in one slot, or paths of a user's FST between two states that all its paths pass
+MAX_FORKS = 500  # slots with alternatives in one sentence, or such stretches of an FST
 MAX_LATTICE_EDGES = 50_000_000
 MAX_SAMPLED_WORDS = 2_000_000  # in all the sentences of one call of `sample`
 

@@ -244,8 +244,8 @@ def test_the_scorer_reranks_alternative_lemmas(english):
     )
     assert set(english.lattice("a {big/large} dog").marginals("lemma").lemma) == {"big", "large"}
     assert english.inflect("open {24/7} to {km//h}") == "open 24/7 to km/h"
-    with pytest.raises(InputError, match="over 128 different sentences"):
-        english.lattice("{a/b} " * 8)
+    with pytest.raises(InputError, match="a slot has over 128 alternatives"):
+        english.lattice("{" + "/".join(f"w{number}" for number in range(129)) + "}")
 
 
 def test_a_user_s_lattice_keeps_its_costs(english):

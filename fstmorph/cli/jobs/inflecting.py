@@ -14,7 +14,6 @@ from fstmorph.cli.jobs.rendering import passed_with_id
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.context.batching import check_sentence
-from fstmorph.lattice.alternatives import variants
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.text.corpus import Format, Record
@@ -128,8 +127,6 @@ def _checked(item: Question | Bad) -> Question | Bad:
         sentence = item.record.sentence
         try:
             check_sentence(sentence)
-            if sentence.typed and any(word.alternatives for word in sentence.words):
-                variants(sentence)
         except InputError as error:
             return placed(Bad("".join(item.record.lines), error), sentence.place)
     return item
