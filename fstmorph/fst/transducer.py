@@ -33,8 +33,8 @@ class Path(NamedTuple):
     Attributes:
         cost: The least cost of any path that gives this answer.
         output: What the path wrote.
-        free: The symbols that the path read although they aren't in the query, where a request allows that.
-        input: All that the path read, where a request asks for it.
+        free: The symbols that the search put into the query, such as a lemma's tags. `apply` leaves it empty.
+        input: The query with those symbols in it. `apply` leaves it empty.
     """
 
     cost: float

@@ -70,7 +70,11 @@ class Hypothesis:
 
     @property
     def probability(self) -> float:
-        """That of one path from `viterbi` and `sample`, and of all that give this answer from `best` and `nbest`."""
+        """How likely this answer is, from 0 to 1.
+
+        From `best` and `nbest`, it is summed over all the paths that give the answer. From `viterbi` and `sample`,
+        it is that of the one path.
+        """
         return math.exp(self._log_probability)
 
     @property

@@ -54,7 +54,14 @@ Pattern = Node | Variable | Slot | str
 
 
 class TreeRule(NamedTuple):
-    """In `state`, a tree that matches `left` becomes the sisters of `right`. `str` gives a line of a rule file."""
+    """One rule of a tree transducer. `str` gives its line in a rule file.
+
+    Attributes:
+        state: The state in which the rule applies.
+        left: The pattern that a tree must match.
+        right: The patterns of the sister trees that take its place.
+        weight: The factor that the rule adds to a derivation's weight.
+    """
 
     state: str
     left: Node
