@@ -37,6 +37,7 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_path, package):
     site = tmp_path / "site"
@@ -45,7 +46,7 @@ def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_
     shutil.rmtree(source)
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     if package is git_url:  # a file stands where each cache would go, which stops root too
-        for folder in [own.parent for own in site.rglob("__init__.py")]:
+        for folder in [module.parent for module in site.rglob("__init__.py")]:
             shutil.rmtree(folder / "__pycache__", ignore_errors=True)
             (folder / "__pycache__").touch()
         outside["env"] |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
