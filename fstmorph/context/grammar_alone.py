@@ -11,7 +11,7 @@ import numpy as np
 
 from fstmorph.context.interfaces import Analyses, Proposal, Proposer, SlotProposal, Tagger
 from fstmorph.context.scorers import Scores
-from fstmorph.context.scorers.flat import RANK_COST
+from fstmorph.context.scorers.flat import RANK_COST, variant_penalties
 from fstmorph.lattice import Trellis
 from fstmorph.lattice.forms import COPIED, Option
 from fstmorph.morphology import Candidate, GrammarMorphology
@@ -49,24 +49,38 @@ class GrammarProposer(Proposer):
                 continue
             slot = slots[position] = self._slot(sentence, word)
             sizes[position] = len(slot.forms)
+            penalties = variant_penalties(slot.forms)
             for rank, (best, *_) in enumerate(slot.forms):
                 tags.append(word.tag if slot.is_nearest else best.tag)
-                node_scores.append(-best.cost - rank * RANK_COST)
+                node_scores.append(-best.cost - rank * RANK_COST + penalties[rank])
         # A grammar's tags may be endless, so they have no numbers but their places in `tags`.
         scores = Scores.uncased(Trellis.independent(sizes, node_scores), np.arange(len(tags)))
         return Proposal(scores, tags, slots)
 
     def _slot(self, sentence: Sentence, word: Word) -> SlotProposal:
         """Find a slot's forms. In a corpus, unknown features are set aside, and a lemma with no form is copied."""
-        unknown = tuple(sorted(part for part in word.tag.parts if not self.morphology.tagset.known(part)))
-        constraint = Tag.parse(";".join(sorted(word.tag.parts.difference(unknown)))) if unknown else word.tag
-        forms = list(islice(self.morphology.fitting(word.lemma, constraint).values(), MOST_TAGS))
+        tagset = self.morphology.tagset
+        unspelled = tuple(sorted(part for part in word.tag.parts if not tagset.known(part)))
+        unknown = tuple(part for part in unspelled if not tagset.is_unmarked(part))
+        forms = self._forms(word, set_aside=unknown)
+        if not (forms or sentence.typed) and unknown != unspelled:  # as `Gender=Masc`, where only adjectives mark one
+            unknown = unspelled
+            forms = self._forms(word, set_aside=unknown)
         if forms:
             is_open = not word.tag and len({best.form for best, *_ in forms}) > 1
             return SlotProposal(forms, is_nearest=bool(unknown), unknown=unknown, is_open=is_open)
         if sentence.typed:
             raise ConstraintError(self._why_no_form(word), sentence.place)
         return SlotProposal([[_copy_of(word.lemma, word.tag)]], is_nearest=True)
+
+    def _forms(self, word: Word, set_aside: Sequence[str]) -> list[list[Candidate]]:
+        """Return the forms of each tag that fits the slot. A table's row with just the asked tag stands alone."""
+        constraint = Tag.parse(";".join(sorted(word.tag.parts.difference(set_aside)))) if set_aside else word.tag
+        forms_by_tag = self.morphology.fitting(word.lemma, constraint)
+        same_tag = forms_by_tag.get(constraint)
+        if same_tag and same_tag[0].source == "table" and constraint.is_whole:
+            return [same_tag]
+        return list(islice(forms_by_tag.values(), MOST_TAGS))
 
     def _why_no_form(self, word: Word) -> str:
         tags = list(self.morphology.fitting(word.lemma, NO_TAG))

@@ -9,6 +9,7 @@ import numpy as np
 from fstmorph.context.interfaces import Proposal, Proposer, SlotProposal
 from fstmorph.context.orthography import is_lone_word
 from fstmorph.context.scorers import Query, Scorer, Scores
+from fstmorph.context.scorers.flat import variant_penalties
 from fstmorph.lattice.results import LISTED_SOURCES
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.inflector.speller import Request, Speller
@@ -82,12 +83,21 @@ class ScoredProposer(Proposer):
         return word
 
     def _match(self, sentence: Sentence, position: int) -> Match:
-        """Return the tags that a slot's constraint leaves. A table's row with a known tag asks for just that tag."""
+        """Return the tags that a slot's constraint leaves."""
         tagset = self.morphology.tagset
-        constraint = sentence.words[position].tag
-        if is_lone_word(sentence) and not sentence.typed and constraint.features and constraint in tagset.numbers:
-            return Match(np.array([tagset.numbers[constraint]]), exact=True, unknown=())
-        return tagset.match(constraint)
+        word = sentence.words[position]
+        if word.tag.features and word.tag in tagset.numbers and self._asks_for_one_tag(sentence, word):
+            return Match(np.array([tagset.numbers[word.tag]]), exact=True, unknown=())
+        return tagset.match(word.tag)
+
+    def _asks_for_one_tag(self, sentence: Sentence, word: Word) -> bool:
+        """Tell whether a constraint that is a tag of the model means just that tag, and not those with more features.
+
+        It does where the slot is a row of a table or names one, and where there is no context to choose by.
+        """
+        if (is_lone_word(sentence) and not sentence.typed) or self.morphology.has_row(word.lemma, word.tag):
+            return True
+        return not self.scorer.sees_context and self.morphology.may_be_whole_tag(word.lemma, word.tag)
 
     def _inflector_requests(self, sentence: Sentence, scores: Scores) -> dict[int, Request]:
         """Return what to ask the speller, by node, for the slots' likely tags."""
@@ -96,6 +106,7 @@ class ScoredProposer(Proposer):
         marginals = scores.trellis.marginals()
         # In a corpus or for a table, a constraint is a whole tag, which may be a new combination of known features.
         constraints_are_tags = not (sentence.typed and self.scorer.sees_context)
+        tagset = self.morphology.tagset
         requests = {}
         for position in sentence.slots:
             word = sentence.words[position]
@@ -103,8 +114,8 @@ class ScoredProposer(Proposer):
             match = self._match(sentence, position)
             is_new_tag = constraints_are_tags and word.tag.pos and not match.exact and not match.unknown
             for node in (nodes.start + np.flatnonzero(marginals[nodes] >= LEAST_NEURAL)).tolist():
-                tag = self.morphology.tagset.tags[scores.tags[node]]
-                requests[node] = Request(word.lemma, tag, asked=word.tag if is_new_tag else tag)
+                tag = tagset.tags[scores.tags[node]]
+                requests[node] = Request(word.lemma, tag, asked=tagset.as_learned(word.tag) if is_new_tag else tag)
         return requests
 
     def _proposal(
@@ -123,13 +134,18 @@ class ScoredProposer(Proposer):
             nodes = scores.trellis.nodes_at(position)
             match = self._match(sentence, position)
             proposed = list(islice(from_transducers, nodes.stop - nodes.start))
+            if row_forms := self.morphology.forms_beyond_tagset(word.lemma, word.tag):
+                tags[nodes] = [word.tag] * len(proposed)
+                slots[position] = SlotProposal([row_forms] * len(proposed))
+                continue
             forms = [spelled_by_node.get(node, unspelled) for node, unspelled in enumerate(proposed, nodes.start)]
             slot = SlotProposal(forms, is_nearest=not match.exact, unknown=match.unknown)
             if self.morphology.grammars and not self.morphology.attested_tags(word.lemma):
                 listed_pos = {best.tag.pos for best, *_ in proposed if best.source in LISTED_SOURCES}
                 slot.bonuses = [LISTED_KIND if tag.pos in listed_pos else 0.0 for tag in tags[nodes]]
-            if not self.scorer.sees_context and not word.tag:
-                slot.is_open = len({best.form for best, *_ in forms}) > 1
+            if not self.scorer.sees_context:
+                slot.is_open = not word.tag and len({best.form for best, *_ in forms}) > 1
+                slot.bonuses = np.add(variant_penalties(forms), slot.bonuses or 0.0).tolist()
             if not match.exact:
                 tags[nodes] = [word.tag.with_pos(tag.pos) for tag in tags[nodes]]
             slots[position] = slot

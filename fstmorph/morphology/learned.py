@@ -224,12 +224,40 @@ class LearnedMorphology(Morphology):
         return bool(self.pairings and self._paired.forms(self.spelling(normalize(lemma), tag.pos), tag))
 
     def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
-        """Return the tags that meet the constraint and suit the lemma, in the tag set's order."""
+        """Return the tags that meet the constraint and suit the lemma: the constraint itself, and then in order."""
         tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]
-        for _, known_tags in self._known_spellings(lemma):
-            if known_tags:
-                return self.paradigms.select(tags, known_tags)
-        return self.paradigms.select(tags, ())
+        suited = self.paradigms.select(tags, self.known_tags(lemma))
+        is_unimorph = not self.tagset.values
+        if self.has_row(lemma, constraint) or (is_unimorph and self.may_be_whole_tag(lemma, constraint)):
+            return [tag for tag in tags if tag == constraint] + [tag for tag in suited if tag != constraint]
+        return suited
+
+    def known_tags(self, lemma: str) -> tuple[Tag, ...]:
+        """Return the tags that the corpus shows for the lemma or its lower case, or else those that grammars list."""
+        return next((tags for _, tags in self._known_spellings(lemma) if tags), ())
+
+    def has_row(self, lemma: str, tag: Tag) -> bool:
+        """Return whether a table lists the lemma with just this tag, in whichever spelling."""
+        if not (self.grammars and tag.is_whole):
+            return False
+        return bool(self._paired.rows_meaning(self.spelling(normalize(lemma), tag.pos), tag))
+
+    def may_be_whole_tag(self, lemma: str, constraint: Tag) -> bool:
+        """Return whether it may be a whole tag of the lemma. `N;PL` isn't, for a noun known only with `N;FEM;PL`."""
+        if not constraint.is_whole:
+            return False
+        known_tags = self.known_tags(lemma)
+        return constraint in known_tags or not any(tag.satisfies(constraint) for tag in known_tags)
+
+    def forms_beyond_tagset(self, lemma: str, tag: Tag) -> list[Candidate]:
+        """Return the forms that a table has under this very tag, if it is one that the tag set lacks."""
+        if not (self.grammars and tag.is_whole) or tag in self.tagset.numbers:
+            return []
+        lemma = normalize(lemma)
+        if forms := [row for row in self._paired.rows_meaning(lemma, tag) if row.tag == tag]:
+            return ranked(forms)
+        lowered_rows = self._paired.rows_meaning(self.alphabet.lower(lemma), tag)
+        return ranked(row.in_case_of(lemma, self.alphabet) for row in lowered_rows if row.tag == tag)
 
     def spelling(self, lemma: str, pos: str) -> str:
         """Return the lemma as the transducers know it: `city` for `City`, if only that has this part of speech."""

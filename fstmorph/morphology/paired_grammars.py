@@ -15,6 +15,7 @@ from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tiers import Cell
 from fstmorph.runtime.unicode import normalize
+from fstmorph.text.features import features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
@@ -51,6 +52,14 @@ class PairedGrammars:
         """Return `forms` for the cells that have any."""
         forms_by_cell = {(lemma, number): self.forms(lemma, self._tagset.tags[number]) for lemma, number in cells}
         return {cell: forms for cell, forms in forms_by_cell.items() if forms}
+
+    def rows_meaning(self, lemma: str, tag: Tag) -> list[Candidate]:
+        """Return the rows of a table that have this lemma and just this tag's features, in the table's own tags."""
+        features = features_of(tag)
+        tables = [grammar for grammar in self._grammars if grammar.meaning.is_table]
+        return [
+            row.candidate for table in tables for row in table.readings(lemma, features) if row.features == features
+        ]
 
     def _listed_tags(self, lemma: str) -> tuple[Tag, ...]:
         """Return the tags for which a grammar lists a form of the lemma: the usual ones, if there are any."""

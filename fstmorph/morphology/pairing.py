@@ -132,6 +132,7 @@ class Pairing:
 class _Fit(NamedTuple):
     """How well a grammar's tag fits a corpus's. The greater tuple is the better fit."""
 
+    is_same: bool  # the very same tag, which tells `V;PFV` from `V;PRF`, though their features are alike
     shared: int  # features that both have
     minus_extra: int  # features that only the grammar's has, negated
 
@@ -172,7 +173,7 @@ class _FeatureMatcher:
             return None
         if not self._used_values[wanted.get(POS)].isdisjoint(_single_values(extra)):
             return None
-        return _Fit(shared, -len(extra))
+        return _Fit(grammar_tag == corpus_tag, shared, -len(extra))
 
     @cached_property
     def _used_values(self) -> defaultdict[frozenset[str] | None, set[tuple[str, str]]]:

@@ -6,7 +6,8 @@ is searched for the readings that meet the constraint.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first
@@ -16,9 +17,10 @@ from fstmorph.morphology.interface import Morphology, Source
 from fstmorph.runtime.errors import NOWHERE, Place
 from fstmorph.runtime.limits import MAX_QUERY_CHARACTERS
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import POS, SPELLINGS, conflict, feature_name, features_of, joined_tag, meanings
-from fstmorph.text.tags import NO_TAG, Tag
+from fstmorph.text.features import POS, SPELLINGS, Meaning, conflict, feature_name, features_of, joined_tag, meanings
+from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 from fstmorph.text.tagset import Tagset
+from fstmorph.text.unmarked import Marking, is_never_marked
 
 COST_DIGITS = 3  # costs that are equal to this many decimals tie, since OpenFst adds them in single precision
 
@@ -29,22 +31,36 @@ class SymbolTagset(Tagset):
     def __init__(self, grammars: Sequence[Grammar]) -> None:
         self._symbols = {name: tag for grammar in grammars for name, tag in grammar.tags.items()}
         super().__init__([tag for tag in dict.fromkeys(self._symbols.values()) if tag], {})
-        self._meanings = {meaning for part in self.parts for meaning in meanings(part)}
 
     @cached_property
     def pos(self) -> list[str]:
         return [part for part in self.parts if feature_name(part) == POS]
 
+    @cached_property
+    def _cut_tags(self) -> dict[frozenset[str], Tag]:
+        """The tags whose brackets don't pair up, by their pieces.
+
+        Models of release 0.3 hold each piece once, so they have `NOM(3;SG);ACC(1` for `NOM(3;SG);ACC(1;SG)`.
+        """
+        return {tag.ignoring_brackets().parts: tag for tag in self.tags if tag.text.count("(") != tag.text.count(")")}
+
     def known(self, part: str) -> str | None:
         """Return the part as a constraint should hold it, or None if no symbol has its meaning."""
         if spelled_alike := super().known(part):
             return spelled_alike
-        if self._meanings.issuperset(meanings(part)):
+        if self.spelled_meanings.issuperset(meanings(part)):
             return part
         name, _, value = part.casefold().rpartition("=")
         if f"({value})" in SPELLINGS.get(name, ""):  # a value of several features, as `+Pos` is of Degree=Pos
             return super().known(value)
         return None
+
+    def is_unmarked(self, part: str) -> bool:
+        return is_never_marked(part, self.spelled_meanings)
+
+    def spells(self, part: str) -> bool:
+        """Tell whether some symbol has this very part, and not just one with its meaning."""
+        return part in self._part_numbers
 
     def parse_constraint(self, text: str, place: Place = NOWHERE) -> Tag:
         """Read features, or a run of the grammar's own symbols such as `+N+Pl`."""
@@ -53,12 +69,15 @@ class SymbolTagset(Tagset):
             symbols = split("".join(text.split()))
             if self._symbols.keys() >= set(symbols):
                 return replace(joined_tag([self._symbols[name] for name in symbols]), symbols=tuple(symbols))
+        if self._cut_tags and (cut_tag := self._cut_tags.get(Tag.parse(text).ignoring_brackets().parts)):
+            return self.find(text) or cut_tag
         return super().parse_constraint(text, place)
 
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
         features = features_of(tag)
         wanted = features_of(constraint)
-        return features.keys() >= wanted.keys() and not conflict(features, wanted)
+        unmarked = {name for part in constraint.parts if self.is_unmarked(part) for name, _ in meanings(part)}
+        return features.keys() >= wanted.keys() - unmarked and not conflict(features, wanted)
 
 
 class GrammarMorphology(Morphology):
@@ -92,8 +111,9 @@ class GrammarMorphology(Morphology):
         return [candidate for forms in self.fitting(lemma, constraint).values() for candidate in forms]
 
     def fitting(self, lemma: str, constraint: Tag) -> dict[Tag, list[Candidate]]:
-        """Return the forms of each tag that meets the constraint: cheap tags first, and of those the least marked.
+        """Return the forms of each tag that meets the constraint.
 
+        Cheap tags come first. Of those, the constraint itself does, and then the least marked.
         A lemma with capitals that the grammars don't list takes the forms of the same lemma in lower case.
         """
         forms = self._forms_meeting(lemma, constraint)
@@ -109,9 +129,9 @@ class GrammarMorphology(Morphology):
         ranks = []
         for grammar in self.grammars:
             symbol_order = {name: index for index, name in enumerate(grammar.meaning.features)}
-            for reading in _chosen_readings(grammar, lemma, constraint):
+            for reading in _chosen_readings(grammar, self.tagset, lemma, constraint):
                 candidates.append(reading.candidate)
-                ranks.append(_rank(reading, symbol_order))
+                ranks.append(_rank(reading, constraint, symbol_order))
         order = sorted(range(len(candidates)), key=lambda index: ranks[index])
         return listed_first(candidates[index] for index in order)
 
@@ -120,16 +140,32 @@ def _has_listed(candidates: Iterable[Candidate]) -> bool:
     return any(candidate.source != GUESSER for candidate in candidates)
 
 
-def _rank(reading: Reading, symbol_order: dict[str, int]) -> tuple[float, int, list[int], int, int, int]:
-    """Return a sort key: by cost, then by fewest symbols, then by the author's order of them, then the plainest."""
+class _Rank(NamedTuple):
+    """A reading's place among those that meet a constraint. The least comes first."""
+
+    cost: float
+    differs_from_constraint: bool
+    symbol_count: int
+    symbol_places: list[int]  # in the author's order of the symbols
+    value_count: int
+    part_count: int
+    form_length: int
+
+
+def _rank(reading: Reading, constraint: Tag, symbol_order: dict[str, int]) -> _Rank:
     candidate = reading.candidate
-    symbol_places = [symbol_order.get(name, len(symbol_order)) for name in reading.symbols]
-    value_count = sum(len(values) for values in reading.features.values())
-    cost = round(candidate.cost, COST_DIGITS)
-    return cost, len(symbol_places), symbol_places, value_count, len(candidate.tag.parts), len(candidate.form)
+    return _Rank(
+        round(candidate.cost, COST_DIGITS),
+        bool(constraint) and candidate.tag != constraint,
+        len(reading.symbols),
+        [symbol_order.get(name, len(symbol_order)) for name in reading.symbols],
+        sum(len(values) for values in reading.features.values()),
+        len(candidate.tag.parts),
+        len(candidate.form),
+    )
 
 
-def _chosen_readings(grammar: Grammar, lemma: str, constraint: Tag) -> list[Reading]:
+def _chosen_readings(grammar: Grammar, tagset: SymbolTagset, lemma: str, constraint: Tag) -> list[Reading]:
     """Return the readings that the constraint spells symbol by symbol, or else those that meet it.
 
     A chain sets a feature twice, as a derived word does. Chains are left out where they would crowd out the
@@ -137,7 +173,10 @@ def _chosen_readings(grammar: Grammar, lemma: str, constraint: Tag) -> list[Read
     """
     if spelled := grammar.spelled(lemma, constraint.symbols):
         return spelled
-    meeting = _meeting(grammar.readings(lemma, features_of(constraint)), constraint, grammar.meaning.is_table)
+    readings = grammar.readings(lemma, features_of(constraint))
+    if grammar.meaning.is_table:
+        return _rows_meeting(readings, constraint, tagset)
+    meeting = _meeting(readings, constraint)
     plain = [reading for reading in meeting if not grammar.is_chain(reading)]
     if grammar.paradigm(lemma).is_cut:
         return plain or meeting
@@ -145,25 +184,68 @@ def _chosen_readings(grammar: Grammar, lemma: str, constraint: Tag) -> list[Read
     return [reading for reading in meeting if not grammar.is_chain(reading) or reading.candidate.tag not in plain_tags]
 
 
-def _meeting(readings: Sequence[Reading], constraint: Tag, is_table: bool) -> list[Reading]:
+def _rows_meeting(rows: Sequence[Reading], constraint: Tag, tagset: SymbolTagset) -> list[Reading]:
+    """Return the rows of a table that have all the constraint's features, spelled out or unmarked.
+
+    A value in the table's own spelling must be there as it is. `PFV` and `PRF` are one aspect to Universal
+    Dependencies, but a table that has both tells them apart.
+    """
+    wanted = features_of(constraint)
+    asked = _asked_meanings(constraint)
+    literal = [part for part in constraint.parts if tagset.spells(part) and _plain_feature_name(part)]
+    return [
+        row
+        for row in rows
+        if not conflict(row.features, wanted)
+        and not _unsaid(row, asked, tagset.marking)
+        and not any(_has_other_value(row.candidate.tag, part) for part in literal)
+    ]
+
+
+def _has_other_value(tag: Tag, part: str) -> bool:
+    """Tell whether a tag lacks this part, and has another plain value of the same feature."""
+    return part not in tag.parts and _plain_feature_name(part) in map(_plain_feature_name, tag.parts)
+
+
+@lru_cache(maxsize=CACHED_TAGS)
+def _plain_feature_name(part: str) -> str | None:
+    """Return the feature of a single bare value such as `PFV`, and None for `NOM/ACC`, `3SG` or a part of speech."""
+    first, *others = meanings(part)
+    return None if others or first.name == POS or "=" in part else first.name
+
+
+def _asked_meanings(constraint: Tag) -> list[Meaning]:
+    return [meaning for part in constraint.parts for meaning in meanings(part)]
+
+
+def _unsaid(reading: Reading, asked: Sequence[Meaning], marking: Marking) -> set[str]:
+    """Return the names of the asked features that a reading neither spells out nor leaves unmarked."""
+    features = reading.features
+    return {meaning.name for meaning in asked if not (meaning.name in features or marking.implies(features, meaning))}
+
+
+def _meeting(readings: Sequence[Reading], constraint: Tag) -> list[Reading]:
     """Return the readings that don't conflict with the constraint, and leave the fewest of its features unsaid.
 
     A grammar may leave a feature unsaid where it makes no difference, as person in `went`, if the lemma marks it
-    elsewhere in that part of speech. A table says all its features.
+    elsewhere in that part of speech.
     """
     wanted = features_of(constraint)
-    named = {name for part in constraint.parts for name, _ in meanings(part)}
+    asked = _asked_meanings(constraint)
+    named = {meaning.name for meaning in asked}
+    marking = Marking(reading.features for reading in readings)
     marked_by_pos: dict[object, set[str]] = {}
-    if not is_table:
-        for reading in readings:
-            marked_by_pos.setdefault(reading.features.get(POS), set()).update(reading.features)
+    for reading in readings:
+        marked_by_pos.setdefault(reading.features.get(POS), set()).update(reading.features)
 
     by_unsaid_count: dict[int, list[Reading]] = {}
     for reading in readings:
-        unsaid = named - reading.features.keys()
-        if conflict(reading.features, wanted) or not unsaid <= marked_by_pos.get(reading.features.get(POS), set()):
+        if conflict(reading.features, wanted):
             continue
-        says_some = len(unsaid) < len(named - {POS})
+        unsaid = _unsaid(reading, asked, marking)
+        if not unsaid <= marked_by_pos.get(reading.features.get(POS), set()):
+            continue
+        says_some = len(named - reading.features.keys()) < len(named - {POS})
         if not unsaid or says_some or _is_elsewhere_case(reading, unsaid, readings):
             by_unsaid_count.setdefault(len(unsaid), []).append(reading)
     return by_unsaid_count[min(by_unsaid_count)] if by_unsaid_count else []

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from fstmorph.text.nesting import FeaturePath, paths_in
 from fstmorph.text.tags import CACHED_TAGS, Tag
 
 Features = Mapping[str, frozenset[str]]  # the values of each feature, by its name
@@ -44,6 +45,8 @@ AGREEMENT = re.compile(
 )
 AGREEMENT_NUMBERS = {"s": "sing", "sg": "sing", "p": "plur", "pl": "plur", "d": "dual", "du": "dual"}
 FINITE_FEATURES = frozenset({"tense", "mood", "person"})
+LAYERS = {"pss": "psor"}  # where Universal Dependencies has another name than UniMorph for whose features these are
+UNKNOWN_VALUE = "yes"  # of a part that isn't understood
 NAME_PREFIX = 3  # a feature's name is known by this many letters, so that `Num=Pl` is a number
 
 
@@ -70,7 +73,7 @@ BARE_VALUES = _meanings_by_spelling()  # what each value means when it stands wi
 def features_of(tag: Tag) -> Features:
     """Return what a tag means: the meanings of its parts, and what UniMorph's spelling leaves unsaid."""
     features: dict[str, frozenset[str]] = {}
-    for part in tag.parts:
+    for part in Tag.parse(tag.text).parts:  # read again, as the tag may be one that ignores its brackets
         for name, value in meanings(part):
             features[name] = features.get(name, frozenset()) | {value}
     if "v.ptcp" in map(str.lower, tag.parts):
@@ -84,8 +87,11 @@ def features_of(tag: Tag) -> Features:
 def meanings(part: str) -> list[Meaning]:
     """Return the one or more things that a part of a tag says: `3SG` gives a person and a number.
 
-    A part that isn't understood is a feature of its own, with the value `yes`.
+    A part that isn't understood is a feature of its own, with the value `yes`. A nested one is layered as in
+    Universal Dependencies, so `ERG(PL)` is `Number[erg]=Plur`.
     """
+    if paths := paths_in(part):
+        return [meaning for path in paths for meaning in _layered_meanings(path)]
     name, equals, value = part.casefold().rpartition("=")
     meaning = BARE_VALUES.get(value)
     is_layered = "[" in name  # as `Number[psor]`, which is another feature than `Number`
@@ -93,12 +99,24 @@ def meanings(part: str) -> list[Meaning]:
         return [meaning]
     if equals:
         return [Meaning(name, value)]
-    return _agreement_meanings(value) or _alternative_meanings(value) or [Meaning(value, "yes")]
+    return _agreement_meanings(value) or _alternative_meanings(value) or [Meaning(value, UNKNOWN_VALUE)]
+
+
+def is_understood(part: str) -> bool:
+    """Tell whether a part with no name, such as `PL` or `plural`, is a known spelling of some feature's value."""
+    return meanings(part)[0].value != UNKNOWN_VALUE
 
 
 def feature_name(part: str) -> str:
     """Return the name of the first feature that a part of a tag says: `number` for `Number=Plur` or for `PL`."""
     return meanings(part)[0].name
+
+
+def _layered_meanings(path: FeaturePath) -> list[Meaning]:
+    """Return the meanings of a nested value, each with the names around it as layers."""
+    *names, innermost = map(str.casefold, path)
+    layers = "".join(f"[{LAYERS.get(name, name)}]" for name in reversed(names))
+    return [Meaning(name + layers, value) for name, value in meanings(innermost)]
 
 
 def _agreement_meanings(value: str) -> list[Meaning]:

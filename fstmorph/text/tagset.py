@@ -13,8 +13,11 @@ from typing import Any
 import numpy as np
 
 from fstmorph.runtime.errors import NOWHERE, ConstraintError, Place, near_name, shorten
-from fstmorph.runtime.kernels import Floats, Ints
+from fstmorph.runtime.kernels import Bools, Floats, Ints
+from fstmorph.text.features import Meaning, features_of, meanings
+from fstmorph.text.nesting import masked, paths_in
 from fstmorph.text.tags import Tag, single_values
+from fstmorph.text.unmarked import Marking, is_never_marked, may_be_unmarked
 
 # The distance from a constraint to a tag. These values are judgements.
 POS_DISTANCE = 10.0  # for a missing part of speech
@@ -62,8 +65,10 @@ class Tagset:
         match: Returns the `Match` for a constraint, and caches it.
     """
 
-    def __init__(self, tags: Sequence[Tag], weights: Mapping[str, float]) -> None:
-        self.tags = tuple(tags)
+    def __init__(self, tags: Sequence[Tag], weights: Mapping[str, float], *, keeps_nesting: bool = True) -> None:
+        # The networks of a model that was saved without `keeps_nesting` have inputs such as `NOM(3` and `SG)`.
+        self._keeps_nesting = keeps_nesting
+        self.tags = tuple(tags if keeps_nesting else map(Tag.ignoring_brackets, tags))
         self.weights = dict(weights)
         self.numbers = {tag: number for number, tag in enumerate(self.tags)}
         self.parts = sorted({part for tag in self.tags for part in tag.parts})
@@ -104,6 +109,22 @@ class Tagset:
                 values.setdefault(name, []).append(value)
         return values
 
+    @cached_property
+    def marking(self) -> Marking:
+        """Which values these tags leave unmarked."""
+        return Marking(map(features_of, self.tags))
+
+    @cached_property
+    def spelled_meanings(self) -> frozenset[Meaning]:
+        """All that the parts of these tags say."""
+        return frozenset(meaning for part in self.parts for meaning in meanings(part))
+
+    def as_learned(self, tag: Tag) -> Tag:
+        """Return a tag with its parts as the model's networks know them."""
+        if self._keeps_nesting or "(" not in tag.text:
+            return tag
+        return self.tags[self.numbers[tag]] if tag in self.numbers else tag.ignoring_brackets()
+
     def find(self, text: str) -> Tag | None:
         """Return the tag of this set that `text` spells, with its features in any order, or None."""
         number = self.numbers.get(Tag.parse(text)) if text else None
@@ -119,28 +140,52 @@ class Tagset:
         """Return a part in the letter case that this set has it in, or None if no tag has it."""
         return part if part in self._part_numbers else self._parts_by_casefold.get(part.casefold())
 
+    def is_unmarked(self, part: str) -> bool:
+        """Tell whether the tags say this part only by silence, as `N` says `SG` beside `N;PL`.
+
+        A treebank's features have names, and there a missing one is just missing.
+        """
+        return not self.values and "=" not in part and is_never_marked(part, self.spelled_meanings)
+
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
         """Tell whether a tag meets a constraint. A subclass may compare them by meaning instead of by spelling."""
-        return tag.satisfies(constraint)
+        tag = self.as_learned(tag)
+        return all(self._implies(tag, part) for part in self.as_learned(constraint).parts - tag.parts)
 
     def part_numbers(self, tag: Tag) -> list[int]:
         """Return the indices in `parts` of the tag's known parts, in whatever letter case they are written."""
-        return [self._part_numbers[part] for part in map(self.known, tag.parts) if part]
+        return [self._part_numbers[part] for part in map(self.known, self.as_learned(tag).parts) if part]
 
     def _match(self, constraint: Tag) -> Match:
+        constraint = self.as_learned(constraint)
         asked = np.zeros(len(self.parts), np.float32)
         asked[self.part_numbers(constraint)] = 1
-        unknown = tuple(sorted(part for part in constraint.parts if not self.known(part)))
-        satisfying = np.flatnonzero(self.membership @ asked == asked.sum())
-        if len(satisfying) and not unknown:
-            return Match(satisfying, exact=True, unknown=())
+        unknown = tuple(sorted(part for part in constraint.parts if not (self.known(part) or self.is_unmarked(part))))
+        is_satisfying = np.full(len(self.tags), not unknown)
+        for part in constraint.parts:
+            self._keep_tags_with(part, is_satisfying)
+        if is_satisfying.any():
+            return Match(np.flatnonzero(is_satisfying), exact=True, unknown=())
 
         costs = np.array([self._cost_of_lacking(part) for part in self.parts])
         distances = (1 - self.membership) @ (asked * costs)
-        if constraint.pos and constraint.features:  # a whole tag, as far as one can tell, so further parts count too
+        if constraint.is_whole:  # so further parts count too
             distances += UNASKED_SHARE * self.membership @ ((1 - asked) * costs)
         nearest = np.flatnonzero(distances <= distances.min() + NEAR_ENOUGH)
         return Match(nearest, exact=False, unknown=unknown)
+
+    def _keep_tags_with(self, part: str, is_kept: Bools) -> None:
+        """Clear `is_kept` for the tags that neither have the part nor leave it unmarked."""
+        lacks_part = is_kept.copy()
+        if spelled := self.known(part):
+            lacks_part &= self.membership[:, self._part_numbers[spelled]] == 0
+        is_kept[lacks_part] = False
+        if not self.values and all(map(may_be_unmarked, meanings(part))):
+            is_kept[lacks_part] = [self._implies(self.tags[number], part) for number in np.flatnonzero(lacks_part)]
+
+    def _implies(self, tag: Tag, part: str) -> bool:
+        """Tell whether a tag leaves this part unmarked."""
+        return not self.values and all(self.marking.implies(features_of(tag), meaning) for meaning in meanings(part))
 
     def _cost_of_lacking(self, part: str) -> float:
         return POS_DISTANCE if part in self.pos else self.weights.get(part, FEATURE_DISTANCE)
@@ -156,26 +201,39 @@ class Tagset:
             ConstraintError: A feature is unknown, or two exclude each other.
         """
         features_by_category: dict[str, str] = {}
-        for item in CONSTRAINT_ITEM.finditer(text):
+        for item in CONSTRAINT_ITEM.finditer(masked(text)):
             item_place = replace(place, column=place.column + item.start()) if place.column else place
-            category, feature = self._read_feature("".join(item[0].split()), item_place)
+            typed = text[item.start() : item.end()]
+            if paths_in(typed):
+                category = feature = self._read_nested_feature(typed, item_place)
+            else:
+                category, feature = self._read_feature("".join(typed.split()), item_place)
             earlier = features_by_category.setdefault(category, feature)
             if earlier != feature:
                 raise ConstraintError(f"{earlier} and {feature} exclude each other. Keep one.", item_place)
         separator = "|" if self.values else ";"
-        return Tag.parse(separator.join(features_by_category.values()))
+        return self.as_learned(Tag.parse(separator.join(features_by_category.values())))
+
+    def _read_part(self, typed: str, place: Place) -> str:
+        """Return a typed part as this set spells it, or raise a `ConstraintError` if no tag says it."""
+        if part := self.known(typed):
+            return part
+        if self.is_unmarked(typed):
+            return typed
+        raise ConstraintError(self._explain_unknown(typed), place)
+
+    def _read_nested_feature(self, typed: str, place: Place) -> str:
+        """Check each value of a feature such as `nom(3,sg)`. Return it in capitals, unless this set has it as typed."""
+        typed_parts = sorted(self.as_learned(Tag.parse(typed)).parts)
+        parts = [self._read_part(part, place) for part in typed_parts]
+        return typed if parts == typed_parts else typed.upper()
 
     def _read_feature(self, typed: str, place: Place) -> tuple[str, str]:
         """Return a typed feature's category and its spelling in this set: `Case` and `Case=Acc,Nom` for `case=acc,nom`.
 
         Features of one category exclude each other.
         """
-        parts = []
-        for typed_part in single_values(typed):
-            part = self.known(typed_part)
-            if not part:
-                raise ConstraintError(self._explain_unknown(typed_part), place)
-            parts.append(part)
+        parts = [self._read_part(part, place) for part in single_values(typed)]
         more_values = [part.partition("=")[2] for part in parts[1:]]
         feature = ",".join([parts[0], *more_values])
         has_one_pos = bool(self.values)  # UD has one part of speech to a tag, but UniMorph has `V;V.PTCP`
@@ -186,6 +244,8 @@ class Tagset:
     def _explain_unknown(self, part: str) -> str:
         """Return a message that says what is wrong with a typed part, and what may have been meant."""
         name, equals, value = part.partition("=")
+        if self._keeps_nesting and name.count("(") != name.count(")"):
+            return f"the brackets of {shorten(name)} don't pair up. Write a nested feature as NOM(3,SG)."
         for feature, values in self.values.items():
             if feature and feature.casefold() == name.casefold():
                 problem = f"{feature} has no value {shorten(value)}." if value else f"{feature} needs a value."
@@ -209,9 +269,10 @@ class Tagset:
 
     def to_json(self) -> dict[str, Any]:
         """Return the tagset as a model's folder keeps it."""
-        return {"tags": [str(tag) for tag in self.tags], "weights": self.weights}
+        return {"tags": [str(tag) for tag in self.tags], "weights": self.weights, "keeps_nesting": self._keeps_nesting}
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Tagset":
         """Read what `to_json` wrote."""
-        return Tagset([Tag.parse(text) for text in data["tags"]], data["weights"])
+        tags = [Tag.parse(text) for text in data["tags"]]
+        return Tagset(tags, data["weights"], keeps_nesting=data.get("keeps_nesting", False))

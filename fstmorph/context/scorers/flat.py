@@ -9,7 +9,7 @@ import numpy as np
 
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.lattice.trellis import Trellis
-from fstmorph.morphology import LearnedMorphology
+from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.runtime.kernels import Arrays, Ints, sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.text.sentence import Word
@@ -18,6 +18,17 @@ MOST_TAGS = 32  # of one word in a lattice; it bounds the lattice's size
 # With half the weight of the one before it, each tag outweighs all that follow. So a form that several later tags
 # share can't overtake it.
 RANK_COST = math.log(2)
+
+
+def variant_penalties(forms_by_tag: Sequence[Sequence[Candidate]]) -> list[float]:
+    """Return the log odds to add to each of some ranked tags, so that the first tag's best form stays the best.
+
+    A tag with several forms shares its weight among them. The tags after it must give way by as much.
+    """
+    penalties = [0.0]
+    for best, *_ in forms_by_tag[:-1]:
+        penalties.append(penalties[-1] + math.log(best.probability))
+    return penalties
 
 
 @dataclass(frozen=True, eq=False)
