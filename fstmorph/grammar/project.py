@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from fstmorph.grammar.row_sample import Sampling
+from fstmorph.grammar.table_layout import has_table_rows
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, format_suffix, read_lines
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
@@ -30,6 +31,9 @@ KINDS_BY_ENDING = {
     **dict.fromkeys(("prolog", "pl"), "prolog"),
     **dict.fromkeys(("fst", "far", "bin", "hfst", "fomabin"), "binary"),
 }
+
+# Beside a language's table, UniMorph may publish the same rows in other ways, and lists that aren't inflection.
+UNIMORPH_COMPANIONS = ("args", "segmentations", "derivations", "gloss")
 
 
 class Dialect(StrEnum):
@@ -90,7 +94,9 @@ class Project:
         paths = _existing_paths(grammar)
         first = paths[0]
         is_folder_or_manifest = len(paths) == 1 and (first.is_dir() or format_suffix(first.name) == "toml")
-        if settings.get("tables_only") or not is_folder_or_manifest:
+        if settings.get("tables_only") and len(paths) == 1 and first.is_dir():
+            project = Project(_table_in(first), name=first.resolve().name)
+        elif settings.get("tables_only") or not is_folder_or_manifest:
             project = Project(tuple(paths), name=first.name.partition(".")[0])
         elif not first.is_dir():
             project = _from_manifest(first)
@@ -102,8 +108,13 @@ class Project:
         return replace(project, **overrides)
 
     def kind_of(self, path: Path) -> str | None:
-        """Return the kind of source that a file's ending shows, such as "lexc", or None for an unknown ending."""
-        return "table" if self.tables_only else _kind_by_ending(path)
+        """Return the kind of a source, such as "lexc", or None if it is unknown.
+
+        The file's ending shows it. UniMorph's files have no usual ending, so a table is also told by its rows.
+        """
+        if self.tables_only:
+            return "table"
+        return _kind_by_ending(path) or ("table" if has_table_rows(path, self.encoding) else None)
 
     def place_of(self, key: str) -> Place:
         """Return where the manifest first has this key, heading or quoted value, or else just the manifest's name."""
@@ -162,15 +173,36 @@ def _sources_in(folder: Path) -> tuple[Path, ...]:
         return (*lexicons, *analysis_rules, *form_rules, *scripts)
     if len(scripts) == 1 and not rules:
         return tuple(scripts)
+    if all(_kind_by_ending(path) == "table" for path in files):
+        files = _tables_in(folder)
     if len(files) == 1:
         return tuple(files)
-    if files:
-        problem = f"its sources' order is unclear ({', '.join(path.name for path in files[:MAX_LISTED_FILES])})"
-    else:
-        problem = "no grammar file"
+    problem = f"its sources' order is unclear ({_listed(files)})" if files else "no grammar file"
     raise GrammarError(
         f"the folder has no {MANIFEST}, and {problem}. Name the files, or list them in one.", Place(str(folder))
     )
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    """Return a folder's tables. Of `spa`, `spa.args` and `spa.derivations.tsv`, that is only the first."""
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    unimorph_tables = [path for path in files if not format_suffix(path.name) and has_table_rows(path)]
+    companions = tuple(f"{path.name}.{ending}" for path in unimorph_tables for ending in UNIMORPH_COMPANIONS)
+    others = [path for path in files if _kind_by_ending(path) == "table" and not path.name.startswith(companions)]
+    return sorted(unimorph_tables + others)
+
+
+def _table_in(folder: Path) -> tuple[Path]:
+    """Return the one table of a folder."""
+    tables = _tables_in(folder)
+    if len(tables) != 1:
+        problem = f"several tables ({_listed(tables)})" if tables else "no table"
+        raise GrammarError(f"the folder has {problem}. Name the files.", Place(str(folder)))
+    return (tables[0],)
+
+
+def _listed(paths: Sequence[Path]) -> str:
+    return ", ".join(path.name for path in paths[:MAX_LISTED_FILES])
 
 
 def _from_manifest(path: Path) -> Project:

@@ -1,11 +1,14 @@
 """The rows that a model learns from, picked while a table is read for compiling.
 
 A small table is taken whole. Of a large one, whole paradigms are taken, at random. Each lemma draws a lot from its
-spelling and the seed, and those with the lowest lots stay, so one pass does, in bounded memory.
+spelling and the seed, and those with the lowest lots stay, so one pass does, in bounded memory. A feature
+that none of those lemmas has brings its first row along, so that a slot may still name it.
 """
 
 from hashlib import blake2b
 from typing import NamedTuple
+
+from fstmorph.text.tags import Tag
 
 LOT_BYTES = 8
 
@@ -33,9 +36,12 @@ class RowSample:
         self._highest_lot = 256**LOT_BYTES
         self._trim_at = 2 * self._most_rows
         self._given = 0
+        self._first_rows: dict[str, Row] = {}  # by tag
 
     def add(self, lemma: str, form: str, tag: str) -> None:
         self._given += 1
+        if tag not in self._first_rows:
+            self._first_rows[tag] = Row(lemma, form, tag)
         lot = int.from_bytes(blake2b(lemma.encode(), digest_size=LOT_BYTES, salt=self._salt).digest())
         if lot <= self._highest_lot:
             self._rows_with_lots.append((lot, Row(lemma, form, tag)))
@@ -45,7 +51,13 @@ class RowSample:
     def rows(self) -> list[Row]:
         """Return the rows that were kept."""
         self._trim()
-        return [row for _, row in self._rows_with_lots]
+        rows = [row for _, row in self._rows_with_lots]
+        kept_parts = {part for tag in {row.tag for row in rows} for part in Tag.parse(tag).parts}
+        for row in self._first_rows.values():
+            if missing_parts := Tag.parse(row.tag).parts - kept_parts:
+                rows.append(row)
+                kept_parts |= missing_parts
+        return rows
 
     def is_whole(self) -> bool:
         """Return whether every row was kept."""

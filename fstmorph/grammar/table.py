@@ -1,15 +1,17 @@
 """UniMorph tables: a lemma, a form and a tag on each line.
 
 The whole tag becomes one symbol, so the row `cat  cats  N;PL` maps the symbols `c a t +N;PL` to `c a t s`.
-Tables are taken as people save them. The first lines show the separator, and whether there is a title or a header.
+Tables are taken as people save them, in the layout that `table_layout.py` finds in their first lines.
 """
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,36 +20,19 @@ from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.row_sample import RowSample
+from fstmorph.grammar.table_cells import ROW_WIDTH, Cells, Likeness, looks_like_row, tag_likeness
+from fstmorph.grammar.table_layout import Layout, find_layout
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.corpus.cells import SPACE, TAB, separator_of, split_cells
+from fstmorph.text.corpus.cells import SPACE, TAB
+from fstmorph.text.nesting import masked
 from fstmorph.text.tags import Tag
 
-LEMMA_HEADING = re.compile(r"lemma(s|ta)?|lexeme|headword|(base|citation).?(form)?")
-FORM_HEADING = re.compile(r"(word|surface|inflected)?.?forms?|word|surface|inflect(ed|ion)|target")
-TAG_HEADING = re.compile(r".*(tags?|tagset|feat(ure)?s?|bundle)|msd|morph\w*|analysis|unimorph")
-TAG_LIKE = re.compile(r"[0-9]*[A-Z][A-Z0-9.]*|\S+(\s*[|;]\s*\S+)+;?|\S+=\S+")  # `V.PTCP`, `n;pl` or `Number=Plur`
 BLANK = ',; \t"\xa0'  # a line of nothing else is a spreadsheet's empty row
-TOP_LINES = 50  # how many lines the layout is judged from; a judgement
-ROW_WIDTH = 3  # a lemma, a form and a tag
-
-
-class _Columns(NamedTuple):
-    """Which cell of a row holds each part."""
-
-    lemma: int
-    form: int
-    tag: int
-
-
-class _Layout(NamedTuple):
-    """How a table is written."""
-
-    separator: str
-    lines_to_skip: int  # the titles and the header, not counting blank lines
-    columns: _Columns | None = None  # with no header, the order is lemma, form, tag
-    width: int = ROW_WIDTH  # a header may name further columns, which are ignored
+TOP_LINES = 200  # how many lines the layout is judged from, not counting comments; a judgement
+MOST_TOP_LINES = 10_000  # counting them; a bound on time
+TRAILING_COMMENT = re.compile(r"\s#.*")
 
 
 class _PackedWords:
@@ -81,7 +66,7 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
             if compilation.row_sample:
                 compilation.row_sample.add(lemma, form, tag_cell)
             if tag_cell not in labels_by_cell:
-                tag = parse_tag(tag_cell)
+                tag = Tag.parse(tag_cell)
                 if tag not in labels_by_tag:
                     labels_by_tag[tag] = compilation.labels[f"+{tag}"]
                 if len(labels_by_tag) > MAX_TABLE_TAGS:
@@ -95,126 +80,122 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
     return Net.from_arcs(word_graph(lemmas.strings(), forms.strings(), no_prefixes, np.array(tag_labels)))
 
 
-def parse_tag(cell: str) -> Tag:
-    """Parse a table's tag. UniMorph's features are capitals, so `n;pl` is read as `N;PL`."""
-    if cell.islower() and "=" not in cell:
-        cell = cell.upper()
-    return Tag.parse(cell)
-
-
 def rows_of(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, str, str]]:
     """Yield each row's line number, lemma, form and tag, in a plain tuple as there may be millions.
 
-    Rows with no form are left out, with a notice. A malformed row is an error, and so is a table with no rows.
+    A malformed row is an error, and so is a table with no rows. What is left out gets a notice.
     """
     lines = ((number, line) for number, line in compilation.lines_of(path) if line.strip(BLANK))
-    top = list(islice(lines, TOP_LINES))
-    separator, lines_to_skip, columns, width = _find_layout([line for _, line in top], path)
-    has_rows = False
-    lines_without_form = []
-    for number, line in chain(top[lines_to_skip:], lines):
-        cells = _split_row(line, separator, width)
-        if len(cells) < ROW_WIDTH or (len(cells) > width and any(cells[width:])):
-            if line.startswith("#"):
-                continue
-            raise _wrong_width_error(cells, separator, Place(str(path), number, 1, line))
-        if columns:
-            lemma, form, tag = (cells[column] if column < len(cells) else "" for column in columns)
-        else:
-            lemma, form, tag = cells[:ROW_WIDTH]
-        if max(len(lemma), len(form), len(tag)) > MAX_WORD_CHARACTERS:
-            problem = f"a cell has over {MAX_WORD_CHARACTERS:,} characters. Shorten it."
-            raise GrammarError(problem, Place(str(path), number))
-        if not (lemma and tag):
-            problem = f"the row has no {'tag' if lemma else 'lemma'}. Fill it in, or delete the row."
-            raise GrammarError(problem, Place(str(path), number, 1, line))
-        if not form:
-            lines_without_form.append(number)
-            continue
-        if lemma.lower() in ("lemma", "form") and _header_columns(cells):
-            continue  # tables that were joined end to end repeat their header
-        has_rows = True
-        yield number, lemma, form, tag
-
-    if lines_without_form:
-        notice = f"{len(lines_without_form):,} row(s) with no form are left out. This is the first."
-        compilation.notice(notice, Place(str(path), lines_without_form[0]))
-    if not has_rows:
-        problem = "the table has no rows. Each is a lemma, a form and a tag, parted by tabs."
-        raise GrammarError(problem, Place(str(path)))
+    top = _take_top(lines)
+    layout = find_layout(top, path)
+    if layout.assumption:
+        compilation.notice(layout.assumption, Place(str(path), top[layout.lines_to_skip - 1][0]))
+    reader = _RowReader(compilation, path, layout)
+    yield from reader.rows(chain(top[layout.lines_to_skip :], lines))
+    reader.finish()
 
 
-def _split_row(line: str, separator: str, width: int) -> list[str]:
-    """Split a row into cells. In `cat;cats;N;PL`, the semicolons after the second belong to the tag."""
-    cells = split_cells(line, separator)
-    if separator == ";" and width == ROW_WIDTH and len(cells) > ROW_WIDTH:
-        lemma, form, *features = cells
-        return [lemma, form, ";".join(feature for feature in features if feature)]
-    return cells
-
-
-def _find_layout(lines: Sequence[str], path: Path) -> _Layout:
-    """Work out a table's layout from its first lines that aren't blank."""
-    separator = separator_of(lines, lambda cells: _looks_like_row(cells) or _header_columns(cells) is not None)
-    rows = [split_cells(line, separator) for line in lines]
-    for index, cells in enumerate(rows):
-        if columns := _header_columns(cells):
-            return _Layout(separator, lines_to_skip=index + 1, columns=columns, width=len(cells))
-        if _looks_like_row(cells):
+def _take_top(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Take the lines that show the layout. A licence may stand above them."""
+    top = []
+    plain_count = 0
+    for number, line in lines:
+        top.append((number, line))
+        plain_count += not line.startswith("#")
+        if plain_count == TOP_LINES or len(top) == MOST_TOP_LINES:
             break
-    _check_tag_is_third(rows, path)
-    for index, (line, cells) in enumerate(zip(lines, rows, strict=True)):
-        if not _is_title(line, cells):
-            return _Layout(separator, lines_to_skip=index)
-    return _Layout(separator, lines_to_skip=0)  # what seem to be titles alone are rows with the wrong separator
+    return top
 
 
-def _looks_like_row(cells: list[str]) -> bool:
-    if len(cells) < ROW_WIDTH:
-        return False
-    lemma, form, tag = cells[:ROW_WIDTH]
-    return bool(TAG_LIKE.fullmatch(tag) and lemma and form)
+class _LeftOut(StrEnum):
+    """What a table may hold that doesn't get into the transducer, as a notice says it after a count."""
+
+    NO_FORM = "row(s) with no form are left out"
+    COMMENTED = "row(s) that start with # are taken for comments"
+    FURTHER_CELLS = "row(s) have more than a lemma, a form and a tag, and the rest is left out"
 
 
-def _is_title(line: str, cells: list[str]) -> bool:
-    """Return whether a line fills only one cell, and isn't a row that was typed with spaces either."""
-    filled = [cell for cell in cells if cell]
-    return len(filled) == 1 and not _looks_like_row(line.split())
+class _RowReader:
+    """Reads the lines of one table below its header."""
 
+    def __init__(self, compilation: Compilation, path: Path, layout: Layout) -> None:
+        self._compilation = compilation
+        self._file_name = str(path)
+        self._layout = layout
+        self._tags_by_cell: dict[str, str] = {}  # each is checked once
+        self._left_out: Counter[_LeftOut] = Counter()
+        self._first_lines: dict[_LeftOut, int] = {}
 
-def _header_columns(cells: list[str]) -> _Columns | None:
-    """Return the columns that these cells name, or None if they are no header."""
-    names = [cell.lower().lstrip("# ") for cell in cells]
-    lemma = _first_match(LEMMA_HEADING, names)
-    form = _first_match(FORM_HEADING, names)
-    tag = _first_match(TAG_HEADING, names)
-    if lemma is None or form is None:
-        return None
-    if tag is None and len(cells) == ROW_WIDTH:  # it is the column that is left, whatever its name
-        tag = min(set(range(ROW_WIDTH)) - {lemma, form})
-    if tag is None or len({lemma, form, tag}) < ROW_WIDTH:
-        return None
-    return _Columns(lemma, form, tag)
+    def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, str, str]]:
+        layout = self._layout
+        pick = itemgetter(*layout.columns)
+        for number, line in lines:
+            cells = layout.split(line)
+            if "#" in line and layout.is_comment(cells):
+                if looks_like_row(cells):
+                    self._leave_out(_LeftOut.COMMENTED, number)
+                continue
+            if len(cells) != ROW_WIDTH or layout.width != ROW_WIDTH:
+                cells = self._in_full_width(cells, number, line)
+            lemma, form, tag_cell = pick(cells)
+            if max(len(lemma), len(form), len(tag_cell)) > MAX_WORD_CHARACTERS:
+                problem = f"a cell has over {MAX_WORD_CHARACTERS:,} characters. Shorten it."
+                raise GrammarError(problem, Place(self._file_name, number))
+            if not (lemma and tag_cell):
+                problem = f"the row has no {'tag' if lemma else 'lemma'}. Fill it in, or delete the row."
+                raise GrammarError(problem, self._place(number, line))
+            if not form:
+                self._leave_out(_LeftOut.NO_FORM, number)
+                continue
+            if tag_cell not in self._tags_by_cell:
+                if layout.is_header(cells):
+                    continue  # tables that were joined end to end repeat their header
+                self._tags_by_cell[tag_cell] = self._checked_tag(
+                    Cells(lemma, form, tag_cell), self._place(number, line)
+                )
+            yield number, lemma, form, self._tags_by_cell[tag_cell]
 
+    def finish(self) -> None:
+        """Give notice of what was left out, and refuse a table that had no rows."""
+        for reason, count in self._left_out.items():
+            first_place = Place(self._file_name, self._first_lines[reason])
+            self._compilation.notice(f"{count:,} {reason}. This is the first.", first_place)
+        if not self._tags_by_cell:
+            problem = "the table has no rows. Each is a lemma, a form and a tag, parted by tabs."
+            raise GrammarError(problem, Place(self._file_name))
 
-def _first_match(heading: re.Pattern[str], names: list[str]) -> int | None:
-    return next((index for index, name in enumerate(names) if heading.fullmatch(name)), None)
+    def _in_full_width(self, cells: list[str], number: int, line: str) -> list[str]:
+        """Return a row with a cell for each column. Refuse one with too few cells, or with more than a remark."""
+        layout = self._layout
+        if len(cells) < ROW_WIDTH or (any(cells[layout.width :]) and not layout.has_remark(cells)):
+            separator = {TAB: "tabs", SPACE: "spaces"}.get(layout.separator) or shorten(layout.separator)
+            problem = f"expected a lemma, a form and a tag parted by {separator}, but found {len(cells)} cell(s)."
+            advice = "Name further columns in a header." if len(cells) > ROW_WIDTH else "Check its separators."
+            raise GrammarError(f"{problem} {advice}", self._place(number, line))
+        if any(cell for column, cell in enumerate(cells) if column not in layout.columns):
+            self._leave_out(_LeftOut.FURTHER_CELLS, number)
+        return cells + [""] * (layout.width - len(cells))
 
+    def _checked_tag(self, row: Cells, place: Place) -> str:
+        """Return the tag in a row's cell, spelled as UniMorph does. Refuse what can't be a tag."""
+        tag = TRAILING_COMMENT.sub("", row.tag).strip()
+        if self._layout.has_known_features and tag_likeness(row) == Likeness.WORD and not row.is_inflected:
+            problem = f"{shorten(tag)} isn't a tag like the others, so this line may be a header."
+            raise GrammarError(f"{problem} Delete it, or give it a tag such as N;PL.", place)
+        if "=" in tag:
+            return tag
+        if self._layout.has_fourth_column:  # UniMorph's segmentations part the features of morphemes by bars
+            tag = tag.replace("|", ";")
+        features = re.split("[|;]", masked(tag))
+        if len(features) > 1 and any(len(feature.split()) > 1 for feature in features):
+            raise GrammarError("a feature of the tag has a space in it. Part features by semicolons.", place)
+        if tag.count("(") != tag.count(")"):
+            self._compilation.warn("the tag's brackets don't pair up. Write a nested feature as NOM(3,SG).", place)
+        return tag.upper() if tag.islower() else tag
 
-def _check_tag_is_third(rows: Sequence[list[str]], path: Path) -> None:
-    """Refuse a table with no header in which most rows have a tag's semicolons in an earlier column."""
+    def _leave_out(self, reason: _LeftOut, number: int) -> None:
+        self._left_out[reason] += 1
+        self._first_lines.setdefault(reason, number)
 
-    def rows_with_semicolon(column: int) -> int:
-        return sum(column < len(cells) and ";" in cells[column] for cells in rows)
-
-    in_earlier_column = max(rows_with_semicolon(0), rows_with_semicolon(1))
-    if in_earlier_column > max(rows_with_semicolon(2), len(rows) / 2):
-        problem = "the tag isn't in the third column. Order them lemma, form, tag, or name them in a header."
-        raise GrammarError(problem, Place(str(path)))
-
-
-def _wrong_width_error(cells: list[str], separator: str, place: Place) -> GrammarError:
-    separator_name = {TAB: "tabs", SPACE: "spaces"}.get(separator) or shorten(separator)
-    problem = f"expected a lemma, a form and a tag parted by {separator_name}, but found {len(cells)} cell(s)."
-    advice = "Name further columns in a header." if len(cells) > ROW_WIDTH else "Check its separators."
-    return GrammarError(f"{problem} {advice}", place)
+    def _place(self, number: int, line: str) -> Place:
+        return Place(self._file_name, number, 1, line)

@@ -10,12 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fstmorph.grammar.table_cells import is_hashtag, shares_stem
 from fstmorph.morphology import Candidate
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import GrammarError, InputError, Place
 from fstmorph.runtime.files import read_lines
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.corpus.cells import TAB, separator_of, split_cells
+from fstmorph.text.corpus.cells import TAB, has_content, separator_of, split_cells
 
 HEADER = re.compile(r"(analysis|lemma|upper|input)\t(form|word|surface|lower|output)\b.*", re.IGNORECASE)
 SEPARATOR_LINES = 50  # how many lines are looked at to tell the separator
@@ -34,21 +35,38 @@ class Example:
 
 
 def read_examples(path: Path, encoding: str) -> list[Example]:
-    """Read an examples file. Its header and whatever stands above that are skipped."""
-    lines = {
-        number: line
-        for number, line in read_lines(path, encoding)
-        if line.strip(",; \t\r\n") and not line.startswith("#")
-    }
-    separator = _separator(list(lines.values()))
+    """Read an examples file. Comments, headers and the titles above the first header are skipped."""
+    lines = {number: line for number, line in read_lines(path, encoding) if has_content(line)}
+    separator = _separator([line for line in lines.values() if not line.lstrip().startswith("#")])
+    examples = []
     rows = [
         (number, [normalize(cell) for cell in split_cells(line, separator) if cell]) for number, line in lines.items()
     ]
-    for index, (_, cells) in enumerate(rows[:HEADER_LINES]):
-        if HEADER.fullmatch(TAB.join(cells)):
-            rows = rows[index + 1 :]
+    rows = [(number, cells) for number, cells in rows if cells and not _is_comment(cells)]
+    title_count = _count_titles([cells for _, cells in rows[:HEADER_LINES]])
+    for number, cells in rows[title_count:]:
+        if not _is_header(cells):
+            examples.append(_example(cells, Place(str(path), number)))
+    return examples
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    first, *others = cells
+    return first.startswith("#") and not (others and is_hashtag(first, others[0]))
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return bool(HEADER.fullmatch(TAB.join(cells))) and not shares_stem(cells[0], cells[1])
+
+
+def _count_titles(rows: Sequence[Sequence[str]]) -> int:
+    """Return how many rows stand above a header, or 0 if an example comes before any header."""
+    for index, (first, *others) in enumerate(rows):
+        if _is_header(rows[index]):
+            return index
+        if first.startswith("*") or (others and ("+" in first or shares_stem(others[0], first))):
             break
-    return [_example(cells, Place(str(path), number)) for number, cells in rows]
+    return 0
 
 
 def _separator(lines: Sequence[str]) -> str:

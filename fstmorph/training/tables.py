@@ -11,6 +11,7 @@ from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 from fstmorph.text.corpus import Corpus
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 from fstmorph.training.compiling import compiled_model
 from fstmorph.training.corpora import path_of
 
@@ -56,6 +57,4 @@ def _project(table: PathLike | Sequence[PathLike], encoding: str) -> Project:
 
 
 def _sentences(sample: RowSample) -> list[Sentence]:
-    from fstmorph.grammar.table import parse_tag
-
-    return [Sentence((Word(row.form, row.lemma, parse_tag(row.tag)),)) for row in sample.rows()]
+    return [Sentence((Word(row.form, row.lemma, Tag.parse(row.tag)),)) for row in sample.rows()]

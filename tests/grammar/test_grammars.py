@@ -51,6 +51,11 @@ def test_a_form_that_no_example_lists_is_a_difference(grammars, written):
     ]
 
 
+def test_no_example_is_skipped_for_a_comment_or_a_title(written):
+    text = "cat+N+Pl\tcats\nanalysis\tform\n#MeToo+N+Pl\t#MeToos\n#dog+N+Pl\tdogz\nword+N+Sg\tword\n"
+    assert [example.form for example in read_examples(written("e.tsv", text), "utf-8")] == ["cats", "#MeToos", "word"]
+
+
 def test_generate_and_lookup_name_their_source(grammars):
     (form,) = grammars("fi").generate("katu", "NOUN|Case=Ine|Number=Sing")
     assert grammars("fi").lookup("kadussa") == [form]
@@ -160,6 +165,8 @@ except fstmorph.DependencyError as error: print("conda install" in str(error))""
         ("N;IN+ESS;PL;PSS1S", "NOUN|Case=Ine|Number=Plur|Number[psor]=Sing|Person[psor]=1"),
         ("V;IND;PRS;3;SG", "VERB|Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"),
         ("V.PTCP;PST", "VERB|Tense=Past|VerbForm=Part"),
+        ("N;PL;PSS(1,SG)", "N;PL;PSS1S"),
+        ("V;ERG(3;PL)", "VERB|Number[erg]=Plur|Person[erg]=3"),
         ("N;{ACC/GEN}", "NOUN|Case=Acc,Gen"),
         ("vblex;inf;Sg3", "VERB|Number=Sing|Person=3|VerbForm=Inf"),
         ("n|case=nom|num=sg", "NOUN|Case=Nom|Number=Sing"),
