@@ -10,9 +10,10 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
+from fstmorph.cli import analyzing, grammars, inflecting, models, streaming, trees, views, words
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
+from fstmorph.runtime.guard import guarding_inputs
 from fstmorph.runtime.version import __version__
 
 # New objects between runs of the garbage collector. With Python's 700, a third of a short run went to the collector.
@@ -21,12 +22,12 @@ SIGNAL_STATUS = 128  # a shell adds this to a signal's number, for the status of
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 # In the order that `--help` lists them.
-app.command()(inflecting.inflect)
-app.command()(analyzing.reinflect)
-app.command()(analyzing.analyze)
-app.command()(analyzing.tokenize)
+app.command()(streaming.with_overwrite(inflecting.inflect))
+app.command()(streaming.with_overwrite(analyzing.reinflect))
+app.command()(streaming.with_overwrite(analyzing.analyze))
+app.command()(streaming.with_overwrite(analyzing.tokenize))
 app.command()(words.paradigm)
-app.command()(words.lookup)
+app.command()(streaming.with_overwrite(words.lookup))
 app.command()(views.lattice)
 app.command()(views.draw)
 app.command()(views.export)
@@ -58,8 +59,9 @@ def main() -> None:
     _tune_process()
     signal.signal(signal.SIGTERM, _exit_by_exception)
     try:
-        with shown_warnings():
-            app(prog_name="fstmorph")
+        with shown_warnings(), guarding_inputs():
+            # On Windows, Typer would play the shell with `*`, `~` and `$NAME`, even in quotes and in the user's text.
+            app(prog_name="fstmorph", windows_expand_args=False)
     except FstmorphError as error:
         tell(f"error: {error}")
         sys.exit(1)

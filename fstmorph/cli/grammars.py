@@ -1,15 +1,18 @@
 """The commands on a grammar's source files: `compile` and `test`."""
 
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fstmorph.cli.guarding import check_model_target, note_grammar
 from fstmorph.cli.messages import MAX_SHOWN, shown_warnings
 from fstmorph.cli.options import ModelTarget
 from fstmorph.grammar.project import Dialect, Project
 from fstmorph.runtime.errors import GrammarError, Place
+from fstmorph.runtime.guard import note_output
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 if TYPE_CHECKING:
@@ -52,9 +55,7 @@ def compile(
     .tsv                   a UniMorph table
     .att .fst .far .bin    compiled machines
     """
-    from fstmorph.pipeline import storage
-
-    storage.check_target(output)
+    check_model_target(output)
     project = Project.open(
         grammar,
         dialect=dialect,
@@ -89,6 +90,7 @@ def run_examples(
     """
     from fstmorph.pipeline.examples import differences, read_examples
 
+    note_output(sys.stdout)
     project = Project.open(
         grammar,
         dialect=dialect,
@@ -116,6 +118,7 @@ def _compiled(project: Project, strict: bool) -> "Model":
     """Compile the project and show its warnings. If `strict`, show them all, and fail if there is any."""
     from fstmorph.training.compiling import compiled_model
 
+    note_grammar(project)
     with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:
         model, _ = compiled_model(project)
     if strict and counts["warning"]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from fstmorph.cli.guarding import check_model_target, load_model, note_model
 from fstmorph.cli.options import (
     Device,
     Encoding,
@@ -92,10 +93,11 @@ def train(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
     """Learn a model from a corpus with lemmas, or from a table of forms."""
-    from fstmorph.pipeline import storage
     from fstmorph.training import train as training
 
-    storage.check_target(output)
+    check_model_target(output)
+    for path in grammar or []:
+        note_model(path)  # it may be a compiled one
     model = training.train(
         source_of(None, corpus) if corpus else None,
         dev=dev,
@@ -143,9 +145,7 @@ def evaluate(
     gold_tag       forms right when the right tag is given
     top_10, recall the right form is among the ten best, or in the lattice at all
     """
-    from fstmorph.pipeline.model import load
-
-    loaded = load(model, device=device, lm=lm)
+    loaded = load_model(model, device, lm)
     with writing(target_of(output_file)) as output:
         scores = loaded.evaluate(
             source_of(None, gold), hide=hide, sample=sample, format=input_format, encoding=encoding, progress=True
@@ -166,7 +166,9 @@ def info(
 ) -> None:
     """Check a model's files, and describe it."""
     from fstmorph.pipeline.description import as_text, describe
+    from fstmorph.pipeline.model import BUNDLED
 
+    note_model(folder or model or BUNDLED)
     facts = describe(folder or model)
     with writing(target_of(output_file)) as output:
         output.write(as_json(facts) if wants_json(format, output_file) else as_text(facts))

@@ -1,8 +1,11 @@
 """What the commands that stream share: their options, and running their job."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,6 +33,29 @@ Output = Annotated[
 Workers = Annotated[int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="Use this many cores.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the files over this Dask cluster.")]
 KeepGoing = Annotated[bool, typer.Option("--keep-going", help="Pass a bad sentence through unchanged, and count it.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="In a folder of outputs, also replace files that you made or changed.")
+]
+
+_overwrites = ContextVar("overwrites", default=False)  # whether the running command was given --overwrite
+
+
+def with_overwrite(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the option `--overwrite` to a command that calls `run`, which is all that needs its value."""
+
+    @wraps(command)
+    def command_with_option(overwrite: bool, **options: Any) -> None:
+        token = _overwrites.set(overwrite)
+        try:
+            command(**options)
+        finally:
+            _overwrites.reset(token)
+
+    # Typer makes the options from the signature.
+    signature = inspect.signature(command)
+    option = inspect.Parameter("overwrite", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Overwrite)
+    vars(command_with_option)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), option])
+    return command_with_option
 
 
 def run(
@@ -50,7 +76,7 @@ def run(
     if scheduler and (workers > 1 or not isinstance(source, Path)):
         raise InputError("a cluster takes files with --input, and has its own workers. Leave out text and --workers.")
     if scheduler or is_many(inputs, target):
-        tally = run_many(job, inputs, target, workers, scheduler)
+        tally = run_many(job, inputs, target, workers, scheduler, _overwrites.get())
     else:
         tally = run_one(job, source, target, workers)
     for notice in tally.notices():

@@ -1,5 +1,7 @@
 """The commands under `trees`: parsing, tree transducers and translation."""
 
+import sys
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +9,13 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
+from fstmorph.cli.guarding import check_model_target, load_model, note_model
 from fstmorph.cli.messages import tell
 from fstmorph.cli.models import Report, as_json, wants_json
 from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.runtime.guard import note_output
 from fstmorph.runtime.limits import MAX_NBEST
 
 app = typer.Typer(
@@ -60,9 +64,8 @@ def train(
 ) -> None:
     """Learn a parser from a treebank."""
     from fstmorph import trees
-    from fstmorph.pipeline import storage
 
-    storage.check_target(output)
+    check_model_target(output)
     parser = trees.train_parser(
         source_of(None, treebank),
         plain=plain,
@@ -81,6 +84,7 @@ def train(
 
 
 @app.command()
+@streaming.with_overwrite
 def parse(
     model: Folder,
     text: Text = None,
@@ -119,6 +123,7 @@ def evaluate(
     """Parse the words of gold trees, and give ParseEval's precision, recall and F1 in percent."""
     from fstmorph.trees import load_parser
 
+    note_model(model)
     parser = load_parser(model)
     with writing(target_of(output_file)) as output:
         scores = parser.evaluate(source_of(None, gold), encoding=encoding, progress=True)
@@ -170,10 +175,13 @@ def transform(
 
     transducer = TreeTransducer.read(rules, encoding)
     source = source_of(None if text is None else [text], input_file)
+    note_model(model)
     parser = load_parser(model) if model else None
+    inflecting_model = load_model(inflector)
     with writing(target_of(output_file)) as output:
+        lines = read_lines(source, encoding)
         unmatched_count = write_transformed(
-            transducer, state, read_lines(source, encoding), name_of(source), parser, inflector, output, as_trees, nbest
+            transducer, state, lines, name_of(source), parser, inflecting_model, output, as_trees, nbest
         )
     if unmatched_count:
         tell(f"no rule fit {unmatched_count:,} of the trees, which stand unchanged after a star")
@@ -225,32 +233,33 @@ def extract(
     quiet: Quiet = False,
 ) -> None:
     """Learn a translator from a parallel corpus with word alignments and target trees."""
-    from fstmorph import load, trees
-    from fstmorph.pipeline import storage
+    from fstmorph import trees
     from fstmorph.trees.files import read_line_pairs, write_rules
 
-    storage.check_target(output)
+    check_model_target(output)
     pairs = list(trees.read_pairs(source, target_trees, alignments, encoding))
-    if rules:
-        write_rules(pairs, rules)
     dev_pairs = read_line_pairs(*dev, encoding) if dev else []
-    translator = trees.train_translator(
-        pairs,
-        slots=slots,
-        inflector=load(inflector) if inflector else None,
-        dev=[(text, reference) for text, reference in dev_pairs if text],
-        tokens=tokens,
-        encoding=encoding,
-        credit=credit,
-        license=license,
-        progress=not quiet,
-    )
+    with ExitStack() as stack:
+        if rules:  # the file takes its place only once all inputs have been read
+            write_rules(pairs, stack.enter_context(writing(rules)))
+        translator = trees.train_translator(
+            pairs,
+            slots=slots,
+            inflector=load_model(inflector) if inflector else None,
+            dev=[(text, reference) for text, reference in dev_pairs if text],
+            tokens=tokens,
+            encoding=encoding,
+            credit=credit,
+            license=license,
+            progress=not quiet,
+        )
     translator.save(output)
     if not quiet:
         typer.echo(f"Wrote {output}.", err=True)
 
 
 @app.command()
+@streaming.with_overwrite
 def translate(
     model: Folder,
     text: Text = None,
@@ -292,6 +301,7 @@ def bleu(
     from fstmorph.trees.files import read_line_pairs
     from fstmorph.trees.translation.tuning import bleu_metric
 
+    note_output(sys.stdout)
     metric = bleu_metric()(lowercase=True)
     translated_lines, reference_lines = zip(*read_line_pairs(translations, references, encoding), strict=True)
     score = metric.corpus_score(translated_lines, [reference_lines]).score

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fstmorph.cli.guarding import load_model, note_grammar
 from fstmorph.cli.options import (
     Device,
     Encoding,
@@ -38,10 +39,8 @@ def lattice(
     device: Device = "cpu",
 ) -> None:
     """List each slot's choices: position, lemma, form, tag, probability and source. Or draw them."""
-    from fstmorph.pipeline.model import load
-
     source = source_of(None if text is None else [text], input_file)
-    loaded = load(model, device=device, lm=lm)
+    loaded = load_model(model, device, lm)
     line, place = _only_line(source, encoding)
     line_lattice = loaded.analysis_lattice(line) if analyze else loaded.lattice(loaded.parse(line, place))
     if draw:
@@ -105,15 +104,18 @@ def draw(
 
 def _transducers_of(grammar: list[Path] | None, model: Path | None) -> Mapping[str, "Transducer"]:
     """Return the transducers of a grammar or else of a model, by name. The grammar may be a compiled one's folder."""
+    from fstmorph.grammar.project import Project
     from fstmorph.pipeline.manifest import MANIFEST
-    from fstmorph.pipeline.model import load
-    from fstmorph.training.compiling import compile
+    from fstmorph.training.compiling import compiled_model
 
     if not grammar:
-        return load(model).transducers
+        return load_model(model).transducers
     if (grammar[0] / MANIFEST).is_file():
-        return load(grammar[0]).transducers
-    return compile(grammar).transducers
+        return load_model(grammar[0]).transducers
+    project = Project.open(grammar)
+    note_grammar(project)
+    compiled, _ = compiled_model(project)
+    return compiled.transducers
 
 
 def export(
@@ -128,15 +130,17 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Add the lattices of these sentences, for openfst or kaldi.")
     ] = None,
     encoding: Encoding = DEFAULT_ENCODING,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="In an earlier export, also replace files that you made or changed.")
+    ] = False,
 ) -> None:
     """Write the generator, analyzer and tokenizer for another tool, with the commands that use them."""
     from fstmorph.cli.jobs.inflecting import read_input
     from fstmorph.exporting import folder
-    from fstmorph.pipeline.model import load
     from fstmorph.text.corpus.words import read_words
 
-    loaded = load(model)
+    loaded = load_model(model)
     sentences = read_input(loaded, lattices, encoding) if lattices else None
     words = read_words(lemmas, encoding) if lemmas else []
-    folder.export(loaded, target, output, alphabet=alphabet, lemmas=words, lattices=sentences)
+    folder.export(loaded, target, output, alphabet=alphabet, lemmas=words, lattices=sentences, overwrite=overwrite)
     typer.echo(f"Wrote {output}. Its {folder.README} has the commands, and what {target} can't hold.", err=True)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
+from fstmorph.cli.guarding import load_model
 from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
 from fstmorph.runtime.errors import InputError, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, writing
@@ -46,9 +47,7 @@ def paradigm(
     output_file: OutputFile = None,
 ) -> None:
     """List a lemma's forms: form, tag, probability given the tag, and source."""
-    from fstmorph.pipeline.model import load
-
-    forms = load(model).paradigm(lemma, constraint)
+    forms = load_model(model).paradigm(lemma, constraint)
     if forms.empty:
         condition = f" with {constraint}" if constraint else ""
         raise InputError(f"the grammar has no form of {shorten(lemma)}{condition}.")

@@ -2,6 +2,7 @@
 
 A name that ends in `.gz` is gzipped. A file is written as a hidden draft, and takes its name only once it is whole, so
 a command that fails leaves the earlier file as it was. What the system refuses becomes an error with a message.
+Each file that is read or written is noted in `guard`, which keeps a command from replacing its input.
 """
 
 import gzip
@@ -11,12 +12,13 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TextIO
 
 from fstmorph.runtime.errors import InputError, OutputError, Place
+from fstmorph.runtime.guard import identity_of, note_input, note_output
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS
 
 PathLike = str | os.PathLike[str]
@@ -67,6 +69,7 @@ def read_lines(source: Source, encoding: str = DEFAULT_ENCODING, in_pieces: bool
 def opened(source: Source, encoding: str) -> Iterator[Any]:
     """Open a path as a stream of bytes, or pass an open file on. An error in reading it becomes an `InputError`."""
     _check_encoding_name(encoding)
+    note_input(source)
     place = Place(name_of(source))
     try:
         if isinstance(source, str | os.PathLike):
@@ -77,7 +80,7 @@ def opened(source: Source, encoding: str) -> Iterator[Any]:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"this isn't a whole gzip file ({error}). Fetch or compress it again.", place) from None
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}. Check the path.", place) from None
+        raise cannot_read(name_of(source), error) from None
     except UnicodeError:
         raise _wrong_encoding(encoding, place) from None
 
@@ -134,8 +137,14 @@ def draft_beside(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path, drafts: Path | None = None) -> Iterator[IO[bytes]]:
-    """Write a file that takes the place of `path` only once it is whole. Until then it is beside it, or in `drafts`."""
+def replacing(
+    path: Path, drafts: Path | None = None, before_replacing: Callable[[Path], None] | None = None
+) -> Iterator[IO[bytes]]:
+    """Write a file that takes the place of `path` only once it is whole. Until then it is beside it, or in `drafts`.
+
+    `before_replacing` is called with the whole draft, and can keep it from taking that place by raising an error.
+    """
+    note_output(path)
     if path.exists() and not path.is_file():  # a pipe or a device has nothing to keep whole
         with path.open("wb") as stream:
             yield stream
@@ -149,6 +158,8 @@ def replacing(path: Path, drafts: Path | None = None) -> Iterator[IO[bytes]]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        if before_replacing:
+            before_replacing(draft)
         draft.replace(path)
     except Unfinished as unfinished:
         unfinished.kept = draft.rename(_partial_name(path))
@@ -161,18 +172,25 @@ def _partial_name(path: Path) -> Path:
     """Return the first of `NAME.partial`, `NAME.partial1`, `NAME.partial2` and so on that isn't taken."""
     partial = path.with_name(f"{path.name}.partial")
     number = 0
-    while partial.exists():
+    while os.path.lexists(partial):
         number += 1
         partial = path.with_name(f"{path.name}.partial{number}")
     return partial
 
 
 @contextmanager
-def writing(path: Path | None, drafts: Path | None = None) -> Iterator[TextIO]:
+def writing(
+    path: Path | None, drafts: Path | None = None, before_replacing: Callable[[Path], None] | None = None
+) -> Iterator[TextIO]:
     """Open a stream of UTF-8 text to a file, as `replacing` does, or to standard output if `path` is None."""
     try:
         with ExitStack() as stack:
-            raw: Any = sys.stdout.buffer if path is None else stack.enter_context(replacing(path, drafts))
+            raw: Any
+            if path is None or _is_standard_output(path):
+                note_output(sys.stdout)
+                raw = sys.stdout.buffer
+            else:
+                raw = stack.enter_context(replacing(path, drafts, before_replacing))
             if path is not None and is_gzipped(path):
                 # With no name and no time in the header, the same text always gives the same bytes.
                 raw = stack.enter_context(gzip.GzipFile("", "wb", GZIP_LEVEL, raw, mtime=0))
@@ -184,6 +202,17 @@ def writing(path: Path | None, drafts: Path | None = None) -> Iterator[TextIO]:
         raise
     except OSError as error:
         raise cannot_write(path or "standard output", error) from None
+
+
+def _is_standard_output(path: Path) -> bool:
+    """Return whether standard output goes to this file. Replacing it would lose the log in `-o /dev/stdout >> log`."""
+    identity = identity_of(path)
+    return identity is not None and identity == identity_of(sys.stdout)
+
+
+def cannot_read(source: PathLike, error: OSError) -> InputError:
+    """Return the error to raise when the system refuses to read `source`."""
+    return InputError(f"cannot be read: {error.strerror}. Check the path.", Place(os.fspath(source)))
 
 
 def cannot_write(target: PathLike, error: OSError) -> OutputError:

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import TextIO
 
-from fstmorph.pipeline.model import load
+from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import read_lines, writing
+from fstmorph.runtime.files import read_lines
 from fstmorph.trees.brackets import trees_with_places
 from fstmorph.trees.parser import Parser
 from fstmorph.trees.transducers.rules import Node
@@ -26,7 +26,7 @@ def write_transformed(
     lines: Iterable[tuple[int, str]],
     name: str,
     parser: Parser | None,
-    inflector: Path | None,
+    model: Model,
     output: TextIO,
     as_trees: bool,
     nbest: int | None,
@@ -41,13 +41,12 @@ def write_transformed(
         lines: The file's numbered lines: Penn brackets, or with a `parser` a sentence on each line.
         name: The file's name, for errors.
         parser: Parses the lines, if they are text.
-        inflector: The folder of the model that gives lemmas and forms, or None for the bundled one.
+        model: Gives lemmas and forms.
         output: Where to write.
         as_trees: Write trees with their slots, and not text.
         nbest: List up to so many outputs for each tree, each after its weight, and end the list with a blank line.
     """
     state = transducer.start_state(state)
-    model = load(inflector)
     trees = _parse_lines(parser, lines, name) if parser else trees_with_places(lines, name)
     unmatched_count = 0
     for tree, place in trees:
@@ -82,7 +81,7 @@ def _unchanged(tree: Tree) -> Transformed:
     return Transformed(text, tree, 0.0)
 
 
-def write_rules(pairs: Sequence[Pair], path: Path) -> None:
+def write_rules(pairs: Sequence[Pair], output: TextIO) -> None:
     """Write the pairs' minimal rules as a transducer's rule file, the commonest first.
 
     A rule's weight is its share of the occurrences of all rules with its left side.
@@ -91,10 +90,9 @@ def write_rules(pairs: Sequence[Pair], path: Path) -> None:
     left_side_counts: Counter[Node] = Counter()
     for rule, count in rule_counts.items():
         left_side_counts[rule.left] += count
-    with writing(path) as output:
-        for rule, count in rule_counts.most_common():
-            weighted_rule = rule._replace(weight=count / left_side_counts[rule.left])
-            output.write(f"{weighted_rule}\n")
+    for rule, count in rule_counts.most_common():
+        weighted_rule = rule._replace(weight=count / left_side_counts[rule.left])
+        output.write(f"{weighted_rule}\n")
 
 
 def read_line_pairs(first: Path, second: Path, encoding: str) -> list[tuple[str, str]]:

@@ -41,13 +41,11 @@ def test_train_refuses_a_used_folder_before_it_reads_the_corpus(fails, tmp_path)
     assert "isn't a model" in fails("train", "missing.conllu", "-o", tmp_path)
 
 
-def test_a_failed_run_leaves_the_output_whole_and_a_good_one_may_replace_its_input(run, fails, tmp_path):
+def test_a_failed_run_leaves_the_output_whole(fails, tmp_path):
     path = tmp_path / "text.txt"
     path.write_text("two {cat} sit\n")
     fails("inflect", "-o", path, stdin="{open\n")
     assert (path.read_text(), [*tmp_path.iterdir()]) == ("two {cat} sit\n", [path])
-    run("inflect", "-i", path, "-o", path)
-    assert path.read_text() == "two cats sit\n"
 
 
 @pytest.mark.slow

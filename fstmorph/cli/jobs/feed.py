@@ -37,10 +37,44 @@ class Feed:
         self.done: float | None = None
 
     def texts(self, patience: float = 0) -> Iterator[str | None]:
-        """Yield the text as it comes, and None once nothing has come for `patience` seconds.
+        """Yield whole lines, several at a time, and None once nothing has come for `patience` seconds.
 
-        Bytes that can't be decoded become surrogates, so that a job can name their line.
+        A line past the limit may come in parts of just that length. So where a line is cut never depends on how its
+        bytes arrive. Bytes that can't be decoded become surrogates, so that a job can name their line.
         """
+        pending = ""
+        for text in self._as_it_comes(patience):
+            if text is None:
+                yield None
+                continue
+            pending += text
+            # A carriage return at the very end doesn't count, since a line feed may yet follow it.
+            whole_length = 1 + max(pending.rfind("\n"), pending.rfind("\r", 0, -1))
+            if whole_length or len(pending) > MAX_LINE_CHARACTERS:
+                length = whole_length or MAX_LINE_CHARACTERS
+                yield pending[:length]
+                pending = pending[length:]
+        yield pending
+
+    def blocks(self, is_lenient: bool) -> Iterator[str | None]:
+        """Yield what `texts` does, but with no line in parts.
+
+        Unless `is_lenient`, a line far past the limit is cut short and is the last, since the job will stop there.
+        """
+        parts: list[str] = []  # of a line whose end is still to come
+        for text in self.texts():
+            if text is None:
+                yield None
+                continue
+            parts.append(text)
+            if text.endswith(("\n", "\r")):
+                yield "".join(parts)
+                parts = []
+            elif len(parts) > 1 and not is_lenient:
+                break
+        yield "".join(parts)
+
+    def _as_it_comes(self, patience: float) -> Iterator[str | None]:
         with opened(self._source, self.encoding) as stream:
             if isinstance(stream.read(0), str):
                 yield from iter(lambda: stream.read(BLOCK), "")
@@ -51,39 +85,15 @@ class Feed:
         decoder = codecs.getincrementaldecoder(self.encoding)("surrogateescape")
         file: Any = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
         size = _size(file)
-        can_pause = not stream.seekable() or stream.isatty()
         is_first = True
         while data := stream.read1(BLOCK):
             self.done = file.tell() / size if size else None
             if text := decoder.decode(data):
                 yield text.removeprefix(BYTE_ORDER_MARK) if is_first else text
                 is_first = False
-            if can_pause and not _has_more(stream, _seconds_to_wait(stream, len(data), patience)):
+            if size is None and not _has_more(stream, _seconds_to_wait(stream, len(data), patience)):
                 yield None
         yield decoder.decode(b"", final=True)
-
-    def blocks(self, is_lenient: bool) -> Iterator[str | None]:
-        """Yield whole lines, several at a time, and None for a pause.
-
-        Unless `is_lenient`, a line past the limit is cut short and is the last, since the job will stop there.
-        """
-        open_line: list[str] = []  # the parts of the line whose end is still to come
-        open_length = 0
-        for text in self.texts():
-            if text is None:
-                yield None
-                continue
-            # A carriage return at the very end doesn't count, since a line feed may yet follow it.
-            whole_length = 1 + max(text.rfind("\n"), text.rfind("\r", 0, -1))
-            if whole_length:
-                yield "".join([*open_line, text[:whole_length]])
-                open_line = []
-                open_length = 0
-            open_line.append(text[whole_length:])
-            open_length += len(text) - whole_length
-            if open_length > MAX_LINE_CHARACTERS + 1 and not is_lenient:
-                break
-        yield "".join(open_line)
 
 
 def lines_of(text: str) -> list[str]:
@@ -99,13 +109,14 @@ def line_ends(text: str) -> int:
     return count
 
 
-def _size(file: Any) -> int:
-    """Return the size of a file on disk, or 0 for any other stream."""
+def _size(file: Any) -> int | None:
+    """Return the size of a file on disk, 0 for one in memory, and None for a stream that can pause, such as a pipe."""
     try:
         status = os.fstat(file.fileno())
     except OSError:
-        return 0
-    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+        return 0 if file.seekable() else None
+    # Asking `seekable` won't do here: on Windows, a pipe says that it is.
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
 def _seconds_to_wait(stream: Any, block_bytes: int, patience: float) -> float:
@@ -115,9 +126,9 @@ def _seconds_to_wait(stream: Any, block_bytes: int, patience: float) -> float:
 
 
 def _has_more(stream: Any, seconds: float) -> bool:
-    """Return whether there is more to read within this time."""
+    """Return whether there is sure to be more to read within this time."""
     try:
         readable, _, _ = select.select([stream], [], [], seconds)
     except OSError:  # Windows can only ask a socket
-        return seconds > REFILL_SECONDS
+        return False
     return bool(readable)

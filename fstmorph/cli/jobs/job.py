@@ -9,12 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from fstmorph.cli.guarding import load_model
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.pieces import Bad, pieces_of
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline import storage
-from fstmorph.pipeline.model import BUNDLED, Model, load
+from fstmorph.pipeline.model import BUNDLED, Model
 from fstmorph.runtime.errors import Place
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.version import __version__
@@ -44,7 +45,7 @@ class Job(ABC):
 
     @cached_property
     def model(self) -> Model:
-        return load(self.folder, device=self.device, lm=self.lm)
+        return load_model(self.folder, self.device, self.lm)
 
     def options(self) -> dict[str, Any]:
         """Return the value of each field, by its name."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fstmorph.cli.jobs.cluster import run_on_cluster
 from fstmorph.cli.jobs.feed import Feed
-from fstmorph.cli.jobs.folder import Task, drafts_in, run_task, tasks_of
+from fstmorph.cli.jobs.folder import Task, drafts_in, refuse_to_lose, run_task, tasks_of
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.stream import ProgressReport, run_stream
 from fstmorph.cli.jobs.tally import Tally
@@ -29,21 +29,29 @@ def run_one(job: Job, source: Source, target: Path | None, worker_count: int) ->
     # A bar would be in the way of text that is typed or shown.
     is_typed = source is sys.stdin.buffer and sys.stdin.isatty()
     is_shown = target is None and sys.stdout.isatty()
+    tally = Tally()
     with started_workers(job, worker_count) as workers, late_bar(not (is_typed or is_shown)) as report:
-        return run_stream(job, feed, formats, writing(target), workers, report)
+        run_stream(job, feed, formats, writing(target), workers, report, tally)
+    return tally
 
 
-def run_many(job: Job, inputs: Sequence[Path], folder: Path | None, worker_count: int, scheduler: str | None) -> Tally:
-    """Run a job on files, folders and patterns, with an output in `folder` for each file that isn't finished yet."""
+def run_many(
+    job: Job, inputs: Sequence[Path], folder: Path | None, worker_count: int, scheduler: str | None, overwrites: bool
+) -> Tally:
+    """Run a job on files, folders and patterns, with an output in `folder` for each file that isn't finished yet.
+
+    Unless it `overwrites`, it doesn't start if an output would replace a file that the user made or changed.
+    """
     if folder is None or (folder.exists() and not folder.is_dir()):
         raise InputError("each of many files gets its own output. Name a folder for them, with --output.")
-    tasks = tasks_of(job, inputs, folder)
+    tasks = tasks_of(job, inputs, folder, overwrites)
     tallies = {}
     for task in tasks:
         if tally := task.earlier_tally():
             tallies[task] = tally
     total = Tally(Counter(files=len(tasks), kept=len(tallies)))
     if unfinished := [task for task in tasks if task not in tallies]:
+        refuse_to_lose([task.target for task in unfinished if not task.may_write()])
         tallies.update(_run_tasks(job, unfinished, folder, worker_count, scheduler))
     for task in tasks:
         total.add(tallies[task])

@@ -4,12 +4,14 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from fstmorph.runtime.errors import InputError, Place
 
 WILDCARDS = "*?["
+DRIVE_NAME = re.compile(r"[\w$][^\\/:]*")  # the letter of `D:`, or the server and the share of a network drive
 
 
 def is_many(inputs: Sequence[Path], target: Path | None) -> bool:
@@ -27,8 +29,20 @@ def find_sources(inputs: Sequence[Path], output_folder: Path) -> dict[Path, Path
     """
     sources = [source for given in inputs for source in _files_of(given, output_folder)]
     folders = [source.parent for source in sources] + [_absolute(given) for given in inputs if given.is_dir()]
-    common_folder = os.path.commonpath(folders)
-    return {source: source.relative_to(common_folder) for source in sources}
+    names = names_below_common_folder(sources, folders)
+    return {source: Path(name) for source, name in zip(sources, names, strict=True)}
+
+
+def names_below_common_folder(files: Sequence[PurePath], folders: Sequence[PurePath]) -> list[PurePath]:
+    """Return the path of each file below the deepest folder that holds all the `folders`.
+
+    On Windows there may be none. Then each drive counts as a folder, and `D:/texts/a.txt` gives `D/texts/a.txt`.
+    """
+    distinct_folders = set(folders)
+    for candidate in (folders[0], *folders[0].parents):
+        if all(folder.is_relative_to(candidate) for folder in distinct_folders):
+            return [file.relative_to(candidate) for file in files]
+    return [PurePath(*DRIVE_NAME.findall(file.drive), *file.parts[1:]) for file in files]
 
 
 def _files_of(given: Path, output_folder: Path) -> list[Path]:
@@ -39,7 +53,8 @@ def _files_of(given: Path, output_folder: Path) -> list[Path]:
         matches = _without_outputs(matches, output_folder, searched_folder=path)
     elif _is_pattern(given):
         matches = [_absolute(name) for name in glob.glob(str(given), recursive=True)]
-        matches = _without_outputs(matches, output_folder, searched_folder=Path())
+        fixed_part = next((folder for folder in given.parents if not _is_pattern(folder)), Path())
+        matches = _without_outputs(matches, output_folder, searched_folder=fixed_part)
     else:
         matches = [path]
     files = sorted(match for match in matches if match.is_file())

@@ -34,15 +34,15 @@ def run_stream(
     output: AbstractContextManager[TextIO],
     workers: Workers | None,
     report: ProgressReport | None,
-) -> Tally:
-    """Answer all of the feed, and return the tally.
+    tally: Tally,
+) -> None:
+    """Answer all of the feed, and add what the job counts to `tally`.
 
     `output` is what `files.writing` gives. So a file is replaced only by the whole output, and if bad input or a dead
     worker stops the job, what is finished is kept beside that file.
     """
     pieces = job.pieces(feed, formats)
     outcomes = _outcomes_in_workers(pieces, workers) if workers else _outcomes_here(job, pieces)
-    tally = Tally()
     has_written = False
     try:
         with output as stream:
@@ -63,7 +63,6 @@ def run_stream(
         cause = cast(FstmorphError, unfinished.__cause__)
         where_kept = f" The output up to there is in {unfinished.kept}." if unfinished.kept else ""
         raise type(cause)(cause.problem + where_kept, cause.place) from None
-    return tally
 
 
 def _outcome_of(job: Job, piece: Any) -> _Outcome:

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from fstmorph.cli.guarding import load_model, note_model
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.pieces import Bad, Piece
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline import storage
-from fstmorph.pipeline.model import load
 from fstmorph.runtime.errors import Place
 from fstmorph.text.corpus import Format
 from fstmorph.trees.parser import Parser, load_parser
@@ -83,6 +83,7 @@ class Parsing(_ByLine):
 
     @cached_property
     def _parser(self) -> Parser:
+        note_model(self.folder)
         return load_parser(cast(Path, self.folder))
 
     def prepare(self) -> None:
@@ -116,7 +117,8 @@ class Translating(_ByLine):
 
     @cached_property
     def _translator(self) -> Translator:
-        inflector = load(self.inflector) if self.inflector else None
+        note_model(self.folder)
+        inflector = load_model(self.inflector) if self.inflector else None
         return load_translator(cast(Path, self.folder), inflector=inflector)
 
     def prepare(self) -> None:
