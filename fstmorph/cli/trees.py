@@ -1,6 +1,7 @@
 """The commands under `trees`: parsing, tree transducers and translation."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +15,7 @@ from fstmorph.cli.messages import tell
 from fstmorph.cli.models import Report, as_json, wants_json
 from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import DEFAULT_ENCODING, name_of, read_lines, writing
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines, writing
 from fstmorph.runtime.guard import note_output
 from fstmorph.runtime.limits import MAX_NBEST
 
@@ -197,17 +198,33 @@ def words(
 ) -> None:
     """Print the words of each line or tree, in small letters, for an aligner."""
     from fstmorph.text.tokenizer import Tokenizer
-    from fstmorph.trees.translation.corpus import trees_and_gaps
     from fstmorph.trees.translation.vocabulary import source_word
 
     source = source_of(None, input_file)
     if of_trees:
-        sentences = (tree.words() if tree else [] for tree, _ in trees_and_gaps(source, encoding))
+        sentences = _words_of_trees(source, encoding)
     else:
         tokenizer = Tokenizer.compile(tokens, encoding) if tokens else Tokenizer.compile()
         sentences = (tokenizer.words(line) for _, line in read_lines(source, encoding))
     with writing(target_of(output_file)) as output:
         output.writelines(source_word(" ".join(sentence)) + "\n" for sentence in sentences)
+
+
+def _words_of_trees(source: Source, encoding: str) -> Iterator[list[str]]:
+    """Yield the words of each sentence. If there are so many gaps that they may only part the trees, say so."""
+    from fstmorph.trees.gaps import FEWEST_SPACED_TREES, trees_and_gaps
+
+    tree_count = 0
+    gap_count = 0
+    for tree, _ in trees_and_gaps(read_lines(source, encoding), name_of(source)):
+        if tree is None:
+            gap_count += 1
+            yield []
+        else:
+            tree_count += 1
+            yield tree.words()
+    if tree_count >= FEWEST_SPACED_TREES and gap_count >= tree_count - 1:
+        tell(f"{gap_count:,} blank lines were kept as empty sentences. If they only part the trees, delete them.")
 
 
 @app.command()

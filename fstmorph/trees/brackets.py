@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
@@ -29,6 +30,26 @@ EMPTY_ELEMENT = "-NONE-"
 COMMENT_MARKS = ("#", "*x*", "%", ";;")
 # A safety bound on a tree's nodes and words together: four for each word of the longest sentence.
 MAX_TREE_SIZE = 4 * MAX_SENTENCE_WORDS
+
+
+class Entry(NamedTuple):
+    """A tree of a file, or a blank line outside its trees.
+
+    Attributes:
+        tree: The tree. It is None for a blank line, and for a tree of which cleaning leaves nothing.
+        place: Where it starts.
+        line_count: How many lines a tree takes up. A blank line has 0.
+        root_label: The label of a tree's outer bracket as it is written, which may be empty.
+    """
+
+    tree: Tree | None
+    place: Place
+    line_count: int = 0
+    root_label: str = ""
+
+    @property
+    def is_blank_line(self) -> bool:
+        return self.line_count == 0
 
 
 def read_trees(source: Source, *, keep_all: bool = False, encoding: str = DEFAULT_ENCODING) -> Iterator[Tree]:
@@ -65,10 +86,17 @@ def trees_with_places(
     lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False
 ) -> Iterator[tuple[Tree, Place]]:
     """Yield each tree of the numbered `lines`, with the place where it starts in the file called `name`."""
+    return ((entry.tree, entry.place) for entry in entries_of(lines, name, keep_all) if entry.tree)
+
+
+def entries_of(lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False) -> Iterator[Entry]:
+    """Yield each tree of the numbered `lines`, and each blank line that is in no tree."""
     builder = _TreeBuilder(name, keep_all)
     for line_number, line in lines:
         if not builder.open_nodes and line.lstrip().startswith(COMMENT_MARKS):
             continue
+        if not builder.open_nodes and not line.strip():
+            yield Entry(None, Place(name, line_number))
         for match in TOKEN.finditer(line):
             token = match[0]
             if token[0] == "(":
@@ -77,8 +105,8 @@ def trees_with_places(
                 raise _outside_any_tree(token, Place(name, line_number, match.start() + 1, line))
             elif token != ")":
                 builder.add_word(unescaped(token))
-            elif finished_tree := builder.close_node(line_number):
-                yield finished_tree, builder.start
+            elif entry := builder.close_node(line_number):
+                yield entry
     if builder.open_nodes:
         raise _still_open(builder.start, "the file ends")
 
@@ -99,6 +127,7 @@ class _TreeBuilder:
         self._file_name = file_name
         self._keep_all = keep_all
         self._size = 0  # the nodes and words below the current tree's root
+        self._root_label = ""  # of the current tree, as written
         self.start = Place(file_name)  # of the current tree
         self.open_nodes: list[_OpenNode] = []  # from the root down
 
@@ -112,6 +141,7 @@ class _TreeBuilder:
             self._grow()
         else:
             self.start = Place(self._file_name, line_number)
+            self._root_label = label
             self._size = 0
         self.open_nodes.append(_OpenNode(label or ROOT, []))
 
@@ -119,15 +149,15 @@ class _TreeBuilder:
         self._grow()
         self.open_nodes[-1].children.append(word)
 
-    def close_node(self, line_number: int) -> Tree | None:
-        """Close the innermost open node. If it is the root, and is not dropped, return the finished tree."""
+    def close_node(self, line_number: int) -> Entry | None:
+        """Close the innermost open node. If it is the root, return the finished tree's entry."""
         node = self.open_nodes.pop()
         if not node.children and not node.has_dropped_child:
             problem = f"the node {shorten(node.label)} has nothing in it. Give it a word, or delete it."
             raise InputError(problem, Place(self._file_name, line_number))
         tree = Tree(node.label, tuple(node.children)) if self._keep_all else _cleaned(node)
         if not self.open_nodes:
-            return tree
+            return Entry(tree, self.start, line_number - self.start.line + 1, self._root_label)
         parent = self.open_nodes[-1]
         if tree is None:
             parent.has_dropped_child = True

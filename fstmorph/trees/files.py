@@ -9,7 +9,7 @@ from typing import TextIO
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import read_lines
-from fstmorph.trees.brackets import trees_with_places
+from fstmorph.trees.gaps import TreeOrGap, trees_and_gaps
 from fstmorph.trees.parser import Parser
 from fstmorph.trees.transducers.rules import Node
 from fstmorph.trees.transducers.transducer import TreeTransducer
@@ -33,7 +33,8 @@ def write_transformed(
 ) -> int:
     """Write what the transducer makes of each tree of a file, and return how many trees fit no rule.
 
-    A tree that fits no rule is written as it came, after a star.
+    A tree that fits no rule is written as it came, after a star. An empty sentence gets a blank line, so that the
+    output stays in step with the input.
 
     Args:
         transducer: The rules.
@@ -47,9 +48,12 @@ def write_transformed(
         nbest: List up to so many outputs for each tree, each after its weight, and end the list with a blank line.
     """
     state = transducer.start_state(state)
-    trees = _parse_lines(parser, lines, name) if parser else trees_with_places(lines, name)
+    trees = _parse_lines(parser, lines, name) if parser else trees_and_gaps(lines, name)
     unmatched_count = 0
     for tree, place in trees:
+        if tree is None:
+            output.write("\n")
+            continue
         try:
             results = transform(transducer, tree, state, model=model, count=nbest or 1)
         except InputError as error:
@@ -67,12 +71,12 @@ def write_transformed(
     return unmatched_count
 
 
-def _parse_lines(parser: Parser, lines: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[Tree, Place]]:
-    """Yield the tree and the place of each line that is not blank."""
+def _parse_lines(parser: Parser, lines: Iterable[tuple[int, str]], name: str) -> Iterator[TreeOrGap]:
+    """Yield the tree of each line, or a gap if the line is blank."""
     for line_number, line in lines:
-        if line.strip():
-            place = Place(name, line_number)
-            yield parser.parse(parser.words(line, place)).tree, place
+        place = Place(name, line_number)
+        tree = parser.parse(parser.words(line, place)).tree if line.strip() else None
+        yield TreeOrGap(tree, place)
 
 
 def _unchanged(tree: Tree) -> Transformed:
