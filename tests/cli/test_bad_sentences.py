@@ -35,7 +35,7 @@ def test_what_came_before_a_broken_end_is_answered(run, written):
     [
         ("inflect", b"two {cat} sit\n", b"two {cat:Numbr=Plur}\r\n"),
         ("inflect", b"two {cat} sit\n", b"caf\xe9 {cat}\n"),
-        ("inflect", b"two {cat} sit\n", b"{a/b} " * 8 + b"\n"),
+        ("inflect", b"two {cat} sit\n", b"{" + b"/".join(b"cat%d" % number for number in range(129)) + b"}\n"),
         ("inflect", b"two {cat} sit\n", b"a" * 1_200_000 + b"\n"),
         ("inflect --format tsv", b"two\t_\t_\n_\tcat\t_\n\n", b"two\t_\n\n"),
         ("analyze --input-format conllu", b"1\tcats" + b"\t_" * 8 + b"\n\n", b"# note\n2\tcats" + b"\t_" * 8 + b"\n\n"),

@@ -1,12 +1,15 @@
 """Input that comes in pieces, from pipes and from files."""
 
+import io
 import os
 import pty
 import subprocess
 import sys
+import time
 
 import pytest
 
+from fstmorph.cli.jobs.feed import Feed, lines_of
 from fstmorph.text.corpus import Format
 from tests.support import toy
 from tests.support.processes import PATIENCE_SECONDS, WORKER_COUNTS, ask, started
@@ -44,8 +47,8 @@ def test_neither_pieces_nor_workers_change_the_output(run, monkeypatch, command,
         ("inflect --workers 2", "two {cat} sit\n", "two cats sit\n"),
         ("inflect --format tsv", "two\t_\t_\n_\tcat\t_\nsit\t_\t_\n\n", "sit\t_\t_\n\n"),
         ("lookup", "cities\n", "city+NOUN|Number=Plur\n\n"),
-        ("tokenize", "It isn't. Go\n", "It is n't .\nGo\n"),
-        ("analyze --format txt", "Cats\n", "Cats/cat+NOUN|Number=Plur\n"),
+        ("tokenize --by-line", "It isn't. Go\n", "It is n't .\nGo\n"),
+        ("analyze --format txt --by-line", "Cats\n", "Cats/cat+NOUN|Number=Plur\n"),
         ("reinflect cat:Number=Plur", "The cat sleeps.\n", "The cats sleep.\n"),
     ],
 )
@@ -54,6 +57,24 @@ def test_a_line_that_is_piped_in_is_answered_at_once(command, question, expected
         first = ask(process, question, expected)
         second = ask(process, question, expected)
     assert first == second
+
+
+@pytest.mark.slow
+def test_a_sentence_that_is_wrapped_is_whole_through_a_slow_pipe():
+    with started("tokenize") as process:
+        # More than a pipe holds, so that the command is reading by the time the sentence starts.
+        process.stdin.write(b" " * 200_000 + b"Go.\n\nThe text is\n")
+        time.sleep(0.5)
+        output, _ = process.communicate(b"wrapped here.\n", timeout=PATIENCE_SECONDS)
+    assert output == b"Go .\nThe text is wrapped here .\n"
+
+
+@pytest.mark.parametrize("block_bytes", [1, 2, 3, 5, 8, 100])
+def test_where_a_line_is_cut_does_not_depend_on_how_its_bytes_arrive(monkeypatch, block_bytes):
+    monkeypatch.setattr("fstmorph.cli.jobs.feed.BLOCK", block_bytes)
+    lines = ["caf\u00e9\r\n", "a\r", "\r\n", "long line\n", "\n", "last"]
+    texts = Feed(io.BytesIO("".join(lines).encode()), "utf-8").texts()
+    assert [line for text in texts for line in lines_of(text)] == lines
 
 
 def test_a_pause_keeps_offsets_and_paragraphs(english):

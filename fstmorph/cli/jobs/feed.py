@@ -1,6 +1,7 @@
 """Reading input as it comes: in large blocks while there is more, and with a mark where it pauses.
 
 The mark is None. It tells a job to answer what it has, since whoever writes to the pipe may be waiting for that.
+Pauses depend on timing, so they may decide when an answer is written, and never what it is.
 """
 
 import codecs
@@ -36,14 +37,14 @@ class Feed:
         self.encoding = encoding
         self.done: float | None = None
 
-    def texts(self, patience: float = 0) -> Iterator[str | None]:
-        """Yield whole lines, several at a time, and None once nothing has come for `patience` seconds.
+    def texts(self) -> Iterator[str | None]:
+        """Yield whole lines, several at a time, and None where the input pauses.
 
         A line past the limit may come in parts of just that length. So where a line is cut never depends on how its
         bytes arrive. Bytes that can't be decoded become surrogates, so that a job can name their line.
         """
         pending = ""
-        for text in self._as_it_comes(patience):
+        for text in self._as_it_comes():
             if text is None:
                 yield None
                 continue
@@ -74,14 +75,14 @@ class Feed:
                 break
         yield "".join(parts)
 
-    def _as_it_comes(self, patience: float) -> Iterator[str | None]:
+    def _as_it_comes(self) -> Iterator[str | None]:
         with opened(self._source, self.encoding) as stream:
             if isinstance(stream.read(0), str):
                 yield from iter(lambda: stream.read(BLOCK), "")
             else:
-                yield from self._decoded(stream, patience)
+                yield from self._decoded(stream)
 
-    def _decoded(self, stream: Any, patience: float) -> Iterator[str | None]:
+    def _decoded(self, stream: Any) -> Iterator[str | None]:
         decoder = codecs.getincrementaldecoder(self.encoding)("surrogateescape")
         file: Any = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
         size = _size(file)
@@ -91,7 +92,7 @@ class Feed:
             if text := decoder.decode(data):
                 yield text.removeprefix(BYTE_ORDER_MARK) if is_first else text
                 is_first = False
-            if size is None and not _has_more(stream, _seconds_to_wait(stream, len(data), patience)):
+            if size is None and not _has_more(stream, len(data)):
                 yield None
         yield decoder.decode(b"", final=True)
 
@@ -119,16 +120,11 @@ def _size(file: Any) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
-def _seconds_to_wait(stream: Any, block_bytes: int, patience: float) -> float:
-    if stream.isatty():
-        return 0
-    return max(patience, REFILL_SECONDS) if block_bytes >= BUSY_BLOCK_BYTES else patience
-
-
-def _has_more(stream: Any, seconds: float) -> bool:
-    """Return whether there is sure to be more to read within this time."""
+def _has_more(stream: Any, last_block_bytes: int) -> bool:
+    """Return whether there is sure to be more to read. A writer that seems busy is given a moment."""
+    is_busy = last_block_bytes >= BUSY_BLOCK_BYTES and not stream.isatty()
     try:
-        readable, _, _ = select.select([stream], [], [], seconds)
+        readable, _, _ = select.select([stream], [], [], REFILL_SECONDS if is_busy else 0)
     except OSError:  # Windows can only ask a socket
         return False
     return bool(readable)
