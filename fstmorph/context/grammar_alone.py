@@ -18,6 +18,7 @@ from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.runtime.errors import ConstraintError, shorten
 from fstmorph.runtime.kernels import sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
+from fstmorph.runtime.unicode import apostrophe_spellings, without_invisibles
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import NO_TAG, Tag
 
@@ -116,13 +117,16 @@ class GrammarTagger(Tagger):
         return Analyses(Trellis.independent(sizes_of(by_word), node_scores), tags, lemmas)
 
     def _analyses_of(self, form: str) -> list[Candidate]:
-        """Return the first of: listed analyses as written, in lower case, guesses of either, and the word itself."""
+        """Return the first of: listed analyses of any of its spellings, guesses, and the word itself."""
+        visible = without_invisibles(form)
         if len(form) <= MAX_WORD_CHARACTERS:
-            for guess in (False, True):
-                for spelling in (form, self.morphology.alphabet.lower(form)):
+            lowered = self.morphology.alphabet.lower(visible)
+            listable = (form, *apostrophe_spellings(visible), *apostrophe_spellings(lowered))
+            for guess, spellings in ((False, listable), (True, (visible, lowered))):
+                for spelling in dict.fromkeys(spellings):
                     if analyses := self.morphology.look_up_form(spelling, guess):
                         return analyses[:MOST_TAGS]
-        return [_copy_of(form, NO_TAG)]
+        return [_copy_of(visible, NO_TAG)]
 
 
 def _copy_of(word: str, tag: Tag) -> Candidate:

@@ -18,6 +18,7 @@ from fstmorph.runtime.errors import ModelError, Place
 from fstmorph.runtime.kernels import Floats, Ints, numbered
 from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.sentence import Word
+from fstmorph.text.spacing import has_space_after
 
 # The weights in a form's new score, by logistic regression on dev slots of German, English, Finnish and Russian,
 # with xlm-roberta-base.
@@ -194,4 +195,4 @@ def _text_of(words: Sequence[Word]) -> str:
 
 def _space_after(word: Word) -> str:
     """Return one plain space for any white space after the word."""
-    return " " if word.space_after else ""
+    return " " if has_space_after(word) else ""

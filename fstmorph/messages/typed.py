@@ -9,12 +9,18 @@ from dataclasses import replace
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
+from fstmorph.runtime.texts import IS_SPACE
+from fstmorph.runtime.unicode import LAYOUT_MARKS, without_invisibles
 from fstmorph.text.corpus.text import TypedSlot, split_slots
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
+from fstmorph.text.spacing import has_space_after
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.splitting import LINE_BREAK
 from fstmorph.text.typed_case import CLOSERS, has_full_stop
+
+# What may stand between a slot and a word: white space, and invisible characters.
+SPACING = LAYOUT_MARKS + "".join(map(chr, IS_SPACE.nonzero()[0]))
 
 
 def parse_text(
@@ -28,8 +34,13 @@ def parse_text(
         if isinstance(piece, TypedSlot):
             words.append(slot_word(piece, tagset, is_lemma))
         else:
-            plain = tokenizer.columns(piece, most=MAX_SENTENCE_WORDS + 1).as_sentence()
-            leading_space = piece[: len(piece) - len(piece.lstrip())]
+            # Invisible characters around a slot count as spacing, so that they don't part it from its context.
+            inner = piece.strip(SPACING)
+            leading_space = piece[: len(piece) - len(piece.lstrip(SPACING))]
+            tokens = tokenizer.columns(inner, most=MAX_SENTENCE_WORDS + 1)
+            if inner:
+                tokens.spaces[-1] = piece[len(leading_space) + len(inner) :]
+            plain = tokens.as_sentence()
             if words:
                 words[-1] = replace(words[-1], space_after=leading_space)
             else:
@@ -51,6 +62,7 @@ def parse_text(
 def slot_word(slot: TypedSlot, tagset: Tagset, is_lemma: Callable[[str], bool]) -> Word:
     """Make the word for a slot. A slash parts alternative lemmas, unless the model lists a lemma with it."""
     lemmas = [slot.lemma] if "/" in slot.lemma and is_lemma(slot.lemma) else slot.lemmas
+    lemmas = [without_invisibles(lemma) for lemma in lemmas]
     constraint = tagset.parse_constraint(slot.constraint, slot.place)
     return Word("", "/".join(lemmas), constraint, space_after="", alternatives=tuple(lemmas) if len(lemmas) > 1 else ())
 
@@ -61,7 +73,7 @@ def _starts_sentence(words: Sequence[Word], position: int) -> bool:
     previous = words[position - 1]
     if LINE_BREAK.search(previous.space_after):
         return True
-    if not previous.space_after or word.form[:1].islower():
+    if not has_space_after(previous) or without_invisibles(word.form)[:1].islower():
         return False
     # A slot after a closing quote mostly goes on with the sentence: "Why?" {ask} Kim.
     if word.is_slot and previous.form in CLOSERS and words[position - 2].form != ".":

@@ -34,7 +34,7 @@ from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.kernels import Bools, as_text
 from fstmorph.runtime.limits import MAX_SPELLINGS
 from fstmorph.runtime.texts import Texts
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import compose_accents
 
 CACHED_LETTERS = 1 << 14  # a bound on memory, with room for all the syllables of Hangul
 ENDLESS_RUN = 3  # no word has this many of one mark in a row, though a slip in a lexicon may have two
@@ -64,7 +64,7 @@ class Accents:
         """
         if text.isascii() and self._keeps_ascii:
             return [text]
-        pieces = self._letter.split(normalize(text))  # every other one is a letter
+        pieces = self._letter.split(compose_accents(text))  # every other one is a letter
         choices = [self._spellings_of(piece) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
         if math.prod(map(len, choices)) <= MAX_SPELLINGS:
             return list(map("".join, product(*choices)))
@@ -99,7 +99,7 @@ class Accents:
     @cached_property
     def _whole_symbols(self) -> list[str]:
         """The symbols that are respelled as a whole, in NFC: those like `+Prés`, and those that NFC makes ASCII."""
-        return [symbol for symbol in map(normalize, self._symbols) if len(symbol) > 1 or symbol.isascii()]
+        return [symbol for symbol in map(compose_accents, self._symbols) if len(symbol) > 1 or symbol.isascii()]
 
     @cached_property
     def _keeps_ascii(self) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 
 from fstmorph.runtime.kernels import as_text
 from fstmorph.runtime.texts import FIRST_NON_ASCII, Texts
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import compose_accents
 
 MAX_REORDERED_MARKS = 5  # on one letter, as in Hebrew with cantillation; more are taken in Unicode's order
 FIRST_ASTRAL = 0x10000  # the first code point past the Basic Multilingual Plane
@@ -45,7 +45,7 @@ def mark_pattern() -> str:
 @cache
 def irregular_characters() -> list[str]:
     """Return the characters that no normal form has, such as Devanagari's letters with a built-in nukta."""
-    return [character for character in map(chr, range(DECOMPOSITIONS_STOP)) if normalize(character) != character]
+    return [character for character in map(chr, range(DECOMPOSITIONS_STOP)) if compose_accents(character) != character]
 
 
 class Equivalents:
@@ -59,7 +59,7 @@ class Equivalents:
     def of(self, letter: str) -> list[str]:
         """Return the spellings of a letter with its marks, or of one of the symbols. The first is in NFC."""
         parts = decompose(letter)
-        spellings = [normalize(letter), parts, *self._symbols_by_parts.get(parts, ())]
+        spellings = [compose_accents(letter), parts, *self._symbols_by_parts.get(parts, ())]
         if len(parts) <= 1 + MAX_REORDERED_MARKS:
             for order in _orders(parts):
                 spellings += self._groupings(order)
@@ -72,7 +72,7 @@ class Equivalents:
         for length in range(1, len(parts) + 1):
             run = parts[:length]
             merged = list(self._symbols_by_parts.get(run, ()))
-            if len(composed := normalize(run)) == 1:
+            if len(composed := compose_accents(run)) == 1:
                 merged.append(composed)
             for start in dict.fromkeys(merged):
                 yield from (start + rest for rest in self._groupings(parts[length:]))

@@ -23,7 +23,7 @@ from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import compose_accents, normalize
 from fstmorph.text.features import Features, conflict, features_of, joined_tag
 from fstmorph.text.tags import Tag
 
@@ -233,7 +233,7 @@ class Grammar:
 
     def _analyses_as_spelled(self, spelling: str) -> list[Reading]:
         decode = self.form_accents.decode
-        form = normalize(decode(spelling))
+        form = compose_accents(decode(spelling))
         readings = []
         for path in self.transducer.inverse.apply(spelling):
             analysis = decode(path.output)
@@ -328,7 +328,8 @@ def _merged(readings_by_spelling: list[list[Reading]]) -> list[Reading]:
     listed = [reading for readings in others for reading in readings if reading.candidate.source != GUESSER]
     distinct: dict[tuple[str, str], Reading] = {}
     for reading in sorted(first + listed, key=lambda reading: reading.candidate.cost):
-        distinct.setdefault((normalize(reading.candidate.analysis), normalize(reading.candidate.form)), reading)
+        candidate = reading.candidate
+        distinct.setdefault((compose_accents(candidate.analysis), compose_accents(candidate.form)), reading)
     return list(distinct.values())
 
 

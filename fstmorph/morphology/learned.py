@@ -27,7 +27,7 @@ from fstmorph.morphology.tiers import Cell, Tier
 from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import Texts
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import CaseHabits
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -193,6 +193,7 @@ class LearnedMorphology(Morphology):
         sources: list[Source] = [_TierSource("lexicon", self.tiers["lexicon-analyzer"], self.tagset.tags)]
         if self.grammars:
             sources.append(_FunctionSource(partial(self._analyses_by_grammars, guess=guess)))
+        sources.append(_FunctionSource(partial(_analyses_with_other_apostrophes, sources[0])))
         if guess:
             sources.append(_TierSource(GUESSER, self.tiers["guesser-analyzer"], self.tagset.tags))
         return sources
@@ -307,6 +308,15 @@ class LearnedMorphology(Morphology):
     def _lexicon_entries(self, lemmas: Sequence[str]) -> Iterator[list[Entry]]:
         for lemma, paradigm in zip(lemmas, self.tiers["lexicon-generator"].paradigms(lemmas), strict=True):
             yield [Entry(lemma, self.tagset.tags[number], form) for number, form in paradigm]
+
+
+def _analyses_with_other_apostrophes(source: Source, queries: Sequence[str]) -> list[list[Candidate]]:
+    """Return each query's analyses under the first other kind of apostrophe that has any: `'re` for `’re`."""
+    answers = []
+    for query in queries:
+        respellings = [] if query.isascii() and query.isalnum() else apostrophe_spellings(normalize(query))[1:]
+        answers.append(next(filter(None, source.candidates(respellings)), []) if respellings else [])
+    return answers
 
 
 def _without_unlikely_guesses(forms: list[Candidate]) -> list[Candidate]:

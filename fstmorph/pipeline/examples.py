@@ -15,7 +15,7 @@ from fstmorph.morphology import Candidate
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import GrammarError, InputError, Place
 from fstmorph.runtime.files import read_lines
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import compose_accents
 from fstmorph.text.corpus.cells import TAB, has_content, separator_of, split_cells
 
 HEADER = re.compile(r"(analysis|lemma|upper|input)\t(form|word|surface|lower|output)\b.*", re.IGNORECASE)
@@ -40,7 +40,8 @@ def read_examples(path: Path, encoding: str) -> list[Example]:
     separator = _separator([line for line in lines.values() if not line.lstrip().startswith("#")])
     examples = []
     rows = [
-        (number, [normalize(cell) for cell in split_cells(line, separator) if cell]) for number, line in lines.items()
+        (number, [compose_accents(cell) for cell in split_cells(line, separator) if cell])
+        for number, line in lines.items()
     ]
     rows = [(number, cells) for number, cells in rows if cells and not _is_comment(cells)]
     title_count = _count_titles([cells for _, cells in rows[:HEADER_LINES]])
@@ -112,13 +113,13 @@ def _difference(model: Model, example: Example, listed_forms: set[str]) -> str:
     if not example.query:
         return f"{form} should be rejected, but is {_shown(analyses)}" if analyses else ""
     generated = _generated(model, example.query)
-    forms = {normalize(candidate.form) for candidate in generated}
+    forms = {compose_accents(candidate.form) for candidate in generated}
     if example.is_wrong:
         return f"{name} should not give {form}" if form in forms else ""
     problems = []
     if form not in forms or forms - listed_forms:
         problems.append(f"{name} gives {_shown(forms)}, not {_shown(listed_forms)}")
-    if {normalize(candidate.analysis) for candidate in generated}.isdisjoint(map(normalize, analyses)):
+    if {compose_accents(candidate.analysis) for candidate in generated}.isdisjoint(map(compose_accents, analyses)):
         problems.append(f"{form} is analyzed as {_shown(analyses)}")
     return "; ".join(problems)
 

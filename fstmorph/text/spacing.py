@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fstmorph.runtime.unicode import normalize
-from fstmorph.text.sentence import Sentence
+from fstmorph.runtime.unicode import LAYOUT_MARKS, apostrophe_spellings, normalize
+from fstmorph.text.sentence import Sentence, Word
 
 BOUND_SHARE = 0.6  # a form is bound if it touches a neighbour more often than this; a judgement
 APOSTROPHES = "'’"
@@ -52,9 +52,10 @@ class BoundForms:
             FREE if the form needs no neighbour, HAS_NEIGHBOUR if the slot touches each one that it needs,
             and otherwise LACKS_NEIGHBOUR.
         """
-        key = _key(sentence.words[index].lemma, form)
-        needs_previous = key in self.to_previous
-        needs_next = key in self.to_next
+        lemma, form = _key(sentence.words[index].lemma, form)
+        keys = [(lemma, spelling) for spelling in apostrophe_spellings(form)]
+        needs_previous = not self.to_previous.isdisjoint(keys)
+        needs_next = not self.to_next.isdisjoint(keys)
         if not (needs_previous or needs_next):
             return FREE
         if needs_previous and not _touches_previous(sentence, index):
@@ -71,6 +72,11 @@ class BoundForms:
     def from_json(data: dict[str, Any]) -> "BoundForms":
         """Read what `to_json` wrote."""
         return BoundForms(frozenset(map(tuple, data["to_previous"])), frozenset(map(tuple, data["to_next"])))
+
+
+def has_space_after(word: Word) -> bool:
+    """Tell whether a reader sees a space after the word. Beside a slot, the spacing may hold invisible characters."""
+    return bool(word.space_after.strip(LAYOUT_MARKS))
 
 
 def _key(lemma: str, form: str) -> LemmaAndForm:
@@ -93,10 +99,10 @@ def _is_reduced(lemma: str, form: str) -> bool:
 def _touches_previous(sentence: Sentence, index: int) -> bool:
     """Tell whether a word, and not punctuation, comes right before this one with no space."""
     words = sentence.words
-    return index > 0 and not words[index - 1].space_after and words[index - 1].is_spelled
+    return index > 0 and not has_space_after(words[index - 1]) and words[index - 1].is_spelled
 
 
 def _touches_next(sentence: Sentence, index: int) -> bool:
     """Tell whether a word, and not punctuation, comes right after this one with no space."""
     words = sentence.words
-    return index + 1 < len(words) and not words[index].space_after and words[index + 1].is_spelled
+    return index + 1 < len(words) and not has_space_after(words[index]) and words[index + 1].is_spelled

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.text.sentence import Sentence, Word
 
@@ -35,6 +36,7 @@ def has_full_stop(words: Sequence[Word], stop: int) -> bool:
     """Tell whether the words before `stop` end as a sentence does, perhaps inside quotes or brackets."""
     earliest = max(0, stop - 1 - MOST_CLOSERS)
     for word in reversed(words[earliest:stop]):
-        if word.form not in CLOSERS:
-            return bool(FULL_STOP.fullmatch(word.form))
+        form = without_invisibles(word.form)
+        if form not in CLOSERS:
+            return bool(FULL_STOP.fullmatch(form))
     return False

@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets
+from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
@@ -160,7 +161,7 @@ class Parser:
         commonest = Counter(relation_of(word) for word in words).most_common(MAX_RELATIONS - 1)
         relations = list(dict.fromkeys([OTHER_RELATION, *(relation for relation, _ in commonest)]))
         relation_numbers = {relation: number for number, relation in enumerate(relations)}
-        form_counts = Counter(word.form.lower() for word in words)
+        form_counts = Counter(normalize(word.form).lower() for word in words)
         known_words = frozenset(form for form, count in form_counts.items() if count >= LEAST_WORD_COUNT)
 
         word_atoms = _word_atoms(known_words)
@@ -202,11 +203,19 @@ def _word_atoms(known_words: Iterable[str]) -> dict[str, int]:
     return {word: _hashed(word) for word in known_words}
 
 
+def _word_atom(form: str, word_atoms: Mapping[str, int]) -> int:
+    """Return the atom of the form's first spelling that is a known word, or else that of all unknown words."""
+    for spelling in apostrophe_spellings(normalize(form).lower()):
+        if spelling in word_atoms:
+            return word_atoms[spelling]
+    return _hashed("")
+
+
 def _atoms_of(forms: Sequence[str], tags: Sequence[Tag], word_atoms: Mapping[str, int]) -> Ints:
     """Return the atoms [words, atoms] of subtrees that have no children yet."""
     atoms = np.zeros((len(forms), ATOM_COUNT), np.int64)
-    unknown = _hashed("")
-    atoms[:, WORD] = [word_atoms.get(form.lower(), unknown) for form in forms]
+    distinct_forms, form_rows = numbered(forms)
+    atoms[:, WORD] = np.array([_word_atom(form, word_atoms) for form in distinct_forms], np.int64)[form_rows]
     distinct_tags, tag_rows = numbered(tags)
     tag_atoms = np.array([_tag_atoms(tag) for tag in distinct_tags], np.int64).reshape(-1, 3)
     atoms[:, [PART_OF_SPEECH, FINE_TAG, AGREEMENT]] = tag_atoms[tag_rows]

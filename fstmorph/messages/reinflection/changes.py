@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, did_you_mean, shorten
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import normalize, with_apostrophe
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -33,9 +33,9 @@ def parse_change(text: str, sentences: Sequence[Sentence], tagset: Tagset) -> Ch
     words = {
         (number, position): word for number, sentence in enumerate(sentences) for position, word in enumerate(sentence)
     }
-    places = [place for place, word in words.items() if normalize(word.form).casefold() == name.casefold()]
+    places = [place for place, word in words.items() if _folded(word.form) == _folded(name)]
     if not places:
-        places = [place for place, word in words.items() if word.lemma.casefold() == name.casefold()]
+        places = [place for place, word in words.items() if _folded(word.lemma) == _folded(name)]
     if len(places) < nth:
         advice = f" It has {len(places)}." if places else did_you_mean(name, {word.form for word in words.values()})
         raise InputError(f"the text has no {shorten(named)}.{advice}")
@@ -43,3 +43,8 @@ def parse_change(text: str, sentences: Sequence[Sentence], tagset: Tagset) -> Ch
         raise InputError(f"the text has {shorten(name)} {len(places)} times. Say which, as in {name}#1:{features}.")
     number, position = places[nth - 1]
     return Change(number, position, wanted)
+
+
+def _folded(word: str) -> str:
+    """Return one spelling for all the ways to type a word."""
+    return with_apostrophe(normalize(word), "'").casefold()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fstmorph.morphology import LearnedMorphology
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize
 from fstmorph.text.casing import Casing, first_word, in_capitals
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.features import POS, has_value
@@ -19,12 +19,14 @@ def written(old: Sentence, new: Sentence, morphology: LearnedMorphology, contrac
     for position, (before, after) in enumerate(zip(old, new, strict=True)):
         if alphabet.lower(normalize(before.form)) != alphabet.lower(normalize(after.form)):
             casing = _casing(before, after, is_first=position == first)
-            words[position] = replace(after, form=alphabet.apply(casing, after.form))
+            words[position] = replace(after, form=_with_marks_of(before.form, alphabet.apply(casing, after.form)))
             changed.add(position)
     for position in _lost_articles(old, new, morphology):
         article, following = words[position : position + 2]
-        if position == first and article.form[0].isupper() and following.form.islower():
-            words[position + 1] = replace(following, form=alphabet.apply(Casing.CAPITAL, following.form))
+        if position == first and normalize(article.form)[0].isupper() and following.form.islower():
+            capitalized = alphabet.apply(Casing.CAPITAL, following.form.strip(LAYOUT_MARKS))
+            following = replace(following, form=_with_marks_of(following.form, capitalized))
+        words[position + 1] = replace(following, form=_with_marks_of(article.form, "") + following.form)
         words[position] = replace(article, form="")
 
     # A changed word leaves its contraction, and may enter another just as a slot may.
@@ -35,11 +37,19 @@ def written(old: Sentence, new: Sentence, morphology: LearnedMorphology, contrac
     return old.space_before + "".join(form + space for form, space, _ in sentence.tokens() if form)
 
 
+def _with_marks_of(old_form: str, new_form: str) -> str:
+    """Return the new form between the invisible characters that stood at the old one's edges."""
+    start = len(old_form) - len(old_form.lstrip(LAYOUT_MARKS))
+    stop = len(old_form.rstrip(LAYOUT_MARKS))
+    return old_form[:start] + new_form + old_form[max(start, stop) :]
+
+
 def _casing(before: Word, after: Word, is_first: bool) -> Casing:
     """Return the letter case that a new form takes over from the word that it replaces."""
-    if in_capitals(before.form) and not in_capitals(before.lemma):
+    form = normalize(before.form)
+    if in_capitals(form) and not in_capitals(before.lemma):
         return Casing.UPPER
-    has_capital = before.form[0].isupper() and (is_first or len(before.form) > 1)  # that of `I` stays with `I`
+    has_capital = form[0].isupper() and (is_first or len(form) > 1)  # that of `I` stays with `I`
     return Casing.CAPITAL if has_capital and after.form.islower() else Casing.BASE
 
 
