@@ -52,7 +52,7 @@ def compile(
     .xfst .foma .script    xfst, foma and hfst scripts
     .twolc .twol           two-level rules, after their lexicon
     .py                    a Pynini module, which is run
-    .tsv                   a UniMorph table
+    .tsv, or no ending     a UniMorph table
     .att .fst .far .bin    compiled machines
     """
     check_model_target(output)

@@ -4,7 +4,7 @@ A slot takes the forms that meet its constraint, and a word its analyses, each w
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -18,7 +18,7 @@ from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.runtime.errors import ConstraintError, shorten
 from fstmorph.runtime.kernels import sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
-from fstmorph.runtime.unicode import apostrophe_spellings, without_invisibles
+from fstmorph.runtime.unicode import apostrophe_spellings, compose_accents, without_invisibles
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import NO_TAG, Tag
 
@@ -80,8 +80,12 @@ class GrammarProposer(Proposer):
         forms_by_tag = self.morphology.fitting(word.lemma, constraint)
         same_tag = forms_by_tag.get(constraint)
         if same_tag and same_tag[0].source == "table" and constraint.is_whole:
-            return [same_tag]
-        return list(islice(forms_by_tag.values(), MOST_TAGS))
+            forms_by_tag = {constraint: same_tag}
+        # A grammar may write its accents apart, but a filled slot has them composed.
+        return [
+            [replace(candidate, form=compose_accents(candidate.form)) for candidate in forms]
+            for forms in islice(forms_by_tag.values(), MOST_TAGS)
+        ]
 
     def _why_no_form(self, word: Word) -> str:
         tags = list(self.morphology.fitting(word.lemma, NO_TAG))

@@ -25,7 +25,7 @@ from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import compose_accents, normalize
 from fstmorph.text.features import Features, conflict, features_of, joined_tag
-from fstmorph.text.tags import Tag
+from fstmorph.text.tags import Tag, lemma_ends
 
 # Safety bounds, as a grammar may have endlessly many analyses.
 MAX_PARADIGM = 5000  # readings of one lemma; past this, those with the fewest symbols are taken
@@ -281,12 +281,10 @@ class Grammar:
         return _ParsedAnalysis(lemma, tuple([piece for piece in pieces if piece in tags]))
 
     def _parse_row(self, analysis: str) -> _ParsedAnalysis:
-        """Split a table's analysis at the first plus sign that a known tag follows. A lemma or a tag may hold one."""
-        for index, letter in enumerate(analysis):
-            if letter == "+" and index > 0:
-                symbol = self._symbol_by_tag.get(Tag.parse(analysis[index + 1 :]))
-                if symbol:
-                    return _ParsedAnalysis(analysis[:index], (symbol,))
+        """Split a table's analysis at the first plus sign that a known tag follows."""
+        for index in lemma_ends(analysis):
+            if symbol := self._symbol_by_tag.get(Tag.parse(analysis[index + 1 :])):
+                return _ParsedAnalysis(analysis[:index], (symbol,))
         return _ParsedAnalysis(analysis, ())
 
     def _join_tags(self, symbols: Symbols) -> Tag:

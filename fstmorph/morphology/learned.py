@@ -29,7 +29,7 @@ from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import CaseHabits
-from fstmorph.text.tags import Tag
+from fstmorph.text.tags import Tag, lemma_ends
 from fstmorph.text.tagset import Tagset
 
 LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms
@@ -181,9 +181,9 @@ class LearnedMorphology(Morphology):
         return []
 
     def _cell_of(self, analysis: str) -> Cell | None:
-        """Split `cat+NOUN|Number=Plur`. A lemma may hold a plus sign, and so may a tag, as in `N;IN+ESS`."""
-        for index, letter in enumerate(analysis):
-            if letter == "+" and index and (tag := self.tagset.find(analysis[index + 1 :])) is not None:
+        """Split `cat+NOUN|Number=Plur` at the first plus sign that a known tag follows."""
+        for index in lemma_ends(analysis):
+            if (tag := self.tagset.find(analysis[index + 1 :])) is not None:
                 return analysis[:index], self.tagset.numbers[tag]
         return None
 

@@ -164,3 +164,9 @@ def _implied_parts(pos: str, features: Sequence[str]) -> Iterator[str]:
 
 
 NO_TAG = Tag.parse("_")
+
+
+def lemma_ends(analysis: str) -> Iterator[int]:
+    """Yield each place where `cat+N;PL` might part into a lemma and a tag. Both may hold a plus sign too."""
+    earliest = max(1, len(analysis) - MAX_WORD_CHARACTERS - 1)  # no tag is longer
+    return (index for index in range(earliest, len(analysis)) if analysis[index] == "+")

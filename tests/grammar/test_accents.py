@@ -346,3 +346,10 @@ def test_random_expressions_with_accents_mean_what_they_do_elsewhere(seed, tmp_p
             check_respelled(expression, tmp_path, f"e{ACUTE}xq", decomposed)
         checked += 1
     assert checked >= EXPRESSIONS_PER_SEED // 2
+
+
+def test_a_slot_is_filled_composed_though_its_grammar_writes_the_accent_apart(written):
+    model = fstmorph.compile(written("g.xfst", f'regex {{cafe}} "+Pl":["{ACUTE}" s];'))
+    assert model.generate("cafe")[0].form == f"cafe{ACUTE}s"
+    assert model.inflect("two {cafe:Pl}") == "two caf\u00e9s"
+    assert model.lattice("two {cafe:Pl}").probability(f"two cafe{ACUTE}s") == pytest.approx(1)
