@@ -193,6 +193,16 @@ def test_ids_depend_on_neither_pieces_nor_workers(run, monkeypatch, command, tex
     assert comments(run(*arguments, "--workers", 2, stdin=text).out, "sent_id") == comments(whole, "sent_id")
 
 
+@pytest.mark.parametrize("command", ["analyze", "inflect --input-format txt --format conllu"])
+def test_ids_are_unique_among_many_files(run, written, tmp_path, command):
+    for name in ("in/a.txt", "in/b c.txt", "in/deep/a.txt"):
+        written(name, "Cats sleep.\n")
+    assert run(*command.split(), "-i", tmp_path / "in", "-o", tmp_path / "out").code == 0
+    outputs = [path.read_text("utf-8") for path in sorted((tmp_path / "out").rglob("*.conllu"))]
+    assert [comments(output, "sent_id") for output in outputs] == [["a.txt:1"], ["b%20c.txt:1"], ["deep%2Fa.txt:1"]]
+    assert_valid(*outputs)
+
+
 def test_a_file_s_name_is_made_fit_for_a_sent_id():
     assert Formats(document="my news/día 1.txt").sent_id(7) == "my%20news%2Fdía%201.txt:7"
 

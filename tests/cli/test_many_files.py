@@ -57,7 +57,7 @@ def test_many_files_get_one_output_each_and_finished_ones_are_kept(run, written,
     out = tmp_path / "in" / "out"
     command = "analyze", "-i", tmp_path / "in", "-o", out
     assert run(*command, "--workers", workers) == (0, "", "")
-    assert (out / "3.conllu").read_text() == run("analyze", stdin="I saw 3 cats.").out
+    assert (out / "3.conllu").read_text().replace("3.txt:", "") == run("analyze", stdin="I saw 3 cats.").out
     assert b"\tgo\t" in gzip.decompress((out / "deep" / "a.conllu.gz").read_bytes())
     written("in/1.txt", "A new text.")
     (out / "2.conllu").unlink()

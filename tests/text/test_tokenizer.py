@@ -168,7 +168,7 @@ def test_the_command_writes_valid_conllu_with_all_spacing(run):
     assert first[1]["id"] == (2, "-", 3)
     assert first[1]["misc"] == {"SpacesAfter": r"\t"}
     assert first[-1]["misc"] == {"SpacesAfter": r"\r\n\r\n"}
-    assert second[0]["misc"] == {"SpacesAfter": r"\u00A0"}
+    assert second[0]["misc"] == {"SpacesAfter": "\xa0", "RareSpace": "Yes"}
 
 
 def test_the_command_writes_offsets(run):

@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def tasks_of(job: Job, inputs: Sequence[Path], folder: Path, overwrites: bool) -
     identity = hashlib.sha256(job.identity().encode(errors="replace")).hexdigest()
     tasks: dict[Path, Task] = {}
     for source, relative_source in find_sources(inputs, folder).items():
-        formats = job.formats(source.name, "")
+        formats = replace(job.formats(source.name, ""), document=relative_source.as_posix())
         name = relative_source.with_name(_output_name(source.name, formats))
         # Now, since the files may be opened in other processes, and only after some outputs are written.
         note_input(source)
