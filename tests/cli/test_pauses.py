@@ -26,3 +26,21 @@ def test_pauses_change_nothing(run, monkeypatch, options, seed):
 
     monkeypatch.setattr(Feed, "texts", slowly)
     assert run(*command, stdin=TEXT).out == from_file
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["It is because of X.\n", "Then it rains.\n"],
+        ["Tom Martin\n", "Ann Miller\n"],
+    ],
+)
+def test_by_line_splits_each_line_as_if_it_stood_alone(run, lines):
+    """A line that is answered at once can't depend on the next, so neither may one that is read from a file."""
+    one_by_one = "".join(run("tokenize", "--by-line", stdin=line).out for line in lines)
+    assert run("tokenize", "--by-line", stdin="".join(lines)).out == one_by_one
+
+
+def test_where_an_endless_token_is_cut_does_not_depend_on_the_lines_that_come_with_it(english):
+    lines = ["Go.\n"] * 3_000 + ["a" * 30_000 + "\n", "b" * 90_000 + "\n"]
+    assert list(english.tokenizer.sentences(lines)) == list(english.tokenizer.sentences("".join(lines)))

@@ -16,6 +16,7 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel
 
+LINE_BREAKS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
 NO_ACTION = 0
 NO_STATE = -1
 ACTION_COLUMN = EPSILON_LABEL  # of `Scanner.table`; no character has this label
@@ -67,12 +68,14 @@ class Action(NamedTuple):
 class Scanner:
     """A transducer that reads classes of characters and writes actions, and the class of each character.
 
-    The code points from `starts[i]` up to the next start are read as the label `classes[i]`.
+    The code points from `starts[i]` up to the next start are read as the label `classes[i]`. With `by_line`, a
+    lookahead sees its line's end and nothing after that.
     """
 
     transducer: Transducer
     starts: Ints
     classes: Ints
+    by_line: bool = False
 
     def __post_init__(self) -> None:
         if len(self.starts) != len(self.classes) or self.starts[0] != 0 or self.classes.min() <= EPSILON_LABEL:
@@ -124,7 +127,12 @@ class Scanner:
         All between two tokens is white space. At the end of the text, a lookahead sees a line end.
         """
         spans = np.empty((len(text), SPAN_COLUMNS), np.int32)
-        count = _fill_spans(self.table, self._cuts, self.is_space, self.labels(text + "\n"), spans)
+        text += "\n"
+        if self.by_line:
+            horizons = np.flatnonzero(np.isin(code_points(text), code_points(LINE_BREAKS))) + 1
+        else:
+            horizons = np.array([len(text)])
+        count = _fill_spans(self.table, self._cuts, self.is_space, self.labels(text), horizons, spans)
         return spans[:count]
 
 
@@ -143,8 +151,10 @@ def _fill_labels(common_labels: Ints, starts: Ints, classes: Ints, points: Ints,
 
 
 @kernel
-def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, spans: Ints) -> int:
+def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, horizons: Ints, spans: Ints) -> int:
     """Write a row of `spans` for each token of a text, given as labels, and return how many there are.
+
+    No match reads past one of the `horizons`. They are positions in ascending order, and the last is the text's end.
 
     Looking for a longer match can run far ahead in vain, and again from each later start, as `a+b` does on `aaaa`.
     So a visit to a state at a position from which no match lay ahead is remembered as a dead end, which keeps time
@@ -155,12 +165,16 @@ def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, spans: I
     visits = np.empty(len(labels), np.int64)  # by position, one number for that and the state that was reached there
     count = 0
     start = 0
+    horizon_index = 0
     while start < len(labels):
         if is_space[labels[start]]:
             start += 1
             continue
         if start >= dead_ends_stop and len(dead_ends):
             dead_ends.clear()
+        while horizons[horizon_index] <= start:
+            horizon_index += 1
+        horizon = horizons[horizon_index]
 
         # If no rule matches, the one character is a token.
         action = NO_ACTION
@@ -168,7 +182,7 @@ def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, spans: I
         match_stop = start + 1  # unlike `stop`, this includes the lookahead
         state = 0
         position = start
-        while position < len(labels) and table[state, labels[position]] >= 0:
+        while position < horizon and table[state, labels[position]] >= 0:
             state = table[state, labels[position]]
             visits[position] = position * len(table) + state
             if position < dead_ends_stop and visits[position] in dead_ends:

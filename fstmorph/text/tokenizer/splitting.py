@@ -22,10 +22,10 @@ from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offse
 from fstmorph.runtime.limits import MAX_RAW_SENTENCE_TOKENS
 from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
-from fstmorph.text.tokenizer.scanner import Kind
+from fstmorph.text.tokenizer.scanner import LINE_BREAKS, Kind
 from fstmorph.text.tokenizer.tokens import Columns
 
-LINE_BREAK = re.compile(r"\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+LINE_BREAK = re.compile(f"\r\n|[{LINE_BREAKS}]")
 PARAGRAPH_SEPARATOR = "\u2029"
 NO_SPACE, SPACE, ONE_BREAK, PARAGRAPH = range(4)  # the kinds of gap after a token
 
@@ -114,7 +114,7 @@ class Splitter:
         """Return the number of tokens before each sentence end. The tokens start with those of the open sentence.
 
         Unless `is_last` says that the text stops here, the last few stay undecided, and `progress` notes how far it
-        got. With `by_line`, every line break ends a sentence.
+        got. With `by_line`, every line break ends a sentence, and no line has a say in the one before.
         """
         arrays = _as_arrays(tokens, progress)
         ends = np.empty(len(tokens.forms), np.int64)
@@ -234,12 +234,15 @@ def _split(
         return not (has(last, IS_ALPHA) and has(last + 1, IS_LOWER))
 
     def fill_fields(first: int, last: int, ends_by_rule: bool) -> None:
+        stop = token_count  # of the tokens that may be looked at
         for index in range(2 * CONTEXT):
             token = last + 1 - CONTEXT + index
             plain = shape = NO_TOKEN_HASH
-            if first <= token < token_count:
+            if first <= token < stop:
                 plain = traits[token, PLAIN]
                 shape = traits[token, SHAPE]
+                if by_line and gaps[token] >= ONE_BREAK:
+                    stop = token + 1
             fields[2 * index] = plain
             fields[2 * index + 1] = shape
         length_bits = 0

@@ -130,9 +130,11 @@ class Tokenizer:
         """Split a text that comes in pieces into passages of whole sentences.
 
         None among the pieces is a pause in the input: it ends the sentence, and is passed on. None also comes last.
+        With `by_line`, each line is split as if it stood alone, so a pause after one changes no token or sentence.
         """
         buffer = SentenceBuffer(self._splitter, by_line)
-        for settled in self._settled_tokens(pieces):
+        tokenizer = self._line_by_line if by_line else self
+        for settled in tokenizer._settled_tokens(pieces):
             passage = buffer.add(settled)
             if passage:
                 yield passage
@@ -208,6 +210,11 @@ class Tokenizer:
         return [*(bool(action.clitic or action.words) for action in self.scanner.actions), False]
 
     @cached_property
+    def _line_by_line(self) -> "Tokenizer":
+        """This tokenizer, with lookaheads that stop at the end of their line."""
+        return replace(self, scanner=replace(self.scanner, by_line=True))
+
+    @cached_property
     def _splitter(self) -> Splitter:
         return Splitter(self.endings)
 
@@ -217,11 +224,19 @@ class Tokenizer:
 
 
 def _short_pieces(pieces: Iterable[str | None]) -> Iterator[str | None]:
-    """Cut the pieces to at most PIECE characters, drop empty ones, and add a pause at the end."""
+    """Cut the pieces to at most PIECE characters, drop empty ones, and add a pause at the end.
+
+    A cut comes after a line feed if it can. So where a token past the limit is cut depends on its line alone.
+    """
     for piece in pieces:
         if piece is None:
             yield None
-        else:
-            for start in range(0, len(piece), PIECE):
-                yield piece[start : start + PIECE]
+            continue
+        start = 0
+        while start < len(piece):
+            stop = start + PIECE
+            if stop < len(piece):
+                stop = piece.rfind("\n", start, stop) + 1 or stop
+            yield piece[start:stop]
+            start = stop
     yield None
