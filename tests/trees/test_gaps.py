@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from fstmorph.trees import read_pairs
 from tests.support import toy_trees
 
 PARSED = """\
@@ -58,6 +59,16 @@ def test_a_file_that_may_only_be_spaced_is_kept_in_step_with_a_notice(run, monke
     assert result.out == "x\n\n" * 10
     assert "10 blank lines were kept as empty sentences" in result.err
     assert run("trees", "words", "--trees", stdin=PARSED).err == ""
+
+
+def test_the_pairs_of_a_corpus_stay_in_step(written):
+    source = written("source", "katze\nvogel\nhund\nmann\n")
+    pairs = read_pairs(source, written("trees", PARSED), written("links", "0-1\n\n0-1\n0-1\n"))
+    assert [(*pair.words, pair.tree.words()[1]) for pair in pairs] == [
+        ("katze", "cat"),
+        ("hund", "dog"),
+        ("mann", "man"),
+    ]
 
 
 def test_transform_keeps_blank_lines(run, written):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
 from fstmorph.runtime.limits import MAX_PARSED_WORDS, MAX_TREE_LABELS
-from fstmorph.trees.brackets import trees_with_places
+from fstmorph.trees.gaps import TreeOrGap, trees_and_gaps
 from fstmorph.trees.tree import Tree
 
 LINK = re.compile(r"(\d{1,9})[-?p](\d{1,9})", re.ASCII)  # ? or p marks a link as only possible, and it counts too
@@ -43,17 +43,6 @@ class _Line(NamedTuple):
     @property
     def is_blank(self) -> bool:
         return not self.text.strip()
-
-
-class TreeOrGap(NamedTuple):
-    """A tree, or None for the blank line of an empty sentence."""
-
-    tree: Tree | None
-    place: Place
-
-    @property
-    def is_blank(self) -> bool:
-        return self.tree is None
 
 
 def read_pairs(source: Source, trees: Source, alignments: Source, encoding: str = DEFAULT_ENCODING) -> Iterator[Pair]:
@@ -93,7 +82,7 @@ def _in_step(
     """Yield each sentence's entry in the three files, and refuse files of different lengths."""
     names = name_of(source) or "the source", name_of(trees) or "the trees", name_of(alignments) or "the alignments"
     source_lines = _lines(source, encoding)
-    targets = trees_and_gaps(trees, encoding)
+    targets = trees_and_gaps(read_lines(trees, encoding), name_of(trees))
     link_lines = _lines(alignments, encoding)
     for sentences_read in count():
         source_line = next(source_lines, None)
@@ -118,33 +107,6 @@ def _check_leftovers(entries: Sequence[_Line | TreeOrGap | None], names: Sequenc
         if entry and not entry.is_blank:
             problem = f"this is sentence {sentences_read + 1:,}, but {ended} ends after {sentences_read:,}."
             raise InputError(f"{problem} Give files of one length.", entry.place)
-
-
-def trees_and_gaps(source: Source, encoding: str) -> Iterator[TreeOrGap]:
-    """Yield a file's trees, and a gap for each empty sentence, for which `fstmorph trees parse` writes a blank line.
-
-    That holds if the first two trees are on adjacent lines. In any other file, blank lines only part the trees.
-    """
-    name = name_of(source)
-    blank_lines: list[int] = []  # since the last tree
-
-    def lines_noting_blanks() -> Iterator[tuple[int, str]]:
-        for number, line in read_lines(source, encoding):
-            if line.isspace():
-                blank_lines.append(number)
-            yield number, line
-
-    first_line = 0
-    has_tree_per_line = False
-    for index, (tree, place) in enumerate(trees_with_places(lines_noting_blanks(), name)):
-        if index == 0:
-            first_line = place.line
-        elif index == 1:
-            has_tree_per_line = place.line == first_line + 1
-        elif has_tree_per_line:
-            yield from (TreeOrGap(None, Place(name, number)) for number in blank_lines if number < place.line)
-        blank_lines.clear()
-        yield TreeOrGap(tree, place)
 
 
 def _lines(source: Source, encoding: str) -> Iterator[_Line]:
