@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 from fstmorph.exporting.readme import README, TITLE
 from fstmorph.runtime.errors import OutputError, Place
 from fstmorph.runtime.files import cannot_write, replacing
+from fstmorph.runtime.guard import note_output
 
 CHECKSUMS = ".fstmorph-checksums.txt"  # in the format of sha256sum
 CHECKSUM_LINE = re.compile(r"^([0-9a-f]{64})  (\w[\w.-]*)$", re.MULTILINE)
@@ -113,6 +114,8 @@ def _install(draft: Path, folder: Path, overwrite: bool) -> None:
     new_names = {file.name for file in new}
     exported = _listed_files(folder) | new
     present = _files_named_like(exported, folder)
+    for name in new_names.union(file.name for file in present & exported):  # all that is replaced or removed
+        note_output(folder / name)
     for name in sorted(new_names):
         if (folder / name).is_dir():
             problem = "this folder is in the export's way. Move it, or choose a new folder."

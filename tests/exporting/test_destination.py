@@ -14,6 +14,7 @@ from fstmorph import OutputError
 from fstmorph.exporting import formats
 from fstmorph.exporting.destination import CHECKSUMS, drafted
 from fstmorph.exporting.readme import README, TITLE
+from fstmorph.runtime.guard import guarding_inputs, note_input
 from tests.support.tools import shell
 
 # Most tests write these in place of a model's files, which is much quicker.
@@ -86,6 +87,15 @@ def test_a_corrected_export_is_replaced_only_when_asked(awkward_model, fails, tm
     assert bytes_in(out) == as_corrected
     fstmorph.export(awkward_model, "foma", out, overwrite=True)
     assert bytes_in(out) == as_exported
+
+
+def test_a_command_does_not_export_over_a_file_that_it_reads(out):
+    put(FOR_FOMA, out)
+    with guarding_inputs():
+        note_input(out / "generator.att")
+        with pytest.raises(OutputError, match="would replace this input"):
+            put(dict.fromkeys(FOR_FOMA, "new"), out, overwrite=True)
+    assert (out / "generator.att").read_text() == FOR_FOMA["generator.att"]
 
 
 def test_only_an_earlier_export_s_files_are_replaced_and_removed(out):
