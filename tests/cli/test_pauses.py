@@ -44,3 +44,9 @@ def test_by_line_splits_each_line_as_if_it_stood_alone(run, lines):
 def test_where_an_endless_token_is_cut_does_not_depend_on_the_lines_that_come_with_it(english):
     lines = ["Go.\n"] * 3_000 + ["a" * 30_000 + "\n", "b" * 90_000 + "\n"]
     assert list(english.tokenizer.sentences(lines)) == list(english.tokenizer.sentences("".join(lines)))
+
+
+def test_by_line_cuts_no_name_in_two(run):
+    assert (
+        run("tokenize", "--by-line", stdin="Tom Martin\nKay Mann\nHi. Tom").out == "Tom Martin\nKay Mann\nHi .\nTom\n"
+    )

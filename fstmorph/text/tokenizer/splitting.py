@@ -226,11 +226,20 @@ def _split(
             token -= 1
         return bool(kinds[token] == STOP)
 
+    def is_near_line_end(last: int) -> bool:
+        """Return whether the line has fewer than `CONTEXT` tokens after the gap."""
+        for token in range(last + 1, last + CONTEXT):  # noqa: SIM110 (numba has no generators in `any`)
+            if token + 1 >= token_count or gaps[token] >= ONE_BREAK:
+                return True
+        return False
+
     def is_candidate(last: int, has_stop: bool) -> bool:
         """Return whether the gap is worth scoring."""
         if gaps[last] == NO_SPACE:  # only Chinese and the like go on at once
             is_ascii = has(last, IS_ASCII) and has(last + 1, IS_ASCII)
             return has_stop and kinds[last + 1] not in (STOP, CLOSER) and not is_ascii
+        if by_line and not has_stop and is_near_line_end(last):  # with so little to go by, the weights cut up names
+            return False
         return not (has(last, IS_ALPHA) and has(last + 1, IS_LOWER))
 
     def fill_fields(first: int, last: int, ends_by_rule: bool) -> None:
