@@ -14,6 +14,14 @@ from tests.support import peers, toy
 from tests.support.paths import GRAMMARS
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that need the toy model as slow, since training it takes half a minute."""
+    for item in items:
+        if "toy_model" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 class Result(NamedTuple):
     code: int
     out: str

@@ -22,12 +22,12 @@ SIGNAL_STATUS = 128  # a shell adds this to a signal's number, for the status of
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 # In the order that `--help` lists them.
-app.command()(streaming.with_overwrite(inflecting.inflect))
-app.command()(streaming.with_overwrite(analyzing.reinflect))
-app.command()(streaming.with_overwrite(analyzing.analyze))
-app.command()(streaming.with_overwrite(analyzing.tokenize))
+app.command()(inflecting.inflect)
+app.command()(analyzing.reinflect)
+app.command()(analyzing.analyze)
+app.command()(analyzing.tokenize)
 app.command()(words.paradigm)
-app.command()(streaming.with_overwrite(words.lookup))
+app.command()(words.lookup)
 app.command()(views.lattice)
 app.command()(views.draw)
 app.command()(views.export)

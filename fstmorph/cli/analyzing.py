@@ -45,6 +45,7 @@ def tokenize(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Print a sentence on each line, with spaces between its words."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -61,7 +62,7 @@ def tokenize(
         column=column,
         by_line=by_line or _is_typed(text, inputs),
     )
-    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
 def analyze(
@@ -79,6 +80,7 @@ def analyze(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Give each word its lemma, part of speech and features, and text its trees. Prints CoNLL-U."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -95,7 +97,7 @@ def analyze(
         column=column,
         by_line=by_line or _is_typed(text, inputs),
     )
-    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
 def reinflect(
@@ -109,6 +111,7 @@ def reinflect(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Change features of a word, and make the words that agree with it follow.
 
@@ -134,7 +137,7 @@ def reinflect(
         column=column,
         names_lines=not texts,
     )
-    streaming.run(job, texts, inputs, output, workers, scheduler)
+    streaming.run(job, texts, inputs, output, workers, scheduler, overwrite)
 
 
 def _is_typed(text: str | None, inputs: list[Path] | None) -> bool:

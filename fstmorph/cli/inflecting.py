@@ -33,6 +33,7 @@ def inflect(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Fill each slot with the form that its context asks for.
 
@@ -52,4 +53,4 @@ def inflect(
         column=column,
         nbest=nbest,
     )
-    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)

@@ -1,11 +1,8 @@
 """What the commands that stream share: their options, and running their job."""
 
-import inspect
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
-from functools import wraps
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -37,26 +34,6 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="In a folder of outputs, also replace files that you made or changed.")
 ]
 
-_overwrites = ContextVar("overwrites", default=False)  # whether the running command was given --overwrite
-
-
-def with_overwrite(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the option `--overwrite` to a command that calls `run`, which is all that needs its value."""
-
-    @wraps(command)
-    def command_with_option(overwrite: bool, **options: Any) -> None:
-        token = _overwrites.set(overwrite)
-        try:
-            command(**options)
-        finally:
-            _overwrites.reset(token)
-
-    # Typer makes the options from the signature.
-    signature = inspect.signature(command)
-    option = inspect.Parameter("overwrite", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Overwrite)
-    vars(command_with_option)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), option])
-    return command_with_option
-
 
 def run(
     job: "Job",
@@ -65,6 +42,7 @@ def run(
     output: Path | None,
     workers: int,
     scheduler: str | None,
+    overwrite: bool,
 ) -> None:
     """Run a job on the command's text `arguments`, or else on its inputs or standard input, and show its notices."""
     from fstmorph.cli.jobs.running import run_many, run_one
@@ -76,7 +54,7 @@ def run(
     if scheduler and (workers > 1 or not isinstance(source, Path)):
         raise InputError("a cluster takes files with --input, and has its own workers. Leave out text and --workers.")
     if scheduler or is_many(inputs, target):
-        tally = run_many(job, inputs, target, workers, scheduler, _overwrites.get())
+        tally = run_many(job, inputs, target, workers, scheduler, overwrite)
     else:
         tally = run_one(job, source, target, workers)
     for notice in tally.notices():

@@ -85,7 +85,6 @@ def train(
 
 
 @app.command()
-@streaming.with_overwrite
 def parse(
     model: Folder,
     text: Text = None,
@@ -98,6 +97,7 @@ def parse(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Print the tree of the sentence on each line, in Penn brackets."""
     from fstmorph.cli.jobs.trees import Parsing
@@ -110,7 +110,7 @@ def parse(
         marks=marks,
         as_json=format == LineFormat.JSONL,
     )
-    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
 @app.command()
@@ -276,7 +276,6 @@ def extract(
 
 
 @app.command()
-@streaming.with_overwrite
 def translate(
     model: Folder,
     text: Text = None,
@@ -291,6 +290,7 @@ def translate(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Translate the sentence on each line."""
     from fstmorph.cli.jobs.trees import Translating
@@ -305,7 +305,7 @@ def translate(
         inflector=inflector,
         inflects=inflect,
     )
-    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler)
+    streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
 @app.command()

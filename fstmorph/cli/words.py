@@ -26,6 +26,7 @@ def lookup(
     workers: streaming.Workers = 1,
     scheduler: streaming.Scheduler = None,
     keep_going: streaming.KeepGoing = False,
+    overwrite: streaming.Overwrite = False,
 ) -> None:
     """Look up a word on each line, as flookup does.
 
@@ -37,7 +38,7 @@ def lookup(
     job = LookingUp(
         folder=model, encoding=encoding, keeps_going=keep_going, generates=generate, guesses=guess, with_weights=weights
     )
-    streaming.run(job, queries, inputs, output, workers, scheduler)
+    streaming.run(job, queries, inputs, output, workers, scheduler, overwrite)
 
 
 def paradigm(

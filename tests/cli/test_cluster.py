@@ -9,8 +9,6 @@ from distributed import LocalCluster
 
 from tests.support.processes import PATIENCE_SECONDS, started
 
-pytestmark = pytest.mark.slow
-
 
 def local_cluster(worker_count):
     return LocalCluster(
@@ -37,6 +35,7 @@ def writer_of_a_draft(cluster):
     return None
 
 
+@pytest.mark.slow
 def test_a_killed_worker_s_file_is_done_by_another(cluster, run, written, tmp_path):
     sources = [written(f"in/{name}.txt", f"two {{{name}}} sit\n" * 400) for name in ("cat", "dog", "ox", "fly")]
     scheduler = "--scheduler", cluster.scheduler_address
@@ -69,6 +68,7 @@ def test_a_bad_sentence_on_a_worker_is_named(cluster, run, fails, written, tmp_p
     assert "1 bad sentence was passed through" in run(*arguments, "--keep-going").err
 
 
+@pytest.mark.slow
 def test_a_cluster_with_no_worker_or_no_dask_gives_one_message(fails, written, tmp_path, monkeypatch):
     arguments = "lookup", "-i", written("a.txt", "cats"), "-o", tmp_path / "out", "--scheduler"
     monkeypatch.setattr("fstmorph.cli.jobs.cluster.NO_WORKER_SECONDS", 0)

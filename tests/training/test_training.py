@@ -22,6 +22,7 @@ def test_typed_text_in_a_new_language(toy_model):
     )
 
 
+@pytest.mark.slow
 def test_a_thousand_words_of_a_table_with_no_dev_set_are_enough():
     table = toy.as_table(toy.sentences(160, 3))
     model = fstmorph.train(io.StringIO(table), format="tsv", progress=False)
@@ -31,6 +32,7 @@ def test_a_thousand_words_of_a_table_with_no_dev_set_are_enough():
     assert model.inflect("un {mus:PLUR;NOM} .") == "un mys ."
 
 
+@pytest.mark.slow
 def test_a_dev_set_is_carved_and_ends_a_long_schedule():
     model = fstmorph.train(io.StringIO(toy.as_table(toy.sentences(560, 3))), format="tsv", epochs=60, progress=False)
     assert model.about["dev"]["carved"]
