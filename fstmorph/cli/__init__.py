@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, grammars, inflecting, models, streaming, trees, views, words
+from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
 from fstmorph.runtime.guard import guarding_inputs
