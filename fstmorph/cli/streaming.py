@@ -1,5 +1,6 @@
 """What the commands that stream share: their options, and running their job."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,7 @@ Inputs = Annotated[
     ),
 ]
 Output = Annotated[
-    Path | None,
+    str | None,  # not a `Path`, which would drop the final slash that marks a folder
     typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output. For many inputs, a folder."),
 ]
 Workers = Annotated[int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="Use this many cores.")]
@@ -39,7 +40,7 @@ def run(
     job: "Job",
     arguments: Sequence[str] | None,
     inputs: Sequence[Path] | None,
-    output: Path | None,
+    output: str | None,
     workers: int,
     scheduler: str | None,
     overwrite: bool,
@@ -49,11 +50,14 @@ def run(
     from fstmorph.cli.jobs.sources import is_many
 
     inputs = inputs or []
-    target = target_of(output)
+    target = None if output is None else target_of(Path(output))
+    names_folder = output is not None and output.endswith(("/", os.sep))
     source = source_of(arguments, inputs[0] if inputs else None)
     if scheduler and (workers > 1 or not isinstance(source, Path)):
         raise InputError("a cluster takes files with --input, and has its own workers. Leave out text and --workers.")
-    if scheduler or is_many(inputs, target):
+    if names_folder and not isinstance(source, Path):
+        raise InputError(f"{output} is a folder, which is for files given with --input. Name a file with --output.")
+    if scheduler or names_folder or is_many(inputs, target):
         tally = run_many(job, inputs, target, workers, scheduler, overwrite)
     else:
         tally = run_one(job, source, target, workers)

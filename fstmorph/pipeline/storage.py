@@ -30,7 +30,6 @@ from fstmorph.runtime.files import cannot_write, draft_beside, replacing
 
 LOCK = ".fstmorph-lock"  # an empty file, which stays: removing it could let two saves hold two locks
 DRAFTS = ".fstmorph-saving"  # the folder in which a save writes each file before it gets its name
-OURS = ".fstmorph-"  # how the names of these, and of all other drafts, start
 
 
 def read(folder: Path) -> tuple[dict[str, Any], dict[str, Content]]:
@@ -102,9 +101,9 @@ def check_target(folder: Path) -> None:
 
 
 def _is_replaceable(folder: Path) -> bool:
-    """Return whether the folder holds a model, or nothing but what an unfinished save has left."""
+    """Return whether the folder holds a model, or nothing but hidden files and what an unfinished save has left."""
     with suppress(FileNotFoundError):  # another save removed a file, so a model stands
-        if all(path.name.startswith(OURS) or is_model_file(path) for path in folder.iterdir()):
+        if all(path.name.startswith(".") or is_model_file(path) for path in folder.iterdir()):
             return True
     try:
         read_manifest(folder)

@@ -84,3 +84,12 @@ def test_train_then_info(run, treebank, tmp_path):
     facts = json.loads(run("info", "-m", tmp_path / "a" / "xx", "--format", "json").out)
     assert (facts["name"], facts["training"]["seed"], facts["format_version"]) == ("xx", 7, 3)
     assert facts["features"]["Number"] == ["Plur", "Sing"]
+
+
+@pytest.mark.slow
+def test_a_folder_with_only_hidden_files_takes_a_model_and_keeps_them(run, written):
+    hidden_files = [written(f"model/{name}", "mine") for name in (".DS_Store", ".gitkeep")]
+    folder = hidden_files[0].parent
+    assert run("compile", written("words.tsv", "cat\tcats\tN;PL\n"), "-o", folder).code == 0
+    assert run("inflect", "-m", folder, "{cat:PL}").out == "cats\n"
+    assert [path.read_text() for path in hidden_files] == ["mine", "mine"]

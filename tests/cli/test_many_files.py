@@ -176,3 +176,22 @@ def test_a_killed_run_can_be_repeated(run, rename_number, has_earlier_outputs):
     assert subprocess.run(command, timeout=PATIENCE_SECONDS).returncode == -signal.SIGKILL
     assert run(*LOOKUP).code == 0
     assert {path.name: path.read_text() for path in Path("out").glob("*.txt")} == {"a.txt": CITIES, "b.txt": CITIES}
+
+
+@pytest.mark.usefixtures("two_inputs")
+def test_an_output_with_a_final_slash_is_a_folder_even_for_one_input(run, fails):
+    assert "out/ is a folder" in fails("lookup", "cities", "-o", "out/")
+    for name in ("a.txt", "b.txt"):
+        assert run("lookup", "--no-guess", "-i", f"in/{name}", "-o", "out/").code == 0
+    assert {path.name: path.read_text() for path in Path("out").glob("*.txt")} == {"a.txt": CITIES, "b.txt": CITIES}
+
+
+@pytest.mark.usefixtures("two_inputs")
+@pytest.mark.parametrize(
+    ("given", "names"), [("in", ["a.txt", "b.txt"]), ("in/*", ["a.txt", "b.txt"]), ("in/*.partial", ["a.txt.partial"])]
+)
+def test_what_a_stopped_job_or_windows_left_in_a_folder_is_read_only_on_request(run, written, given, names):
+    for name in ("a.txt.partial", "a.txt.partial1", "Thumbs.db", "desktop.ini", "~$a.txt"):
+        written(f"in/{name}", "cities\n")
+    assert run("lookup", "--no-guess", "-i", given, "-o", "out").code == 0
+    assert sorted(path.name for path in Path("out").iterdir() if path.is_file()) == names

@@ -12,6 +12,8 @@ from fstmorph.runtime.errors import InputError, Place
 
 WILDCARDS = "*?["
 DRIVE_NAME = re.compile(r"[\w$][^\\/:]*")  # the letter of `D:`, or the server and the share of a network drive
+# What `files.replacing` keeps of a stopped job, and what Windows and Office hide by other means than a dot.
+LEFTOVER_NAME = re.compile(r".*\.partial\d*|thumbs\.db|desktop\.ini|~\$.*", re.IGNORECASE)
 
 
 def is_many(inputs: Sequence[Path], target: Path | None) -> bool:
@@ -25,7 +27,7 @@ def is_many(inputs: Sequence[Path], target: Path | None) -> bool:
 def find_sources(inputs: Sequence[Path], output_folder: Path) -> dict[Path, Path]:
     """Return the absolute path of each input file, with its path below the folder that all inputs have in common.
 
-    Hidden files are left out, and so is the resolved `output_folder` if it lies among the inputs.
+    Hidden files and leftovers are left out, and so is the resolved `output_folder` if it lies among the inputs.
     """
     sources = [source for given in inputs for source in _files_of(given, output_folder)]
     folders = [source.parent for source in sources] + [_absolute(given) for given in inputs if given.is_dir()]
@@ -50,9 +52,11 @@ def _files_of(given: Path, output_folder: Path) -> list[Path]:
     path = _absolute(given)
     if path.is_dir():
         matches = [path / name for name in glob.glob("**", root_dir=path, recursive=True)]
-        matches = _without_outputs(matches, output_folder, searched_folder=path)
+        matches = _without_outputs(_without_leftovers(matches), output_folder, searched_folder=path)
     elif _is_pattern(given):
         matches = [_absolute(name) for name in glob.glob(str(given), recursive=True)]
+        if not LEFTOVER_NAME.fullmatch(given.name):  # `*.partial` asks for them
+            matches = _without_leftovers(matches)
         fixed_part = next((folder for folder in given.parents if not _is_pattern(folder)), Path())
         matches = _without_outputs(matches, output_folder, searched_folder=fixed_part)
     else:
@@ -61,6 +65,10 @@ def _files_of(given: Path, output_folder: Path) -> list[Path]:
     if not files:
         raise InputError("there is no file to read here. Check the path.", Place(str(given)))
     return files
+
+
+def _without_leftovers(matches: list[Path]) -> list[Path]:
+    return [match for match in matches if not LEFTOVER_NAME.fullmatch(match.name)]
 
 
 def _without_outputs(matches: list[Path], output_folder: Path, searched_folder: Path) -> list[Path]:
