@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Column, Device, Encoding, ModelFolder
+from fstmorph.cli.options import Column, Device, Encoding, ModelFolder, column_of
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.text.corpus import Format
@@ -59,7 +59,7 @@ def tokenize(
         analyzes=False,
         rules=rules,
         format=format,
-        column=column,
+        column=column_of(column),
         by_line=by_line or _is_typed(text, inputs),
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
@@ -94,7 +94,7 @@ def analyze(
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
         parses=parse,
-        column=column,
+        column=column_of(column),
         by_line=by_line or _is_typed(text, inputs),
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
@@ -134,7 +134,7 @@ def reinflect(
         encoding=encoding,
         keeps_going=keep_going,
         changes=changes,
-        column=column,
+        column=column_of(column),
         names_lines=not texts,
     )
     streaming.run(job, texts, inputs, output, workers, scheduler, overwrite)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Column, Device, Encoding, LanguageModel, ModelFolder
+from fstmorph.cli.options import Column, Device, Encoding, LanguageModel, ModelFolder, column_of
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.limits import MAX_NBEST
 from fstmorph.text.corpus import Format
@@ -50,7 +50,7 @@ def inflect(
         keeps_going=keep_going,
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
-        column=column,
+        column=column_of(column),
         nbest=nbest,
     )
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)

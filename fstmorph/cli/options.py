@@ -23,7 +23,7 @@ Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The input's encoding.  [default: UTF-8]", show_default=False)
 ]
 Column = Annotated[
-    str | None,
+    list[str] | None,  # a list only so that `column_of` can refuse a second one
     typer.Option(metavar="NAME", help="The column of a CSV or TSV file that has the text, by its name or number."),
 ]
 LanguageModel = Annotated[
@@ -40,6 +40,13 @@ def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:
     if arguments:
         return io.StringIO("".join(f"{argument}\n" for argument in arguments), newline="")
     return sys.stdin.buffer if file is None or file == Path("-") else file
+
+
+def column_of(columns: Sequence[str] | None) -> str | None:
+    """Return the column that `--column` names. Several are refused, since all but one would be left as they are."""
+    if columns and len(columns) > 1:
+        raise InputError("--column takes one column. For another, run the command again on the output.")
+    return columns[0] if columns else None
 
 
 def target_of(file: Path | None) -> Path | None:

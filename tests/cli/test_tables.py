@@ -240,3 +240,33 @@ def test_analyze_keeps_the_further_columns_of_a_sentence_table(run):
     table = "form\tlemma\ttag\tnote\n# first\nmice\t{}\t{}\tsure\n"
     output = run("analyze", "--input-format", "tsv", "--format", "tsv", stdin=table.format("_", "_")).out
     assert output == table.format("mouse", "NOUN|Number=Plur")
+
+
+def test_tokenize_writes_a_table_with_commas_to_a_csv_file(run, tmp_path):
+    run("tokenize", "Ask @user", "--format", "tsv", "-o", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "Ask,_,_\n'@user,_,_\n\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [("inflect", "{open"), ("inflect", "{" + "a" * 1001 + "}"), ("reinflect cat:Number=Plur", "Dogs ran.")],
+    ids=["brace", "limit", "reinflect"],
+)
+@pytest.mark.parametrize(("name", "row"), [("out.csv", "1,{},'=1+1"), ("out.tsv", "1\t{}\t=1+1")])
+def test_a_row_that_is_passed_through_is_written_as_the_others_are(run, written, command, text, name, row):
+    source = written("in.csv", f"id,text,sum\n1,{text},=1+1\n")
+    result = run(*command.split(), "-i", source, "-o", source.with_name(name), "--keep-going")
+    assert "1 bad sentence" in result.err
+    assert source.with_name(name).read_text().splitlines()[1] == row.format(text)
+
+
+@pytest.mark.parametrize("command", ["inflect", "analyze", "tokenize", "reinflect cat:Number=Plur"])
+def test_a_second_column_is_refused_and_does_not_replace_the_first(fails, command):
+    columns = "--column", "title", "--column", "body"
+    assert "--column takes one column" in fails(*command.split(), *columns, stdin="title,body\na {cat},two {cat}\n")
+
+
+def test_a_sentence_table_of_numerals_is_not_taken_for_numbered_rows(run):
+    assert (
+        run("inflect", "--input-format", "tsv", "--format", "txt", stdin="2\ttwo\t_\n\n3\tthree\t_\n").out == "2\n3\n"
+    )

@@ -73,9 +73,9 @@ class Formats:
     @staticmethod
     def for_text(source: str, target: str, column: str | None) -> "Formats":
         """Choose the formats of a command that reads only text, which may be in a table, and writes it as it came."""
-        if column is None and Format.of_input(source) != Format.TSV:
-            return Formats()
         separator = _separator_by_ending(source, target)
+        if column is None and Format.of_input(source) != Format.TSV:
+            return Formats(separator=separator)
         return Formats(Format.TSV, Format.TSV, column=column, needs_text=True, separator=separator)
 
     def separator_for(self, came_with: str = TAB) -> str:

@@ -55,7 +55,7 @@ class Inflecting(Job):
         formats = piece.formats
         self._check_nbest(formats)  # again, since a column of text stays in its table even when txt is asked for
         writer = AnswerWriter(piece, self.model, is_ranked=bool(self.nbest))
-        items = [_checked(item) for item in _questions(piece, self.model, self.encoding)]
+        items = [_checked(item, piece) for item in _questions(piece, self.model, self.encoding)]
         questions = [item for item in items if isinstance(item, Question)]
         waiting = deque(question.record.sentence for question in questions if writer.needs_answer(question))
         lattices = self.model.parts.decoder.lattices(list(waiting))
@@ -72,8 +72,7 @@ class Inflecting(Job):
                 lattice = next(lattices)
                 hypotheses = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
             except InputError as error:
-                bad = placed(Bad("".join(item.record.lines), error), sentence.place)
-                yield passed_with_id(self, bad, sentence.place.line, formats, tally)
+                yield passed_with_id(self, _as_bad(item, piece, error), sentence.place.line, formats, tally)
                 if lattice is None:  # the error ended the generator, so the rest need a new one
                     lattices = self.model.parts.decoder.lattices(list(waiting))
                 continue
@@ -118,15 +117,23 @@ def _question_of_row(row: Row, piece: RowPiece, model: Model) -> Question | Bad:
         piece.layout.refuse_other_slots(row)
         return Question(Record(model.parse(piece.layout.text_of(row), row.place), (row.source,)), row)
     except InputError as error:
-        return placed(Bad(row.source, error), row.place)
+        return placed(Bad(piece.unchanged(row), error), row.place)
 
 
-def _checked(item: Question | Bad) -> Question | Bad:
+def _checked(item: Question | Bad, piece: Piece | RowPiece) -> Question | Bad:
     """Turn a sentence that is past a limit into a `Bad`. Scored with the others, it would stop them too."""
     if isinstance(item, Question):
-        sentence = item.record.sentence
         try:
-            check_sentence(sentence)
+            check_sentence(item.record.sentence)
         except InputError as error:
-            return placed(Bad("".join(item.record.lines), error), sentence.place)
+            return _as_bad(item, piece, error)
     return item
+
+
+def _as_bad(question: Question, piece: Piece | RowPiece, error: InputError) -> Bad:
+    """Return a question that can't be answered as a bad sentence, with the text to pass through."""
+    if question.row and isinstance(piece, RowPiece):
+        text = piece.unchanged(question.row)
+    else:
+        text = "".join(question.record.lines)
+    return placed(Bad(text, error), question.record.sentence.place)

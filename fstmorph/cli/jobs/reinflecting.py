@@ -58,7 +58,7 @@ class Reinflecting(Job):
             try:
                 yield piece.with_text(row, self._changed(piece.layout.text_of(row)))
             except InputError as error:
-                yield placed(Bad(row.source, error), row.place)
+                yield placed(Bad(piece.unchanged(row), error), row.place)
 
     def _changed(self, text: str) -> str:
         return self.model.reinflect(text, *self.changes) if text.strip() else text

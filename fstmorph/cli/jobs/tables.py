@@ -47,6 +47,10 @@ class RowPiece(NamedTuple):
         """Write a row of the output's table, with new text if it is a row of data."""
         return self.layout.write(row, text, self.formats.separator_for(self.layout.separator))
 
+    def unchanged(self, row: Row) -> str:
+        """Return a row whose text is bad, to be passed through. In a table, it is written as the other rows are."""
+        return self.with_text(row, self.layout.text_of(row)) if self.formats.writes == Format.TSV else row.source
+
 
 def pieces_or_rows(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[Piece | RowPiece | None]:
     """Yield the input in pieces as `pieces_of` does, but a table as what its first lines show it to be."""

@@ -56,7 +56,7 @@ def is_text_row(cells: Sequence[str]) -> bool:
     form, lemma, tag = cells[:TABLE_COLUMNS]
     if TAG_WITH_FEATURES.fullmatch(tag):  # or a label that looks like one, if the lemma is a whole sentence
         return form not in NO_VALUE and _is_sentence(lemma) and not is_running_text(form)
-    if form.isdecimal() and any(map(str.isalpha, lemma)):  # the row's number, and its text
+    if form.isdecimal() and any(map(str.isalpha, lemma)) and tag != "_":  # the row's number, and its text
         return True
     if _is_sentence(form) or _is_sentence(lemma) or any(map(is_running_text, cells[2:])):
         return True
