@@ -31,6 +31,7 @@ from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you
 from fstmorph.runtime.files import format_suffix
 
 HFST_ENDINGS = ("twol", "twolc", "twoc", "xfscript", "regex", "xre")  # a source with one shows the hfst dialect
+PACKED_ENDINGS = ("xz", "zip", "bz2")  # as UniMorph's largest files have; only gzip is unpacked as it is read
 
 
 def build(
@@ -118,6 +119,8 @@ class _Cascade:
 
     def _kind_of(self, path: Path) -> str:
         """Return a source's kind. A compiled machine is told by its first bytes, and all else by its ending."""
+        if format_suffix(path.name) in PACKED_ENDINGS:
+            raise GrammarError("the file is packed. Unpack it, and name the file that was in it.", Place(str(path)))
         kind = self._project.kind_of(path)
         is_gzipped_text = path.name.lower().endswith(".gz")  # its first bytes are those of a foma binary
         if kind != "table" and not is_gzipped_text and is_binary(self._compilation.bytes_of(path, SIGNATURE_BYTES)):

@@ -21,7 +21,7 @@ from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.row_sample import RowSample
 from fstmorph.grammar.table_cells import ROW_WIDTH, Cells, Likeness, looks_like_row, tag_likeness
-from fstmorph.grammar.table_layout import Layout, find_layout
+from fstmorph.grammar.table_layout import Layout, find_layout, has_known_heading
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
@@ -171,6 +171,8 @@ class _RowReader:
             separator = {TAB: "tabs", SPACE: "spaces"}.get(layout.separator) or shorten(layout.separator)
             problem = f"expected a lemma, a form and a tag parted by {separator}, but found {len(cells)} cell(s)."
             advice = "Name further columns in a header." if len(cells) > ROW_WIDTH else "Check its separators."
+            if layout.separator == SPACE and len(cells) > ROW_WIDTH:
+                advice = f"Put a cell of several words in quotes. {advice}"
             raise GrammarError(f"{problem} {advice}", self._place(number, line))
         if any(cell for column, cell in enumerate(cells) if column not in layout.columns):
             self._leave_out(_LeftOut.FURTHER_CELLS, number)
@@ -179,7 +181,7 @@ class _RowReader:
     def _checked_tag(self, row: Cells, place: Place) -> str:
         """Return the tag in a row's cell, spelled as UniMorph does. Refuse what can't be a tag."""
         tag = TRAILING_COMMENT.sub("", row.tag).strip()
-        if self._layout.has_known_features and tag_likeness(row) == Likeness.WORD and not row.is_inflected:
+        if self._layout.has_known_features and tag_likeness(row) == Likeness.WORD and has_known_heading(row):
             problem = f"{shorten(tag)} isn't a tag like the others, so this line may be a header."
             raise GrammarError(f"{problem} Delete it, or give it a tag such as N;PL.", place)
         if "=" in tag:

@@ -5,6 +5,7 @@ with its lemma.
 """
 
 import re
+import string
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -14,12 +15,23 @@ from fstmorph.text.features import is_understood
 
 ROW_WIDTH = 3  # a lemma, a form and a tag
 SHORTEST_STEM = 2  # letters; any two words may share one
+LONGEST_ENDING = 3  # letters; `dogs` may be a form of `dog`, but `Wortform` is none of `Wort`
 
 LEMMA_HEADING = re.compile(r"lemma(s|ta)?|lexeme|headword|(base|citation).?(form)?")
 FORM_HEADING = re.compile(r"(word|surface|inflected)?.?forms?|word|surface|inflect(ed|ion)|target")
 TAG_HEADING = re.compile(r".*(tags?|tagset|feat(ure)?s?|bundle)|msd|morph\w*|analysis|unimorph")
 POS_HEADING = "pos"  # which is also UniMorph's positive polarity, but never a whole tag
 WORD = re.compile(r"\w+")
+EMPTY_TAG = "_"  # as in CoNLL-U
+# Terms that people spell out as tags. They tell a tag from a form, though `text/features.py` gives them no meaning.
+GRAMMAR_TERM = re.compile(
+    r"""adjective | adverb | pronoun | determiner | preposition | conjunction | interjection
+    | masculine | feminine | neuter | (in)?definite | positive | comparative | superlative | diminutive
+    | (nomin|accus|d|abl|voc|loc|erg|el|ill|all|transl)ative | (gen|part)itive | (in|ad|ab)?essive | instrumental
+    | present | preterite? | future | (im|plu)?perfect | aorist | progressive | active | passive | negative
+    | indicative | subjunctive | imperative | conditional | infinitive | participle | gerund""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class Cells(NamedTuple):
@@ -33,6 +45,18 @@ class Cells(NamedTuple):
     def is_inflected(self) -> bool:
         """Whether the form is plainly one of the lemma."""
         return shares_stem(self.lemma, self.form)
+
+    @property
+    def has_short_ending(self) -> bool:
+        """Whether the form is the lemma, or differs from it as little as a regular form does."""
+        ends_alike = shares_stem(self.lemma.rpartition(" ")[2], self.form)  # unlike `forme de base` and `forme fléchie`
+        return self.is_inflected and ends_alike and len(self.form) - len(self.lemma) <= LONGEST_ENDING
+
+    @property
+    def are_numbered(self) -> bool:
+        """Whether they differ in a final number alone, as the headings `V1`, `V2` and `V3` that programs make up."""
+        names = {cell.rstrip(string.digits) for cell in self}
+        return len(names) == 1 and len(set(self)) == ROW_WIDTH
 
 
 class Likeness(IntEnum):
@@ -49,7 +73,7 @@ def tag_likeness(row: Cells) -> Likeness:
     if not any(map(str.isalpha, cell)):
         return Likeness.WORD
     words = WORD.findall(cell)
-    understood = [word for word in words if is_understood(word)] if cell.lower() != POS_HEADING else []
+    understood = list(filter(_is_feature, words)) if cell.lower() != POS_HEADING else []
     capitals_stand_out = not (row.lemma.isupper() and row.form.isupper())
     if "=" in cell or 2 * len(understood) > len(words):
         return Likeness.FEATURES
@@ -58,6 +82,15 @@ def tag_likeness(row: Cells) -> Likeness:
     if cell.isupper() and capitals_stand_out:
         return Likeness.FEATURES if understood else Likeness.CODE
     return Likeness.WORD
+
+
+def _is_feature(word: str) -> bool:
+    return is_understood(word) or bool(GRAMMAR_TERM.fullmatch(word))
+
+
+def is_plain_word(cell: str) -> bool:
+    """Tell whether a cell is written as a word of a title or a header may be: `plural`, but not `PL` or `n;pl`."""
+    return cell.isalpha() and not cell.isupper()
 
 
 def has_features(cell: str) -> bool:

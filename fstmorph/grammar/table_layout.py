@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fstmorph.grammar.table_cells import (
+    EMPTY_TAG,
     FORM_HEADING,
     LEMMA_HEADING,
     POS_HEADING,
@@ -24,6 +25,7 @@ from fstmorph.grammar.table_cells import (
     first_heading,
     has_features,
     is_hashtag,
+    is_plain_word,
     looks_like_row,
     shares_stem,
     tag_likeness,
@@ -36,7 +38,6 @@ from fstmorph.text.corpus.cells import SPACE, TAB, separator_of, split_cells
 SNIFFED_LINES = 50  # that show whether a file with no known ending is a table
 MOST_DISTINCT_SHARE = 0.8  # of a column's cells; with fewer distinct ones it repeats itself, as lemmas and tags do
 LEAST_FORMS_PER_LEMMA = 1.5  # that show the lemmas to be in the second column
-LONGEST_ENDING = 3  # letters; `dogs` may be a form of `dog`, but `Wortform` is none of `Wort`
 
 NAME_THE_COLUMNS = "name the columns in a header: lemma, form and tag"
 TAG_ELSEWHERE = "the tag isn't in the third column. Order them lemma, form, tag, or name them in a header."
@@ -180,9 +181,18 @@ def _full_rows(layout: Layout, lines: Sequence[str]) -> list[_Row]:
     rows = []
     for position in range(layout.lines_to_skip, len(lines)):
         cells = layout.split(lines[position])
+        if _has_unquoted_space(layout, cells):
+            continue  # it shows nothing of the layout, and is refused when it is read
         if all(layout.cells_of(cells)) and not (layout.is_comment(cells) or layout.is_header(cells)):
             rows.append(_Row(position, layout.cells_of(cells), cells[ROW_WIDTH:]))
     return rows
+
+
+def _has_unquoted_space(layout: Layout, cells: Sequence[str]) -> bool:
+    """Tell whether a line is a row that spaces cut into too many cells, as `ugly more ugly ADJ;CMPR`."""
+    if layout.separator != SPACE or layout.header or len(cells) <= ROW_WIDTH:
+        return False
+    return has_features(cells[-1]) and not is_plain_word(cells[-1]) and not looks_like_row(cells)
 
 
 def _count_titles(layout: Layout, lines: Sequence[str]) -> int:
@@ -191,7 +201,9 @@ def _count_titles(layout: Layout, lines: Sequence[str]) -> int:
     def is_title(line: str) -> bool:
         cells = layout.split(line)
         is_remark = layout.is_comment(cells) and not looks_like_row(cells)
-        return is_remark or (sum(map(bool, cells)) == 1 and not looks_like_row(line.split()))
+        words = line.split()
+        is_spaced_row = looks_like_row(words) and (len(words) == ROW_WIDTH or not is_plain_word(words[ROW_WIDTH - 1]))
+        return is_remark or (sum(map(bool, cells)) == 1 and not is_spaced_row)
 
     count = len(list(takewhile(is_title, lines)))
     return count if count < len(lines) else 0  # what seem to be titles alone are rows with the wrong separator
@@ -246,23 +258,37 @@ def _named_columns(cells: Sequence[str]) -> Columns | None:
     return Columns(lemma, form, tag)
 
 
-def _is_header(first: Cells, others: Sequence[Cells]) -> bool:
-    """Tell whether a table's first line is plainly a header: by one known heading, or by a word above tags."""
-    likeness = tag_likeness(first)
-    if likeness == Likeness.FEATURES and (first.tag.isupper() or not first.tag.isalpha()):
+def has_known_heading(line: Cells) -> bool:
+    """Tell whether one of a line's cells names its column, and the others aren't plainly those of a row."""
+    if tag_likeness(line) == Likeness.FEATURES and not is_plain_word(line.tag):
         return False
-    if first_heading(TAG_HEADING, [first.tag]) is not None:
+    if first_heading(TAG_HEADING, [line.tag]) is not None:
         return True
-    names_a_column = any(first_heading(heading, first) is not None for heading in (LEMMA_HEADING, FORM_HEADING))
-    if (names_a_column or first.tag.lower() == POS_HEADING) and not first.is_inflected:
+    names_a_column = any(first_heading(heading, line) is not None for heading in (LEMMA_HEADING, FORM_HEADING))
+    return (names_a_column or line.tag.lower() == POS_HEADING) and not line.is_inflected
+
+
+def _is_header(first: Cells, others: Sequence[Cells]) -> bool:
+    """Tell whether a table's first line is plainly a header: by its headings, or by a word above tags."""
+    if has_known_heading(first) or first.are_numbered:
         return True
-    has_short_ending = first.is_inflected and len(first.form) - len(first.lemma) <= LONGEST_ENDING
-    is_above_tags = likeness == Likeness.WORD < _usual_likeness(others)
-    return is_above_tags and not has_short_ending and not _recurs(first, others)
+    is_above_tags = tag_likeness(first) == Likeness.WORD < _usual_likeness(others)
+    return is_above_tags and not _is_row(first, others) and not _recurs(first, others)
+
+
+def _is_row(first: Cells, others: Sequence[Cells]) -> bool:
+    """Tell whether a first line with no known heading is plainly a row.
+
+    It is if its form is regular, if its tag is a sign such as `_` or `.`, or if another row has that tag too.
+    """
+    is_sign = not any(map(str.isalnum, first.tag))
+    return first.has_short_ending or is_sign or any(row.tag == first.tag and row != first for row in others)
 
 
 def _may_be_header(first: Cells, others: Sequence[Cells]) -> bool:
     """Tell whether a first line that isn't plainly a header isn't plainly a row either."""
+    if _is_row(first, others):
+        return False
     likeness = tag_likeness(first)
     usual_likeness = _usual_likeness(others)
     if likeness == Likeness.WORD < usual_likeness:
@@ -310,7 +336,8 @@ def _has_tags(rows: Sequence[Cells]) -> bool:
 
     Where each form has a row, the lemmas or the tags come again and again. Where each has a column, neither do.
     """
-    if _most(tag_likeness(row) >= Likeness.CODE for row in rows):
+    rows = [row for row in rows if row.tag != EMPTY_TAG]
+    if not rows or _most(tag_likeness(row) >= Likeness.CODE for row in rows):
         return True
     words = [row.tag for row in rows if any(map(str.isalpha, row.tag))]
     if 2 * len(words) <= len(rows) or _most(shares_stem(row.lemma, row.tag) for row in rows):

@@ -1,6 +1,7 @@
 """UniMorph tables."""
 
 import gzip
+import lzma
 import random
 from collections import Counter
 
@@ -29,6 +30,7 @@ def table(row_format="{}\t{}\t{}\n"):
         "\ufeff" + table("{}\t{}\t{}\r\n"),
         "Lemma\tForm\tFeatures\n" + table() + "lemma\tform\ttag\n",
         "My nouns\t\t\n\t\t\nlemma\tword form\ttag\tnote\n" + table("{}\t{}\t{}\tchecked\n"),
+        "Common nouns singular and plural\n" + table(),
         "Nouns of 2024\n" + table("{}\t{}\t{}\n\n\t\t\n"),
         "# a comment\n" + table(" {} \t{} \t {}\t\n"),
         "tag\tlemma\tform\n" + table("{2}\t{0}\t{1}\n"),
@@ -50,6 +52,8 @@ def table(row_format="{}\t{}\t{}\n"):
         "начальная форма;словоформа;признаки\n" + table("{};{};{}\n"),
         "词元,词形,特征\n" + table("{},{},{}\n"),
         "mot\tforme\tPOS\n" + table(),
+        "forme de base\tforme fléchie\ttraits\n" + table(),
+        "Column1\tColumn2\tColumn3\n" + table(),
         "palabra\tflexión\trasgos\tnota\n" + table("{}\t{}\t{}\tvisto\n"),
         "Wortform\tLemma\tMerkmale\n" + table("{1}\t{0}\t{2}\n"),
         "#Lemma\tWortform\tMerkmale\n" + table(),
@@ -78,7 +82,9 @@ def test_a_table_as_people_save_it(written, text):
         (table().replace(";", "\t"), "the tag seems to go on after the third column"),
         ("cats\tcat\tN;PL\ncat\tcat\tN;SG\nmice\tmouse\tN;PL\n", "the forms seem to come before the lemmas"),
         ("Merkmale\tLemma\tWortform\n" + table("{2}\t{0}\t{1}\n"), "the tag isn't in the third column"),
-        ("dog\tdogs\tplurl\n" + table(), "line 1.*may be a header or a row"),
+        ("cat\tkitten\tyoung\n" + table(), "line 1.*may be a header or a row"),
+        ("ugly more ugly ADJ;CMPR\nbig bigger ADJ;CMPR\nbig big ADJ\n", "line 1.*found 4 cell.*in quotes"),
+        ("big bigger ADJ;CMPR\nugly more ugly ADJ;CMPR\n", "line 2.*found 4 cell.*in quotes"),
         ("Grundform\tFlexion\tKlasse\ncat\tcats\tNcp\ndog\tdogs\tNcp\n", "line 1.*may be a header or a row"),
         (table() + "Lemma\tWortform\tMerkmale\n", "line 5.*may be a header"),
         ("a\tb\t" + "x;" * 28 + " y z\n", "line 1.*has a space in it"),
@@ -103,6 +109,8 @@ def test_a_table_that_is_unclear_is_refused(written, text, message):
         "lemma,singular,plural\nmouse,mouse,mice\ncat,cat,cats\n",
         "lemma\tform\tplural\nmouse\tmouse\tmice\ncat\tcat\tcats\n",
         "lemma\tN;SG\tN;PL\nmouse\tmouse\tmice\n",
+        "milk\tmilk\t_\nrice\trice\t_\ncat\tcat\tcats\n",
+        "infinitive\tpreterite\tparticiple\ngo\twent\tgone\n",
         "be was been\ngo went gone\nsing sang sung\n",
         "GO\tWENT\tGONE\nSEE\tSAW\tSEEN\n",
         "go;goes;went;gone\nsee;sees;saw;seen\n",
@@ -136,6 +144,43 @@ def test_rows_that_look_like_comments_or_headers_are_kept(written, rows, separat
     text = "".join(separator.join(row) + "\n" for row in rows)
     pairs = peers.compiled(written("rows.tsv", text)).transducer.pairs()
     assert set(pairs) == {(f"{lemma}+{tag}", form) for lemma, form, tag in rows}
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["first", "last"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("!", "!", "."), ("#A", "#A", "FW")],
+        [("be", "'s", "_")],
+        [("child", "children", "Irregular")],
+        [("go", "went", "Preterite")],
+        [("gehen", "ging", "Präteritum"), ("sein", "war", "Präteritum")],
+    ],
+)
+def test_a_row_with_a_tag_unlike_the_others_is_kept(written, rows, is_first):
+    odd_rows = "".join("\t".join(row) + "\n" for row in rows)
+    text = odd_rows + table() if is_first else table() + odd_rows
+    pairs = peers.compiled(written("rows.tsv", text)).transducer.pairs()
+    assert set(pairs) == {(f"{lemma}+{tag}", form) for lemma, form, tag in rows + ROWS}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("walk", "walking", "Gerund"), ("big", "bigger", "Comparative"), ("cat", "cats", "Plural")],
+        [("go", "gone", "Past participle"), ("go", "went", "Past"), ("go", "going", "Present participle")],
+        [("!", "!", "_"), ("and", "and", "_"), ("cat", "cats", "Number=Plur")],
+    ],
+)
+def test_a_tiny_table_may_have_terms_or_nothing_for_tags(written, rows):
+    pairs = peers.compiled(written("rows.tsv", "".join("\t".join(row) + "\n" for row in rows))).transducer.pairs()
+    assert set(pairs) == {(f"{lemma}+{tag}", form) for lemma, form, tag in rows}
+
+
+@pytest.mark.parametrize("tables_only", [False, True])
+def test_a_packed_table_is_refused_with_the_remedy(written, tables_only):
+    with pytest.raises(GrammarError, match="Unpack it"):
+        peers.compiled(written("xyz.xz", lzma.compress(table().encode())), tables_only=tables_only)
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", ";", " "])
