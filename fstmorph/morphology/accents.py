@@ -8,6 +8,7 @@ Most grammars have the symbols for just one spelling of a letter. Where one has 
 
 - A lexicon means every spelling that its entries have. They may come from sources that were typed differently.
 - A rule or a wildcard reads every spelling, mostly by accident. It means the one that it singles out.
+  A lexicon beside it shows in the arcs that no wildcard leads to, and keeps the spellings of its entries.
 """
 
 import math
@@ -21,7 +22,9 @@ from itertools import pairwise, product
 import numpy as np
 
 from fstmorph.fst import Transducer
+from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.sequences import WILDCARD, Sequences
+from fstmorph.fst.symbols import IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.morphology.equivalents import (
     Equivalents,
     decompose,
@@ -31,7 +34,7 @@ from fstmorph.morphology.equivalents import (
     letters_in,
 )
 from fstmorph.runtime.errors import TruncatedLookup, shorten
-from fstmorph.runtime.kernels import Bools, as_text
+from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
 from fstmorph.runtime.limits import MAX_SPELLINGS
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import compose_accents
@@ -118,6 +121,10 @@ class Accents:
     def _sequences(self) -> Sequences:
         return Sequences(self._transducer)
 
+    @cached_property
+    def _entries(self) -> Sequences:
+        return Sequences(_before_wildcards(self._transducer))
+
     def _choose_spellings(self, letter: str) -> tuple[str, ...]:
         """Return the spellings of one letter that the grammar means."""
         spellings = sorted(self._equivalents.of(letter), key=self._rank)
@@ -126,7 +133,9 @@ class Accents:
         if len(rivals) == 1:
             return (best,)
         if self._reads_by_accident(rivals):
-            return self._meant(list(filter(self._is_special, rivals))) or (best,)
+            special = list(filter(self._is_special, rivals))
+            in_entries = filter(self._is_in_entry, special[1:])
+            return tuple(dict.fromkeys([*self._meant(special), *in_entries])) or (best,)
         return tuple(filter(self._is_listed, rivals)) or (best,)
 
     def _rank(self, spelling: str) -> tuple[int, bool, int]:
@@ -157,6 +166,13 @@ class Accents:
         symbols = self._transducer.symbols
         longer = [symbols.labels[name] for name in self._transducer.readable if name.endswith(symbols.names[first])]
         return any(self._sequences.reads([start, *rest]) for start in (first, *longer))
+
+    def _is_in_entry(self, spelling: str) -> bool:
+        """Return whether a lexicon beside a wildcard has this spelling: it matters before any wildcard is read."""
+        *before, last = labels = self._labels(spelling)
+        if not (self._sequences.reads([WILDCARD]) and self._entries.reads(labels)):
+            return False
+        return self._entries.tells_apart(before, last, WILDCARD)
 
     def _meant(self, special: Sequence[str]) -> tuple[str, ...]:
         """Return the first of the spellings that get special treatment, or all if they may be a lexicon's."""
@@ -214,6 +230,20 @@ class ByteAccents(Accents):
             *before, last, other = encode(spelled + arbitrary).tolist()
             count += self._sequences.tells_apart(before, last, other)
         return count
+
+
+def _before_wildcards(transducer: Transducer) -> Transducer:
+    """Return the transducer without the arcs of the states that a path may reach after it has read a wildcard."""
+    arcs = transducer.arcs
+    follows_wildcard = np.zeros(len(arcs.finals), np.bool_)
+    states = arcs.targets[np.isin(arcs.inputs, (IDENTITY_LABEL, UNKNOWN_LABEL))]
+    while len(states := np.unique(states[~follows_wildcard[states]])):
+        follows_wildcard[states] = True
+        states = arcs.targets[ranges(arcs.starts[states], arcs.starts[states + 1] - arcs.starts[states])]
+    starts = offsets(np.where(follows_wildcard, 0, np.diff(arcs.starts))).astype(np.int32)
+    kept = ~follows_wildcard[arcs.sources()]
+    part = Arcs(starts, arcs.inputs[kept], arcs.outputs[kept], arcs.targets[kept], arcs.weights[kept], arcs.finals)
+    return Transducer(transducer.symbols, part)
 
 
 def _as_bytes(text: str) -> str:

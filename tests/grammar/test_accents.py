@@ -221,6 +221,15 @@ def test_a_guesser_hides_no_entry_and_guesses_once(regex):
         assert answers(grammar, word, generates=False) == [word + tag for tag in tags]
 
 
+@pytest.mark.parametrize("open_class", ["?+", "?+ {ing}", "%# ?+"])
+def test_a_wildcard_that_isnt_marked_as_a_guess_hides_no_entry(regex, open_class):
+    grammar = regex(f'[{{café}} | t h e {ACUTE} | ó {ACUTE}] "+N":0 | {open_class} "+X":0')
+    for word in ("café", "thé"):
+        guesses = [f"{word}+X"] if open_class == "?+" else []
+        assert answers(grammar, word, generates=False) == [f"{word}+N", *guesses]
+        assert answers(grammar, f"{word}+N") == [word]
+
+
 def test_too_many_spellings_are_reported(regex):
     grammar = regex(f"[é x | e {ACUTE} y]+")
     assert answers(grammar, "éxéy" * 2) == ["éxéy" * 2]
