@@ -18,6 +18,7 @@ from fstmorph.grammar.calculus.net import fst_of_arcs, relabeled
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, OutputError
+from fstmorph.runtime.unicode import compose_accents
 
 USUAL_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " ‘’“”«»–—…"  # in every alphabet
 
@@ -38,7 +39,8 @@ def check_exportable(model: Model, has_lemmas: bool) -> None:
 
 def alphabet_of(model: Model, extra_characters: str) -> list[str]:
     """Return the characters that the model knows, the usual ones and the extra ones, sorted and in both cases."""
-    pieces = [USUAL_CHARACTERS, *filter(str.isprintable, extra_characters)]
+    in_both_typings = extra_characters + compose_accents(extra_characters)  # the tools are given composed text
+    pieces = [USUAL_CHARACTERS, *filter(str.isprintable, in_both_typings)]
     for transducer in model.transducers.values():
         pieces += transducer.symbols.characters
     for grammar in model.morphology.grammars:

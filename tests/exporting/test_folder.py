@@ -4,7 +4,7 @@ import pytest
 
 import fstmorph
 from fstmorph import InputError
-from fstmorph.exporting import readme
+from fstmorph.exporting import machines, readme
 from fstmorph.exporting.target import Target
 
 
@@ -19,6 +19,10 @@ from fstmorph.exporting.target import Target
 def test_what_a_target_cant_take_is_refused(awkward_model, tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         fstmorph.export(awkward_model, folder=tmp_path / "out", **options)
+
+
+def test_the_alphabet_takes_a_letter_whose_accent_is_typed_apart(awkward_model):
+    assert {"\u0151", "\u0150"} <= set(machines.alphabet_of(awkward_model, "o\u030b"))
 
 
 def notes_on(model):
