@@ -112,8 +112,13 @@ class LearnedMorphology(Morphology):
     # From lemmas to forms.
 
     def generate(self, lemma: str, tags: Collection[Tag]) -> list[list[Candidate]]:
-        """Return the lemma's forms for each of these tags of the tag set, best first. There is always one."""
-        return self.forms.all([(lemma, self.tagset.numbers[tag]) for tag in tags])
+        """Return the lemma's forms for each tag, best first. A tag of the tag set always has one.
+
+        Any other tag has only the forms that a table lists under it.
+        """
+        numbers = self.tagset.numbers
+        in_tagset = iter(self.forms.all([(lemma, numbers[tag]) for tag in tags if tag in numbers]))
+        return [next(in_tagset) if tag in numbers else self.forms_beyond_tagset(lemma, tag) for tag in tags]
 
     def form_sources(self, guess: bool) -> Sequence[Source]:
         return [_FunctionSource(lambda analyses: [self._forms_of_analysis(text, guess) for text in analyses])]
@@ -226,8 +231,11 @@ class LearnedMorphology(Morphology):
 
     def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
         """Return the tags that meet the constraint and suit the lemma: the constraint itself, and then in order."""
-        tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]
+        match = self.tagset.match(constraint)
+        tags = [self.tagset.tags[number] for number in match.numbers]
         suited = self.paradigms.select(tags, self.known_tags(lemma))
+        if self.forms_beyond_tagset(lemma, constraint):
+            return [constraint, *suited] if match.exact else [constraint]
         is_unimorph = not self.tagset.values
         if self.has_row(lemma, constraint) or (is_unimorph and self.may_be_whole_tag(lemma, constraint)):
             return [tag for tag in tags if tag == constraint] + [tag for tag in suited if tag != constraint]

@@ -4,6 +4,7 @@ A grammar may have endlessly many tags, so they are never listed. To fill `{go:T
 is searched for the readings that meet the constraint.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first
-from fstmorph.morphology.grammar import Grammar, Reading
+from fstmorph.morphology.grammar import TAG_MARKS, Grammar, Reading
 from fstmorph.morphology.grammar_source import GrammarSource
 from fstmorph.morphology.interface import Morphology, Source
 from fstmorph.runtime.errors import NOWHERE, Place
@@ -20,9 +21,10 @@ from fstmorph.text.casing import Alphabet
 from fstmorph.text.features import POS, SPELLINGS, Meaning, conflict, feature_name, features_of, joined_tag, meanings
 from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 from fstmorph.text.tagset import Tagset
-from fstmorph.text.unmarked import Marking, is_never_marked
+from fstmorph.text.unmarked import Marking, is_never_marked, may_be_unmarked
 
 COST_DIGITS = 3  # costs that are equal to this many decimals tie, since OpenFst adds them in single precision
+TAG_SYMBOL = re.compile(r"\+\w+|<\w+>|\[\w+\]")  # as `+Sg`, `<sg>` or `[Sg]`
 
 
 class SymbolTagset(Tagset):
@@ -66,12 +68,31 @@ class SymbolTagset(Tagset):
         """Read features, or a run of the grammar's own symbols such as `+N+Pl`."""
         if any(mark in text for mark in "+<[") and "=" not in text:
             split = splitter(name for name in self._symbols if len(name) > 1)
-            symbols = split("".join(text.split()))
+            run = "".join(text.split())
+            symbols = split(run)
             if self._symbols.keys() >= set(symbols):
                 return replace(joined_tag([self._symbols[name] for name in symbols]), symbols=tuple(symbols))
+            if tag := self._with_unmarked_symbols(run):
+                return tag
         if self._cut_tags and (cut_tag := self._cut_tags.get(Tag.parse(text).ignoring_brackets().parts)):
             return self.find(text) or cut_tag
         return super().parse_constraint(text, place)
+
+    def _with_unmarked_symbols(self, text: str) -> Tag | None:
+        """Read a run of symbols such as `+N+Sg`, where the grammar has no `+Sg` as it leaves that value unmarked."""
+        symbols = TAG_SYMBOL.findall(text)
+        if "".join(symbols) != text:
+            return None
+        tags = []
+        for symbol in symbols:
+            name = symbol.strip(TAG_MARKS)
+            if symbol in self._symbols:
+                tags.append(self._symbols[symbol])
+            elif all(map(may_be_unmarked, meanings(name))) and (self.known(name) or self.is_unmarked(name)):
+                tags.append(Tag.parse(name))
+            else:
+                return None
+        return joined_tag(tags)
 
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
         features = features_of(tag)

@@ -143,9 +143,9 @@ class Tagset:
     def is_unmarked(self, part: str) -> bool:
         """Tell whether the tags say this part only by silence, as `N` says `SG` beside `N;PL`.
 
-        A treebank's features have names, and there a missing one is just missing.
+        The part must be written as the tags are: with its feature's name, or without.
         """
-        return not self.values and "=" not in part and is_never_marked(part, self.spelled_meanings)
+        return ("=" in part) == bool(self.values) and is_never_marked(part, self.spelled_meanings)
 
     def satisfies(self, tag: Tag, constraint: Tag) -> bool:
         """Tell whether a tag meets a constraint. A subclass may compare them by meaning instead of by spelling."""
@@ -180,12 +180,21 @@ class Tagset:
         if spelled := self.known(part):
             lacks_part &= self.membership[:, self._part_numbers[spelled]] == 0
         is_kept[lacks_part] = False
-        if not self.values and all(map(may_be_unmarked, meanings(part))):
+        if self._may_be_implied(part):
             is_kept[lacks_part] = [self._implies(self.tags[number], part) for number in np.flatnonzero(lacks_part)]
 
     def _implies(self, tag: Tag, part: str) -> bool:
         """Tell whether a tag leaves this part unmarked."""
-        return not self.values and all(self.marking.implies(features_of(tag), meaning) for meaning in meanings(part))
+        if not self._may_be_implied(part):
+            return False
+        return all(self.marking.implies(features_of(tag), meaning) for meaning in meanings(part))
+
+    def _may_be_implied(self, part: str) -> bool:
+        """Tell whether a tag may have this part without saying so.
+
+        Where features have names, as in a treebank, a value that some tags spell out is just missing from the others.
+        """
+        return self.is_unmarked(part) if self.values else all(map(may_be_unmarked, meanings(part)))
 
     def _cost_of_lacking(self, part: str) -> float:
         return POS_DISTANCE if part in self.pos else self.weights.get(part, FEATURE_DISTANCE)

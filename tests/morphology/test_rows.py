@@ -97,6 +97,7 @@ def test_a_whole_tag_gets_its_own_row_behind_a_corpus(saved, plain_tag):
     assert model.inflect("itu {abad:N;SG;NEUT}").split()[1] in EXACT_FORMS
     assert model.inflect("itu {Abad:N;SG;NEUT}").split()[1] in {form.title() for form in EXACT_FORMS}
     assert model.inflect("itu {abad:N;SG;NEUT;DEF} {do:V;PFV} {do:V;PRF}") == "itu abadnya did done"
+    assert model.generate("abad", "N;SG;NEUT")[0].form in EXACT_FORMS
 
 
 @pytest.mark.slow
@@ -153,6 +154,25 @@ def test_a_value_that_no_tag_has_is_the_unmarked_form(unmarked):
     assert unmarked.inflect("{cat:NOM;PL} {cat:N;NOM;SG} {go:V;PRS} {go:V;PST;POS}") == "cats cat go went"
     assert {answer.form for answer in unmarked.generate("cat", "SG")} == {"cat", "cat's"}
     assert unmarked.lattice("{cat:N}").require(0, "GEN;SG").best().text == "cat's"
+
+
+def test_an_unmarked_value_may_be_written_as_the_grammar_s_symbols_are(saved):
+    grammar = fstmorph.compile(saved("g.lexc", UNMARKED_LEXC))
+    assert grammar.inflect("{cat:+N+Sg} {cat:+Sg} {cat:+N+Sg+Gen} {cat:+Nom+Pl}") == "cat cat cat's cats"
+    for typed in ("+N+Du", "+N+Sng", "+N+Masc", "+N+"):
+        with pytest.raises(ConstraintError, match="unknown feature"):
+            grammar.inflect(f"{{cat:{typed}}}")
+
+
+@pytest.mark.slow
+def test_a_treebank_whose_singulars_carry_no_number_takes_the_singular():
+    text = "the\tthe\tDET\ncats\tcat\tNOUN|Number=Plur\n\n" * 5 + "the\tthe\tDET\ncat\tcat\tNOUN\n\n"
+    corpus = list(fstmorph.read_sentences(io.StringIO(text), format="tsv"))
+    model = fstmorph.train(corpus, scorer="hmm", progress=False)
+    assert model.inflect(["the {cat}", "the {cat:Number=Sing}"]) == ["the cats", "the cat"]
+    assert [answer.form for answer in model.generate("cat", "Number=Sing")] == ["cat"]
+    with pytest.raises(ConstraintError, match="no value 'Dual'"):
+        model.inflect("the {cat:Number=Dual}")
 
 
 @pytest.mark.parametrize("typed", ["SNG", "DU", "DAT", "FUT", "MASC", "Number=Dual", "Numbre=Sng"])

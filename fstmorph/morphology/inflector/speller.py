@@ -38,7 +38,11 @@ PRIOR = {
 
 
 class Request(NamedTuple):
-    """`tag` is one of the tag set. `asked` is the same, or a new combination of features that `tag` is nearest to."""
+    """A lemma to inflect.
+
+    `tag` is one of the tag set, or that of a table's row. `asked` is the same, or a new combination of features that
+    `tag` is nearest to.
+    """
 
     lemma: str
     tag: Tag
