@@ -147,6 +147,20 @@ def test_a_no_break_space_is_written_as_udpipe_reads_it(run, command, text):
     assert_valid(output)
 
 
+@pytest.mark.parametrize("text", ["cats\u200b", "Cats \u200b sleep.", "Go. \u200e", "a kit\u00adten \u2060ran"])
+@pytest.mark.parametrize("command", ["analyze", "tokenize"])
+def test_invisible_characters_stay_in_new_conllu(run, command, text):
+    output = run(command, "--format", "conllu", stdin=text).out
+    assert_valid(output)
+    assert rebuilt(output) == text
+
+
+def test_a_token_of_invisible_characters_is_valid_in_inflect_s_conllu(run):
+    output = run("inflect", "So \u200b two {cat} sit", "--format", "conllu").out
+    assert_valid(output)
+    assert column(output, "form") == ["So", "\u200b", "two", "cats", "sit"]
+
+
 @seeds(10)
 def test_messy_text_is_valid_and_can_be_rebuilt(run, seed):
     def with_code_points(spaces):

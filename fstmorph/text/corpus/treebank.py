@@ -19,7 +19,7 @@ from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_id_value
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import compose_accents
 from fstmorph.text.corpus.record import (
     CONLLU_COLUMNS,
     NumberedLine,
@@ -280,7 +280,7 @@ def serialize(
         if sent_id:
             lines.append(f"# sent_id = {numbered_id(sent_id, number)}\n")
         lines += _span_lines(sentence, start, stop, marked, keeps_spacing)
-    return normalize("".join(lines))
+    return compose_accents("".join(lines))
 
 
 def numbered_id(sent_id: str, number: int) -> str:
