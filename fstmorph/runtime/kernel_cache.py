@@ -48,7 +48,12 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def _load_overload(self, signature: Any, target_context: Any) -> Any:
         """Return the compiled kernel from disk, or None to have numba compile it and save it."""
         try:
-            return super()._load_overload(signature, target_context)
+            compiled = super()._load_overload(signature, target_context)
         except Exception:  # unpickling garbage can raise almost anything
             self.flush()  # saving reads the index too, so that must be whole
             return None
+        # Two processes that save at once can pick one file name for the code of different argument types.
+        argument_types, _ = sigutils.normalize_signature(signature)
+        if compiled is not None and compiled.signature.args != argument_types:
+            return None
+        return compiled

@@ -161,6 +161,15 @@ def test_a_damaged_cache_file_is_replaced(sample, ending, damage):
     assert sample.run() == (FIRST_TOTAL, set())
 
 
+def test_code_for_other_argument_types_is_replaced(sample):
+    """Two processes that compile a kernel at once can leave the index of one beside the code of the other."""
+    assert sys.modules["sample.kernels"].unrelated(0.5) == 1.5
+    for_integers, for_floats = sorted(sample.folder.rglob("*.unrelated-*.nbc"))
+    for_integers.write_bytes(for_floats.read_bytes())
+    assert sample.run() == (FIRST_TOTAL, {"unrelated"})
+    assert sample.run() == (FIRST_TOTAL, set())
+
+
 PRINT_FINGERPRINTS = """
 import importlib, pathlib, fstmorph
 from fstmorph.runtime.fingerprints import fingerprint
