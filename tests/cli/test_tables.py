@@ -161,6 +161,7 @@ class SlowPipe:
 
     name = ""
     encoding = "utf-8"
+    has_byte_order_mark = False
 
     def __init__(self, text):
         self._lines = text.splitlines(keepends=True)
@@ -270,3 +271,53 @@ def test_a_sentence_table_of_numerals_is_not_taken_for_numbered_rows(run):
     assert (
         run("inflect", "--input-format", "tsv", "--format", "txt", stdin="2\ttwo\t_\n\n3\tthree\t_\n").out == "2\n3\n"
     )
+
+
+MARK = "\ufeff"
+EXCEL_CSV = "id,text\r\n1,two {cat} sit in a café\r\n2,two {dog} sit\r\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "table"),
+    [
+        ("inflect", EXCEL_CSV),
+        ("inflect", EXCEL_CSV.replace(",", ";")),
+        ("inflect", "text\r\ntwo {cat} sit in a café\r\n"),
+        ("inflect", "form,lemma,tag\r\ntwo,_,_\r\n_,café,_\r\n"),
+        ("tokenize", filled(EXCEL_CSV)),
+        ("analyze --format txt", filled(EXCEL_CSV)),
+        ("reinflect two:NumType=Card", filled(EXCEL_CSV)),
+    ],
+)
+def test_csv_keeps_the_byte_order_mark_that_it_came_with(run, written, monkeypatch, command, table):
+    plain = run(*command.split(), "-i", written("plain.csv", table)).out
+    assert plain.startswith(table[:2])
+    monkeypatch.setattr(feed, "BLOCK", 2)  # parts the mark's three bytes
+    monkeypatch.setitem(tables.MOST_CHARACTERS, Format.TXT, 1)  # makes a piece of each row
+    assert run(*command.split(), "-i", written("marked.csv", MARK + table)).out == MARK + plain
+
+
+def test_each_of_many_files_keeps_its_own_byte_order_mark(run, written, tmp_path):
+    tables_by_name = {"marked.csv": MARK + EXCEL_CSV, "plain.csv": EXCEL_CSV}
+    for name, table in tables_by_name.items():
+        written(f"in/{name}", table)
+    run("inflect", "-i", tmp_path / "in", "-o", tmp_path / "out")
+    for name, table in tables_by_name.items():
+        assert (tmp_path / "out" / name).read_bytes() == filled(table).encode()
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "target"),
+    [
+        ("in.csv", EXCEL_CSV, "out.tsv"),
+        ("in.csv", EXCEL_CSV, "out.conllu"),
+        ("in.csv", EXCEL_CSV, "out.jsonl"),
+        ("in.tsv", EXCEL_CSV.replace(",", "\t"), "out.tsv"),
+        ("in.txt", "two {cat} sit\n", "out.txt"),
+    ],
+)
+def test_other_formats_get_no_byte_order_mark(run, written, tmp_path, source, text, target):
+    run("inflect", "-i", written(source, MARK + text), "-o", tmp_path / target)
+    output = (tmp_path / target).read_text("utf-8")
+    assert "cats" in output
+    assert MARK not in output

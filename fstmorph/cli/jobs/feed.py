@@ -29,6 +29,7 @@ class Feed:
         name: The input's name, for messages.
         encoding: The encoding of its bytes.
         done: The share that has been read, or None if the input's size is unknown.
+        output_prefix: What the output is to start with. Only reading can tell: `tables.pieces_or_rows` sets it.
     """
 
     def __init__(self, source: Source, encoding: str) -> None:
@@ -36,6 +37,13 @@ class Feed:
         self.name = name_of(source)
         self.encoding = encoding
         self.done: float | None = None
+        self.output_prefix = ""
+        self._first_bytes = b""
+
+    @property
+    def has_byte_order_mark(self) -> bool:
+        """Whether the input starts with UTF-8's mark, which its text leaves out. Ask once some text has been read."""
+        return self._first_bytes.startswith(codecs.BOM_UTF8)
 
     def texts(self) -> Iterator[str | None]:
         """Yield whole lines, several at a time, and None where the input pauses.
@@ -89,6 +97,8 @@ class Feed:
         is_first = True
         while data := stream.read1(BLOCK):
             self.done = file.tell() / size if size else None
+            if is_first:
+                self._first_bytes += data
             if text := decoder.decode(data):
                 yield text.removeprefix(BYTE_ORDER_MARK) if is_first else text
                 is_first = False

@@ -48,8 +48,10 @@ def run_stream(
         with output as stream:
             try:
                 for outcome in outcomes:
+                    if outcome.text and not has_written:
+                        stream.write(feed.output_prefix)
+                        has_written = True
                     stream.write(outcome.text)
-                    has_written = has_written or bool(outcome.text)
                     tally.add(outcome.tally)
                     if outcome.error:
                         raise outcome.error

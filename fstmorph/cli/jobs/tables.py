@@ -9,8 +9,9 @@ from fstmorph.cli.jobs.feed import Feed, lines_of
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.pieces import MOST_CHARACTERS, Bad, Piece, cut_into_pieces, pieces_of
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import check_line
+from fstmorph.runtime.files import BYTE_ORDER_MARK, check_line
 from fstmorph.text.corpus import Format, table
+from fstmorph.text.corpus.cells import is_csv
 from fstmorph.text.corpus.opening import take_opening
 from fstmorph.text.corpus.record import NumberedLine
 from fstmorph.text.corpus.text_column import find_text_table, holds_text, take_opening_of_named
@@ -61,13 +62,20 @@ def pieces_or_rows(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[P
     if not opening:
         return
     layout = _layout(opening, feed, formats)
+    if isinstance(layout, TextTable) and formats.writes == Format.TXT:
+        formats = replace(formats, writes=Format.TSV)  # text stays in its column, so that the other columns aren't lost
+    if feed.has_byte_order_mark and _stays_csv(layout.separator, formats):
+        feed.output_prefix = BYTE_ORDER_MARK  # without it, Excel doesn't read CSV as UTF-8
     if isinstance(layout, table.Layout):
         yield from cut_into_pieces(blocks, Piece(feed.name, 1, [], formats, layout), is_lenient)
         return
-    if formats.writes == Format.TXT:  # text stays in its column, so that the other columns aren't lost
-        formats = replace(formats, writes=Format.TSV)
     for sources in _batches(whole_rows(_numbered_lines(blocks), layout.separator)):
         yield None if sources is None else RowPiece(feed.name, sources, formats, layout)
+
+
+def _stays_csv(separator: str, formats: Formats) -> bool:
+    """Tell whether a table that came with this separator is both read and written as CSV."""
+    return formats.writes == Format.TSV and is_csv(separator) and is_csv(formats.separator_for(separator))
 
 
 def _opening(blocks: Iterator[str | None], column: str | None) -> tuple[list[NumberedLine], Iterator[str | None]]:

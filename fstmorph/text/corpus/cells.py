@@ -30,6 +30,11 @@ def has_content(line: str) -> bool:
     return bool(line.strip(",; \t\r\n"))
 
 
+def is_csv(separator: str) -> bool:
+    """Tell whether a table with this separator is CSV, which spreadsheets open directly."""
+    return separator not in (TAB, SPACE)
+
+
 def separator_of(lines: Sequence[str], is_row: Callable[[list[str]], bool]) -> str:
     """Guess what parts a table's columns from its first lines.
 
@@ -105,7 +110,7 @@ def quoted(cell: str) -> str:
 
 def may_have_formula(line: str, separator: str) -> bool:
     """Tell, without splitting it, whether a line of CSV may have a cell that needs `as_text_in_spreadsheet`."""
-    return separator not in (TAB, SPACE) and bool(FORMULA_IN_LINE.search(line))
+    return is_csv(separator) and bool(FORMULA_IN_LINE.search(line))
 
 
 def as_text_in_spreadsheet(cell: str) -> str:
