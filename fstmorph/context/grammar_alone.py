@@ -1,6 +1,8 @@
 """How a compiled grammar proposes and tags. It has no scorer, so context plays no part.
 
 A slot takes the forms that meet its constraint, and a word its analyses, each weighed by the grammar's own costs.
+
+A *node* is one tag that a word may have, as in `lattice/`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -39,6 +41,7 @@ class GrammarProposer(Proposer):
         return 0.0
 
     def _proposal(self, sentence: Sentence) -> Proposal:
+        """Give each slot a node for each tag that it may take, scored by its cost and rank. Other words have one."""
         sizes = np.ones(len(sentence.words), np.int64)
         tags: list[Tag] = []
         node_scores: list[float] = []
@@ -88,6 +91,7 @@ class GrammarProposer(Proposer):
         ]
 
     def _why_no_form(self, word: Word) -> str:
+        """Return the message for a slot that has no form: the lemma is unknown, or has only other tags."""
         tags = list(self.morphology.fitting(word.lemma, NO_TAG))
         if not tags:
             return f"the grammar has no lemma {shorten(word.lemma)}. Add it, or train a model, which guesses."

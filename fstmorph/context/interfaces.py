@@ -1,4 +1,7 @@
-"""What the decoder and the analyzer need from a model: weighed tags for each word, and what each tag spells."""
+"""What the decoder and the analyzer need from a model: weighed tags for each word, and what each tag spells.
+
+A *node* is one tag that a word may have, as in `lattice/`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence

@@ -56,6 +56,7 @@ class LanguageModel:
     """A masked language model, from Hugging Face or a folder. No code that comes with it is run."""
 
     def __init__(self, name: str, device: str) -> None:
+        """Load the model, in bfloat16 if that works on the device, and check that it runs."""
         from fstmorph.runtime.networks import find_device, has_bfloat16
 
         torch_device = find_device(device)

@@ -2,6 +2,9 @@
 
 Transducers give `cats` for `cat`. In a corpus the scorer says how likely `Cats` and `CATS` are. In typed text the
 case follows from what was typed, and a form such as `n't` is offered only where the slot touches its neighbour.
+
+A *node* is one of the tags that a slot may have, as in `lattice/`, and each has its own forms. What typed text asks
+for is worked out in `text/typed_case.py`. A lemma's own capitals are on its forms already, from `Candidate.in_case_of`.
 """
 
 from collections.abc import Sequence
@@ -85,6 +88,7 @@ class Orthography:
         return WrittenSlot(options, [-np.inf if fit < 0 and some_node_fits else 0.0 for fit in best_fits])
 
     def _typed_form(self, candidate: Candidate, asked: Casing | None) -> str:
+        """Return the form in the case that is asked for, or with a capital if its lemma usually takes one."""
         alphabet = self.habits.alphabet
         if asked == Casing.UPPER:
             return alphabet.apply(Casing.UPPER, candidate.form)

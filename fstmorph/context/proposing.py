@@ -1,4 +1,7 @@
-"""How a trained model proposes forms: its scorer weighs the tags, and its transducers spell each one."""
+"""How a trained model proposes forms: its scorer weighs the tags, and its transducers spell each one.
+
+A *node* is one tag that a word may have, as in `lattice/`. A *cell* is a lemma with one tag's number.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -49,6 +52,7 @@ class ScoredProposer(Proposer):
             yield self._proposal(sentence, scores, from_transducers, spelled_by_node)
 
     def fit(self, sentence: Sentence, positions: Sequence[int]) -> float:
+        """Sum the scorer's `fit` over the sentences of one typed line."""
         total = 0.0
         for start, stop in sentence.spans:
             inside = [position - start for position in positions if start <= position < stop]
@@ -61,6 +65,7 @@ class ScoredProposer(Proposer):
         return list(self.scorer.score(queries).split([len(sentence.words) for sentence in sentences]))
 
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
+        """Return the scorer's query for the words from `start` to `stop`, with the tags that constraints allow."""
         words = sentence.words[start:stop]
         if sentence.typed:
             first = first_word(sentence, start, stop) - start

@@ -73,6 +73,7 @@ class Checks:
         return all(self._holds_at_line_end[number] for number in pending)
 
     def _find_onward(self, pending: Pending) -> list[tuple[int, Pending]]:
+        """Return each class that fails none of the pending checks, with the checks that are still open after it."""
         onward = []
         for column, label in enumerate(self._classes):
             after = frozenset(self._table[number][column] for number in pending)

@@ -101,6 +101,7 @@ class _EndingWriter:
         self.arcs.append(_WeightedArc(source, ending.tag, first_letter, target, cost))
 
     def _state_that_writes(self, letters: tuple[int, ...]) -> int:
+        """Return the state from which these letters are written on the way to the end, adding it if it is new."""
         if letters not in self._state_by_letters:
             target = self._state_that_writes(letters[1:])
             state = self._first_new_state + self.new_state_count

@@ -179,6 +179,7 @@ class _TagWalk:
         self.onward = cache(self._find_onward)
 
     def _find_onward(self, states: frozenset[int]) -> _Onward:
+        """Return whether a path from these states can end with no more tags, and where each next tag leads."""
         reached = set(states)
         queue = list(states)
         targets_by_symbol = defaultdict(set)

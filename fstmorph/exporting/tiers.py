@@ -76,6 +76,7 @@ class _Tiers:
         self._nonempty_word = space.starting_with(space.letters)  # a guess must leave a letter of the word
 
     def _add_grammar(self, pairing: Pairing) -> None:
+        """Load a grammar as generators: of what it lists, in both kinds of tags, and of its guesses if it has any."""
         grammar = pairing.grammar
         whole = paired.load_in_letters(self._space, grammar)
         translator = paired.tag_translator(self._space, pairing, whole)
@@ -86,6 +87,7 @@ class _Tiers:
             self._guessing.append(smaller(compose(translator, whole)))
 
     def generator(self) -> Fst:
+        """Return the union of the generating tiers, each of which answers only what those before it don't."""
         pos_by_tag = {self._label(tag): tag.pos for tag in self._morphology.tagset.tags}
         branches = guesser_branches(self._learned["guesser-generator"], pos_by_tag)
         learned_guesses = [compose(branch, self._nonempty_word) for branch in branches]
@@ -95,6 +97,7 @@ class _Tiers:
         return union(by_priority(ahead_of_guesses, guesses))
 
     def analyzer(self, guesses_words_only: bool) -> Fst:
+        """Return the union of the analyzing tiers, each of which answers only what those before it don't."""
         listed = self._preferring_usual_tags(union(by_priority(self._listed)))
         listed_in_grammar_tags = union(self._listed_in_grammar_tags)
         attested_lemmas = self._attested_lemmas()

@@ -38,6 +38,7 @@ def as_dot(symbols: Symbols, arcs: Arcs) -> str:
 
 
 def _check_size(arcs: Arcs) -> None:
+    """Raise `InputError` if there are too many states, or too many linked pairs of them, to draw."""
     state_count = len(arcs.finals)
     if state_count > MAX_DRAWN_STATES or len(np.unique(arcs.sources() * state_count + arcs.targets)) > MAX_DRAWN_LINKS:
         raise InputError(

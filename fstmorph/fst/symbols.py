@@ -1,5 +1,7 @@
 """A transducer's own alphabet, and the one place where text becomes labels.
 
+While a grammar compiles, its symbols have other labels, from `grammar/calculus/labels.py`.
+
 Besides its characters and multi-character symbols, every alphabet has epsilon and two symbols for
 what lies outside it, as in foma and HFST (Hulden 2009). IDENTITY:IDENTITY copies any such character.
 UNKNOWN reads any such character, and as output stands for one, which is spelled `?`.

@@ -110,6 +110,7 @@ class _Cascade:
         return [path for path in sources if path.resolve() not in included] or sources[-1:]
 
     def _stages(self, sources: Sequence[Path]) -> Iterator[_Stage]:
+        """Yield a stage for each source, except that lexc files in a row make one stage, and so do tables."""
         for kind, run in groupby(sources, self._kind_of):
             paths = list(run)
             if kind in ("lexc", "table"):
@@ -162,6 +163,7 @@ class _Cascade:
         return minimized(net) if len(self._project.sources) > 1 else net
 
     def _compose_below(self, above: Net | None, net: Net, path: Path) -> Net:
+        """Compose what the earlier stages made with the network of this file, if there were any."""
         if above is None:
             return net
         place = Place(str(path))

@@ -1,5 +1,7 @@
 """Lark parsers that take tokens from a scanner of ours, and errors that point into the file.
 
+The grammars that they parse by are in `regex/` and `twolc/`. Parsing sentences is in `trees/`.
+
 Regular expressions and two-level rules each have a scanner and a `.lark` file. The scanners give brackets types that
 start with `_OPEN` or `_CLOSE`, and a `FUNCTION` token includes its opening parenthesis.
 """

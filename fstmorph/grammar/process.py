@@ -80,6 +80,7 @@ def _run_worker(project: Project, folder: Path, meanwhile: Callable[[], object])
 
 
 def _start_worker(folder: Path, log: IO[bytes]) -> psutil.Popen:
+    """Start `worker.py` on the project in this folder, with all its output going to the log."""
     # It imports what this process would, and nothing from the folder that it runs in.
     import_paths = [path for path in sys.path if path]
     import_paths.append(str(Path(__file__).parents[2]))
@@ -110,6 +111,7 @@ def _follow(worker: psutil.Popen, project: Project, events: IO[bytes], log: IO[b
 
 
 def _check_limits(worker: psutil.Popen, project: Project, step: Step, deadline: float) -> None:
+    """Raise `GrammarError`, naming the current step, if the worker is past its time or its memory."""
     advice = "Simplify it, or raise the limit with"
     if time.monotonic() > deadline:
         problem = f"{step.description} takes over {project.time_limit:g} seconds."

@@ -147,6 +147,7 @@ def _kind_by_ending(path: Path) -> str | None:
 
 
 def _existing_paths(grammar: PathLike | Sequence[PathLike]) -> list[Path]:
+    """Return one path or several as a list, or raise `GrammarError` if there is none or one doesn't exist."""
     paths = [Path(grammar)] if isinstance(grammar, str | os.PathLike) else [Path(name) for name in grammar]
     if not paths:
         raise GrammarError("there is no grammar. Name a file or a folder.")
@@ -206,6 +207,7 @@ def _listed(paths: Sequence[Path]) -> str:
 
 
 def _from_manifest(path: Path) -> Project:
+    """Read and check a `grammar.toml`. The files that it names are looked for from its folder."""
     lines = tuple(line.rstrip("\r\n") for _, line in read_lines(path))
     try:
         table = tomllib.loads("\n".join(lines) + "\n")

@@ -39,6 +39,7 @@ class RowSample:
         self._first_rows: dict[str, Row] = {}  # by tag
 
     def add(self, lemma: str, form: str, tag: str) -> None:
+        """Take the table's next row, and keep it for now if its lemma's lot is low enough."""
         self._given += 1
         if tag not in self._first_rows:
             self._first_rows[tag] = Row(lemma, form, tag)

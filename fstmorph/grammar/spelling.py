@@ -1,5 +1,7 @@
 """Symbols that were likely meant as something else.
 
+This is about slips in a grammar's source. Spelling rules are compiled in `calculus/replace.py` and `twolc/`.
+
 In `y -> ie`, the letters `ie` are one symbol, and so is `Vowle` where `Vowel` was meant. Neither is an error, and
 either is fine if some lexicon declares it. So the readers only note what they see, and the symbols are judged at the
 end, when every file has been read.
@@ -64,6 +66,7 @@ class SymbolCheck:
                 yield f'{name} is one symbol. {as_letters}; if a symbol is meant, write "{name}".', place
 
     def _undeclared_tags(self) -> Problems:
+        """Yield a problem for each tag that a lexicon spells out letter by letter because it isn't declared."""
         for name, place in islice(self.spelled_out.items(), MAX_JUDGED):
             problem = f"{name} isn't declared, so it is several symbols"
             if name in self.marked or name in self.bare:

@@ -127,6 +127,7 @@ class _RowReader:
         self._first_lines: dict[_LeftOut, int] = {}
 
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str, str, str]]:
+        """Yield each row's line number, lemma, form and tag. Skip comments, repeated headers and rows with no form."""
         layout = self._layout
         pick = itemgetter(*layout.columns)
         for number, line in lines:

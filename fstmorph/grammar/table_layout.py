@@ -164,6 +164,7 @@ def _find_separator(lines: Sequence[str]) -> str:
     lines = [line for line in lines if not line.lstrip().startswith("#")] or lines
 
     def is_row(cells: list[str]) -> bool:
+        """Tell whether a line, cut into these cells, is a header or a row with a tag."""
         if not looks_like_row(cells):
             return _named_columns(cells) is not None
         # Cut at its semicolons, `cat cats N;PL;DEF` has three cells too, but the first is a row by itself.
@@ -199,6 +200,7 @@ def _count_titles(layout: Layout, lines: Sequence[str]) -> int:
     """Return how many of the first lines fill only one cell, and aren't rows that were typed with spaces either."""
 
     def is_title(line: str) -> bool:
+        """Tell whether the line is a comment, or fills one cell without being a row that was typed with spaces."""
         cells = layout.split(line)
         is_remark = layout.is_comment(cells) and not looks_like_row(cells)
         words = line.split()

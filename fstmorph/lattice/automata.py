@@ -89,6 +89,7 @@ class TextWriter:
         self.start = reader.start, ""
 
     def step(self, state: tuple[Hashable, str], position: int, form: str) -> tuple[Hashable, float]:
+        """Feed the reader the text that this form settles, and hold the form back if it may start a contraction."""
         reader_state, held_form = state
         form = self._fixed_forms.get(position, form)
         contraction = self._contractions.token(held_form, form) if held_form else None
@@ -140,6 +141,7 @@ class DeterminizedFst:
         self.start = self._after_optional("<s>", self._closed(start))
 
     def _step(self, state: Subset, position: int, token: str) -> tuple[Hashable, float]:
+        """Read a token. Return the next subset, with its costs counted from the least, and the score for that least."""
         for label in self._labels_of(token):
             state = self._after(state, label)
         if not state:
@@ -155,6 +157,7 @@ class DeterminizedFst:
         return -self._scale * total if total < math.inf else -math.inf
 
     def _labels_of(self, token: str) -> Sequence[int]:
+        """Return the labels that the FST reads for a token: one for the word, or those of its bytes or characters."""
         if self.reads_words:
             for word in (normalize(token), "<unk>", "<UNK>"):
                 if word in self._word_labels:

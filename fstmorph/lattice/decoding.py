@@ -1,5 +1,7 @@
 """From a lattice's paths to hypotheses: the best ones, and random ones.
 
+The decoder, which makes lattices from sentences, is in `context/decoding.py`.
+
 Many paths can give one answer, as the present and the past of `put` give one text. So the n best are sought among
 groups of paths, and each group is shown by its best path.
 """
@@ -158,6 +160,7 @@ class _Grouping:
 
 
 def _hypothesis_of(paths: Paths, route: Route) -> Hypothesis:
+    """Return the hypothesis that has the tags of a route's nodes, and the forms of its columns."""
     nodes, rows, columns, log_probability = route
     tags = list(map(paths.tags.__getitem__, nodes))  # a hot path: this runs for every word of every answer
     fillings = []

@@ -210,6 +210,7 @@ class ByteAccents(Accents):
         return Equivalents(irregular_characters())
 
     def _choose_spellings(self, letter: str) -> tuple[str, ...]:
+        """Return the spellings of a letter whose bytes the grammar treats specially, or else the letter as it is."""
         spellings = self._equivalents.of(letter)
         if len(spellings) == 1:
             return (letter,)

@@ -1,5 +1,7 @@
 """A compiled grammar at run time: its transducer, and what its symbols mean.
 
+Compiling one from its source files is the job of the package `grammar/`.
+
 The transducer reads analyses and writes forms. An analysis is letters with tag symbols before, among or after them.
 The letters are the lemma, and the symbols' features together are the tag: `cat+N+Pl` has the lemma `cat` and the
 symbols `+N` and `+Pl`.
@@ -206,6 +208,7 @@ class Grammar:
         )
 
     def _paradigm_as_spelled(self, spelling: str, is_free: Bools) -> Paradigm:
+        """Search for the readings of one spelling of a lemma. If there are too many, take those with fewest symbols."""
         labels = self.transducer.symbols.encode(self._split_lemma(spelling))
         request = Request(labels, is_free, echo=True, most_paths=MAX_PARADIGM)
         whole = self.transducer.search(request)
@@ -232,6 +235,7 @@ class Grammar:
         return ByteAccents(side, has_guesser) if self.meaning.reads_bytes else Accents(side, has_guesser)
 
     def _analyses_as_spelled(self, spelling: str) -> list[Reading]:
+        """Return the readings of a form that is already spelled as the grammar spells its letters."""
         decode = self.form_accents.decode
         form = compose_accents(decode(spelling))
         readings = []
@@ -242,6 +246,7 @@ class Grammar:
         return readings
 
     def _forms_as_spelled(self, spelling: str) -> list[Reading]:
+        """Return the readings of an analysis that is already spelled as the grammar spells its letters."""
         paths = self._generate(spelling)
         if not paths:
             return []

@@ -30,6 +30,10 @@ class GrammarSource(Source):
             yield candidates_of(readings, self.guesses)
 
     def raw_answers(self, queries: Texts) -> RawAnswers | None:
+        """Return one grammar's paths, or None if there are several grammars or the paths need decoding or sifting.
+
+        The paths are trusted only for a query that the grammar can spell in just one way.
+        """
         if len(self.grammars) > 1:
             return None
         [grammar] = self.grammars

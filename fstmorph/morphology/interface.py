@@ -77,6 +77,7 @@ class Morphology(ABC):
 
 
 def _first_answer(sources: Sequence[Source], query: str) -> list[Candidate]:
+    """Return the answers of the first source that has any."""
     for source in sources:
         [candidates] = source.candidates([query])
         if candidates:

@@ -1,9 +1,14 @@
 """The morphology of a trained model: transducers in tiers, of which the first that has an answer gives them all.
 
-1. `lexicon` holds what the corpus showed: `mice` for `mouse`.
+1. `lexicon` holds what the corpus showed: `mice` for `mouse`. Where a grammar lists one more form for the same lemma
+   and tag, the `blend` tier answers in its place with both: `dreamed`, and `dreamt` as a rarer variant. `blend` is
+   never a form's source: each form keeps that of the lexicon or the grammar.
 2. A table or a grammar lists forms that the corpus lacked: `geese`.
 3. `analogy` lends a lemma's form to tags that are spelled alike: the participle `jogged`, from the past tense.
 4. `guesser` is a grammar's rules for any stem, or else edit rules learned from the corpus: `wugs`.
+
+A *cell* is a lemma with one tag's number. The tiers are asked for the lemma as they know it, `city` for `City`, and
+`_likely_forms` then puts the lemma's capitals on the forms, with `Candidate.in_case_of`.
 """
 
 import re
@@ -161,6 +166,7 @@ class LearnedMorphology(Morphology):
         return blended
 
     def _from_tier(self, source: str, cells: Sequence[Cell]) -> dict[Cell, list[Candidate]]:
+        """Return the forms that one learned generator has, best first, for the cells that it has any for."""
         forms_by_cell = {}
         for (lemma, number), paths in self.tiers[f"{source}-generator"].forms(cells).items():
             paths = [(form, cost) for form, cost in paths if form]
@@ -195,6 +201,7 @@ class LearnedMorphology(Morphology):
     # From forms to analyses.
 
     def analysis_sources(self, guess: bool) -> Sequence[Source]:
+        """Return the lexicon, the grammars, the lexicon again with other apostrophes, and then the guesser."""
         sources: list[Source] = [_TierSource("lexicon", self.tiers["lexicon-analyzer"], self.tagset.tags)]
         if self.grammars:
             sources.append(_FunctionSource(partial(self._analyses_by_grammars, guess=guess)))

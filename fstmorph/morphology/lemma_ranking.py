@@ -72,6 +72,7 @@ class _GuessedShares:
     at_all: float = 0.0
 
     def log_odds(self) -> float:
+        """Return the evidence for the lemma, as a weighted sum over its three probabilities."""
         return (
             GUESSED_WITH_TAG * math.log1p(self.with_tag / GUESS_FLOOR)
             + GUESSED_IN_POS * math.log1p(self.in_pos / GUESS_FLOOR)
@@ -97,6 +98,7 @@ class LemmaRanker:
         return [_likely_lemmas(costs, seen_pos) for costs in costs_by_word]
 
     def _candidates(self, words: Sequence[TaggedWord]) -> list[_Candidates]:
+        """Return for each word what its lemmas may come from: the word in each case, the guesses, and its stems."""
         candidates = []
         for word, guesses in zip(words, self._evidence.guesses.all([word.form for word in words]), strict=True):
             bases = self._evidence.bases(word.form)

@@ -71,6 +71,7 @@ class Lemmatizer:
         self.lemmas = Memo(self._find_lemmas)
 
     def _propose(self, forms: Sequence[str]) -> Iterator[Proposals]:
+        """Yield each form's proposals, from its listed analyses. The guesser is asked only where those give no tag."""
         analyses_by_form = self._listed_analyses(forms)
         tags_by_form = [_tags_in(analyses) for analyses in analyses_by_form]
         guesses_by_form = self._guesses([form for form, tags in zip(forms, tags_by_form, strict=True) if not tags])

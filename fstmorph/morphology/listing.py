@@ -58,6 +58,7 @@ class Listing:
             sheet.add(rows, Texts.of(laid_out).encoded())
 
     def _laid_out(self, query: str, candidates: list[Candidate]) -> str:
+        """Return one query's lines, with the blank line that ends them."""
         if not candidates:
             return query + MISS
         lines = []

@@ -2,6 +2,7 @@
 
 A `Pairing` knows that a grammar's `+N+Pl` is the corpus's `NOUN|Number=Plur`. That gives forms directly. Analyses are
 found backwards: the grammar names the lemmas that a form may have, and the tags that give the form back are kept.
+A *cell* is a lemma with one tag.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -80,7 +81,7 @@ class PairedGrammars:
             listed = candidates_of(self._readings(form), guess=False)
             lemmas = dict.fromkeys(normalize(candidate.lemma) for candidate in listed)
             cells = [(lemma, tag) for lemma in lemmas for tag in self.listed_tags(lemma)]
-            yield self._spelling(form, cells) or listed
+            yield self._analyses_giving(form, cells) or listed
 
     def analyses_by_rules(
         self, forms: Sequence[str], entries_of: Callable[[Sequence[str]], list[list[Entry]]]
@@ -98,12 +99,12 @@ class PairedGrammars:
         for form, lemmas in zip(forms, lemmas_by_form, strict=True):
             attested = [lemma for lemma in lemmas if pos_by_lemma[lemma]]
             cells = [(lemma, tag) for lemma in attested for tag in self.usual_tags if tag.pos in pos_by_lemma[lemma]]
-            yield self._spelling(form, cells)
+            yield self._analyses_giving(form, cells)
 
     def _readings(self, form: str) -> list[Reading]:
         return [reading for grammar in self._grammars for reading in grammar.analyses(form)]
 
-    def _spelling(self, form: str, cells: Iterable[tuple[str, Tag]]) -> list[Candidate]:
-        """Return those of these lemmas and tags that the grammars spell as this form, ranked."""
+    def _analyses_giving(self, form: str, cells: Iterable[tuple[str, Tag]]) -> list[Candidate]:
+        """Keep the cells for which the grammars generate this very form, and return them as its analyses, ranked."""
         generated = [candidate for lemma, tag in cells for candidate in self.forms(lemma, tag)]
         return ranked(candidate for candidate in generated if candidate.form == form)

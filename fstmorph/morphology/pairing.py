@@ -119,6 +119,7 @@ class Pairing:
         return [index for index, symbols in enumerate(paradigm) if symbols in chosen_symbols]
 
     def _coverage(self, paradigms: Mapping[str, Mapping[Tag, set[str]]]) -> Coverage:
+        """Count the lemmas and tags that the grammar has a form for, and those where its best form is attested."""
         covered = right = 0
         for lemma, paradigm in paradigms.items():
             for tag, forms in paradigm.items():

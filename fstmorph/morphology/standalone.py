@@ -146,6 +146,7 @@ class GrammarMorphology(Morphology):
         return by_tag(forms)
 
     def _forms_meeting(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        """Return the lemma's forms that meet the constraint, in the order of `_Rank`. Guesses are a last resort."""
         candidates = []
         ranks = []
         for grammar in self.grammars:

@@ -1,5 +1,7 @@
 """Asking a learned transducer about many words at once.
 
+Which tiers there are, and the order in which they are asked, is in `learned.py`.
+
 Each path of a learned transducer reads or writes exactly one tag symbol, after the lemma: a generator maps
 `c a t +NOUN|Number=Plur` to `c a t s`, and an analyzer the other way. Here tags are numbers in the tag set.
 """

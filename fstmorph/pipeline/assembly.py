@@ -118,6 +118,8 @@ def assemble(origin: Origin) -> Parts:
 
 
 class _GrammarParts(Parts):
+    """The parts of a model that was compiled from grammars, with no corpus."""
+
     morphology: GrammarMorphology
     learned = None
 
@@ -167,6 +169,8 @@ class _Scoring(NamedTuple):
 
 
 class _TrainedParts(Parts):
+    """The parts of a trained model. Those with a network are unpacked when they are first used."""
+
     morphology: LearnedMorphology
 
     def __init__(
@@ -236,6 +240,7 @@ class _TrainedParts(Parts):
 
     @cached_property
     def _speller(self) -> Speller:
+        """The speller, with the neural inflector if one was saved."""
         if not self._saved.inflector:
             return Speller(self.morphology)
         with self._origin.unpacking():
@@ -245,6 +250,7 @@ class _TrainedParts(Parts):
 
     @cached_property
     def _scoring(self) -> _Scoring:
+        """The saved scorer, of whichever kind, with a CRF's reranker if it has one."""
         if self._scorer_kind == "none":
             return _Scoring(FlatScorer(self.morphology))
         tagset = self.morphology.tagset

@@ -58,6 +58,7 @@ def _rows(facts: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _shown(value: Any) -> str:
+    """Return a value of a model's `about` as text: `1,200 words` for a table of counts, `yes` for True."""
     if isinstance(value, Mapping):
         return ", ".join(f"{_shown(count)} {unit}" for unit, count in value.items())
     if isinstance(value, list):

@@ -131,6 +131,7 @@ def masked_copy(gold: Sentence, hidden: Sequence[int]) -> Sentence:
 
 
 def _puzzles(gold: Iterable[Sentence], hide: str, sample: int | None) -> list[Puzzle]:
+    """Return the puzzles that hide each word with a lemma in turn, or all at once; or a fixed sample of them."""
     if hide not in tuple(Hide):
         raise InputError(f"cannot hide {hide!r}. Choose each or all.")
     if sample is not None and sample < 1:
@@ -155,6 +156,7 @@ def _likeliest_form(options: Iterable[Option]) -> str:
 
 
 def _table(hits_by_group: dict[str, list[Hits]]) -> "pd.DataFrame":
+    """Return each group's number of slots and its percentages: the general groups, then parts of speech by size."""
     import pandas as pd
 
     general = [group for group in GENERAL_GROUPS if group in hits_by_group]

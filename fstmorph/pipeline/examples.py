@@ -77,6 +77,7 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _example(cells: Sequence[str], place: Place) -> Example:
+    """Read a line's cells: an analysis and a form, a lemma with a form and a tag, or just a `*form` to reject."""
     match cells:
         case [form] if form.startswith("*"):
             query: tuple[str, ...] = ()

@@ -86,6 +86,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def _read_json(folder: Path) -> Any:
+    """Return the folder's manifest, unchecked, or raise a `ModelError` that says why it can't be read."""
     place = Place(str(folder))
     try:
         return json.loads((folder / MANIFEST).read_bytes())

@@ -45,6 +45,7 @@ def inflect_all(
 def _parsed_lines(
     parse: Callable[[str, Place], Sentence], named_items: Iterable[tuple[str, str | Sentence]]
 ) -> Iterator[tuple[_Role, Sentence]]:
+    """Yield a sentence as it is, and a text as its parsed lines followed by `_END_OF_TEXT`."""
     for name, item in named_items:
         if isinstance(item, Sentence):
             yield _Role.WHOLE, item
@@ -84,6 +85,7 @@ def analyze_all(
 def _tokenized(
     tokenize: Callable[[str], list[Sentence]], items: Iterable[str | Sentence]
 ) -> Iterator[tuple[_Role, Sentence]]:
+    """Yield a sentence as it is, and a text as its sentences followed by `_END_OF_TEXT`."""
     for item in items:
         if isinstance(item, Sentence):
             check_analyzable(item)

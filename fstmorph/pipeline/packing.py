@@ -101,6 +101,7 @@ def pack_learned(morphology: LearnedMorphology, tokenizer: Tokenizer, bound_form
 def _pack_core(
     morphology: Morphology, tokenizer: Tokenizer, bound_forms: BoundForms, more_tables: Mapping[str, Any]
 ) -> dict[str, bytes]:
+    """Return the two files that every model has, of its tables and of its transducers, by their roles."""
     transducers = morphology.transducers | tokenizer_transducers(tokenizer)
     tables = {
         "bound_forms": bound_forms.to_json(),

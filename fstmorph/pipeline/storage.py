@@ -54,6 +54,7 @@ def _manifest_identity(folder: Path) -> tuple[int, int] | None:
 
 
 def _contents(folder: Path, manifest: Mapping[str, Any]) -> dict[str, Content]:
+    """Return the content of each file that the manifest lists, by its role, after verifying its checksum."""
     contents = {}
     for role, entry in manifest["files"].items():
         try:

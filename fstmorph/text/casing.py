@@ -1,5 +1,7 @@
 """Letter case, as a step of its own.
 
+What typed text asks for is in `typed_case.py`, and `context/orthography.py` applies it to a slot's forms.
+
 Transducers hold base forms, whose case follows the lemma: `cats` for `Cats`, `DVDs` for `DVDs`. A
 `Casing` turns a base form into the written one. In a corpus the scorer predicts it; in typed text
 it follows from what was typed, the start of the sentence and the lemma's habit.

@@ -58,6 +58,7 @@ class Meaning(NamedTuple):
 
 
 def _meanings_by_spelling() -> dict[str, Meaning]:
+    """Turn `SPELLINGS` round: return the feature and value that each spelling stands for."""
     by_spelling = {}
     for name, values in SPELLINGS.items():
         for entry in values.split(", "):

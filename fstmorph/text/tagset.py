@@ -157,6 +157,7 @@ class Tagset:
         return [self._part_numbers[part] for part in map(self.known, self.as_learned(tag).parts) if part]
 
     def _match(self, constraint: Tag) -> Match:
+        """Return the tags that satisfy the constraint or, if none does, the nearest ones by the features' weights."""
         constraint = self.as_learned(constraint)
         asked = np.zeros(len(self.parts), np.float32)
         asked[self.part_numbers(constraint)] = 1

@@ -61,6 +61,7 @@ class Marking:
         return name in OF_EVERY_NOUN and features.get(POS, NOUNS) <= NOUNS
 
     def _marked_values(self, name: str) -> _MarkedValues:
+        """Return the values that the tags spell out for a feature, by their other features and by word class."""
         if name not in self._marked_by_name:
             marked = _MarkedValues(defaultdict(set), defaultdict(set))
             for features in self._tags:

@@ -132,6 +132,7 @@ class _TreeBuilder:
         self.open_nodes: list[_OpenNode] = []  # from the root down
 
     def open_node(self, label: str, line_number: int, starts_line: bool) -> None:
+        """Start a tree, or a node in the current one. A root inside a tree means that a bracket is missing."""
         if self.open_nodes:
             looks_like_root = not label or (starts_line and label in WRAPPERS)
             if looks_like_root:

@@ -100,6 +100,7 @@ def components_bottom_up(rules_by_state: Mapping[Hashable, list[Rule]]) -> Itera
     path: list[tuple[Hashable, int, Iterator[Hashable]]] = []
 
     def enter(state: Hashable) -> None:
+        """Visit a state for the first time: push it on both stacks, with the children that are left to visit."""
         position = len(unfinished)
         unfinished.append(state)
         lowest[state] = position

@@ -66,6 +66,7 @@ class _Evidence:
         self._root_labels: list[str] = []
 
     def add(self, entry: Entry) -> None:
+        """Take note of the file's next tree or blank line."""
         if not entry.is_blank_line:
             self._has_long_tree |= entry.line_count > 1
             self._has_adjacent_trees |= self._is_after_tree

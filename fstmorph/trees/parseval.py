@@ -60,6 +60,8 @@ def parseval(pairs: Iterable[tuple[Tree, Tree]]) -> dict[str, float]:
 
 @dataclass
 class _Totals:
+    """The counts behind the scores, summed over the sentences so far."""
+
     sentences: int = 0
     exact_sentences: int = 0
     gold_brackets: int = 0
@@ -69,6 +71,7 @@ class _Totals:
     right_tags: int = 0
 
     def add_sentence(self, gold: Tree, parse: Tree) -> None:
+        """Count one parse against its gold tree. Words that the gold tree tags as punctuation aren't scored."""
         gold_tags = _tags(gold)
         is_scored = [tag not in PUNCTUATION_TAGS for tag in gold_tags]
         gold_brackets = _brackets(gold, is_scored)

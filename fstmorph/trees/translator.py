@@ -224,6 +224,7 @@ class Translator(folders.Saved):
         sources = [self._source_words(self.words(text)) for text, _ in dev]
 
         def candidates(number: int, weights: Floats) -> Iterator[tuple[str, Floats]]:
+            """Decode one dev sentence with these weights, and return each translation's text with its features."""
             decoded = self._decode(sources[number], weights)
             sentences = []
             for root in decoded.roots.tolist():

@@ -51,6 +51,7 @@ class Agreement:
         return self._links(words, self.parser.parse(words))
 
     def _links(self, words: Sequence[Word], tree: Tree) -> Links:
+        """Return the features in which each two words must agree, by their path in this tree. Pairs go both ways."""
         links: Links = {}
         for later, earlier, path in _paths(words, tree):
             if path in self.paths:

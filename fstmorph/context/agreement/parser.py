@@ -307,6 +307,7 @@ def _learn_tree(
 
 @kernel
 def _best_join(row: list[int], scores: Numbers, best_scores: Numbers) -> _Join:
+    """Return the join with the highest score of all neighbours in the row, the leftmost if several tie."""
     best_pair = 0
     for pair in range(1, len(row) - 1):
         if best_scores[row[pair]] > best_scores[row[best_pair]]:

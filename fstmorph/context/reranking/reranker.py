@@ -54,6 +54,8 @@ PRIOR = {
 
 @dataclass(frozen=True, eq=False)
 class Reranker:
+    """The features' weights, by their names in `PRIOR`, and the tables that the features are computed from."""
+
     marks: Marks
     counts: Counts
     sounds: Sounds
@@ -67,6 +69,7 @@ class Reranker:
         return Reranker(marks, Counts(**arrays), Sounds(settings["sounds"]), settings["weights"])
 
     def reranked(self, lattice: Lattice, scores: Scores) -> Lattice:
+        """Return the lattice with each slot's forms reweighed. A form beyond the likeliest gets the least gain."""
         weights, gains = np.array([self.weights[name] for name in PRIOR]), {}
         for position, slot in lattice.slots.items():
             keys, features = self._options(lattice, scores, position)

@@ -25,10 +25,13 @@ Rules = dict[str, dict[str, int]]  # by edge
 
 @dataclass(frozen=True, slots=True)
 class Sounds:
+    """The rules that a corpus gave for choosing among variants."""
+
     rules: Mapping[str, Mapping[str, Rules]]  # by lemma and tag
 
     @staticmethod
     def learn(sentences: Iterable[Sentence]) -> "Sounds":
+        """Find the rules for each lemma and tag that has several forms in these sentences."""
         uses: defaultdict[tuple[str, Tag], list[tuple[str, str, str]]] = defaultdict(list)
         for sentence in sentences:
             keys = ["", *(key_of(word.form) for word in sentence.words), ""]
@@ -44,7 +47,7 @@ class Sounds:
     def odds(
         self, lemma: str, tags: Sequence[Tag], keys: Sequence[str], shares: Floats, left: str, right: str
     ) -> Floats:
-        """Each tag's `shares` [tags, keys], as they are between these neighbours."""
+        """Return each tag's `shares` [tags, keys], reweighed by the rules that these neighbours meet."""
         odds = np.array(shares)
         for row, tag in enumerate(tags) if lemma in self.rules else ():
             rules = self.rules[lemma].get(_name(tag), {})
@@ -58,6 +61,7 @@ class Sounds:
 
 
 def _rules(uses: Sequence[tuple[str, str, str]]) -> Rules:
+    """Return the forms' counts at each edge that passes the G-test, from the uses of one lemma and tag."""
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for left, key, right in uses:
         for edge in (edge for edges in _edges(left, right) for edge in edges):

@@ -42,6 +42,7 @@ class FlatScorer(Scorer):
         return Scores.joined([self._score_one(query) for query in queries])
 
     def _score_one(self, query: Query) -> Scores:
+        """Score one sentence. Each of a word's tags costs `RANK_COST` more than the one before it."""
         tags_by_word = [
             self._tags_of_slot(word, query.allowed.get(position)) if word.is_slot else self._tags_of_form(word.form)
             for position, word in enumerate(query.words)

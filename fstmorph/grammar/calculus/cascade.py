@@ -3,6 +3,9 @@
 A rule that can't change any of the lexicon's symbols is skipped. Rules that are small beside the
 lexicon are composed with each other first, into a batch. The result is minimized only when it has grown.
 Rules with no lexicon yet may be vast together, so they wait in batches until one comes.
+
+A network is *open* if it has arcs for symbols outside its alphabet, as a rule that copies them does. It is *closed* if
+it has none, as a lexicon usually is. `net.py` has the details.
 """
 
 from collections.abc import Collection, Iterator, Sequence

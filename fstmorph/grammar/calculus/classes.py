@@ -48,7 +48,7 @@ def _arc_places(net_number: int, arcs: Arcs) -> Ints:
 
 
 def narrowed(net: Net, classes: Classes) -> Net:
-    """Return the network over just the first symbol of each class, as a closed one."""
+    """Return the network over just the first symbol of each class, as a closed one, with no open symbols."""
     dropped = [symbol for members in classes.values() for symbol in members[1:]]
     if not dropped:
         return net.literal()

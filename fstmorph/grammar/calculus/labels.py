@@ -2,7 +2,8 @@
 
 They come in four ranges: a few reserved ones, one for each Unicode character, multicharacter symbols such
 as `+Pl` in the order of their first use, and scratch labels. A character's label follows from its code
-point, so `a` (97) is 105 in every grammar.
+point, so `a` (97) is 105 in every grammar. A scratch label stands for no symbol: an operation uses it as a temporary
+mark, and takes it out again before it returns.
 """
 
 from collections.abc import Iterable
@@ -25,7 +26,7 @@ NEVER = 5  # stands in for an empty side of a replace rule, and is removed with 
 CODE_POINTS = 0x110000  # in all of Unicode
 FIRST_CHARACTER = 8  # any number past the reserved labels would do
 FIRST_MULTICHARACTER = FIRST_CHARACTER + CODE_POINTS
-FIRST_SCRATCH = 2**29  # labels from here on live only inside one operation
+FIRST_SCRATCH = 2**29  # the first scratch label, far above those of any grammar's symbols
 
 RESERVED = {EPSILON: EPS, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
 
@@ -61,6 +62,7 @@ class Labels(dict[str, int]):
         self.flags: dict[int, Flag] = {}
 
     def __missing__(self, name: str) -> int:
+        """Give a new symbol its label: a character by its code point, and a longer symbol the next free one."""
         if len(name) == 1:
             label = FIRST_CHARACTER + ord(name)
         else:

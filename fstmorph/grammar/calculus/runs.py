@@ -40,8 +40,9 @@ class Runs:
     """
 
     def __init__(self, mappings: Sequence[Net], untouched: Sequence[int]) -> None:
-        """Number the pairs and brackets for the rules' mappings, which are closed networks."""
+        """Number the pairs and brackets for the rules' mappings. Those are closed: they have no open symbols."""
         pairs = sorted({pair for mapping in mappings for pair in _arc_pairs(mapping)})
+        # Codes and brackets are scratch labels, which no symbol has.
         self._codes = {pair: code for code, pair in enumerate(pairs, FIRST_SCRATCH)}
         self.untouched = untouched
         self.reading_codes = [code for pair, code in self._codes.items() if pair.upper != EPS]
@@ -57,6 +58,10 @@ class Runs:
         self._spellers = {side: self._speller(side) for side in Side}
 
     def _brackets_for(self, mappings: Sequence[Net]) -> list[Brackets]:
+        """Give each rule a pair of brackets for what it replaces and one for what it only inserts, if it does so.
+
+        The brackets' labels are the scratch labels that follow the codes.
+        """
         only_inserting = star(minus(self.any_code, one_of(self.reading_codes)))
         next_label = FIRST_SCRATCH + len(self._codes)
         brackets = []

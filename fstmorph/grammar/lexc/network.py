@@ -89,6 +89,7 @@ def _text_entry_arcs(
     for its exit: its continuation class and weight. The markers' arcs then become epsilon arcs from and to the
     lexicons' states.
     """
+    # The markers are scratch labels: those from FIRST_SCRATCH on, which no symbol has and no finished network keeps.
     first_entrance_marker = FIRST_SCRATCH
     first_exit_marker = FIRST_SCRATCH + len(states)
     entries: list[Entry] = []
@@ -124,6 +125,7 @@ def _text_entry_arcs(
 
 
 def _regex_entries(lexicons: Mapping[str, Lexicon], states: Mapping[str, int]) -> list[_RegexEntry]:
+    """Return the entries that are regular expressions, each with the states that it goes between."""
     regex_entries = []
     for name, lexicon in lexicons.items():
         for entry in lexicon.entries:

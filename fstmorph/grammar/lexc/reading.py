@@ -216,6 +216,7 @@ class Reader:
             self._declare_symbol(source, token)
 
     def _declare_symbol(self, source: Source, word: Token) -> None:
+        """Add a word under Multichar_Symbols to the declared symbols, and check it if it looks like a flag."""
         symbol = unescaped(word["word"])
         self.declared_symbols.add(symbol)
         warn_of_false_space(self._compilation, source, word)

@@ -1,5 +1,7 @@
 """Splitting the text of lexc entries into symbols.
 
+The `Multichar_Symbols` section, which declares them, is read in `reading.py`.
+
 The longest declared symbol is taken wherever there is one, and else a character. `0` stands for nothing, and `%0` is
 the digit. With `+Pl` declared, `cat0+Pl` is `c`, `a`, `t`, epsilon and `+Pl`.
 """
@@ -70,6 +72,7 @@ class EntrySplitter:
         return pieces
 
     def _note_undeclared_tags(self, text: str, pieces: list[str], entry: Entry, is_upper: bool) -> None:
+        """Note where each tag-like text first stands that isn't declared, for `SymbolCheck` to judge at the end."""
         for tag in TAG_LIKE.findall(text):
             if not is_upper and tag.startswith("+") and tag.islower():  # a morpheme boundary and a suffix
                 continue

@@ -112,6 +112,7 @@ class _Section:
         return self._name_indices.setdefault(name, len(self._name_indices))
 
     def to_net(self, compilation: Compilation, place: Place) -> Net:
+        """Return the machine as a network. If all its symbols are numbers, they are read as bytes or code points."""
         arcs = self._collector.arcs()
         names = list(self._name_indices)
         if _are_numbers(names[1:]):

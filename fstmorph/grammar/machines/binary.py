@@ -80,6 +80,7 @@ def _listed(names: Collection[str]) -> str:
 
 
 def _read_archive(compilation: Compilation, path: Path) -> NamedNet:
+    """Return the chosen machine of a FAR archive, with Thrax's generated symbols if the archive has them."""
     place = Place(str(path))
     fsts = dict(iter(pywrapfst.FarReader.open(str(path))))
     symbol_holder = fsts.pop(THRAX_SYMBOLS, None)

@@ -51,6 +51,7 @@ def read_foma(compilation: Compilation, path: Path, content: bytes) -> Iterator[
 
 
 def _parse_network(compilation: Compilation, symbol_lines: str, state_lines: str) -> Net:
+    """Return the network of a saved file's symbols and states. A line with no state goes on with the last one."""
     labels = dict(RESERVED_LABELS)
     for number, name in SYMBOL.findall(symbol_lines):
         if int(number) not in RESERVED_LABELS:

@@ -58,6 +58,7 @@ class _Network:
         self._collector.add_state("0")
 
     def add_fact(self, fact: re.Match[str], place: Place) -> None:
+        """Add a symbol, a final state or an arc, whichever the fact states."""
         if fact["symbol"]:
             self._alphabet.append(self._label(fact["symbol"], any_symbol=IDENTITY_LABEL))
         elif fact["final_state"]:

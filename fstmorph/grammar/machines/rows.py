@@ -1,4 +1,7 @@
-"""What the readers of machines share: collecting arcs line by line, naming symbols, and making a network of them."""
+"""What the readers of machines share: collecting arcs line by line, naming symbols, and making a network of them.
+
+The rows of a UniMorph table are read in `grammar/table.py`.
+"""
 
 from array import array
 from collections.abc import Iterable

@@ -57,6 +57,7 @@ def _spaced_labels(labels: Labels, line: str) -> list[int]:
 
 
 def _net_of_pairs(uppers: Sequence[list[int]], lowers: Sequence[list[int]], path: Path) -> Net:
+    """Return the minimal network that maps each upper string of labels to the lower one beside it."""
     if any(len(word) > MAX_WORD_CHARACTERS for word in chain(uppers, lowers)):
         problem = f"a line has over {MAX_WORD_CHARACTERS:,} symbols. Put each word on a line."
         raise GrammarError(problem, Place(str(path)))

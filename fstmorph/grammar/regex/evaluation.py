@@ -276,6 +276,7 @@ class Evaluator:
         return Evaluator(self.environment, function.source, arguments, self.call_depth + 1).evaluate(function.body)
 
     def _missing_function_problem(self, name: str, argument_count: int) -> str:
+        """Return the message for a call that fits no function, by its name or by its number of arguments."""
         defined = self.environment.functions
         counts = [str(count) for known_name, count in [*defined, *BUILTINS] if known_name == name]
         if counts:

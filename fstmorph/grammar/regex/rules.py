@@ -135,6 +135,7 @@ class RuleReader:
         return self._language(_undotted(node), "each side of a rule")
 
     def _context(self, node: Any) -> Context:
+        """Compile the two sides of `left _ right`, and warn if either has a weight."""
         left_node, _underscore, right_node = node.children
         context = Context(self._language(left_node, "a context"), self._language(right_node, "a context"))
         if any(has_properties(side.fst, pywrapfst.WEIGHTED) for side in context):

@@ -129,6 +129,7 @@ def _spellings(word: str) -> list[str]:
 
 
 def _commands_by_spelling() -> dict[tuple[str, ...], str]:
+    """Return the command for every way to write the words of each of `PHRASES`. In a clash, the first wins."""
     commands: dict[tuple[str, ...], str] = {}
     for command, phrases in PHRASES.items():
         for phrase in phrases.split(", "):

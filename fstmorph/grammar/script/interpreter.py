@@ -151,6 +151,7 @@ class Script:
         return net
 
     def _run_command(self, statement: Statement) -> None:
+        """Carry out a statement that has no regular expression."""
         command = statement.command
         if command == "unsupported":
             raise GrammarError(f"the command {statement.quoted} isn't supported.")
@@ -220,6 +221,7 @@ class Script:
         return reduce(ON_WHOLE_STACK[command], nets)
 
     def _eliminate_flag(self, statement: Statement) -> None:
+        """Fold the flags of one feature into the states of the top network, and warn if no flag has that feature."""
         feature = statement.argument
         known_flags = self._compilation.labels.flags
         features = [flag.feature for flag in known_flags.values()]
@@ -229,6 +231,7 @@ class Script:
         self.stack.append(flags.eliminate(self._pop(statement.quoted), known_flags, feature))
 
     def _read_file(self, statement: Statement) -> None:
+        """Run a script, push a file's networks, or define them by their names, as the command says."""
         name = _file_name(statement)
         place = statement.place
         saved = self._environment.saved

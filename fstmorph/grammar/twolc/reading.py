@@ -81,6 +81,7 @@ class RuleFile:
     def __init__(self, compilation: Compilation, source: Source, tree: Node) -> None:
         self.compilation = compilation
         self.source = source
+        # Pairs are numbered with scratch labels, which no symbol has.
         self.pairs = {EDGE_PAIR: FIRST_SCRATCH, UNNAMED_PAIR: FIRST_SCRATCH + 1}
         self.sets: dict[str, list[str]] = {}
         self.definitions: dict[str, Node] = {}
@@ -108,6 +109,7 @@ class RuleFile:
         return self._cached_fitting_labels(written_pair(token, binding))
 
     def _fitting_labels(self, written: WrittenPair) -> frozenset[int]:
+        """Return the labels of the feasible pairs that a pair in a rule, such as `a:` or `Vowel:0`, stands for."""
         uppers = self._side_labels(written.upper)
         lowers = self._side_labels(written.lower)
 
@@ -145,6 +147,7 @@ class RuleFile:
         return symbols
 
     def _read_definitions(self, tree: Node) -> None:
+        """Keep each definition's tree, and raise `GrammarError` if one uses a definition that comes later."""
         all_names = {str(name) for name, _ in _entries(tree, "definition")}
         for name, body in _entries(tree, "definition"):
             for token in pair_tokens(body):

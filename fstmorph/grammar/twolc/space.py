@@ -73,6 +73,7 @@ class PairSpace:
         return minus(contexts, self._in_any_context(instance.exceptions, instance.binding))
 
     def _in_any_context(self, contexts: Any, binding: Binding) -> Net:
+        """Return the strings whose hole stands in at least one of these contexts."""
         languages = []
         for context in contexts.children:
             left, right = [self.language(side, binding) for side in context.children]
@@ -124,6 +125,7 @@ class PairSpace:
                 return self._apply_unary(signs[0], operands[0])
 
     def _apply_unary(self, sign: str, operand: Net) -> Net:
+        """Apply the operator with this sign. Complements are taken within the feasible pairs."""
         if sign == "*":
             return star(operand)
         if sign == "+":
@@ -138,6 +140,7 @@ class PairSpace:
         return minus(containing, concat(containing, containing))  # $. contains it, but not twice over
 
     def _token_language(self, token: Token, binding: Binding) -> Net:
+        """Return the language of a definition's name, or of the feasible pairs that the token fits."""
         name = self._rules.definition_name(token, binding)
         if name is not None:
             return self._definition_language(name)

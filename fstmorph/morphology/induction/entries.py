@@ -1,4 +1,7 @@
-"""The distinct words of a corpus, with their counts."""
+"""The distinct words of a corpus, with their counts.
+
+`Entry` itself, which is one such word, is defined in `lexicon.py`.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

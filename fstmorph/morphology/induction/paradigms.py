@@ -112,6 +112,7 @@ def _lexical_features(lemmas: Iterable[Counter[Tag]]) -> frozenset[str]:
 
 
 def _feature_counts(tag_counts: Counter[Tag]) -> Counter[str]:
+    """Return for each part the summed counts of the tags that have it."""
     counts: Counter[str] = Counter()
     for tag, count in tag_counts.items():
         for feature in tag.parts:

@@ -99,6 +99,7 @@ class _BeamSearch:
         return [_likeliest(forms, self._beam) for forms in self._forms]
 
     def _empty_hypotheses(self) -> _Hypotheses:
+        """Return the beam at the start: one hypothesis for each task, which has written nothing."""
         count = len(self._sources)
         return _Hypotheses(
             tasks=np.arange(count),

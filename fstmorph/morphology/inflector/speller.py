@@ -51,12 +51,14 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Speller:
+    """Gives the forms of lemmas: the transducers', joined by the inflector's if there is one."""
+
     morphology: LearnedMorphology
     inflector: Inflector | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        """The forms for each, best first. Many at once are much faster."""
+        """Return the forms for each request, best first. Many at once are much faster."""
         distinct = dict.fromkeys(requests)
         guessed = [request for request in distinct if self.inflector and self._is_open(request)]
         forms = dict(zip(guessed, self._joint_forms.all(guessed), strict=True))
@@ -77,7 +79,10 @@ class Speller:
             yield ranked(candidate for candidate in best if candidate.probability >= LEAST_GUESS * best[0].probability)
 
     def weighed(self, held_out: Sequence[Entry], learned: int) -> dict[str, float]:
-        """Weights that fit these words, which neither the transducers nor the inflector have learned from."""
+        """Return weights that fit these words, which neither the transducers nor the inflector have learned from.
+
+        `learned` is the number of distinct words that they did learn from.
+        """
         tagset, choices = self.morphology.tagset, []
         requests = [(Request(entry.lemma, tagset.nearest(entry.tag), entry.tag), entry.form) for entry in held_out]
         guessed = [(request, form) for request, form in requests if self._is_open(request)]
@@ -92,7 +97,10 @@ class Speller:
         return self.morphology.generate(request.lemma, [request.tag])[0]
 
     def _is_open(self, request: Request) -> bool:
-        """A grammar's rules, even for a guess, know better than anything learned."""
+        """Tell whether the inflector has a say, which is where the transducers have only an analogy or a guess.
+
+        A grammar's rules, even for a guess, know better than anything learned.
+        """
         lemma, tag, asked = request
         if len(lemma) > LONGEST_WORD:
             return False
@@ -100,6 +108,7 @@ class Speller:
         return is_guess and any(map(str.isalpha, lemma)) and not self.morphology.has_rule(lemma, tag)
 
     def _options(self, inflector: Inflector, requests: Sequence[Request]) -> Iterator[tuple[list[Candidate], Floats]]:
+        """Yield each request's forms from the inflector and the transducers, with a row of features for each form."""
         morphology = self.morphology
         spellings = [morphology.spelling(normalize(lemma), tag.pos) for lemma, tag, _ in requests]
         known = {spelling: morphology.entries(spelling) for spelling in set(spellings)}
@@ -122,6 +131,7 @@ class Speller:
             yield list(candidates.values()), np.array(rows)
 
     def _in_case(self, forms: Forms, request: Request, spelling: str) -> Forms:
+        """Return the inflector's forms of `spelling` with the capitals of the lemma as it was asked for."""
         if spelling == (lemma := normalize(request.lemma)):
             return forms
         found = (Candidate(spelling, request.tag, form, share, 0.0, NEURAL) for form, share in forms.items())
@@ -150,6 +160,7 @@ class GreedySpeller(Speller):
     """As in the paper: the inflector's greedy form, and no transducer."""
 
     def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+        """Return one form for each request. A lemma that is too long, or has no letter, stays as it is."""
         words = [
             request
             for request in requests

@@ -107,6 +107,7 @@ class _Binarizer:
         return Forest(np.array(self._item_symbols), np.array(self._item_positions), np.array(self._edges))
 
     def _add_tree(self, node: Tree) -> int:
+        """Add a subtree. A chain of only children becomes one unary rule, from its top to its bottom."""
         chain = []  # the labels over only children, from the top down
         while child := _only_subtree(node):
             chain.append(node.label)
@@ -137,6 +138,7 @@ class _Binarizer:
         return item
 
     def _add_edge(self, name: str, left: int, right: int) -> int:
+        """Add an item with this symbol over two others, and number its rule if that is new."""
         head = self._add_item(name, NO_WORD)
         symbols = self._item_symbols
         rule = self.rules.setdefault((symbols[head], symbols[left], symbols[right]), len(self.rules))

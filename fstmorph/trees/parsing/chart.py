@@ -43,6 +43,7 @@ class ChartParser:
     """Parses with a backbone's rules, and one weight for each."""
 
     def __init__(self, rules: Ints, weights: Floats, symbol_count: int) -> None:
+        """Group the rules: the binary ones by their left child, then the unary ones, then those of `TOP`."""
         groups = rules[:, LEFT].copy()
         groups[rules[:, RIGHT] == NOTHING] = symbol_count
         groups[rules[:, HEAD] == TOP] = symbol_count + 1

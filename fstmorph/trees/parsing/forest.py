@@ -199,6 +199,7 @@ def best_edges(forest: Forest, edge_scores: Floats, tag_scores: Floats) -> Ints:
 
 @kernel
 def _fill_best(edges: Ints, edge_scores: Floats, item_scores: Floats, best: Ints) -> None:
+    """Fill in each item's best score and top edge. An item's edges must come before those that use it."""
     for edge in range(len(edges)):
         head = edges[edge, HEAD]
         score = edge_scores[edge] + item_scores[edges[edge, LEFT]] + item_scores[edges[edge, RIGHT]]

@@ -141,6 +141,7 @@ class LatentGrammar:
         return None
 
     def _tags(self, words: Sequence[str], lattice: Sequence[TagScores]) -> _Tags:
+        """Return the tag lattice as arrays, scaled so that each word's best tag weighs `WORD_SCALE`."""
         shape = len(words), len(self._backbone.symbols)
         weights = np.zeros(shape)
         rows = np.zeros(shape, np.int64)
@@ -214,6 +215,7 @@ class LatentGrammar:
 
 
 def _backbone_and_trainer(trees: Sequence[Tree], lexicon: Lexicon) -> tuple[Backbone, Trainer]:
+    """Make the trees binary, and return their grammar with a trainer that will split its symbols."""
     groups = [trees[start : start + TREES_PER_FOREST] for start in range(0, len(trees), TREES_PER_FOREST)]
     backbone, forests = Backbone.learn(groups)
     word_rows = WordRows(lexicon, backbone.symbols)

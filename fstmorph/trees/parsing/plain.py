@@ -111,6 +111,11 @@ class PlainGrammar:
 
     @cached_property
     def _trie(self) -> _Trie:
+        """The trie of the productions' right sides, which is built when it is first needed.
+
+        A right side starts in the state of its first label, and each further label is an arc. The production is listed
+        as an ending of the state that this leads to.
+        """
         numbers = self._label_numbers
         next_states: dict[tuple[int, int], int] = {}  # by state and label
         endings = []

@@ -179,6 +179,7 @@ def _words_to_write(pattern: Slot | str, bindings: Bindings) -> list[str]:
 
 
 def _lemmas_under(nodes: Sequence[InputNode]) -> list[str]:
+    """Return the lemmas of all the words below these nodes, from left to right."""
     lemmas = []
     for node in nodes:
         if node.children:

@@ -94,6 +94,7 @@ class _RuleReader:
         self.state_mentions: list[tuple[str, Place]] = []
 
     def read_rule(self) -> TreeRule:
+        """Read a state, one tree, the arrow, what the tree becomes, and perhaps a weight."""
         state = self._tokens.popleft()
         left = self._read_patterns(until=(ARROW,), depth=0) if STATE.fullmatch(state.text) else []
         if len(left) != 1 or not isinstance(left[0], Node) or not self._tokens:
@@ -153,6 +154,7 @@ class _RuleReader:
         return _unquoted(token.text)
 
     def _slot(self, match: re.Match[str], place: Place) -> Slot:
+        """Return the slot that a token in braces stands for. On the left side it may hold only a plain lemma."""
         variable_match = VARIABLE.fullmatch(match["lemma"])
         lemma = self._variable(variable_match, place) if variable_match else match["lemma"]
         constraint = match["constraint"] or ""
@@ -161,6 +163,7 @@ class _RuleReader:
         return Slot(lemma, constraint)
 
     def _variable(self, match: re.Match[str], place: Place) -> Variable:
+        """Return the variable that a token stands for. The left side binds it, and the right side uses it."""
         labels = tuple(match["labels"].split("|")) if match["labels"] else ()
         variable = Variable(match["name"], labels, state=match["state"] or "", is_run=bool(match["star"]))
         misplaced_part = variable.state if self._is_left_side else variable.labels

@@ -86,6 +86,7 @@ def variables_in(patterns: Iterable[Pattern]) -> Iterator[Variable]:
 
 
 def _format_pattern(pattern: Pattern) -> str:
+    """Return a pattern as a rule file writes it."""
     if isinstance(pattern, Node):
         labels = "|".join(map(_quote_if_needed, pattern.labels))
         children = " ".join(map(_format_pattern, pattern.children))
@@ -99,6 +100,7 @@ def _format_pattern(pattern: Pattern) -> str:
 
 
 def _format_variable(variable: Variable) -> str:
+    """Return a variable as a rule file writes it, such as `$x:NP`, `q.$x` or `$rest*`."""
     text = f"${variable.name}"
     if variable.state:
         text = f"{variable.state}.{text}"

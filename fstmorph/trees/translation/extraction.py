@@ -40,7 +40,10 @@ class FrontierNode(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """A rule at one place in a tree."""
+    """A rule at one place in a tree: the piece that is cut out between a frontier node and some below it.
+
+    The nodes below are the rule's variables. For the module's example, `root` is the VP and `variables` has the NP.
+    """
 
     root: FrontierNode
     variables: Sequence[FrontierNode]  # in the source's order
@@ -175,6 +178,7 @@ def _as_rule(cut: Cut, source_words: Sequence[str]) -> TreeRule:
     names = {id(variable.node): str(number) for number, variable in enumerate(cut.variables)}
 
     def pattern(child: Tree | str) -> Pattern:
+        """Return a child's part of the left side: a word, a variable where the rule stops, or else its subtree."""
         if isinstance(child, str):
             return child
         if id(child) in names:

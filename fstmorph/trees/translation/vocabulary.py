@@ -90,6 +90,7 @@ def as_slots(sentences: Sequence[Sequence[str]], model: Model) -> Iterator[list[
 
     @cache
     def target(form: str, lemma: str, tag: Tag) -> Target:
+        """Return a slot's lemma and constraint, or just the form if the word isn't worth a slot."""
         if not _is_worth_a_slot(morphology, form, lemma, tag):
             return form
         parts = [part for part in (tag.pos, *tag.features) if part]
@@ -103,6 +104,7 @@ def as_slots(sentences: Sequence[Sequence[str]], model: Model) -> Iterator[list[
 
 
 def _is_worth_a_slot(morphology: LearnedMorphology, form: str, lemma: str, tag: Tag) -> bool:
+    """Tell whether this is an inflected word whose lemma has other forms, and which the model can generate."""
     if not (form.isalpha() and tag.features):
         return False
     [generated] = morphology.generate(lemma, [tag])

@@ -24,7 +24,10 @@ class NumberedPair(NamedTuple):
 
 
 class WordLinks:
-    """`counts` has how often each source word and target word are linked in a corpus."""
+    """How often each source word and target word are linked in a corpus.
+
+    `counts` has that by the two words' numbers. A word with no link is counted too, as linked to `NULL_WORD`.
+    """
 
     def __init__(self, corpus: Iterable[NumberedPair]) -> None:
         self.counts: Counter[tuple[int, int]] = Counter()

@@ -80,6 +80,7 @@ def _gelu(value: np.float32) -> np.float32:
 
 @vector_kernel
 def add_rows(sums: Floats, targets: Ints, table: Floats, sources: Ints, weights: Floats) -> None:
+    """Add `weights[i]` times row `sources[i]` of the table to row `targets[i]` of `sums`, for each i."""
     for entry in range(len(targets)):
         total, source, weight = sums[targets[entry]], table[sources[entry]], weights[entry]
         for at in range(len(source)):

@@ -41,6 +41,7 @@ class Batch:
 
 
 def encode(words: Sequence[Word], lengths: Ints, vocabulary: Vocabulary, seen: Statistics, tagset: Tagset) -> Batch:
+    """Return the batch of these words, which are sentences of these lengths end to end."""
     form_bags, form_keys = vocabulary.encode([word.form for word in words])
     lemma_bags, lemma_keys = vocabulary.encode([word.lemma for word in words])
     given = np.zeros((len(words), len(tagset.parts)), np.float32)

@@ -36,6 +36,8 @@ def tag_vectors(weights: Arrays, name: str, tagset: Tagset) -> Floats:
 
 
 class CpuReader:
+    """Runs one trained network. Its layers are looked up by the names that `Network` gives them."""
+
     def __init__(self, sizes: Sizes, weights: Arrays, tagset: Tagset) -> None:
         self._sizes, self._features, self._weights = sizes, tagset.feature_membership, weights
         self._cues = weights["cues.weight"].astype(np.float32)
@@ -45,6 +47,7 @@ class CpuReader:
         self._matrix = cache(self._matrix_of)
 
     def read(self, batch: Batch, rows: Ints) -> Iterator[Views]:
+        """Yield the views of the visible words, and then those of the slots, a block at a time."""
         forms, lemmas = self._encode(batch.forms, "form"), self._encode(batch.lemmas, "lemma")
         words = self._words(batch, forms, lemmas)
         context, is_visible = self._context(words, rows, batch.lengths), batch.forms.shown[rows]
@@ -126,6 +129,10 @@ class CpuReader:
         return mixed
 
     def _with_counts(self, name: str, logits: Floats, hidden: Floats, seen: _Encoded, rows: Ints) -> Floats:
+        """Raise the logits of the tags that each word had in training, as far as the head trusts those counts.
+
+        The logits are changed in place, and returned.
+        """
         counts = seen.starts[rows + 1] - seen.starts[rows]
         words, entries = np.arange(len(rows)).repeat(counts), ranges(seen.starts[rows], counts)
         trust = self._linear(f"{name}.trust", hidden)[words]
@@ -133,6 +140,7 @@ class CpuReader:
         return logits
 
     def _agreeing(self, hidden: Floats, keys: Floats, features: Floats, absent: Bools) -> Floats:
+        """Return what each feature adds to a tag's score, by attention to the neighbours, as `Attention` does."""
         query = self._linear("attention.query", hidden).reshape(len(hidden), HEADS, -1)
         logits = query[:, :, KEY:] + self._weights["attention.nearness"]
         logits[:, :, :-1] += np.where(absent[:, None], -1e4, query[:, :, :KEY] @ keys.transpose(0, 2, 1) / KEY**0.5)
@@ -140,6 +148,7 @@ class CpuReader:
         return np.asarray(((2 + 2 * self._linear("attention.gain", hidden).reshape(found.shape)) * found).sum(1))
 
     def _marks(self, hidden: Floats, summary: Floats) -> Floats:
+        """Return [W, marks], log probabilities within each kind. This overwrites `summary`."""
         if not self._sizes.marks:
             return hidden[:, :0]
         activations.gelu(summary.ravel())

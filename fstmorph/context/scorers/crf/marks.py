@@ -22,6 +22,7 @@ OTHER = "?"
 
 @lru_cache(1 << 13)
 def _described(lemma: str, form: str) -> tuple[str, str, str, str]:
+    """Return a form's mark of each kind."""
     lemma, form = key_of(lemma), key_of(form)
     start, shift = "", 0
     if lemma and not form.startswith(lemma[:2]):
@@ -35,10 +36,13 @@ def _described(lemma: str, form: str) -> tuple[str, str, str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Marks:
+    """The marks that the network tells apart, with their counts in training. A mark is one value of one of `KINDS`."""
+
     counts: Sequence[Mapping[str, int]] = ()  # for each kind
 
     @staticmethod
     def learn(words: Iterable[Word]) -> "Marks":
+        """Count the words' marks, and keep the commonest of each kind. The rest count as `OTHER`."""
         pairs = Counter((word.lemma, word.form) for word in words if word.form)
         seen: list[Counter[str]] = [Counter() for _ in KINDS]
         for (lemma, form), count in pairs.items():
@@ -64,6 +68,7 @@ class Marks:
 
     @cached_property
     def _numbers(self) -> list[dict[str, int]]:
+        """For each kind, the number of each of its marks. Numbers run on from one kind to the next."""
         starts = accumulate(self.sizes, initial=0)
         return [
             {name: at for at, name in enumerate(counts, start)}

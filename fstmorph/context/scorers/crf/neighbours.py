@@ -17,6 +17,8 @@ from fstmorph.runtime.kernels import Ints
 
 @dataclass(frozen=True, slots=True)
 class Neighbours:
+    """The words within `reach` on both sides of each of W words. `absent` marks places outside its sentence."""
+
     keys: Tensor  # [W, 2 * reach, KEY]
     features: Tensor  # [W, 2 * reach, parts]
     absent: Tensor  # [W, 2 * reach]
@@ -30,6 +32,8 @@ class Neighbours:
 
 
 class Attention(nn.Module):
+    """Attention from a slot to its neighbours, which starts with a preference for the nearest."""
+
     def __init__(self, hidden: int, parts: int, reach: int) -> None:
         super().__init__()
         self.query = nn.Linear(hidden, HEADS * (KEY + 2 * reach + 1))

@@ -32,10 +32,13 @@ IMPOSSIBLE = -1e4  # finite, so that padding leaves no NaN in the gradients
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """What one head makes of each word: its hidden vector, and its distribution over tags."""
+
     hidden: Tensor  # [W, hidden]
     log_probabilities: Tensor  # [W, T]
 
     def where(self, condition: Tensor, other: "View") -> "View":
+        """Return this view of the words where the condition holds, and the other view of the rest."""
         chosen = condition[:, None]
         return View(
             torch.where(chosen, self.hidden, other.hidden),
@@ -45,6 +48,8 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """All that the network gives for a batch."""
+
     as_slots: View
     as_visible: View
     from_context: Tensor  # [W, T], logits
@@ -94,6 +99,7 @@ class Head(nn.Module):
         self.dropout = Dropout(dropout)
 
     def forward(self, context: Tensor, word: Tensor) -> Tensor:
+        """Return the hidden vectors [W, hidden]: each word's context, scaled and shifted by the word itself."""
         shift, gate = self.word(word).chunk(2, dim=1)
         # The gate lets a word choose what matters in its context: tense for a verb, case for a noun.
         mixed = self.context(context) * torch.sigmoid(gate) * 2 + shift
@@ -109,6 +115,8 @@ class Head(nn.Module):
 
 
 class Network(nn.Module):
+    """The CRF's network in torch, for training and for a GPU. Saved weights go by its layers' names."""
+
     temperature: Tensor
     features: Tensor  # [T, parts], without the parts of speech
     pretrained: Tensor
@@ -159,6 +167,7 @@ class Network(nn.Module):
         return torch.as_tensor(array, device=self.temperature.device)
 
     def forward(self, batch: Batch) -> Reading:
+        """Read every word of the batch both as a slot and as a visible word."""
         seen_tags = self.seen_tags()
         forms = self._encode(batch.forms, self.form, seen_tags)
         lemmas = self._encode(batch.lemmas, self.lemma, seen_tags)
@@ -212,6 +221,7 @@ class Network(nn.Module):
         return normalized
 
     def _encode(self, spellings: Spellings, projection: nn.Linear, seen_tags: Tensor) -> _Encoded:
+        """Return a vector for each form or lemma, from its cues, its tags in training and any pretrained vector."""
         evidence, size = spellings.evidence, len(spellings.bags)
         count_features, shares, familiarity = evidence.features(size)
         words, tags = self.tensor(evidence.words), self.tensor(evidence.tags).long()

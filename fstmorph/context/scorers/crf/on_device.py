@@ -31,6 +31,7 @@ class TorchReader:
 
     @torch.inference_mode()
     def _views(self, batch: Batch, places: Ints) -> list[Views]:
+        """Run the network once, and return the views of the visible words and of the slots, as numpy arrays."""
         with full_precision():
             reading = self.network(batch)
         view, slots, is_visible = reading.as_shown(), reading.is_slot, batch.forms.shown

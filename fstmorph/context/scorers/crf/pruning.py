@@ -24,6 +24,7 @@ class TagLists(NamedTuple):
 
     @staticmethod
     def of(by_row: Mapping[int, Ints], rows: Ints, default: Ints) -> "TagLists":
+        """Give word i the list `by_row[rows[i]]`, or else the default. Words that share an array share one list."""
         arrays = list(map(by_row.get, range(rows.max() + 1), repeat(default)))
         _, firsts, lists = np.unique(np.fromiter(map(id, arrays), np.uint64), return_index=True, return_inverse=True)
         distinct = [arrays[first] for first in firsts.tolist()]

@@ -35,6 +35,7 @@ class CrfScorer(Scorer):
 
     @cached_property
     def readers(self) -> Sequence[Reader]:
+        """What runs each member of the ensemble: numpy on a CPU, or else torch, which is imported only then."""
         networks = [{**self.networks[0], **weights} for weights in self.networks]
         if self.device == "cpu":
             return [CpuReader(self.sizes, weights, self.tagset) for weights in networks]
@@ -52,6 +53,10 @@ class CrfScorer(Scorer):
         return self.scores_of(batch, rows, distinct)
 
     def scores_of(self, batch: Batch, rows: Ints, distinct: Query) -> Scores:
+        """Run the networks, keep each word's best tags, and score the edges between those.
+
+        `rows` has each word's row in the batch and in `distinct`, which says what tags it may have or must keep.
+        """
         every = np.arange(len(self.tagset))
         allowed = as_plain_tuple(pruning.TagLists.of(distinct.allowed, rows, every))
         listed = as_plain_tuple(pruning.TagLists.of(distinct.listed, rows, every[:0]))
@@ -117,6 +122,7 @@ class CrfScorer(Scorer):
 
     @staticmethod
     def from_data(settings: dict[str, Any], arrays: Arrays, tagset: Tagset, device: str = "cpu") -> "CrfScorer":
+        """Return the scorer that `to_data` saved, or raise `ValueError` if its parts don't fit each other."""
         networks = [
             {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
             for prefix in map(_prefix, range(settings.get("networks", 1)))

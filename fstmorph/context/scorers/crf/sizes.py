@@ -10,6 +10,8 @@ HEADS = 2  # of the attention
 
 @dataclass(frozen=True, slots=True)
 class Sizes:
+    """The number of cues, the widths of the network's layers, and the sizes of its optional parts."""
+
     cues: int
     embedding: int
     word: int

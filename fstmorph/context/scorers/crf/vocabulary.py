@@ -143,6 +143,7 @@ class Vocabulary:
         return next((spelling for spelling in spellings if key_of(spelling) in self._key_numbers), text)
 
     def _encode(self, text: str) -> bytes:
+        """Return a packed `_ROW`: the numbers of the text's cues, of its pretrained vector, and of its key."""
         if not text:
             return bytes(_ROW.size)
         text = self._known_spelling(text)

@@ -44,6 +44,7 @@ def classes_of(word: str) -> Iterator[str]:
 
 
 def _shape_of(word: str) -> str:
+    """Return `0` for a word with a digit, `.` for one with no letter, `Aa` if it starts with a capital, else `a`."""
     if any(map(str.isdigit, word)):
         return "0"
     if not any(map(str.isalpha, word)):

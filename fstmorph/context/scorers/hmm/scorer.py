@@ -79,6 +79,7 @@ class HmmScorer(Scorer):
         return Scores.joined([self._score_sentence(query) for query in queries])
 
     def _score_sentence(self, query: Query) -> Scores:
+        """Return the trellis of each word's possible tags, with the transitions from and to the boundary."""
         tags = []
         scores = []
         for position, word in enumerate(query.words):

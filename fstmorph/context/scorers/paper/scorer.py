@@ -97,6 +97,7 @@ class PaperScorer(Scorer):
 
     @torch.inference_mode()
     def score(self, queries: Sequence[Query]) -> Scores:
+        """Run the network on sentences of one length at a time, and keep just each one's best path."""
         transitions = self.network.transitions.cpu().numpy()
         scores = {}
         for batch in batches_of_one_length(np.array([len(query.words) for query in queries]), BATCH_WORDS):
