@@ -25,7 +25,7 @@ from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import NO_TAG, Tag
 
 MOST_TAGS = 64  # of one word in a lattice, the cheapest; it bounds the lattice's size
-TAGS_IN_MESSAGE = 5
+TAGS_IN_MESSAGE = 5  # of a lemma's tags, that an error lists
 
 
 @dataclass(frozen=True, eq=False)

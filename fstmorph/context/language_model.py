@@ -32,7 +32,7 @@ MAX_OPEN_FORMS = 64  # the same at an open slot, where the lattice's ranking mea
 LEAST_PROBABILITY = 1e-3  # a form that is less likely in the lattice isn't scored, unless the slot is open
 WINDOW_WORDS = 40  # the words on each side that are tokenized
 WINDOW_PIECES = 64  # the pieces that the model reads at once
-BATCH_PIECES = 4096
+BATCH_PIECES = 4096  # the pieces in one batch, over all its windows
 
 RESERVED_POSITIONS = 2  # RoBERTa's kind of model can't use this many of its position embeddings
 

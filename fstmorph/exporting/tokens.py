@@ -40,13 +40,13 @@ LINE_START = 0
 AFTER_TOKEN = 1  # it has written a token's mark, and may skip spaces
 AFTER_SEPARATOR = 2  # a token must follow
 ONE_CHARACTER = 3  # of a token, so far
-MORE_CHARACTERS = 4
+MORE_CHARACTERS = 4  # than one, of a token
 
 # The states of the transducer that splits one token.
 START = 0
-COPYING = 1
+COPYING = 1  # the token's characters
 DROPPING = 2  # the token, for which its action lists words
-DONE = 3
+DONE = 3  # it has read the token's mark
 CLITIC = 4  # it has written the space before a clitic; state CLITIC + n has copied n characters since
 
 

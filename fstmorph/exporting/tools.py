@@ -24,7 +24,7 @@ Examples = Mapping[str, list[str]]  # an input of each machine, as symbols
 
 ATT_EPSILON = "@0@"  # to foma, HFST and lttoolbox, `<eps>` would be an ordinary symbol
 LTTOOLBOX_RESERVED = "[]{}^$/\\@<>"  # in lt-proc's input, each needs a backslash
-BYTE_LABELS = {chr(byte): byte for byte in range(256)}
+BYTE_LABELS = {chr(byte): byte for byte in range(256)}  # each byte is its own label
 
 CLOSED = "It has no symbol for any other character, so a word with one outside the alphabet below gets no answer."
 NO_FLAGS = "It has no flag diacritics. Their effect is compiled into the states."

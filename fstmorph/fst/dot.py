@@ -17,7 +17,7 @@ FORMATS = ("svg", "png", "pdf", *SOURCE_FORMATS)
 BEST = "#b3261e"  # red, for the arcs of the best path
 PLAIN = "#8a8f98"  # grey, for the other arcs
 FAINT = "#50555e"  # dark grey, for small print
-PNG_DOTS_PER_INCH = 110
+PNG_DOTS_PER_INCH = 110  # the resolution that Graphviz is asked for
 # Safety bounds, on a line of a label, on the time that Graphviz may take, and on how much of its error is passed on.
 MAX_LABEL_CHARACTERS = 60
 LAYOUT_SECONDS = 60

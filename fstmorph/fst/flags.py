@@ -21,9 +21,22 @@ from fstmorph.runtime.kernels import Ints
 
 # An operation with a feature and a value, or one with a feature alone.
 FLAG = re.compile(r"@(?:[PNURD]\.[^.@]+\.[^.@]+|[RDC]\.[^.@]+)@")
-NO_FLAG, POSITIVE, NEGATIVE, CLEAR, REQUIRE, DISALLOW, UNIFY = range(7)
+
+# The operations, as the table above describes them.
+NO_FLAG = 0  # any other symbol
+POSITIVE = 1
+NEGATIVE = 2
+CLEAR = 3
+REQUIRE = 4
+DISALLOW = 5
+UNIFY = 6
 OPERATIONS = {"P": POSITIVE, "N": NEGATIVE, "C": CLEAR, "R": REQUIRE, "D": DISALLOW, "U": UNIFY}
-OPERATION, FEATURE, VALUE = range(3)  # the columns of `flag_table`
+
+# The columns of `flag_table`.
+OPERATION = 0  # one of those above
+FEATURE = 1  # the feature's number
+VALUE = 2  # the value's number, or `NO_VALUE`
+
 
 UNSET = 0  # the setting of a feature at the start of a path
 NO_VALUE = 0  # the value of a flag that names none

@@ -16,16 +16,19 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL
 from fstmorph.runtime.kernels import Ints, kernel
 
+# The columns of the table.
+SIGNS = 0  # the bits for the lengths that the state can still read, and for the labels that it can read next
+FIRST_TAG = 1  # the lowest multi-character input label ahead
+TAGS_STOP = 2  # one more than the highest
 COLUMNS = 3
-SIGNS, FIRST_TAG, TAGS_STOP = range(COLUMNS)
 
 # The 63 bits of a positive integer are shared out as 16 for lengths, 1 for the open labels, and 46 for other labels.
 LONGEST = 15  # its bit stands for all greater lengths too
-OPEN_SIGN = 1 << (LONGEST + 1)
-LENGTH_SIGNS = OPEN_SIGN - 1
-LABEL_CLASSES = 46
+OPEN_SIGN = 1 << (LONGEST + 1)  # the bit for the open labels, next above those for lengths
+LENGTH_SIGNS = OPEN_SIGN - 1  # all the bits for lengths
+LABEL_CLASSES = 46  # a label's class is its remainder by this
 
-UNVISITED = -1
+UNVISITED = -1  # in place of an arc's number, for a state that the search hasn't reached
 
 
 def lookahead(arcs: Arcs, first_character: int) -> Ints:

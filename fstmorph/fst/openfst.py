@@ -26,13 +26,16 @@ ARC_TYPE = b"standard"
 VERSION = 2  # of the vector format
 NO_FLAGS = 0  # no symbol tables follow the header
 EXPANDED_AND_MUTABLE = 3  # the properties that every vector FST has
-START_STATE = 0
+START_STATE = 0  # of every machine that is written here
 
 # The body is handled as words of four bytes. These are the fields of a state and of an arc, counted in words.
 FINAL_WEIGHT = 0
 ARC_COUNT = 1  # its low half; the high half is zero
-STATE_WORDS = 3
-INPUT, OUTPUT, WEIGHT, TARGET = range(4)
+STATE_WORDS = 3  # before the state's arcs
+INPUT = 0  # an arc's input label
+OUTPUT = 1  # its output label
+WEIGHT = 2  # its weight
+TARGET = 3  # the state that it leads to
 ARC_WORDS = 4
 
 

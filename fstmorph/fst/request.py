@@ -19,9 +19,13 @@ COMPLETE = 0  # all its answers are given
 CUT = 1  # a cycle was left that would give more answers
 OVERFLOWED = 2  # a limit was reached
 
-# The columns of `Answers.paths`.
+# The columns of `Answers.paths`. The first four are places in `Answers.letters`.
+START = 0  # where the path's output starts
+OUTPUT_STOP = 1  # where its output stops
+FREE_STOP = 2  # where the free symbols that it took stop
+STOP = 3  # where its echoed input stops
+TAG = 4  # the label of its last multi-character symbol, or 0
 PATH_COLUMNS = 5
-START, OUTPUT_STOP, FREE_STOP, STOP, TAG = range(PATH_COLUMNS)
 
 _Item = TypeVar("_Item")
 

@@ -19,11 +19,16 @@ import numpy as np
 from fstmorph.fst.flags import FLAG, flag_table
 from fstmorph.runtime.kernels import Bools, Ints, code_points, offsets, sizes_of
 
+# The names of the special symbols.
 EPSILON = ""
 UNKNOWN = "@_UNKNOWN_SYMBOL_@"
 IDENTITY = "@_IDENTITY_SYMBOL_@"
-EPSILON_LABEL, UNKNOWN_LABEL, IDENTITY_LABEL = range(3)
 SPECIAL = (EPSILON, UNKNOWN, IDENTITY)
+
+# Their labels, which are their places in `SPECIAL`.
+EPSILON_LABEL = 0  # reads or writes nothing; OpenFst fixes this number
+UNKNOWN_LABEL = 1  # any character outside the alphabet
+IDENTITY_LABEL = 2  # the same, but copied from one side to the other
 
 
 class Symbols:

@@ -32,15 +32,15 @@ from fstmorph.runtime.kernels import Floats, Ints, as_int64, as_plain_tuple, ker
 
 # Safety bounds on one query, past which its outcome is `OVERFLOWED`.
 MAX_LETTERS = 10_000_000  # in all its answers
-MAX_STEPS = 5_000_000
+MAX_STEPS = 5_000_000  # arcs that the walk may take
 MORE_STEPS_PER_SYMBOL = 200_000  # of the query
 MAX_COUNTED_SYMBOLS = 1_000  # a longer query gets no more steps
 
 # A walk has room for so many answers, and as many steps on each stack. These are first guesses, and grow as needed.
 ROOM_PER_QUERY = 256
 USUAL_ROOM = 1 << 13  # for a block of queries; with more, malloc would map new pages for each block
-LETTERS_PER_PATH = 32
-ROOM_GROWTH = 4
+LETTERS_PER_PATH = 32  # the room for each answer's spelling
+ROOM_GROWTH = 4  # the factor by which the room grows when it is too little
 
 # The columns of a step, pending or on the path.
 ARC = 0  # the arc that it takes, or `NO_ARC` for the step into the start state
@@ -57,12 +57,12 @@ ANSWERS_BEFORE = 5  # how many answers there were before the step
 IS_CYCLE_START = 6  # whether a cycle that was cut leads back to it
 STEP_COLUMNS = 7
 
-NO_ARC = -1
-NO_FEATURE = -1
-NO_TAG = 0
+NO_ARC = -1  # in the column `ARC`
+NO_FEATURE = -1  # in the column `FLAG_FEATURE`, for an arc with no flag diacritic
+NO_TAG = 0  # in place of a tag's label
 NO_ROOM = -1  # in place of a count, when an array is full
-NO_CYCLE = -1
-SILENT_CYCLE = -2
+NO_CYCLE = -1  # from `_cycle_start`, when the path may go on
+SILENT_CYCLE = -2  # from `_cycle_start`, when the path has come round and spelled nothing
 
 # The fields of `Arcs`, the lookahead table, the flag table, and the two arrays of `Symbols.spellings`.
 _Machine = tuple[Ints, Ints, Ints, Ints, Floats, Floats, Ints, Ints, Ints, Ints]

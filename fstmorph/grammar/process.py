@@ -27,7 +27,7 @@ from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning,
 POLL_SECONDS = 0.02  # between looks at the worker; a judgement
 START_SECONDS = 60  # a safety bound on Python's start, which isn't held against a short time limit
 LOG_TAIL_BYTES = 300  # how much of a crashed worker's output is searched for its last line; a judgement
-GIGABYTE = 1e9
+GIGABYTE = 1e9  # in bytes
 
 
 def compile_project(project: Project, meanwhile: Callable[[], object]) -> Compiled:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fstmorph.text.tags import Tag
 
-LOT_BYTES = 8
+LOT_BYTES = 8  # the size of a lot, which is a hash of the lemma; with 64 bits, two lemmas all but never tie
 
 
 class Sampling(NamedTuple):

@@ -17,8 +17,12 @@ from fstmorph.lattice.search import BEAM
 from fstmorph.lattice.trellis import fill_viterbi
 from fstmorph.runtime.kernels import Floats, Ints, kernel
 
-NO_WEIGHTS: Floats = np.zeros(0)
-NODES, ROWS, COLUMNS = range(3)  # the rows of the array, [3, positions], in which a kernel writes a `Route`
+NO_WEIGHTS: Floats = np.zeros(0)  # starts the list of the slots' matrices, so that it is never empty
+
+# The rows of the array, [3, positions], in which a kernel writes a `Route`.
+NODES = 0  # the node at each position
+ROWS = 1  # that node's index among those of its position
+COLUMNS = 2  # the index of the slot's form
 
 
 class Route(NamedTuple):

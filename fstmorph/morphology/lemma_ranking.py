@@ -32,7 +32,7 @@ GUESSED = 0.65  # with any tag
 
 # These are judgements.
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
-LONGEST_ACRONYM = 4
+LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
 CLOSE_COST = 3.0  # lemmas within this of the best are inflected back
 FAILED_ROUND_TRIP_COST = 1.0  # for one that doesn't give the word, if another does

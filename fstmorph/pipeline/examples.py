@@ -21,7 +21,7 @@ from fstmorph.text.corpus.cells import TAB, has_content, separator_of, split_cel
 HEADER = re.compile(r"(analysis|lemma|upper|input)\t(form|word|surface|lower|output)\b.*", re.IGNORECASE)
 SEPARATOR_LINES = 50  # how many lines are looked at to tell the separator
 HEADER_LINES = 20  # how far down a header may stand, under a title
-SHOWN_ANSWERS = 8
+SHOWN_ANSWERS = 8  # the most answers that a failure's message lists
 
 
 @dataclass(frozen=True, slots=True)

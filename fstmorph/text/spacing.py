@@ -15,9 +15,9 @@ BOUND_SHARE = 0.6  # a form is bound if it touches a neighbour more often than t
 APOSTROPHES = "'’"
 
 # What `BoundForms.fit` answers. Higher is better.
-LACKS_NEIGHBOUR = -1
-FREE = 0
-HAS_NEIGHBOUR = 1
+LACKS_NEIGHBOUR = -1  # the form leans on a neighbour, and doesn't touch one
+FREE = 0  # it leans on none
+HAS_NEIGHBOUR = 1  # it leans on a neighbour, and touches one
 
 LemmaAndForm = tuple[str, str]  # both normalized, and in small letters
 

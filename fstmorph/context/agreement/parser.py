@@ -32,13 +32,13 @@ OTHER_RELATION = "dep"  # relation 0, which stands for all the rare ones
 # These sizes are judgements.
 MAX_RELATIONS = 32  # each is a bit of the RELATIONS atom
 LEAST_WORD_COUNT = 4  # a rarer word is known only by its tag
-EPOCHS = 8
+EPOCHS = 8  # passes over the training data
 MAX_WORDS = 250_000  # of training data, which bounds the time
 WEIGHTS_PER_WORD = 4  # the hash table is the next power of 2 above this many for each word of training data
 MAX_DISTANCE = 6  # in words; all greater distances are alike
-CACHED_TAGS = 1 << 14
+CACHED_TAGS = 1 << 14  # a bound on memory
 
-MAX_ACTIONS = 2 * MAX_RELATIONS
+MAX_ACTIONS = 2 * MAX_RELATIONS  # an action is a relation, with the child on the left or on the right
 MAX_SAVED_WEIGHT = 127  # weights are saved as int8
 HASH_MULTIPLIER = 6364136223846793005  # that of Knuth's MMIX generator
 
@@ -63,9 +63,9 @@ TEMPLATES = """f2 w2 f3 w3 f1 w1 f4 w4 f2f3 w2f3 f2w3 w2w3 f2f3d2 p2p3d2 f2f3n2n
     f2l2r2 f3l3r3 p1l1r1 p4l4r4 p2p3k2 p2p3k3 w2p3k3 p2k2w3 p2p3k2k3 w2s2p3 p2w3s3 f1f2f3 f2f3f4 p1p2p3p4 p0p1p2p3
     p2p3p4p5 w1p2p3 p2p3w4 f1s1p2p3 p2p3f4s4 p2p3p4k4 p1k1p2p3 p2k2p3p4s4 p1s1p2p3s3 f1f2 f3f4 f1f3 f2f4 w1f2 f3w4
     p2p3f4f5 f0f1p2p3 p2p3n2n4f4 p1n1p3n3p2 p2l2p3l3 p2r2p3r3"""
-WINDOW = 6
-PAIR_PLACE = 2
-LONGEST_TEMPLATE = 5
+WINDOW = 6  # subtrees that the templates can see
+PAIR_PLACE = 2  # the place in the window of the pair's left subtree
+LONGEST_TEMPLATE = 5  # in atoms
 NO_ATOM = -1  # pads a shorter template
 OUTSIDE_ROW = -1  # the value of any atom at a place beyond the row's ends
 # After a join, the pairs from this many before it to this many after it are scored again. That covers all whose window
@@ -73,8 +73,10 @@ OUTSIDE_ROW = -1  # the value of any atom at a place beyond the row's ends
 STALE_BEFORE = 3
 STALE_AFTER = 2
 
-LEFT, RIGHT = range(2)  # the side of the child, which is an action's remainder by 2
-NO_PAIR = -1
+# The side of the child, which is an action's remainder by 2.
+LEFT = 0  # the pair's left subtree becomes the child
+RIGHT = 1  # its right one does
+NO_PAIR = -1  # in place of a pair's position, where no join is right
 
 Numbers = NDArray[Any]  # weights and scores are floats in training, and integers once saved
 

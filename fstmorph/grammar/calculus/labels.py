@@ -34,8 +34,8 @@ RESERVED = {EPSILON: EPS, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.
 class Side(IntEnum):
     """A side of a network. It also serves as an index into a pair of labels."""
 
-    UPPER = 0
-    LOWER = 1
+    UPPER = 0  # the input, which has the analyses
+    LOWER = 1  # the output, which has the forms
 
     @property
     def opposite(self) -> "Side":

@@ -20,7 +20,7 @@ Strings = tuple[Ints, Ints]  # the labels end to end, and each string's length
 ARC_FIELDS = 3  # a packed arc is its input, its output and its target
 ARC_BYTES = ARC_FIELDS * np.dtype(np.int32).itemsize
 FINAL = -1  # the target of an entry's last arc
-LOW_32_BITS = 0xFFFFFFFF
+LOW_32_BITS = 0xFFFFFFFF  # a mask for the second of two numbers that are packed into one
 
 
 class _Level(NamedTuple):

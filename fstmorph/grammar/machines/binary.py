@@ -26,8 +26,8 @@ SIGNATURE_BYTES = 16  # more than the longest signature
 
 # hfst's header is its signature, a length in two bytes, a NUL, and then that many bytes of names and values.
 HFST_HEADER = re.compile(rb"HFST\0..\0version\0", re.DOTALL)
-HFST_LENGTH = slice(5, 7)
-HFST_FIXED_BYTES = 8
+HFST_LENGTH = slice(5, 7)  # where the length is
+HFST_FIXED_BYTES = 8  # before the names and values
 
 THRAX_SYMBOLS = "*StringFstSymbolTable"  # the archive's key for an FST whose table names the bracketed symbols
 USUAL_NAMES = ("generator", "grammar", "morphology", "fst", "main", "inflector")  # in order of preference

@@ -24,8 +24,8 @@ LAST_BYTE = 0xFF
 HIGH_BYTE_LABELS = range(FIRST_CHARACTER + FIRST_HIGH_BYTE, FIRST_CHARACTER + LAST_BYTE + 1)
 # UTF-8 spells a character past ASCII as a lead byte, which gives the length, and then continuation bytes.
 LEAD_BYTES = range(0xC2, 0xF5)
-FIRST_LEAD_OF_THREE = 0xE0
-FIRST_LEAD_OF_FOUR = 0xF0
+FIRST_LEAD_OF_THREE = 0xE0  # from here on, a lead byte starts a character of three bytes
+FIRST_LEAD_OF_FOUR = 0xF0  # and from here on, one of four
 CONTINUATION_BYTES = range(0x80, 0xC0)
 
 

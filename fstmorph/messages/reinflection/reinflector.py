@@ -27,8 +27,8 @@ ANALYSES = 24  # how many of a sentence's likeliest analyses are parsed, to find
 TREE_WEIGHT = 2.5  # of a tree's oddness, against the log probability of its tags
 REACH = 60  # words on each side that may agree; it bounds the time for a long sentence
 # Without trees, a word follows if the change raises the log odds of its new tag by this much, and to this level.
-LEAST_SHIFT = 3.0
-LEAST_ODDS = -1.0
+LEAST_SHIFT = 3.0  # the rise
+LEAST_ODDS = -1.0  # the level
 TINY = 1e-9  # the probability of a tag that the scorer pruned
 
 

@@ -22,7 +22,7 @@ from fstmorph.text.tagset import Tagset
 # All of these are judgements.
 PRIOR_LEMMAS = 2.0  # the agreement that the features predict counts as this many common lemmas
 PRIOR_CHANGE = 0.5  # the probability that a feature changes a form, before any is seen; it counts as one pair
-EM_ROUNDS = 30
+EM_ROUNDS = 30  # of expectation maximization
 MAX_NEIGHBOURS = 12  # of one tag
 LEAST_AGREEMENT = 0.2  # of a neighbour
 ANALOGY_AGREEMENT = 0.75  # a tag lends its forms only to one that agrees this much

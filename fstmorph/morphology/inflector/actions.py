@@ -14,7 +14,7 @@ WRITE = 3  # writing letter n, without moving, is WRITE + n
 # Letters.
 UNKNOWN = 0  # any character that training didn't have
 EDGE = 1  # what the pointer stands on after the last letter
-FIRST_LETTER = 2
+FIRST_LETTER = 2  # the letters that training had are numbered from here
 
 
 def decomposed(text: str) -> str:

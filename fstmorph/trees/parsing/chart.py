@@ -23,7 +23,9 @@ from fstmorph.trees.parsing.forest import (
     renumber_items,
 )
 
-LOWER, UPPER = range(2)
+# The layers of a span.
+LOWER = 0  # what a tag or a binary rule makes
+UPPER = 1  # that again, and what one unary rule makes of it
 LAYERS = 2
 EDGES_PER_WORD = 3000  # a first guess at the room for a forest. If it is too little, the search runs again with more
 

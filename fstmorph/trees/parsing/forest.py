@@ -17,7 +17,11 @@ from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel, vector_kernel
 NOTHING = 0  # a unary rule's right child. It is also item 0 of every forest
 TOP = 1  # above the root of every tree
 
-HEAD, LEFT, RIGHT, RULE = range(4)  # the columns of an edge. A rule has the first three, as symbols
+# The columns of an edge. A rule has the first three, as symbols.
+HEAD = 0  # the item that the edge makes
+LEFT = 1  # its left child
+RIGHT = 2  # its right child, or `NOTHING`
+RULE = 3  # the rule's number, or `NO_RULE`
 NO_RULE = -1  # in an edge whose head is just its left item again, with no unary rule above it
 NO_WORD = -1  # the position of an item that isn't a tag
 

@@ -19,7 +19,7 @@ MERGED_SHARE = 0.5  # of a round's splits are undone, as in the paper
 
 # These values are judgements.
 STEPS_AFTER_SPLIT = 30  # of EM
-STEPS_AFTER_MERGE = 15
+STEPS_AFTER_MERGE = 15  # of EM
 STEPS_PER_ROUND = STEPS_AFTER_SPLIT + STEPS_AFTER_MERGE
 NOISE = 0.1  # the most by which a split changes a count, as a share. Equal halves would stay equal under EM
 SMOOTHING = 0.02  # the share by which a weight is drawn toward its mean over the head's states

@@ -30,15 +30,15 @@ from fstmorph.trees.translation.table import (
 from fstmorph.trees.translation.word_links import NULL_WORD, NumberedPair, WordLinks
 
 # What the table keeps. These values are judgements, between coverage and size.
-MOST_RULES_PER_SOURCE = 24
-MOST_VARIANTS_PER_RULE = 80
+MOST_RULES_PER_SOURCE = 24  # for one source side
+MOST_VARIANTS_PER_RULE = 80  # a variant is one way to label a rule's root and variables
 MOST_WORD_RULES = 4  # made up for each source word
 SHORT_SOURCE = 3  # symbols. A longer rule with variables must be seen twice
 WORD_RULE_COUNT = 0.5  # the uses that each link counts for, in a made-up rule
 WORD_SCORE_WEIGHT = 0.5  # beside the log of a rule's count, in choosing the rules to keep
 
 COUNTING_SHARE = 0.7  # of the progress bar; the rest is for the shapes
-SENTENCES_PER_REPORT = 100
+SENTENCES_PER_REPORT = 100  # between updates of the progress bar
 KEY_BASE = 1 << 32  # two numbers make one key, as first * KEY_BASE + second
 
 Symbols = tuple[int, ...]

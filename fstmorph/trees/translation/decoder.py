@@ -35,7 +35,13 @@ FEATURES = (
 )
 FEATURE_COUNT = len(FEATURES)
 RULE_FEATURE_COUNT = len(RULE_FEATURES)
-NGRAMS, RULES, WORDS, LABELS, MISMATCHES, GLUED = range(RULE_FEATURE_COUNT, FEATURE_COUNT)
+# The places of the decoder's own features, which `FEATURES` describes.
+NGRAMS = FEATURES.index("ngrams")
+RULES = FEATURES.index("rules")
+WORDS = FEATURES.index("words")
+LABELS = FEATURES.index("labels")
+MISMATCHES = FEATURES.index("mismatches")
+GLUED = FEATURES.index("glue")
 
 AXES = 1 + MOST_GAPS  # of a cube: the rules, and then each gap
 CONTEXT = ORDER - 1  # how many words before it a word's n-gram score depends on

@@ -24,7 +24,7 @@ HELPER = "@"  # starts the label of a node that only makes a tree binary
 
 # The decoder takes only small rules. The bounds are judgements, between coverage and the table's size.
 MOST_SOURCE_SYMBOLS = 5  # words and variables
-MOST_TARGET_SYMBOLS = 9
+MOST_TARGET_SYMBOLS = 9  # words and variables
 MOST_GAPS = 3  # variables
 
 

@@ -31,7 +31,7 @@ MATCH = np.dtype(
 Records = NDArray[np.void]
 Record = Any  # one element of such an array. Writing to it changes the array
 _GapCells = tuple[int, int, int]  # MOST_GAPS of them, since a kernel's tuples have a fixed length
-NO_CELLS = (0, 0, 0)
+NO_CELLS = (0, 0, 0)  # for a match that has no gaps yet
 
 
 class _Path(NamedTuple):

@@ -15,9 +15,14 @@ from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_ker
 from fstmorph.runtime.kernels import Floats, Ints, kernel, ranges, sizes_of
 
 ORDER = 4  # words in the longest grams
-UNKNOWN, START, END = range(3)  # the first word numbers
-LOG_PROBABILITY, LOG_BACKOFF = range(2)  # the columns of `Ngrams.scores`
-NO_GRAM = -1
+# The first word numbers.
+UNKNOWN = 0  # any word that the model lacks
+START = 1  # stands before a sentence
+END = 2  # stands after it
+# The columns of `Ngrams.scores`.
+LOG_PROBABILITY = 0  # of a gram's last word, after its others
+LOG_BACKOFF = 1  # the weight for backing off from the gram as a context
+NO_GRAM = -1  # in place of a gram's number, at a token where none of that length ends
 SLOTS_PER_GRAM = 2  # in the hash table
 
 # Counts from this one on share a discount, as in Chen and Goodman.

@@ -16,7 +16,9 @@ TOKEN = re.compile(r"\([^\s()]+|[_)]")  # an opening bracket with its label, a h
 
 # Every table starts with these shapes, for the rules that were cut from no tree.
 FIRST_SHAPES = ("_ _", f"({NO_LABEL_NAME} _)", "")
-TWO_PARTS, ONE_WORD, NO_WORD = range(len(FIRST_SHAPES))
+TWO_PARTS = 0  # the number of the shape that puts two parts side by side
+ONE_WORD = 1  # of the shape for one word under no real label
+NO_WORD = 2  # of the empty shape
 
 
 def shape_of(cut: Cut) -> str:

@@ -19,7 +19,7 @@ BLEU_ORDER = 4  # the longest n-grams that BLEU counts
 ROUNDS = 5  # of changing the weights
 PASSES = 3  # over all directions, in a round
 REACH = 0.6  # the most that a round changes a weight, as the pools say nothing of very different weights
-STEP_SIZES = np.geomspace(0.01, 1, 9)
+STEP_SIZES = np.geomspace(0.01, 1, 9)  # the lengths of the steps that are tried
 # Along a direction. The first of equally good steps is taken, so the short ones come first.
 STEPS = np.array([0.0, *(sign * size for size in STEP_SIZES for sign in (1, -1))])
 

@@ -24,8 +24,8 @@ SHORTEST_PART = 4
 LONGEST_LINK = 2  # what may be dropped after a part, as the `s` of `arbeitszeit`
 LONGEST_SPLIT = 60  # a longer word stays whole
 # The cost of a split. A rare part costs a little more, which breaks ties.
-PART_COST = 2
-DROPPED_LETTER_COST = 0.5
+PART_COST = 2  # for each part
+DROPPED_LETTER_COST = 0.5  # for each letter that is dropped after a part
 INSIDE_WEIGHT = 100  # a spelling inside a sentence counts this many times as much as one at its start
 NOMINALS = ("noun", "propn", "pron")  # whose agreeing features the source must tell
 

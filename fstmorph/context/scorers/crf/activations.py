@@ -4,11 +4,12 @@ import numpy as np
 
 from fstmorph.runtime.kernels import Floats, Ints, vector_kernel
 
+# Plain Python numbers would turn the arithmetic into float64.
 _ONE = np.float32(1)
 _HALF = np.float32(0.5)
 _QUARTER = np.float32(0.25)
 _SATURATED = np.float32(9)  # beyond this, tanh is taken to be ±1
-_LAMBERT = tuple(map(np.float32, (945, 105, 420, 15)))
+_LAMBERT = tuple(map(np.float32, (945, 105, 420, 15)))  # the coefficients of the fraction in `_tanh`
 # erf(x / √2) is tanh(x · this polynomial in x²), fitted by least squares to within 1e-7.
 _ERF = tuple(
     map(np.float32, (1.85218982e-9, -1.35580316e-7, 4.00488539e-6, -5.55156815e-5, -3.21285218e-5, 0.0363327131))

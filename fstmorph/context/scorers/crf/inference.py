@@ -20,8 +20,8 @@ from fstmorph.runtime.matrices import Matrix
 from fstmorph.text.tagset import Tagset
 
 # So many at a time, so that they stay in the processor's cache.
-SENTENCES = 96
-WORDS = 384
+SENTENCES = 96  # through the LSTMs
+WORDS = 384  # through the heads
 
 
 class _Encoded(NamedTuple):

@@ -13,6 +13,7 @@ from fstmorph.context.scorers.crf.vocabulary import key_of
 from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.text.sentence import Word
 
+# The kinds of mark, each with the most marks that it may have.
 # The last kind is predicted from the context alone, and so learned from words with no lemma too.
 KINDS = {"start_edit": 48, "end_edit": 400, "ending": 128, "word": 400}
 COMMON_WORDS = 150  # forms that are marks themselves; any other is marked by its last two letters

@@ -13,7 +13,7 @@ from fstmorph.runtime.kernels import Arrays, Floats, Ints, offsets, ranges
 from fstmorph.runtime.networks import find_device, full_precision
 from fstmorph.text.tagset import Tagset
 
-BATCH_WORDS = 20_000
+BATCH_WORDS = 20_000  # in one batch, padding included
 
 
 class TorchReader:

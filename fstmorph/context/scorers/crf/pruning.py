@@ -8,11 +8,11 @@ import numpy as np
 
 from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets, sizes_of, vector_kernel
 
-SLOT_TAGS = 32
+SLOT_TAGS = 32  # the most tags that a word keeps, whether or not it is a slot
 # A tag stays in the lattice if its log probability is within this of the word's best tag.
-SLOT_BEAM = 14.0
-VISIBLE_BEAM = 6.0
-UNSET = -3e38
+SLOT_BEAM = 14.0  # for a slot
+VISIBLE_BEAM = 6.0  # for a word whose form is shown
+UNSET = -3e38  # below any score, and still a finite float32
 
 
 class TagLists(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-COUNT_FEATURES = 4
+COUNT_FEATURES = 4  # numbers that describe how often a word had a tag, from `Evidence.features`
 KEY = 16  # the length of a neighbour's key in the attention
 HEADS = 2  # of the attention
 

@@ -15,14 +15,14 @@ from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ra
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import Casing
 
-SUFFIX_LENGTHS = (1, 2, 3, 4, 5)
-PREFIX_LENGTHS = (1, 2, 3)
-BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)
+SUFFIX_LENGTHS = (1, 2, 3, 4, 5)  # in characters
+PREFIX_LENGTHS = (1, 2, 3)  # in characters
+BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)  # a word's cues: itself, its shape and its affixes
 WHOLE_WORD = 0  # the place of the word itself in its bag
-MAX_CUES = 40_000
-UNKNOWN = 0
+MAX_CUES = 40_000  # that get a vector, the commonest; it bounds the model's size
+UNKNOWN = 0  # the number of a cue, key or pretrained vector that the model lacks
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
-_ROW = struct.Struct(f"{BAG_SIZE + 2}i")
+_ROW = struct.Struct(f"{BAG_SIZE + 2}i")  # the numbers of a word's cues, its pretrained vector and its key
 _DIGIT = re.compile(r"\d")
 
 

@@ -21,16 +21,16 @@ from fstmorph.runtime.networks import find_device, full_precision
 from fstmorph.text.sentence import Word
 
 # These sizes are the paper's.
-WORD_SIZE = 300
-CHARACTER_SIZE = 100
-HIDDEN_SIZE = 200
+WORD_SIZE = 300  # of a word's vector
+CHARACTER_SIZE = 100  # of a character's vector, and of what the characters' LSTM makes of a word
+HIDDEN_SIZE = 200  # of each direction of the sentence's LSTM
 
 # These are judgements.
 WORD_SCALE = 0.1  # the standard deviation that word vectors start with
 SLOT_SCALE = 0.1  # the factor on the vector that marks a slot
-DROPOUT = 0.3
+DROPOUT = 0.3  # the share of units that training drops
 LONGEST_WORD = 24  # only so many characters are read, from a word's end
-BATCH_WORDS = 2000
+BATCH_WORDS = 2000  # in one batch
 KEPT_TAGS = 32  # for each word, in the search
 
 UNKNOWN = 0  # the number of any word or letter that training lacked
