@@ -36,6 +36,15 @@ class Variant(NamedTuple):
     cost: float
 
 
+class _Looseness(NamedTuple):
+    """How little is likely to depend on the other side of a cut. It serves as a sort key, and greater is better."""
+
+    is_between_sentences: bool
+    is_after_punctuation: bool
+    is_beside_no_slot: bool
+    distance_from_forks: int  # in words, to the nearer one
+
+
 def stretches_of(sentence: Sentence, forks: Sequence[Fork]) -> list[Stretch]:
     """Divide all the sentence's words into stretches."""
     groups = _groups(sentence, forks)
@@ -57,8 +66,8 @@ def stretches_of(sentence: Sentence, forks: Sequence[Fork]) -> list[Stretch]:
 def _groups(sentence: Sentence, forks: Sequence[Fork]) -> list[list[Fork]]:
     """Put neighbouring forks together while they are few and near. A full group is parted where it is loosest."""
     groups = [[forks[0]]]
-    for fork in forks[1:]:
-        if fork.start - groups[-1][-1].stop > 2 * REACH:
+    for previous, fork in pairwise(forks):
+        if fork.start - previous.stop > 2 * REACH:
             groups.append([])
         groups[-1].append(fork)
         while len(groups[-1]) > 1 and math.prod(len(member.branches) for member in groups[-1]) > MOST_COMBINATIONS:
@@ -74,11 +83,15 @@ def _best_cut(sentence: Sentence, before: Fork, after: Fork) -> int:
     return max(range(before.stop, after.start + 1), key=lambda cut: _looseness(sentence, cut, before, after))
 
 
-def _looseness(sentence: Sentence, cut: int, before: Fork, after: Fork) -> tuple[bool, bool, bool, int]:
+def _looseness(sentence: Sentence, cut: int, before: Fork, after: Fork) -> _Looseness:
     """Rank a cut: between sentences is best, then after punctuation, then beside no slot, then far from both forks."""
     left, right = sentence.words[cut - 1 : cut + 1]
-    is_beside_slot = left.is_slot or right.is_slot
-    return cut in sentence.breaks, not left.is_spelled, not is_beside_slot, min(cut - before.stop, after.start - cut)
+    return _Looseness(
+        is_between_sentences=cut in sentence.breaks,
+        is_after_punctuation=not left.is_spelled,
+        is_beside_no_slot=not (left.is_slot or right.is_slot),
+        distance_from_forks=min(cut - before.stop, after.start - cut),
+    )
 
 
 def context_start(stretch: Stretch) -> int:

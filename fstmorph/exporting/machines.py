@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -107,15 +108,26 @@ def examples_of(model: Model, machines: Mapping[str, Transducer]) -> dict[str, l
     }
 
 
+class _Flaws(NamedTuple):
+    """What makes a word a poor example, the worst first. It serves as a sort key."""
+
+    has_other_than_letters: bool
+    is_uninflected: bool
+    distance_from_length: int
+
+
 def _example_pair(generator: Transducer) -> tuple[str, str]:
     """Return an analysis and its form: a plain, inflected word of middling length, if one is found soon."""
     any_symbol = np.ones(len(generator.symbols), np.bool_)
     paths = generator.search(Request(generator.symbols.encode(""), any_symbol, most_paths=EXAMPLE_CANDIDATES)).paths
 
-    def flaws(pair: tuple[str, str]) -> tuple[bool, bool, int]:
+    def flaws(pair: tuple[str, str]) -> _Flaws:
         analysis, form = pair
-        is_uninflected = analysis.startswith(form)
-        return not form.isalpha(), is_uninflected, abs(len(form) - EXAMPLE_LENGTH)
+        return _Flaws(
+            has_other_than_letters=not form.isalpha(),
+            is_uninflected=analysis.startswith(form),
+            distance_from_length=abs(len(form) - EXAMPLE_LENGTH),
+        )
 
     pairs = [(path.free, path.output) for path in paths]
     return min(pairs, key=flaws, default=(FALLBACK_EXAMPLE, FALLBACK_EXAMPLE))

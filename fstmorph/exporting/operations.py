@@ -8,13 +8,13 @@ import numpy as np
 import pywrapfst
 
 from fstmorph.fst import EPSILON, Symbols, Transducer
-from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.symbols import SPECIAL
 from fstmorph.grammar.calculus.labels import EPS
 from fstmorph.grammar.calculus.net import filtered, fst_of_arcs
-from fstmorph.grammar.calculus.operators import Columns, joined_arcs
+from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.kernels import Ints
 
 
@@ -32,10 +32,10 @@ def copying(source: int, labels: Iterable[int], target: int) -> list[Arc]:
     return [Arc(source, label, label, target) for label in labels]
 
 
-def as_columns(arcs: Sequence[tuple[int, int, int, int]]) -> Columns:
+def as_columns(arcs: Sequence[tuple[int, int, int, int]]) -> ArcColumns:
     """Return arcs with the fields of `Arc` as an array for each field, with weights of zero."""
     sources, inputs, outputs, targets = np.array(arcs, np.int64).reshape(-1, len(Arc._fields)).T
-    return Columns(sources, inputs, outputs, targets, np.zeros(len(arcs)))
+    return ArcColumns(sources, inputs, outputs, targets, np.zeros(len(arcs)))
 
 
 def compose(first: Fst, *rest: Fst) -> Fst:
@@ -97,7 +97,7 @@ def respelled(transducer: Transducer, spell: Callable[[str], Sequence[str]]) -> 
     first_labels = np.array([labels[0] for labels in new_labels])
     arcs = transducer.arcs
     targets, chains = _chains(arcs, tails=[labels[1:] for labels in new_labels])
-    heads = Columns(arcs.sources(), first_labels[arcs.inputs], first_labels[arcs.outputs], targets, arcs.weights)
+    heads = ArcColumns(arcs.sources(), first_labels[arcs.inputs], first_labels[arcs.outputs], targets, arcs.weights)
     finals = np.concatenate([arcs.finals, np.full(len(chains), np.inf)])
     return Transducer(symbols, joined_arcs([heads, as_columns(chains)], finals))
 

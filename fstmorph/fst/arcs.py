@@ -4,7 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Floats, Ints, offsets
+from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets
+
+
+class ArcColumns(NamedTuple):
+    """Some arcs in any order, as an array for each field."""
+
+    sources: Ints
+    inputs: Ints
+    outputs: Ints
+    targets: Ints
+    weights: Floats
+
+    @staticmethod
+    def of(arcs: "Arcs", chosen: Bools) -> "ArcColumns":
+        """Return the columns of the chosen arcs."""
+        return ArcColumns._make(column[chosen] for column in arcs.columns())
 
 
 class Arcs(NamedTuple):
@@ -37,9 +52,9 @@ class Arcs(NamedTuple):
         """Return the state that each arc leaves."""
         return np.repeat(np.arange(len(self.finals)), np.diff(self.starts))
 
-    def columns(self) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    def columns(self) -> ArcColumns:
         """Return the sources, inputs, outputs, targets and weights, as `sorted` takes them."""
-        return self.sources(), self.inputs, self.outputs, self.targets, self.weights
+        return ArcColumns(self.sources(), self.inputs, self.outputs, self.targets, self.weights)
 
     def is_sound(self, labels: int) -> bool:
         """Return whether every index is in range, with an alphabet of so many labels. Lookup doesn't check."""

@@ -89,7 +89,8 @@ def rows_of(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, st
     top = _take_top(lines)
     layout = find_layout(top, path)
     if layout.assumption:
-        compilation.notice(layout.assumption, Place(str(path), top[layout.lines_to_skip - 1][0]))
+        last_skipped_number, _ = top[layout.lines_to_skip - 1]
+        compilation.notice(layout.assumption, Place(str(path), last_skipped_number))
     reader = _RowReader(compilation, path, layout)
     yield from reader.rows(chain(top[layout.lines_to_skip :], lines))
     reader.finish()

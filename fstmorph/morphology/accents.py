@@ -18,6 +18,7 @@ import warnings
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +45,14 @@ ENDLESS_RUN = 3  # no word has this many of one mark in a row, though a slip in 
 # Two bytes that may end a character of UTF-8. The letters and accents that end in them are rare.
 ARBITRARY_BYTE = "\xbf"
 OTHER_ARBITRARY_BYTE = "\xbe"
+
+
+class _SpellingRank(NamedTuple):
+    """A spelling's place among those of one letter. The least comes first."""
+
+    hidden_accent_count: int  # accents that the grammar names, inside characters that it doesn't know
+    has_unknown_characters: bool
+    symbol_count: int
 
 
 class Accents:
@@ -138,12 +147,12 @@ class Accents:
             return tuple(dict.fromkeys([*self._meant(special), *in_entries])) or (best,)
         return tuple(filter(self._is_listed, rivals)) or (best,)
 
-    def _rank(self, spelling: str) -> tuple[int, bool, int]:
+    def _rank(self, spelling: str) -> _SpellingRank:
         """Return a sort key. A spelling should show the grammar the accents that it names, be known, and be short."""
         alphabet = self._transducer.symbols.labels
         unknown = self._unknown(spelling)
         hidden_accents = [part for part in decompose(unknown) if is_part_of_letter(part) and part in alphabet]
-        return len(hidden_accents), bool(unknown), len(self._labels(spelling))
+        return _SpellingRank(len(hidden_accents), bool(unknown), len(self._labels(spelling)))
 
     def _labels(self, spelling: str) -> list[int]:
         return [self._transducer.symbols.labels.get(symbol, WILDCARD) for symbol in self._transducer.segment(spelling)]

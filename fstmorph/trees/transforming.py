@@ -55,10 +55,11 @@ def transform(
     analyzed = model.analyze(Sentence(tuple(Word(word) for word in words)))
 
     first = first_word(analyzed)
-    has_capital = words[first][0].isupper()
-    lowered = model.morphology.alphabet.lower(words[first])
+    first_form = words[first]
+    has_capital = first_form[0].isupper()
+    lowered = model.morphology.alphabet.lower(first_form)
     # A name has a capital in its lemma too, and an acronym has more than one. Both keep theirs.
-    if has_capital and analyzed.words[first].lemma.islower() and words[first][1:] == lowered[1:]:
+    if has_capital and analyzed.words[first].lemma.islower() and first_form[1:] == lowered[1:]:
         words[first] = lowered
         tree = tree.with_words(words)
 

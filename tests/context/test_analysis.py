@@ -23,7 +23,7 @@ def test_words_get_lemmas_tags_and_offsets(english):
 
 def test_what_goes_in_comes_out(english):
     texts = ["Cats sleep. Dogs bark.", "", " ", "Go!"]
-    assert [len(own) for own in english.analyze(texts)] == [2, 0, 0, 1]
+    assert [len(sentences) for sentences in english.analyze(texts)] == [2, 0, 0, 1]
     assert list(english.analyze(iter(texts))) == english.analyze(texts)
     assert english.analyze(Sentence((Word("mice"), Word("ran")))).words[0].lemma == "mouse"
     with pytest.raises(InputError, match="no form"):
@@ -32,11 +32,11 @@ def test_what_goes_in_comes_out(english):
 
 def test_unseen_words_of_an_invented_language(toy_model):
     gold = toy.sentences(40, 5, toy.UNSEEN_NOUNS)
-    found = toy_model.analyze([Sentence(tuple(Word(row[0]) for row in rows)) for rows in gold])
+    analyzed = toy_model.analyze([Sentence(tuple(Word(row[0]) for row in rows)) for rows in gold])
     hits = [
         (word.lemma, *word.tag.columns()) == row[1:]
-        for rows, own in zip(gold, found, strict=True)
-        for row, word in zip(rows, own, strict=True)
+        for rows, sentence in zip(gold, analyzed, strict=True)
+        for row, word in zip(rows, sentence, strict=True)
     ]
     assert sum(hits) >= 0.95 * len(hits)
 
@@ -66,10 +66,10 @@ def test_conllu_keeps_all_but_lemma_and_tag_whatever_they_were(run, written):
 def test_raw_text_gives_conllu_that_reads_back(run, written):
     text = "Don't {go} #1 \\ | _ " + "a" * 3000 + ".\n\nOK"
     output = run("analyze", stdin=text).out
-    assert [own.metadata["sent_id"] for own in conllu.parse(output)] == ["1", "2"]
-    assert "".join(own.text for own in fstmorph.read_sentences(written("out.conllu", output))) == text.replace(
-        "\n\n", " "
-    )
+    assert [sentence.metadata["sent_id"] for sentence in conllu.parse(output)] == ["1", "2"]
+    assert "".join(
+        sentence.text for sentence in fstmorph.read_sentences(written("out.conllu", output))
+    ) == text.replace("\n\n", " ")
 
 
 def test_a_grammar_alone_analyzes_without_context(grammars):

@@ -99,8 +99,8 @@ def test_a_corpus_without_tags_trains(run, written, tmp_path):
         == 0
     )
     noun, verb = toy.UNSEEN_NOUNS[0], toy.VERBS[0]
-    found = fstmorph.load(tmp_path / "m").inflect(f"Ayer dua {{{noun}}} {{{verb}}}.")
-    assert found == f"Ayer dua {toy.noun_form(noun, True)} {verb}dun."
+    text = fstmorph.load(tmp_path / "m").inflect(f"Ayer dua {{{noun}}} {{{verb}}}.")
+    assert text == f"Ayer dua {toy.noun_form(noun, True)} {verb}dun."
 
 
 def test_the_paper_s_likelihood_equals_enumeration():

@@ -46,9 +46,9 @@ def test_a_guess_is_marked(english):
 
 
 def test_the_past_of_dream_has_two_forms_ranked(english):
-    found = english.generate("dream", "Tense=Past|Person=3|Number=Sing")
-    assert [candidate.form for candidate in found] == ["dreamed", "dreamt"]
-    assert found[0].probability > found[1].probability > 0.05
+    candidates = english.generate("dream", "Tense=Past|Person=3|Number=Sing")
+    assert [candidate.form for candidate in candidates] == ["dreamed", "dreamt"]
+    assert candidates[0].probability > candidates[1].probability > 0.05
     assert [answer.text for answer in english.lattice("she {dream:Tense=Past} of it").nbest(2)] == [
         "she dreamed of it",
         "she dreamt of it",
@@ -65,9 +65,9 @@ def test_the_model_holds_the_grammar_as_it_is_now(english, grammars):
 
 
 def test_nbest_lists_a_sentence_once(english):
-    found = english.lattice("two {sheep}").nbest(10)
-    assert [hypothesis.text for hypothesis in found].count("two sheep") == 1
-    assert sum(hypothesis.probability for hypothesis in found) <= 1 + 1e-9
+    hypotheses = english.lattice("two {sheep}").nbest(10)
+    assert [hypothesis.text for hypothesis in hypotheses].count("two sheep") == 1
+    assert sum(hypothesis.probability for hypothesis in hypotheses) <= 1 + 1e-9
 
 
 def test_require(english):
@@ -100,7 +100,9 @@ def test_an_error_shows_its_place(english, text, kind, column, message):
 def test_composed_and_decomposed_accents_give_the_same_result(english):
     def answers(accents):
         lattice = english.lattice(unicodedata.normalize(accents, "Zoé's two naïve {café} {be} open"))
-        return [(unicodedata.normalize("NFC", found.text), found.probability) for found in lattice.nbest(5)]
+        return [
+            (unicodedata.normalize("NFC", hypothesis.text), hypothesis.probability) for hypothesis in lattice.nbest(5)
+        ]
 
     assert answers("NFD") == answers("NFC")
     assert english.lookup("cafe\u0301s") == english.lookup("cafés")

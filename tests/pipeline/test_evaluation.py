@@ -36,21 +36,21 @@ def test_evaluate_equals_scoring_the_command_from_outside(run, toy_folder, tmp_p
         return pytest.approx(100 * sum(hits) / len(hits), abs=0.006)
 
     (tmp_path / "gold.conllu").write_text(toy.as_conllu(GOLD), "utf-8")
-    found = json.loads(
+    report = json.loads(
         run("evaluate", tmp_path / "gold.conllu", "-m", toy_folder, "--hide", hide, "--format", "json").out
     )
-    assert found["slots"] == len(pairs)
-    assert found["form"] == percent([want[0] == got[1] for want, got in pairs])
-    assert found["tag"] == percent([want[2:] == (got[3], got[5]) for want, got in pairs])
-    assert found["copy"] == percent([want[0] == want[1] for want, _ in pairs])
+    assert report["slots"] == len(pairs)
+    assert report["form"] == percent([want[0] == got[1] for want, got in pairs])
+    assert report["tag"] == percent([want[2:] == (got[3], got[5]) for want, got in pairs])
+    assert report["copy"] == percent([want[0] == want[1] for want, _ in pairs])
     groups = {
         "changed": lambda want: want[0].lower() != want[1],
         "unseen lemma": lambda want: want[1] in toy.UNSEEN_NOUNS,
         "VERB": lambda want: want[2] == "VERB",
     }
     for name, belongs in groups.items():
-        assert found["groups"][name]["form"] == percent([want[0] == got[1] for want, got in pairs if belongs(want)])
-    assert found["copy"] < found["form"] <= found["top_10"] <= found["recall"] < 100
+        assert report["groups"][name]["form"] == percent([want[0] == got[1] for want, got in pairs if belongs(want)])
+    assert report["copy"] < report["form"] <= report["top_10"] <= report["recall"] < 100
 
 
 def test_scrambling_the_hidden_fields_changes_no_prediction(toy_model, monkeypatch):
@@ -68,7 +68,7 @@ def test_scrambling_the_hidden_fields_changes_no_prediction(toy_model, monkeypat
 
         def recording(self, *arguments):
             lattice = make(self, *arguments)
-            seen.append([(found.text, found.tags, found.log_probability) for found in lattice.nbest(3)])
+            seen.append([(answer.text, answer.tags, answer.log_probability) for answer in lattice.nbest(3)])
             return lattice
 
         monkeypatch.setattr(type(toy_model.parts.decoder), "lattice", recording)

@@ -40,8 +40,9 @@ class Sounds:
                     uses[key_of(word.lemma), word.tag].append((around[0], around[1], around[2]))
         rules: defaultdict[str, dict[str, Rules]] = defaultdict(dict)
         for (lemma, tag), occurrences in uses.items():
-            if len({key for _, key, _ in occurrences}) > 1 and (found := _rules(occurrences)):
-                rules[lemma][_name(tag)] = found
+            has_variants = len({key for _, key, _ in occurrences}) > 1
+            if has_variants and (rules_by_edge := _rules(occurrences)):
+                rules[lemma][_name(tag)] = rules_by_edge
         return Sounds(dict(rules))
 
     def odds(

@@ -9,12 +9,12 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pywrapfst
 
+from fstmorph.fst.arcs import ArcColumns
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER
 from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, fst_of_arcs, graph, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
-    Columns,
     concat,
     erased,
     intersect,
@@ -72,15 +72,15 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
     arcs = net.arcs
     has_flag = np.isin(arcs.inputs, list(flags)) | np.isin(arcs.outputs, list(flags))
     is_split = has_flag & (arcs.inputs != arcs.outputs)
-    split = Columns.of(arcs, is_split)
+    split = ArcColumns.of(arcs, is_split)
     reads_flag = np.isin(split.inputs, list(flags))
     writes_flag = np.isin(split.outputs, list(flags))
     flag_labels = np.where(reads_flag, split.inputs, split.outputs)
     remaining_labels = np.where(reads_flag, split.outputs, split.inputs)
 
     middles = len(arcs.finals) + np.arange(len(flag_labels))
-    flag_arcs = Columns(split.sources, flag_labels, flag_labels, middles, split.weights)
-    remaining_arcs = Columns(
+    flag_arcs = ArcColumns(split.sources, flag_labels, flag_labels, middles, split.weights)
+    remaining_arcs = ArcColumns(
         sources=middles,
         inputs=np.where(writes_flag, remaining_labels, EPS),
         outputs=np.where(reads_flag, remaining_labels, EPS),
@@ -88,7 +88,7 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
         weights=np.zeros(len(middles)),
     )
     finals = np.concatenate([arcs.finals, np.full(len(middles), np.inf)])
-    return net.with_fst(fst_of_arcs(joined_arcs([Columns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
+    return net.with_fst(fst_of_arcs(joined_arcs([ArcColumns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
 
 
 def blocked_string(first: Net, second: Net, flags: Collection[int]) -> list[int] | None:

@@ -5,12 +5,11 @@ Intersection and difference take a relation as a language of symbol pairs, so `a
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
 
-from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import (
@@ -208,29 +207,14 @@ def with_identity(arcs: Arcs) -> Arcs:
     return with_copies(arcs, [Copies(both_unknown, [IDENTITY_LABEL], [IDENTITY_LABEL])])
 
 
-class Columns(NamedTuple):
-    """Some arcs in any order, as an array for each field. `joined_arcs` makes a machine's arcs of them."""
-
-    sources: Ints
-    inputs: Ints
-    outputs: Ints
-    targets: Ints
-    weights: Floats
-
-    @staticmethod
-    def of(arcs: Arcs, chosen: Bools) -> "Columns":
-        """Return the columns of the chosen arcs."""
-        return Columns._make(column[chosen] for column in arcs.columns())
-
-    @staticmethod
-    def epsilons(sources: Ints, targets: Ints, weights: Floats) -> "Columns":
-        """Return arcs that read and write nothing."""
-        labels = np.full(len(sources), EPS, np.int32)
-        return Columns(sources, labels, labels, targets, weights)
+def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> ArcColumns:
+    """Return arcs that read and write nothing."""
+    labels = np.full(len(sources), EPS, np.int32)
+    return ArcColumns(sources, labels, labels, targets, weights)
 
 
 def joined_arcs(parts: Sequence[Sequence[np.ndarray]], finals: np.ndarray) -> Arcs:
-    """Join several lots of arcs into those of one machine. Each part has the five arrays of `Columns`, in order."""
+    """Join several lots of arcs into those of one machine. Each part has the five arrays of `ArcColumns`, in order."""
     sources, inputs, outputs, targets, weights = map(np.concatenate, zip(*parts, strict=True))
     return Arcs.sorted(sources, inputs, outputs, targets, weights, finals)
 
@@ -239,7 +223,7 @@ def with_loops(arcs: Arcs, labels: Collection[int]) -> Arcs:
     """Add a loop for each label to every state, so that those symbols may come anywhere."""
     states = np.repeat(np.arange(len(arcs.finals)), len(labels))
     loop_labels = np.tile(np.array(list(labels), np.int32), len(arcs.finals))
-    loops = Columns(states, loop_labels, loop_labels, states, np.zeros(len(states)))
+    loops = ArcColumns(states, loop_labels, loop_labels, states, np.zeros(len(states)))
     return joined_arcs([arcs.columns(), loops], arcs.finals)
 
 
@@ -258,23 +242,23 @@ def fill_marker(net: Net, inner: Net) -> Net:
 
 def _spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
     """Put a copy of `inner` in place of each chosen arc, with epsilon arcs that lead into it and out of it."""
-    replaced = Columns.of(arcs, chosen)
+    replaced = ArcColumns.of(arcs, chosen)
     copy_count = len(replaced.sources)
     copy_starts = len(arcs.finals) + len(inner.finals) * np.arange(copy_count)
-    entries = Columns.epsilons(replaced.sources, copy_starts, replaced.weights)
+    entries = _epsilon_arcs(replaced.sources, copy_starts, replaced.weights)
 
-    tiled = Columns._make(np.tile(column, copy_count) for column in inner.columns())
+    tiled = ArcColumns._make(np.tile(column, copy_count) for column in inner.columns())
     shifts = np.repeat(copy_starts, len(inner.inputs))
     copies = tiled._replace(sources=tiled.sources + shifts, targets=tiled.targets + shifts)
 
     inner_ends = np.flatnonzero(inner.finals < np.inf)
-    exits = Columns.epsilons(
+    exits = _epsilon_arcs(
         sources=np.add.outer(copy_starts, inner_ends).ravel(),
         targets=np.repeat(replaced.targets, len(inner_ends)),
         weights=np.tile(inner.finals[inner_ends], copy_count),
     )
     finals = np.concatenate([arcs.finals, np.full(copy_count * len(inner.finals), np.inf)])
-    return fst_of_arcs(joined_arcs([Columns.of(arcs, ~chosen), entries, copies, exits], finals))
+    return fst_of_arcs(joined_arcs([ArcColumns.of(arcs, ~chosen), entries, copies, exits], finals))
 
 
 def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
@@ -337,13 +321,13 @@ def shuffle(first: Net, second: Net) -> Net:
     return shared.with_fst(fst_of_arcs(joined_arcs(moves, finals.ravel())))
 
 
-def _moves_of_one(arcs: Arcs, states: Ints) -> Columns:
+def _moves_of_one(arcs: Arcs, states: Ints) -> ArcColumns:
     """Return the arcs of a shuffle on which one network moves, while the other rests in any of its states.
 
     `states[moving, resting]` is the shuffle's state for a state of each.
     """
     resting_count = states.shape[1]
-    return Columns(
+    return ArcColumns(
         sources=states[arcs.sources()].ravel(),
         inputs=np.repeat(arcs.inputs, resting_count),
         outputs=np.repeat(arcs.outputs, resting_count),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstmorph.fst.arcs import ArcColumns
 from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
 from fstmorph.grammar.calculus.net import NOTHING, Net, fst_of_arcs, harmonized
 from fstmorph.grammar.calculus.operators import joined_arcs
@@ -20,16 +21,6 @@ from fstmorph.grammar.lexc.reading import ROOT, Lexicon
 from fstmorph.grammar.lexc.symbols import EntrySplitter
 from fstmorph.runtime.errors import GrammarError, Place
 from fstmorph.runtime.kernels import Floats, Ints
-
-
-class _ArcColumns(NamedTuple):
-    """Some of the network's arcs, in any order."""
-
-    sources: Ints
-    inputs: Ints
-    outputs: Ints
-    targets: Ints
-    weights: Floats
 
 
 class _RegexEntry(NamedTuple):
@@ -82,7 +73,7 @@ def _root_of(compilation: Compilation, lexicons: Mapping[str, Lexicon], place: P
 
 def _text_entry_arcs(
     lexicons: Mapping[str, Lexicon], states: Mapping[str, int], splitter: EntrySplitter
-) -> tuple[_ArcColumns, int]:
+) -> tuple[ArcColumns, int]:
     """Return the arcs of all the entries that are no regex, and how many states there are with the lexicons'.
 
     The entries go into one minimal word graph. There each path starts with a marker for its lexicon, and ends with one
@@ -121,7 +112,7 @@ def _text_entry_arcs(
     weights[is_exit] = np.array([weight for _, weight in exit_numbers])[exits_taken]
 
     inputs = np.where(is_entrance | is_exit, EPS, graph.inputs)
-    return _ArcColumns(sources, inputs, graph.outputs, targets, weights), len(states) + len(graph.finals)
+    return ArcColumns(sources, inputs, graph.outputs, targets, weights), len(states) + len(graph.finals)
 
 
 def _regex_entries(lexicons: Mapping[str, Lexicon], states: Mapping[str, int]) -> list[_RegexEntry]:
@@ -134,18 +125,18 @@ def _regex_entries(lexicons: Mapping[str, Lexicon], states: Mapping[str, int]) -
     return regex_entries
 
 
-def _regex_entry_arcs(entry: _RegexEntry, first_state: int) -> Sequence[_ArcColumns]:
+def _regex_entry_arcs(entry: _RegexEntry, first_state: int) -> Sequence[ArcColumns]:
     """Return a regex entry's arcs with its states numbered from `first_state`, and the epsilon arcs in and out."""
     arcs = entry.net.arcs
     final_states = np.flatnonzero(arcs.finals < np.inf)
     continuations = np.full(len(final_states), entry.continuation_state)
     return [
-        _ArcColumns(arcs.sources() + first_state, arcs.inputs, arcs.outputs, arcs.targets + first_state, arcs.weights),
+        ArcColumns(arcs.sources() + first_state, arcs.inputs, arcs.outputs, arcs.targets + first_state, arcs.weights),
         _epsilon_arcs(np.array([entry.lexicon_state]), np.array([first_state]), np.array([entry.weight])),
         _epsilon_arcs(final_states + first_state, continuations, arcs.finals[final_states]),
     ]
 
 
-def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> _ArcColumns:
+def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> ArcColumns:
     epsilons = np.full(len(sources), EPS, np.int32)
-    return _ArcColumns(sources, epsilons, epsilons, targets, weights)
+    return ArcColumns(sources, epsilons, epsilons, targets, weights)

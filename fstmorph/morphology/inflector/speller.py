@@ -125,35 +125,44 @@ class Speller:
                 for forms in neural
                 for form in forms
             }
-            candidates |= {found.form: found for found in proposed}
+            candidates |= {candidate.form: candidate for candidate in proposed}
             relatives = {entry.form for entry in known[spelling]} - {spelling}
-            rows = [self._features(request, found, neural, relatives) for found in candidates.values()]
+            rows = [self._features(request, candidate, neural, relatives) for candidate in candidates.values()]
             yield list(candidates.values()), np.array(rows)
 
     def _in_case(self, forms: Forms, request: Request, spelling: str) -> Forms:
         """Return the inflector's forms of `spelling` with the capitals of the lemma as it was asked for."""
         if spelling == (lemma := normalize(request.lemma)):
             return forms
-        found = (Candidate(spelling, request.tag, form, share, 0.0, NEURAL) for form, share in forms.items())
+        candidates = (Candidate(spelling, request.tag, form, share, 0.0, NEURAL) for form, share in forms.items())
         return {
-            candidate.in_case_of(lemma, self.morphology.alphabet).form: candidate.probability for candidate in found
+            candidate.in_case_of(lemma, self.morphology.alphabet).form: candidate.probability
+            for candidate in candidates
         }
 
     def _features(
-        self, request: Request, found: Candidate, neural: Sequence[Forms], relatives: set[str]
-    ) -> tuple[float, ...]:
-        shares = [forms.get(found.form, 0.0) for forms in neural]
-        by_transducer, is_exact = math.log1p(found.probability / FLOOR), request.asked == request.tag
-        return (
-            math.log1p(shares[0] / FLOOR),
-            math.log1p(sum(shares) / len(shares) / FLOOR),
-            by_transducer * (is_exact and found.source == GUESSER),
-            by_transducer * (is_exact and found.source != GUESSER),
-            by_transducer * (not is_exact),
-            self.morphology.has_form(found.form) and found.form not in relatives and found.form != found.lemma,
-            found.form in relatives,
-            found.form == found.lemma,
-        )
+        self, request: Request, candidate: Candidate, neural: Sequence[Forms], relatives: set[str]
+    ) -> list[float]:
+        """Return a form's features, in the order of `PRIOR`.
+
+        `neural` has the inflector's forms from each starting point, the lemma first. `relatives` are the lemma's
+        other forms in the corpus.
+        """
+        form = candidate.form
+        shares = [forms.get(form, 0.0) for forms in neural]
+        by_transducer = math.log1p(candidate.probability / FLOOR)
+        is_exact = request.asked == request.tag
+        features = {
+            "from_lemma": math.log1p(shares[0] / FLOOR),
+            "from_all_sources": math.log1p(sum(shares) / len(shares) / FLOOR),
+            "guesser": by_transducer if is_exact and candidate.source == GUESSER else 0.0,
+            "analogy": by_transducer if is_exact and candidate.source != GUESSER else 0.0,
+            "nearest_tag": 0.0 if is_exact else by_transducer,
+            "is_a_known_word": self.morphology.has_form(form) and form not in relatives and form != candidate.lemma,
+            "is_another_form": form in relatives,
+            "is_the_lemma": form == candidate.lemma,
+        }
+        return [features[name] for name in PRIOR]
 
 
 class GreedySpeller(Speller):
@@ -168,7 +177,7 @@ class GreedySpeller(Speller):
         ]
         tasks = [Task(normalize(request.lemma), request.asked) for request in words]
         answers = self.inflector.inflect(tasks, beam=1) if self.inflector else ()
-        forms = {request: next(iter(found)) for request, found in zip(words, answers, strict=False)}
+        forms = {request: next(iter(answer)) for request, answer in zip(words, answers, strict=False)}
         return [
             [Candidate(request.lemma, request.tag, forms.get(request, request.lemma), 1.0, 0.0, NEURAL)]
             for request in requests

@@ -71,7 +71,8 @@ class Backbone:
             if mark == PHRASE and rule != NO_RULE:
                 nodes = [Tree(label, tuple(nodes))]
             subtrees[item] = nodes
-        return subtrees[forest.root][0]
+        tree, *_ = subtrees[forest.root]
+        return tree
 
     def to_json(self) -> dict[str, Any]:
         return {"symbols": self.symbols, "rules": self.rules.tolist(), "between": list(self.between.items())}

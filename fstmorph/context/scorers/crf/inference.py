@@ -67,9 +67,8 @@ class CpuReader:
             logits = self._with_counts("slot_head", self._tags(hidden + summary), hidden, lemmas, word_rows)
             if tables:
                 near, absent = neighbours_of(places, batch.lengths, self._sizes.reach)
-                logits += self._by_features(
-                    self._agreeing(hidden, tables[0][rows[near]], tables[1][rows[near]], absent)
-                )
+                keys, features = tables
+                logits += self._by_features(self._agreeing(hidden, keys[rows[near]], features[rows[near]], absent))
             casing = log_softmax(self._linear("casing", hidden))
             yield Views(places, logits, self._linear("correction", hidden), casing, self._marks(hidden, summary))
 
@@ -144,8 +143,8 @@ class CpuReader:
         query = self._linear("attention.query", hidden).reshape(len(hidden), HEADS, -1)
         logits = query[:, :, KEY:] + self._weights["attention.nearness"]
         logits[:, :, :-1] += np.where(absent[:, None], -1e4, query[:, :, :KEY] @ keys.transpose(0, 2, 1) / KEY**0.5)
-        found = np.exp(log_softmax(logits))[:, :, :-1] @ features
-        return np.asarray(((2 + 2 * self._linear("attention.gain", hidden).reshape(found.shape)) * found).sum(1))
+        attended = np.exp(log_softmax(logits))[:, :, :-1] @ features
+        return np.asarray(((2 + 2 * self._linear("attention.gain", hidden).reshape(attended.shape)) * attended).sum(1))
 
     def _marks(self, hidden: Floats, summary: Floats) -> Floats:
         """Return [W, marks], log probabilities within each kind. This overwrites `summary`."""
@@ -160,7 +159,7 @@ class CpuReader:
         given, usual = batch.given_parts * self._features.max(0), []
         for seen in (batch.forms.evidence, batch.lemmas.evidence):
             usual.append(np.zeros_like(given))
-            activations.add_rows(usual[-1], seen.words, self._features, seen.tags, seen.features(len(given))[1])
+            activations.add_rows(usual[-1], seen.words, self._features, seen.tags, seen.features(len(given)).shares)
         of_visible = np.where(given.any(1, keepdims=True), given, usual[0])
         return self._linear("keys", words), np.where(
             batch.forms.shown[:, None], of_visible, np.maximum(given, usual[1])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,20 @@ KINDS = {"start_edit": 48, "end_edit": 400, "ending": 128, "word": 400}
 COMMON_WORDS = 150  # forms that are marks themselves; any other is marked by its last two letters
 LEAST_COUNT = 3  # a rarer mark counts as OTHER
 OTHER = "?"
+CACHED_DESCRIPTIONS = 1 << 13  # a bound on memory
 
 
-@lru_cache(1 << 13)
-def _described(lemma: str, form: str) -> tuple[str, str, str, str]:
+class _Description(NamedTuple):
+    """A form's marks, in the order of `KINDS`."""
+
+    start_edit: str  # its first two letters if they aren't the lemma's, with `*` for the lemma's first: `*h`
+    end_edit: str  # the end of what it drops from the lemma, and of what it adds: `y>ies`
+    ending: str  # its last two letters
+    word: str
+
+
+@lru_cache(CACHED_DESCRIPTIONS)
+def _described(lemma: str, form: str) -> _Description:
     """Return a form's mark of each kind."""
     lemma, form = key_of(lemma), key_of(form)
     start, shift = "", 0
@@ -32,7 +43,9 @@ def _described(lemma: str, form: str) -> tuple[str, str, str, str]:
     same = int(bool(start) and len(lemma) > 2 and form[shift + 1 : shift + 3] == lemma[1:3])
     while same < min(len(lemma), len(form) - shift) and lemma[same] == form[same + shift]:
         same += 1
-    return start, f"{lemma[same:][-2:]}>{form[same + shift :][-4:]}", form[-2:], form
+    dropped = lemma[same:]
+    added = form[same + shift :]
+    return _Description(start, f"{dropped[-2:]}>{added[-4:]}", form[-2:], form)
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,6 @@ class Attention(nn.Module):
         by_word = (query[:, :, None, :KEY] * near.keys[:, None]).sum(3) / KEY**0.5
         logits = functional.pad(by_word.masked_fill(near.absent[:, None], -1e4), (0, 1)) + query[:, :, KEY:]
         with torch.autocast("cpu", enabled=False):  # such small products are slow in half precision
-            found: Tensor = (logits + self.nearness).softmax(2)[:, :, :-1] @ near.features
-        gains: Tensor = 2 + 2 * self.gain(hidden).view(found.shape)
-        return (gains * found).sum(1)
+            attended: Tensor = (logits + self.nearness).softmax(2)[:, :, :-1] @ near.features
+        gains: Tensor = 2 + 2 * self.gain(hidden).view(attended.shape)
+        return (gains * attended).sum(1)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,14 @@ from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, as_plain_tuple, offsets, sizes_of
 from fstmorph.text.casing import Casing
 from fstmorph.text.tagset import Tagset
+
+
+class _Transitions(NamedTuple):
+    """An edge's score is the product of the vectors for leaving one tag and for entering the next."""
+
+    leaving: Floats  # [tags, columns]
+    entering: Floats  # [tags, columns]
+    shared_columns: int  # so many count between any two words, and the rest only between two slots
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +69,10 @@ class CrfScorer(Scorer):
         allowed = as_plain_tuple(pruning.TagLists.of(distinct.allowed, rows, every))
         listed = as_plain_tuple(pruning.TagLists.of(distinct.listed, rows, every[:0]))
         shape = len(rows), pruning.SLOT_TAGS + 1
-        kept = np.zeros(len(rows), np.int64), np.empty(shape, np.int64), np.empty(shape, np.float32)
+        sizes = np.zeros(len(rows), np.int64)
+        kept_tags = np.empty(shape, np.int64)
+        kept_scores = np.empty(shape, np.float32)
+        kept = sizes, kept_tags, kept_scores
         casing, marks = np.zeros((len(rows), len(Casing)), np.float32), dict[int, Floats]()
         for views in map(pooled, zip(*(reader.read(batch, rows) for reader in self.readers), strict=True)):
             beam = pruning.VISIBLE_BEAM if views.casing is None else pruning.SLOT_BEAM
@@ -70,13 +81,13 @@ class CrfScorer(Scorer):
             if views.casing is not None and views.marks is not None:
                 casing[views.places] = np.exp(views.casing)
                 marks.update(zip(views.places.tolist(), views.marks, strict=True))
-        sizes, is_kept = kept[0], np.arange(shape[1]) < kept[0][:, None]
-        tags, edges, linked = kept[1][is_kept], np.empty(sizes[:-1] @ sizes[1:]), np.ones(len(rows), np.bool_)
+        is_kept = np.arange(shape[1]) < sizes[:, None]
+        tags, edges, linked = kept_tags[is_kept], np.empty(sizes[:-1] @ sizes[1:]), np.ones(len(rows), np.bool_)
         linked[offsets(batch.lengths)[:-1]] = False
         pruning.fill_edges(offsets(sizes), tags, linked, ~batch.forms.shown[rows], *self._transitions, edges)
         temperature = float(self.networks[0]["temperature"])
         edges /= temperature
-        return Scores(Trellis(sizes, kept[2][is_kept].astype(float) / temperature, edges), tags, casing, marks)
+        return Scores(Trellis(sizes, kept_scores[is_kept].astype(float) / temperature, edges), tags, casing, marks)
 
     @cached_property
     def _corrections(self) -> Floats:
@@ -85,12 +96,12 @@ class CrfScorer(Scorer):
         )
 
     @cached_property
-    def _transitions(self) -> tuple[Floats, Floats, int]:
-        """The vectors for leaving and entering each tag, and how many of their columns aren't just for two slots."""
+    def _transitions(self) -> _Transitions:
+        """The transitions of all the networks side by side, scaled so that a product is their mean."""
         names = ("transitions", "pairs") if self.sizes.pairs else ("transitions",)
         halves = [np.hsplit(tag_vectors(weights, name, self.tagset), 2) for name in names for weights in self.networks]
         leaving, entering = map(np.hstack, zip(*halves, strict=True))
-        return leaving / len(self.networks), entering, self.sizes.transition * len(self.networks)
+        return _Transitions(leaving / len(self.networks), entering, self.sizes.transition * len(self.networks))
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +22,13 @@ BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)  # a word's cues: itsel
 WHOLE_WORD = 0  # the place of the word itself in its bag
 MAX_CUES = 40_000  # that get a vector, the commonest; it bounds the model's size
 UNKNOWN = 0  # the number of a cue, key or pretrained vector that the model lacks
+CACHED_KEYS = 1 << 14  # a bound on memory
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
 _ROW = struct.Struct(f"{BAG_SIZE + 2}i")  # the numbers of a word's cues, its pretrained vector and its key
 _DIGIT = re.compile(r"\d")
 
 
-@lru_cache(1 << 14)
+@lru_cache(CACHED_KEYS)
 def key_of(text: str) -> str:
     """The spelling under which a form or lemma is counted."""
     if text.isascii() and text.isalpha():
@@ -65,6 +67,14 @@ def frequent_cues(texts: Iterable[str]) -> list[str]:
     return ["", *useful[: MAX_CUES - 1]]
 
 
+class EvidenceFeatures(NamedTuple):
+    """What the network is told of some counts. An entry is one word with one tag."""
+
+    count_features: Floats  # [entries, COUNT_FEATURES]
+    shares: Floats  # [entries], of their words' counts
+    familiarity: Floats  # [words, 2]: how often a word was seen, and whether it was at all
+
+
 @dataclass(frozen=True, slots=True)
 class Evidence:
     """Sparse counts: word `words[i]` of a batch was seen `counts[i]` times with tag `tags[i]`."""
@@ -73,12 +83,13 @@ class Evidence:
     tags: Ints
     counts: Ints
 
-    def features(self, size: int) -> tuple[Floats, Floats, Floats]:
+    def features(self, size: int) -> EvidenceFeatures:
         """Each entry's features and its share of its word; and how well known each of the `size` words is."""
         totals, counts = np.bincount(self.words, self.counts, size).astype(np.float32), self.counts.astype(np.float32)
         shares = counts / (totals[self.words] + 0.5)
         of_counts = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
-        return of_counts, shares, np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1)
+        familiarity = np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1)
+        return EvidenceFeatures(of_counts, shares, familiarity)
 
 
 @dataclass(frozen=True, slots=True)

@@ -148,10 +148,15 @@ def _tag_shares_by_class(counts: TagCounts, rare_totals: Mapping[str, float], ta
     return shares
 
 
-def _wider_first(name: str) -> tuple[bool, int, str]:
+class _Narrowness(NamedTuple):
+    has_ending: bool
+    name_length: int
+    name: str
+
+
+def _wider_first(name: str) -> _Narrowness:
     """Return a sort key that puts each class after the one that it backs off to."""
-    has_ending = not name.endswith(":word>")
-    return has_ending, len(name), name
+    return _Narrowness(has_ending=not name.endswith(":word>"), name_length=len(name), name=name)
 
 
 def _sparse(counts: Floats) -> _SparseRow:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,14 @@ BOUNDARY = -1  # the index of the tag that stands before and after a sentence
 TRANSITION_SMOOTHING = 4.0  # the weight of the back-off, for each distinct tag that was seen to follow
 TAG_SMOOTHING = 0.1  # added to each tag's count, so that no transition is impossible
 UNSEEN_PAIR_SCORE = -20.0  # of a tag that is asked for, though training never saw it emit the word
+
+
+class TaggerArcs(NamedTuple):
+    """An HMM as a transducer from words to tags."""
+
+    arcs: Arcs
+    words: list[str]  # the names of the input labels, from 1
+    tags: list[str]  # those of the output labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +133,7 @@ class HmmScorer(Scorer):
         """Return what `to_fst` reads for each word: the word, its lower case, or a class such as `<a:-ing>`."""
         return [symbol_of(word, self.forms.numbers) for word in words]
 
-    def to_arcs(self) -> tuple[Arcs, list[str], list[str]]:
+    def to_arcs(self) -> TaggerArcs:
         """Return the tagger's arcs, and the names of its input and of its output labels from 1.
 
         State 0 is the start, and state t + 1 has just emitted with tag t. From each of those, an epsilon arc for each
@@ -147,7 +155,7 @@ class HmmScorer(Scorer):
         costs = np.concatenate([-self.transitions[last_tags[transition_sources], next_tags], -forms.scores])
         final_costs = np.concatenate([-self.transitions[last_tags, BOUNDARY], np.full(tag_count, np.inf)])
         tag_names = [tag_symbol(tag)[1:] for tag in self.tagset.tags]  # without the leading +
-        return Arcs.sorted(sources, inputs, outputs, targets, costs, final_costs), forms.symbols, tag_names
+        return TaggerArcs(Arcs.sorted(sources, inputs, outputs, targets, costs, final_costs), forms.symbols, tag_names)
 
     def to_fst(self) -> openfst.Fst:
         """Return the whole tagger as a `pynini.Fst` from `symbols` to tags, with costs -log p(words, tags)."""
