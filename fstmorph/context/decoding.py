@@ -31,7 +31,7 @@ from fstmorph.text.tagset import Tagset
 from fstmorph.text.typed_case import typed_casings
 
 
-class Decoded(NamedTuple):
+class ScoredLattice(NamedTuple):
     """A lattice, and the scores that it was made from."""
 
     lattice: Lattice
@@ -58,10 +58,10 @@ class Decoder:
             else:
                 yield next(plain_ones).lattice
 
-    def decode(self, sentences: Sequence[Sentence]) -> Iterator[Decoded]:
+    def decode(self, sentences: Sequence[Sentence]) -> Iterator[ScoredLattice]:
         """Yield the lattices of sentences that offer no alternative lemmas, with their scores."""
         for lattice, scores in self._without_language_model(sentences):
-            yield Decoded(self._rescored(lattice), scores)
+            yield ScoredLattice(self._rescored(lattice), scores)
 
     def choice(self, sentence: Sentence, forks: Sequence[Fork]) -> Lattice:
         """Return one lattice of all the ways through the forks, each weighed by how well its words fit."""
@@ -129,7 +129,7 @@ class Decoder:
 
     def _without_language_model(
         self, sentences: Sequence[Sentence], casings: Mapping[int, Casing] | None = None
-    ) -> Iterator[Decoded]:
+    ) -> Iterator[ScoredLattice]:
         """Decode and rerank. `casings` take the place of those that each sentence would ask for."""
         for sentence in sentences:
             check_sentence(sentence)
@@ -137,7 +137,7 @@ class Decoder:
             lattice = self.lattice(sentence, proposal, typed_casings(sentence) if casings is None else casings)
             if self.reranker and not is_lone_word(sentence):
                 lattice = self.reranker.reranked(lattice, proposal.scores)
-            yield Decoded(lattice, proposal.scores)
+            yield ScoredLattice(lattice, proposal.scores)
 
     def _rescored(self, lattice: Lattice) -> Lattice:
         return self.language_model.rescored(lattice) if self.language_model else lattice

@@ -15,7 +15,7 @@ from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.context.scorers.flat import variant_penalties
 from fstmorph.lattice.results import LISTED_SOURCES
 from fstmorph.morphology import Candidate, LearnedMorphology
-from fstmorph.morphology.inflector.speller import Request, Speller
+from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Match
@@ -104,7 +104,7 @@ class ScoredProposer(Proposer):
             return True
         return not self.scorer.sees_context and self.morphology.may_be_whole_tag(word.lemma, word.tag)
 
-    def _inflector_requests(self, sentence: Sentence, scores: Scores) -> dict[int, Request]:
+    def _inflector_requests(self, sentence: Sentence, scores: Scores) -> dict[int, SpellingRequest]:
         """Return what to ask the speller, by node, for the slots' likely tags."""
         if not (self.speller.inflector and sentence.slots):
             return {}
@@ -120,7 +120,9 @@ class ScoredProposer(Proposer):
             is_new_tag = constraints_are_tags and word.tag.pos and not match.exact and not match.unknown
             for node in (nodes.start + np.flatnonzero(marginals[nodes] >= LEAST_NEURAL)).tolist():
                 tag = tagset.tags[scores.tags[node]]
-                requests[node] = Request(word.lemma, tag, asked=tagset.as_learned(word.tag) if is_new_tag else tag)
+                requests[node] = SpellingRequest(
+                    word.lemma, tag, asked=tagset.as_learned(word.tag) if is_new_tag else tag
+                )
         return requests
 
     def _proposal(

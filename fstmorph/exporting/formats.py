@@ -13,7 +13,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL
 
 LINES_AT_ONCE = 100_000  # bounds the memory that arcs take as Python objects
-EPSILON_SYMBOL = "@_EPSILON_SYMBOL_@"  # in the binary files of foma and HFST
+BINARY_EPSILON_NAME = "@_EPSILON_SYMBOL_@"  # in the binary files of foma and HFST
 WEIGHT_COLUMN = "\t{:.9g}"  # nine digits tell any two float32 numbers apart
 
 # The fields of foma's `##props##` line, before and after the counts.
@@ -76,7 +76,7 @@ def foma_binary(transducer: Transducer, name: str) -> bytes:
     is_open = _uses_open_labels(arcs)
     for symbol, number in numbers.items():
         if is_open or symbol not in (UNKNOWN, IDENTITY):
-            parts.append(f"{number} {symbol or EPSILON_SYMBOL}\n")
+            parts.append(f"{number} {symbol or BINARY_EPSILON_NAME}\n")
     parts.append("##states##\n")
     for rows in _row_batches(columns):
         lines = (f"{source} {read} {written} {target} {is_final[source]}\n" for source, read, written, target in rows)
@@ -118,7 +118,7 @@ def with_symbols(arcs: Arcs, names: Sequence[str]) -> openfst.Fst:
 
 def hfst_binary(transducer: Transducer, name: str) -> bytes:
     """Return an HFST file: a header of keys and values, each ended by a zero byte, and then an OpenFst file."""
-    names = [EPSILON_SYMBOL if symbol == EPSILON else symbol for symbol in transducer.symbols.names]
+    names = [BINARY_EPSILON_NAME if symbol == EPSILON else symbol for symbol in transducer.symbols.names]
     fields = {"version": "3.3", "type": "TROPICAL_OPENFST", "name": name}
     header = "".join(f"{key}\0{value}\0" for key, value in fields.items()).encode()
     content: bytes = with_symbols(transducer.arcs, names).write_to_string()

@@ -14,7 +14,7 @@ import numpy as np
 from fstmorph.exporting.operations import smaller, without
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_MULTICHARACTER
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_MULTICHARACTER
 from fstmorph.grammar.calculus.net import fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.kernels import Bools
@@ -51,7 +51,7 @@ def guesser_branches(guesser: Fst, pos_by_tag: Mapping[int, str]) -> Iterator[Fs
 def _with_tags_before_endings(arcs: Arcs) -> Fst:
     """Return the same guesser, but reading the tag straight after the lemma's last letter."""
     reads_tag = arcs.inputs >= FIRST_MULTICHARACTER
-    reads_letter = ~reads_tag & (arcs.inputs != EPS)
+    reads_letter = ~reads_tag & (arcs.inputs != EPSILON_LABEL)
     finder = _EndingFinder(arcs, ~reads_letter)
     writer = _EndingWriter(final_state=int(arcs.finals.argmin()), first_new_state=len(arcs.finals))
     for state in np.unique(arcs.targets[reads_letter]).tolist():
@@ -78,9 +78,9 @@ class _EndingFinder:
         """Return the least cost of each ending that can follow a state."""
         costs: dict[_Ending, float] = {}
         for arc in self._arcs_by_source[state]:
-            endings_after = self.endings(arc.target) if arc.read == EPS else {_Ending(arc.read, ()): 0.0}
+            endings_after = self.endings(arc.target) if arc.read == EPSILON_LABEL else {_Ending(arc.read, ()): 0.0}
             for ending, cost_after in endings_after.items():
-                if arc.written != EPS:
+                if arc.written != EPSILON_LABEL:
                     ending = _Ending(ending.tag, (arc.written, *ending.letters))
                 costs[ending] = min(arc.cost + cost_after, costs.get(ending, np.inf))
         return costs
@@ -96,7 +96,7 @@ class _EndingWriter:
         self._state_by_letters: dict[tuple[int, ...], int] = {(): final_state}
 
     def add(self, source: int, ending: _Ending, cost: float) -> None:
-        first_letter = ending.letters[0] if ending.letters else EPS
+        first_letter = ending.letters[0] if ending.letters else EPSILON_LABEL
         target = self._state_that_writes(ending.letters[1:])
         self.arcs.append(_WeightedArc(source, ending.tag, first_letter, target, cost))
 
@@ -107,5 +107,5 @@ class _EndingWriter:
             state = self._first_new_state + self.new_state_count
             self.new_state_count += 1
             self._state_by_letters[letters] = state
-            self.arcs.append(_WeightedArc(state, EPS, letters[0], target, 0.0))
+            self.arcs.append(_WeightedArc(state, EPSILON_LABEL, letters[0], target, 0.0))
         return self._state_by_letters[letters]

@@ -10,7 +10,7 @@ import numpy as np
 from fstmorph.context.batching import chunks
 from fstmorph.exporting import formats
 from fstmorph.exporting.readme import Usage
-from fstmorph.fst.openfst import EPSILON_NAME, from_fst, plain_name
+from fstmorph.fst.openfst import OPENFST_EPSILON_NAME, from_fst, plain_name
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.lattice import Lattice
 from fstmorph.pipeline.model import Model
@@ -91,7 +91,7 @@ class _KaldiTable:
     """A symbol table that numbers each name on first use."""
 
     def __init__(self) -> None:
-        self._numbers = {EPSILON_NAME: EPSILON_LABEL}
+        self._numbers = {OPENFST_EPSILON_NAME: EPSILON_LABEL}
 
     def number(self, name: str) -> int:
         escaped = UNSAFE_FOR_KALDI.sub(lambda match: f"\\x{ord(match[0]):02x}", name)

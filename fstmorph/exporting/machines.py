@@ -14,7 +14,7 @@ from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.request import Request
-from fstmorph.grammar.calculus.labels import EPS, MARKER
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, MARKER
 from fstmorph.grammar.calculus.net import fst_of_arcs, relabeled
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
@@ -88,9 +88,9 @@ def _without_weighted_epsilons(fst: Fst) -> Fst:
     """
     arcs = from_fst(fst)
     # The epsilon arcs that have no weight keep the machine small, so a marker hides them from `rmepsilon`.
-    is_weightless_epsilon = (arcs.inputs == EPS) & (arcs.outputs == EPS) & (arcs.weights == 0)
+    is_weightless_epsilon = (arcs.inputs == EPSILON_LABEL) & (arcs.outputs == EPSILON_LABEL) & (arcs.weights == 0)
     marked = relabeled(arcs, np.where(is_weightless_epsilon, MARKER, arcs.inputs), arcs.outputs)
-    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs([(MARKER, EPS)]))
+    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs([(MARKER, EPSILON_LABEL)]))
 
 
 def in_bytes(transducer: Transducer) -> Transducer:

@@ -12,7 +12,7 @@ from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.fst.symbols import SPECIAL
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import filtered, fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.kernels import Ints
@@ -74,7 +74,7 @@ def _without_needless_epsilons(arcs: Arcs) -> Arcs:
     state_count = len(arcs.finals)
     arcs_into = np.bincount(targets, minlength=state_count)
     is_only_way_in = (arcs_into[targets] == 1) & (targets > 0)  # the start state is also entered from outside
-    is_needless = (inputs == EPS) & (outputs == EPS) & (weights == 0) & is_only_way_in
+    is_needless = (inputs == EPSILON_LABEL) & (outputs == EPSILON_LABEL) & (weights == 0) & is_only_way_in
 
     joins = np.arange(state_count)  # the state that each becomes a part of
     joins[targets[is_needless]] = sources[is_needless]
@@ -115,7 +115,7 @@ def _chains(arcs: Arcs, tails: Sequence[Sequence[int]]) -> tuple[Ints, list[Arc]
     states: dict[tuple[int, int, int], int] = {}  # by the labels and the target of its arc
     chain_starts = []
     for old_input, old_output, target in distinct.tolist():
-        pairs = list(zip_longest(tails[old_input], tails[old_output], fillvalue=EPS))
+        pairs = list(zip_longest(tails[old_input], tails[old_output], fillvalue=EPSILON_LABEL))
         for read, written in reversed(pairs):
             target = states.setdefault((read, written, target), len(arcs.finals) + len(states))
         chain_starts.append(target)

@@ -21,7 +21,7 @@ from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, Pair
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, LabelPair
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.morphology import Grammar
@@ -82,7 +82,7 @@ def _chooser(
     number_labels = {reading.symbols: FIRST_NUMBER + number for number, reading in enumerate(readings)}
 
     @cache
-    def choices(offered_numbers: tuple[int, ...]) -> list[Pair]:
+    def choices(offered_numbers: tuple[int, ...]) -> list[LabelPair]:
         """Return the labels of each tag and its chosen numbers, for a lemma that has these sequences."""
         readings_by_tag = defaultdict(list)
         for number in offered_numbers:
@@ -91,7 +91,7 @@ def _chooser(
         pairs = []
         for tag, suited_readings in readings_by_tag.items():
             for reading in pairing.chosen(suited_readings, tag):
-                pairs.append(Pair(space.labels[tag_symbol(tag)], number_labels[reading.symbols]))
+                pairs.append(LabelPair(space.labels[tag_symbol(tag)], number_labels[reading.symbols]))
         return pairs
 
     reads_letter = numbered_lemmas.inputs < FIRST_NUMBER
@@ -120,8 +120,8 @@ def _mover(space: Workspace, sequences: Sequence[TagSymbols]) -> Fst:
             if prefix not in state_by_prefix:
                 new_state = final_state + len(state_by_prefix)
                 state_by_prefix[prefix] = new_state
-                arcs.append(Arc(state_by_prefix[prefix[:-1]], EPS, prefix[-1], new_state))
-        arcs.append(Arc(state_by_prefix[sequence], FIRST_NUMBER + number, EPS, final_state))
+                arcs.append(Arc(state_by_prefix[prefix[:-1]], EPSILON_LABEL, prefix[-1], new_state))
+        arcs.append(Arc(state_by_prefix[sequence], FIRST_NUMBER + number, EPSILON_LABEL, final_state))
     for state in state_by_prefix.values():
         arcs += copying(state, space.letters, state)
     return graph(arcs, [final_state])

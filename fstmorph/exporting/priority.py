@@ -16,7 +16,7 @@ import pywrapfst
 from fstmorph.exporting.operations import as_columns, compose, smaller
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Copies, filtered, fst_of_arcs, optimized, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
 
@@ -66,7 +66,7 @@ def as_filter(acceptor: Arcs) -> Fst:
 def excluding(acceptor: Arcs, tier: Fst) -> Fst:
     """Return the tier's paths whose input a deterministic acceptor rejects."""
     read = from_fst(tier).inputs
-    alphabet = np.setdiff1d(np.where(read == UNKNOWN_LABEL, IDENTITY_LABEL, read), [EPS]).tolist()
+    alphabet = np.setdiff1d(np.where(read == UNKNOWN_LABEL, IDENTITY_LABEL, read), [EPSILON_LABEL]).tolist()
     return compose(as_filter(_complement(acceptor, alphabet)), tier)
 
 
@@ -131,7 +131,7 @@ class _Exits:
     def _link(self, state: int, key: tuple[int, ...] | range) -> int:
         """Add an epsilon arc to the shared state that has this key, and return that state."""
         shared = self.shared_states.setdefault(key, self._sink + 1 + len(self.shared_states))
-        self.arcs.append((state, EPS, EPS, shared))
+        self.arcs.append((state, EPSILON_LABEL, EPSILON_LABEL, shared))
         return shared
 
     def _add_arcs_to_sink(self, state: int, labels: list[int]) -> None:

@@ -14,7 +14,7 @@ from fstmorph.exporting.operations import Arc, compose, copying, smaller, union,
 from fstmorph.exporting.priority import as_filter, by_priority, excluding, inputs_of
 from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, Pair
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, LabelPair
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
@@ -120,9 +120,11 @@ class _Tiers:
         usual = self._labels(self._morphology.usual_tags)
         unusual = self._labels(self._morphology.tagset.tags) - usual
         with_usual_tags = without(generator, unusual)
-        from_bare_lemmas = compose(self._retagging([Pair(EPS, label) for label in usual]), with_usual_tags)
+        from_bare_lemmas = compose(
+            self._retagging([LabelPair(EPSILON_LABEL, label) for label in usual]), with_usual_tags
+        )
         # This one's inputs are what must go: each lemma that has a usual tag, with any unusual tag.
-        outranked = compose(self._retagging([Pair(label, EPS) for label in unusual]), from_bare_lemmas)
+        outranked = compose(self._retagging([LabelPair(label, EPSILON_LABEL) for label in unusual]), from_bare_lemmas)
         with_unusual_tags = excluding(from_fst(inputs_of(outranked)), without(generator, usual))
         return union([with_usual_tags, with_unusual_tags])
 
@@ -132,11 +134,11 @@ class _Tiers:
         if self._morphology.pairings:  # only grammars need it
             for usual in self._morphology.usual_tags:
                 of_same_pos = [tag for tag in self._morphology.tagset.tags if tag.pos == usual.pos]
-                pairs += [Pair(self._label(usual), self._label(tag)) for tag in of_same_pos]
+                pairs += [LabelPair(self._label(usual), self._label(tag)) for tag in of_same_pos]
         lemmas = compose(self._retagging(pairs), inputs_of(self._learned["lexicon-generator"]))
         return as_filter(from_fst(inputs_of(lemmas)))
 
-    def _retagging(self, pairs: Sequence[Pair]) -> Fst:
+    def _retagging(self, pairs: Sequence[LabelPair]) -> Fst:
         """Return a transducer that copies a lemma, and then reads and writes one of these pairs."""
         retagging = [Arc(0, pair.upper, pair.lower, 1) for pair in pairs]
         return graph(copying(0, self._space.letters, 0) + retagging, finals=[1])

@@ -20,7 +20,7 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.errors import OutputError
@@ -76,7 +76,7 @@ def _members_of_classes(space: Workspace, scanner: Scanner) -> dict[int, list[in
 def _over_characters(space: Workspace, arcs: Arcs, members: Mapping[int, list[int]]) -> Fst:
     """Return the marking transducer with an arc for each member in place of a class, and with spaces as separators."""
     is_copied = arcs.outputs == arcs.inputs
-    is_skipped = arcs.outputs == EPS
+    is_skipped = arcs.outputs == EPSILON_LABEL
     copies = [Copies(arcs.outputs == SEPARATOR, None, [space.labels[" "]])]
     for class_label, characters in members.items():
         reads_class = arcs.inputs == class_label
@@ -128,10 +128,10 @@ class _Marking:
         phase, scanner_state, checks = state
         is_in_token = phase in (ONE_CHARACTER, MORE_CHARACTERS)
         if phase == AFTER_TOKEN:
-            yield EPS, SEPARATOR, _State(AFTER_SEPARATOR, 0, checks)
+            yield EPSILON_LABEL, SEPARATOR, _State(AFTER_SEPARATOR, 0, checks)
         if is_in_token:  # guess that it ends here
             for mark, new_checks in self._checks.for_token(scanner_state, is_single=phase == ONE_CHARACTER):
-                yield EPS, FIRST_MARK + mark, _State(AFTER_TOKEN, 0, checks | new_checks)
+                yield EPSILON_LABEL, FIRST_MARK + mark, _State(AFTER_TOKEN, 0, checks | new_checks)
         if scanner_state == NO_STATE:  # no rule starts with the token's character, so it can't go on
             return
 
@@ -139,7 +139,7 @@ class _Marking:
         for label, checks_after in self._checks.onward(checks):
             if self._is_space[label]:
                 if phase in (LINE_START, AFTER_TOKEN):
-                    yield label, EPS, _State(phase, 0, checks_after)
+                    yield label, EPSILON_LABEL, _State(phase, 0, checks_after)
             elif is_in_token:
                 if scanner_targets[label] != NO_STATE:
                     yield label, label, _State(MORE_CHARACTERS, scanner_targets[label], checks_after)
@@ -169,8 +169,8 @@ def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_
     for source in (START, COPYING):
         arcs += copying(source, letters, COPYING)
     for source in (START, DROPPING):
-        arcs += [Arc(source, letter, EPS, DROPPING) for letter in letters if letter != IDENTITY_LABEL]
-    arcs.append(Arc(COPYING, EPS, gap, CLITIC))
+        arcs += [Arc(source, letter, EPSILON_LABEL, DROPPING) for letter in letters if letter != IDENTITY_LABEL]
+    arcs.append(Arc(COPYING, EPSILON_LABEL, gap, CLITIC))
     longest_clitic = max(action.clitic for action in actions.values())
     for length in range(longest_clitic):
         arcs += copying(CLITIC + length, letters, CLITIC + length + 1)
@@ -181,11 +181,11 @@ def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_
             written = space.labels.of(" ".join(action.words))
             chain = [*range(next_free_state, next_free_state + len(written)), DONE]
             next_free_state += len(written)
-            arcs.append(Arc(DROPPING, mark, EPS, chain[0]))
-            arcs += [Arc(chain[index], EPS, letter, chain[index + 1]) for index, letter in enumerate(written)]
+            arcs.append(Arc(DROPPING, mark, EPSILON_LABEL, chain[0]))
+            arcs += [Arc(chain[index], EPSILON_LABEL, letter, chain[index + 1]) for index, letter in enumerate(written)]
         elif mark not in segmented_marks:
             source = CLITIC + action.clitic if action.clitic else COPYING
-            arcs.append(Arc(source, mark, EPS, DONE))
+            arcs.append(Arc(source, mark, EPSILON_LABEL, DONE))
     return graph(arcs, finals=[DONE])
 
 
@@ -194,4 +194,4 @@ def _segmenting(space: Workspace, segmenter: Transducer, marks: list[int]) -> Fs
     finals = np.full(len(segmenter.arcs.finals), np.inf, np.float32)
     finals[WORD_END] = 0
     words = space.load(Transducer(segmenter.symbols, segmenter.arcs._replace(finals=finals)))
-    return words.concat(graph([Arc(0, mark, EPS, 1) for mark in marks], finals=[1]))
+    return words.concat(graph([Arc(0, mark, EPSILON_LABEL, 1) for mark in marks], finals=[1]))

@@ -14,6 +14,7 @@ from fstmorph.exporting.readme import Usage
 from fstmorph.exporting.target import Target
 from fstmorph.fst import EPSILON, Symbols, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.openfst import OPENFST_EPSILON_NAME
 from fstmorph.fst.symbols import EPSILON_LABEL, SPECIAL
 from fstmorph.grammar.calculus.net import relabeled
 from fstmorph.grammar.machines.rows import openfst_name
@@ -22,7 +23,7 @@ from fstmorph.runtime.errors import OutputError
 Machines = Mapping[str, Transducer]  # by the name of their files
 Examples = Mapping[str, list[str]]  # an input of each machine, as symbols
 
-ATT_EPSILON = "@0@"  # to foma, HFST and lttoolbox, `<eps>` would be an ordinary symbol
+ATT_EPSILON_NAME = "@0@"  # to foma, HFST and lttoolbox, `<eps>` would be an ordinary symbol
 LTTOOLBOX_RESERVED = "[]{}^$/\\@<>"  # in lt-proc's input, each needs a backslash
 BYTE_LABELS = {chr(byte): byte for byte in range(256)}  # each byte is its own label
 
@@ -35,7 +36,7 @@ def for_openfst(folder: Path, machines: Machines, examples: Examples) -> Usage:
     all_symbols = Symbols(name for transducer in machines.values() for name in transducer.symbols.names)
     ordinary_symbols = all_symbols.names[len(SPECIAL) :]
     labels = {symbol: label for label, symbol in enumerate([EPSILON, *ordinary_symbols])}
-    names = [openfst.EPSILON_NAME, *map(openfst_name, ordinary_symbols)]
+    names = [OPENFST_EPSILON_NAME, *map(openfst_name, ordinary_symbols)]
     (folder / "symbols.txt").write_bytes(formats.symbol_table_text(names))
     commands = []
     with formats.archive(folder / "model.far") as archive:
@@ -130,8 +131,8 @@ WRITERS = {
 def write_tagger(folder: Path, hmm: HmmScorer, example_words: list[str]) -> Usage:
     """Write an HMM as an OpenFst transducer from words to tags, with a symbol table for each side."""
     arcs, words, tags = hmm.to_arcs()
-    word_names = [openfst.EPSILON_NAME, *map(openfst_name, words)]
-    tag_names = [openfst.EPSILON_NAME, *map(openfst_name, tags)]
+    word_names = [OPENFST_EPSILON_NAME, *map(openfst_name, words)]
+    tag_names = [OPENFST_EPSILON_NAME, *map(openfst_name, tags)]
     (folder / "tagger-words.txt").write_bytes(formats.symbol_table_text(word_names))
     (folder / "tagger-tags.txt").write_bytes(formats.symbol_table_text(tag_names))
     fst = openfst.to_fst(arcs)
@@ -155,11 +156,11 @@ def _with_labels(transducer: Transducer, labels: Mapping[str, int]) -> Arcs:
 
 def _att_names(transducer: Transducer, escapes_spaces: bool) -> list[str]:
     """Return each label's spelling in AT&T text, or raise an `OutputError` if one has none."""
-    names = [ATT_EPSILON]
+    names = [ATT_EPSILON_NAME]
     for name in transducer.symbols.names[EPSILON_LABEL + 1 :]:
         if escapes_spaces:
             name = name.replace(" ", "@_SPACE_@").replace("\t", "@_TAB_@")
-        if name == ATT_EPSILON or re.search("[\0\t\n\r]", name):
+        if name == ATT_EPSILON_NAME or re.search("[\0\t\n\r]", name):
             raise OutputError(f"this tool's files can't hold the symbol {name!r}. Export for openfst.")
         names.append(name)
     return names

@@ -12,7 +12,7 @@ from fstmorph.exporting.operations import copying
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus import flags
-from fstmorph.grammar.calculus.labels import EPS, Labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels
 from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, graph, relabeled
 
 
@@ -38,7 +38,7 @@ class Workspace:
         shared_labels = np.array(self.labels.of(transducer.symbols.names), np.int32)
         arcs = transducer.arcs
         fst = fst_of_arcs(relabeled(arcs, shared_labels[arcs.inputs], shared_labels[arcs.outputs]))
-        net = Net(fst, frozenset(shared_labels.tolist()) - OPEN - {EPS}, OPEN)
+        net = Net(fst, frozenset(shared_labels.tolist()) - OPEN - {EPSILON_LABEL}, OPEN)
         if not keeps_flags:
             net = flags.eliminate(net, self.labels.flags)
         arcs = net.widened(self._alphabet).arcs
@@ -49,7 +49,7 @@ class Workspace:
 
     def starting_with(self, first_labels: Iterable[int]) -> Fst:
         """Return an acceptor of one of these labels, followed by any of the symbols loaded so far."""
-        any_label = [label for label in self.labels.values() if label != EPS]
+        any_label = [label for label in self.labels.values() if label != EPSILON_LABEL]
         return graph(copying(0, first_labels, 1) + copying(1, any_label, 1), finals=[1])
 
     def to_transducer(self, fst: Fst) -> Transducer:

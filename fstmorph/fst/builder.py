@@ -31,8 +31,8 @@ class Builder:
     Paths that `follow` adds from one state share their beginnings, and `build` shares their ends.
     """
 
-    START = 0  # the state at which every path starts
-    FINAL = 1  # the state at which every path ends
+    START = 0  # the start state
+    FINAL = 1  # the only final state
 
     def __init__(self) -> None:
         self._state_count = 2

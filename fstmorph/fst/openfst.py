@@ -17,7 +17,7 @@ from fstmorph.runtime.kernels import Ints
 
 Fst = Any  # a pynini.Fst; Pynini is optional at run time
 
-EPSILON_NAME = "<eps>"
+OPENFST_EPSILON_NAME = "<eps>"
 # magic number, FST type and arc type (each after its length), version, flags, properties, start state, states, arcs
 HEADER = struct.Struct("<ii6si8siiQqqq")
 MAGIC = 2125659606  # every OpenFst file starts with it
@@ -119,12 +119,12 @@ def symbol_table(names: Iterable[str]) -> Any:
     A name that looks like epsilon's, with or without backslashes before it, is escaped with one more backslash.
     """
     table = import_pynini().SymbolTable()
-    table.add_symbol(EPSILON_NAME, 0)
+    table.add_symbol(OPENFST_EPSILON_NAME, 0)
     for label, name in enumerate(names, 1):
-        table.add_symbol(f"\\{name}" if name.lstrip("\\") == EPSILON_NAME else name, label)
+        table.add_symbol(f"\\{name}" if name.lstrip("\\") == OPENFST_EPSILON_NAME else name, label)
     return table
 
 
 def plain_name(name: str) -> str:
     """Return a name from a symbol table without the escape that `symbol_table` may have added."""
-    return name[1:] if name.startswith("\\") and name.lstrip("\\") == EPSILON_NAME else name
+    return name[1:] if name.startswith("\\") and name.lstrip("\\") == OPENFST_EPSILON_NAME else name

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.net import ANYTHING, Net, string
 from fstmorph.grammar.calculus.operators import invert, union
-from fstmorph.grammar.calculus.replace import Match, Rule, compile_rules
+from fstmorph.grammar.calculus.replace import MatchPolicy, ReplaceRule, compile_rules
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.lexc import compile_lexc
@@ -235,7 +235,7 @@ def _with_whole_tags(compilation: Compilation, net: Net) -> Net:
     # A tag of letters alone is left as it is, since lemmas may have the same letters.
     spelled_out = [tag for tag in missing if len(tag) > 1 and not tag.isalpha() and set(labels.of(tag)) <= input_labels]
     if spelled_out:
-        rules = [Rule(string(labels.of(tag), [labels[tag]]), match=Match.LONGEST) for tag in spelled_out]
+        rules = [ReplaceRule(string(labels.of(tag), [labels[tag]]), match=MatchPolicy.LONGEST) for tag in spelled_out]
         tags_to_letters = invert(compile_rules(rules))
         net = compose(tags_to_letters, net, [flag for flag in labels.flags if flag in net.sigma])
         input_labels = set(net.arcs.inputs.tolist())

@@ -12,7 +12,7 @@ from pathlib import Path
 from fstmorph.grammar.calculus.labels import Labels
 from fstmorph.grammar.project import Dialect, Project, suggest_file
 from fstmorph.grammar.row_sample import RowSample
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 from fstmorph.grammar.spelling import SymbolCheck
 from fstmorph.runtime.errors import NOWHERE, GrammarError, GrammarWarning, Place
 from fstmorph.runtime.files import read_lines
@@ -120,14 +120,14 @@ class Compilation:
         except OSError as error:
             raise GrammarError(f"cannot be read: {error.strerror}. Check the path.", Place(str(path))) from None
 
-    def read(self, path: Path) -> Source:
+    def read(self, path: Path) -> SourceText:
         """Return a source file's text with its accents composed. Lines that the project omits are left blank."""
         omitted_text = self.project.omit
         lines = ("" if omitted_text and omitted_text in line else line for _, line in self.lines_of(path))
         text = "".join(f"{line}\n" for line in lines)
         if self.composes_accents and not unicodedata.is_normalized("NFC", text):
             text = LETTER_WITH_ACCENTS.sub(self._compose_letter, text)
-        return Source(path, text)
+        return SourceText(path, text)
 
     def _compose_letter(self, match: re.Match[str]) -> str:
         """Return a letter with its accents merged into it where Unicode allows, and note which those were."""

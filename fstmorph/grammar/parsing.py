@@ -14,7 +14,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 from fstmorph.runtime.errors import GrammarError, shorten
 
 Node = Tree[Token]
@@ -36,7 +36,7 @@ def _parser(syntax: Path) -> Lark:
     return Lark(syntax.read_text("utf-8"), parser="lalr", lexer=_PassThroughLexer)
 
 
-def parse(syntax: Path, tokens: Sequence[Token], source: Source, end: int, hints: Mapping[str, str]) -> Node:
+def parse(syntax: Path, tokens: Sequence[Token], source: SourceText, end: int, hints: Mapping[str, str]) -> Node:
     """Parse tokens into a tree, or raise a `GrammarError` at the one that doesn't fit.
 
     Args:
@@ -58,7 +58,7 @@ def parse(syntax: Path, tokens: Sequence[Token], source: Source, end: int, hints
         raise GrammarError(f"{shorten(str(token))} can't come here. {hint}", source.place(offset_of(token))) from None
 
 
-def _check_brackets(tokens: Sequence[Token], source: Source) -> None:
+def _check_brackets(tokens: Sequence[Token], source: SourceText) -> None:
     """Raise an error at a bracket that has no partner. The parser would stop far from the one that is at fault."""
     unclosed: list[Token] = []
     for token in tokens:

@@ -20,7 +20,7 @@ class Sampling(NamedTuple):
     most_rows: int
 
 
-class Row(NamedTuple):
+class SampledRow(NamedTuple):
     lemma: str
     form: str
     tag: str  # as the table writes it
@@ -32,24 +32,24 @@ class RowSample:
     def __init__(self, sampling: Sampling) -> None:
         self._most_rows = sampling.most_rows
         self._salt = sampling.seed.to_bytes(LOT_BYTES)
-        self._rows_with_lots: list[tuple[int, Row]] = []
+        self._rows_with_lots: list[tuple[int, SampledRow]] = []
         self._highest_lot = 256**LOT_BYTES
         self._trim_at = 2 * self._most_rows
         self._given = 0
-        self._first_rows: dict[str, Row] = {}  # by tag
+        self._first_rows: dict[str, SampledRow] = {}  # by tag
 
     def add(self, lemma: str, form: str, tag: str) -> None:
         """Take the table's next row, and keep it for now if its lemma's lot is low enough."""
         self._given += 1
         if tag not in self._first_rows:
-            self._first_rows[tag] = Row(lemma, form, tag)
+            self._first_rows[tag] = SampledRow(lemma, form, tag)
         lot = int.from_bytes(blake2b(lemma.encode(), digest_size=LOT_BYTES, salt=self._salt).digest())
         if lot <= self._highest_lot:
-            self._rows_with_lots.append((lot, Row(lemma, form, tag)))
+            self._rows_with_lots.append((lot, SampledRow(lemma, form, tag)))
             if len(self._rows_with_lots) >= self._trim_at:
                 self._trim()
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[SampledRow]:
         """Return the rows that were kept."""
         self._trim()
         rows = [row for _, row in self._rows_with_lots]

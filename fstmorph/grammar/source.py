@@ -13,7 +13,7 @@ ESCAPE = re.compile(r"%(.)", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceText:
     """A file's whole text, in which every line ends with a line feed."""
 
     path: Path

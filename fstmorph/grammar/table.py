@@ -15,13 +15,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.grammar.calculus.labels import EPS, character_labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, character_labels
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.row_sample import RowSample
 from fstmorph.grammar.table_cells import ROW_WIDTH, Cells, Likeness, looks_like_row, tag_likeness
-from fstmorph.grammar.table_layout import Layout, find_layout, has_known_heading
+from fstmorph.grammar.table_layout import UniMorphLayout, find_layout, has_known_heading
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
@@ -76,7 +76,7 @@ def compile_tables(compilation: Compilation, paths: Sequence[Path]) -> Net:
             lemmas.add(lemma)
             forms.add(form)
             tag_labels.append(labels_by_cell[tag_cell])
-    no_prefixes = np.full(len(tag_labels), EPS, np.int32)
+    no_prefixes = np.full(len(tag_labels), EPSILON_LABEL, np.int32)
     return Net.from_arcs(word_graph(lemmas.strings(), forms.strings(), no_prefixes, np.array(tag_labels)))
 
 
@@ -119,7 +119,7 @@ class _LeftOut(StrEnum):
 class _RowReader:
     """Reads the lines of one table below its header."""
 
-    def __init__(self, compilation: Compilation, path: Path, layout: Layout) -> None:
+    def __init__(self, compilation: Compilation, path: Path, layout: UniMorphLayout) -> None:
         self._compilation = compilation
         self._file_name = str(path)
         self._layout = layout

@@ -43,7 +43,7 @@ NAME_THE_COLUMNS = "name the columns in a header: lemma, form and tag"
 TAG_ELSEWHERE = "the tag isn't in the third column. Order them lemma, form, tag, or name them in a header."
 
 
-class Columns(NamedTuple):
+class ColumnIndices(NamedTuple):
     """Which cell of a row holds each part."""
 
     lemma: int = 0
@@ -52,13 +52,13 @@ class Columns(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class UniMorphLayout:
     """How a table is written."""
 
     separator: str
     lines_to_skip: int = 0  # the titles and the header, not counting blank lines
     header: tuple[str, ...] = ()
-    columns: Columns = Columns()  # noqa: RUF009 (a tuple is immutable)
+    columns: ColumnIndices = ColumnIndices()  # noqa: RUF009 (a tuple is immutable)
     width: int = ROW_WIDTH  # a header may name further columns, which are ignored
     has_fourth_column: bool = False  # that no header names, as UniMorph's segmentations have
     has_known_features: bool = False  # in most of its tags
@@ -128,14 +128,14 @@ def has_table_rows(path: Path, encoding: str = DEFAULT_ENCODING) -> bool:
     return _most(is_row(split_cells(line, TAB)) for line in lines if line.strip() and not line.startswith("#"))
 
 
-def find_layout(top: Sequence[tuple[int, str]], path: Path) -> Layout:
+def find_layout(top: Sequence[tuple[int, str]], path: Path) -> UniMorphLayout:
     """Work out a table's layout from the numbers and texts of its first lines that aren't blank.
 
     Raises:
         GrammarError: The columns aren't a lemma, a form and a tag, or the first line may be a header or a row.
     """
     lines = [line for _, line in top]
-    layout = _with_named_header(Layout(_find_separator(lines)), lines)
+    layout = _with_named_header(UniMorphLayout(_find_separator(lines)), lines)
     rows = _full_rows(layout, lines)
     if not layout.header and rows and _is_header(rows[0].cells, [row.cells for row in rows[1:]]):
         layout = _with_other_header(layout, lines, rows[0])
@@ -177,7 +177,7 @@ def _find_separator(lines: Sequence[str]) -> str:
     return separator
 
 
-def _full_rows(layout: Layout, lines: Sequence[str]) -> list[_Row]:
+def _full_rows(layout: UniMorphLayout, lines: Sequence[str]) -> list[_Row]:
     """Return the lines below the header that fill all three cells, and are no comments or repeated headers."""
     rows = []
     for position in range(layout.lines_to_skip, len(lines)):
@@ -189,14 +189,14 @@ def _full_rows(layout: Layout, lines: Sequence[str]) -> list[_Row]:
     return rows
 
 
-def _has_unquoted_space(layout: Layout, cells: Sequence[str]) -> bool:
+def _has_unquoted_space(layout: UniMorphLayout, cells: Sequence[str]) -> bool:
     """Tell whether a line is a row that spaces cut into too many cells, as `ugly more ugly ADJ;CMPR`."""
     if layout.separator != SPACE or layout.header or len(cells) <= ROW_WIDTH:
         return False
     return has_features(cells[-1]) and not is_plain_word(cells[-1]) and not looks_like_row(cells)
 
 
-def _count_titles(layout: Layout, lines: Sequence[str]) -> int:
+def _count_titles(layout: UniMorphLayout, lines: Sequence[str]) -> int:
     """Return how many of the first lines fill only one cell, and aren't rows that were typed with spaces either."""
 
     def is_title(line: str) -> bool:
@@ -214,7 +214,7 @@ def _count_titles(layout: Layout, lines: Sequence[str]) -> int:
 # Headers.
 
 
-def _with_named_header(layout: Layout, lines: Sequence[str]) -> Layout:
+def _with_named_header(layout: UniMorphLayout, lines: Sequence[str]) -> UniMorphLayout:
     """Return the layout with the header that names a lemma and a form, if there is one above the first row."""
     for position, line in enumerate(lines):
         cells = split_cells(line, layout.separator)
@@ -226,16 +226,16 @@ def _with_named_header(layout: Layout, lines: Sequence[str]) -> Layout:
     return layout
 
 
-def _with_other_header(layout: Layout, lines: Sequence[str], header: _Row) -> Layout:
+def _with_other_header(layout: UniMorphLayout, lines: Sequence[str], header: _Row) -> UniMorphLayout:
     """Return the layout with a header that was told by its shape. Of its names, only that of the lemma may be known."""
     cells = split_cells(lines[header.position], layout.separator)
-    columns = Columns(lemma=1, form=0) if first_heading(LEMMA_HEADING, cells) == 1 else Columns()
+    columns = ColumnIndices(lemma=1, form=0) if first_heading(LEMMA_HEADING, cells) == 1 else ColumnIndices()
     order = "form, lemma" if columns.lemma else "lemma, form"
     assumption = f"this line is taken for a header, over the columns {order} and tag."
     return replace(_with_header(layout, header.position, cells, columns), assumption=assumption)
 
 
-def _with_header(layout: Layout, position: int, cells: Sequence[str], columns: Columns) -> Layout:
+def _with_header(layout: UniMorphLayout, position: int, cells: Sequence[str], columns: ColumnIndices) -> UniMorphLayout:
     header = _without_empty_end(cells)
     # Empty cells that end each line count, unless they follow the tag, which takes any that are left over.
     width = len(header) if columns.tag == len(header) - 1 else len(cells)
@@ -246,7 +246,7 @@ def _without_empty_end(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(cells[: max((index + 1 for index, cell in enumerate(cells) if cell), default=0)])
 
 
-def _named_columns(cells: Sequence[str]) -> Columns | None:
+def _named_columns(cells: Sequence[str]) -> ColumnIndices | None:
     """Return the columns that these cells name, or None if they don't name a lemma and a form."""
     lemma = first_heading(LEMMA_HEADING, cells)
     form = first_heading(FORM_HEADING, cells)
@@ -257,7 +257,7 @@ def _named_columns(cells: Sequence[str]) -> Columns | None:
         tag = min(set(range(ROW_WIDTH)) - {lemma, form})
     if tag is None or len({lemma, form, tag}) < ROW_WIDTH:
         return None
-    return Columns(lemma, form, tag)
+    return ColumnIndices(lemma, form, tag)
 
 
 def has_known_heading(line: Cells) -> bool:

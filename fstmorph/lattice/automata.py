@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from fstmorph.fst.openfst import Fst, import_pynini, plain_name
+from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.lattice.product import Automaton
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
@@ -20,7 +21,6 @@ from fstmorph.text.sentence import Sentence
 Subset = tuple[tuple[int, float], ...]  # states of an FST, each with its cost beyond the best one's
 DEAD_END = (None, -math.inf)  # the step that ends a path
 
-EPSILON = 0
 NO_LABEL = -1  # for a word that the FST can't read
 BACK_OFF = "#0"  # Kaldi's symbol for the arc to a shorter n-gram
 COST_DECIMALS = 7  # subsets whose costs differ only by rounding must be one state; about a 32-bit weight's precision
@@ -123,10 +123,12 @@ class DeterminizedFst:
         self.reads_words = symbols is not None
         self._word_labels: dict[str, int] = {}
         if self.reads_words:
-            self._word_labels = {normalize(plain_name(name)): label for label, name in symbols if label != EPSILON}
+            self._word_labels = {
+                normalize(plain_name(name)): label for label, name in symbols if label != EPSILON_LABEL
+            }
         self._fst = pynini.Fst.from_pywrapfst(fst).project("input")
         if BACK_OFF in self._word_labels:
-            to_epsilon = [(self._word_labels.pop(BACK_OFF), EPSILON)]
+            to_epsilon = [(self._word_labels.pop(BACK_OFF), EPSILON_LABEL)]
             self._fst.relabel_pairs(ipairs=to_epsilon, opairs=to_epsilon)
         self._combine: Callable[[float, float], float] = min if fst.arc_type() == "standard" else _cost_of_either
         self._scale = scale
@@ -206,7 +208,7 @@ class DeterminizedFst:
                 return tuple(totals.items())
             state = next(iter(pending))
             cost = pending.pop(state)
-            for target, arc_cost in self._arcs_from(state).get(EPSILON, ()):
+            for target, arc_cost in self._arcs_from(state).get(EPSILON_LABEL, ()):
                 old_total = totals.get(target, math.inf)
                 new_total = self._combine(old_total, cost + arc_cost)
                 if new_total < old_total - LEAST_COST_CHANGE:

@@ -5,7 +5,7 @@ import textwrap
 from fstmorph.fst import dot
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
-from fstmorph.lattice.tables import Choice, choices_at
+from fstmorph.lattice.tables import WordChoice, choices_at
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_DRAWN_WORDS
 
@@ -58,7 +58,7 @@ def _slot_arcs(paths: Paths, position: int, best: Hypothesis, least: float) -> l
     return arcs
 
 
-def _label(choice: Choice, shows_lemma: bool) -> list[str]:
+def _label(choice: WordChoice, shows_lemma: bool) -> list[str]:
     """Return the lines of an arc's label: the form and its probability, perhaps the lemma, and the tag's values."""
     lines = [dot.bold(choice.form) + " " + dot.text(f"{choice.probability:.2f}")]
     if shows_lemma:

@@ -34,13 +34,13 @@ class Automaton(Protocol):
         """Return the score of ending in this state."""
 
 
-class _Readings(NamedTuple):
-    """One position's nodes, split by token. A reading is a node with those of its forms that give one token."""
+class _Pieces(NamedTuple):
+    """One position's nodes, split by token. A piece is a node with those of its forms that give one token."""
 
     tokens: list[Hashable]  # the distinct ones
-    rows: Ints  # [readings]
-    token_numbers: Ints  # [readings]
-    weights: Floats  # [readings, columns], 0 for the forms that give another token
+    rows: Ints  # [pieces]
+    token_numbers: Ints  # [pieces]
+    weights: Floats  # [pieces, columns], 0 for the forms that give another token
 
 
 class _Steps(NamedTuple):
@@ -66,27 +66,27 @@ def times(paths: _Paths, automaton: Automaton, token_of: TokenOf) -> _Paths | No
     rows_before: Ints = np.zeros(1, np.int64)
     states_before: Ints = np.zeros(1, np.int64)
     for position in range(len(trellis)):
-        readings = _readings_at(paths, position, token_of)
-        steps = _steps_at(automaton, position, states, readings.tokens)
-        copies = _copies(readings, steps)
+        pieces = _pieces_at(paths, position, token_of)
+        steps = _steps_at(automaton, position, states, pieces.tokens)
+        copies = _copies(pieces, steps)
         if not copies:
             return None
         check_size(sum(map(len, edges)) + len(rows_before) * len(copies))
-        copy_readings, copy_states = np.array(copies).T
-        rows = readings.rows[copy_readings]
-        tokens = readings.token_numbers[copy_readings]
+        copy_pieces, copy_states = np.array(copies).T
+        rows = pieces.rows[copy_pieces]
+        tokens = pieces.token_numbers[copy_pieces]
 
         # [copies before, copies here]. An edge exists only if the token leads from the one's state to the other's.
         is_linked = steps.targets[states_before][:, tokens] == copy_states
         step_scores = np.where(is_linked, steps.scores[states_before][:, tokens], -np.inf)
-        node_scores = trellis.nodes[trellis.nodes_at(position)][rows] + np.log(readings.weights.sum(1))[copy_readings]
+        node_scores = trellis.nodes[trellis.nodes_at(position)][rows] + np.log(pieces.weights.sum(1))[copy_pieces]
         if position == 0:
             nodes.append(node_scores + step_scores[0])
         else:
             nodes.append(node_scores)
             edges.append((trellis.edges_into(position)[rows_before][:, rows] + step_scores).ravel())
         origins.append(rows + trellis.node_starts[position])
-        weights[position] = readings.weights[copy_readings]
+        weights[position] = pieces.weights[copy_pieces]
 
         states = steps.states
         rows_before = rows
@@ -98,18 +98,18 @@ def times(paths: _Paths, automaton: Automaton, token_of: TokenOf) -> _Paths | No
     return paths.rebuilt(split_trellis, np.concatenate(origins), weights)
 
 
-def _readings_at(paths: Paths, position: int, token_of: TokenOf) -> _Readings:
+def _pieces_at(paths: Paths, position: int, token_of: TokenOf) -> _Pieces:
     weights = paths.weights_at(position)
     tags = paths.tags_at(position)
     forms = paths.forms_at(position)
     token_numbers: dict[Hashable, int] = {}
-    weights_by_reading: dict[tuple[int, int], Floats] = {}
+    weights_by_piece: dict[tuple[int, int], Floats] = {}
     for row, column in np.argwhere(weights).tolist():
         token = token_of(position, tags[row], forms[column])
-        reading = row, token_numbers.setdefault(token, len(token_numbers))
-        weights_by_reading.setdefault(reading, np.zeros(len(forms)))[column] = weights[row, column]
-    rows, numbers = np.array(list(weights_by_reading)).T
-    return _Readings(list(token_numbers), rows, numbers, np.array(list(weights_by_reading.values())))
+        piece = row, token_numbers.setdefault(token, len(token_numbers))
+        weights_by_piece.setdefault(piece, np.zeros(len(forms)))[column] = weights[row, column]
+    rows, numbers = np.array(list(weights_by_piece)).T
+    return _Pieces(list(token_numbers), rows, numbers, np.array(list(weights_by_piece.values())))
 
 
 def _steps_at(automaton: Automaton, position: int, states: list[Hashable], tokens: list[Hashable]) -> _Steps:
@@ -126,10 +126,10 @@ def _steps_at(automaton: Automaton, position: int, states: list[Hashable], token
     return _Steps(list(state_numbers), np.array(targets).reshape(shape), np.array(scores).reshape(shape))
 
 
-def _copies(readings: _Readings, steps: _Steps) -> list[tuple[int, int]]:
-    """Pair the number of each reading with that of each state that its token can lead to."""
+def _copies(pieces: _Pieces, steps: _Steps) -> list[tuple[int, int]]:
+    """Pair the number of each piece with that of each state that its token can lead to."""
     states_by_token = [sorted(set(targets) - {NO_STATE}) for targets in steps.targets.T.tolist()]
     copies = []
-    for reading, token in enumerate(readings.token_numbers.tolist()):
-        copies += [(reading, state) for state in states_by_token[token]]
+    for piece, token in enumerate(pieces.token_numbers.tolist()):
+        copies += [(piece, state) for state in states_by_token[token]]
     return copies

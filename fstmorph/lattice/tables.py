@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Choice(NamedTuple):
+class WordChoice(NamedTuple):
     """A lemma, form and tag that a word may have, with its marginal probability."""
 
     position: int
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
     source: str
 
 
-def choices_at(paths: Paths, position: int) -> list[Choice]:
+def choices_at(paths: Paths, position: int) -> list[WordChoice]:
     """Return a word's choices, likeliest first. A word that is no slot has one for each of its tags, with no source."""
     joint = paths.joint(position)
     lemmas = paths.lemmas_at(position)
@@ -41,7 +41,7 @@ def choices_at(paths: Paths, position: int) -> list[Choice]:
         key = lemmas[column], forms[column], tags[row]
         totals[key] += float(joint[row, column])
         sources[key] = source
-    choices = [Choice(position, *key, total, sources[key]) for key, total in totals.items() if total]
+    choices = [WordChoice(position, *key, total, sources[key]) for key, total in totals.items() if total]
     return sorted(choices, key=lambda choice: -choice.probability)
 
 
@@ -54,14 +54,14 @@ def form_probabilities_at(paths: Paths, position: int) -> dict[str, float]:
 
 
 def choice_frame(paths: Paths) -> "pd.DataFrame":
-    """Return a row for each `Choice` of each slot, with the tag as text."""
+    """Return a row for each `WordChoice` of each slot, with the tag as text."""
     import pandas as pd
 
     rows = []
     for position in paths.slots:
         for _, lemma, form, tag, probability, source in choices_at(paths, position):
             rows.append((position, lemma, form, str(tag), probability, source))
-    return pd.DataFrame(rows, columns=list(Choice._fields))
+    return pd.DataFrame(rows, columns=list(WordChoice._fields))
 
 
 def marginals(paths: Paths, by: str) -> "pd.DataFrame":

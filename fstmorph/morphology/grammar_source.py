@@ -9,13 +9,13 @@ from fstmorph.fst.request import Request
 from fstmorph.morphology.accents import Accents
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
-from fstmorph.morphology.interface import RawAnswers, Source
+from fstmorph.morphology.interface import AnswerSource, RawAnswers
 from fstmorph.runtime.kernels import Bools, as_text
 from fstmorph.runtime.texts import Texts
 
 
 @dataclass(frozen=True, slots=True)
-class GrammarSource(Source):
+class GrammarSource(AnswerSource):
     """The analyses that some grammars have for a form or, if it `generates`, their forms for an analysis."""
 
     grammars: Sequence[Grammar]

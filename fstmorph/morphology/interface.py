@@ -22,7 +22,7 @@ class RawAnswers(NamedTuple):
     trusts_miss: Bools  # if it has none, the source has no answer
 
 
-class Source(ABC):
+class AnswerSource(ABC):
     """One place to look a word up, such as the lexicon or the guesser."""
 
     @abstractmethod
@@ -56,11 +56,11 @@ class Morphology(ABC):
         return {f"{grammar.source}-generator": grammar.transducer for grammar in self.grammars}
 
     @abstractmethod
-    def analysis_sources(self, guess: bool) -> Sequence[Source]:
+    def analysis_sources(self, guess: bool) -> Sequence[AnswerSource]:
         """Return the sources of a form's analyses, in the order that they are asked."""
 
     @abstractmethod
-    def form_sources(self, guess: bool) -> Sequence[Source]:
+    def form_sources(self, guess: bool) -> Sequence[AnswerSource]:
         """Return the sources of an analysis's forms, in the order that they are asked."""
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Morphology(ABC):
         return _first_answer(self.form_sources(guess), analysis)
 
 
-def _first_answer(sources: Sequence[Source], query: str) -> list[Candidate]:
+def _first_answer(sources: Sequence[AnswerSource], query: str) -> list[Candidate]:
     """Return the answers of the first source that has any."""
     for source in sources:
         [candidates] = source.candidates([query])

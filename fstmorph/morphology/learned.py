@@ -25,7 +25,7 @@ from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
 from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
 from fstmorph.morphology.induction.paradigms import Paradigms
-from fstmorph.morphology.interface import Morphology, RawAnswers, Source
+from fstmorph.morphology.interface import AnswerSource, Morphology, RawAnswers
 from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tiers import Cell, Tier
@@ -43,7 +43,7 @@ COMPOUND_BREAK = re.compile("[ -]")
 
 
 @dataclass(frozen=True, slots=True)
-class _TierSource(Source):
+class _TierSource(AnswerSource):
     """The analyses from one learned analyzer."""
 
     name: str
@@ -64,7 +64,7 @@ class _TierSource(Source):
 
 
 @dataclass(frozen=True, slots=True)
-class _FunctionSource(Source):
+class _FunctionSource(AnswerSource):
     """Answers that take several transducers to find."""
 
     look_up_all: Callable[[Sequence[str]], Sequence[list[Candidate]]]
@@ -125,7 +125,7 @@ class LearnedMorphology(Morphology):
         in_tagset = iter(self.forms.all([(lemma, numbers[tag]) for tag in tags if tag in numbers]))
         return [next(in_tagset) if tag in numbers else self.forms_beyond_tagset(lemma, tag) for tag in tags]
 
-    def form_sources(self, guess: bool) -> Sequence[Source]:
+    def form_sources(self, guess: bool) -> Sequence[AnswerSource]:
         return [_FunctionSource(lambda analyses: [self._forms_of_analysis(text, guess) for text in analyses])]
 
     def _likely_forms(self, cells: Sequence[Cell]) -> Iterator[list[Candidate]]:
@@ -200,9 +200,9 @@ class LearnedMorphology(Morphology):
 
     # From forms to analyses.
 
-    def analysis_sources(self, guess: bool) -> Sequence[Source]:
+    def analysis_sources(self, guess: bool) -> Sequence[AnswerSource]:
         """Return the lexicon, the grammars, the lexicon again with other apostrophes, and then the guesser."""
-        sources: list[Source] = [_TierSource("lexicon", self.tiers["lexicon-analyzer"], self.tagset.tags)]
+        sources: list[AnswerSource] = [_TierSource("lexicon", self.tiers["lexicon-analyzer"], self.tagset.tags)]
         if self.grammars:
             sources.append(_FunctionSource(partial(self._analyses_by_grammars, guess=guess)))
         sources.append(_FunctionSource(partial(_analyses_with_other_apostrophes, sources[0])))
@@ -325,7 +325,7 @@ class LearnedMorphology(Morphology):
             yield [Entry(lemma, self.tagset.tags[number], form) for number, form in paradigm]
 
 
-def _analyses_with_other_apostrophes(source: Source, queries: Sequence[str]) -> list[list[Candidate]]:
+def _analyses_with_other_apostrophes(source: AnswerSource, queries: Sequence[str]) -> list[list[Candidate]]:
     """Return each query's analyses under the first other kind of apostrophe that has any: `'re` for `’re`."""
     answers = []
     for query in queries:

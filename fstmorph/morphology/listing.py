@@ -11,7 +11,7 @@ import numpy as np
 
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers
 from fstmorph.morphology.candidate import Candidate
-from fstmorph.morphology.interface import Morphology, RawAnswers, Source
+from fstmorph.morphology.interface import AnswerSource, Morphology, RawAnswers
 from fstmorph.runtime.kernels import Bools, Ints, as_plain_tuple, code_points, kernel
 from fstmorph.runtime.texts import Texts
 
@@ -40,7 +40,7 @@ class Listing:
             self._ask(source, sheet, is_last=source is sources[-1])
         return sheet.in_order()
 
-    def _ask(self, source: Source, sheet: "_Sheet", is_last: bool) -> None:
+    def _ask(self, source: AnswerSource, sheet: "_Sheet", is_last: bool) -> None:
         """Give the source the queries that have no lines yet. The last source writes the misses too."""
         rows = sheet.unanswered()
         if len(rows) and not self.with_weights:

@@ -14,11 +14,20 @@ from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first
 from fstmorph.morphology.grammar import TAG_MARKS, Grammar, Reading
 from fstmorph.morphology.grammar_source import GrammarSource
-from fstmorph.morphology.interface import Morphology, Source
+from fstmorph.morphology.interface import AnswerSource, Morphology
 from fstmorph.runtime.errors import NOWHERE, Place
 from fstmorph.runtime.limits import MAX_QUERY_CHARACTERS
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import POS, SPELLINGS, Meaning, conflict, feature_name, features_of, joined_tag, meanings
+from fstmorph.text.features import (
+    POS,
+    SPELLINGS,
+    FeatureValue,
+    conflict,
+    feature_name,
+    features_of,
+    joined_tag,
+    meanings,
+)
 from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.unmarked import Marking, is_never_marked, may_be_unmarked
@@ -115,10 +124,10 @@ class GrammarMorphology(Morphology):
     def tagset(self) -> SymbolTagset:
         return SymbolTagset(self.grammars)
 
-    def analysis_sources(self, guess: bool) -> Sequence[Source]:
+    def analysis_sources(self, guess: bool) -> Sequence[AnswerSource]:
         return [GrammarSource(self.grammars, generates=False, guesses=guess)]
 
-    def form_sources(self, guess: bool) -> Sequence[Source]:
+    def form_sources(self, guess: bool) -> Sequence[AnswerSource]:
         return [GrammarSource(self.grammars, generates=True, guesses=guess)]
 
     def lists(self, lemma: str) -> bool:
@@ -236,11 +245,11 @@ def _plain_feature_name(part: str) -> str | None:
     return None if others or first.name == POS or "=" in part else first.name
 
 
-def _asked_meanings(constraint: Tag) -> list[Meaning]:
+def _asked_meanings(constraint: Tag) -> list[FeatureValue]:
     return [meaning for part in constraint.parts for meaning in meanings(part)]
 
 
-def _unsaid(reading: Reading, asked: Sequence[Meaning], marking: Marking) -> set[str]:
+def _unsaid(reading: Reading, asked: Sequence[FeatureValue], marking: Marking) -> set[str]:
     """Return the names of the asked features that a reading neither spells out nor leaves unmarked."""
     features = reading.features
     return {meaning.name for meaning in asked if not (meaning.name in features or marking.implies(features, meaning))}

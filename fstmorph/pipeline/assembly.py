@@ -32,7 +32,7 @@ from fstmorph.messages.reinflection import Reinflector
 from fstmorph.messages.reinflection.retagging import Retagger
 from fstmorph.morphology import Candidate, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.inflector.search import Inflector
-from fstmorph.morphology.inflector.speller import GreedySpeller, Request, Speller
+from fstmorph.morphology.inflector.speller import GreedySpeller, Speller, SpellingRequest
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.evaluation import Evaluator
 from fstmorph.pipeline.manifest import Content, damaged
@@ -228,7 +228,7 @@ class _TrainedParts(Parts):
         return Evaluator(self.decoder, self._speller)
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        requests = [Request(lemma, tag, asked=tag) for tag in self.morphology.suited_tags(lemma, constraint)]
+        requests = [SpellingRequest(lemma, tag, asked=tag) for tag in self.morphology.suited_tags(lemma, constraint)]
         return [candidate for forms in self._speller.spell(requests) for candidate in forms]
 
     @cached_property

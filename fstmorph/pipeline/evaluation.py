@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fstmorph.context.batching import chunks
 from fstmorph.context.decoding import Decoder
 from fstmorph.lattice.forms import Option
-from fstmorph.morphology.inflector.speller import Request, Speller
+from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus import refuse_slots
@@ -87,7 +87,9 @@ class Evaluator:
         """Decode the masked sentences, and yield each hidden word with its hits."""
         morphology = self.speller.morphology
         hidden_words = [puzzle.gold.words[position] for puzzle, _ in chunk for position in puzzle.hidden]
-        requests = [Request(word.lemma, morphology.tagset.nearest(word.tag), asked=word.tag) for word in hidden_words]
+        requests = [
+            SpellingRequest(word.lemma, morphology.tagset.nearest(word.tag), asked=word.tag) for word in hidden_words
+        ]
         forms_for_gold_tags = iter(self.speller.spell(requests))
         all_decoded = self.decoder.decode([masked for _, masked in chunk])
         for (puzzle, masked), (lattice, scores) in zip(chunk, all_decoded, strict=True):

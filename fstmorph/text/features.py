@@ -50,20 +50,20 @@ UNKNOWN_VALUE = "yes"  # of a part that isn't understood
 NAME_PREFIX = 3  # a feature's name is known by this many letters, so that `Num=Pl` is a number
 
 
-class Meaning(NamedTuple):
+class FeatureValue(NamedTuple):
     """A feature with one value, both in the spelling of Universal Dependencies."""
 
     name: str
     value: str
 
 
-def _meanings_by_spelling() -> dict[str, Meaning]:
+def _meanings_by_spelling() -> dict[str, FeatureValue]:
     """Turn `SPELLINGS` round: return the feature and value that each spelling stands for."""
     by_spelling = {}
     for name, values in SPELLINGS.items():
         for entry in values.split(", "):
             spellings = entry.split()
-            by_spelling.update(dict.fromkeys(spellings, Meaning(name, spellings[0].strip("()"))))
+            by_spelling.update(dict.fromkeys(spellings, FeatureValue(name, spellings[0].strip("()"))))
     return by_spelling
 
 
@@ -85,7 +85,7 @@ def features_of(tag: Tag) -> Features:
     return features
 
 
-def meanings(part: str) -> list[Meaning]:
+def meanings(part: str) -> list[FeatureValue]:
     """Return the one or more things that a part of a tag says: `3SG` gives a person and a number.
 
     A part that isn't understood is a feature of its own, with the value `yes`. A nested one is layered as in
@@ -99,8 +99,8 @@ def meanings(part: str) -> list[Meaning]:
     if meaning and meaning.name.startswith(name[:NAME_PREFIX]) and not is_layered:
         return [meaning]
     if equals:
-        return [Meaning(name, value)]
-    return _agreement_meanings(value) or _alternative_meanings(value) or [Meaning(value, UNKNOWN_VALUE)]
+        return [FeatureValue(name, value)]
+    return _agreement_meanings(value) or _alternative_meanings(value) or [FeatureValue(value, UNKNOWN_VALUE)]
 
 
 def is_understood(part: str) -> bool:
@@ -113,27 +113,27 @@ def feature_name(part: str) -> str:
     return meanings(part)[0].name
 
 
-def _layered_meanings(path: FeaturePath) -> list[Meaning]:
+def _layered_meanings(path: FeaturePath) -> list[FeatureValue]:
     """Return the meanings of a nested value, each with the names around it as layers."""
     *names, innermost = map(str.casefold, path)
     layers = "".join(f"[{LAYERS.get(name, name)}]" for name in reversed(names))
-    return [Meaning(name + layers, value) for name, value in meanings(innermost)]
+    return [FeatureValue(name + layers, value) for name, value in meanings(innermost)]
 
 
-def _agreement_meanings(value: str) -> list[Meaning]:
+def _agreement_meanings(value: str) -> list[FeatureValue]:
     """Return the person and any number in a part such as `3sg`, or nothing if it is no such part."""
     match = AGREEMENT.fullmatch(value)
     if not match:
         return []
     layer = "[psor]" if match["possessor"] else ""
-    person = Meaning(f"person{layer}", match["person"] or match["person_last"])
+    person = FeatureValue(f"person{layer}", match["person"] or match["person_last"])
     number = match["number"] or match["number_first"]
     if not number:
         return [person]
-    return [person, Meaning(f"number{layer}", AGREEMENT_NUMBERS[number])]
+    return [person, FeatureValue(f"number{layer}", AGREEMENT_NUMBERS[number])]
 
 
-def _alternative_meanings(value: str) -> list[Meaning]:
+def _alternative_meanings(value: str) -> list[FeatureValue]:
     """Return the values in a part such as `nom/acc` or `{masc+fem}`, or nothing unless they are of one feature."""
     options = re.split("[/+]", value.strip("{}"))
     if not all(option in BARE_VALUES for option in options):

@@ -15,9 +15,9 @@ BOUND_SHARE = 0.6  # a form is bound if it touches a neighbour more often than t
 APOSTROPHES = "'’"
 
 # What `BoundForms.fit` answers. Higher is better.
-LACKS_NEIGHBOUR = -1  # the form leans on a neighbour, and doesn't touch one
-FREE = 0  # it leans on none
-HAS_NEIGHBOUR = 1  # it leans on a neighbour, and touches one
+LACKS_NEIGHBOUR = -1  # the slot doesn't touch a neighbour that the form needs
+FREE = 0  # the form needs no neighbour
+HAS_NEIGHBOUR = 1  # the slot touches each one that it needs
 
 LemmaAndForm = tuple[str, str]  # both normalized, and in small letters
 

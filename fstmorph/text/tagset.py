@@ -14,7 +14,7 @@ import numpy as np
 
 from fstmorph.runtime.errors import NOWHERE, ConstraintError, Place, near_name, shorten
 from fstmorph.runtime.kernels import Bools, Floats, Ints
-from fstmorph.text.features import Meaning, features_of, meanings
+from fstmorph.text.features import FeatureValue, features_of, meanings
 from fstmorph.text.nesting import masked, paths_in
 from fstmorph.text.tags import Tag, single_values
 from fstmorph.text.unmarked import Marking, is_never_marked, may_be_unmarked
@@ -115,7 +115,7 @@ class Tagset:
         return Marking(map(features_of, self.tags))
 
     @cached_property
-    def spelled_meanings(self) -> frozenset[Meaning]:
+    def spelled_meanings(self) -> frozenset[FeatureValue]:
         """All that the parts of these tags say."""
         return frozenset(meaning for part in self.parts for meaning in meanings(part))
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from fstmorph.text.features import POS, Features, Meaning, meanings
+from fstmorph.text.features import POS, Features, FeatureValue, meanings
 
 # The values that the plainest form of a word may have, by feature. These are judgements.
 UNMARKED_VALUES = {
@@ -46,7 +46,7 @@ class Marking:
         self._tags = list(tags)
         self._marked_by_name: dict[str, _MarkedValues] = {}
 
-    def implies(self, features: Features, meaning: Meaning) -> bool:
+    def implies(self, features: Features, meaning: FeatureValue) -> bool:
         """Tell whether a tag with these features has this value without saying so."""
         name, value = meaning
         if name in features or not may_be_unmarked(meaning):
@@ -72,7 +72,7 @@ class Marking:
         return self._marked_by_name[name]
 
 
-def is_never_marked(part: str, spelled: Collection[Meaning]) -> bool:
+def is_never_marked(part: str, spelled: Collection[FeatureValue]) -> bool:
     """Tell whether a part is the unmarked value of a feature of which only other values are `spelled`."""
     missing = [meaning for meaning in meanings(part) if meaning not in spelled]
     if not (missing and all(map(may_be_unmarked, missing))):
@@ -80,7 +80,7 @@ def is_never_marked(part: str, spelled: Collection[Meaning]) -> bool:
     return {meaning.name for meaning in missing} <= {meaning.name for meaning in spelled}
 
 
-def may_be_unmarked(meaning: Meaning) -> bool:
+def may_be_unmarked(meaning: FeatureValue) -> bool:
     """Tell whether this is a value that languages leave unmarked."""
     return meaning.value in UNMARKED_VALUES.get(meaning.name, ())
 

@@ -32,7 +32,7 @@ COMMENT_MARKS = ("#", "*x*", "%", ";;")
 MAX_TREE_SIZE = 4 * MAX_SENTENCE_WORDS
 
 
-class Entry(NamedTuple):
+class TreeOrBlank(NamedTuple):
     """A tree of a file, or a blank line outside its trees.
 
     Attributes:
@@ -89,14 +89,14 @@ def trees_with_places(
     return ((entry.tree, entry.place) for entry in entries_of(lines, name, keep_all) if entry.tree)
 
 
-def entries_of(lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False) -> Iterator[Entry]:
+def entries_of(lines: Iterable[tuple[int, str]], name: str, keep_all: bool = False) -> Iterator[TreeOrBlank]:
     """Yield each tree of the numbered `lines`, and each blank line that is in no tree."""
     builder = _TreeBuilder(name, keep_all)
     for line_number, line in lines:
         if not builder.open_nodes and line.lstrip().startswith(COMMENT_MARKS):
             continue
         if not builder.open_nodes and not line.strip():
-            yield Entry(None, Place(name, line_number))
+            yield TreeOrBlank(None, Place(name, line_number))
         for match in TOKEN.finditer(line):
             token = match[0]
             if token[0] == "(":
@@ -150,7 +150,7 @@ class _TreeBuilder:
         self._grow()
         self.open_nodes[-1].children.append(word)
 
-    def close_node(self, line_number: int) -> Entry | None:
+    def close_node(self, line_number: int) -> TreeOrBlank | None:
         """Close the innermost open node. If it is the root, return the finished tree's entry."""
         node = self.open_nodes.pop()
         if not node.children and not node.has_dropped_child:
@@ -158,7 +158,7 @@ class _TreeBuilder:
             raise InputError(problem, Place(self._file_name, line_number))
         tree = Tree(node.label, tuple(node.children)) if self._keep_all else _cleaned(node)
         if not self.open_nodes:
-            return Entry(tree, self.start, line_number - self.start.line + 1, self._root_label)
+            return TreeOrBlank(tree, self.start, line_number - self.start.line + 1, self._root_label)
         parent = self.open_nodes[-1]
         if tree is None:
             parent.has_dropped_child = True

@@ -11,7 +11,7 @@ from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import read_lines
 from fstmorph.trees.gaps import TreeOrGap, trees_and_gaps
 from fstmorph.trees.parser import Parser
-from fstmorph.trees.transducers.rules import Node
+from fstmorph.trees.transducers.rules import NodePattern
 from fstmorph.trees.transducers.transducer import TreeTransducer
 from fstmorph.trees.transforming import Transformed, transform
 from fstmorph.trees.translation.corpus import Pair
@@ -91,7 +91,7 @@ def write_rules(pairs: Sequence[Pair], output: TextIO) -> None:
     A rule's weight is its share of the occurrences of all rules with its left side.
     """
     rule_counts = Counter(rule for pair in pairs for rule in minimal_rules(pair))
-    left_side_counts: Counter[Node] = Counter()
+    left_side_counts: Counter[NodePattern] = Counter()
     for rule, count in rule_counts.items():
         left_side_counts[rule.left] += count
     for rule, count in rule_counts.most_common():

@@ -16,7 +16,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import Place
-from fstmorph.trees.brackets import WRAPPERS, Entry, entries_of
+from fstmorph.trees.brackets import WRAPPERS, TreeOrBlank, entries_of
 from fstmorph.trees.tree import Tree
 
 MOST_ENTRIES_HELD = 2_000  # trees and blank lines that are searched for evidence; a safety bound on memory
@@ -41,7 +41,7 @@ def trees_and_gaps(lines: Iterable[tuple[int, str]], name: str) -> Iterator[Tree
     """
     entries = entries_of(lines, name)
     evidence = _Evidence()
-    held: list[Entry] = []  # all from the first blank line on
+    held: list[TreeOrBlank] = []  # all from the first blank line on
     for entry in islice(entries, MOST_ENTRIES_HELD):
         if held or entry.is_blank_line:
             held.append(entry)
@@ -65,7 +65,7 @@ class _Evidence:
         self._is_after_tree = False
         self._root_labels: list[str] = []
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: TreeOrBlank) -> None:
         """Take note of the file's next tree or blank line."""
         if not entry.is_blank_line:
             self._has_long_tree |= entry.line_count > 1

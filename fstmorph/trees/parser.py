@@ -22,7 +22,7 @@ from fstmorph.trees.automaton import TreeAutomaton
 from fstmorph.trees.brackets import ROOT
 from fstmorph.trees.parseval import parseval
 from fstmorph.trees.parsing.latent import LatentGrammar
-from fstmorph.trees.parsing.lexicon import Lexicon, TagScores
+from fstmorph.trees.parsing.lexicon import TagLexicon, TagScores
 from fstmorph.trees.parsing.plain import PlainGrammar
 from fstmorph.trees.parsing.treebank import Treebank, read_treebank, training_trees
 from fstmorph.trees.sentences import checked_words
@@ -77,7 +77,7 @@ class Parser(folders.Saved):
     def __init__(self, about: Mapping[str, Any], files: Mapping[str, Content]) -> None:
         super().__init__(about, files)
         self.tokenizer = packing.unpack_tokenizer(files)
-        self._lexicon = Lexicon.from_data(*packing.unpack_part("lexicon", files))
+        self._lexicon = TagLexicon.from_data(*packing.unpack_part("lexicon", files))
         grammar_class = PlainGrammar if about["training"]["grammar"] == "plain" else LatentGrammar
         self._grammar = grammar_class.from_data(*packing.unpack_part("grammar", files), self._lexicon)
 
@@ -209,7 +209,7 @@ def train_parser(
     if not trees:
         raise InputError(f"every tree has over {MAX_PARSED_WORDS} words. Give a tree for each sentence.")
     word_count = sum(len(tree.words()) for tree in trees)
-    lexicon = Lexicon.learn(trees)
+    lexicon = TagLexicon.learn(trees)
 
     grammar: PlainGrammar | LatentGrammar
     training: dict[str, Any]

@@ -67,9 +67,8 @@ def test_raw_text_gives_conllu_that_reads_back(run, written):
     text = "Don't {go} #1 \\ | _ " + "a" * 3000 + ".\n\nOK"
     output = run("analyze", stdin=text).out
     assert [sentence.metadata["sent_id"] for sentence in conllu.parse(output)] == ["1", "2"]
-    assert "".join(
-        sentence.text for sentence in fstmorph.read_sentences(written("out.conllu", output))
-    ) == text.replace("\n\n", " ")
+    sentences = fstmorph.read_sentences(written("out.conllu", output))
+    assert "".join(sentence.text for sentence in sentences) == text.replace("\n\n", " ")
 
 
 def test_a_grammar_alone_analyzes_without_context(grammars):

@@ -15,7 +15,7 @@ import fstmorph
 from fstmorph.trees import load_parser, parse_tree, parseval, train_parser
 from fstmorph.trees.parsing import latent, splitting
 from fstmorph.trees.parsing.forest import TOP
-from fstmorph.trees.parsing.lexicon import Lexicon
+from fstmorph.trees.parsing.lexicon import TagLexicon
 from fstmorph.trees.parsing.plain import PlainGrammar
 from tests.support import toy_trees
 from tests.support.seeds import seeds
@@ -38,7 +38,7 @@ def random_treebank(seed, count=12):
 
 def learn_latent_grammar(trees, rounds):
     return latent.LatentGrammar.learn(
-        trees, Lexicon.learn(trees), rounds, voter_count=1, seed=0, report=lambda *_: None
+        trees, TagLexicon.learn(trees), rounds, voter_count=1, seed=0, report=lambda *_: None
     )
 
 
@@ -49,7 +49,7 @@ def nltk_productions(tree):
 @seeds(12)
 def test_the_plain_grammar_gives_the_scores_of_nltk(seed):
     trees = random_treebank(seed)
-    grammar = PlainGrammar.learn(trees, Lexicon.learn(trees))
+    grammar = PlainGrammar.learn(trees, TagLexicon.learn(trees))
     productions = [production for tree in trees for production in nltk_productions(tree)]
     nltk_grammar = nltk.induce_pcfg(nltk.Nonterminal("S"), productions)
     nltk_parser = nltk.ViterbiParser(nltk_grammar)

@@ -10,7 +10,7 @@ import pytest
 
 from fstmorph import GrammarError, InputError
 from fstmorph.trees import Tree, TreeTransducer, parse_tree, transform
-from fstmorph.trees.transducers.rules import Node, TreeRule
+from fstmorph.trees.transducers.rules import NodePattern, TreeRule
 from tests.support.paths import GRAMMARS
 from tests.support.seeds import seeds
 
@@ -98,7 +98,7 @@ def test_a_run_of_sisters_matches_in_every_way_and_may_vanish():
 
 def test_any_word_is_written_so_that_it_reads_back():
     words = ["->", "@", "#", "$x", "q.$x", "{a}", '"', "a|b", "(", "\\", "$", "a\\b", '"a"', "$5"]
-    of_awkward_words = TreeTransducer(TreeRule("q", Node((word,), (word,)), (word,)) for word in words)
+    of_awkward_words = TreeTransducer(TreeRule("q", NodePattern((word,), (word,)), (word,)) for word in words)
     for transducer in (of_awkward_words, TreeTransducer.parse(RULES), TreeTransducer.read(ENGLISH_RULES)):
         assert TreeTransducer.parse(str(transducer)).rules == transducer.rules
 

@@ -18,7 +18,7 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.composition import compose
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, fst_of_arcs, optimized, with_copies
 
 # These three are judgements. They change the time and memory that compiling takes, and not the relation.
@@ -127,15 +127,15 @@ def _written_symbols(arcs: Arcs) -> Alphabet:
 def _limited_to(rule: Net, alphabet: Alphabet) -> Arcs:
     """Return the rule's arcs for just these input symbols, with IDENTITY spelled out and dead states removed."""
     arcs = rule.arcs
-    copied = sorted(alphabet - rule.sigma - {EPS, BOUNDARY})
+    copied = sorted(alphabet - rule.sigma - {EPSILON_LABEL, BOUNDARY})
     copies = [Copies(arcs.inputs == IDENTITY_LABEL, copied, copied)]
-    return from_fst(fst_of_arcs(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPS, *alphabet]))))
+    return from_fst(fst_of_arcs(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPSILON_LABEL, *alphabet]))))
 
 
 def _changes_nothing(arcs: Arcs, alphabet: Alphabet) -> bool:
     """Tell whether a rule copies every string over the alphabet, at no cost."""
     # The arcs are deterministic, so a state with as many as there are symbols reads them all.
-    reads_everything = (np.diff(arcs.starts) == len(alphabet - {EPS})).all()
+    reads_everything = (np.diff(arcs.starts) == len(alphabet - {EPSILON_LABEL})).all()
     return bool(
         reads_everything
         and (arcs.inputs == arcs.outputs).all()

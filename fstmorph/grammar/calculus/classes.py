@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, fst_of_arcs, with_copies
 from fstmorph.runtime.kernels import Ints
 
@@ -31,7 +31,7 @@ def symbol_classes(nets: Sequence[Net], sigma: Alphabet) -> Classes:
 
     by_input = np.argsort(inputs, kind="stable")
     places = np.concatenate([_arc_places(number, net.arcs) for number, net in enumerate(nets)])[by_input]
-    symbols = sorted((sigma - {EPS, BOUNDARY}) | {IDENTITY_LABEL})
+    symbols = sorted((sigma - {EPSILON_LABEL, BOUNDARY}) | {IDENTITY_LABEL})
     starts = np.searchsorted(inputs[by_input], symbols, "left").tolist()
     stops = np.searchsorted(inputs[by_input], symbols, "right").tolist()
     classes: defaultdict[int | bytes, list[int]] = defaultdict(list)

@@ -7,7 +7,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Side
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Side
 from fstmorph.grammar.calculus.net import (
     ANYTHING,
     EMPTY_STRING,
@@ -80,7 +80,7 @@ def _hidden(fst: Fst, inner: Side, transparent: Collection[int], first_label: in
     pairs = np.stack([arcs.inputs, arcs.outputs], axis=1)
     is_hidden = np.isin(pairs[:, inner], list(transparent))
     hidden_pairs, numbers = np.unique(pairs[is_hidden], axis=0, return_inverse=True)
-    pairs[is_hidden, inner] = EPS
+    pairs[is_hidden, inner] = EPSILON_LABEL
     pairs[is_hidden, inner.opposite] = first_label + numbers.ravel()
     return fst_of_arcs(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])), hidden_pairs
 

@@ -12,7 +12,7 @@ import pywrapfst
 from fstmorph.fst.arcs import ArcColumns
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, MARKER
 from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, fst_of_arcs, graph, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
     concat,
@@ -82,8 +82,8 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
     flag_arcs = ArcColumns(split.sources, flag_labels, flag_labels, middles, split.weights)
     remaining_arcs = ArcColumns(
         sources=middles,
-        inputs=np.where(writes_flag, remaining_labels, EPS),
-        outputs=np.where(reads_flag, remaining_labels, EPS),
+        inputs=np.where(writes_flag, remaining_labels, EPSILON_LABEL),
+        outputs=np.where(reads_flag, remaining_labels, EPSILON_LABEL),
         targets=split.targets,
         weights=np.zeros(len(middles)),
     )
@@ -116,7 +116,7 @@ def _blocked_output(lexicon: Net, rule: Net, flags: Collection[int]) -> list[int
     weighted_by_length = pywrapfst.arcmap(blocked, map_type="times", weight=1)
     path = pywrapfst.shortestpath(weighted_by_length).topsort()
     labels = [arc.olabel for state in path.states() for arc in path.arcs(state)]
-    return [label for label in labels if label != EPS]
+    return [label for label in labels if label != EPSILON_LABEL]
 
 
 def _upset_by_marker(rule: Net) -> Net:
@@ -133,7 +133,7 @@ def _upset_by_marker(rule: Net) -> Net:
     step = pairs_of(skipping).literal()
     anything = star(step)
     marker = one_of([MARKER])
-    insertion = step.with_fst(fst_of_arcs(filtered(step.arcs, step.arcs.inputs == EPS)))
+    insertion = step.with_fst(fst_of_arcs(filtered(step.arcs, step.arcs.inputs == EPSILON_LABEL)))
     only_skipping = minus(skipping.literal(), seeing.literal())
     # The marker may fall on either side of an insertion, so a path is lost only if it is lost both ways.
     lost_with_marker_first = inputs_of(minus(only_skipping, concat(anything, insertion, marker, anything)))

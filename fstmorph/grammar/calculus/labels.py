@@ -16,7 +16,8 @@ from fstmorph.fst.flags import Flag
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.runtime.kernels import Ints
 
-EPS = 0  # the empty string; OpenFst fixes this number
+# The first three are the same numbers as in a finished transducer, in `fst/symbols.py`.
+EPSILON_LABEL = 0  # the empty string; OpenFst fixes this number
 UNKNOWN_LABEL = 1  # any symbol outside a network's alphabet
 IDENTITY_LABEL = 2  # the same, but copied from one side to the other
 BOUNDARY = 3  # the edge of the word, written .#.
@@ -28,7 +29,7 @@ FIRST_CHARACTER = 8  # any number past the reserved labels would do
 FIRST_MULTICHARACTER = FIRST_CHARACTER + CODE_POINTS
 FIRST_SCRATCH = 2**29  # the first scratch label, far above those of any grammar's symbols
 
-RESERVED = {EPSILON: EPS, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
+RESERVED = {EPSILON: EPSILON_LABEL, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
 
 
 class Side(IntEnum):
@@ -42,7 +43,7 @@ class Side(IntEnum):
         return Side.LOWER if self == Side.UPPER else Side.UPPER
 
 
-class Pair(NamedTuple):
+class LabelPair(NamedTuple):
     """The two labels of an arc."""
 
     upper: int

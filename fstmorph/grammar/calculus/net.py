@@ -20,7 +20,7 @@ import pywrapfst
 from fstmorph.fst import Symbols, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
 from fstmorph.runtime.errors import GrammarError
 from fstmorph.runtime.kernels import Bools, Ints
 
@@ -58,7 +58,7 @@ class Net:
     def from_arcs(arcs: Arcs) -> "Net":
         """Return the optimized network of these arcs. Its alphabet is the symbols that are on them."""
         used = frozenset(np.union1d(arcs.inputs, arcs.outputs).tolist())
-        return Net(optimized(fst_of_arcs(arcs)), used - OPEN - {EPS}, used & OPEN)
+        return Net(optimized(fst_of_arcs(arcs)), used - OPEN - {EPSILON_LABEL}, used & OPEN)
 
     @staticmethod
     def from_transducer(transducer: Transducer, labels: Labels) -> "Net":
@@ -66,7 +66,7 @@ class Net:
         new_labels = np.array(labels.of(transducer.symbols.names), np.int32)
         arcs = transducer.arcs
         net = Net.from_arcs(relabeled(arcs, new_labels[arcs.inputs], new_labels[arcs.outputs]))
-        return Net(net.fst, frozenset(new_labels.tolist()) - OPEN - {EPS}, net.open)
+        return Net(net.fst, frozenset(new_labels.tolist()) - OPEN - {EPSILON_LABEL}, net.open)
 
     def to_transducer(self, labels: Labels) -> Transducer:
         """Return the transducer that lookup runs, with a symbol table that has only what it needs."""
@@ -250,9 +250,11 @@ def string(upper: Sequence[int], lower: Sequence[int] | None = None) -> Net:
     """Return the network of one string, or of one pair of strings. The labels are ordinary symbols or epsilon."""
     if lower is None:
         lower = upper
-    pairs = [pair for pair in zip_longest(upper, lower, fillvalue=EPS) if pair != (EPS, EPS)]
+    pairs = [
+        pair for pair in zip_longest(upper, lower, fillvalue=EPSILON_LABEL) if pair != (EPSILON_LABEL, EPSILON_LABEL)
+    ]
     path = [(state, read, written, state + 1) for state, (read, written) in enumerate(pairs)]
-    return Net(graph(path, [len(path)]), frozenset([*upper, *lower]) - {EPS})
+    return Net(graph(path, [len(path)]), frozenset([*upper, *lower]) - {EPSILON_LABEL})
 
 
 def one_of(labels: Collection[int]) -> Net:

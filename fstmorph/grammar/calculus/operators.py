@@ -11,7 +11,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, MARKER, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import (
     ANYTHING,
     EMPTY_STRING,
@@ -188,7 +188,7 @@ def cross(first: Net, second: Net) -> Net:
     # With one and the same label on the sides that meet, composition pairs each arc above with each arc below.
     above = relabeled(above, above.inputs, np.ones_like(above.outputs))
     below = relabeled(below, np.ones_like(below.inputs), below.outputs)
-    renaming = [(MARKER, EPS), (IDENTITY_LABEL, UNKNOWN_LABEL)]
+    renaming = [(MARKER, EPSILON_LABEL), (IDENTITY_LABEL, UNKNOWN_LABEL)]
     fst = pywrapfst.compose(fst_of_arcs(above), fst_of_arcs(below)).relabel_pairs(renaming, renaming)
     if not shared.open:
         return shared.with_fst(fst)
@@ -209,7 +209,7 @@ def with_identity(arcs: Arcs) -> Arcs:
 
 def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> ArcColumns:
     """Return arcs that read and write nothing."""
-    labels = np.full(len(sources), EPS, np.int32)
+    labels = np.full(len(sources), EPSILON_LABEL, np.int32)
     return ArcColumns(sources, labels, labels, targets, weights)
 
 
@@ -276,14 +276,14 @@ def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:
         Copies(writes_old & ~reads_old, None, new),
     ]
     fst = fst_of_arcs(with_copies(net.arcs, copies, kept=~(reads_old | writes_old)))
-    return Net(optimized(fst), (net.sigma - {old}).union(new) - {EPS}, net.open)
+    return Net(optimized(fst), (net.sigma - {old}).union(new) - {EPSILON_LABEL}, net.open)
 
 
 def erased(net: Net, labels: Collection[int]) -> Net:
     """Turn these symbols into epsilon on both sides, and drop them from the alphabet."""
     fst = net.fst.copy()
     if labels:
-        renaming = [(label, EPS) for label in labels]
+        renaming = [(label, EPSILON_LABEL) for label in labels]
         fst.relabel_pairs(renaming, renaming)
     return Net(optimized(fst), net.sigma.difference(labels), net.open)
 

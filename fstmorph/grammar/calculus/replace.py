@@ -34,7 +34,7 @@ from fstmorph.runtime.errors import GrammarError
 ANYWHERE: tuple[Context, ...] = (Context(EMPTY_STRING, EMPTY_STRING),)
 
 
-class Match(Enum):
+class MatchPolicy(Enum):
     """Which of several overlapping matches a rule replaces."""
 
     ANY = auto()  # each choice gives an output, as with ->
@@ -43,7 +43,7 @@ class Match(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class ReplaceRule:
     """One replace rule.
 
     Attributes:
@@ -64,24 +64,24 @@ class Rule:
     right_side: Side = Side.UPPER
     reads: tuple[Side, ...] = (Side.UPPER,)
     optional: bool = False
-    match: Match = Match.ANY
+    match: MatchPolicy = MatchPolicy.ANY
     backward: bool = False
     inserts_once: bool = False
 
     @property
     def is_directed(self) -> bool:
         """Whether it scans the word in one direction, and picks among overlapping matches."""
-        return self.match != Match.ANY
+        return self.match != MatchPolicy.ANY
 
-    def with_contexts_on_opposite_sides(self) -> "Rule":
+    def with_contexts_on_opposite_sides(self) -> "ReplaceRule":
         return replace(self, left_side=self.left_side.opposite, right_side=self.right_side.opposite)
 
-    def inverted(self) -> "Rule":
+    def inverted(self) -> "ReplaceRule":
         """Return the rule with upper and lower swapped throughout."""
         reads = tuple(side.opposite for side in self.reads)
         return replace(self.with_contexts_on_opposite_sides(), mapping=invert(self.mapping), reads=reads)
 
-    def mirrored(self) -> "Rule":
+    def mirrored(self) -> "ReplaceRule":
         """Return the rule for words that are spelled backwards. It scans from the left."""
         return replace(
             self,
@@ -93,7 +93,7 @@ class Rule:
         )
 
 
-def compile_rules(rules: Sequence[Rule]) -> Net:
+def compile_rules(rules: Sequence[ReplaceRule]) -> Net:
     """Return the transducer that applies all the rules at the same time.
 
     Raises:
@@ -111,9 +111,9 @@ def compile_rules(rules: Sequence[Rule]) -> Net:
     return _compile_forward(_merged(rules))
 
 
-def _merged(rules: Sequence[Rule]) -> list[Rule]:
+def _merged(rules: Sequence[ReplaceRule]) -> list[ReplaceRule]:
     """Join the rules that differ only in their mappings into one."""
-    alike: defaultdict[Rule, list[Net]] = defaultdict(list)
+    alike: defaultdict[ReplaceRule, list[Net]] = defaultdict(list)
     for rule in rules:
         alike[replace(rule, mapping=NOTHING)].append(rule.mapping)
     return [
@@ -122,7 +122,7 @@ def _merged(rules: Sequence[Rule]) -> list[Rule]:
     ]
 
 
-def _compile_forward(rules: Sequence[Rule]) -> Net:
+def _compile_forward(rules: Sequence[ReplaceRule]) -> Net:
     """Compile rules of which the directed ones read the upper side from the left."""
     operands = _distinct_operands(rules)
     widened, shared = harmonized(operands)
@@ -141,7 +141,7 @@ def _compile_forward(rules: Sequence[Rule]) -> Net:
     return Net(fst_of_arcs(arcs), shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
 
 
-def _distinct_operands(rules: Sequence[Rule]) -> list[Net]:
+def _distinct_operands(rules: Sequence[ReplaceRule]) -> list[Net]:
     """Return the rules' mappings and the two sides of their contexts, each network once."""
     operands = [rule.mapping for rule in rules]
     for rule in rules:
@@ -150,7 +150,7 @@ def _distinct_operands(rules: Sequence[Rule]) -> list[Net]:
     return list(dict.fromkeys(operands))
 
 
-def _with_operands(rule: Rule, new: Mapping[Net, Net]) -> Rule:
+def _with_operands(rule: ReplaceRule, new: Mapping[Net, Net]) -> ReplaceRule:
     """Return the rule with each of its networks swapped for its entry in `new`."""
     contexts = tuple(Context(new[left], new[right]) for left, right in rule.contexts)
     return replace(rule, mapping=new[rule.mapping], contexts=contexts)
@@ -173,7 +173,7 @@ class _Missed(NamedTuple):
 class _Faults:
     """The ways in which a run can break some parallel rules, each as the language of the runs that do so."""
 
-    def __init__(self, rules: Sequence[Rule], runs: Runs) -> None:
+    def __init__(self, rules: Sequence[ReplaceRule], runs: Runs) -> None:
         self._rules = rules
         self._runs = runs
         self._anywhere = _Surroundings(runs.anything, runs.anything)
@@ -197,13 +197,13 @@ class _Faults:
                     after = self._both(context.after, missed.surroundings.after)
                     yield concat(before, missed.stretch, after)
 
-    def _rule_of(self, brackets: Brackets) -> Rule:
+    def _rule_of(self, brackets: Brackets) -> ReplaceRule:
         return self._rules[brackets.rule_number]
 
     def _inserts_once(self, brackets: Brackets) -> bool:
         return brackets.is_insertion and self._rule_of(brackets).inserts_once
 
-    def _contexts(self, rule: Rule) -> list[_Surroundings]:
+    def _contexts(self, rule: ReplaceRule) -> list[_Surroundings]:
         """Return the rule's contexts as conditions on a run."""
         return [
             _Surroundings(self._ending_with(left, rule.left_side), self._starting_with(right, rule.right_side))
@@ -245,7 +245,7 @@ class _Faults:
         if rule.is_directed and not brackets.is_insertion:
             yield from self._better_matches(rule.match, matches[Side.UPPER], untouched)
 
-    def _better_matches(self, preferred: Match, matches: Net, untouched: Net) -> Iterator[_Missed]:
+    def _better_matches(self, preferred: MatchPolicy, matches: Net, untouched: Net) -> Iterator[_Missed]:
         """Yield the matches that should have won over a directed replacement that they overlap."""
         runs = self._runs
         rivals = [
@@ -259,7 +259,7 @@ class _Faults:
 
         starting_earlier = concat(untouched, rival_opening, reading_on)
         yield _Missed(intersect(matches, starting_earlier), self._anywhere)
-        if preferred == Match.LONGEST:
+        if preferred == MatchPolicy.LONGEST:
             ending_later = concat(rival_opening, codes, one_of([rival.close for rival in rivals]), reading_on)
             yield _Missed(intersect(matches, ending_later), self._anywhere)
         else:

@@ -12,7 +12,15 @@ import numpy as np
 
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.composition import image
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Pair, Side
+from fstmorph.grammar.calculus.labels import (
+    BOUNDARY,
+    EPSILON_LABEL,
+    FIRST_SCRATCH,
+    IDENTITY_LABEL,
+    UNKNOWN_LABEL,
+    LabelPair,
+    Side,
+)
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, fst_of_arcs, graph, one_of, relabeled
 from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, union, unweighted
 
@@ -45,15 +53,15 @@ class Runs:
         # Codes and brackets are scratch labels, which no symbol has.
         self._codes = {pair: code for code, pair in enumerate(pairs, FIRST_SCRATCH)}
         self.untouched = untouched
-        self.reading_codes = [code for pair, code in self._codes.items() if pair.upper != EPS]
+        self.reading_codes = [code for pair, code in self._codes.items() if pair.upper != EPSILON_LABEL]
         self.any_code = one_of(self._codes.values())
         self.brackets = self._brackets_for(mappings)
 
-        self._pair_of = {label: Pair(label, label) for label in (*untouched, BOUNDARY)}
+        self._pair_of = {label: LabelPair(label, label) for label in (*untouched, BOUNDARY)}
         self._pair_of |= {code: pair for pair, code in self._codes.items()}
         for brackets in self.brackets:
-            self._pair_of[brackets.open] = Pair(EPS, EPS)
-            self._pair_of[brackets.close] = Pair(EPS, EPS)
+            self._pair_of[brackets.open] = LabelPair(EPSILON_LABEL, EPSILON_LABEL)
+            self._pair_of[brackets.close] = LabelPair(EPSILON_LABEL, EPSILON_LABEL)
         self.anything = star(one_of(self._pair_of))
         self._spellers = {side: self._speller(side) for side in Side}
 
@@ -111,14 +119,14 @@ class Runs:
 
     def decoded(self, runs: Net) -> Net:
         """Return the transducer of these runs, with pairs for the codes, and with no brackets or edges."""
-        pairs = {**self._pair_of, BOUNDARY: Pair(EPS, EPS)}
+        pairs = {**self._pair_of, BOUNDARY: LabelPair(EPSILON_LABEL, EPSILON_LABEL)}
         inputs = [(label, pair.upper) for label, pair in pairs.items()]
         outputs = [(label, pair.lower) for label, pair in pairs.items()]
         return runs.with_fst(runs.fst.copy().relabel_pairs(inputs, outputs))
 
 
-def _arc_pairs(net: Net) -> list[Pair]:
-    return list(map(Pair, net.arcs.inputs.tolist(), net.arcs.outputs.tolist()))
+def _arc_pairs(net: Net) -> list[LabelPair]:
+    return list(map(LabelPair, net.arcs.inputs.tolist(), net.arcs.outputs.tolist()))
 
 
 def _as_in_language(label: int) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.runtime.kernels import Bools, Ints, offsets
 
 Strings = tuple[Ints, Ints]  # the labels end to end, and each string's length
@@ -39,7 +39,7 @@ class _PaddedStrings:
         labels, self.lengths = strings
         self._starts = offsets(self.lengths)
         self._padding_index = len(labels)
-        self._labels = np.append(labels, np.int32(EPS))
+        self._labels = np.append(labels, np.int32(EPSILON_LABEL))
 
     def labels_at(self, entries: Ints, position: int) -> Ints:
         """Return the label that each of these strings has at the position."""
@@ -86,7 +86,10 @@ def _trie_levels(uppers: _PaddedStrings, lowers: _PaddedStrings, firsts: Ints, l
     if not count:
         return
     level, nodes = _trie_level(
-        nodes=np.zeros(count, np.int64), inputs=firsts, outputs=np.full(count, EPS), is_last=np.zeros(count, np.bool_)
+        nodes=np.zeros(count, np.int64),
+        inputs=firsts,
+        outputs=np.full(count, EPSILON_LABEL),
+        is_last=np.zeros(count, np.bool_),
     )
     yield level
     entries = np.arange(count)  # those that haven't ended; `nodes` says where each has got to

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.lexc.network import build_network
-from fstmorph.grammar.lexc.reading import Reader
+from fstmorph.grammar.lexc.reading import LexcReader
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.runtime.errors import Place
 
@@ -24,7 +24,7 @@ from fstmorph.runtime.errors import Place
 def compile_lexc(environment: Environment, paths: Sequence[Path]) -> Net:
     """Return the network of some lexc files, which are read as if they were one."""
     compilation = environment.compilation
-    reader = Reader(environment, [compilation.read(path) for path in paths])
+    reader = LexcReader(environment, [compilation.read(path) for path in paths])
     reader.read()
     place = Place(str(paths[0]))
     compilation.announce("the lexicon", place)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.lexc.entries import Entry
+from fstmorph.grammar.lexc.entries import LexcEntry
 from fstmorph.grammar.lexc.reading import Lexicon
 from fstmorph.runtime.errors import did_you_mean
 
@@ -16,7 +16,7 @@ Links = defaultdict[str, set[str]]  # from the name of a lexicon to the names of
 
 def check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexicon], root: str) -> list[str]:
     """Report every way in which entries are left out of all words. Return the classes that aren't defined."""
-    first_uses: dict[str, Entry] = {}
+    first_uses: dict[str, LexcEntry] = {}
     successors: Links = defaultdict(set)
     predecessors: Links = defaultdict(set)
     for name, lexicon in lexicons.items():
@@ -47,7 +47,7 @@ def check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexicon
     return undefined
 
 
-def _warn_of_undefined(compilation: Compilation, first_uses: Sequence[Entry], defined: Iterable[str]) -> None:
+def _warn_of_undefined(compilation: Compilation, first_uses: Sequence[LexcEntry], defined: Iterable[str]) -> None:
     """Warn at the first entry that continues in each undefined class. Past a bound, the classes are only counted."""
     outcome = "its entries are lost, as in hfst" if compilation.is_hfst else "the word ends there, as in foma"
     for entry in first_uses[:MAX_UNDEFINED_WARNINGS]:

@@ -26,7 +26,7 @@ from fstmorph.grammar.lexc.tokens import (
 )
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.evaluation import Environment
-from fstmorph.grammar.source import Source, unescaped
+from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, shorten
 
@@ -45,7 +45,7 @@ WEIGHT_WITHOUT_NUMBER = re.compile(r'\bweight\s*:\s*(?P<text>[^\s"]*)', re.IGNOR
 WEIGHT_WITHOUT_COLON = re.compile(rf"\bweight[\s=]+(?P<number>{NUMBER})", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class LexcEntry(NamedTuple):
     """An entry of a lexicon. `upper` and `lower` still have their escapes. A regex entry has `net` in their place."""
 
     upper: str
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     net: Net | None
     continuation: str
     weight: float
-    source: Source
+    source: SourceText
     offset: int
     continuation_offset: int
 
@@ -71,7 +71,7 @@ class _EntryTokens:
 class EntryReader:
     """Reads the entries of some lexc files, and warns of those that look like slips."""
 
-    def __init__(self, environment: Environment, sources: Sequence[Source]) -> None:
+    def __init__(self, environment: Environment, sources: Sequence[SourceText]) -> None:
         self._environment = environment
         self._compilation = environment.compilation
         # A file that merely may be foma's loses no text. The user has to ask for that with `--dialect foma`.
@@ -79,7 +79,7 @@ class EntryReader:
         self._lexicon_names = {name for source in sources for name in LEXICON_HEADING.findall(source.text)}
         self._sources_with_false_spaces = {source for source in sources if FALSE_SPACE.search(source.text)}
 
-    def read(self, source: Source, first: Token, start: int) -> tuple[Entry, int]:
+    def read(self, source: SourceText, first: Token, start: int) -> tuple[LexcEntry, int]:
         """Return the entry whose first token is at `start`, and the offset after its semicolon."""
         net = None
         if source.text[start] == "<":
@@ -105,10 +105,10 @@ class EntryReader:
 
         weight = self._weight_in(source, tokens.gloss) if tokens.gloss else 0.0
         continuation_offset = words[-1].end() - len(continuation)
-        entry = Entry(upper, lower, net, unescaped(continuation), weight, source, start, continuation_offset)
+        entry = LexcEntry(upper, lower, net, unescaped(continuation), weight, source, start, continuation_offset)
         return entry, tokens.following.end()
 
-    def _last_two_words(self, source: Source, tokens: _EntryTokens, start: int) -> list[Token]:
+    def _last_two_words(self, source: SourceText, tokens: _EntryTokens, start: int) -> list[Token]:
         """Return the words that foma takes for an entry's form and class, and warn that it drops those before them."""
         kept = tokens.words[-PLAIN_ENTRY_WORDS:]
         if any(REGEX_BRACKET.search(word["word"]) for word in tokens.words):  # to foma these are no words
@@ -119,7 +119,7 @@ class EntryReader:
         self._compilation.warn(f"{problem} {advice}", source.place(start))
         return kept
 
-    def _split_at_colon(self, source: Source, form_parts: list[str], last_word: Token) -> tuple[list[str], str]:
+    def _split_at_colon(self, source: SourceText, form_parts: list[str], last_word: Token) -> tuple[list[str], str]:
         """Return the form's parts and the class of an entry whose last word has a colon, as in `+Sg:Case ;`."""
         word = last_word["word"]
         split = CLASS_AFTER_COLON.fullmatch(word)
@@ -137,7 +137,7 @@ class EntryReader:
             return hfst_form_parts, split["name"]
         return form_parts, word
 
-    def _sides(self, source: Source, form: str, start: int) -> tuple[str, str]:
+    def _sides(self, source: SourceText, form: str, start: int) -> tuple[str, str]:
         """Return a form's upper and lower text. foma takes every colon after the first as a letter."""
         pair = PAIR.match(form)
         assert pair is not None, "the pattern also matches the empty string"
@@ -153,7 +153,7 @@ class EntryReader:
         self._compilation.warn(f"{problem} {advice}", source.place(start))
         return upper, lower
 
-    def _warn_of_spacing(self, source: Source, words: list[Token]) -> None:
+    def _warn_of_spacing(self, source: SourceText, words: list[Token]) -> None:
         """Warn of an entry that may be two with a ; missing, that foma reads otherwise, or that has a false space."""
         for word, next_word in pairwise(words):
             if follows_line_break(next_word):
@@ -166,7 +166,7 @@ class EntryReader:
             for word in words:
                 warn_of_false_space(self._compilation, source, word)
 
-    def _weight_in(self, source: Source, gloss: Token) -> float:
+    def _weight_in(self, source: SourceText, gloss: Token) -> float:
         """Return the weight in a gloss such as "weight: 1.5", or 0 if it has none."""
         span = gloss.span("gloss")
         if weight := WEIGHT.search(source.text, *span):
@@ -186,7 +186,7 @@ class EntryReader:
         return 0.0
 
 
-def _scan_entry(source: Source, token: Token | None, start: int) -> _EntryTokens:
+def _scan_entry(source: SourceText, token: Token | None, start: int) -> _EntryTokens:
     """Take an entry's words and its gloss, from `token` at the offset `start` on."""
     words: list[Token] = []
     gloss = None
@@ -207,7 +207,7 @@ def _is_spaced_pair(form_parts: list[str]) -> bool:
     return all(after.startswith(":") or FINAL_COLON.search(before) for before, after in pairwise(form_parts))
 
 
-def _malformed_entry_error(source: Source, tokens: _EntryTokens) -> GrammarError:
+def _malformed_entry_error(source: SourceText, tokens: _EntryTokens) -> GrammarError:
     """Return the error that best explains why these tokens are no entry."""
     words = tokens.words
     following = tokens.following

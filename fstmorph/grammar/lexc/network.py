@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst.arcs import ArcColumns
-from fstmorph.grammar.calculus.labels import EPS, FIRST_SCRATCH
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH
 from fstmorph.grammar.calculus.net import NOTHING, Net, fst_of_arcs, harmonized
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.grammar.calculus.strings import word_graph
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.continuations import WORD_END, check_continuations
-from fstmorph.grammar.lexc.entries import Entry
+from fstmorph.grammar.lexc.entries import LexcEntry
 from fstmorph.grammar.lexc.reading import ROOT, Lexicon
 from fstmorph.grammar.lexc.symbols import EntrySplitter
 from fstmorph.runtime.errors import GrammarError, Place
@@ -42,7 +42,7 @@ def build_network(
     compilation.symbols.declared.update(declared_symbols)
     text_arcs, state_count = _text_entry_arcs(lexicons, states, EntrySplitter(compilation, declared_symbols))
     used_labels = np.union1d(text_arcs.inputs, text_arcs.outputs).tolist()
-    alphabet = frozenset([*used_labels, *compilation.labels.of(declared_symbols)]) - {EPS}
+    alphabet = frozenset([*used_labels, *compilation.labels.of(declared_symbols)]) - {EPSILON_LABEL}
 
     # A `?` in a regex entry must also match the symbols that only other entries have.
     regex_entries = _regex_entries(lexicons, states)
@@ -83,7 +83,7 @@ def _text_entry_arcs(
     # The markers are scratch labels: those from FIRST_SCRATCH on, which no symbol has and no finished network keeps.
     first_entrance_marker = FIRST_SCRATCH
     first_exit_marker = FIRST_SCRATCH + len(states)
-    entries: list[Entry] = []
+    entries: list[LexcEntry] = []
     entrances: list[int] = []
     exits: list[int] = []
     exit_numbers: dict[tuple[str, float], int] = {}
@@ -111,7 +111,7 @@ def _text_entry_arcs(
     targets[is_exit] = np.array([states[continuation] for continuation, _ in exit_numbers])[exits_taken]
     weights[is_exit] = np.array([weight for _, weight in exit_numbers])[exits_taken]
 
-    inputs = np.where(is_entrance | is_exit, EPS, graph.inputs)
+    inputs = np.where(is_entrance | is_exit, EPSILON_LABEL, graph.inputs)
     return ArcColumns(sources, inputs, graph.outputs, targets, weights), len(states) + len(graph.finals)
 
 
@@ -138,5 +138,5 @@ def _regex_entry_arcs(entry: _RegexEntry, first_state: int) -> Sequence[ArcColum
 
 
 def _epsilon_arcs(sources: Ints, targets: Ints, weights: Floats) -> ArcColumns:
-    epsilons = np.full(len(sources), EPS, np.int32)
+    epsilons = np.full(len(sources), EPSILON_LABEL, np.int32)
     return ArcColumns(sources, epsilons, epsilons, targets, weights)

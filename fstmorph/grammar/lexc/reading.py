@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from fstmorph.grammar.lexc.entries import WEIGHT, Entry, EntryReader
+from fstmorph.grammar.lexc.entries import WEIGHT, EntryReader, LexcEntry
 from fstmorph.grammar.lexc.tokens import GAP, TOKEN, WORD, Token, start_of, text_of, warn_of_false_space
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.evaluation import Environment
-from fstmorph.grammar.source import Source, unescaped
+from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 
 ROOT = "Root"
@@ -54,13 +54,13 @@ class Lexicon:
     """The entries under all the headings with one name."""
 
     place: Place  # of the first heading
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LexcEntry] = field(default_factory=list)
 
 
-class Reader:
+class LexcReader:
     """Collects the lexicons and declared symbols of lexc files. A file goes on in the section where the last ended."""
 
-    def __init__(self, environment: Environment, sources: Sequence[Source]) -> None:
+    def __init__(self, environment: Environment, sources: Sequence[SourceText]) -> None:
         self.lexicons: dict[str, Lexicon] = {}
         self.declared_symbols: set[str] = set()
         self._environment = environment
@@ -68,7 +68,7 @@ class Reader:
         self._sources = sources
         self._entry_reader = EntryReader(environment, sources)
         self._section = Section.NONE
-        self._entries: list[Entry] = []  # of the lexicon that is being read
+        self._entries: list[LexcEntry] = []  # of the lexicon that is being read
         self._headings: dict[str, Place] = {}  # the latest with each name
 
     def read(self) -> None:
@@ -78,7 +78,7 @@ class Reader:
         for source in self._sources:
             self._read_file(source)
 
-    def _read_file(self, source: Source) -> None:
+    def _read_file(self, source: SourceText) -> None:
         """Read a file, up to its end or the word `END`."""
         self._compilation.announce("the lexicon", Place(str(source.path)))
         offset = 0
@@ -99,7 +99,7 @@ class Reader:
                 self._read_declaration(source, token)
                 offset = token.end()
 
-    def _read_end(self, source: Source, start: int) -> int | None:
+    def _read_end(self, source: SourceText, start: int) -> int | None:
         """If the word `END` is a keyword here, return where reading goes on. Say so if entries are left unread.
 
         hfst stops at any `END` that starts a line. foma has no such keyword, and reads on.
@@ -131,7 +131,7 @@ class Reader:
             self._compilation.warn(f"{problem} Remove the END, or put a ! before each of them.", place)
         return file_end
 
-    def _read_heading(self, source: Source, word: str, start: int) -> int | None:
+    def _read_heading(self, source: SourceText, word: str, start: int) -> int | None:
         """If this word starts a section, enter it and return where its heading ends. `END` counts as a heading."""
         if word == "END":
             return self._read_end(source, start)
@@ -148,7 +148,7 @@ class Reader:
         self._section = SECTIONS_BY_HEADING[lowercase]
         return end
 
-    def _is_heading(self, source: Source, word: str, start: int) -> bool:
+    def _is_heading(self, source: SourceText, word: str, start: int) -> bool:
         """Return whether a word such as `Definitions` starts its section here, and is no form or symbol."""
         end = start + len(word)
         has_capital = word != word.lower()
@@ -165,7 +165,7 @@ class Reader:
             return has_capital and starts_line
         return True
 
-    def _read_lexicon_heading(self, source: Source, word: str, start: int) -> int | None:
+    def _read_lexicon_heading(self, source: SourceText, word: str, start: int) -> int | None:
         """Enter a lexicon, unless the word is a form or a symbol, as in `Lexicon Noun ;`. `LEXICON` never is one."""
         heading = LEXICON_NAME.match(source.text, start + len(word))
         if not heading:
@@ -196,7 +196,7 @@ class Reader:
         self._section = Section.LEXICON
         self._entries = self.lexicons.setdefault(name, Lexicon(place)).entries
 
-    def _read_declaration(self, source: Source, token: Token) -> None:
+    def _read_declaration(self, source: SourceText, token: Token) -> None:
         """Take a token that is in no lexicon or definition. Under Multichar_Symbols, a word declares a symbol."""
         start = start_of(token)
         if self._section is Section.NONE or token["gloss"] or token["stray"]:
@@ -215,7 +215,7 @@ class Reader:
         else:
             self._declare_symbol(source, token)
 
-    def _declare_symbol(self, source: Source, word: Token) -> None:
+    def _declare_symbol(self, source: SourceText, word: Token) -> None:
         """Add a word under Multichar_Symbols to the declared symbols, and check it if it looks like a flag."""
         symbol = unescaped(word["word"])
         self.declared_symbols.add(symbol)
@@ -223,7 +223,7 @@ class Reader:
         if symbol.startswith("@"):
             self._compilation.symbols.check_flag(symbol, source.place(start_of(word)))
 
-    def _read_definition(self, source: Source, start: int) -> int:
+    def _read_definition(self, source: SourceText, start: int) -> int:
         """Define `Name = regex ;`, and return where it ends."""
         head = DEFINITION_HEAD.match(source.text, start)
         if not head:
@@ -241,7 +241,7 @@ class Reader:
         return end
 
 
-def _has_weights(source: Source) -> bool:
+def _has_weights(source: SourceText) -> bool:
     """Return whether a file has a weight outside its comments. Only hfst has weights, so one shows the dialect."""
     for weight in WEIGHT_IN_GLOSS_OR_REGEX.finditer(source.text):
         line_start = source.text.rfind("\n", 0, weight.start()) + 1

@@ -15,7 +15,7 @@ import numpy as np
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, splitter
 from fstmorph.grammar.calculus.strings import Strings
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.lexc.entries import Entry
+from fstmorph.grammar.lexc.entries import LexcEntry
 from fstmorph.grammar.source import ESCAPE, unescaped
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
@@ -43,7 +43,7 @@ class EntrySplitter:
         self._split = splitter(piece for piece in self._symbols_by_piece if len(piece) > 1)
         self._settled_tags = set(self._symbols_by_piece)  # declared, or already noted as undeclared
 
-    def strings(self, sides: Sequence[str], entries: Sequence[Entry]) -> Strings:
+    def strings(self, sides: Sequence[str], entries: Sequence[LexcEntry]) -> Strings:
         """Return the labels of `sides`, which holds the upper or the lower text of each entry."""
         labels = array("i")
         lengths = array("i")
@@ -56,7 +56,7 @@ class EntrySplitter:
             lengths.append(len(pieces))
         return np.array(labels, np.int32), np.array(lengths, np.int32)
 
-    def _pieces(self, written: str, entry: Entry) -> list[str]:
+    def _pieces(self, written: str, entry: LexcEntry) -> list[str]:
         """Split one side of an entry into a piece of text for each symbol."""
         text = written
         if "%" in written:
@@ -71,7 +71,7 @@ class EntrySplitter:
                 self._warn_of_zero_in_number(written, pieces, entry)
         return pieces
 
-    def _note_undeclared_tags(self, text: str, pieces: list[str], entry: Entry, is_upper: bool) -> None:
+    def _note_undeclared_tags(self, text: str, pieces: list[str], entry: LexcEntry, is_upper: bool) -> None:
         """Note where each tag-like text first stands that isn't declared, for `SymbolCheck` to judge at the end."""
         for tag in TAG_LIKE.findall(text):
             if not is_upper and tag.startswith("+") and tag.islower():  # a morpheme boundary and a suffix
@@ -94,7 +94,7 @@ class EntrySplitter:
         is_longer_tag = tag.startswith("+") and 0 < len(letters) < SHORTEST_STEM
         return not is_longer_tag
 
-    def _warn_of_zero_in_number(self, written: str, pieces: list[str], entry: Entry) -> None:
+    def _warn_of_zero_in_number(self, written: str, pieces: list[str], entry: LexcEntry) -> None:
         """Warn of an entry such as `2010`, which is read as `21`."""
         characters = "".join(piece if len(piece) == 1 else " " for piece in pieces)
         if not ZERO_IN_NUMBER.search(characters):
@@ -105,7 +105,7 @@ class EntrySplitter:
         self._compilation.warn(f"{problem} For the digit, write {corrected}.", _place_in(entry, r"(?<!%)0"))
 
 
-def _place_in(entry: Entry, pattern: str) -> Place:
+def _place_in(entry: LexcEntry, pattern: str) -> Place:
     """Return where an entry's form first matches a pattern, or else where the entry starts."""
     match = re.compile(pattern).search(entry.source.text, entry.offset, entry.continuation_offset)
     return entry.source.place(match.start() if match else entry.offset)

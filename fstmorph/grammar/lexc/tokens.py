@@ -3,7 +3,7 @@
 import re
 
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 
 WORD = r'(?:[^ \t\n\f\v!;"%]++|%[^\n])++'
 GAP = r"(?:[ \t\n\f\v]++|![^\n]*)*+"  # spaces and comments
@@ -27,7 +27,7 @@ def follows_line_break(token: Token) -> bool:
     return "\n" in token.group()
 
 
-def warn_of_false_space(compilation: Compilation, source: Source, word: Token) -> None:
+def warn_of_false_space(compilation: Compilation, source: SourceText, word: Token) -> None:
     """Warn if a word holds a character that looks like a space, as text copied from a web page does."""
     if space := FALSE_SPACE.search(source.text, word.start("word"), word.end()):
         problem = f"this space is U+{ord(space[0]):04X}, which is read as a letter."

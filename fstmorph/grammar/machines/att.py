@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from fstmorph.fst.symbols import EPSILON
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import Net, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.numbered import from_numbers
@@ -27,9 +27,9 @@ from fstmorph.grammar.machines.rows import ArcCollector, imported_net, label_of
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place
 
-XEROX_EPSILONS = ("@0@", "@_EPSILON_SYMBOL_@")  # foma's and hfst's
-OPENFST_EPSILONS = ("<eps>", "<epsilon>")
-LTTOOLBOX_EPSILON = "ε"
+XEROX_EPSILON_NAMES = ("@0@", "@_EPSILON_SYMBOL_@")  # foma's and hfst's
+OPENFST_EPSILON_NAMES = ("<eps>", "<epsilon>")
+LTTOOLBOX_EPSILON_NAME = "ε"
 GREEK_BUT_EPSILON = re.compile("[α-δζ-ω]")
 SECTION_BREAK = re.compile(r"\s*-+\s*")
 NUMBER = re.compile(r"-?\d*\.?\d+(e[-+]?\d+)?")
@@ -121,9 +121,9 @@ class _Section:
             numbers = np.array([0, *map(int, names[1:])])
             return from_numbers(compilation, relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]), {}, place)
         epsilons = _epsilon_spellings(compilation, names, place)
-        is_openfst = epsilons != XEROX_EPSILONS
+        is_openfst = epsilons != XEROX_EPSILON_NAMES
         labels = np.array(
-            [EPS if name in epsilons else label_of(compilation.labels, name, is_openfst) for name in names]
+            [EPSILON_LABEL if name in epsilons else label_of(compilation.labels, name, is_openfst) for name in names]
         )
         return imported_net(relabeled(arcs, labels[arcs.inputs], labels[arcs.outputs]))
 
@@ -137,13 +137,13 @@ def _are_numbers(names: Sequence[str]) -> bool:
 
 def _epsilon_spellings(compilation: Compilation, names: Sequence[str], place: Place) -> tuple[str, ...]:
     """Return the names that mean epsilon: the surest kind that the machine has. The other kinds are then symbols."""
-    for spellings in (XEROX_EPSILONS, OPENFST_EPSILONS):
+    for spellings in (XEROX_EPSILON_NAMES, OPENFST_EPSILON_NAMES):
         if any(spelling in names for spelling in spellings):
             return spellings
-    if LTTOOLBOX_EPSILON not in names:
+    if LTTOOLBOX_EPSILON_NAME not in names:
         return ()
     if any(GREEK_BUT_EPSILON.search(name) for name in names):
         compilation.warn("ε is read as a Greek letter. Write epsilon as @0@, as `lt-print -H` does.", place)
         return ()
     compilation.notice("ε is read as epsilon, as lttoolbox writes it.", place)
-    return (LTTOOLBOX_EPSILON,)
+    return (LTTOOLBOX_EPSILON_NAME,)

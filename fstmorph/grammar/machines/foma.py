@@ -16,7 +16,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import ArcCollector, NamedNet, imported_net
@@ -29,7 +29,7 @@ NETWORK = re.compile(
     re.DOTALL,
 )
 SYMBOL = re.compile(r"(\d+) (\n|[^\n]*)\n")  # its number and its name, which may be a line feed
-RESERVED_LABELS = {0: EPS, 1: UNKNOWN_LABEL, 2: IDENTITY_LABEL}  # by foma's numbers for them
+RESERVED_LABELS = {0: EPSILON_LABEL, 1: UNKNOWN_LABEL, 2: IDENTITY_LABEL}  # by foma's numbers for them
 NUMBERS_BEFORE_NAME = 12  # on the line of properties
 MOST_ARC_NUMBERS = 3  # a line with more also has a state's number, and whether it is final
 

@@ -14,7 +14,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import Net, has_properties, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported_net, label_of
@@ -101,7 +101,7 @@ def _translated(numbers: Ints, label: Callable[[int], int]) -> Ints:
 def _label_of_number(compilation: Compilation, generated: Names, place: Place, number: int) -> int:
     """Return the label for a number that no symbol table names, taking it as a code point if it can be one."""
     if number == 0:
-        return EPS
+        return EPSILON_LABEL
     if number in generated:
         name = generated[number]
         is_bracketed = name.startswith("[") and name.endswith("]")

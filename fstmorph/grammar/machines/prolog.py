@@ -11,7 +11,7 @@ This deletes an `a` at a cost of 1.5, and has `x` in its alphabet though it is o
 import re
 from pathlib import Path
 
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import ArcCollector, imported_net
@@ -78,7 +78,7 @@ class _Network:
     def _label(self, written: str, any_symbol: int) -> int:
         """Return a symbol's label. `0` is epsilon and `?` is `any_symbol`, unless a % comes before them."""
         if written == "0":
-            return EPS
+            return EPSILON_LABEL
         if written == "?":
             return any_symbol
         if written in ("%0", "%?"):

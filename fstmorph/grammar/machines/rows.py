@@ -11,7 +11,7 @@ import numpy as np
 import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.grammar.calculus.labels import EPS, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
 from fstmorph.grammar.calculus.net import OPEN, Net, fst_of_arcs, has_properties, optimized, relabeled
 
 HFST_ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}  # anywhere in a symbol
@@ -70,7 +70,7 @@ def imported_net(arcs: Arcs, alphabet: Iterable[int] = ()) -> Net:
     fst = fst_of_arcs(relabeled(arcs, inputs, outputs))
     fst = fst.rmepsilon().arcsort("ilabel") if has_properties(fst, pywrapfst.CYCLIC) else optimized(fst)
     used_labels = frozenset(np.union1d(inputs, outputs).tolist())
-    return Net(fst, used_labels.union(alphabet) - OPEN - {EPS}, used_labels & OPEN)
+    return Net(fst, used_labels.union(alphabet) - OPEN - {EPSILON_LABEL}, used_labels & OPEN)
 
 
 def minimized(net: Net) -> Net:

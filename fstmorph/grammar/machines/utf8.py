@@ -12,7 +12,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import from_fst
-from fstmorph.grammar.calculus.labels import EPS, FIRST_CHARACTER
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_CHARACTER
 from fstmorph.grammar.calculus.net import Net, graph
 from fstmorph.grammar.calculus.operators import lower, minus, star, upper
 from fstmorph.grammar.compilation import Compilation
@@ -102,5 +102,5 @@ def _encoder(compilation: Compilation, net: Net, spellings: set[bytes]) -> Net:
         path = [start, *islice(new_states, len(spelling) - 1), final]
         character = compilation.labels[spelling.decode()]
         for byte, (source, target) in zip(spelling, pairwise(path), strict=True):
-            arcs.append((source, character if source == start else EPS, FIRST_CHARACTER + byte, target))
+            arcs.append((source, character if source == start else EPSILON_LABEL, FIRST_CHARACTER + byte, target))
     return star(Net(graph(arcs, [final])))

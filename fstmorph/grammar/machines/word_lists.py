@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.grammar.calculus.labels import EPS, Labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.calculus.strings import Strings, word_graph
 from fstmorph.grammar.compilation import Compilation
@@ -50,7 +50,7 @@ def _spaced_labels(labels: Labels, line: str) -> list[int]:
     line_labels = []
     for symbol in line.split():
         if symbol == "0":
-            line_labels.append(EPS)
+            line_labels.append(EPSILON_LABEL)
         else:
             line_labels.append(labels["0" if symbol == "%0" else symbol])
     return line_labels
@@ -61,7 +61,7 @@ def _net_of_pairs(uppers: Sequence[list[int]], lowers: Sequence[list[int]], path
     if any(len(word) > MAX_WORD_CHARACTERS for word in chain(uppers, lowers)):
         problem = f"a line has over {MAX_WORD_CHARACTERS:,} symbols. Put each word on a line."
         raise GrammarError(problem, Place(str(path)))
-    no_markers = np.full(len(uppers), EPS, np.int32)
+    no_markers = np.full(len(uppers), EPSILON_LABEL, np.int32)
     return Net.from_arcs(word_graph(_end_to_end(uppers), _end_to_end(lowers), no_markers, no_markers))
 
 

@@ -1,7 +1,7 @@
 """From the tree of a regular expression to its network.
 
 An `Environment` has what a script has defined, and is where other readers come in: `read` compiles the
-expression that starts at some offset of a file. An `Evaluator` walks that expression's tree.
+expression that starts at some offset of a file. An `RegexEvaluator` walks that expression's tree.
 """
 
 import re
@@ -16,7 +16,7 @@ from lark import Token
 from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
 from fstmorph.grammar.calculus.cascade import batches_of, cascade, compose_lazily
-from fstmorph.grammar.calculus.labels import EPS, Pair
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, LabelPair
 from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, Net, one_of, string
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.machines.files import Saved, read_networks
@@ -25,7 +25,7 @@ from fstmorph.grammar.regex.builtins import BUILTINS
 from fstmorph.grammar.regex.notation import BINARY, CONSTANTS, FOMA_CONSTANTS, UNARY
 from fstmorph.grammar.regex.rules import RuleReader, is_kind
 from fstmorph.grammar.regex.scanner import read_regex
-from fstmorph.grammar.source import Source, unescaped
+from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
@@ -46,7 +46,7 @@ class Function:
 
     parameters: Sequence[str]
     body: Node
-    source: Source
+    source: SourceText
 
 
 @dataclass(eq=False)
@@ -71,7 +71,7 @@ class Environment:
         self.definitions[name] = net
         self.compilation.symbols.definitions.add(name)
 
-    def read(self, source: Source, start: int, step: str, closer: str = ";") -> tuple[Net, int]:
+    def read(self, source: SourceText, start: int, step: str, closer: str = ";") -> tuple[Net, int]:
         """Compile the expression that starts at this offset. Also return the offset after its `closer`.
 
         `step` is what to call the expression if compiling it outgrows a limit.
@@ -80,7 +80,7 @@ class Environment:
         place = source.place(source.skip(start))
         self.compilation.announce(step, place)
         try:
-            return Evaluator(self, source).evaluate(tree), end
+            return RegexEvaluator(self, source).evaluate(tree), end
         except RecursionError:
             raise GrammarError("the expression is nested too deeply. Name some of its parts.", place) from None
 
@@ -125,7 +125,7 @@ class _Link(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Evaluator:
+class RegexEvaluator:
     """Turns the nodes of one source into networks.
 
     Each kind of node in syntax.lark has the method of its name, such as `_optional`, which gets the node's children.
@@ -136,7 +136,7 @@ class Evaluator:
     """
 
     environment: Environment
-    source: Source
+    source: SourceText
     arguments: Mapping[str, Net] = field(default_factory=dict)
     call_depth: int = 0
 
@@ -258,7 +258,7 @@ class Evaluator:
         old_arcs = self.evaluate(old).arcs
         if len(old_arcs.inputs) != 1:
             raise GrammarError("what is substituted must be one symbol, or one pair such as a:b.", self.place(old))
-        old_pair = Pair(old_arcs.inputs[0], old_arcs.outputs[0])
+        old_pair = LabelPair(old_arcs.inputs[0], old_arcs.outputs[0])
         return operators.substitute_net(net, old_pair, operators.union(*map(self.evaluate, alternatives)))
 
     def _call(self, opening: Token, *arguments_and_commas: Any) -> Net:
@@ -273,7 +273,7 @@ class Evaluator:
         if self.call_depth == MAX_CALL_DEPTH:
             raise GrammarError(f"the function {name} calls itself without end.")
         arguments = dict(zip(function.parameters, map(self.evaluate, nodes), strict=True))
-        return Evaluator(self.environment, function.source, arguments, self.call_depth + 1).evaluate(function.body)
+        return RegexEvaluator(self.environment, function.source, arguments, self.call_depth + 1).evaluate(function.body)
 
     def _missing_function_problem(self, name: str, argument_count: int) -> str:
         """Return the message for a call that fits no function, by its name or by its number of arguments."""
@@ -302,7 +302,7 @@ class Evaluator:
         if len(symbol) > 1:
             self._note_multicharacter(symbol, token)
         label = self.compilation.labels[symbol]
-        return EMPTY_STRING if label == EPS else one_of([label])
+        return EMPTY_STRING if label == EPSILON_LABEL else one_of([label])
 
     def _named(self, token: Token) -> Net | None:
         """Return the argument, definition or constant of foma's that has this name, if there is one."""
@@ -345,7 +345,7 @@ class Evaluator:
         return first_net
 
 
-def read_regex_file(environment: Environment, source: Source) -> Net:
+def read_regex_file(environment: Environment, source: SourceText) -> Net:
     """Compile a file that is one expression, with or without a final semicolon."""
     net, end = environment.read(source, 0, source.path.name, closer="")
     next_offset = source.skip(end)

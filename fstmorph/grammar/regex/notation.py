@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fstmorph.grammar.calculus import composition, conditions, operators
 from fstmorph.grammar.calculus.labels import BOUNDARY, Side
 from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, NOTHING, Net, string
-from fstmorph.grammar.calculus.replace import Match
+from fstmorph.grammar.calculus.replace import MatchPolicy
 
 CONSTANTS = {"0": EMPTY_STRING, '""': EMPTY_STRING, "?": ANY, ".#.": string([BOUNDARY])}
 FOMA_CONSTANTS = {"ε": EMPTY_STRING, "Σ": ANY, "∅": NOTHING}  # to hfst these are letters
@@ -49,10 +49,10 @@ BINARY: dict[str, Callable[[Net, Net], Net]] = {
 
 
 class Arrow(NamedTuple):
-    """What a replace rule's arrow says. The fields are those of `Rule`. In parentheses, any arrow is optional."""
+    """What a replace rule's arrow says. The fields are `ReplaceRule`'s. In parentheses, any arrow is optional."""
 
     reads: tuple[Side, ...]
-    match: Match = Match.ANY
+    match: MatchPolicy = MatchPolicy.ANY
     backward: bool = False
 
 
@@ -60,14 +60,14 @@ ARROWS = {
     "->": Arrow((Side.UPPER,)),
     "<-": Arrow((Side.LOWER,)),
     "<->": Arrow((Side.UPPER, Side.LOWER)),
-    "@->": Arrow((Side.UPPER,), Match.LONGEST),
-    "@>": Arrow((Side.UPPER,), Match.SHORTEST),
-    "->@": Arrow((Side.UPPER,), Match.LONGEST, backward=True),
-    ">@": Arrow((Side.UPPER,), Match.SHORTEST, backward=True),
-    "<-@": Arrow((Side.LOWER,), Match.LONGEST),
-    "<@": Arrow((Side.LOWER,), Match.SHORTEST),
-    "@<-": Arrow((Side.LOWER,), Match.LONGEST, backward=True),
-    "@<": Arrow((Side.LOWER,), Match.SHORTEST, backward=True),
+    "@->": Arrow((Side.UPPER,), MatchPolicy.LONGEST),
+    "@>": Arrow((Side.UPPER,), MatchPolicy.SHORTEST),
+    "->@": Arrow((Side.UPPER,), MatchPolicy.LONGEST, backward=True),
+    ">@": Arrow((Side.UPPER,), MatchPolicy.SHORTEST, backward=True),
+    "<-@": Arrow((Side.LOWER,), MatchPolicy.LONGEST),
+    "<@": Arrow((Side.LOWER,), MatchPolicy.SHORTEST),
+    "@<-": Arrow((Side.LOWER,), MatchPolicy.LONGEST, backward=True),
+    "@<": Arrow((Side.LOWER,), MatchPolicy.SHORTEST, backward=True),
 }
 
 

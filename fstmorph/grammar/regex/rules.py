@@ -16,7 +16,7 @@ from lark import Token, Tree
 from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER, Side
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has_properties, one_of, require_language
 from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
-from fstmorph.grammar.calculus.replace import ANYWHERE, Rule, compile_rules
+from fstmorph.grammar.calculus.replace import ANYWHERE, ReplaceRule, compile_rules
 from fstmorph.grammar.calculus.restriction import Context, restrict
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
@@ -61,7 +61,7 @@ class RuleReader:
             self.compilation.warn_dialects_differ(problem, self.place(children[0]))
         return substitute_symbol(net, NEVER, [])
 
-    def _group_rules(self, group: Sequence[Any]) -> list[Rule]:
+    def _group_rules(self, group: Sequence[Any]) -> list[ReplaceRule]:
         """Return a rule for each mapping of a group, with all the group's contexts."""
         mapping_nodes = []
         contexts = []
@@ -87,7 +87,7 @@ class RuleReader:
             return rules
         return [replace(rule, contexts=tuple(contexts), left_side=sides.left, right_side=sides.right) for rule in rules]
 
-    def _rule(self, left: Any, arrow: Token, right: Any) -> Rule:
+    def _rule(self, left: Any, arrow: Token, right: Any) -> ReplaceRule:
         """Return the rule `left arrow right`, with no contexts yet."""
         meaning = ARROWS[arrow.strip("()")]
         is_optional = arrow.startswith("(")
@@ -104,7 +104,7 @@ class RuleReader:
                     "Both insert once for [..] or [. A .].",
                     self.place(arrow),
                 )
-        return Rule(
+        return ReplaceRule(
             mapping,
             reads=meaning.reads,
             optional=is_optional,
@@ -170,7 +170,7 @@ def _groups(children: Sequence[Any]) -> list[list[Node]]:
     return groups
 
 
-def _as_hfst_reads(rule: Rule) -> Rule:
+def _as_hfst_reads(rule: ReplaceRule) -> ReplaceRule:
     """Turn foma's reading of a rule into that of hfst and xfst, where A <- B inverts B -> A, contexts and all."""
     if rule.reads == (Side.LOWER,) and rule.contexts != ANYWHERE:
         return rule.with_contexts_on_opposite_sides()

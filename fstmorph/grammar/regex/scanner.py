@@ -14,7 +14,7 @@ from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.parsing import Node, offset_of, parse
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.notation import ARROWS, CONTEXT_SIDES
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 from fstmorph.runtime.errors import GrammarError
 
 # The tokens that have a fixed spelling, by their type in syntax.lark.
@@ -96,7 +96,7 @@ HINTS = {
 }
 
 
-def read_regex(source: Source, start: int, compilation: Compilation, closer: str = ";") -> tuple[Node, int]:
+def read_regex(source: SourceText, start: int, compilation: Compilation, closer: str = ";") -> tuple[Node, int]:
     """Parse the expression from offset `start` on. Also return the offset after its closer.
 
     If `closer` is empty, either a semicolon or the end of the text will do.
@@ -186,11 +186,11 @@ def _unquoted_flag(match: re.Match[str]) -> str | None:
     return flag[0] if flag else None
 
 
-def _starts_statement(source: Source, offset: int) -> bool:
+def _starts_statement(source: SourceText, offset: int) -> bool:
     return source.starts_line(offset) and STATEMENT.match(source.text, offset) is not None
 
 
-def _tokens_of(match: re.Match[str], source: Source, closer: str) -> list[Token]:
+def _tokens_of(match: re.Match[str], source: SourceText, closer: str) -> list[Token]:
     """Return the token for a match of the token pattern, or raise an error if there can be none. `?(` gives two."""
     kind = match.lastgroup or ""
     text = match[0]
@@ -205,11 +205,11 @@ def _tokens_of(match: re.Match[str], source: Source, closer: str) -> list[Token]
     return [Token(kind, text, offset)]
 
 
-def _parsed(tokens: list[Token], source: Source, end: int) -> Node:
+def _parsed(tokens: list[Token], source: SourceText, end: int) -> Node:
     return parse(Path(__file__).with_name("syntax.lark"), tokens, source, end, HINTS)
 
 
-def _unended_error(tokens: list[Token], source: Source, end: int, closer: str) -> GrammarError:
+def _unended_error(tokens: list[Token], source: SourceText, end: int, closer: str) -> GrammarError:
     """Return the error for an expression with no closer. It blames a quote or brace that may have swallowed it."""
     for token in tokens:
         if token.type in ("QUOTED", "BRACED") and "\n" in token:

@@ -3,7 +3,7 @@
 import re
 
 from fstmorph.grammar.calculus import operators
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import Net, one_of, string
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.regex.evaluation import Environment, quoted_symbol
@@ -70,7 +70,7 @@ def substitute(environment: Environment, statement: Statement, net: Net) -> Net:
 def _label(compilation: Compilation, written: str) -> int:
     """Return the label of a symbol that may be quoted or escaped, or `0` for epsilon."""
     if written in ("0", '""'):
-        return EPS
+        return EPSILON_LABEL
     if len(written) > 2 and written.startswith('"') and written.endswith('"'):
         return compilation.labels[quoted_symbol(written[1:-1], compilation.is_hfst)]
     return compilation.labels[unescaped(written)]

@@ -18,7 +18,7 @@ from fstmorph.grammar.script.arguments import define_list, defined_net, substitu
 from fstmorph.grammar.script.commands import command_at, suggest_command
 from fstmorph.grammar.script.settings import apply_setting
 from fstmorph.grammar.script.statements import Statement, apply_block_end, looks_like_hfst, read_statement
-from fstmorph.grammar.source import Source, unescaped
+from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.runtime.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
 
 DEFINITION_HEAD = re.compile(r"[ \t]+(?P<name>(?:[^\s(;%]|%.)+)(?:\((?P<parameters>[^()\n]*)\))?")
@@ -80,7 +80,7 @@ class Script:
                     end = self._run_statement(source, offset)
                 offset = source.skip(end)
 
-    def _run_statement(self, source: Source, start: int) -> int:
+    def _run_statement(self, source: SourceText, start: int) -> int:
         """Carry out the statement at `start`, and return where it ends."""
         match = command_at(source.text, start)
         assignment = ASSIGNMENT.match(source.text, start)
@@ -104,7 +104,7 @@ class Script:
         self._run_command(statement)
         return statement.end
 
-    def _define(self, source: Source, start: int) -> int:
+    def _define(self, source: SourceText, start: int) -> int:
         """Define a function, or a name as a regex or as the top of the stack. Return where the statement ends."""
         head = DEFINITION_HEAD.match(source.text, start)
         if not head:
@@ -121,7 +121,7 @@ class Script:
         self._environment.define(name, self._pop(f"`define {name}`, with no expression,"))
         return name_end
 
-    def _has_regex_after(self, source: Source, name_end: int) -> bool:
+    def _has_regex_after(self, source: SourceText, name_end: int) -> bool:
         """Return whether a regex follows `define Name`. foma needs no semicolon where none does."""
         next_start = source.skip(name_end)
         gap = re.sub(r"[#!].*", "", source.text[name_end:next_start])
@@ -129,13 +129,13 @@ class Script:
             return False
         return "\n" not in gap or not self._starts_statement(source, next_start)
 
-    def _starts_statement(self, source: Source, offset: int) -> bool:
+    def _starts_statement(self, source: SourceText, offset: int) -> bool:
         """Return whether an assignment starts here, or a command whose name the script hasn't defined."""
         if match := command_at(source.text, offset):
             return source.text[offset : match.end] not in self._environment.definitions
         return ASSIGNMENT.match(source.text, offset) is not None
 
-    def _define_as_regex(self, name: str, source: Source, start: int) -> int:
+    def _define_as_regex(self, name: str, source: SourceText, start: int) -> int:
         net, end = self._environment.read(source, start, f"the definition {name}")
         self._environment.define(name, net)
         return end

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from fstmorph.grammar.script.commands import CommandMatch
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 from fstmorph.runtime.errors import Place
 
 SEMICOLON = re.compile(r'(?<![%"]);')  # one that is neither escaped nor quoted
@@ -33,7 +33,7 @@ class Statement(NamedTuple):
         return f"`{self.words}`"
 
 
-def read_statement(source: Source, start: int, match: CommandMatch) -> Statement:
+def read_statement(source: SourceText, start: int, match: CommandMatch) -> Statement:
     """Return the statement at `start`, whose command is `match`."""
     end = _statement_end(source, match)
     words = " ".join(source.text[start : match.end].split())
@@ -41,7 +41,7 @@ def read_statement(source: Source, start: int, match: CommandMatch) -> Statement
     return Statement(match.command, words, argument, source.place(start), end)
 
 
-def _statement_end(source: Source, match: CommandMatch) -> int:
+def _statement_end(source: SourceText, match: CommandMatch) -> int:
     """Return where a statement ends, which for most is at a semicolon or else with the line."""
     if match.command == "list":  # it may take several lines
         semicolon_offset = source.text.find(";", match.end)
@@ -53,7 +53,7 @@ def _statement_end(source: Source, match: CommandMatch) -> int:
     return match.end + semicolon.start() if semicolon else line_end
 
 
-def apply_block_end(source: Source, match: CommandMatch) -> int | None:
+def apply_block_end(source: SourceText, match: CommandMatch) -> int | None:
     """Return where the words end that an `apply` alone on its line takes, up to `END`. All else gives None."""
     line_end = source.line_end(match.end)
     if match.command != "apply" or source.text[match.end : line_end].strip():
@@ -62,11 +62,11 @@ def apply_block_end(source: Source, match: CommandMatch) -> int | None:
     return last_line.end() if last_line else len(source.text)
 
 
-def included_names(source: Source) -> list[str]:
+def included_names(source: SourceText) -> list[str]:
     """Return the names of the files that a script plainly reads, without running it."""
     return INCLUDED_NAME.findall(source.text)
 
 
-def looks_like_hfst(source: Source) -> bool:
+def looks_like_hfst(source: SourceText) -> bool:
     """Return whether a script has notation that hfst takes and foma doesn't."""
     return ONLY_HFST.search(source.text) is not None

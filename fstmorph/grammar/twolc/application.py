@@ -12,7 +12,7 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, IDENTITY_LABEL, Pair, Side
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Side
 from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, optimized, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
@@ -25,12 +25,12 @@ MAX_BATCH_STATES = 300  # rules are intersected with each other while the result
 MAX_STATE_PRODUCT = 20 * MAX_BATCH_STATES  # an intersection that could have more states isn't even tried
 MAX_SHOWN_SYMBOLS = 20  # in a warning
 
-NOT_SYMBOLS = frozenset({EPS, BOUNDARY, IDENTITY_LABEL})
+NOT_SYMBOLS = frozenset({EPSILON_LABEL, BOUNDARY, IDENTITY_LABEL})
 UNCHANGED = -1  # in place of a spelling, where the lexicon's symbol stays
 
 
 def apply_rules(
-    compilation: Compilation, lexicon: Net, pairs: Mapping[Pair, int], allowed: Sequence[Net], place: Place
+    compilation: Compilation, lexicon: Net, pairs: Mapping[LabelPair, int], allowed: Sequence[Net], place: Place
 ) -> Net:
     """Return the lexicon with its lower side spelled in every way that is in all the `allowed` languages.
 
@@ -38,14 +38,14 @@ def apply_rules(
     """
     named = frozenset(symbol for pair in pairs for symbol in pair) - NOT_SYMBOLS
     lexicon = lexicon.widened(named)
-    edge = string([EPS], [BOUNDARY])
+    edge = string([EPSILON_LABEL], [BOUNDARY])
     arcs = concat(edge, lexicon, edge).arcs
     lexicon_pairs, pair_indexes = np.unique(np.stack([arcs.inputs, arcs.outputs], axis=1), axis=0, return_inverse=True)
-    lexical_symbols = set(lexicon_pairs[:, Side.LOWER].tolist()) - {EPS, BOUNDARY}
+    lexical_symbols = set(lexicon_pairs[:, Side.LOWER].tolist()) - {EPSILON_LABEL, BOUNDARY}
     _warn_of_unreadable(compilation, (lexical_symbols & named) - {pair.upper for pair in pairs}, place)
 
     # Number 0 must stay epsilon, for the arcs that the rules insert.
-    numbered_pairs = np.vstack([[EPS, EPS], lexicon_pairs])
+    numbered_pairs = np.vstack([[EPSILON_LABEL, EPSILON_LABEL], lexicon_pairs])
     numbered_lexicon = fst_of_arcs(relabeled(arcs, pair_indexes.ravel() + 1, arcs.outputs))
     speller = _speller(pairs, lexical_symbols - named, compilation.labels.flags)
     fst = pywrapfst.compose(numbered_lexicon.arcsort("olabel"), speller)
@@ -55,7 +55,7 @@ def apply_rules(
     return lexicon.with_fst(fst_of_arcs(_decoded(from_fst(fst), numbered_pairs, pairs)))
 
 
-def _speller(pairs: Mapping[Pair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:
+def _speller(pairs: Mapping[LabelPair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:
     """Return the machine that maps a lexical string, between its edges, to every string of feasible pairs for it.
 
     `unnamed_symbols` is those of the lexicon that the rules don't name. The rules look past the flags among them.
@@ -66,14 +66,14 @@ def _speller(pairs: Mapping[Pair, int], unnamed_symbols: Collection[int], flags:
         if pair.upper not in (BOUNDARY, IDENTITY_LABEL):
             arcs.append((inside, pair.upper, label, inside))
     for symbol in unnamed_symbols:
-        arcs.append((inside, symbol, EPS if symbol in flags else pairs[UNNAMED_PAIR], inside))
+        arcs.append((inside, symbol, EPSILON_LABEL if symbol in flags else pairs[UNNAMED_PAIR], inside))
     return graph(arcs, finals=[after])
 
 
-def _decoded(arcs: Arcs, lexicon_pairs: Ints, pairs: Mapping[Pair, int]) -> Arcs:
+def _decoded(arcs: Arcs, lexicon_pairs: Ints, pairs: Mapping[LabelPair, int]) -> Arcs:
     """Give each arc the upper side of its pair of the lexicon, and the lower side of its feasible pair."""
     spelling_of = {label: pair.lower for pair, label in pairs.items() if pair != UNNAMED_PAIR}
-    spelling_of[pairs[EDGE_PAIR]] = EPS
+    spelling_of[pairs[EDGE_PAIR]] = EPSILON_LABEL
     labels, label_indexes = np.unique(arcs.outputs, return_inverse=True)
     spellings = np.array([spelling_of.get(label, UNCHANGED) for label in labels.tolist()], np.int32)[label_indexes]
     uppers, lexical_symbols = lexicon_pairs[arcs.inputs].T

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from fstmorph.grammar.calculus.composition import image
-from fstmorph.grammar.calculus.labels import EPS
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, graph
 from fstmorph.grammar.calculus.operators import intersect, minus, union
 from fstmorph.grammar.twolc.reading import Instance, RuleFile, is_pair_token, pair_tokens
@@ -109,7 +109,7 @@ def _coercions(rules: RuleFile, coercions: Sequence[_Coercion]) -> Iterator[Net]
     contexts = _narrowest_winning(space, [space.contexts(instance) for instance in instances])
     for coercion, context in zip(coercions, contexts, strict=True):
         wrong_spellings = [space.one_of(spellings - {coercion.label})]
-        if upper == EPS:  # an insertion is also broken by inserting nothing
+        if upper == EPSILON_LABEL:  # an insertion is also broken by inserting nothing
             wrong_spellings.append(EMPTY_STRING)
         yield space.forbidding(union(*wrong_spellings), context)
 
@@ -150,5 +150,5 @@ def _respellings(rules: RuleFile, center: Net) -> Net:
     for (pair, label), (new_pair, new_label) in product(rules.pairs.items(), repeat=2):
         if pair.upper == new_pair.upper:
             arcs.append((0, label, new_label, 0))
-    arcs += [(0, label, EPS, 0) for pair, label in rules.pairs.items() if pair.upper == EPS]
+    arcs += [(0, label, EPSILON_LABEL, 0) for pair, label in rules.pairs.items() if pair.upper == EPSILON_LABEL]
     return image(center, graph(arcs, [0]))

@@ -14,17 +14,17 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree
 
-from fstmorph.grammar.calculus.labels import BOUNDARY, EPS, FIRST_SCRATCH, IDENTITY_LABEL, Pair
+from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, LabelPair
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.parsing import Node, offset_of
-from fstmorph.grammar.source import Source, unescaped
+from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.grammar.twolc.scanner import PAIR_SIDES
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
 Binding = Mapping[str, str]  # the value of each variable, as it is written
 
-EDGE_PAIR = Pair(BOUNDARY, BOUNDARY)
-UNNAMED_PAIR = Pair(IDENTITY_LABEL, IDENTITY_LABEL)  # any symbol that the file doesn't name
+EDGE_PAIR = LabelPair(BOUNDARY, BOUNDARY)
+UNNAMED_PAIR = LabelPair(IDENTITY_LABEL, IDENTITY_LABEL)  # any symbol that the file doesn't name
 MAX_BINDINGS = 100_000  # for one rule; a safety bound
 NAME_LIKENESS = 0.7  # how alike a known name must be to be suggested for an unknown one; a judgement
 
@@ -78,7 +78,7 @@ class RuleFile:
         instances: The rules in order, each once for every binding of its variables.
     """
 
-    def __init__(self, compilation: Compilation, source: Source, tree: Node) -> None:
+    def __init__(self, compilation: Compilation, source: SourceText, tree: Node) -> None:
         self.compilation = compilation
         self.source = source
         # Pairs are numbered with scratch labels, which no symbol has.
@@ -113,7 +113,7 @@ class RuleFile:
         uppers = self._side_labels(written.upper)
         lowers = self._side_labels(written.lower)
 
-        def fits(pair: Pair) -> bool:
+        def fits(pair: LabelPair) -> bool:
             if pair == EDGE_PAIR and written.upper == "#":
                 return True
             if uppers is not None and pair.upper not in uppers:
@@ -131,7 +131,7 @@ class RuleFile:
         return {self._label(symbol) for symbol in self.sets.get(unescaped(side), [side])}
 
     def _label(self, symbol: str) -> int:
-        return EPS if symbol == "0" else self.compilation.labels[unescaped(symbol)]
+        return EPSILON_LABEL if symbol == "0" else self.compilation.labels[unescaped(symbol)]
 
     def _read_sets(self, tree: Node) -> None:
         for name, *members in _entries(tree, "set"):
@@ -160,7 +160,7 @@ class RuleFile:
         for symbols in _entries(tree, "diacritics"):
             self.diacritics.update(map(self._label, symbols))
         for label in self.diacritics:
-            self._add_pair(Pair(label, EPS))
+            self._add_pair(LabelPair(label, EPSILON_LABEL))
 
     def _read_alphabet(self, tree: Node) -> None:
         """Declare the Alphabet's pairs. Its symbols, and the members of sets, are known from here on."""
@@ -240,12 +240,12 @@ class RuleFile:
         """Make a pair feasible, if both its sides are plain symbols and the upper one is no diacritic."""
         if any(side in ("?", ".#.") or unescaped(side) in self.sets for side in written):
             return
-        pair = Pair(self._label(written.upper), self._label(written.lower))
+        pair = LabelPair(self._label(written.upper), self._label(written.lower))
         if pair.upper not in self.diacritics:
             self._add_pair(pair)
 
-    def _add_pair(self, pair: Pair) -> None:
-        if pair != (EPS, EPS):
+    def _add_pair(self, pair: LabelPair) -> None:
+        if pair != (EPSILON_LABEL, EPSILON_LABEL):
             self.pairs.setdefault(pair, FIRST_SCRATCH + len(self.pairs))
 
     def _warn_if_unknown(self, written: str, token: Token) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lark import Token
 
 from fstmorph.grammar.parsing import Node, parse
-from fstmorph.grammar.source import Source
+from fstmorph.grammar.source import SourceText
 from fstmorph.runtime.errors import GrammarError
 
 # Any characters but spaces and twolc's signs, which need a % before them. A < is a letter unless it starts <= or <[.
@@ -61,7 +61,7 @@ HINTS = {
 }
 
 
-def read_twolc(source: Source) -> Node:
+def read_twolc(source: SourceText) -> Node:
     """Parse a whole file."""
     tokens = []
     is_in_where = False

@@ -39,7 +39,7 @@ RARE_COUNT = 5  # unseen words are like lemmas seen at most this often
 COST_STEPS = 16  # costs are rounded to this many steps in each nat
 
 
-class Example(NamedTuple):
+class EditExample(NamedTuple):
     """A word to learn from: what the transducer reads, and the edits that make what it should write."""
 
     source: str
@@ -118,7 +118,7 @@ def _rare_entries(counts: Mapping[Entry, int]) -> list[Entry]:
     return [entry for entry in counts if lemma_counts[entry.lemma] <= RARE_COUNT] or list(counts)
 
 
-def _examples(words: Mapping[Entry, tuple[str, str]]) -> dict[Entry, Example]:
+def _examples(words: Mapping[Entry, tuple[str, str]]) -> dict[Entry, EditExample]:
     """Make an example of each entry's source and target.
 
     Words that change at the start as no other lemma does, like `be` to `were`, are irregular and left out.
@@ -127,7 +127,7 @@ def _examples(words: Mapping[Entry, tuple[str, str]]) -> dict[Entry, Example]:
     lemmas_by_start: defaultdict[Edit, set[str]] = defaultdict(set)
     for entry, (source, target) in words.items():
         if edits := edits_between(source, target):
-            examples[entry] = Example(source, edits.start, edits.end)
+            examples[entry] = EditExample(source, edits.start, edits.end)
             lemmas_by_start[edits.start].add(entry.lemma)
     return {
         entry: example
@@ -136,7 +136,7 @@ def _examples(words: Mapping[Entry, tuple[str, str]]) -> dict[Entry, Example]:
     }
 
 
-def _general_edits(examples: Collection[Example]) -> set[Edit]:
+def _general_edits(examples: Collection[EditExample]) -> set[Edit]:
     """Return the edits that several words have, at either edge."""
     words_by_edit: defaultdict[Edit, set[str]] = defaultdict(set)
     for example in examples:
@@ -154,21 +154,21 @@ def _applies(edit: Edit, context: str, general: set[Edit]) -> bool:
 
 
 def _weighted_by_tag(
-    examples: Mapping[Entry, Example], counts: Mapping[Entry, int]
-) -> defaultdict[Tag, dict[Example, float]]:
+    examples: Mapping[Entry, EditExample], counts: Mapping[Entry, int]
+) -> defaultdict[Tag, dict[EditExample, float]]:
     """Group the examples by tag. A lemma weighs 1 in a tag, however frequent it is, and its variants share that."""
     totals: Counter[tuple[str, Tag]] = Counter()
     for entry, count in counts.items():
         totals[entry.lemma, entry.tag] += count
-    by_tag: defaultdict[Tag, dict[Example, float]] = defaultdict(dict)
+    by_tag: defaultdict[Tag, dict[EditExample, float]] = defaultdict(dict)
     for entry, example in examples.items():
         by_tag[entry.tag][example] = counts[entry] / totals[entry.lemma, entry.tag]
     return by_tag
 
 
 def _pooled_examples(
-    by_tag: Mapping[Tag, dict[Example, float]], tag: Tag, neighbours: Sequence[Neighbour]
-) -> dict[Example, float]:
+    by_tag: Mapping[Tag, dict[EditExample, float]], tag: Tag, neighbours: Sequence[Neighbour]
+) -> dict[EditExample, float]:
     """Return the tag's weighted examples, with lighter ones borrowed from its neighbours, the closest first."""
     pool = dict(by_tag[tag])
     for neighbour in neighbours:
@@ -179,7 +179,7 @@ def _pooled_examples(
     return pool
 
 
-def _edits_starts(pool: Mapping[Example, float]) -> bool:
+def _edits_starts(pool: Mapping[EditExample, float]) -> bool:
     """Return whether enough of a tag's examples change at the start."""
     edited = sum(weight for example, weight in pool.items() if example.start != NO_EDIT)
     return edited > LEAST_START_SHARE * sum(pool.values())
@@ -195,7 +195,7 @@ def _edit_costs(
     return [RuleCost(context, edit, cost) for context, edit, cost in costs if _applies(edit, context, general)]
 
 
-def _add_start_edits(builder: Builder, pool: Mapping[Example, float], general: set[Edit]) -> int:
+def _add_start_edits(builder: Builder, pool: Mapping[EditExample, float], general: set[Edit]) -> int:
     """Add a branch of the generator with one tag's edits at the start, and return the state where they meet."""
     before_edit = builder.state()
     after_edit = builder.state()
@@ -208,7 +208,7 @@ def _add_start_edits(builder: Builder, pool: Mapping[Example, float], general: s
     return after_edit
 
 
-def _add_form_start(builder: Builder, edit: Edit, examples: Collection[Example]) -> int:
+def _add_form_start(builder: Builder, edit: Edit, examples: Collection[EditExample]) -> int:
     """Add a branch of the analyzer with one edit at the start, and return the state after it."""
     after_edit = builder.state()
     # Few words can take a start edit that reads letters, and for those it is that much likelier.

@@ -31,14 +31,14 @@ class LstmState(NamedTuple):
         return LstmState(self.hidden[:, rows], self.cell[:, rows])
 
 
-class TagVectors(NamedTuple):
+class TagContributions(NamedTuple):
     """What a task's tags add to the decoder's input and to its output, each as [K, H, W]."""
 
     before_decoder: Floats
     after_decoder: Floats
 
-    def take(self, rows: Ints) -> "TagVectors":
-        return TagVectors(self.before_decoder[:, rows], self.after_decoder[:, rows])
+    def take(self, rows: Ints) -> "TagContributions":
+        return TagContributions(self.before_decoder[:, rows], self.after_decoder[:, rows])
 
 
 class Ensemble:
@@ -67,12 +67,12 @@ class Ensemble:
         vectors = self._linear("attended", joined.reshape(networks, padded.size, -1))
         return vectors.reshape(networks, *padded.shape, -1)
 
-    def encode_tags(self, conditions: Floats) -> TagVectors:
+    def encode_tags(self, conditions: Floats) -> TagContributions:
         """Return the vectors for each row of `sources.conditions`."""
-        return TagVectors(*np.split(self._linear("tag", conditions), 2, axis=2))
+        return TagContributions(*np.split(self._linear("tag", conditions), 2, axis=2))
 
     def next_action(
-        self, attended: Floats, last_actions: Ints, tags: TagVectors, state: LstmState
+        self, attended: Floats, last_actions: Ints, tags: TagContributions, state: LstmState
     ) -> tuple[Floats, LstmState]:
         """Return the logits [K, H, actions] of each hypothesis's next action, and the decoder's new state.
 

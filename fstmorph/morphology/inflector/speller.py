@@ -37,7 +37,7 @@ PRIOR = {
 }
 
 
-class Request(NamedTuple):
+class SpellingRequest(NamedTuple):
     """A lemma to inflect.
 
     `tag` is one of the tag set, or that of a table's row. `asked` is the same, or a new combination of features that
@@ -57,7 +57,7 @@ class Speller:
     inflector: Inflector | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
 
-    def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+    def spell(self, requests: Sequence[SpellingRequest]) -> list[list[Candidate]]:
         """Return the forms for each request, best first. Many at once are much faster."""
         distinct = dict.fromkeys(requests)
         guessed = [request for request in distinct if self.inflector and self._is_open(request)]
@@ -66,10 +66,10 @@ class Speller:
         return [forms[request] for request in requests]
 
     @cached_property
-    def _joint_forms(self) -> Memo[Request, list[Candidate]]:
+    def _joint_forms(self) -> Memo[SpellingRequest, list[Candidate]]:
         return Memo(self._rank_jointly, CACHED_REQUESTS)
 
-    def _rank_jointly(self, requests: Sequence[Request]) -> Iterator[list[Candidate]]:
+    def _rank_jointly(self, requests: Sequence[SpellingRequest]) -> Iterator[list[Candidate]]:
         """Yield each request's likely forms from the transducers and the inflector together, best first."""
         assert self.inflector is not None
         weights = np.array([self.weights.get(name, 0.0) for name in PRIOR])
@@ -84,7 +84,9 @@ class Speller:
         `learned` is the number of distinct words that they did learn from.
         """
         tagset, choices = self.morphology.tagset, []
-        requests = [(Request(entry.lemma, tagset.nearest(entry.tag), entry.tag), entry.form) for entry in held_out]
+        requests = [
+            (SpellingRequest(entry.lemma, tagset.nearest(entry.tag), entry.tag), entry.form) for entry in held_out
+        ]
         guessed = [(request, form) for request, form in requests if self._is_open(request)]
         options = self._options(self.inflector, [request for request, _ in guessed]) if self.inflector else ()
         for (_, form), (candidates, features) in zip(guessed, options, strict=False):
@@ -93,10 +95,10 @@ class Speller:
         prior = loglinear.prior_for(learned, (100, 10_000), *np.array(list(PRIOR.values())).T)
         return dict(zip(PRIOR, loglinear.fit(choices, prior, FIRMNESS).round(3).tolist(), strict=True))
 
-    def _proposed(self, request: Request) -> list[Candidate]:
+    def _proposed(self, request: SpellingRequest) -> list[Candidate]:
         return self.morphology.generate(request.lemma, [request.tag])[0]
 
-    def _is_open(self, request: Request) -> bool:
+    def _is_open(self, request: SpellingRequest) -> bool:
         """Tell whether the inflector has a say, which is where the transducers have only an analogy or a guess.
 
         A grammar's rules, even for a guess, know better than anything learned.
@@ -107,7 +109,9 @@ class Speller:
         is_guess = asked != tag or self._proposed(request)[0].source in (GUESSER, "analogy")
         return is_guess and any(map(str.isalpha, lemma)) and not self.morphology.has_rule(lemma, tag)
 
-    def _options(self, inflector: Inflector, requests: Sequence[Request]) -> Iterator[tuple[list[Candidate], Floats]]:
+    def _options(
+        self, inflector: Inflector, requests: Sequence[SpellingRequest]
+    ) -> Iterator[tuple[list[Candidate], Floats]]:
         """Yield each request's forms from the inflector and the transducers, with a row of features for each form."""
         morphology = self.morphology
         spellings = [morphology.spelling(normalize(lemma), tag.pos) for lemma, tag, _ in requests]
@@ -130,7 +134,7 @@ class Speller:
             rows = [self._features(request, candidate, neural, relatives) for candidate in candidates.values()]
             yield list(candidates.values()), np.array(rows)
 
-    def _in_case(self, forms: Forms, request: Request, spelling: str) -> Forms:
+    def _in_case(self, forms: Forms, request: SpellingRequest, spelling: str) -> Forms:
         """Return the inflector's forms of `spelling` with the capitals of the lemma as it was asked for."""
         if spelling == (lemma := normalize(request.lemma)):
             return forms
@@ -141,7 +145,7 @@ class Speller:
         }
 
     def _features(
-        self, request: Request, candidate: Candidate, neural: Sequence[Forms], relatives: set[str]
+        self, request: SpellingRequest, candidate: Candidate, neural: Sequence[Forms], relatives: set[str]
     ) -> list[float]:
         """Return a form's features, in the order of `PRIOR`.
 
@@ -168,7 +172,7 @@ class Speller:
 class GreedySpeller(Speller):
     """As in the paper: the inflector's greedy form, and no transducer."""
 
-    def spell(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+    def spell(self, requests: Sequence[SpellingRequest]) -> list[list[Candidate]]:
         """Return one form for each request. A lemma that is too long, or has no letter, stays as it is."""
         words = [
             request

@@ -17,7 +17,7 @@ import numpy as np
 from fstmorph.context.scorers.hmm.observations import classes_of
 from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.trees.parsing.backbone import TAG
-from fstmorph.trees.parsing.lexicon import Lexicon
+from fstmorph.trees.parsing.lexicon import TagLexicon
 
 # These values are judgements. A smoothing strength is how many occurrences the wider distribution counts for.
 RARE_COUNT = 10  # a word that is seen at most this often stands for unseen ones
@@ -34,7 +34,7 @@ class WordRows:
     `pair_tags` has the tag of each row of the first kind, which is a pair of a word and a tag.
     """
 
-    def __init__(self, lexicon: Lexicon, symbols: Sequence[str]) -> None:
+    def __init__(self, lexicon: TagLexicon, symbols: Sequence[str]) -> None:
         symbol_numbers = {name: number for number, name in enumerate(symbols)}
         self._pairs: dict[tuple[str, int], int] = {}  # by word and tag
         self._classes: dict[tuple[str, int], int] = {}  # by class and tag

@@ -33,7 +33,7 @@ from fstmorph.trees.parsing.forest import (
     best_edges,
     inside_outside,
 )
-from fstmorph.trees.parsing.lexicon import Lexicon, TagScores, spelling
+from fstmorph.trees.parsing.lexicon import TagLexicon, TagScores, spelling
 from fstmorph.trees.parsing.splitting import STEPS_PER_ROUND, Refinement, Trainer
 from fstmorph.trees.tree import Tree
 
@@ -62,7 +62,7 @@ class LatentGrammar:
     """
 
     def __init__(
-        self, backbone: Backbone, pruners: Sequence[Refinement], voters: Sequence[Refinement], lexicon: Lexicon
+        self, backbone: Backbone, pruners: Sequence[Refinement], voters: Sequence[Refinement], lexicon: TagLexicon
     ) -> None:
         self._backbone = backbone
         self._pruners = pruners
@@ -75,7 +75,7 @@ class LatentGrammar:
     @staticmethod
     def learn(
         trees: Sequence[Tree],
-        lexicon: Lexicon,
+        lexicon: TagLexicon,
         rounds: int,
         voter_count: int,
         seed: int,
@@ -198,7 +198,7 @@ class LatentGrammar:
         return {"backbone": self._backbone.to_json(), "sieves": len(self._pruners), "levels": len(refinements)}, arrays
 
     @staticmethod
-    def from_data(settings: Mapping[str, Any], arrays: Arrays, lexicon: Lexicon) -> "LatentGrammar":
+    def from_data(settings: Mapping[str, Any], arrays: Arrays, lexicon: TagLexicon) -> "LatentGrammar":
         """Rebuild a grammar from what `to_data` gave. The sizes are checked, since the kernels trust them."""
         backbone = Backbone.from_json(settings["backbone"])
         refinements = []
@@ -214,7 +214,7 @@ class LatentGrammar:
         return LatentGrammar(backbone, refinements[:pruner_count], refinements[pruner_count:], lexicon)
 
 
-def _backbone_and_trainer(trees: Sequence[Tree], lexicon: Lexicon) -> tuple[Backbone, Trainer]:
+def _backbone_and_trainer(trees: Sequence[Tree], lexicon: TagLexicon) -> tuple[Backbone, Trainer]:
     """Make the trees binary, and return their grammar with a trainer that will split its symbols."""
     groups = [trees[start : start + TREES_PER_FOREST] for start in range(0, len(trees), TREES_PER_FOREST)]
     backbone, forests = Backbone.learn(groups)

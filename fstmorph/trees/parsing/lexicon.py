@@ -29,7 +29,7 @@ def spelling(word: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class TagLexicon:
     """The treebank's words with their tags."""
 
     tags: list[str]  # `emissions` knows a tag by its index here
@@ -37,7 +37,7 @@ class Lexicon:
     emissions: Emissions
 
     @staticmethod
-    def learn(trees: Iterable[Tree]) -> "Lexicon":
+    def learn(trees: Iterable[Tree]) -> "TagLexicon":
         """Count the tagged words of the trees, and estimate the emissions from them."""
         counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for tree in trees:
@@ -48,7 +48,7 @@ class Lexicon:
         numbered_counts = {}
         for word, tag_counts in counts.items():
             numbered_counts[word] = {tags.index(tag): count for tag, count in tag_counts.items()}
-        return Lexicon(tags, dict(counts), Emissions.learn(numbered_counts, len(tags)))
+        return TagLexicon(tags, dict(counts), Emissions.learn(numbered_counts, len(tags)))
 
     def knows(self, word: str) -> bool:
         """Tell whether the treebank has the word, as it is or in small letters."""
@@ -100,6 +100,6 @@ class Lexicon:
         return settings, {"starts": emissions.starts, "tags": emissions.tags, "scores": emissions.scores}
 
     @staticmethod
-    def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Lexicon":
+    def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "TagLexicon":
         """Rebuild a lexicon from what `to_data` gave."""
-        return Lexicon(settings["tags"], settings["counts"], Emissions(settings["symbols"], **arrays))
+        return TagLexicon(settings["tags"], settings["counts"], Emissions(settings["symbols"], **arrays))

@@ -15,7 +15,7 @@ import numpy as np
 
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, kernel, offsets
 from fstmorph.trees.derivations import Rule
-from fstmorph.trees.parsing.lexicon import Lexicon, TagScores, spelling
+from fstmorph.trees.parsing.lexicon import TagLexicon, TagScores, spelling
 from fstmorph.trees.tree import Tree
 
 NO_PRODUCTION = -1  # in place of a production's number, where the label is a word's tag
@@ -55,7 +55,7 @@ class PlainGrammar:
     `finals` has each root label's probability.
     """
 
-    def __init__(self, counts: Mapping[Production, int], roots: Mapping[str, int], lexicon: Lexicon) -> None:
+    def __init__(self, counts: Mapping[Production, int], roots: Mapping[str, int], lexicon: TagLexicon) -> None:
         self._counts = counts
         self._productions = list(counts)
         self._roots = roots
@@ -69,7 +69,7 @@ class PlainGrammar:
         self.finals = {label: count / tree_count for label, count in roots.items()}
 
     @staticmethod
-    def learn(trees: Sequence[Tree], lexicon: Lexicon) -> "PlainGrammar":
+    def learn(trees: Sequence[Tree], lexicon: TagLexicon) -> "PlainGrammar":
         """Count the productions and the roots of the trees."""
         counts: Counter[Production] = Counter()
         for tree in trees:
@@ -190,7 +190,7 @@ class PlainGrammar:
         return {"productions": productions, "roots": self._roots}, {}
 
     @staticmethod
-    def from_data(settings: Mapping[str, Any], _: Arrays, lexicon: Lexicon) -> "PlainGrammar":
+    def from_data(settings: Mapping[str, Any], _: Arrays, lexicon: TagLexicon) -> "PlainGrammar":
         """Rebuild a grammar from what `to_data` gave."""
         counts = {Production(left, tuple(right)): count for (left, *right), count in settings["productions"]}
         return PlainGrammar(counts, settings["roots"], lexicon)

@@ -31,7 +31,7 @@ LEAST_SHARE = 1e-12
 LEAST_TOTAL = 1e-30
 
 
-class Counts(NamedTuple):
+class ExpectedCounts(NamedTuple):
     """How often the treebank is expected to use each rule and each word, by their states."""
 
     rules: RuleWeights
@@ -54,14 +54,16 @@ class Trainer:
     word_rows: WordRows
     token_rows: Ints  # by position in the treebank, the row of that word and its tag
 
-    def unsplit(self, symbol_count: int) -> Counts:
+    def unsplit(self, symbol_count: int) -> ExpectedCounts:
         """Return the treebank's plain counts, with one state for each symbol."""
         rule_counts = np.bincount(np.concatenate([forest.edges[:, RULE] for forest in self.forests])).astype(float)
         word_counts = np.bincount(self.token_rows)[:, None].astype(float)
         sizes = np.ones(symbol_count, np.int64)
-        return Counts(RuleWeights(sizes, np.arange(len(rule_counts) + 1), rule_counts), word_counts)
+        return ExpectedCounts(RuleWeights(sizes, np.arange(len(rule_counts) + 1), rule_counts), word_counts)
 
-    def run_round(self, counts: Counts, random: np.random.Generator, on_step: Callable[[], None]) -> Counts:
+    def run_round(
+        self, counts: ExpectedCounts, random: np.random.Generator, on_step: Callable[[], None]
+    ) -> ExpectedCounts:
         """Split, fit, merge and fit again. `on_step` is called after each step of EM."""
         counts = self._split(counts, random)
         for _ in range(STEPS_AFTER_SPLIT):
@@ -73,7 +75,7 @@ class Trainer:
             on_step()
         return counts
 
-    def estimate(self, counts: Counts) -> Refinement:
+    def estimate(self, counts: ExpectedCounts) -> Refinement:
         """Turn counts into smoothed weights."""
         sizes, starts, _ = counts.rules
         heads = self.rules[:, HEAD].copy()
@@ -83,7 +85,7 @@ class Trainer:
         _normalize(heads, sizes, starts, values, totals)
         return Refinement(RuleWeights(sizes, starts, values), self.word_rows.ratios(counts.words, sizes))
 
-    def em_step(self, counts: Counts) -> Counts:
+    def em_step(self, counts: ExpectedCounts) -> ExpectedCounts:
         """Return the counts that are expected under the grammar which these counts give."""
         grammar = self.estimate(counts)
         gradient = np.zeros_like(grammar.rules.values)
@@ -92,7 +94,7 @@ class Trainer:
             tag_items = np.flatnonzero(forest.is_tag)
             _add_word_counts(tag_items, self._tag_rows(forest), sums.inside, sums.outside, word_counts)
         gradient *= grammar.rules.values  # a weight times its derivative is its expected count
-        return Counts(grammar.rules._replace(values=gradient), word_counts)
+        return ExpectedCounts(grammar.rules._replace(values=gradient), word_counts)
 
     def weighed_forests(
         self, grammar: Refinement, gradient: Floats | None = None
@@ -106,7 +108,7 @@ class Trainer:
         """Return the row of `word_rows` for each of a forest's tags."""
         return self.token_rows[forest.positions[forest.is_tag]]
 
-    def _split(self, counts: Counts, random: np.random.Generator) -> Counts:
+    def _split(self, counts: ExpectedCounts, random: np.random.Generator) -> ExpectedCounts:
         """Split state n into 2n and 2n + 1, which get about half its counts each. NOTHING and TOP stay whole."""
         state_maps = []
         for symbol, size in enumerate(counts.rules.sizes):
@@ -115,9 +117,9 @@ class Trainer:
         rules, words = self._mapped(counts, state_maps)
         noisy_values = rules.values * random.uniform(1 - NOISE, 1 + NOISE, rules.values.shape)
         noisy_words = words * random.uniform(1 - NOISE, 1 + NOISE, words.shape)
-        return Counts(rules._replace(values=noisy_values), noisy_words)
+        return ExpectedCounts(rules._replace(values=noisy_values), noisy_words)
 
-    def _merged(self, counts: Counts) -> Counts:
+    def _merged(self, counts: ExpectedCounts) -> ExpectedCounts:
         """Undo those of the latest splits whose merging loses the least likelihood."""
         sizes = counts.rules.sizes
         losses = self._merging_losses(counts)
@@ -133,7 +135,7 @@ class Trainer:
             state_maps.append(np.eye(new_states[-1] + 1)[new_states])
         return self._mapped(counts, state_maps)
 
-    def _merging_losses(self, counts: Counts) -> Floats:
+    def _merging_losses(self, counts: ExpectedCounts) -> Floats:
         """Return the log likelihood that undoing each split would lose, as [symbols, splits].
 
         It is an estimate: the sum over the symbol's nodes of what is lost if the halves are one at just that node.
@@ -156,7 +158,7 @@ class Trainer:
             losses -= sum_rows_by(forest.symbols, np.log(likelihood_ratios), symbol_count)
         return losses
 
-    def _mapped(self, counts: Counts, state_maps: Sequence[Floats]) -> Counts:
+    def _mapped(self, counts: ExpectedCounts, state_maps: Sequence[Floats]) -> ExpectedCounts:
         """Move the counts to new states. A symbol's map is [old states, new states], and has the share that moves."""
         old = counts.rules
         sizes = np.array([state_map.shape[1] for state_map in state_maps])
@@ -172,7 +174,7 @@ class Trainer:
         for tag in np.unique(self.word_rows.pair_tags):
             has_tag = self.word_rows.pair_tags == tag
             word_counts[has_tag, : sizes[tag]] = counts.words[has_tag, : old.sizes[tag]] @ state_maps[tag]
-        return Counts(rule_counts, word_counts)
+        return ExpectedCounts(rule_counts, word_counts)
 
 
 def _by_split(by_state: Floats) -> Floats:

@@ -17,7 +17,7 @@ from fstmorph.trees.automaton import TreeAutomaton
 from fstmorph.trees.brackets import ROOT
 from fstmorph.trees.derivations import Rule
 from fstmorph.trees.transducers.matching import Bindings, InputNode, StepBudget, match_sisters
-from fstmorph.trees.transducers.rules import Node, Pattern, Slot, TreeRule, Variable, variables_in
+from fstmorph.trees.transducers.rules import NodePattern, Pattern, Slot, TreeRule, Variable, variables_in
 from fstmorph.trees.writing import SlotWord
 
 # The state of a variable that names none, as in `$x`: its input is copied as it is.
@@ -114,13 +114,13 @@ class _OutputBuilder:
         for pattern in patterns:
             if isinstance(pattern, Variable):
                 parts += [self._outputs[pattern.state, node] for node in bindings[pattern.name]]
-            elif isinstance(pattern, Node):
+            elif isinstance(pattern, NodePattern):
                 parts.append(self._write_node(pattern, bindings))
             else:
                 parts += [[self._new_word(word)] for word in _words_to_write(pattern, bindings)]
         return self._concatenate(parts, weight)
 
-    def _write_node(self, pattern: Node, bindings: Bindings) -> list[_Output]:
+    def _write_node(self, pattern: NodePattern, bindings: Bindings) -> list[_Output]:
         """Return the outputs of a node of a right side. Where it is left with no children, it vanishes."""
         child_outputs = self._write_patterns(pattern.children, bindings, weight=1.0)
         with_children = [output for output in child_outputs if output.states]

@@ -11,7 +11,7 @@ from typing import cast
 
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_TREE_RULES
-from fstmorph.trees.transducers.rules import Node, Pattern, Slot, Variable
+from fstmorph.trees.transducers.rules import NodePattern, Pattern, Slot, Variable
 from fstmorph.trees.tree import Tree
 
 # How many steps each way to match a run counts as, since such ways are slow and they multiply. It is a judgement.
@@ -91,7 +91,7 @@ def _match_from(
     if isinstance(pattern, Variable):
         if _fits_labels(node, pattern.labels):
             yield start + 1, {pattern.name: [node]}
-    elif isinstance(pattern, Node):
+    elif isinstance(pattern, NodePattern):
         if _fits_labels(node, pattern.labels):
             for bindings in match_sisters(pattern.children, node.children, budget):
                 yield start + 1, bindings

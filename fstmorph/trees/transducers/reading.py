@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, shorten
 from fstmorph.runtime.limits import MAX_TREE_DEPTH
-from fstmorph.trees.transducers.rules import ARROW, WEIGHT_MARK, Node, Pattern, Slot, TreeRule, Variable
+from fstmorph.trees.transducers.rules import ARROW, WEIGHT_MARK, NodePattern, Pattern, Slot, TreeRule, Variable
 
 TOKEN_OR_COMMENT = re.compile(
     r"""
@@ -97,7 +97,7 @@ class _RuleReader:
         """Read a state, one tree, the arrow, what the tree becomes, and perhaps a weight."""
         state = self._tokens.popleft()
         left = self._read_patterns(until=(ARROW,), depth=0) if STATE.fullmatch(state.text) else []
-        if len(left) != 1 or not isinstance(left[0], Node) or not self._tokens:
+        if len(left) != 1 or not isinstance(left[0], NodePattern) or not self._tokens:
             raise GrammarError(
                 f"a rule is a state, one tree, {ARROW} and what it becomes, as in: q (S $a) {ARROW} $a", state.place
             )
@@ -130,7 +130,7 @@ class _RuleReader:
                 patterns.append(self._leaf(token))
         return patterns
 
-    def _read_node(self, opening: Place, depth: int) -> Node:
+    def _read_node(self, opening: Place, depth: int) -> NodePattern:
         """Read the rest of a node whose opening bracket has been read."""
         if depth > MAX_TREE_DEPTH:
             raise GrammarError(f"the rule is nested over {MAX_TREE_DEPTH} deep. Check its brackets.", opening)
@@ -143,7 +143,7 @@ class _RuleReader:
             raise GrammarError(
                 "a node has a label and children. Only on the left may it offer several labels.", opening
             )
-        return Node(labels, tuple(children))
+        return NodePattern(labels, tuple(children))
 
     def _leaf(self, token: _Token) -> Pattern:
         """Return the slot, variable or word that a token stands for."""

@@ -1,7 +1,7 @@
 """A transducer's rules, and how they are written. docs/trees.md has the syntax, and `reading` reads it.
 
 In the rule `q (S $a (VP {be} $rest*)) -> (S r.$a $rest) @ 0.5`, the state is `q`, `(S ...)` and `(VP ...)` are each a
-`Node`, `$a` and `$rest` are each a `Variable`, and `{be}` is a `Slot`. A word is a plain string.
+`NodePattern`, `$a` and `$rest` are each a `Variable`, and `{be}` is a `Slot`. A word is a plain string.
 """
 
 import re
@@ -43,14 +43,14 @@ class Slot(NamedTuple):
     constraint: str = ""  # on the right, what the form's tag must have, such as `Tense=Past`
 
 
-class Node(NamedTuple):
+class NodePattern(NamedTuple):
     """A node over further patterns. On the left it matches any of its labels, and on the right it has just one."""
 
     labels: tuple[str, ...]
     children: tuple["Pattern", ...]
 
 
-Pattern = Node | Variable | Slot | str
+Pattern = NodePattern | Variable | Slot | str
 
 
 class TreeRule(NamedTuple):
@@ -64,7 +64,7 @@ class TreeRule(NamedTuple):
     """
 
     state: str
-    left: Node
+    left: NodePattern
     right: tuple[Pattern, ...]
     weight: float = 1.0
 
@@ -79,7 +79,7 @@ def variables_in(patterns: Iterable[Pattern]) -> Iterator[Variable]:
     for pattern in patterns:
         if isinstance(pattern, Variable):
             yield pattern
-        elif isinstance(pattern, Node):
+        elif isinstance(pattern, NodePattern):
             yield from variables_in(pattern.children)
         elif isinstance(pattern, Slot) and isinstance(pattern.lemma, Variable):
             yield pattern.lemma
@@ -87,7 +87,7 @@ def variables_in(patterns: Iterable[Pattern]) -> Iterator[Variable]:
 
 def _format_pattern(pattern: Pattern) -> str:
     """Return a pattern as a rule file writes it."""
-    if isinstance(pattern, Node):
+    if isinstance(pattern, NodePattern):
         labels = "|".join(map(_quote_if_needed, pattern.labels))
         children = " ".join(map(_format_pattern, pattern.children))
         return f"({labels} {children})"

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from fstmorph.trees.transducers.rules import Node, Pattern, TreeRule, Variable
+from fstmorph.trees.transducers.rules import NodePattern, Pattern, TreeRule, Variable
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.tree import Tree
 
@@ -185,8 +185,8 @@ def _as_rule(cut: Cut, source_words: Sequence[str]) -> TreeRule:
             return Variable(names[id(child)], (child.label,))
         return fragment(child)
 
-    def fragment(node: Tree) -> Node:
-        return Node((node.label,), tuple(map(pattern, node.children)))
+    def fragment(node: Tree) -> NodePattern:
+        return NodePattern((node.label,), tuple(map(pattern, node.children)))
 
     right: list[Pattern] = []
     position = cut.root.source_start

@@ -13,7 +13,7 @@ from fstmorph.context.scorers.crf.batch import Batch, encode
 from fstmorph.context.scorers.crf.inference import CpuReader, tag_vectors
 from fstmorph.context.scorers.crf.marks import Marks
 from fstmorph.context.scorers.crf.sizes import Sizes
-from fstmorph.context.scorers.crf.views import Reader, log_softmax, pooled
+from fstmorph.context.scorers.crf.views import BatchReader, log_softmax, pooled
 from fstmorph.context.scorers.crf.vocabulary import Statistics, Vocabulary
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, as_plain_tuple, offsets, sizes_of
@@ -42,7 +42,7 @@ class CrfScorer(Scorer):
     device: str = "cpu"
 
     @cached_property
-    def readers(self) -> Sequence[Reader]:
+    def readers(self) -> Sequence[BatchReader]:
         """What runs each member of the ensemble: numpy on a CPU, or else torch, which is imported only then."""
         networks = [{**self.networks[0], **weights} for weights in self.networks]
         if self.device == "cpu":

@@ -19,7 +19,7 @@ class Views(NamedTuple):
     marks: Floats | None = None
 
 
-class Reader(Protocol):
+class BatchReader(Protocol):
     """`rows` has, for each word of the sentences, its row in the batch. So a word that recurs is encoded once."""
 
     def read(self, batch: Batch, rows: Ints) -> Iterator[Views]: ...
