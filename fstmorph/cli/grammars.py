@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fstmorph.cli.guarding import check_model_target, note_grammar
+from fstmorph.cli.guarding import check_model_target
 from fstmorph.cli.messages import MAX_SHOWN, shown_warnings
 from fstmorph.cli.options import ModelTarget
 from fstmorph.grammar.project import Dialect, Project
@@ -118,7 +118,6 @@ def _compiled(project: Project, strict: bool) -> "Model":
     """Compile the project and show its warnings. If `strict`, show them all, and fail if there is any."""
     from fstmorph.training.compiling import compiled_model
 
-    note_grammar(project)
     with shown_warnings(math.inf if strict else MAX_SHOWN) as counts:
         model, _ = compiled_model(project)
     if strict and counts["warning"]:

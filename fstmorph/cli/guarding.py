@@ -8,7 +8,6 @@ from fstmorph.runtime.errors import ModelError
 from fstmorph.runtime.guard import note_input, note_output
 
 if TYPE_CHECKING:
-    from fstmorph.grammar.project import Project
     from fstmorph.pipeline.model import Model
 
 
@@ -33,12 +32,6 @@ def note_model(folder: Path | None) -> None:
     with suppress(ModelError):  # whoever opens the folder says what is wrong with it
         for name in (MANIFEST, *listed_names(read_manifest(folder))):
             note_input(folder / name)
-
-
-def note_grammar(project: "Project") -> None:
-    """Note a grammar's sources as inputs, since it is another process that reads them."""
-    for source in project.sources:
-        note_input(source)
 
 
 def check_model_target(folder: Path) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fstmorph.cli.guarding import load_model, note_grammar
+from fstmorph.cli.guarding import load_model
 from fstmorph.cli.options import (
     Device,
     Encoding,
@@ -113,7 +113,6 @@ def _transducers_of(grammar: list[Path] | None, model: Path | None) -> Mapping[s
     if (grammar[0] / MANIFEST).is_file():
         return load_model(grammar[0]).transducers
     project = Project.open(grammar)
-    note_grammar(project)
     compiled, _ = compiled_model(project)
     return compiled.transducers
 

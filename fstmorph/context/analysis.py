@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.interfaces import Tagger
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
@@ -19,7 +19,7 @@ class Analyzer:
     tagger: Tagger
     tagset: Tagset
 
-    def analyzed(self, sentences: Sequence[Sentence], parser: Parser | None = None) -> Iterator[Sentence]:
+    def analyzed(self, sentences: Sequence[Sentence], parser: DependencyParser | None = None) -> Iterator[Sentence]:
         """Yield each sentence with the best lemma and tag on every word and, given a parser, its head and relation."""
         lemmas, tags = self.tagger.best([forms for sentence in sentences for forms in _forms(sentence)])
         old_words = [word for sentence in sentences for word in sentence.words]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.fst import EPSILON, IDENTITY, UNKNOWN, Transducer, openfst
+from fstmorph.fst import EPSILON_NAME, IDENTITY, UNKNOWN, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL
 
@@ -118,7 +118,7 @@ def with_symbols(arcs: Arcs, names: Sequence[str]) -> openfst.Fst:
 
 def hfst_binary(transducer: Transducer, name: str) -> bytes:
     """Return an HFST file: a header of keys and values, each ended by a zero byte, and then an OpenFst file."""
-    names = [BINARY_EPSILON_NAME if symbol == EPSILON else symbol for symbol in transducer.symbols.names]
+    names = [BINARY_EPSILON_NAME if symbol == EPSILON_NAME else symbol for symbol in transducer.symbols.names]
     fields = {"version": "3.3", "type": "TROPICAL_OPENFST", "name": name}
     header = "".join(f"{key}\0{value}\0" for key, value in fields.items()).encode()
     content: bytes = with_symbols(transducer.arcs, names).write_to_string()

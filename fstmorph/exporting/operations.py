@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pywrapfst
 
-from fstmorph.fst import EPSILON, Symbols, Transducer
+from fstmorph.fst import EPSILON_NAME, Symbols, Transducer
 from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import Fst, from_fst
@@ -93,7 +93,7 @@ def respelled(transducer: Transducer, spell: Callable[[str], Sequence[str]]) -> 
     """
     spellings = [[name] if name in SPECIAL else list(spell(name)) for name in transducer.symbols.names]
     symbols = Symbols(name for spelling in spellings for name in spelling)
-    new_labels = [[symbols.labels[name] for name in spelling or [EPSILON]] for spelling in spellings]
+    new_labels = [[symbols.labels[name] for name in spelling or [EPSILON_NAME]] for spelling in spellings]
     first_labels = np.array([labels[0] for labels in new_labels])
     arcs = transducer.arcs
     targets, chains = _chains(arcs, tails=[labels[1:] for labels in new_labels])

@@ -12,7 +12,7 @@ from fstmorph.exporting import formats
 from fstmorph.exporting.operations import respelled
 from fstmorph.exporting.readme import Usage
 from fstmorph.exporting.target import Target
-from fstmorph.fst import EPSILON, Symbols, Transducer, openfst
+from fstmorph.fst import EPSILON_NAME, Symbols, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import OPENFST_EPSILON_NAME
 from fstmorph.fst.symbols import EPSILON_LABEL, SPECIAL
@@ -35,7 +35,7 @@ def for_openfst(folder: Path, machines: Machines, examples: Examples) -> Usage:
     """Write each machine as a binary and as text, all of them as an archive, and the symbol table that they share."""
     all_symbols = Symbols(name for transducer in machines.values() for name in transducer.symbols.names)
     ordinary_symbols = all_symbols.names[len(SPECIAL) :]
-    labels = {symbol: label for label, symbol in enumerate([EPSILON, *ordinary_symbols])}
+    labels = {symbol: label for label, symbol in enumerate([EPSILON_NAME, *ordinary_symbols])}
     names = [OPENFST_EPSILON_NAME, *map(openfst_name, ordinary_symbols)]
     (folder / "symbols.txt").write_bytes(formats.symbol_table_text(names))
     commands = []

@@ -5,8 +5,8 @@ converts one to and from Pynini. A lookup is a `request`, which `walk` answers w
 """
 
 from fstmorph.fst.builder import Builder
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, Symbols
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN, Symbols
 from fstmorph.fst.transducer import Path, Transducer
 from fstmorph.runtime.errors import TruncatedLookup
 
-__all__ = ["EPSILON", "IDENTITY", "UNKNOWN", "Builder", "Path", "Symbols", "Transducer", "TruncatedLookup"]
+__all__ = ["EPSILON_NAME", "IDENTITY", "UNKNOWN", "Builder", "Path", "Symbols", "Transducer", "TruncatedLookup"]

@@ -15,11 +15,11 @@ import numpy as np
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
-from fstmorph.fst.symbols import EPSILON, IDENTITY, Symbols
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, Symbols
 from fstmorph.fst.transducer import Transducer
 
 Pair = tuple[str, str]  # the symbol that an arc reads, and the one that it writes
-NOTHING: Pair = (EPSILON, EPSILON)
+NOTHING: Pair = (EPSILON_NAME, EPSILON_NAME)
 COPY_ANY: Pair = (IDENTITY, IDENTITY)  # in a builder this also covers the characters of the alphabet
 
 _ARC_ROW = [("source", "i4"), ("input", "i4"), ("output", "i4"), ("target", "i4"), ("cost", "f4")]

@@ -10,14 +10,14 @@ import numpy as np
 
 from fstmorph.fst import dot
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, Symbols
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN, Symbols
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_DRAWN_LINKS, MAX_DRAWN_STATES
 
 Link = tuple[int, int]  # a source state and a target state
 
 # The special symbols have signs, and a character that looks like one of the signs is quoted.
-SHOWN_AS = {EPSILON: "ε", IDENTITY: "@", UNKNOWN: "?", " ": "␣", "ε": '"ε"', "@": '"@"', "?": '"?"', ":": '":"'}
+SHOWN_AS = {EPSILON_NAME: "ε", IDENTITY: "@", UNKNOWN: "?", " ": "␣", "ε": '"ε"', "@": '"@"', "?": '"?"', ":": '":"'}
 # These three are judgements of what is easy to read.
 MAX_PAIRS = 18  # on one link; the rest are only counted
 SHORT_PAIR_CHARACTERS = 3  # as in `a:b`

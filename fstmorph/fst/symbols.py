@@ -20,10 +20,10 @@ from fstmorph.fst.flags import FLAG, flag_table
 from fstmorph.runtime.kernels import Bools, Ints, code_points, offsets, sizes_of
 
 # The names of the special symbols.
-EPSILON = ""
+EPSILON_NAME = ""
 UNKNOWN = "@_UNKNOWN_SYMBOL_@"
 IDENTITY = "@_IDENTITY_SYMBOL_@"
-SPECIAL = (EPSILON, UNKNOWN, IDENTITY)
+SPECIAL = (EPSILON_NAME, UNKNOWN, IDENTITY)
 
 # Their labels, which are their places in `SPECIAL`.
 EPSILON_LABEL = 0  # reads or writes nothing; OpenFst fixes this number

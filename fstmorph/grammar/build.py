@@ -62,7 +62,7 @@ def build(
         compilation.warn(problem, last_source)
     return Compiled(
         transducer=net.to_transducer(compilation.labels),
-        files=tuple(path.name for path in compilation.files.values()),
+        files=tuple(compilation.files.values()),
         is_table=all(project.kind_of(path) == "table" for path in project.sources),
         reads_bytes=compilation.reads_bytes,
         row_sample=compilation.row_sample,

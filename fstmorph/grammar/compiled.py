@@ -1,6 +1,7 @@
 """What the process that compiles a grammar sends back, besides warnings and errors."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from fstmorph.fst import Transducer
@@ -20,7 +21,7 @@ class Compiled:
     """A finished grammar."""
 
     transducer: Transducer  # from analyses to forms
-    files: tuple[str, ...]  # the names of all that were read, included ones too
+    files: tuple[Path, ...]  # all that were read, included ones too
     is_table: bool  # every source was a UniMorph table
     reads_bytes: bool  # its characters stand for the bytes of UTF-8
     row_sample: RowSample | None = None  # if the project asks for `sampling`

@@ -23,6 +23,7 @@ from fstmorph.fst.openfst import import_pynini
 from fstmorph.grammar.compiled import Compiled, Step
 from fstmorph.grammar.project import Project
 from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, Place
+from fstmorph.runtime.guard import note_input
 
 POLL_SECONDS = 0.02  # between looks at the worker; a judgement
 START_SECONDS = 60  # a safety bound on Python's start, which isn't held against a short time limit
@@ -49,6 +50,8 @@ def compile_project(project: Project, meanwhile: Callable[[], object]) -> Compil
     ):
         for event in events:
             if isinstance(event, Compiled):
+                for path in event.files:
+                    note_input(path)  # the worker read them, and what it noted is lost with it
                 return event
             if isinstance(event, FstmorphError):
                 raise event

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import safetensors
 
 from fstmorph.context.agreement import Agreement
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.decoding import Decoder
 from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
@@ -97,7 +97,7 @@ class Parts(ABC):
         return None
 
     @property
-    def parser(self) -> Parser | None:
+    def parser(self) -> DependencyParser | None:
         """The dependency parser, which a model has if its treebank had trees."""
         return None
 
@@ -213,7 +213,7 @@ class _TrainedParts(Parts):
         return self._scoring.hmm if self._scorer_kind == "hmm" else None
 
     @property
-    def parser(self) -> Parser | None:
+    def parser(self) -> DependencyParser | None:
         return self._agreement.parser if self._agreement else None
 
     @cached_property

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.batching import check_sentence, chunks
 from fstmorph.pipeline.assembly import Parts
@@ -60,7 +60,7 @@ def _parsed_lines(
 
 def analyze_all(
     analyzer: Analyzer,
-    parser: Parser | None,
+    parser: DependencyParser | None,
     tokenize: Callable[[str], list[Sentence]],
     items: Iterable[str | Sentence],
 ) -> Iterator[Sentence | list[Sentence]]:

@@ -81,5 +81,5 @@ def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "
     )
     grammar = Grammar(compiled.transducer, meaning)
     credits = {"credit": project.credit, "license": project.license}
-    grammar_facts = {"name": project.name, "files": compiled.files, **credits}
+    grammar_facts = {"name": project.name, "files": [path.name for path in compiled.files], **credits}
     return Model.of_grammars({"name": project.name, **credits, grammar.source: grammar_facts}, [grammar], tokenizer)

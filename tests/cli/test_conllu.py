@@ -11,7 +11,7 @@ import pytest
 import fstmorph
 from fstmorph.cli.jobs import feed, pieces
 from fstmorph.cli.jobs.formats import Formats
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.text.corpus import Format, patching, read_records
 from fstmorph.text.corpus.respelling import respelled
 from fstmorph.text.sentence import Sentence
@@ -107,7 +107,7 @@ def test_the_user_s_heads_stay_and_missing_ones_are_filled_on_request(run):
 
 @pytest.mark.parametrize("options", ["--format txt", "--format tsv", "--format jsonl", "--no-parse"])
 def test_output_with_no_heads_doesn_t_parse(run, monkeypatch, options):
-    monkeypatch.delattr(Parser, "parse_all")
+    monkeypatch.delattr(DependencyParser, "parse_all")
     assert "bark" in run("analyze", *options.split(), stdin=RAW).out
 
 

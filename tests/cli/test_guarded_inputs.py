@@ -167,3 +167,10 @@ def test_only_a_command_is_guarded_and_not_a_program():
         rewrite()
     rewrite()
     assert Path("t.txt").read_text() == TEMPLATE.upper()
+
+
+def test_a_file_that_a_grammar_includes_is_an_input_too(fails, written):
+    written("outer.xfst", "source inner.dot\n")
+    inner = written("inner.dot", "regex a:b;\n")
+    assert REFUSAL in fails("draw", "outer.xfst", "-o", "inner.dot")
+    assert inner.read_text() == "regex a:b;\n"

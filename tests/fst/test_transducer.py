@@ -7,7 +7,7 @@ import numpy as np
 import pynini
 import pytest
 
-from fstmorph.fst import EPSILON, IDENTITY, UNKNOWN, Builder, Symbols, Transducer, TruncatedLookup
+from fstmorph.fst import EPSILON_NAME, IDENTITY, UNKNOWN, Builder, Symbols, Transducer, TruncatedLookup
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.builder import COPY_ANY
 from fstmorph.fst.merging import merged
@@ -81,7 +81,7 @@ def costs_by_composition(machine, query):
     closed = machine.closed_over(query)
     query_arcs = [Arc(position, symbol, symbol, position + 1, 0) for position, symbol in enumerate(query)]
     acceptor = Machine(query_arcs, [np.inf] * len(query) + [0.0])
-    names = sorted({EPSILON, *query, *closed.alphabet()})  # epsilon is the empty string, and so gets the label 0
+    names = sorted({EPSILON_NAME, *query, *closed.alphabet()})  # epsilon is the empty string, and so gets the label 0
     labels = {name: label for label, name in enumerate(names)}
 
     least_costs = {}
@@ -115,7 +115,7 @@ def random_machine(rng):
         source, target = sorted(rng.choices(range(state_count), k=2))
         symbols = [*ALPHABET, UNKNOWN]
         if source < target:
-            symbols += [EPSILON, EPSILON, *TAGS]
+            symbols += [EPSILON_NAME, EPSILON_NAME, *TAGS]
         pair = (IDENTITY, IDENTITY) if rng.random() < 0.15 else (rng.choice(symbols), rng.choice(symbols))
         arcs.append(Arc(source, *pair, target, rng.randint(-4, 16) / 8))
     finals = [rng.choice([np.inf, 0.5]) for _ in range(last_state)]
@@ -179,12 +179,12 @@ def test_a_lemma_that_spells_a_tag_is_text():
 
 
 def test_pairs_stay_distinct_when_a_null_character_changes_sides():
-    machine = Machine([Arc(0, "\0", EPSILON, 1, 0.0), Arc(0, EPSILON, "\0", 1, 1.0)], [np.inf, 0.0])
+    machine = Machine([Arc(0, "\0", EPSILON_NAME, 1, 0.0), Arc(0, EPSILON_NAME, "\0", 1, 1.0)], [np.inf, 0.0])
     assert machine.transducer().pairs() == [("\0", ""), ("", "\0")]
 
 
 def test_endless_answers_are_cut_off_with_a_warning():
-    deleting = Machine([Arc(0, "a", EPSILON, 0, 1.0), Arc(0, "b", "b", 1, 0.0)], [np.inf, 0.0]).transducer()
+    deleting = Machine([Arc(0, "a", EPSILON_NAME, 0, 1.0), Arc(0, "b", "b", 1, 0.0)], [np.inf, 0.0]).transducer()
     with pytest.warns(TruncatedLookup):
         assert costs_by_lookup(deleting.inverse, "b") == {"b": 0.0, "ab": 1.0}
 

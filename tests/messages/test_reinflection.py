@@ -6,7 +6,7 @@ import pytest
 
 import fstmorph
 from fstmorph import InputError
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from tests.support import toy
 
 
@@ -80,7 +80,7 @@ def test_an_invented_language_agrees_with_trees_or_without(written, with_trees):
 
 def test_the_parser_learns_the_invented_language_and_always_gives_a_tree(written):
     sentences = list(fstmorph.read_sentences(written("t.conllu", toy.as_conllu(toy.sentences(80, 0), with_trees=True))))
-    parser = Parser.learn(sentences[:60])
+    parser = DependencyParser.learn(sentences[:60])
     for sentence in sentences[60:]:
         assert parser.parse(sentence.words) == [(word.head, word.relation) for word in sentence]
         heads = [head for head, _ in parser.parse(random.Random(0).sample(sentence.words, len(sentence.words)))]

@@ -14,7 +14,7 @@ from fstmorph.cli.jobs.rendering import json_line, passed_with_id, row_comments
 from fstmorph.cli.jobs.running_text import TextPiece, text_pieces
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.context.agreement.parser import Parser
+from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.runtime.files import format_suffix
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.cells import TAB
@@ -173,7 +173,7 @@ class Annotating(Job):
             return iter(sentences)
         return self.model.parts.analyzer.analyzed(sentences, self._parser(formats))
 
-    def _parser(self, formats: Formats) -> Parser | None:
+    def _parser(self, formats: Formats) -> DependencyParser | None:
         """Return the model's parser, if it has one and the output is to show its trees."""
         if formats.writes != Format.CONLLU or self.parses is False:
             return None

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fstmorph.context.agreement import frames
-from fstmorph.context.agreement.parser import ROOT, Attachment, Parser, Tree, relation_of
+from fstmorph.context.agreement.parser import ROOT, Attachment, DependencyParser, Tree, relation_of
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.features import POS, Features, conflict, features_of, has_value
 from fstmorph.text.sentence import Sentence, Word
@@ -42,7 +42,7 @@ class _Climb(NamedTuple):
 class Agreement:
     """A treebank's agreement, with a parser to find it in new sentences."""
 
-    parser: Parser
+    parser: DependencyParser
     paths: Mapping[str, Sequence[str]]  # by a path's name, the features that it carries
     costs: Mapping[str, float]  # of the events in `frames`
 
@@ -79,7 +79,7 @@ class Agreement:
         if len(parsed) < LEAST_TREES:
             return None
         costs = frames.learn_costs((sentence.words, _tree_of(sentence)) for sentence in parsed)
-        return Agreement(Parser.learn(parsed), _learn_paths(parsed), costs)
+        return Agreement(DependencyParser.learn(parsed), _learn_paths(parsed), costs)
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Return the settings and the arrays that a model's folder holds."""
@@ -94,7 +94,7 @@ class Agreement:
     @staticmethod
     def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Agreement":
         """Rebuild what `to_data` gave."""
-        parser = Parser(settings["relations"], settings["words"], arrays["weights"])
+        parser = DependencyParser(settings["relations"], settings["words"], arrays["weights"])
         return Agreement(parser, settings["paths"], settings["costs"])
 
 

@@ -121,7 +121,7 @@ class _Join(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Parser:
+class DependencyParser:
     """A trained parser of tagged words."""
 
     relations: Sequence[str]
@@ -154,7 +154,7 @@ class Parser:
         return heads.tolist(), [self._relation_names[number] for number in relations.tolist()]
 
     @staticmethod
-    def learn(sentences: Sequence[Sentence]) -> "Parser":
+    def learn(sentences: Sequence[Sentence]) -> "DependencyParser":
         """Train a parser on sentences that all have trees, as far as the one that reaches MAX_WORDS."""
         sentence_starts = offsets(np.array([len(sentence.words) for sentence in sentences]))
         sentences = sentences[: int(sentence_starts.searchsorted(MAX_WORDS))]
@@ -176,7 +176,7 @@ class Parser:
         table_size = 2 ** (WEIGHTS_PER_WORD * len(words)).bit_length()
         weights = _averaged_weights(examples, len(relations), table_size)
         scaled = weights * MAX_SAVED_WEIGHT / max(1.0, abs(weights).max())
-        return Parser(relations, sorted(known_words), np.rint(scaled).astype(np.int8))
+        return DependencyParser(relations, sorted(known_words), np.rint(scaled).astype(np.int8))
 
 
 def relation_of(word: Word) -> str:

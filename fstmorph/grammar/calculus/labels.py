@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst.flags import Flag
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN
 from fstmorph.runtime.kernels import Ints
 
 # The first three are the same numbers as in a finished transducer, in `fst/symbols.py`.
@@ -29,7 +29,7 @@ FIRST_CHARACTER = 8  # any number past the reserved labels would do
 FIRST_MULTICHARACTER = FIRST_CHARACTER + CODE_POINTS
 FIRST_SCRATCH = 2**29  # the first scratch label, far above those of any grammar's symbols
 
-RESERVED = {EPSILON: EPSILON_LABEL, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
+RESERVED = {EPSILON_NAME: EPSILON_LABEL, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
 
 
 class Side(IntEnum):

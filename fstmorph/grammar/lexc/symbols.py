@@ -12,7 +12,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN, splitter
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN, splitter
 from fstmorph.grammar.calculus.strings import Strings
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.entries import LexcEntry
@@ -38,7 +38,7 @@ class EntrySplitter:
             if len(symbol) > 1 and symbol not in (IDENTITY, UNKNOWN):
                 self._symbols_by_piece[symbol] = symbol
                 self._symbols_by_piece[symbol.replace("0", DIGIT_ZERO)] = symbol
-        self._symbols_by_piece |= dict.fromkeys(EPSILON_SPELLINGS, EPSILON)
+        self._symbols_by_piece |= dict.fromkeys(EPSILON_SPELLINGS, EPSILON_NAME)
         self._symbols_by_piece[DIGIT_ZERO] = "0"
         self._split = splitter(piece for piece in self._symbols_by_piece if len(piece) > 1)
         self._settled_tags = set(self._symbols_by_piece)  # declared, or already noted as undeclared

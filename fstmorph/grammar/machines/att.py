@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fstmorph.fst.symbols import EPSILON
+from fstmorph.fst.symbols import EPSILON_NAME
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL
 from fstmorph.grammar.calculus.net import Net, relabeled
 from fstmorph.grammar.compilation import Compilation
@@ -85,7 +85,7 @@ class _Section:
 
     def __init__(self) -> None:
         self._collector = ArcCollector()
-        self._name_indices = {EPSILON: 0}
+        self._name_indices = {EPSILON_NAME: 0}
 
     def add_line(self, cells: list[str], place: Place) -> None:
         """Add the arc or final state on a line. One with an infinite weight isn't there, though its state is."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lark import Token
 
-from fstmorph.fst.symbols import EPSILON, IDENTITY, UNKNOWN
+from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
 from fstmorph.grammar.calculus.cascade import batches_of, cascade, compose_lazily
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, LabelPair
@@ -322,7 +322,7 @@ class RegexEvaluator:
         """Return the symbol that a token spells, without its quotes or escapes."""
         if token.type == "QUOTED":
             return quoted_symbol(token[1:-1], self.compilation.is_hfst)
-        return EPSILON if token in ("0", '""') else unescaped(token)
+        return EPSILON_NAME if token in ("0", '""') else unescaped(token)
 
     def _note_multicharacter(self, symbol: str, token: Token) -> None:
         """Record where a long symbol is first used, since it may be a misspelt name or flag."""
@@ -368,5 +368,5 @@ def quoted_symbol(text: str, is_hfst: bool) -> str:
 
     symbol = QUOTED_ESCAPE.sub(character, text)
     if symbol == "@_EPSILON_SYMBOL_@" or (is_hfst and symbol == "@0@"):
-        return EPSILON
+        return EPSILON_NAME
     return symbol

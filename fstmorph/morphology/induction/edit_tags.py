@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from fstmorph.fst.symbols import EPSILON
+from fstmorph.fst.symbols import EPSILON_NAME
 from fstmorph.morphology.induction.edits import Edit, edits_between
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.sentence import Sentence, Word
@@ -83,7 +83,7 @@ def _affixes(lemma: str, form: str) -> _Affixes | None:
     edits = edits_between(lemma, form)
     if edits is None:  # the whole form is the ending
         return _Affixes("", _as_feature_value(form))
-    start = "".join(written for read, written in edits.start if written not in (read, EPSILON))
+    start = "".join(written for read, written in edits.start if written not in (read, EPSILON_NAME))
     end = form[len(form) - _ending_length(edits.end) :]
     return _Affixes(_as_feature_value(start), _as_feature_value(end))
 
@@ -92,7 +92,7 @@ def _ending_length(edit: Edit) -> int:
     """Return how many letters the edit writes, from the end of the word up to its innermost change."""
     letters = length = 0
     for read, written in edit:
-        if written != EPSILON:
+        if written != EPSILON_NAME:
             letters += 1
         if read != written:
             length = letters

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from fstmorph.fst.builder import COPY_ANY, Pair
-from fstmorph.fst.symbols import EPSILON
+from fstmorph.fst.symbols import EPSILON_NAME
 
 Edit = tuple[Pair, ...]  # for each step, the letter that it reads and the one that it writes
 NO_EDIT: Edit = ()
@@ -62,7 +62,7 @@ def edits_between(source: str, target: str) -> Edits | None:
 
 def letters_read(edit: Edit) -> int:
     """Return how many letters of the source the edit reads."""
-    return sum(read != EPSILON for read, _ in edit)
+    return sum(read != EPSILON_NAME for read, _ in edit)
 
 
 def in_context(edit: Edit, context: str) -> Iterator[Pair]:
@@ -72,7 +72,7 @@ def in_context(edit: Edit, context: str) -> Iterator[Pair]:
     """
     letters = iter(context)
     for read, written in edit:
-        letter = None if read == EPSILON else next(letters, None)
+        letter = None if read == EPSILON_NAME else next(letters, None)
         if letter and (read, written) == COPY_ANY:
             yield letter, letter
         else:
@@ -118,6 +118,6 @@ def _edit_of(gaps: Sequence[_Gap], run_sizes: Sequence[int]) -> Edit:
     """Return the edit that rewrites these gaps, and passes over runs of these sizes between them."""
     steps: list[Pair] = []
     for gap, run_size in zip(gaps, [*run_sizes, 0], strict=True):
-        steps += zip_longest(gap.old, gap.new, fillvalue=EPSILON)
+        steps += zip_longest(gap.old, gap.new, fillvalue=EPSILON_NAME)
         steps += [COPY_ANY] * run_size
     return tuple(steps)

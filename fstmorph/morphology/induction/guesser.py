@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from fstmorph.fst import EPSILON, Builder, Transducer
+from fstmorph.fst import EPSILON_NAME, Builder, Transducer
 from fstmorph.fst.builder import COPY_ANY, NOTHING
 from fstmorph.morphology.induction.backoff import Observation, RuleCost, rule_costs
 from fstmorph.morphology.induction.edits import NO_EDIT, Edit, edits_between, in_context, letters_read
@@ -72,7 +72,7 @@ def generator(counts: Mapping[Entry, int], neighbours: Mapping[Tag, Sequence[Nei
             after_middle = _add_middle(builder, _add_start_edits(builder, pool, general))
         else:
             after_middle = after_unedited_start
-        read_tag = (tag_symbol(tag), EPSILON)
+        read_tag = (tag_symbol(tag), EPSILON_NAME)
         observations = [Observation(example.source[::-1], example.end, weight) for example, weight in pool.items()]
         for context, edit, cost in _edit_costs(observations, END_CONTEXT, general):
             word_end = _add_end_edit(builder, after_middle, edit, context)
@@ -106,7 +106,7 @@ def analyzer(counts: Mapping[Entry, int]) -> Transducer:
             after_middle[rule.start] = _add_middle(builder, _add_form_start(builder, rule.start, examples.values()))
         if _applies(rule.end, context, general):
             word_end = _add_end_edit(builder, after_middle[rule.start], rule.end, context)
-            builder.arc(word_end, (EPSILON, tag_symbol(rule.tag)), builder.FINAL, _rounded(cost))
+            builder.arc(word_end, (EPSILON_NAME, tag_symbol(rule.tag)), builder.FINAL, _rounded(cost))
     return builder.build()
 
 
@@ -219,7 +219,7 @@ def _add_form_start(builder: Builder, edit: Edit, examples: Collection[EditExamp
 
 def _fits_start(edit: Edit, word: str) -> bool:
     """Return whether the word starts with the letters that the edit reads, as far as both go."""
-    reading_steps = ((read, written) for read, written in edit if read != EPSILON)
+    reading_steps = ((read, written) for read, written in edit if read != EPSILON_NAME)
     return all(
         read == letter or (read, written) == COPY_ANY
         for (read, written), letter in zip(reading_steps, word, strict=False)

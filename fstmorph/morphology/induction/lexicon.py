@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from fstmorph.fst import EPSILON, Builder, Transducer
+from fstmorph.fst import EPSILON_NAME, Builder, Transducer
 from fstmorph.fst.builder import NOTHING
 from fstmorph.text.tags import Tag
 
@@ -29,7 +29,7 @@ def generator(counts: Mapping[Entry, float]) -> Transducer:
     builder = Builder()
     for entry, cost in _conditional_costs(counts, given=lambda entry: (entry.lemma, entry.tag)).items():
         word_end = _add_letters(builder, entry.lemma, entry.form)
-        builder.arc(word_end, (tag_symbol(entry.tag), EPSILON), builder.FINAL, cost)
+        builder.arc(word_end, (tag_symbol(entry.tag), EPSILON_NAME), builder.FINAL, cost)
     return builder.build()
 
 
@@ -41,7 +41,7 @@ def analyzer(counts: Mapping[Entry, float]) -> Transducer:
     builder = Builder()
     for entry, cost in _conditional_costs(counts, given=lambda entry: entry.form).items():
         word_end = _add_letters(builder, entry.form, entry.lemma)
-        builder.arc(word_end, (EPSILON, tag_symbol(entry.tag)), builder.FINAL, cost)
+        builder.arc(word_end, (EPSILON_NAME, tag_symbol(entry.tag)), builder.FINAL, cost)
     return builder.build()
 
 
@@ -63,7 +63,7 @@ def commonest_forms(counts: Mapping[Entry, int]) -> Transducer:
 
 def _add_letters(builder: Builder, read: str, written: str) -> int:
     """Add a path from the start that pairs the two words letter by letter, and return its last state."""
-    return builder.follow(builder.START, zip_longest(read, written, fillvalue=EPSILON))
+    return builder.follow(builder.START, zip_longest(read, written, fillvalue=EPSILON_NAME))
 
 
 def _conditional_costs(counts: Mapping[Entry, float], given: Callable[[Entry], Hashable]) -> dict[Entry, float]:

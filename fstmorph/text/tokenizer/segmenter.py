@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.fst import EPSILON, IDENTITY, Symbols, Transducer
+from fstmorph.fst import EPSILON_NAME, IDENTITY, Symbols, Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL
 from fstmorph.fst.walk import first_arc
@@ -152,7 +152,7 @@ def _transducer(counts: Counter[str], costs: Costs) -> Transducer:
     symbols = Symbols([" ", *"".join(counts)])
     characters = symbols.characters[1:]  # the space sorts first
     rows = [
-        _Arc(WORD_END, EPSILON, START, 0.0),
+        _Arc(WORD_END, EPSILON_NAME, START, 0.0),
         *_unseen_word_arcs([IDENTITY, *characters], costs),
         *_lexicon_arcs(counts, costs),
     ]

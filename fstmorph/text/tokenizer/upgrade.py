@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.fst import EPSILON, Symbols, Transducer
+from fstmorph.fst import EPSILON_NAME, Symbols, Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.text.tokenizer.scanner import Action, Kind, Scanner
 
@@ -54,14 +54,14 @@ def _arcs_with_actions(old: Transducer) -> list[_Arc]:
     kept: dict[tuple[int, str], _Arc] = {}  # by source and input
     least_cuts: dict[int, int] = {}  # by state
     for source, read, written, target in columns.tolist():
-        if names[read] != EPSILON:
-            kept.setdefault((source, names[read]), _Arc(source, names[read], EPSILON, target))
+        if names[read] != EPSILON_NAME:
+            kept.setdefault((source, names[read]), _Arc(source, names[read], EPSILON_NAME, target))
             continue
         cut = int(names[written].removeprefix("<cut:").removesuffix(">"))
         if source not in least_cuts or cut < least_cuts[source]:
             least_cuts[source] = cut
             action = Action(Kind.STOP if source == stop_state else Kind.TOKEN, cut)
-            kept[source, EPSILON] = _Arc(source, EPSILON, str(action), target)
+            kept[source, EPSILON_NAME] = _Arc(source, EPSILON_NAME, str(action), target)
     return list(kept.values())
 
 
