@@ -17,6 +17,7 @@ from fstmorph.runtime.errors import (
     InputError,
     ModelError,
     OutputError,
+    TrainingWarning,
     TruncatedLookup,
 )
 from fstmorph.runtime.version import __version__
@@ -60,6 +61,7 @@ __all__ = [
     "Sentence",
     "Tag",
     "Tokenizer",
+    "TrainingWarning",
     "TruncatedLookup",
     "Word",
     "__version__",

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from fstmorph.runtime.errors import GrammarWarning, TruncatedLookup
+from fstmorph.runtime.errors import GrammarWarning, TrainingWarning, TruncatedLookup
 
 MAX_SHOWN = 25  # of each kind; a judgement, about a screenful
 
@@ -25,7 +25,7 @@ def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
     show_as_usual = warnings.showwarning
 
     def show(message: Any, *details: Any, **named_details: Any) -> None:
-        if not isinstance(message, GrammarWarning | TruncatedLookup):
+        if not isinstance(message, GrammarWarning | TrainingWarning | TruncatedLookup):
             show_as_usual(message, *details, **named_details)
             return
         kind = "note" if isinstance(message, GrammarWarning) and message.is_notice else "warning"
@@ -34,7 +34,7 @@ def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
             tell(f"{kind}: {message}")
 
     with warnings.catch_warnings():
-        for category in (GrammarWarning, TruncatedLookup):
+        for category in (GrammarWarning, TrainingWarning, TruncatedLookup):
             warnings.simplefilter("always", category)
         warnings.showwarning = show
         try:

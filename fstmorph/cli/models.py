@@ -78,6 +78,12 @@ def train(
     vectors: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Word vectors, in fastText's text format.")
     ] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Raw text to learn from too. Repeat it for more files.")
+    ] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A masked language model, fine-tuned to label the text.")
+    ] = None,
     tokens: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to start from.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model on one machine.")] = 0,
     device: Device = "cpu",
@@ -105,6 +111,9 @@ def train(
         table=table,
         tokens=tokens,
         vectors=vectors,
+        text=text,
+        teacher=teacher,
+        stages=output.resolve().with_name(f"{output.resolve().name}.stages"),
         scorer=scorer.value,
         preset=preset.lower() if preset else None,
         seed=seed,
@@ -120,6 +129,9 @@ def train(
     model.save(output)
     if not quiet:
         typer.echo(f"Wrote {output} ({model.size / 1e6:.1f} MB).", err=True)
+        if model.about.get("text", {}).get("used"):
+            with_text, without = model.about["text"]["dev_tag_accuracy"].values()
+            typer.echo(f"On dev, {with_text}% of hidden words get their tag; without the text, {without}%.", err=True)
 
 
 def evaluate(

@@ -37,7 +37,7 @@ def load_masked_model(name: str) -> MaskedModel:
     try:
         import transformers
     except ImportError:
-        raise DependencyError("--lm needs transformers. Install the extra: pip install '.[lm]'") from None
+        raise DependencyError("a language model needs transformers. Install the extra: pip install '.[lm]'") from None
 
     with _quietly(transformers.utils.logging):
         with _failing_as("this isn't a masked language model that can be reached on Hugging Face or in a folder", name):

@@ -54,7 +54,13 @@ class ScoredTagger(Tagger):
         if not words.forms:
             return [], []
         scores = self._scores(words, keeps_seen_tags=False)
-        numbers = scores.tags[self._best_path(scores, words)]
+        return self._with_lemmas(words, scores.tags[self._best_path(scores, words)])
+
+    def with_tags(self, sentences: Sequence[Sequence[str]], numbers: Ints) -> tuple[list[str], list[Tag]]:
+        """Return what `best` would if the scorer had chosen these tag numbers."""
+        return self._with_lemmas(self._words(sentences), numbers)
+
+    def _with_lemmas(self, words: _Words, numbers: Ints) -> tuple[list[str], list[Tag]]:
         choices, indices = words.choices(np.arange(len(numbers)), numbers)
         best_lemmas = [lemmas[0].text for lemmas in self._lemmatizer.lemmas.all(choices)]
         return [best_lemmas[index] for index in indices.tolist()], [self._tags[number] for number in numbers.tolist()]

@@ -133,6 +133,10 @@ class TruncatedLookup(UserWarning):
     """A query has endless or very many answers, and only some are given."""
 
 
+class TrainingWarning(UserWarning):
+    """Training went on without something that it was given, which was of no use."""
+
+
 def shorten(text: str, width: int = 40) -> str:
     """Quote the user's text for a message, cut off after `width` characters."""
     return repr(text if len(text) <= width else text[:width] + "...")

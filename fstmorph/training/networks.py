@@ -23,9 +23,11 @@ from fstmorph.pipeline.evaluation import Puzzle, masked_copy
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.runtime.progress import Bar
 from fstmorph.runtime.unicode import normalize
+from fstmorph.text.casing import Alphabet
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.training.corpora import Split
+from fstmorph.training.crf.diet import Supplement
 from fstmorph.training.crf.vectors import Vectors
 from fstmorph.training.request import TrainingRequest
 
@@ -46,6 +48,27 @@ class TrainedScorer(NamedTuple):
 
     parts: dict[str, PartData]
     facts: dict[str, Any]
+
+
+class Crf(NamedTuple):
+    """A trained CRF with its reranker, and what `info` shows of its training."""
+
+    scorer: CrfScorer
+    reranker: Reranker
+    facts: dict[str, Any]
+
+    def finished(self, split: Split, alphabet: Alphabet) -> TrainedScorer:
+        """Return the parts to save. A dev set that was carved out of the corpus joins their counts."""
+        from fstmorph.training.crf.fitting import recounted
+
+        scorer, reranker, facts = self
+        if split.is_carved:
+            scorer = recounted(scorer, split.whole, alphabet)
+            reranker = replace(reranker, counts=Counts.learn(split.whole), sounds=Sounds.learn(split.whole))
+        return TrainedScorer(Crf(scorer, reranker, facts).parts(), facts)
+
+    def parts(self) -> dict[str, PartData]:
+        return {"scorer": self.scorer.to_data(), "reranker": self.reranker.to_data()}
 
 
 def prepare(request: TrainingRequest, sentences: Sequence[Sentence]) -> Vectors | None:
@@ -114,12 +137,12 @@ def train_paper_scorer(
 
 
 def train_crf(
-    request: TrainingRequest, split: Split, speller: Speller, vectors: Vectors | None, bar: Bar
-) -> TrainedScorer:
+    request: TrainingRequest, split: Split, speller: Speller, vectors: Vectors | None, supplement: Supplement, bar: Bar
+) -> Crf:
     """Train the CRF, and weigh the reranker on the dev set."""
-    from fstmorph.training.crf.fitting import recounted
-
-    scorer, outcome = _fit_crf(request, split.learning, split.dev, speller.morphology, vectors, _reporter(bar))
+    scorer, outcome = _fit_crf(
+        request, split.learning, split.dev, speller.morphology, vectors, supplement, _reporter(bar)
+    )
     bar.update(1, "weighing forms in context")
     reranker = Reranker(scorer.marks, Counts.learn(split.learning), Sounds.learn(split.learning), {})
     reranker = reranker.weighed(_hidden_in_turn(scorer, speller, split.dev), split.learning)
@@ -127,11 +150,7 @@ def train_crf(
         brief = replace(request, epochs=outcome.epoch * 3 // 4)  # a short schedule trains one network
         changes = _changes_by_halves(brief, split.whole, speller.morphology, vectors, reranker.weights)
         reranker = reranker.checked(changes, split.whole)
-    if split.is_carved:
-        scorer = recounted(scorer, split.whole, speller.morphology.alphabet)
-        reranker = replace(reranker, counts=Counts.learn(split.whole), sounds=Sounds.learn(split.whole))
-    facts = _facts("crf", request, split, outcome, vectors, len(scorer.networks))
-    return TrainedScorer({"scorer": scorer.to_data(), "reranker": reranker.to_data()}, facts)
+    return Crf(scorer, reranker, _facts("crf", request, split, outcome, vectors, len(scorer.networks)))
 
 
 def _fit_crf(
@@ -140,6 +159,7 @@ def _fit_crf(
     dev: Sequence[Sentence],
     morphology: LearnedMorphology,
     vectors: Vectors | None,
+    supplement: Supplement,
     report: Callable[["Progress"], None],
 ) -> tuple[CrfScorer, "Progress"]:
     from fstmorph.training.crf.fitting import fit
@@ -153,6 +173,7 @@ def _fit_crf(
         seed=request.seed,
         device=request.device,
         epochs=request.epochs,
+        supplement=supplement,
         report=report,
     )
 
@@ -194,7 +215,7 @@ def _changes_by_halves(
     first, second = annotated[: len(annotated) // 2], annotated[len(annotated) // 2 :]
     for learning, held_out in ((first, second), (second, first)):
         morphology = learn_morphology(WordCounts.of(learning, whole_morphology.tagset.tags), request.grammars)
-        scorer, _ = _fit_crf(request, learning, [], morphology, vectors, report=lambda _: None)
+        scorer, _ = _fit_crf(request, learning, [], morphology, vectors, Supplement(), report=lambda _: None)
         reranker = Reranker(scorer.marks, Counts.learn(learning), Sounds.learn(learning), weights)
         yield from reranker.changes(_hidden_in_turn(scorer, Speller(morphology), held_out))
 

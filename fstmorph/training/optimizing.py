@@ -55,12 +55,12 @@ class Optimizer:
 
     def __init__(self, network: nn.Module, decay: float) -> None:
         self._parameters = list(network.parameters())
-        self._adam = torch.optim.AdamW(self._parameters, betas=ADAM_BETAS, weight_decay=decay, fused=True)
+        self.adam = torch.optim.AdamW(self._parameters, betas=ADAM_BETAS, weight_decay=decay, fused=True)
 
     def step(self, loss: Tensor, rate: float) -> None:
         """Update the weights once, to lower this loss."""
-        self._adam.zero_grad()
+        self.adam.zero_grad()
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self._parameters, MAX_GRADIENT_NORM, foreach=True)
-        self._adam.param_groups[0]["lr"] = rate
-        self._adam.step()
+        self.adam.param_groups[0]["lr"] = rate
+        self.adam.step()

@@ -11,6 +11,7 @@ from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.induction.edit_tags import with_edit_tags
 from fstmorph.morphology.induction.entries import tags_of
+from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.morphology.learning import WordCounts, learn_morphology
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.assembly import Origin
@@ -22,8 +23,13 @@ from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.learning import learn_tokenizer
 from fstmorph.training import corpora, networks
+from fstmorph.training.corpora import Split
+from fstmorph.training.crf.diet import Supplement
 from fstmorph.training.networks import PartData
 from fstmorph.training.request import TrainingRequest
+from fstmorph.training.supplement.recombining import Recombiner
+from fstmorph.training.supplement.stages import kept_stages
+from fstmorph.training.text_learning import FirstModel, TextStages, better_on_dev
 from fstmorph.training.untagged import learn_untagged
 
 LEAST_CARVED_ROWS = 4000  # a smaller table loses more by setting rows aside than it gains by weights fitted to them
@@ -110,24 +116,85 @@ def hmm_from_corpus(request: TrainingRequest, sentences: list[Sentence], dev: li
 
 def crf_from_corpus(request: TrainingRequest, sentences: list[Sentence], dev: list[Sentence] | None) -> Model:
     """Train the inflector and the scorer. With no dev set given, one is carved out, and counted in again at the end."""
+    split, facts = _split(request, sentences, dev)
+    with progress_bar("Training", request.shows_progress) as bar:
+        vectors = networks.prepare(request, split.whole)
+        speller = _speller(request, split, bar)
+        if request.is_paper:
+            scorer = networks.train_paper_scorer(request, split, speller, vectors, bar)
+        else:
+            crf = networks.train_crf(request, split, speller, vectors, Supplement(), bar)
+            scorer = crf.finished(split, speller.morphology.alphabet)
+        return _whole_model(request, split, speller, scorer, facts, bar)
+
+
+def crf_from_corpus_and_text(request: TrainingRequest, sentences: list[Sentence], dev: list[Sentence] | None) -> Model:
+    """Train a first model, label the text with it, and train the scorer again. The better one on dev is kept."""
+    split, facts = _split(request, sentences, dev)
+    with kept_stages(request.stages) as stages, progress_bar("Training", request.shows_progress) as bar:
+        vectors = networks.prepare(request, split.whole)
+        text_stages = TextStages(request, split, vectors, stages)
+
+        def train_first() -> Model:
+            speller = _speller(request, split, bar)
+            crf = networks.train_crf(request, split, speller, vectors, Supplement(), bar)
+            parts = networks.inflector_part(speller) | crf.parts()
+            tokenizer = _learned_tokenizer(request, split.whole, bar)
+            grammar_facts = _paired_grammar_facts(request, speller.morphology)
+            draft = _Draft(speller.morphology, tokenizer, crf.facts, parts, grammar_facts)
+            return draft.finished(request, split.learning)
+
+        first = text_stages.first_model(train_first)
+        labelled = text_stages.labelled(first, bar)
+        second = None
+        if labelled.text:
+            recombiner = Recombiner.of(split.learning, first.speller.morphology.habits)
+            supplement = Supplement(recombiner, labelled.text, labelled.checkpoint)
+            second = networks.train_crf(request, split, first.speller, vectors, supplement, bar)
+        crf, facts["text"] = better_on_dev(first.crf, second, labelled.facts)
+        scorer = crf.finished(split, first.speller.morphology.alphabet)
+        return _whole_model(request, split, first.speller, scorer, facts, bar, first)
+
+
+def _split(
+    request: TrainingRequest, sentences: list[Sentence], dev: list[Sentence] | None
+) -> tuple[Split, dict[str, Any]]:
+    """Return the corpus with its dev set, which is carved out if none is given, and the facts about both."""
     sentences, dev, facts = _with_tags(sentences, dev)
-    split = corpora.carve(sentences, request.seed) if dev is None else corpora.Split(sentences, sentences, dev)
+    split = corpora.carve(sentences, request.seed) if dev is None else Split(sentences, sentences, dev)
     if split.dev:
         facts["dev"] = {**corpora.describe(split.dev), "carved": dev is None}
-    with progress_bar("Training", request.shows_progress) as bar:
-        vectors = networks.prepare(request, sentences)
-        bar.update(0, "compiling transducers")
-        counts = WordCounts.of(split.learning, tags_of(sentences))
-        morphology = learn_morphology(counts, request.grammars)
-        speller = networks.train_speller(request, morphology, counts, split.dev, bar, is_only_network=False)
-        train_scorer = networks.train_paper_scorer if request.is_paper else networks.train_crf
-        scorer = train_scorer(request, split, speller, vectors, bar)
-        if split.is_carved:
-            morphology = learn_morphology(WordCounts.of(sentences, counts.tags), request.grammars)
-        tokenizer = _learned_tokenizer(request, sentences, bar)
-        parts = networks.inflector_part(speller) | scorer.parts | _agreement_part(sentences, bar)
-    facts |= _paired_grammar_facts(request, morphology)
-    return _Draft(morphology, tokenizer, scorer.facts, parts, facts).finished(request, sentences)
+    return split, facts
+
+
+def _speller(request: TrainingRequest, split: Split, bar: Bar) -> Speller:
+    """Learn the transducers and the inflector from the corpus without its dev set."""
+    bar.update(0, "compiling transducers")
+    counts = WordCounts.of(split.learning, tags_of(split.whole))
+    morphology = learn_morphology(counts, request.grammars)
+    return networks.train_speller(request, morphology, counts, split.dev, bar, is_only_network=False)
+
+
+def _whole_model(
+    request: TrainingRequest,
+    split: Split,
+    speller: Speller,
+    scorer: networks.TrainedScorer,
+    facts: dict[str, Any],
+    bar: Bar,
+    first: FirstModel | None = None,
+) -> Model:
+    """Add to the networks what is learned from the whole corpus: its transducers, tokenizer and agreement.
+
+    What a `first` model has learned of that already is taken from it.
+    """
+    morphology = speller.morphology
+    if split.is_carved:
+        morphology = learn_morphology(WordCounts.of(split.whole, morphology.tagset.tags), request.grammars)
+    tokenizer = first.tokenizer if first else _learned_tokenizer(request, split.whole, bar)
+    parts = networks.inflector_part(speller) | scorer.parts | _agreement_part(split.whole, bar)
+    facts |= first.grammar_facts if first and not split.is_carved else _paired_grammar_facts(request, morphology)
+    return _Draft(morphology, tokenizer, scorer.facts, parts, facts).finished(request, split.whole)
 
 
 def _with_tags(

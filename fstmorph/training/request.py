@@ -1,6 +1,7 @@
 """What the user asked `train` for, with the grammars compiled."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from fstmorph.morphology import Grammar
@@ -20,6 +21,9 @@ class TrainingRequest:
     device: str
     epochs: int | None
     vectors: PathLike | None
+    text: list[Path]  # raw text to learn from
+    teacher: str | None
+    stages: PathLike | None
     encoding: str
     is_paper: bool  # `--preset paper`
     shows_progress: bool

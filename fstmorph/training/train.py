@@ -28,6 +28,9 @@ def train(
     table: PathLike | Sequence[PathLike] | None = None,
     tokens: PathLike | None = None,
     vectors: PathLike | None = None,
+    text: PathLike | Sequence[PathLike] | None = None,
+    teacher: PathLike | None = None,
+    stages: PathLike | None = None,
     scorer: str = "crf",
     preset: str | None = None,
     seed: int = 0,
@@ -51,6 +54,9 @@ def train(
         table: A UniMorph table, or several, whose forms go ahead of the grammar's.
         tokens: The rule file that the tokenizer starts from, in place of the grammar's or the default rules.
         vectors: Word vectors in fastText's text format.
+        text: One or more files of raw text, which a first model labels for the scorer to learn from.
+        teacher: The name or folder of a masked language model, which is fine-tuned to label the `text`.
+        stages: A folder to keep the long stages of learning from text in, so that an interrupted run goes on.
         scorer: `crf` or `hmm`.
         preset: `paper` trains the model of Vylomova et al. 2019.
         seed: The same seed gives the same model on the same machine.
@@ -67,6 +73,11 @@ def train(
         InputError: The data or the options can't be trained on.
     """
     _check_options(corpus, scorer, preset, vectors, seed, epochs)
+    text_files = [Path(text)] if isinstance(text, str | os.PathLike) else [Path(path) for path in text or ()]
+    if teacher and not text_files:
+        raise InputError("a teacher labels raw text, and there is none. Give some with --text.")
+    if text_files and (corpus is None or scorer != "crf" or preset):
+        raise InputError("raw text is for the usual scorer, beside a corpus. Give a corpus, and no scorer or preset.")
     if corpus is None and not table and (not grammar or dev is not None):
         raise InputError("there is no corpus to learn from. Give one, or only a grammar or a table.")
     compiled_table = tables.compile_table(table, encoding, seed, with_rows=corpus is None) if table else None
@@ -88,6 +99,9 @@ def train(
         device=device,
         epochs=epochs,
         vectors=vectors,
+        text=text_files,
+        teacher=os.fspath(teacher) if teacher else None,
+        stages=stages,
         encoding=encoding,
         is_paper=preset == "paper",
         shows_progress=progress,
@@ -117,6 +131,8 @@ def _from_corpus(
     dev_sentences = corpora.read_dev(dev, corpus, format, request.encoding)
     if scorer == "hmm":
         return recipes.hmm_from_corpus(request, sentences, dev_sentences)
+    if request.text:
+        return recipes.crf_from_corpus_and_text(request, sentences, dev_sentences)
     return recipes.crf_from_corpus(request, sentences, dev_sentences)
 
 

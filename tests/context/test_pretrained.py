@@ -75,7 +75,9 @@ def test_a_bad_line_of_vectors_is_skipped_and_counted(written, sizes, place, bad
     lines = [b"a 1 2", b"b 3 5"]
     clean = Vectors.read(written("v.vec", b"\n".join(lines)), {"a"}, "utf-8-sig")
     lines.insert(place, bad_line)
-    with pytest.warns(fstmorph.GrammarWarning, match=f"v.vec, line {place + 1 + bool(sizes)}: .* Skipped 1 of 3 lines"):
+    with pytest.warns(
+        fstmorph.TrainingWarning, match=f"v.vec, line {place + 1 + bool(sizes)}: .* Skipped 1 of 3 lines"
+    ):
         vectors = Vectors.read(written("v.vec", sizes + b"\n".join(lines)), {"a"}, "utf-8-sig")
     assert vectors.words == ["a", "b"]
     assert vectors.values.tolist() == clean.values.tolist()

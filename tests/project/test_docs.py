@@ -41,6 +41,8 @@ def workplace(tmp_path, monkeypatch):
         folder.mkdir(exist_ok=True)
         for seed, part in enumerate(("train", "dev", "test")):
             (folder / f"{part}.conllu").write_text(toy.as_conllu(toy.sentences(12, seed)), "utf-8")
+    raw_text = [" ".join(row[0] for row in rows) + "\n" for rows in toy.sentences(30, seed=3)]
+    (tmp_path / "raw.txt").write_text("".join(raw_text), "utf-8")
     toy_trees.write(tmp_path)
     shutil.copytree(ROOT / "grammars", tmp_path / "grammars")
     monkeypatch.chdir(tmp_path)

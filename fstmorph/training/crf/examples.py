@@ -38,8 +38,16 @@ class Gold:
 
 class Examples:
     def __init__(
-        self, sentences: Sequence[Sentence], vocabulary: Vocabulary, tagset: Tagset, alphabet: Alphabet, marks: Marks
+        self,
+        sentences: Sequence[Sentence],
+        vocabulary: Vocabulary,
+        tagset: Tagset,
+        alphabet: Alphabet,
+        marks: Marks,
+        are_counted: bool = True,
     ):
+        """`are_counted` says that the words are a treebank's, or copies of them, and so are in its statistics."""
+        self._are_counted = are_counted
         words = [word for sentence in sentences for word in sentence.words]
         self.lengths = np.array([len(sentence.words) for sentence in sentences], np.int64)
         self._starts = offsets(self.lengths)
@@ -74,7 +82,7 @@ class Examples:
         multiple: int = 1,
         masking: Floats = MASKING,
     ) -> tuple[Batch, Gold]:
-        """Mask the sentences at random. In training, `seen` counted them, and the input is noised too.
+        """Mask the sentences at random. In training the input is noised too.
 
         The last words are left out, to make their number a `multiple`.
         """
@@ -91,9 +99,11 @@ class Examples:
         casing_counts = seen.casings[self._lemma_keys[words]]
         if training:
             form_bags, lemma_bags = _drop_cues(form_bags, random), _drop_cues(lemma_bags, random)
-            forms, lemmas = _held_out(forms, tags, random), _held_out(lemmas, tags, random)
-            others = (casing_counts - self._counted_casings[words]).astype(np.int64)
-            casing_counts = random.binomial(others, COUNTS_KEPT).astype(np.float32)
+            if self._are_counted:
+                forms, lemmas = _held_out(forms, tags), _held_out(lemmas, tags)
+                casing_counts = (casing_counts - self._counted_casings[words]).clip(min=0)
+            forms, lemmas = _thinned(forms, random), _thinned(lemmas, random)
+            casing_counts = random.binomial(casing_counts.astype(np.int64), COUNTS_KEPT).astype(np.float32)
         batch = Batch(
             lengths,
             Spellings(form_bags, forms, shows_form),
@@ -135,7 +145,12 @@ def _drop_cues(bags: Ints, random: np.random.Generator) -> Ints:
     return np.where(random.random(bags.shape) < rates, UNKNOWN, bags)
 
 
-def _held_out(evidence: Evidence, tags: Ints, random: np.random.Generator) -> Evidence:
-    counts = random.binomial(evidence.counts - (evidence.tags == tags[evidence.words]), COUNTS_KEPT)
+def _held_out(evidence: Evidence, tags: Ints) -> Evidence:
+    """Take each word's own occurrence out of its counts."""
+    return Evidence(evidence.words, evidence.tags, evidence.counts - (evidence.tags == tags[evidence.words]))
+
+
+def _thinned(evidence: Evidence, random: np.random.Generator) -> Evidence:
+    counts = random.binomial(evidence.counts, COUNTS_KEPT)
     kept = counts > 0
     return Evidence(evidence.words[kept], evidence.tags[kept], counts[kept])

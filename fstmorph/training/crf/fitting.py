@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,14 +16,16 @@ from fstmorph.context.scorers.crf.marks import Marks
 from fstmorph.context.scorers.crf.network import IMPOSSIBLE, Network, Reading, log_partition, path_score
 from fstmorph.context.scorers.crf.scorer import CrfScorer
 from fstmorph.context.scorers.crf.sizes import Sizes
-from fstmorph.context.scorers.crf.vocabulary import Vocabulary, frequent_cues, key_of
+from fstmorph.context.scorers.crf.vocabulary import Statistics, Vocabulary, frequent_cues, key_of
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.runtime.networks import find_device, has_bfloat16
 from fstmorph.text.casing import Alphabet
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.dev import Dev
+from fstmorph.training.crf.diet import Diet, Supplement
 from fstmorph.training.crf.examples import Examples, Gold
+from fstmorph.training.crf.run import Run
 from fstmorph.training.crf.vectors import Vectors
 from fstmorph.training.optimizing import Optimizer, half_precision, seeded, snapshot
 
@@ -68,18 +72,23 @@ class Plan:
     networks: int
 
     @staticmethod
-    def for_corpus(words: int, cues: int, epochs: int | None) -> "Plan":
-        def by_size(*values: float) -> float:
-            return float(np.interp(np.log10(words), (3, 4, 5, 6), values))
+    def for_corpus(corpus_words: int, cues: int, epochs: int | None, text_words: int = 0) -> "Plan":
+        """The number of epochs follows from the corpus's size, and the rest from that of all the data."""
+        words = corpus_words + text_words
+
+        def by_size(*values: float, size: int = words) -> float:
+            return float(np.interp(np.log10(size), (3, 4, 5, 6), values))
 
         width = 64 if words < 3_000 else 128 if words < 40_000 else 192
         sizes = Sizes(
             cues, embedding=64, word=width, lstm=width, layers=1, hidden=width, transition=24, reach=6, pairs=24
         )
-        usual = round(max(by_size(26, 17, 12, 6), min(60, 20_000 / words)))
+        usual = round(max(by_size(26, 17, 12, 6, size=corpus_words), min(60, 20_000 / corpus_words)))
         batch_words = min(800, max(100, round(2.5 * words**0.5)))
         dropout, decay = by_size(0.35, 0.35, 0.25, 0.15), by_size(1.0, 0.6, 0.35, 0.1)
-        networks = 1 if epochs and epochs < usual else min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // words))
+        networks = (
+            1 if text_words or (epochs and epochs < usual) else min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // words))
+        )
         return Plan(sizes, batch_words, epochs or usual, usual, dropout, decay, networks)
 
 
@@ -93,14 +102,21 @@ def fit(
     seed: int,
     device: str,
     epochs: int | None,
+    supplement: Supplement,
     report: Callable[[Progress], None],
 ) -> tuple[CrfScorer, Progress]:
     words = [word for sentence in train for word in sentence.words]
-    cues = frequent_cues(text for word in words for text in (word.form, word.lemma) if text)
+    read_words = chain(words, chain.from_iterable(supplement.text_sample()))
+    cues = frequent_cues(text for word in read_words for text in (word.form, word.lemma) if text)
     vocabulary, marks = Vocabulary(cues, _keys(train), vectors.words if vectors else []), Marks.learn(words)
-    examples = Examples(train, vocabulary, tagset, alphabet, marks)
-    plan = Plan.for_corpus(len(words), len(cues), epochs)
-    checks = Dev.of(Examples(dev, vocabulary, tagset, alphabet, marks), examples.statistics) if dev else None
+
+    def examples_of(sentences: Sequence[Sentence], are_counted: bool = True) -> Examples:
+        return Examples(sentences, vocabulary, tagset, alphabet, marks, are_counted)
+
+    examples = examples_of(train)
+    plan = Plan.for_corpus(len(words), len(cues), epochs, supplement.text_words)
+    diet = Diet(examples, supplement, examples_of, plan.epochs, plan.batch_words, seed)
+    checks = Dev.of(examples_of(dev), examples.statistics) if dev else None
     shape = (len(vectors.words) + 1, vectors.values.shape[1]) if vectors else ()
     sizes, networks, place = replace(plan.sizes, marks=marks.sizes, vectors=shape), list[Arrays](), find_device(device)
 
@@ -112,8 +128,9 @@ def fit(
             network = Network(sizes, tagset, plan.dropout)
             if vectors:
                 network.pretrained[1:] = torch.from_numpy(vectors.values)
-            random = np.random.default_rng(network_seed)
-            network, progress = _optimize(network.to(place), plan, examples, checks, random, report_share)
+            run = Run.start(network.to(place), plan.decay, np.random.default_rng(network_seed))
+            progress = _optimize(run, plan, diet, examples.statistics, checks, supplement.checkpoint, report_share)
+            network = run.best
             learn_pairs(network, plan, examples, np.random.default_rng(network_seed))
         networks.append(
             {name: array for name, array in network.weights().items() if name != "pretrained" or not networks}
@@ -137,39 +154,43 @@ def _keys(sentences: Sequence[Sentence]) -> list[str]:
 
 
 def _optimize(
-    network: Network,
+    run: Run,
     plan: Plan,
-    examples: Examples,
+    diet: Diet,
+    seen: Statistics,
     dev: Dev | None,
-    random: np.random.Generator,
+    checkpoint: Path | None,
     report: Callable[[Progress], None],
-) -> tuple[Network, Progress]:
-    """With no dev set, the last epoch is the best."""
-    seen, optimizer = examples.statistics, Optimizer(network, plan.decay)
+) -> Progress:
+    """Train until the schedule ends, or until a long one stops gaining. With no dev set, the last epoch is the best."""
+    if checkpoint and checkpoint.exists():
+        run.restore(checkpoint)
+    network = run.network
     multiple = ROUND_WORDS if has_bfloat16(network.temperature.device) and plan.batch_words >= 4 * ROUND_WORDS else 1
-    average = snapshot(network).eval()
-    best, best_epoch, best_accuracy, steps = average, 0, 0.0, 0
-    accuracies: list[float] = []
-    for epoch in range(1, plan.epochs + 1):
-        order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
-        batches = list(buckets(order, examples.lengths, plan.batch_words))
-        for position, chosen in enumerate(random.permutation(len(batches))):
-            steps += 1
-            done = (epoch - 1 + position / len(batches)) / plan.epochs
-            rate = LEARNING_RATE * min(steps / WARM_UP_STEPS, 1, 1.5 * (1 - done))
-            batch, gold = examples.batch(batches[chosen], seen, random, training=True, multiple=multiple)
-            optimizer.step(_loss(network, batch, gold, multiple > 1) / plan.batch_words, rate)
-            if steps % AVERAGE_EVERY == 0:
-                _blend(average, network, max(AVERAGE_EVERY / (2 * len(batches) + AVERAGE_EVERY), 8 / (steps + 4)))
-            report(Progress(epoch, plan.epochs, done, best_epoch, best_accuracy))
-        accuracy = dev.slot_accuracy(average) if dev else 0.0
+    epoch = len(run.accuracies)
+    while epoch < plan.epochs and not (
+        dev and epoch >= plan.usual_epochs and np.argmax(run.accuracies) < epoch - PATIENCE
+    ):
+        epoch += 1
+        for serving in diet.epoch(epoch, run.random):
+            run.steps += 1
+            done = (epoch - 1 + serving.batches_before / serving.batches_in_epoch) / plan.epochs
+            rate = LEARNING_RATE * min(run.steps / WARM_UP_STEPS, 1, 1.5 * (1 - done))
+            batch, gold = serving.examples.batch(serving.sentences, seen, run.random, training=True, multiple=multiple)
+            run.optimizer.step(_loss(network, batch, gold, multiple > 1) / plan.batch_words, rate)
+            if run.steps % AVERAGE_EVERY == 0:
+                share = AVERAGE_EVERY / (2 * serving.batches_in_epoch + AVERAGE_EVERY)
+                _blend(run.average, network, max(share, 8 / (run.steps + 4)))
+            report(Progress(epoch, plan.epochs, done, run.best_epoch, run.best_accuracy))
+        accuracy = dev.slot_accuracy(run.average) if dev else 0.0
         # An earlier epoch has to be better by more than chance would have it.
-        if accuracy >= best_accuracy - 0.5 / math.sqrt(dev.words if dev else 1):
-            best, best_epoch, best_accuracy = snapshot(average), epoch, accuracy
-        accuracies.append(accuracy)
-        if dev and epoch >= plan.usual_epochs and np.argmax(accuracies) < epoch - PATIENCE:
-            break
-    return best, Progress(epoch, plan.epochs, 1.0, best_epoch, best_accuracy)
+        if accuracy >= run.best_accuracy - 0.5 / math.sqrt(dev.words if dev else 1):
+            run.best = snapshot(run.average)
+            run.best_epoch = epoch
+        run.accuracies.append(accuracy)
+        if checkpoint:
+            run.save(checkpoint)
+    return Progress(epoch, plan.epochs, 1.0, run.best_epoch, run.best_accuracy)
 
 
 def learn_pairs(network: Network, plan: Plan, examples: Examples, random: np.random.Generator) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.errors import GrammarWarning, InputError, Place
+from fstmorph.runtime.errors import InputError, Place, TrainingWarning
 from fstmorph.runtime.files import PathLike, name_of, opened, read_lines
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
@@ -60,7 +60,7 @@ class Vectors:
             InputError: The file is incomplete, mostly malformed, or has none of the wanted words.
 
         Warns:
-            GrammarWarning: Some lines were skipped.
+            TrainingWarning: Some lines were skipped.
         """
         name = name_of(path)
         if name.lower().removesuffix(".gz").endswith(".bin"):
@@ -150,7 +150,7 @@ class _Table:
         share = f"{skipped_count:,} of {self.tried_count:,} lines"
         if is_mostly_bad:
             raise InputError(f"{fault}, as in a .vec file. {share} can't be read.", place)
-        warnings.warn(GrammarWarning(f"{fault}. Skipped {share}, which can't be read.", place), stacklevel=2)
+        warnings.warn(TrainingWarning(place.locate(f"{fault}. Skipped {share}, which can't be read.")), stacklevel=2)
 
 
 def _numbers(text: str) -> Floats:

@@ -1,0 +1,191 @@
+"""A pretrained encoder, fine-tuned on the treebank to tag, that labels raw text better than a small network can.
+
+It has read far more of the language than any treebank holds, so it knows the gender of a noun that the treebank lacks.
+The model learns that from the labelled text, and needs neither the teacher nor `transformers` afterwards.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fstmorph.context.masked_models import MaskedModel
+from fstmorph.context.scorers.crf.batch import buckets
+from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.files import replacing
+from fstmorph.runtime.kernels import Ints, offsets, sizes_of
+from fstmorph.runtime.networks import find_device
+from fstmorph.text.sentence import Sentence
+from fstmorph.text.tagset import Tagset
+from fstmorph.training.optimizing import MAX_GRADIENT_NORM, half_precision
+
+KEPT_LAYERS = 2 / 3  # the last layers serve the encoder's own task more than tagging, and cost time
+# These are the usual settings for fine-tuning an encoder to tag, and weren't tuned.
+ENCODER_RATE = 1e-4
+HEAD_RATE = 2e-3
+WARM_UP_SHARE = 0.1
+DROPOUT = 0.1
+BATCH_PIECES = 768
+LABELLED_PIECES = 2048  # at a time
+# Fine-tuning reads about this many words, in whole epochs within these bounds. It bounds the time.
+TRAINING_WORDS = 300_000
+LEAST_EPOCHS = 2
+MOST_EPOCHS = 8
+# A window of words with at most this many pieces each fits the 512 pieces that encoders read.
+WINDOW_WORDS = 80
+WORD_PIECES = 6
+PADDED_MULTIPLE = 4  # half precision compiles each shape anew, so lengths are rounded up to this
+
+
+class Teacher(nn.Module):
+    """An encoder with a softmax over tags on the mean of each word's pieces."""
+
+    membership: Tensor  # [tags, parts]
+
+    def __init__(self, pretrained: MaskedModel, tagset: Tagset, device: str) -> None:
+        super().__init__()
+        self._tokenizer = pretrained.tokenizer
+        self._tagset = tagset
+        self._pieces = Memo(self._find_pieces)
+        self.encoder = _shortened(pretrained.network.base_model)
+        # Most of an encoder's weights are embeddings, and a treebank would move only a few of them.
+        self.encoder.get_input_embeddings().requires_grad_(False)
+        # A tag's score is the sum of its parts' scores and one of its own, so that rare tags borrow from common ones.
+        self.head = nn.Linear(self.encoder.config.hidden_size, len(tagset.parts) + len(tagset))
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias)
+        self.register_buffer("membership", torch.from_numpy(tagset.membership), persistent=False)
+        self._device = find_device(device)
+        self.to(self._device).eval()
+
+    def fine_tune(self, sentences: Sequence[Sentence], seed: int, report: Callable[[float], None]) -> None:
+        """Train on a treebank's tags. `report` gets the share that is done."""
+        windows = list(_windows([sentence.words for sentence in sentences]))
+        forms = [[word.form or word.lemma for word in window] for window in windows]
+        tags = [[self._tagset.numbers[word.tag] for word in window] for window in windows]
+        lengths = self._lengths_in_pieces(forms)
+        epochs = min(MOST_EPOCHS, max(LEAST_EPOCHS, round(TRAINING_WORDS / sum(map(len, forms)))))
+        random = np.random.default_rng(seed)
+        batches: list[Ints] = []
+        for _ in range(epochs):
+            of_epoch = list(
+                buckets(np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths))), lengths, BATCH_PIECES)
+            )
+            batches += [of_epoch[index] for index in random.permutation(len(of_epoch))]
+
+        of_encoder = [parameter for parameter in self.encoder.parameters() if parameter.requires_grad]
+        groups = [{"params": of_encoder, "lr": ENCODER_RATE}, {"params": list(self.head.parameters()), "lr": HEAD_RATE}]
+        optimizer = torch.optim.AdamW(groups, fused=True)
+        warm_up = math.ceil(WARM_UP_SHARE * len(batches))
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min((step + 1) / warm_up, 1 - step / len(batches))
+        )
+        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
+            torch.manual_seed(seed)
+            self.train()
+            for step, batch in enumerate(batches, 1):
+                gold = torch.tensor([tag for index in batch for tag in tags[index]], device=self._device)
+                loss = functional.cross_entropy(self([forms[index] for index in batch]), gold)
+                optimizer.zero_grad()
+                torch.autograd.backward(loss)
+                nn.utils.clip_grad_norm_(self.parameters(), MAX_GRADIENT_NORM, foreach=True)
+                optimizer.step()
+                schedule.step()
+                report(step / len(batches))
+        self.zero_grad()
+        self.eval()
+
+    @torch.no_grad()
+    def tag_numbers(self, sentences: Sequence[Sequence[str]]) -> Ints:
+        """Return the best tag of each word of these sentences, end to end."""
+        windows = list(_windows(sentences))
+        starts = offsets(sizes_of(windows))
+        lengths = self._lengths_in_pieces(windows)
+        numbers = np.zeros(starts[-1], np.int64)
+        with half_precision(self._device, is_wanted=True):  # within it, each weight is converted only once
+            for batch in buckets(np.argsort(lengths, kind="stable"), lengths, LABELLED_PIECES):
+                positions = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in batch])
+                numbers[positions] = self([windows[index] for index in batch]).argmax(1).cpu().numpy()
+        return numbers
+
+    def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
+        """Return the logits [words, tags] of all the windows' words, end to end."""
+        width = -(-int(self._lengths_in_pieces(windows).max()) // PADDED_MULTIPLE) * PADDED_MULTIPLE
+        pieces = np.full((len(windows), width), self._tokenizer.pad_token_id or 0)
+        is_piece = np.zeros(pieces.shape, np.bool_)
+        places: list[int] = []  # of the words' pieces, in the flattened array
+        word_sizes: list[int] = []
+        opening, closing = self._special_pieces()
+        for row, forms in enumerate(windows):
+            of_words = self._pieces.all(forms)
+            inner = [piece for of_word in of_words for piece in of_word]
+            whole = opening + inner + closing
+            pieces[row, : len(whole)] = whole
+            is_piece[row, : len(whole)] = True
+            first = row * width + len(opening)
+            places += range(first, first + len(inner))
+            word_sizes += map(len, of_words)
+
+        def tensor(values: Any) -> Tensor:
+            return torch.as_tensor(values, device=self._device)
+
+        with half_precision(self._device, is_wanted=True):
+            states = self.encoder(input_ids=tensor(pieces), attention_mask=tensor(is_piece).long()).last_hidden_state
+        sizes = tensor(word_sizes)
+        owners = torch.arange(len(sizes), device=self._device).repeat_interleave(sizes)
+        of_pieces = states.flatten(0, 1)[tensor(places)].float()
+        words = of_pieces.new_zeros(len(sizes), of_pieces.shape[1]).index_add(0, owners, of_pieces) / sizes[:, None]
+        scores = self.head(functional.dropout(words, DROPOUT, self.training)).float()
+        of_parts, of_tags = scores.split([self.membership.shape[1], self.membership.shape[0]], dim=1)
+        logits: Tensor = of_parts @ self.membership.T + of_tags
+        return logits
+
+    def save(self, path: Path) -> None:
+        """Write the weights that fine-tuning changed."""
+        changed = {name: weights.detach().cpu() for name, weights in self.named_parameters() if weights.requires_grad}
+        with replacing(path) as stream:
+            stream.write(safetensors.torch.save(changed))
+
+    def load(self, path: Path) -> None:
+        self.load_state_dict(safetensors.torch.load_file(path), strict=False)
+
+    def _special_pieces(self) -> tuple[list[int], list[int]]:
+        """Return the pieces that the encoder expects before a text, and after it."""
+        opening, closing = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
+        return [] if opening is None else [opening], [] if closing is None else [closing]
+
+    def _lengths_in_pieces(self, windows: Sequence[Sequence[str]]) -> Ints:
+        special = sum(map(len, self._special_pieces()))
+        return np.array([special + sum(map(len, self._pieces.all(forms))) for forms in windows], np.int64)
+
+    def _find_pieces(self, forms: list[str]) -> Iterator[list[int]]:
+        """Yield each word's pieces. A long word keeps its first and its last, where its inflection is."""
+        # With the space, a word is split as it would be inside a sentence. One that spells `<s>` is still text.
+        encoded = self._tokenizer([f" {form}" for form in forms], add_special_tokens=False, split_special_tokens=True)
+        for pieces in encoded["input_ids"]:
+            if len(pieces) > WORD_PIECES:
+                pieces = pieces[: WORD_PIECES // 2] + pieces[-WORD_PIECES // 2 :]
+            yield pieces or [self._tokenizer.unk_token_id or 0]
+
+
+def _shortened(encoder: Any) -> Any:
+    """Drop the encoder's last layers."""
+    depth = encoder.config.num_hidden_layers
+    for module in encoder.modules():
+        if isinstance(module, nn.ModuleList) and len(module) == depth:
+            encoder.config.num_hidden_layers = math.ceil(KEPT_LAYERS * depth)
+            del module[encoder.config.num_hidden_layers :]
+            break
+    return encoder
+
+
+def _windows(sentences: Sequence[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    for sentence in sentences:
+        for start in range(0, len(sentence), WINDOW_WORDS):
+            yield sentence[start : start + WINDOW_WORDS]

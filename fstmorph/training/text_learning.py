@@ -1,0 +1,170 @@
+"""Learning from raw text: a first model labels the text, and a second scorer learns from that beside the treebank."""
+
+import hashlib
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from fstmorph.context.masked_models import MaskedModel, load_masked_model
+from fstmorph.context.reranking.reranker import Reranker
+from fstmorph.context.scorers.crf.scorer import CrfScorer
+from fstmorph.context.tagging import ScoredTagger
+from fstmorph.morphology import LearnedMorphology
+from fstmorph.morphology.inflector.speller import Speller
+from fstmorph.pipeline import packing
+from fstmorph.pipeline.manifest import MANIFEST
+from fstmorph.pipeline.model import Model, load
+from fstmorph.runtime.errors import InputError, TrainingWarning
+from fstmorph.runtime.progress import Bar
+from fstmorph.runtime.version import __version__
+from fstmorph.text.tokenizer import Tokenizer
+from fstmorph.training.corpora import Split
+from fstmorph.training.crf.vectors import Vectors
+from fstmorph.training.networks import Crf
+from fstmorph.training.request import TrainingRequest
+from fstmorph.training.supplement.labelling import LabelledText, Labeller, label
+from fstmorph.training.supplement.raw_text import TextReader
+from fstmorph.training.supplement.stages import Stages, checksum_of_sentences, checksum_of_text
+
+
+class FirstModel(NamedTuple):
+    """What was learned from the corpus alone, without its dev set."""
+
+    tokenizer: Tokenizer
+    speller: Speller
+    crf: Crf
+    grammar_facts: dict[str, Any]  # a saved grammar doesn't know how much of the corpus it covers
+
+
+class Labelled(NamedTuple):
+    """The text to learn from, if any was of use, and what `info` shows of it."""
+
+    text: LabelledText | None
+    facts: dict[str, Any]
+    checkpoint: Path  # where the training on this text is kept
+
+
+class TextStages:
+    """The stages up to labelled text. Making one checks the text files and the teacher, and trains nothing."""
+
+    def __init__(self, request: TrainingRequest, split: Split, vectors: Vectors | None, stages: Stages) -> None:
+        if not split.dev:
+            raise InputError("the corpus is too small to spare a dev set, which shows if the text helps. Give --dev.")
+        self._request = request
+        self._split = split
+        self._stages = stages
+        self._text_checksums = [checksum_of_text(path, request.encoding) for path in request.text]
+        self._pretrained = load_masked_model(request.teacher) if request.teacher else None
+        self._corpus_checksums = [checksum_of_sentences(part) for part in split]
+        grammar_files = packing.pack_grammars(request.grammars, Tokenizer.of_rules(request.token_rules))
+        self._first_path = stages.path(
+            "first-model",
+            __version__,
+            self._corpus_checksums,
+            hashlib.sha256(b"".join(grammar_files.values())).hexdigest(),
+            hashlib.sha256(vectors.values.tobytes()).hexdigest() if vectors else None,
+            [request.seed, request.epochs, request.device, request.encoding],
+        )
+
+    def first_model(self, train: Callable[[], Model]) -> FirstModel:
+        """Return the model of the corpus alone, which `train` makes unless an earlier run has."""
+        if not (self._first_path / MANIFEST).exists():
+            train().save(self._first_path)
+        model = load(self._first_path, device=self._request.device)
+        crf = Crf(cast(CrfScorer, model.scorer), cast(Reranker, model.parts.decoder.reranker), model.about["training"])
+        grammar_facts = {source: model.about[source] for source in self._request.grammar_facts}
+        return FirstModel(model.tokenizer, model.parts.evaluator.speller, crf, grammar_facts)
+
+    def labelled(self, first: FirstModel, bar: Bar) -> Labelled:
+        """Clean and label the text, with the teacher if there is one and it tags better than the first model."""
+        request = self._request
+        morphology = first.speller.morphology
+        tagger = ScoredTagger(first.crf.scorer, morphology)
+        labeller: Labeller = tagger.best
+        facts: dict[str, Any] = {"files": [path.name for path in request.text]}
+        teacher_path = None
+        if self._pretrained:
+            teacher_path = self._stages.path(
+                "teacher",
+                __version__,
+                self._corpus_checksums,
+                _checksum_of_weights(self._pretrained),
+                [request.seed, request.device],
+            )
+            by_teacher = self._teacher(self._pretrained, teacher_path, tagger, morphology, bar)
+            accuracies = {"teacher": self._dev_accuracy(by_teacher), "first model": self._dev_accuracy(labeller)}
+            facts |= {"teacher": Path(str(request.teacher)).name, "dev_tagging": accuracies}
+            if accuracies["teacher"] > accuracies["first model"]:
+                labeller = by_teacher
+            else:
+                warn(
+                    f"the teacher tags the dev set no better than the model itself ({accuracies['teacher']}% against "
+                    f"{accuracies['first model']}%), so the model labels the text. "
+                    "Choose a teacher that knows the language."
+                )
+
+        reader = TextReader(first.tokenizer, self._split.learning, self._split.dev)
+        total_bytes = max(1, sum(path.stat().st_size for path in request.text))
+        folder = self._stages.path("text", self._first_path, teacher_path, self._text_checksums)
+        text = label(
+            reader.sentences(request.text, request.encoding),
+            labeller,
+            folder,
+            lambda _: bar.update(min(1.0, reader.characters_read / total_bytes), "labelling the text"),
+        )
+        facts |= {"words": text.words, "left_out": dict(reader.left_out)}
+        return Labelled(text if text.words else None, facts, self._stages.path("training", folder))
+
+    def _teacher(
+        self, pretrained: MaskedModel, path: Path, tagger: ScoredTagger, morphology: LearnedMorphology, bar: Bar
+    ) -> Labeller:
+        """Return a labeller with the teacher's tags, and the first model's lemmas for those."""
+        from fstmorph.training.supplement.teacher import Teacher
+
+        teacher = Teacher(pretrained, morphology.tagset, self._request.device)
+        if path.exists():
+            teacher.load(path)
+        else:
+            teacher.fine_tune(
+                self._split.learning, self._request.seed, lambda done: bar.update(done, "training the teacher")
+            )
+            teacher.save(path)
+        return lambda sentences: tagger.with_tags(sentences, teacher.tag_numbers(sentences))
+
+    def _dev_accuracy(self, labeller: Labeller) -> float:
+        """Return the percentage of the dev set's words that get their whole tag."""
+        dev = self._split.dev
+        _, tags = labeller([[word.form or word.lemma for word in sentence] for sentence in dev])
+        gold = [word.tag for sentence in dev for word in sentence]
+        return round(100 * sum(tag == right for tag, right in zip(tags, gold, strict=True)) / len(gold), 2)
+
+
+def better_on_dev(first: Crf, second: Crf | None, text_facts: dict[str, Any]) -> tuple[Crf, dict[str, Any]]:
+    """Return the scorer that learned from the text, unless it does worse on dev, and the facts with both figures."""
+    without = first.facts["dev_tag_accuracy"]
+    if second is None:
+        reasons = text_facts["left_out"]
+        advice = "Check that it is prose in the corpus's language." if reasons else "Check that its files aren't empty."
+        warn(f"no sentence of the text could be used, so the model is that of the corpus alone. {advice}")
+        return first, {**text_facts, "used": False}
+    with_text = second.facts["dev_tag_accuracy"]
+    is_used = with_text >= without
+    if not is_used:
+        warn(
+            f"the text made the model worse on the dev set ({with_text}% of hidden words' tags, against {without}%), "
+            "so the model is that of the corpus alone. Try text that is more like the corpus, or a teacher."
+        )
+    figures = {"with the text": with_text, "without": without}
+    return second if is_used else first, {**text_facts, "dev_tag_accuracy": figures, "used": is_used}
+
+
+def _checksum_of_weights(model: MaskedModel) -> str:
+    digest = hashlib.sha256()
+    for weights in model.network.parameters():
+        digest.update(weights.detach().numpy())
+    return digest.hexdigest()
+
+
+def warn(problem: str) -> None:
+    warnings.warn(TrainingWarning(problem), stacklevel=2)
