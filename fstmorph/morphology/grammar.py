@@ -69,6 +69,14 @@ class Paradigm(NamedTuple):
     overflowed: bool = False  # the search reached a limit, and didn't just leave a cycle
 
 
+class _Sense(NamedTuple):
+    """What a run of tag symbols says."""
+
+    tag: Tag
+    features: Features
+    least_guess_cost: float  # from which on a path with these symbols is a guess
+
+
 class _ParsedAnalysis(NamedTuple):
     lemma: str
     symbols: Symbols
@@ -82,7 +90,9 @@ class Grammar:
         self.meaning = meaning
         self.source = "table" if meaning.is_table else "grammar"
         self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
-        self._tag_of = lru_cache(CACHED_TAGS)(self._join_tags)
+        # Paradigms repeat the same few runs of symbols, and making their readings is much of the time of analysis.
+        self._symbols_in = lru_cache(CACHED_TAGS)(self._find_symbols)
+        self._sense_of = lru_cache(CACHED_TAGS)(self._find_sense)
 
     @cached_property
     def analysis_accents(self) -> Accents:
@@ -141,7 +151,7 @@ class Grammar:
 
     def blank_reading(self, symbols: Symbols) -> Reading:
         """Return a reading with these symbols and no lemma or form, for a choice that turns on the symbols alone."""
-        as_in_a_paradigm = tuple(self._split_at_tags("".join(symbols)))
+        as_in_a_paradigm = self._symbols_in("".join(symbols))
         blank = self._reading(analysis="", lemma="", symbols=as_in_a_paradigm, form="", cost=0.0)
         return blank._replace(symbols=symbols)
 
@@ -263,18 +273,12 @@ class Grammar:
 
     def _reading_in_paradigm(self, lemma: str, path: Path) -> Reading:
         decode = self.analysis_accents.decode
-        symbols = tuple(self._split_at_tags(path.free))
-        return self._reading(decode(path.input), lemma, symbols, decode(path.output), path.cost)
+        return self._reading(decode(path.input), lemma, self._symbols_in(path.free), decode(path.output), path.cost)
 
     def _reading(self, analysis: str, lemma: str, symbols: Symbols, form: str, cost: float) -> Reading:
-        tag = self._tag_of(symbols)
-        source = GUESSER if self._is_guess(symbols, cost) else self.source
-        return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features_of(tag))
-
-    def _is_guess(self, symbols: Symbols, cost: float) -> bool:
-        if self.meaning.guess_cost is not None and cost >= self.meaning.guess_cost:
-            return True
-        return any(name in symbols for name in self.meaning.guess_symbols)
+        tag, features, least_guess_cost = self._sense_of(symbols)
+        source = GUESSER if cost >= least_guess_cost else self.source
+        return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features)
 
     def _parse(self, analysis: str) -> _ParsedAnalysis:
         """Split an analysis into its lemma and its tag symbols."""
@@ -292,8 +296,14 @@ class Grammar:
                 return _ParsedAnalysis(analysis[:index], (symbol,))
         return _ParsedAnalysis(analysis, ())
 
-    def _join_tags(self, symbols: Symbols) -> Tag:
-        return joined_tag([self.tags[name] for name in symbols])
+    def _find_symbols(self, joined: str) -> Symbols:
+        return tuple(self._split_at_tags(joined))
+
+    def _find_sense(self, symbols: Symbols) -> _Sense:
+        tag = joined_tag([self.tags[name] for name in symbols])
+        if any(name in symbols for name in self.meaning.guess_symbols):
+            return _Sense(tag, features_of(tag), -np.inf)
+        return _Sense(tag, features_of(tag), np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost)
 
     def _tag_named_by(self, symbol: str) -> Tag:
         """Return the tag for a symbol that the author didn't describe: its name without the marks around it."""
