@@ -18,7 +18,7 @@ from fstmorph.morphology import Candidate
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.casing import Alphabet, CaseHabits, Casing
 from fstmorph.text.sentence import Sentence
-from fstmorph.text.spacing import BoundForms
+from fstmorph.text.spacing import LACKS_NEIGHBOUR, BoundForms
 
 LEAST_CASING = 0.02  # a letter case less likely than this stays out of the lattice; a judgement
 NO_BOUND_FORMS = BoundForms(frozenset(), frozenset())
@@ -71,21 +71,31 @@ class Orthography:
         A node with no form that fits is ruled out, unless no node has one.
         """
         lemma = sentence.words[position].lemma
-        options = []
+        penalties = [0.0] * len(forms_by_node)
+        if self.bound_forms.has_any(lemma):
+            forms_by_node, penalties = self._fitting_spacing(sentence, position, forms_by_node)
+        options = [
+            [
+                Option(lemma, self._typed_form(candidate, asked), candidate.probability, candidate.source)
+                for candidate in forms
+            ]
+            for forms in forms_by_node
+        ]
+        return WrittenSlot(options, penalties)
+
+    def _fitting_spacing(
+        self, sentence: Sentence, position: int, forms_by_node: Sequence[list[Candidate]]
+    ) -> tuple[list[list[Candidate]], list[float]]:
+        """Return each node's forms that fit the spacing best, and the log odds that each node loses."""
+        fitting_by_node = []
         best_fits = []
         for forms in forms_by_node:
             fits = [self.bound_forms.fit(sentence, position, candidate.form) for candidate in forms]
             best_fit = max(fits)
             best_fits.append(best_fit)
-            options.append(
-                [
-                    Option(lemma, self._typed_form(candidate, asked), candidate.probability, candidate.source)
-                    for candidate, fit in zip(forms, fits, strict=True)
-                    if fit == best_fit
-                ]
-            )
-        some_node_fits = max(best_fits) >= 0
-        return WrittenSlot(options, [-np.inf if fit < 0 and some_node_fits else 0.0 for fit in best_fits])
+            fitting_by_node.append([candidate for candidate, fit in zip(forms, fits, strict=True) if fit == best_fit])
+        some_node_fits = max(best_fits) != LACKS_NEIGHBOUR
+        return fitting_by_node, [-np.inf if fit == LACKS_NEIGHBOUR and some_node_fits else 0.0 for fit in best_fits]
 
     def _typed_form(self, candidate: Candidate, asked: Casing | None) -> str:
         """Return the form in the case that is asked for, or with a capital if its lemma usually takes one."""

@@ -58,16 +58,15 @@ class SlotForms:
     ) -> "SlotForms":
         """Build a slot from each row's options, each an `Option` or a plain tuple of its fields."""
         columns: dict[tuple[str, str], int] = {}
-        cells = []
+        cell_weights: dict[tuple[int, int], float] = {}
         sources = {}
         for row, row_options in enumerate(options):
             for lemma, form, probability, source in row_options:
                 cell = row, columns.setdefault((lemma, form), len(columns))
-                cells.append((cell, probability))
+                cell_weights[cell] = cell_weights.get(cell, 0.0) + probability
                 sources[cell] = source
         weights = np.zeros((len(options), len(columns)))
-        for cell, probability in cells:
-            weights[cell] += probability
+        weights[tuple(zip(*cell_weights, strict=True))] = list(cell_weights.values())
         lemmas, forms = zip(*columns, strict=True)
         return SlotForms(lemmas, forms, weights / weights.sum(1, keepdims=True), sources, nearest, unknown)
 

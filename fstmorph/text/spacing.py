@@ -6,6 +6,7 @@ So `do{not}` gives `don't`, and `do {not}` gives `do not`.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from fstmorph.runtime.unicode import LAYOUT_MARKS, apostrophe_spellings, normalize
@@ -22,7 +23,7 @@ HAS_NEIGHBOUR = 1  # the slot touches each one that it needs
 LemmaAndForm = tuple[str, str]  # both normalized, and in small letters
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class BoundForms:
     """The forms that are mostly written against the word before, and those written against the word after."""
 
@@ -44,6 +45,14 @@ class BoundForms:
                 if _touches_next(sentence, index):
                     touching_next[key] += 1
         return BoundForms(_bound(touching_previous, seen), _bound(touching_next, seen))
+
+    def has_any(self, lemma: str) -> bool:
+        """Return whether the lemma has a bound form. Few have, and every form of the others is FREE."""
+        return normalize(lemma).lower() in self._lemmas
+
+    @cached_property
+    def _lemmas(self) -> frozenset[str]:
+        return frozenset(lemma for lemma, _ in self.to_previous | self.to_next)
 
     def fit(self, sentence: Sentence, index: int, form: str) -> int:
         """Rate how well a form suits the spacing around the slot at `index`.
