@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from fstmorph.exporting.readme import README, TITLE
 from fstmorph.runtime.errors import OutputError, Place
-from fstmorph.runtime.files import cannot_write, replacing
+from fstmorph.runtime.files import cannot_write, checksum_of_file, replacing
 from fstmorph.runtime.guard import note_output
 
 CHECKSUMS = ".fstmorph-checksums.txt"  # in the format of sha256sum
@@ -105,7 +105,7 @@ def _scratch_folder(folder: Path) -> Path:
 
 def _install(draft: Path, folder: Path, overwrite: bool) -> None:
     """Move the draft's files into the folder, and remove those of the earlier export that are left over."""
-    new = {_File(path.name, _checksum(path)) for path in draft.iterdir()}
+    new = {_File(path.name, checksum_of_file(path)) for path in draft.iterdir()}
     if not folder.exists():
         _write_list(new, draft, draft)
         draft.rename(folder)
@@ -147,14 +147,7 @@ def _refuse_to_lose(folder: Path, files: set[_File], reason: str) -> None:
 def _files_named_like(files: Iterable[_File], folder: Path) -> set[_File]:
     """Return whatever the folder holds under the names of these files."""
     names = {file.name for file in files}
-    return {_File(name, _checksum(folder / name)) for name in names if os.path.lexists(folder / name)}
-
-
-def _checksum(path: Path) -> str:
-    if not path.is_file():
-        return ""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return {_File(name, checksum_of_file(folder / name)) for name in names if os.path.lexists(folder / name)}
 
 
 def _listed_files(folder: Path) -> set[_File]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from fstmorph.runtime.errors import ModelError, Place, shorten
+from fstmorph.runtime.files import checksum_of_file
 from fstmorph.runtime.version import __version__
 
 MANIFEST = "manifest.json"
@@ -45,10 +46,7 @@ def listed_names(manifest: Mapping[str, Any]) -> set[str]:
 def is_model_file(path: Path) -> bool:
     """Return whether a file is named after its own checksum, as only a save names one."""
     named = FILE_NAME.fullmatch(path.name)
-    if not (named and path.is_file()):
-        return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().startswith(named["checksum"])
+    return named is not None and checksum_of_file(path).startswith(named["checksum"])
 
 
 def damaged(folder: Path, reason: str) -> ModelError:

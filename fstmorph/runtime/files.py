@@ -6,6 +6,7 @@ Each file that is read or written is noted in `guard`, which keeps a command fro
 """
 
 import gzip
+import hashlib
 import io
 import os
 import secrets
@@ -219,3 +220,11 @@ def cannot_write(target: PathLike, error: OSError) -> OutputError:
     """Return the error to raise when the system refuses to write `target`."""
     problem = f"cannot be written: {error.strerror}. Check the path, its permissions and the free space."
     return OutputError(problem, Place(os.fspath(target)))
+
+
+def checksum_of_file(path: Path) -> str:
+    """Return the checksum of a file's bytes. What is no file, such as a pipe, has an empty one and isn't opened."""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

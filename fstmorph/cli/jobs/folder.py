@@ -18,12 +18,12 @@ from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.sources import find_sources
-from fstmorph.cli.jobs.stamps import Stamp, checksum_if_ours, checksum_of
+from fstmorph.cli.jobs.stamps import Stamp, checksum_if_ours
 from fstmorph.cli.jobs.stream import ProgressReport, run_stream
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.cli.jobs.workers import Workers
 from fstmorph.runtime.errors import OutputError, Place
-from fstmorph.runtime.files import cannot_read, cannot_write, format_suffix, is_gzipped, writing
+from fstmorph.runtime.files import cannot_read, cannot_write, checksum_of_file, format_suffix, is_gzipped, writing
 from fstmorph.runtime.guard import note_input, note_output
 from fstmorph.text.corpus import Format
 
@@ -56,7 +56,7 @@ class Task(NamedTuple):
         stamp = Stamp.read(self.stamp)
         if stamp and stamp.job == self.identity:
             with suppress(OSError):  # running the task will say what is wrong
-                if stamp.output == checksum_of(self.target) and stamp.source == checksum_of(self.source):
+                if stamp.output == checksum_of_file(self.target) and stamp.source == checksum_of_file(self.source):
                     return stamp.tally
         return None
 
@@ -126,7 +126,7 @@ def run_task(
 ) -> Tally:
     """Write one file's stamp and output, and return its tally."""
     try:
-        source_checksum = checksum_of(task.source)
+        source_checksum = checksum_of_file(task.source)
     except OSError as error:
         raise cannot_read(task.source, error) from None
     tally = Tally()
@@ -135,7 +135,7 @@ def run_task(
         if not task.may_write():  # the user may have been at work since the job started
             refuse_to_lose([task.target])
         replaced = checksum_if_ours(task.target, task.stamp)
-        Stamp(task.identity, source_checksum, checksum_of(draft), replaced, tally).write(task.stamp, drafts)
+        Stamp(task.identity, source_checksum, checksum_of_file(draft), replaced, tally).write(task.stamp, drafts)
 
     try:
         task.target.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,6 @@ A stamp answers two questions. Is the output finished, so that it can be kept? A
 may be replaced? Files are compared by checksum, since a copy gets a new time and an edit may keep both size and time.
 """
 
-import hashlib
 import json
 from collections import Counter
 from contextlib import suppress
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.runtime.files import replacing
+from fstmorph.runtime.files import checksum_of_file, replacing
 
 UNREADABLE = (OSError, ValueError, KeyError, TypeError)  # what reading a missing or damaged stamp may raise
 
@@ -64,19 +63,11 @@ def checksum_if_ours(output: Path, stamp_path: Path) -> str | None:
     """Return the checksum of a file that a job wrote and that nobody has changed since. For any other, return None."""
     with suppress(*UNREADABLE):
         if stamp := Stamp.read(stamp_path):
-            checksum = checksum_of(output)
+            checksum = checksum_of_file(output)
             return checksum if checksum in (stamp.output, stamp.replaced) else None
         # The stamps of version 0.3 have the output's size and time, and no checksum.
         _, _, size_and_time = json.loads(stamp_path.read_bytes())["made_of"]
         status = output.stat()
         if size_and_time == [status.st_size, status.st_mtime_ns]:
-            return checksum_of(output)
+            return checksum_of_file(output)
     return None
-
-
-def checksum_of(path: Path) -> str:
-    """Return the checksum of a file's bytes. What is no file, such as a pipe, has an empty one and isn't opened."""
-    if not path.is_file():
-        return ""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
