@@ -20,7 +20,7 @@ SUMMARY_COLUMNS = ("Mean", "Best systems", "Ahead by")
 
 
 class PartRow(NamedTuple):
-    """A row of the table of what each part of the model adds."""
+    """A row of the table of the paper's other settings."""
 
     label: str
     run: str  # the middle of the run's name, as in part/decoding/eu
@@ -30,9 +30,6 @@ class PartRow(NamedTuple):
 
 PART_ROWS = (
     PartRow("The default model", "decoding", "default"),
-    PartRow("Without forms in context", "decoding", "no-reranker"),
-    PartRow("Without the neural inflector", "decoding", "no-inflector"),
-    PartRow("Trained without the CRF's transitions", "no-transitions", "no-transitions"),
     PartRow("Trained without tags; the paper's DIRECT", "no-tags", "no-tags", "direct"),
     PartRow("`--preset paper`; the paper's JOINT", "preset", "preset", "joint"),
     PartRow("All words lemmatized", "decoding", "all-lemmas"),

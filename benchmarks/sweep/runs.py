@@ -5,12 +5,10 @@ folder and the folder that keeps the models, and returns its figures by key.
 """
 
 import time
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 import published
 import scoring
@@ -18,13 +16,12 @@ import scoring
 import fstmorph
 from benchmarks.data_files import find_file
 from fstmorph import Word
-from fstmorph.morphology.inflector.speller import Speller
 
 LANGUAGE_MODEL = "FacebookAI/xlm-roberta-base"
 # The `part` runs score many variants, so they take a sample of so many slots.
 PART_SAMPLE_SIZE = 4000
 # `decoding` varies how the default model is used. Each of the others trains a model of its own.
-PARTS = ("decoding", "preset", "no-tags", "no-transitions")
+PARTS = ("decoding", "preset", "no-tags")
 
 
 class Treebank(NamedTuple):
@@ -93,35 +90,18 @@ def _run_part(data, models, part, language):
         train = _read_without_tags(train)
         dev = _read_without_tags(dev)
     model_folder = models / f"{part}-{language}"
-    with _without_transitions() if part == "no-transitions" else nullcontext():
-        minutes = _train_once(model_folder, train, dev=dev, preset="paper" if part == "preset" else None)
-        return {part: scoring.score_forms(fstmorph.load(model_folder).parts.decoder, questions), "minutes": minutes}
+    minutes = _train_once(model_folder, train, dev=dev, preset="paper" if part == "preset" else None)
+    return {part: scoring.score_forms(fstmorph.load(model_folder).parts.decoder, questions), "minutes": minutes}
 
 
 def _score_decodings(decoder, questions, test):
-    """Score one trained model with more or less to go on, and without some of its parts."""
-    without_inflector = replace(decoder.proposer, speller=Speller(decoder.proposer.morphology))
+    """Score one trained model with more or less to go on."""
     return {
         "default": scoring.score_forms(decoder, questions),
         "gold-tags": scoring.score_forms(decoder, questions, with_tags=True),
         "ten-tags": scoring.score_among_likeliest_tags(decoder, questions, tag_count=10),
         "all-lemmas": scoring.score_forms(decoder, scoring.hidden_together(test)),
-        "no-inflector": scoring.score_forms(replace(decoder, proposer=without_inflector), questions),
-        "no-reranker": scoring.score_forms(replace(decoder, reranker=None), questions),
     }
-
-
-def _without_transitions():
-    """Return a context in which the CRF scores every transition between tags as 0."""
-    from fstmorph.context.scorers.crf.network import Network
-
-    real_potentials = Network.potentials
-
-    def potentials(*arguments):
-        nodes, edges = real_potentials(*arguments)
-        return nodes, edges * 0
-
-    return mock.patch.object(Network, "potentials", potentials)
 
 
 def _read_without_tags(path):

@@ -1,8 +1,8 @@
 """The decoder: from sentences with slots to lattices.
 
 For `two {cat} sit`, the proposer weighs the tags that `cat` could have there and gives `cat` or `cats` for each.
-The decoder puts on letter case, drops forms that don't fit the spacing, and builds the lattice. A reranker and a
-language model may then weigh its forms again.
+The decoder puts on letter case, drops forms that don't fit the spacing, builds the lattice, and ties the slots that
+agree. A language model may then weigh its forms again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.context.batching import check_sentence
-from fstmorph.context.interfaces import Proposal, Proposer
+from fstmorph.context.interfaces import Proposal, Proposer, Reranker
 from fstmorph.context.language_model import LanguageModel
 from fstmorph.context.orthography import Orthography, is_lone_word
-from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers import Scores
 from fstmorph.context.stretches import Stretch, context_start, stretches_of, variants_of
 from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.lattice.alternatives import Fork, forks_of
 from fstmorph.lattice.mixture import mixture
 from fstmorph.lattice.splicing import excerpt, joined
+from fstmorph.lattice.tying import tied
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_FORKS
 from fstmorph.text.casing import Casing
@@ -125,12 +125,13 @@ class Decoder:
             if slot.is_open:
                 slots[position] = replace(slots[position], is_open=True)
         tags = tuple(proposal.tags)
-        return Lattice(sentence, trellis.plus(log_odds), tags, slots, self.tagset, contractions=self.contractions)
+        lattice = Lattice(sentence, trellis.plus(log_odds), tags, slots, self.tagset, contractions=self.contractions)
+        return tied(lattice, proposal.ties)
 
     def _without_language_model(
         self, sentences: Sequence[Sentence], casings: Mapping[int, Casing] | None = None
     ) -> Iterator[ScoredLattice]:
-        """Decode and rerank. `casings` take the place of those that each sentence would ask for."""
+        """Decode the sentences. `casings` take the place of those that each sentence would ask for."""
         for sentence in sentences:
             check_sentence(sentence)
         for sentence, proposal in zip(sentences, self.proposer.propose(sentences), strict=True):

@@ -5,12 +5,13 @@ A *node* is one tag that a word may have, as in `lattice/`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fstmorph.context.scorers import Scores
-from fstmorph.lattice import Trellis
+from fstmorph.lattice import Lattice, Trellis
 from fstmorph.lattice.forms import Option
+from fstmorph.lattice.tying import Tie
 from fstmorph.morphology import Candidate
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
@@ -20,7 +21,7 @@ from fstmorph.text.tags import Tag
 class SlotProposal:
     """The forms that one slot could take, before letter case is put on them."""
 
-    forms: Sequence[list[Candidate]]  # for each of the slot's nodes, best first
+    forms: Sequence[list[Candidate]]  # for each of the slot's nodes
     bonuses: Sequence[float] = ()  # log odds to add to each node's score, if any
     is_nearest: bool = False  # no tag met the slot's constraint, so these are the nearest
     unknown: tuple[str, ...] = ()  # the constraint's features that the model lacks
@@ -34,6 +35,7 @@ class Proposal:
     scores: Scores
     tags: list[Tag]  # of each node of `scores.trellis`
     slots: dict[int, SlotProposal]  # by position
+    ties: list[Tie] = field(default_factory=list)
 
 
 class Proposer(ABC):
@@ -46,6 +48,13 @@ class Proposer(ABC):
     @abstractmethod
     def fit(self, sentence: Sentence, positions: Sequence[int]) -> float:
         """Return a log score by which sentences compare that differ only in the words at these positions."""
+
+
+class Reranker(ABC):
+    """Weighs a lattice's forms once more. Only the CRF of an older model has one."""
+
+    @abstractmethod
+    def reranked(self, lattice: Lattice, scores: Scores) -> Lattice: ...
 
 
 class Analyses(NamedTuple):

@@ -1,11 +1,13 @@
-"""How a trained model proposes forms: its scorer weighs the tags, and its transducers spell each one.
+"""How a trained model proposes forms: its scorer weighs the tags, its transducers spell each one, and the scorer
+weighs those forms.
 
 A *node* is one tag that a word may have, as in `lattice/`. A *cell* is a lemma with one tag's number.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -13,15 +15,19 @@ from fstmorph.context.interfaces import Proposal, Proposer, SlotProposal
 from fstmorph.context.orthography import is_lone_word
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.context.scorers.flat import variant_penalties
+from fstmorph.lattice.paths import LEAST_RELATIVE_GAIN
 from fstmorph.lattice.results import LISTED_SOURCES
+from fstmorph.lattice.tying import Tie
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
+from fstmorph.runtime.kernels import Floats, offsets, sizes_of
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Match
 
 LEAST_NEURAL = 0.03  # a tag less likely than this isn't worth the inflector's time; a judgement
-LISTED_KIND = 2.0  # log odds for the parts of speech in which a grammar lists a lemma that the scorer hasn't seen
+# Log odds for the parts of speech in which a grammar lists an unseen lemma, with a scorer that can't look that up.
+LISTED_KIND = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +43,30 @@ class ScoredProposer(Proposer):
 
     def propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
         # The scorer, the transducers and the inflector are each called once, for all the sentences.
-        all_scores = self._score(sentences)
+        # The sentences of one typed line are scored apart, as training saw them.
+        queries = [self._query(sentence, start, stop) for sentence in sentences for start, stop in sentence.spans]
+        scores = self.scorer.score(queries)
+        lengths = [len(sentence.words) for sentence in sentences]
+        proposals = list(self._proposals(sentences, list(scores.split(lengths))))
+
+        starts = list(accumulate(lengths, initial=0))  # of each sentence among the words of all
+        slots_in_context = {
+            start + position: slot
+            for sentence, start, proposal in zip(sentences, starts, proposals, strict=False)
+            if not is_lone_word(sentence)
+            for position, slot in proposal.slots.items()
+        }
+        candidates = {position: list(chain.from_iterable(slot.forms)) for position, slot in slots_in_context.items()}
+        form_scores = self.scorer.form_scores(queries, scores, candidates)
+        if form_scores is not None:
+            _reweigh(list(slots_in_context.values()), form_scores)
+        for first, second, costs in self.scorer.ties(queries, scores):
+            number = bisect_right(starts, first) - 1
+            proposals[number].ties.append(Tie(first - starts[number], second - starts[number], costs))
+        return iter(proposals)
+
+    def _proposals(self, sentences: Sequence[Sentence], all_scores: Sequence[Scores]) -> Iterator[Proposal]:
+        """Yield each sentence's proposal, with its forms as the transducers and the inflector weigh them."""
         cells = []
         all_requests = []
         for sentence, scores in zip(sentences, all_scores, strict=True):
@@ -58,11 +87,6 @@ class ScoredProposer(Proposer):
             inside = [position - start for position in positions if start <= position < stop]
             total += self.scorer.fit(self._query(sentence, start, stop), inside)
         return total
-
-    def _score(self, sentences: Sequence[Sentence]) -> list[Scores]:
-        """Score the sentences of one typed line apart, as training saw them, and join them again."""
-        queries = [self._query(sentence, start, stop) for sentence in sentences for start, stop in sentence.spans]
-        return list(self.scorer.score(queries).split([len(sentence.words) for sentence in sentences]))
 
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
         """Return the scorer's query for the words from `start` to `stop`, with the tags that constraints allow."""
@@ -147,7 +171,8 @@ class ScoredProposer(Proposer):
                 continue
             forms = [spelled_by_node.get(node, unspelled) for node, unspelled in enumerate(proposed, nodes.start)]
             slot = SlotProposal(forms, is_nearest=not match.exact, unknown=match.unknown)
-            if self.morphology.grammars and not self.morphology.attested_tags(word.lemma):
+            is_dictionary_unread = self.morphology.grammars and not self.scorer.reads_dictionary
+            if is_dictionary_unread and not self.morphology.attested_tags(word.lemma):
                 listed_pos = {best.tag.pos for best, *_ in proposed if best.source in LISTED_SOURCES}
                 slot.bonuses = [LISTED_KIND if tag.pos in listed_pos else 0.0 for tag in tags[nodes]]
             if not self.scorer.sees_context:
@@ -157,3 +182,18 @@ class ScoredProposer(Proposer):
                 tags[nodes] = [word.tag.with_pos(tag.pos) for tag in tags[nodes]]
             slots[position] = slot
         return Proposal(scores, tags, slots)
+
+
+def _reweigh(slots: Sequence[SlotProposal], form_scores: Floats) -> None:
+    """Give the slots' forms these scores: each node gains the log sum of its forms', which share it in proportion."""
+    sizes = sizes_of([forms for slot in slots for forms in slot.forms])
+    node_sums = np.logaddexp.reduceat(form_scores, offsets(sizes)[:-1])
+    bonuses = iter(node_sums.tolist())
+    shares = iter(np.exp((form_scores - node_sums.repeat(sizes)).clip(min=LEAST_RELATIVE_GAIN)).tolist())
+    for slot in slots:
+        slot.bonuses = list(islice(bonuses, len(slot.forms)))
+        # This is a hot path, and `replace` is several times slower than the constructor.
+        slot.forms = [
+            [Candidate(old.lemma, old.tag, old.form, next(shares), old.cost, old.source) for old in forms]
+            for forms in slot.forms
+        ]

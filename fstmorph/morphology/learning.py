@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from fstmorph.fst import Transducer
 from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.induction import guesser, lexicon
@@ -47,23 +48,35 @@ def learn_morphology(counts: WordCounts, grammars: Sequence[Grammar] = ()) -> Le
     tagset = Tagset(counts.tags, syncretism.feature_weights)
     paradigms = Paradigms.learn(base)
     pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
+    transducers = _generators(base, syncretism, PairedGrammars(pairings, tagset, paradigms) if pairings else None) | {
+        "lexicon-analyzer": lexicon.analyzer(base | counts.written),
+        "guesser-analyzer": guesser.analyzer(base),
+        "commonest-form": lexicon.commonest_forms(counts.written),
+    }
+    return LearnedMorphology(transducers, tagset, paradigms, counts.habits, pairings)
+
+
+def generating_from(base: Counter[Entry], whole: LearnedMorphology) -> LearnedMorphology:
+    """Return the morphology as it would generate if its corpus had only these words. It can't analyze."""
+    paired = PairedGrammars(whole.pairings, whole.tagset, whole.paradigms) if whole.pairings else None
+    transducers = _generators(base, Syncretism.learn(base, whole.tagset.tags), paired)
+    return LearnedMorphology(transducers, whole.tagset, whole.paradigms, whole.habits, whole.pairings)
+
+
+def _generators(base: Counter[Entry], syncretism: Syncretism, paired: PairedGrammars | None) -> dict[str, Transducer]:
     analogies = syncretism.analogies(base)
     blended = {}
-    if pairings:
-        paired = PairedGrammars(pairings, tagset, paradigms)
+    if paired:
         analogies = _undisputed(analogies, base, paired)
         blended = _blended(base, paired)
     transducers = {
         "lexicon-generator": lexicon.generator(base),
         "analogy-generator": lexicon.generator(analogies),
         "guesser-generator": guesser.generator(base, syncretism.neighbours),
-        "lexicon-analyzer": lexicon.analyzer(base | counts.written),
-        "guesser-analyzer": guesser.analyzer(base),
-        "commonest-form": lexicon.commonest_forms(counts.written),
     }
     if blended:
         transducers["blend-generator"] = lexicon.generator(blended)
-    return LearnedMorphology(transducers, tagset, paradigms, counts.habits, pairings)
+    return transducers
 
 
 def _blended(base: Mapping[Entry, int], grammars: PairedGrammars) -> dict[Entry, float]:

@@ -20,10 +20,10 @@ from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.decoding import Decoder
 from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
+from fstmorph.context.interfaces import Reranker
 from fstmorph.context.language_model import LanguageModel
 from fstmorph.context.orthography import Orthography
 from fstmorph.context.proposing import ScoredProposer
-from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers import Scorer
 from fstmorph.context.scorers.flat import FlatScorer
 from fstmorph.context.scorers.hmm.scorer import HmmScorer
@@ -97,9 +97,13 @@ class Parts(ABC):
         return None
 
     @property
-    def parser(self) -> DependencyParser | None:
-        """The dependency parser, which a model has if its treebank had trees."""
+    def agreement(self) -> Agreement | None:
+        """Which words agree, with a dependency parser. A model has it if its treebank had trees."""
         return None
+
+    @property
+    def parser(self) -> DependencyParser | None:
+        return self.agreement.parser if self.agreement else None
 
     @abstractmethod
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
@@ -212,14 +216,10 @@ class _TrainedParts(Parts):
     def hmm(self) -> HmmScorer | None:
         return self._scoring.hmm if self._scorer_kind == "hmm" else None
 
-    @property
-    def parser(self) -> DependencyParser | None:
-        return self._agreement.parser if self._agreement else None
-
     @cached_property
     def reinflector(self) -> Reinflector:
         # Where the trees showed no agreement, the scorer may still find some.
-        agreement = self._agreement if self._agreement and self._agreement.paths else None
+        agreement = self.agreement if self.agreement and self.agreement.paths else None
         retagger = Retagger(self.morphology, self._orthography.bound_forms)
         return Reinflector(self.scorer, self.analyzer, retagger, self.tokenizer.contractions, agreement)
 
@@ -232,7 +232,7 @@ class _TrainedParts(Parts):
         return [candidate for forms in self._speller.spell(requests) for candidate in forms]
 
     @cached_property
-    def _agreement(self) -> Agreement | None:
+    def agreement(self) -> Agreement | None:
         if not self._saved.agreement:
             return None
         with self._origin.unpacking():
@@ -250,7 +250,7 @@ class _TrainedParts(Parts):
 
     @cached_property
     def _scoring(self) -> _Scoring:
-        """The saved scorer, of whichever kind, with a CRF's reranker if it has one."""
+        """The saved scorer, of whichever kind, with its reranker if it is an older CRF that has one."""
         if self._scorer_kind == "none":
             return _Scoring(FlatScorer(self.morphology))
         tagset = self.morphology.tagset
@@ -267,9 +267,11 @@ class _TrainedParts(Parts):
                 from fstmorph.context.scorers.paper.scorer import PaperScorer
 
                 return _Scoring(PaperScorer.from_data(settings, arrays, len(tagset), device))
-            from fstmorph.context.scorers.crf.scorer import CrfScorer
+            if "design" in settings:
+                from fstmorph.context.scorers.crf.scorer import CrfScorer
 
-            crf = CrfScorer.from_data(settings, arrays, tagset, device)
-            if not self._saved.reranker:
-                return _Scoring(crf)
-            return _Scoring(crf, Reranker.from_data(*self._saved.reranker.unpack(), crf.marks))
+                return _Scoring(CrfScorer.from_data(settings, arrays, self.morphology, device))
+            from fstmorph.context.scorers.earlier.scorer import EarlierCrf
+
+            crf = EarlierCrf(settings, arrays, tagset)
+            return _Scoring(crf, crf.reranker(*self._saved.reranker.unpack()) if self._saved.reranker else None)

@@ -18,7 +18,8 @@ from fstmorph.runtime.version import __version__
 
 MANIFEST = "manifest.json"
 FORMAT = "fstmorph-model"
-FORMAT_VERSION = 3  # version 1 has no grammars and 2 no ensembles or trees; both are read as they are
+# Version 1 has no grammars, 2 no ensembles or trees, and up to 3 the CRF is another network. All are read as they are.
+FORMAT_VERSION = 4
 CHECKED_SECTIONS = ("about", "files")  # each has a checksum, which a manifest of an earlier release may lack
 NAMED_CHECKSUM_DIGITS = 8  # how many of its checksum's first digits a file has in its name
 FILE_NAME = re.compile(rf"[a-z]+\.(?P<checksum>[0-9a-f]{{{NAMED_CHECKSUM_DIGITS}}})\.(json|safetensors)")

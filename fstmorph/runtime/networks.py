@@ -1,9 +1,8 @@
-"""Devices, precision and dropout, for running a torch network as well as for training it."""
+"""Devices and precision, for running a torch network as well as for training it."""
 
 from contextlib import AbstractContextManager
 
 import torch
-from torch import Tensor, nn
 
 from fstmorph.runtime.errors import InputError
 
@@ -26,18 +25,3 @@ def has_bfloat16(device: torch.device) -> bool:
 def full_precision() -> AbstractContextManager[None]:
     """Return a context in which a GPU gives a CPU's answers. By default, cuDNN's LSTM rounds to 10 bits."""
     return torch.backends.cudnn.flags(enabled=True, allow_tf32=False)
-
-
-class Dropout(nn.Module):
-    """Inverted dropout from random bytes, which on a CPU is several times faster than `nn.Dropout`."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.threshold = round(256 * rate)
-
-    def forward(self, values: Tensor) -> Tensor:
-        if not (self.training and self.threshold):
-            return values
-        noise = torch.empty((values.numel() + 7) // 8, dtype=torch.int64, device=values.device).random_(-(2**63), None)
-        kept = noise.view(torch.uint8)[: values.numel()].view(values.shape) >= self.threshold
-        return values * (kept.to(values.dtype) * (256 / (256 - self.threshold)))

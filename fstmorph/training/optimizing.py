@@ -1,7 +1,7 @@
 """What the training of every network shares."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -53,8 +53,8 @@ def snapshot(network: _Network) -> _Network:
 class Optimizer:
     """AdamW with this weight decay, clipped gradients, and a learning rate that the caller gives at each step."""
 
-    def __init__(self, network: nn.Module, decay: float) -> None:
-        self._parameters = list(network.parameters())
+    def __init__(self, parameters: Iterable[nn.Parameter], decay: float) -> None:
+        self._parameters = list(parameters)
         self.adam = torch.optim.AdamW(self._parameters, betas=ADAM_BETAS, weight_decay=decay, fused=True)
 
     def step(self, loss: Tensor, rate: float) -> None:

@@ -24,10 +24,9 @@ from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.learning import learn_tokenizer
 from fstmorph.training import corpora, networks
 from fstmorph.training.corpora import Split
-from fstmorph.training.crf.diet import Supplement
+from fstmorph.training.crf.diet import Text
 from fstmorph.training.networks import PartData
 from fstmorph.training.request import TrainingRequest
-from fstmorph.training.supplement.recombining import Recombiner
 from fstmorph.training.supplement.stages import kept_stages
 from fstmorph.training.text_learning import FirstModel, TextStages, better_on_dev
 from fstmorph.training.untagged import learn_untagged
@@ -123,8 +122,8 @@ def crf_from_corpus(request: TrainingRequest, sentences: list[Sentence], dev: li
         if request.is_paper:
             scorer = networks.train_paper_scorer(request, split, speller, vectors, bar)
         else:
-            crf = networks.train_crf(request, split, speller, vectors, Supplement(), bar)
-            scorer = crf.finished(split, speller.morphology.alphabet)
+            crf = networks.train_crf(request, split, speller.morphology, vectors, Text(), bar)
+            scorer = crf.finished(split, speller.morphology)
         return _whole_model(request, split, speller, scorer, facts, bar)
 
 
@@ -137,8 +136,9 @@ def crf_from_corpus_and_text(request: TrainingRequest, sentences: list[Sentence]
 
         def train_first() -> Model:
             speller = _speller(request, split, bar)
-            crf = networks.train_crf(request, split, speller, vectors, Supplement(), bar)
-            parts = networks.inflector_part(speller) | crf.parts()
+            crf = networks.train_crf(request, split, speller.morphology, vectors, Text(), bar)
+            parts = networks.inflector_part(speller) | {"scorer": crf.scorer.to_data()}
+            parts |= _agreement_part(split.learning, bar)
             tokenizer = _learned_tokenizer(request, split.whole, bar)
             grammar_facts = _paired_grammar_facts(request, speller.morphology)
             draft = _Draft(speller.morphology, tokenizer, crf.facts, parts, grammar_facts)
@@ -147,12 +147,10 @@ def crf_from_corpus_and_text(request: TrainingRequest, sentences: list[Sentence]
         first = text_stages.first_model(train_first)
         labelled = text_stages.labelled(first, bar)
         second = None
-        if labelled.text:
-            recombiner = Recombiner.of(split.learning, first.speller.morphology.habits)
-            supplement = Supplement(recombiner, labelled.text, labelled.checkpoint)
-            second = networks.train_crf(request, split, first.speller, vectors, supplement, bar)
+        if labelled.text.words:
+            second = networks.train_crf(request, split, first.speller.morphology, vectors, labelled.text, bar)
         crf, facts["text"] = better_on_dev(first.crf, second, labelled.facts)
-        scorer = crf.finished(split, first.speller.morphology.alphabet)
+        scorer = crf.finished(split, first.speller.morphology)
         return _whole_model(request, split, first.speller, scorer, facts, bar, first)
 
 
@@ -192,7 +190,11 @@ def _whole_model(
     if split.is_carved:
         morphology = learn_morphology(WordCounts.of(split.whole, morphology.tagset.tags), request.grammars)
     tokenizer = first.tokenizer if first else _learned_tokenizer(request, split.whole, bar)
-    parts = networks.inflector_part(speller) | scorer.parts | _agreement_part(split.whole, bar)
+    parts = networks.inflector_part(speller) | scorer.parts
+    if first and first.agreement and not split.is_carved:
+        parts["agreement"] = first.agreement.to_data()
+    else:
+        parts |= _agreement_part(split.whole, bar)
     facts |= first.grammar_facts if first and not split.is_carved else _paired_grammar_facts(request, morphology)
     return _Draft(morphology, tokenizer, scorer.facts, parts, facts).finished(request, split.whole)
 

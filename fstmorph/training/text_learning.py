@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from fstmorph.context.agreement import Agreement
 from fstmorph.context.masked_models import MaskedModel, load_masked_model
-from fstmorph.context.reranking.reranker import Reranker
 from fstmorph.context.scorers.crf.scorer import CrfScorer
 from fstmorph.context.tagging import ScoredTagger
 from fstmorph.morphology import LearnedMorphology
@@ -20,12 +20,15 @@ from fstmorph.runtime.progress import Bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.training.corpora import Split
+from fstmorph.training.crf.diet import Text
 from fstmorph.training.crf.vectors import Vectors
 from fstmorph.training.networks import Crf
 from fstmorph.training.request import TrainingRequest
-from fstmorph.training.supplement.labelling import LabelledText, Labeller, label
+from fstmorph.training.supplement.labelling import Labeller, Teaching, label
 from fstmorph.training.supplement.raw_text import TextReader
-from fstmorph.training.supplement.stages import Stages, checksum_of_sentences, checksum_of_text
+from fstmorph.training.supplement.stages import Stages, checksum_of_sentences, survey_of_text
+
+TAUGHT_CHARACTERS = 12_000_000  # the most text that a teacher labels, which takes about half an hour of one core
 
 
 class FirstModel(NamedTuple):
@@ -34,15 +37,15 @@ class FirstModel(NamedTuple):
     tokenizer: Tokenizer
     speller: Speller
     crf: Crf
+    agreement: Agreement | None
     grammar_facts: dict[str, Any]  # a saved grammar doesn't know how much of the corpus it covers
 
 
 class Labelled(NamedTuple):
-    """The text to learn from, if any was of use, and what `info` shows of it."""
+    """The text to learn from, and what `info` shows of it."""
 
-    text: LabelledText | None
+    text: Text
     facts: dict[str, Any]
-    checkpoint: Path  # where the training on this text is kept
 
 
 class TextStages:
@@ -54,9 +57,11 @@ class TextStages:
         self._request = request
         self._split = split
         self._stages = stages
-        self._text_checksums = [checksum_of_text(path, request.encoding) for path in request.text]
+        surveys = [survey_of_text(path, request.encoding) for path in request.text]
+        self._text_checksums = [survey.checksum for survey in surveys]
+        self._characters = max(1, sum(survey.characters for survey in surveys))
         self._pretrained = load_masked_model(request.teacher) if request.teacher else None
-        self._corpus_checksums = [checksum_of_sentences(part) for part in split]
+        self._corpus_checksums = [checksum_of_sentences(part) for part in (split.learning, split.dev)]
         grammar_files = packing.pack_grammars(request.grammars, Tokenizer.of_rules(request.token_rules))
         self._first_path = stages.path(
             "first-model",
@@ -72,16 +77,16 @@ class TextStages:
         if not (self._first_path / MANIFEST).exists():
             train().save(self._first_path)
         model = load(self._first_path, device=self._request.device)
-        crf = Crf(cast(CrfScorer, model.scorer), cast(Reranker, model.parts.decoder.reranker), model.about["training"])
+        crf = Crf(cast(CrfScorer, model.scorer), model.about["training"])
         grammar_facts = {source: model.about[source] for source in self._request.grammar_facts}
-        return FirstModel(model.tokenizer, model.parts.evaluator.speller, crf, grammar_facts)
+        return FirstModel(model.tokenizer, model.parts.evaluator.speller, crf, model.parts.agreement, grammar_facts)
 
     def labelled(self, first: FirstModel, bar: Bar) -> Labelled:
         """Clean and label the text, with the teacher if there is one and it tags better than the first model."""
         request = self._request
         morphology = first.speller.morphology
         tagger = ScoredTagger(first.crf.scorer, morphology)
-        labeller: Labeller = tagger.best
+        teaching = None
         facts: dict[str, Any] = {"files": [path.name for path in request.text]}
         teacher_path = None
         if self._pretrained:
@@ -93,10 +98,10 @@ class TextStages:
                 [request.seed, request.device],
             )
             by_teacher = self._teacher(self._pretrained, teacher_path, tagger, morphology, bar)
-            accuracies = {"teacher": self._dev_accuracy(by_teacher), "first model": self._dev_accuracy(labeller)}
+            accuracies = {"teacher": self._dev_accuracy(by_teacher), "first model": self._dev_accuracy(tagger.best)}
             facts |= {"teacher": Path(str(request.teacher)).name, "dev_tagging": accuracies}
             if accuracies["teacher"] > accuracies["first model"]:
-                labeller = by_teacher
+                teaching = Teaching(by_teacher, share=min(1.0, TAUGHT_CHARACTERS / self._characters))
             else:
                 warn(
                     f"the teacher tags the dev set no better than the model itself ({accuracies['teacher']}% against "
@@ -105,16 +110,20 @@ class TextStages:
                 )
 
         reader = TextReader(first.tokenizer, self._split.learning, self._split.dev)
-        total_bytes = max(1, sum(path.stat().st_size for path in request.text))
         folder = self._stages.path("text", self._first_path, teacher_path, self._text_checksums)
-        text = label(
+        shards = label(
             reader.sentences(request.text, request.encoding),
-            labeller,
+            tagger.best,
+            teaching,
+            first.agreement.parser if first.agreement else None,
             folder,
-            lambda _: bar.update(min(1.0, reader.characters_read / total_bytes), "labelling the text"),
+            lambda: bar.update(reader.characters_read / self._characters, "labelling the text"),
         )
+        text = Text(shards, checkpoint=self._stages.path("training", folder))
         facts |= {"words": text.words, "left_out": dict(reader.left_out)}
-        return Labelled(text if text.words else None, facts, self._stages.path("training", folder))
+        if teaching:
+            facts["taught_words"] = sum(shard.words for shard in shards if shard.is_taught)
+        return Labelled(text, facts)
 
     def _teacher(
         self, pretrained: MaskedModel, path: Path, tagger: ScoredTagger, morphology: LearnedMorphology, bar: Bar
@@ -130,7 +139,8 @@ class TextStages:
                 self._split.learning, self._request.seed, lambda done: bar.update(done, "training the teacher")
             )
             teacher.save(path)
-        return lambda sentences: tagger.with_tags(sentences, teacher.tag_numbers(sentences))
+        folder = self._stages.path("teacher-tags", path)
+        return lambda sentences: tagger.with_tags(sentences, teacher.kept_tag_numbers(sentences, folder))
 
     def _dev_accuracy(self, labeller: Labeller) -> float:
         """Return the percentage of the dev set's words that get their whole tag."""

@@ -82,7 +82,7 @@ def test_train_then_info(run, treebank, tmp_path):
     assert (trained.code, trained.out) == (0, "")
     assert "epoch 2/2" in trained.err
     facts = json.loads(run("info", "-m", tmp_path / "a" / "xx", "--format", "json").out)
-    assert (facts["name"], facts["training"]["seed"], facts["format_version"]) == ("xx", 7, 3)
+    assert (facts["name"], facts["training"]["seed"], facts["format_version"]) == ("xx", 7, 4)
     assert facts["features"]["Number"] == ["Plur", "Sing"]
 
 

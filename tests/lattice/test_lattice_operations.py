@@ -1,5 +1,6 @@
 """What narrows, reweighs and summarizes a lattice, against brute-force enumeration."""
 
+import itertools
 import math
 from collections import Counter
 from dataclasses import FrozenInstanceError
@@ -269,3 +270,20 @@ def test_an_analysis_lattice_has_the_same_operations(english):
     assert lattice.require(1, "NOUN").best().slots[1].lemma == "saw"
     assert lattice.marginals("lemma").groupby("position").probability.sum().tolist() == pytest.approx([1] * 8)
     assert len({analysis.tags for analysis in lattice.nbest(5)}) > 1
+
+
+@seeds(10)
+def test_favouring_multiplies_each_text_s_probability(seed):
+    lattice, rng = random_lattice(seed, length=3, slot_share=1), np.random.default_rng(seed)
+    gains = {at: rng.normal(0, 2, len(slot.forms)) for at, slot in lattice.slots.items()}
+
+    def by_columns(weighed):
+        for columns in itertools.product(*(range(len(gain)) for gain in gains.values())):
+            scores = np.concatenate([weighed.slots[at].probabilities[:, column] for at, column in enumerate(columns)])
+            with np.errstate(divide="ignore"):
+                yield np.exp(weighed.trellis.plus(np.log(scores)).log_partition - weighed.trellis.log_partition)
+
+    expected = np.array(list(by_columns(lattice))) * np.exp(
+        [sum(chosen) for chosen in itertools.product(*gains.values())]
+    )
+    assert list(by_columns(lattice.reweighed(gains))) == pytest.approx(expected / expected.sum())

@@ -12,11 +12,13 @@ import fstmorph
 from fstmorph import Tag
 from fstmorph.morphology.inflector import search
 from fstmorph.morphology.inflector.actions import COPY, END, STEP, WRITE, Letters
+from fstmorph.morphology.inflector.network import Network
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.sources import Task, condition_size, conditions
+from fstmorph.runtime.torch_backend import TorchBackend
 from fstmorph.training import tables
 from fstmorph.training.inflector.alignment import align
-from fstmorph.training.inflector.network import Network
+from fstmorph.training.inflector.fitting import action_logits
 from tests.support import toy
 from tests.support.seeds import seeds
 
@@ -47,14 +49,13 @@ def writes(text, letters):
     return [WRITE + number for number in letters.encode(text)]
 
 
-def untrained_network(seed):
+def untrained(seed):
+    """Return a network with random weights in torch, and an inflector whose ensemble is a copy of it."""
     torch.manual_seed(seed)
-    return Network(len(LETTERS), condition_size(PARTS), width=8).eval()
-
-
-def inflector_of(network):
-    """Return an inflector whose ensemble is this one network."""
-    return Inflector(LETTERS, PARTS, {name: tensor.numpy()[None] for name, tensor in network.state_dict().items()})
+    backend = TorchBackend(torch.device("cpu"))
+    network = Network(backend, len(LETTERS), condition_size(PARTS), width=8)
+    weights = {name: tensor.numpy()[None] for name, tensor in backend.layers.eval().state_dict().items()}
+    return network, Inflector(LETTERS, PARTS, weights)
 
 
 @seeds(5)
@@ -80,7 +81,7 @@ def test_a_common_affix_stays_whole_in_a_word_that_begins_like_it():
 def enumerate_forms(network, task):
     """Return the probability of each form, summed over all sequences of actions that have at most one write."""
     source = LETTERS.encode_source(task.source)
-    inputs = torch.tensor([source]), torch.tensor([len(source)]), torch.tensor(conditions([task], PARTS))
+    inputs = np.array([source]), np.array([len(source)]), conditions([task], PARTS)
     forms = defaultdict(float)
 
     def follow(actions, probability):
@@ -88,7 +89,7 @@ def enumerate_forms(network, task):
         allowed = [COPY, STEP] if moves < len(task.source) else [END]
         if moves == len(actions):  # nothing is written yet
             allowed += writes(LETTERS.characters, LETTERS)
-        logits = network(*inputs, torch.tensor([[*actions, END]]))[0, -1]
+        logits = action_logits(network, *inputs, np.array([[*actions, END]]))[-1]
         for action, share in zip(allowed, logits[allowed].softmax(0).tolist(), strict=True):
             if action != END:
                 follow([*actions, action], probability * share)
@@ -103,15 +104,15 @@ def enumerate_forms(network, task):
 def test_a_wide_beam_equals_enumeration_with_torch(seed, monkeypatch):
     monkeypatch.setattr(search, "MOST_WRITES", 1)
     monkeypatch.setattr(search, "MARGIN", 50.0)
-    network = untrained_network(seed)
+    network, inflector = untrained(seed)
     task = Task("ab", PLURAL)
-    forms, _ = inflector_of(network).inflect([task, Task("bbbab", PLURAL)], beam=100)
+    forms, _ = inflector.inflect([task, Task("bbbab", PLURAL)], beam=100)
     assert forms == pytest.approx(enumerate_forms(network, task), abs=1e-5)
 
 
 @pytest.mark.parametrize(("action", "expected"), [(STEP, "жa🙂"), (COPY, "жa🙂"), (*writes("b", LETTERS), "b" * 48)])
 def test_whatever_the_weights_it_ends_with_a_form(action, expected):
-    inflector = inflector_of(untrained_network(0))
+    _, inflector = untrained(0)
     bias = inflector.weights["output.bias"].copy()
     bias[0, action] = 200
     bias[0, END] = 100
@@ -121,7 +122,7 @@ def test_whatever_the_weights_it_ends_with_a_form(action, expected):
 
 
 def test_forms_do_not_depend_on_the_rest_of_the_batch():
-    inflector = inflector_of(untrained_network(1))
+    _, inflector = untrained(1)
     tasks = [Task(lemma, PLURAL) for lemma in ("abba", "b", "aaaaab")]
     for task, in_batch in zip(tasks, inflector.inflect(tasks), strict=True):
         [alone] = inflector.inflect([task])

@@ -70,7 +70,7 @@ def test_damage_to_any_file_is_noticed(folder, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 4}, "newer .* Upgrade fstmorph"),
+        ({"format_version": 5}, "newer .* Upgrade fstmorph"),
         ({"format": "other"}, "isn't that of an fstmorph model"),
         ({"files": {}}, "damaged"),
         ({"files": {"tables.json": {"name": "../elsewhere", "sha256": ""}}}, "malformed"),
@@ -136,13 +136,27 @@ def test_a_model_of_format_version_1_opens_whole(tmp_path):
         assert opened.about["corpus"]["sentences"] == 400
 
 
+def test_a_model_of_format_version_2_opens_whole(tmp_path):
+    """Its release trained it on `toy.sentences(80, 0)` and a table that has `vok`, and gave these answers."""
+    model = fstmorph.load(SAVED_MODELS / "format-2")
+    model.save(tmp_path / "again")
+    for opened in (model, fstmorph.load(tmp_path / "again")):
+        ranked = opened.lattice("Ayer dua {vok} {bebem} en dua {batak}.").nbest(2)
+        assert [answer.text for answer in ranked] == [
+            "Ayer dua vyk bebemdun en dua bhataklar.",
+            "Ayer dua vyk bebemdun en dua bhatakler.",
+        ]
+        assert [answer.probability for answer in ranked] == pytest.approx([0.8808, 0.1192], abs=1e-3)
+        assert opened.lookup("vyk")[0].source == "table"
+
+
 @pytest.mark.slow
 def test_an_ensemble_of_format_version_3_opens_whole(tmp_path):
     """Release 0.3.0 trained it on `toy.sentences(20, 0)`, and gave these answers."""
     model = fstmorph.load(SAVED_MODELS / "format-3-ensemble")
     model.save(tmp_path / "again")
     for opened in (model, fstmorph.load(tmp_path / "again")):
-        assert len(opened.scorer.networks) == opened.about["training"]["networks"] == 5
+        assert len(opened.scorer.readers) == opened.about["training"]["networks"] == 5
         ranked = opened.lattice(TEXT).nbest(2)
         assert [answer.text for answer in ranked] == [
             "Ayer dua mus bebemdi en dua batak.",
@@ -162,18 +176,18 @@ def test_a_misspelt_role_is_damage(english, tmp_path, suffixes, renames_files):
     english.save(tmp_path)
     manifest = without_checksums(json.loads((tmp_path / "manifest.json").read_text()))
     for suffix in suffixes:
-        entry = manifest["files"][f"rerankr{suffix}"] = manifest["files"].pop(f"reranker{suffix}")
+        entry = manifest["files"][f"inflectr{suffix}"] = manifest["files"].pop(f"inflector{suffix}")
         if renames_files:
-            entry["name"] = (tmp_path / entry["name"]).rename(tmp_path / entry["name"].replace("ker", "kr")).name
+            entry["name"] = (tmp_path / entry["name"]).rename(tmp_path / entry["name"].replace("tor", "tr")).name
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    with pytest.raises(ModelError, match=r"damaged.*rerankr"):
+    with pytest.raises(ModelError, match=r"damaged.*inflectr"):
         fstmorph.load(tmp_path)
 
 
 def test_a_part_that_is_dropped_from_the_manifest_is_damage(english, tmp_path):
     english.save(tmp_path)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    del manifest["files"]["reranker.json"], manifest["files"]["reranker.safetensors"]
+    del manifest["files"]["inflector.json"], manifest["files"]["inflector.safetensors"]
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(ModelError, match="damaged"):
         fstmorph.load(tmp_path)

@@ -8,6 +8,8 @@ import pytest
 
 from fstmorph import Sentence, Tag, Word
 from fstmorph.text.casing import CaseHabits
+from fstmorph.training.controllers import distances_to_controllers
+from fstmorph.training.supplement.phrases import phrase_of
 from fstmorph.training.supplement.recombining import Recombiner
 
 NOUNS = ["cat", "dog", "key", "door", "girl", "lamp"]
@@ -115,6 +117,28 @@ def test_recombined_sentences_are_grammatical_and_their_nearest_noun_often_misle
     for sentence in recombined:
         capitals = [word.form[0].isupper() for word in sentence]
         assert capitals == [sentence.words[-1].form == "."] + [False] * (len(capitals) - 1)
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_recombined_sentences_keep_their_trees_and_each_verb_has_its_controller(is_mirrored):
+    sentences = treebank(300, is_mirrored)
+    for sentence in Recombiner.of(sentences, CaseHabits.learn(sentences)).sentences(3000, seed=0):
+        assert phrase_of(sentence) is not None
+        words = sentence.words
+        for position, distance in enumerate(distances_to_controllers(words)):
+            if words[position].tag.pos == "VERB":
+                controller = words[position + distance]
+                assert controller.tag.pos in ("NOUN", "CCONJ")
+                assert (controller.tag.features or ("Number=Plur",))[0] in words[position].tag.features
+
+
+def test_a_slip_after_a_conjunction_is_not_spread():
+    choose = random.Random(0)
+    joint = noun(choose, "nsubj", False, after=[noun(choose, "conj", False, word("and", "and", "CCONJ", "cc"))])
+    slip = verb(choose, "root", False, joint, after=[word(".", ".", "PUNCT", "punct")])
+    sentences = [*treebank(300), *[sentence_of(slip, is_mirrored=False)] * 3]
+    recombined = Recombiner.of(sentences, CaseHabits.learn(sentences)).sentences(5000, seed=0)
+    assert not any(shape_of(sentence, is_mirrored=False).startswith("dn&dnv") for sentence in recombined)
 
 
 def test_the_seed_decides_the_sentences():

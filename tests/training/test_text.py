@@ -64,12 +64,18 @@ def test_labelling_goes_on_where_it_stopped(tmp_path, monkeypatch):
         return [form.upper() for form in forms], [Tag.parse("NOUN|Number=Sing")] * len(forms)
 
     with pytest.raises(KeyboardInterrupt):
-        labelling.label(sentences, labeller, tmp_path, lambda _: None)
-    text = labelling.label(sentences, labeller, tmp_path, lambda _: None)
+        labelling.label(sentences, labeller, None, None, tmp_path, lambda: None)
+    shards = labelling.label(sentences, labeller, None, None, tmp_path, lambda: None)
     assert asked == ["w0", "w2", "w4", "w4", "w6"]
-    read = [sentence for shard in text.shards for sentence in text.read(shard)]
+    read = [sentence for shard in shards for sentence in shard.read()]
     assert [[word.form for word in sentence] for sentence in read] == sentences
-    assert (text.words, read[6].words[0]) == (14, Word("w6", "W6", Tag.parse("NOUN|Number=Sing")))
+    assert [shard.words for shard in shards] == [4, 4, 4, 2]
+    assert read[6].words[0] == Word("w6", "W6", Tag.parse("NOUN|Number=Sing"))
+
+
+@pytest.mark.parametrize(("share", "taught"), [(1.0, list(range(10))), (0.25, [0, 4, 8]), (0.01, [0])])
+def test_a_teacher_s_share_of_a_long_text_is_spread_over_all_of_it(share, taught):
+    assert list(filter(labelling.Teaching(None, share).takes, range(10))) == taught
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +171,7 @@ def test_text_in_another_language_leaves_the_model_as_it_is_without(trained, wri
 
 
 def test_a_scorer_that_text_made_worse_is_not_kept():
-    first, second = (networks.Crf(None, None, {"dev_tag_accuracy": figure}) for figure in (80.0, 79.5))
+    first, second = (networks.Crf(None, {"dev_tag_accuracy": figure}) for figure in (80.0, 79.5))
     with pytest.warns(TrainingWarning, match=r"made the model worse on the dev set \(79.5%.*80.0%\)"):
         chosen, facts = text_learning.better_on_dev(first, second, {})
     assert chosen is first

@@ -1,7 +1,7 @@
 """Scorers weigh the tags that the words of a sentence could have.
 
-This file has the interface. `crf/` is the usual scorer, `hmm/` a hidden Markov model, `paper/` the network of
-Vylomova et al. 2019, and `flat.py` the stand-in for a model that has seen no sentences.
+This file has the interface. `crf/` is the usual scorer, `earlier/` the CRF of older models, `hmm/` a hidden Markov
+model, `paper/` the network of Vylomova et al. 2019, and `flat.py` the stand-in for a model that has seen no sentences.
 """
 
 from abc import ABC, abstractmethod
@@ -13,6 +13,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.lattice.tying import Tie
+from fstmorph.morphology import Candidate
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.kernels import Arrays, Floats, Ints
 from fstmorph.text.casing import Casing, first_word
@@ -65,7 +67,7 @@ class Scores:
     trellis: Trellis
     tags: Ints  # [nodes], each node's tag number
     casing: Floats  # [words, casings], a slot's probability of each `Casing`
-    marks: Mapping[int, Floats] = field(default_factory=dict)  # at each slot, the log probability of each of `Marks`
+    states: Mapping[int, Floats] = field(default_factory=dict)  # what the scorer keeps of each slot, to weigh its forms
 
     @staticmethod
     def uncased(trellis: Trellis, tags: Ints) -> "Scores":
@@ -89,28 +91,29 @@ class Scores:
             return parts[0]
         tags = np.concatenate([np.zeros(0, np.int64), *(part.tags for part in parts)])
         casing = np.concatenate([np.zeros((0, len(Casing))), *(part.casing for part in parts)])
-        marks: dict[int, Floats] = {}
+        states: dict[int, Floats] = {}
         start = 0
         for part in parts:
-            marks |= {start + position: row for position, row in part.marks.items()}
+            states |= {start + position: row for position, row in part.states.items()}
             start += len(part.trellis)
-        return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing, marks)
+        return Scores(Trellis.concatenate([part.trellis for part in parts]), tags, casing, states)
 
     def split(self, lengths: Sequence[int]) -> Iterator["Scores"]:
         """Split into independent parts with these numbers of words."""
         node_starts = self.trellis.node_starts
         for start, stop in pairwise(accumulate(lengths, initial=0)):
-            marks = {
-                position - start: self.marks[position] for position in range(start, stop) if position in self.marks
+            states = {
+                position - start: self.states[position] for position in range(start, stop) if position in self.states
             }
             tags = self.tags[node_starts[start] : node_starts[stop]]
-            yield Scores(self.trellis.between(start, stop), tags, self.casing[start:stop], marks)
+            yield Scores(self.trellis.between(start, stop), tags, self.casing[start:stop], states)
 
 
 class Scorer(ABC):
     """Weighs tags in their context."""
 
     sees_context: ClassVar[bool] = True
+    reads_dictionary: ClassVar[bool] = False  # it looks up in the grammars the words that its corpus lacked
 
     @abstractmethod
     def score(self, queries: Sequence[Query]) -> Scores:
@@ -120,6 +123,19 @@ class Scorer(ABC):
         """Score sentences of these lengths, whose words are given as rows of a query of distinct words."""
         spans = pairwise(accumulate(lengths.tolist(), initial=0))
         return self.score([distinct.of_rows(rows[start:stop].tolist()) for start, stop in spans])
+
+    def form_scores(
+        self, queries: Sequence[Query], scores: Scores, proposed: Mapping[int, Sequence[Candidate]]
+    ) -> Floats | None:
+        """Return what each candidate adds to its tag's score, end to end, or None to keep the transducers' shares.
+
+        `scores` are those of the queries, and `proposed` has the candidates of some slots, by their positions there.
+        """
+        return None
+
+    def ties(self, queries: Sequence[Query], scores: Scores) -> list[Tie]:
+        """Return the pairs of slots that should agree, by their positions in `scores`, in the order of the second."""
+        return []
 
     @abstractmethod
     def fit(self, query: Query, positions: Sequence[int]) -> float:

@@ -10,13 +10,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from fstmorph.morphology.inflector.actions import COPY, END, FIRST_LETTER, STEP, WRITE, Letters, decomposed
-from fstmorph.morphology.inflector.ensemble import Ensemble, LstmState
-from fstmorph.morphology.inflector.sources import Task, conditions
+from fstmorph.morphology.inflector.actions import COPY, EDGE, END, FIRST_LETTER, STEP, WRITE, Letters, decomposed
+from fstmorph.morphology.inflector.network import Network
+from fstmorph.morphology.inflector.sources import Task, condition_size, conditions
+from fstmorph.runtime.cpu_backend import CpuBackend, CpuLstm, LstmState
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, are_first, numbered, sizes_of
 from fstmorph.runtime.unicode import normalize
 
@@ -33,7 +34,10 @@ Forms = dict[str, float]  # with their probabilities, best first
 
 @dataclass(frozen=True, eq=False)
 class Inflector:
-    """The trained networks, with the letters and the parts of tags that they know."""
+    """The trained networks, with the letters and the parts of tags that they know.
+
+    Each of the `weights` has a first axis for the networks.
+    """
 
     letters: Letters
     parts: list[str]
@@ -47,8 +51,10 @@ class Inflector:
         return Inflector(Letters(settings["letters"]), settings["parts"], weights)
 
     @cached_property
-    def ensemble(self) -> Ensemble:
-        return Ensemble(self.weights)
+    def networks(self) -> list[Network]:
+        count, _, width = self.weights["actions.weight"].shape
+        members = [{name: stacked[number] for name, stacked in self.weights.items()} for number in range(count)]
+        return [Network(CpuBackend(saved), len(self.letters), condition_size(self.parts), width) for saved in members]
 
     def inflect(self, tasks: Sequence[Task], beam: int = BEAM) -> list[Forms]:
         """Return at least one form for each task, and none empty. Unknown features are left aside."""
@@ -70,21 +76,25 @@ class _Hypotheses(NamedTuple):
     last_actions: Ints
     scores: Floats  # log probabilities
     written: list[str]
-    state: LstmState  # of the decoder
+    states: list[LstmState]  # of each network's decoder
 
 
 class _BeamSearch:
     """One search for the forms of a batch of tasks."""
 
     def __init__(self, inflector: Inflector, tasks: Sequence[Task], beam: int) -> None:
-        self._ensemble = inflector.ensemble
+        self._networks = inflector.networks
+        self._decoders = [cast(CpuLstm, network.decoder) for network in self._networks]
         self._letters = inflector.letters
         self._beam = beam
         self._sources = [decomposed(task.source) for task in tasks]
         self._lengths = sizes_of(self._sources)
         words, self._word_of_task = numbered(self._sources)
-        self._letter_vectors = self._ensemble.encode_words([self._letters.encode_source(word) for word in words])
-        self._tag_vectors = self._ensemble.encode_tags(conditions(tasks, inflector.parts))
+        encoded = [self._letters.encode_source(word) for word in words]
+        sizes = sizes_of(encoded)
+        padded = np.array([word + [EDGE] * (sizes.max() - len(word)) for word in encoded])
+        task_conditions = conditions(tasks, inflector.parts)
+        self._encodings = [network.encode(padded, sizes, task_conditions) for network in self._networks]
         self._forms: list[defaultdict[str, float]] = [defaultdict(float) for _ in tasks]
         self._best_finished = np.full(len(tasks), -np.inf)  # each task's best score that has given a form
 
@@ -92,8 +102,8 @@ class _BeamSearch:
         """Return each task's best forms. It has none if all its hypotheses wrote only spaces or nothing."""
         hypotheses = self._empty_hypotheses()
         for step in range(self._lengths.max() + MOST_WRITES + 1):
-            scores, state = self._score_actions(hypotheses, step)
-            hypotheses = self._extend(hypotheses, scores, state)
+            scores, states = self._score_actions(hypotheses, step)
+            hypotheses = self._extend(hypotheses, scores, states)
             if not hypotheses.written:
                 break
         return [_likeliest(forms, self._beam) for forms in self._forms]
@@ -107,19 +117,25 @@ class _BeamSearch:
             last_actions=np.full(count, END),
             scores=np.zeros(count),
             written=[""] * count,
-            state=LstmState.zeros_like(self._tag_vectors.before_decoder),
+            states=[decoder.start(count) for decoder in self._decoders],
         )
 
-    def _score_actions(self, hypotheses: _Hypotheses, step: int) -> tuple[Floats, LstmState]:
-        """Return [H, actions], each hypothesis's score after each action, and the decoder's new state.
+    def _score_actions(self, hypotheses: _Hypotheses, step: int) -> tuple[Floats, list[LstmState]]:
+        """Return [H, actions], each hypothesis's score after each action, and the decoders' new states.
 
         An action that can't be taken has the score -inf.
         """
         tasks = hypotheses.tasks
-        attended = self._letter_vectors[:, self._word_of_task[tasks], hypotheses.pointers]
-        logits, state = self._ensemble.next_action(
-            attended, hypotheses.last_actions, self._tag_vectors.take(tasks), hypotheses.state
-        )
+        words = self._word_of_task[tasks]
+        states = []
+        members = []
+        for network, decoder, encoding, state in zip(
+            self._networks, self._decoders, self._encodings, hypotheses.states, strict=True
+        ):
+            inputs = network.decoder_inputs(encoding, tasks, words, hypotheses.pointers, hypotheses.last_actions)
+            states.append(decoder.step(inputs, state))
+            members.append(network.action_logits(encoding, tasks, states[-1].hidden))
+        logits = np.stack(members)
         letters_left = self._lengths[tasks] - hypotheses.pointers
         writes_made = step - hypotheses.pointers  # every other action moved the pointer
         _forbid_actions(logits, letters_left, writes_made)
@@ -127,9 +143,9 @@ class _BeamSearch:
         weights = np.exp(logits - logits.max(2, keepdims=True))
         probabilities = (weights / weights.sum(2, keepdims=True)).mean(0)
         scores = hypotheses.scores[:, None] + np.log(probabilities + TINY_PROBABILITY)
-        return np.where(np.isfinite(logits[0]), scores, -np.inf), state
+        return np.where(np.isfinite(logits[0]), scores, -np.inf), states
 
-    def _extend(self, hypotheses: _Hypotheses, action_scores: Floats, state: LstmState) -> _Hypotheses:
+    def _extend(self, hypotheses: _Hypotheses, action_scores: Floats, states: list[LstmState]) -> _Hypotheses:
         """Take each task's best actions. Record the hypotheses that end, and return the others."""
         parents, actions = self._best_actions(action_scores, hypotheses.tasks)
         has_ended = actions == END
@@ -145,7 +161,7 @@ class _BeamSearch:
             last_actions=actions,
             scores=action_scores[parents, actions],
             written=self._written_after(hypotheses, parents, actions),
-            state=state.take(parents),
+            states=[state.take(parents) for state in states],
         )
 
     def _best_actions(self, action_scores: Floats, tasks: Ints) -> tuple[Ints, Ints]:

@@ -1,4 +1,4 @@
-"""What the network reads in each epoch: the treebank, new recombinations of it, and the next part of the raw text."""
+"""What the network reads in each epoch: the treebank, the next part of the raw text, and new recombinations of both."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,36 +9,46 @@ import numpy as np
 
 from fstmorph.context.scorers.crf.batch import buckets
 from fstmorph.runtime.kernels import Ints
+from fstmorph.text.casing import CaseHabits
 from fstmorph.text.sentence import Sentence
-from fstmorph.training.crf.examples import Examples
-from fstmorph.training.supplement.labelling import LabelledText
+from fstmorph.training.crf.examples import Examples, Origin
+from fstmorph.training.supplement.labelling import Shard
 from fstmorph.training.supplement.recombining import Recombiner
 
-RECOMBINED_SHARE = 0.25  # words in each epoch, for each word of the treebank
-# Text is read as often as it takes to make this many words, within these bounds.
-TEXT_WORDS = 2_000_000
-MOST_TEXT_PASSES = 3
-SHARDS_AT_ONCE = 10  # this bounds the memory
-SAMPLED_SHARDS = 100  # from which the text's common words are taken
+# Recombined words, for each word that is read of the treebank, and of the text.
+RECOMBINED_PER_TREEBANK_WORD = 0.2
+RECOMBINED_PER_TEXT_WORD = 0.2
+LONGEST_RECOMBINED = 25  # words, of a sentence of the text whose phrases are used; a longer one's tree is often wrong
+# Text is read at least once, and up to so many times, until this many words have been read. That bounds the time.
+MOST_TEXT_PASSES = 4
+TEXT_WORDS = 22_000_000
+SHARDS_AT_ONCE = 20  # this bounds the memory
+SAMPLED_SHARDS = 200  # from which the text's common words are taken
 
 
 @dataclass(frozen=True, slots=True)
-class Supplement:
-    """What a scorer may learn from beside its treebank."""
+class Text:
+    """Labelled raw text to learn from."""
 
-    recombiner: Recombiner | None = None
-    text: LabelledText | None = None
+    shards: Sequence[Shard] = ()
     checkpoint: Path | None = None  # where the state of training is kept after each epoch
 
     @property
-    def text_words(self) -> int:
-        return self.text.words if self.text else 0
+    def words(self) -> int:
+        return sum(shard.words for shard in self.shards)
 
-    def text_sample(self) -> Iterator[Sentence]:
+    def sample(self) -> Iterator[Sentence]:
         """Yield the sentences of some shards from all over the text."""
-        shards = self.text.shards if self.text else ()
-        for shard in shards[:: 1 + len(shards) // SAMPLED_SHARDS]:
-            yield from LabelledText.read(shard)
+        for shard in self.shards[:: 1 + len(self.shards) // SAMPLED_SHARDS]:
+            yield from shard.read()
+
+    def reading_order(self, random: np.random.Generator) -> list[Shard]:
+        """Return the shards, each as often as it is to be read."""
+        if not self.shards:
+            return []
+        passes = float(np.clip(TEXT_WORDS / self.words, 1, MOST_TEXT_PASSES))
+        order = np.concatenate([random.permutation(len(self.shards)) for _ in range(MOST_TEXT_PASSES)])
+        return [self.shards[index] for index in order[: round(passes * len(self.shards))]]
 
 
 class Serving(NamedTuple):
@@ -55,43 +65,57 @@ class Diet:
 
     def __init__(
         self,
-        treebank: Examples,
-        supplement: Supplement,
-        examples_of: Callable[[Sequence[Sentence], bool], Examples],
+        treebank: Sequence[Sentence],
+        habits: CaseHabits,
+        text: Text,
+        examples_of: Callable[[Sequence[Sentence], Origin], Examples],
         epochs: int,
         batch_words: int,
         seed: int,
     ) -> None:
-        """`examples_of` encodes sentences, given whether their words are among those that the treebank counts."""
-        self._treebank = treebank
-        self._recombiner = supplement.recombiner
+        self._treebank = examples_of(treebank, Origin.TREEBANK)
+        self._habits = habits
+        self._recombiner = Recombiner.of(treebank, habits)
         self._examples_of = examples_of
         self._batch_words = batch_words
-        self._shards_by_epoch: list[list[Path]] = [[] for _ in range(epochs)]
-        if text := supplement.text:
-            random = np.random.default_rng(seed)
-            passes = min(MOST_TEXT_PASSES, max(1, round(TEXT_WORDS / text.words)))
-            order = np.concatenate([random.permutation(len(text.shards)) for _ in range(passes)])
-            self._shards_by_epoch = [[text.shards[index] for index in part] for part in np.array_split(order, epochs)]
+        order = text.reading_order(np.random.default_rng(seed))
+        self._shards_by_epoch = [
+            order[len(order) * epoch // epochs : len(order) * (epoch + 1) // epochs] for epoch in range(epochs)
+        ]
 
     def epoch(self, number: int, random: np.random.Generator) -> Iterator[Serving]:
         """Yield the batches of an epoch, counted from 1. The treebank's are spread evenly among the text's."""
         gold = self._batches(self._treebank, random)
-        if self._recombiner:
-            word_count = round(RECOMBINED_SHARE * int(self._treebank.lengths.sum()))
-            recombined = self._recombiner.sentences(word_count, seed=int(random.integers(2**63)))
-            gold += self._batches(self._examples_of(recombined, True), random)
         gold = [gold[index] for index in random.permutation(len(gold))]
-
-        shards = self._shards_by_epoch[number - 1]
-        rounds = max(1, -(-len(shards) // SHARDS_AT_ONCE))
+        all_shards = self._shards_by_epoch[number - 1]
+        rounds = max(1, -(-len(all_shards) // SHARDS_AT_ONCE))
         for index in range(rounds):
             batches = gold[index::rounds]
-            if text := [sentence for shard in shards[index::rounds] for sentence in LabelledText.read(shard)]:
-                batches += self._batches(self._examples_of(text, False), random)
-                batches = [batches[position] for position in random.permutation(len(batches))]
-            for position, (examples, sentences) in enumerate(batches):
-                yield Serving(examples, sentences, index * len(batches) + position, rounds * len(batches))
+            shards = all_shards[index::rounds]
+            for origin, sentences in self._other_sentences(shards, self._treebank.lengths.sum() / rounds, random):
+                if sentences:
+                    batches += self._batches(self._examples_of(sentences, origin), random)
+            for position, drawn in enumerate(random.permutation(len(batches))):
+                examples, numbers = batches[drawn]
+                yield Serving(examples, numbers, index * len(batches) + position, rounds * len(batches))
+
+    def _other_sentences(
+        self, shards: Sequence[Shard], treebank_words: float, random: np.random.Generator
+    ) -> Iterator[tuple[Origin, list[Sentence]]]:
+        """Yield the shards' sentences, and the recombined ones that go with those and so much of the treebank."""
+        taught = [sentence for shard in shards if shard.is_taught for sentence in shard.read()]
+        self_labelled = [sentence for shard in shards if not shard.is_taught for sentence in shard.read()]
+        yield Origin.TAUGHT, taught
+        yield Origin.SELF_LABELLED, self_labelled
+        if not self._recombiner:
+            return
+        seed = int(random.integers(2**63))
+        yield Origin.RECOMBINED, self._recombiner.sentences(round(RECOMBINED_PER_TREEBANK_WORD * treebank_words), seed)
+        # The treebank has too few words for agreement to be learned of all of them.
+        short = [sentence for sentence in taught + self_labelled if len(sentence.words) <= LONGEST_RECOMBINED]
+        if of_text := Recombiner.of(short, self._habits):
+            count = round(RECOMBINED_PER_TEXT_WORD * sum(shard.words for shard in shards))
+            yield Origin.RECOMBINED_TEXT, of_text.sentences(count, seed)
 
     def _batches(self, examples: Examples, random: np.random.Generator) -> list[tuple[Examples, Ints]]:
         """Group sentences of about one length, so that little is padded."""

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-import torch
 from torch.nn import functional
 
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.morphology.inflector.actions import COPY, END, STEP
+from fstmorph.morphology.inflector.network import Network
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.sources import LONGEST_WORD, condition_size
+from fstmorph.runtime.backend import Array
+from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.runtime.networks import find_device
+from fstmorph.runtime.torch_backend import TorchBackend
 from fstmorph.training.inflector.examples import PADDING, Examples
-from fstmorph.training.inflector.network import Network
 from fstmorph.training.optimizing import Optimizer, half_precision, seeded
 
 # These, and the numbers in `Plan`, are judgements.
@@ -115,10 +118,11 @@ def fit(
     trained = []
     with seeded(seed, torch_device):
         for number in range(plan.networks):
-            network = Network(len(examples.letters), condition_size(examples.parts), plan.width, plan.dropout)
-            for share_done in _train(network.to(torch_device), examples, plan, torch_device):
+            backend = TorchBackend(torch_device, plan.dropout)
+            network = Network(backend, len(examples.letters), condition_size(examples.parts), plan.width)
+            for share_done in _train(network, backend, examples, plan):
                 report((number + share_done) / plan.networks)
-            trained.append({name: tensor.half().cpu().numpy() for name, tensor in network.state_dict().items()})
+            trained.append(backend.saved())
     stacked = {name: np.stack([weights[name] for weights in trained]) for name in trained[0]}
     return Inflector(examples.letters, examples.parts, stacked)
 
@@ -128,16 +132,25 @@ def _is_learnable(entry: Entry) -> bool:
     return has_letter and max(len(entry.lemma), len(entry.form)) <= LONGEST_WORD
 
 
-def _train(network: Network, examples: Examples, plan: Plan, device: torch.device) -> Iterator[float]:
+def _train(network: Network, backend: TorchBackend, examples: Examples, plan: Plan) -> Iterator[float]:
     """Train one network in place, and yield after each step the share of its steps that came before."""
-    optimizer = Optimizer(network, plan.weight_decay)
+    optimizer = Optimizer(backend.layers.parameters(), plan.weight_decay)
     batches = islice(examples.batches(plan.batch_size, plan.scrambled), plan.steps)
-    for step, batch in enumerate(batches):
-        sources, lengths, conditions, actions = (torch.as_tensor(array, device=device) for array in batch)
-        with half_precision(device, plan.steps >= LONG_RUN):
-            logits = network(sources, lengths, conditions, actions.clamp(min=0)).flatten(0, 1).float()
-        loss = functional.cross_entropy(
-            logits, actions.flatten(), ignore_index=PADDING, label_smoothing=LABEL_SMOOTHING
-        )
+    for step, (sources, lengths, conditions, actions) in enumerate(batches):
+        with half_precision(backend.device, plan.steps >= LONG_RUN):
+            logits = action_logits(network, sources, lengths, conditions, actions.clip(min=0))
+        answers = backend.tensor(actions.ravel())
+        loss = functional.cross_entropy(logits, answers, ignore_index=PADDING, label_smoothing=LABEL_SMOOTHING)
         optimizer.step(loss, plan.learning_rate(step))
         yield step / plan.steps
+
+
+def action_logits(network: Network, sources: Ints, lengths: Ints, conditions: Floats, actions: Ints) -> Array:
+    """Return [words * steps, actions]: the logits for each of `actions` [words, steps], given those before it."""
+    count, steps = actions.shape
+    last_actions = np.pad(actions[:, :-1], ((0, 0), (1, 0)), constant_values=END)
+    pointers = np.isin(last_actions, (COPY, STEP)).cumsum(1)
+    tasks = np.arange(count).repeat(steps)
+    encoding = network.encode(sources, lengths, conditions)
+    inputs = network.decoder_inputs(encoding, tasks, tasks, pointers.ravel(), last_actions.ravel())
+    return network.action_logits(encoding, tasks, network.decoder(inputs, np.arange(len(tasks)), np.full(count, steps)))

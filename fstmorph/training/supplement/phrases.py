@@ -43,6 +43,22 @@ class Phrase:
         words.append(self.word)
         return words + [word for child in self.right for word in child.words()]
 
+    def attached(self, start: int = 0, head: int = ROOT) -> list[Word]:
+        """Return the words with their heads in a sentence where they begin at `start` and depend on `head`."""
+        position = start + sum(child.size for child in self.left)
+        word = self.word
+        words: list[Word] = []
+        for child in self.left:
+            words += child.attached(start + len(words), position)
+        words.append(Word(word.form, word.lemma, word.tag, word.space_after, head=head, relation=word.relation))
+        for child in self.right:
+            words += child.attached(start + len(words), position)
+        return words
+
+    @property
+    def size(self) -> int:
+        return 1 + sum(child.size for child in self.children)
+
     def phrases(self) -> Iterator["Phrase"]:
         """Yield this phrase and all those within it."""
         yield self

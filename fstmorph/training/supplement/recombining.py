@@ -13,9 +13,11 @@ from functools import cache
 from random import Random
 from typing import Generic, TypeVar
 
+from fstmorph.context.agreement.parser import ROOT
 from fstmorph.text.casing import CaseHabits, Casing, first_word
 from fstmorph.text.features import POS, features_of, has_value
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.training.controllers import is_consistent
 from fstmorph.training.supplement.clauses import Clause, Demand, agreeing_values, clause_of
 from fstmorph.training.supplement.phrases import Phrase, phrase_of
 
@@ -64,9 +66,8 @@ class Recombiner:
     def __init__(self, sentences: Sequence[Sentence], habits: CaseHabits) -> None:
         self._alphabet = habits.alphabet
         nouns = [word for sentence in sentences for word in sentence if has_value(word.tag, POS, "noun")]
-        self._nouns_have_case = nouns_have_case = 2 * sum("case" in features_of(noun.tag) for noun in nouns) > len(
-            nouns
-        )
+        nouns_have_case = 2 * sum("case" in features_of(noun.tag) for noun in nouns) > len(nouns)
+        self._nouns_have_case = nouns_have_case
         self._clause_of = cache(lambda phrase: clause_of(phrase, nouns_have_case))
 
         self._main_clauses: _Pool[Clause] = _Pool()
@@ -77,9 +78,17 @@ class Recombiner:
         self._modifiers: defaultdict[Hashable, _Pool[tuple[Phrase, bool]]] = defaultdict(_Pool)  # and if on the left
         self._fragments: _Pool[Phrase] = _Pool()
         self._conjunctions: Counter[Word] = Counter()  # those that join verbs
+        self._joint_subjects: defaultdict[str, list[Clause]] = defaultdict(list)  # by their conjunction
         for sentence in sentences:
-            if tree := phrase_of(_uncapitalized(sentence, habits)):
+            # Where words conflict, the writer has slipped or the tree is wrong, and that mustn't be spread.
+            if is_consistent(sentence.words) and (tree := phrase_of(_uncapitalized(sentence, habits))):
                 self._collect(tree)
+        for clauses in self._joint_subjects.values():
+            # Joint subjects have no number of their own, so a slip shows only in being unusual.
+            [(usual, _)] = Counter(map(_number_of, clauses)).most_common(1)
+            for clause in clauses:
+                if _number_of(clause) == usual:
+                    self._add_subject(clause)
 
     @staticmethod
     def of(sentences: Sequence[Sentence], habits: CaseHabits) -> "Recombiner | None":
@@ -93,7 +102,7 @@ class Recombiner:
         sentences = []
         while word_count > 0:
             is_fragment = len(self._fragments) > 0 and random.random() < FRAGMENT_SHARE
-            words = self._fragments.draw(random).words() if is_fragment else self._new_clause(random)
+            words = self._fragments.draw(random).attached() if is_fragment else self._new_clause(random)
             sentences.append(Sentence(tuple(words)))
             word_count -= len(words)
         return sentences
@@ -109,15 +118,22 @@ class Recombiner:
                     self._predicates[main.demand].add(main.phrase.with_child(main.subject, None).without("punct"))
         for phrase in tree.phrases():
             if (clause := self._clause_of(phrase)) and _is_plain(clause.subject.without(*ASIDES).words()):
-                subject = clause.subject.without(*ASIDES)
-                kind = subject.word.tag.pos, bool(subject.child("conj")), bool(subject.child("nummod"))
-                self._subjects[clause.demand].add(subject, kind)
-                if subject.is_a(*NOUNS):
-                    self._met_by_nouns.add(clause.demand)
+                if clause.subject.child("conj"):
+                    *_, joint = (part for part in clause.subject.phrases() if part.relation == "cc")
+                    self._joint_subjects[joint.word.lemma].append(clause)
+                else:
+                    self._add_subject(clause)
             if phrase.is_a(*NOUNS):
                 self._collect_noun(phrase)
             elif phrase.is_a("verb") and phrase.relation == "conj" and (conjunction := phrase.child("cc")):
                 self._conjunctions[replace(conjunction.word, space_after=" ")] += 1
+
+    def _add_subject(self, clause: Clause) -> None:
+        subject = clause.subject.without(*ASIDES)
+        kind = subject.word.tag.pos, bool(subject.child("conj")), bool(subject.child("nummod"))
+        self._subjects[clause.demand].add(subject, kind)
+        if subject.is_a(*NOUNS):
+            self._met_by_nouns.add(clause.demand)
 
     def _collect_noun(self, noun: Phrase) -> None:
         bare = noun.without("conj", "cc", "punct", *ASIDES)
@@ -143,12 +159,14 @@ class Recombiner:
             if clause.demand in self._met_by_nouns:
                 break
         phrase = self._varied(clause.phrase.with_child(clause.subject, _HOLE), random, is_main=True)
-        words = phrase.with_child(_HOLE, self._new_subject(clause, random)).words()
+        words = phrase.with_child(_HOLE, self._new_subject(clause, random)).attached()
         ending = [] if words[-1].is_spelled else [words.pop()]
         can_go_on = clause.demand in self._predicates and self._conjunctions and phrase.left[:1] == (_HOLE,)
         if can_go_on and random.random() < SECOND_PREDICATE_SHARE:
             [(conjunction, _)] = self._conjunctions.most_common(1)
-            words += [conjunction, *self._varied(self._predicates[clause.demand].draw(random), random, True).words()]
+            predicate = self._varied(self._predicates[clause.demand].draw(random), random, is_main=True)
+            joined = replace(predicate.as_relation("conj"), left=(Phrase(conjunction), *predicate.left))
+            words += joined.attached(len(words), head=[word.head for word in words + ending].index(ROOT))
         words = _without_stray_commas(words + ending)
         return [replace(words[0], form=self._alphabet.apply(Casing.CAPITAL, words[0].form)), *words[1:]]
 
@@ -216,6 +234,10 @@ class Recombiner:
 _HOLE = Phrase(Word("_", relation="nsubj"))  # stands for the subject while the rest of its clause is varied
 
 
+def _number_of(clause: Clause) -> Hashable:
+    return dict(clause.demand.verb).get("number")
+
+
 def _kind_of(noun: Phrase) -> Hashable:
     """Return what a noun's modifiers may agree with. Its case is its own business."""
     return agreeing_values(noun, NOUN_FEATURES - {"case"})
@@ -234,12 +256,16 @@ def _is_plain(words: Sequence[Word], longest: int = LONGEST_PHRASE) -> bool:
 
 def _without_stray_commas(words: Sequence[Word]) -> list[Word]:
     """Drop the commas that pruning has left first, last, or before other punctuation."""
+    heads = {word.head for word in words}
     kept = []
     for position, word in enumerate(words):
         is_between_words = 0 < position < len(words) - 1 and words[position + 1].is_spelled
-        if word.form != "," or is_between_words:
-            kept.append(word)
-    return kept
+        if word.form != "," or is_between_words or position in heads:
+            kept.append(position)
+    if len(kept) == len(words):
+        return list(words)
+    new_positions: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    return [replace(words[position], head=new_positions.get(words[position].head, ROOT)) for position in kept]
 
 
 def _uncapitalized(sentence: Sentence, habits: CaseHabits) -> Sentence:

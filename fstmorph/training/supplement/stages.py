@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import PathLike, cannot_write, read_lines
@@ -70,11 +71,18 @@ def checksum_of_sentences(sentences: Iterable[Sentence]) -> str:
     return digest.hexdigest()
 
 
-def checksum_of_text(path: Path, encoding: str) -> str:
-    """Return a checksum of a file's text. This also shows early if the file can't be read."""
+class TextSurvey(NamedTuple):
+    checksum: str
+    characters: int
+
+
+def survey_of_text(path: Path, encoding: str) -> TextSurvey:
+    """Read a file's text once through. This also shows early if the file can't be read."""
     if path.exists() and not path.is_file():  # it is read again later
         raise InputError("this isn't a file. Name each text file, and save piped text first.", Place(str(path)))
     digest = hashlib.sha256()
+    characters = 0
     for _, line in read_lines(path, encoding, in_pieces=True):
         digest.update(line.encode())
-    return digest.hexdigest()
+        characters += len(line)
+    return TextSurvey(digest.hexdigest(), characters)

@@ -4,6 +4,8 @@ It has read far more of the language than any treebank holds, so it knows the ge
 The model learns that from the labelled text, and needs neither the teacher nor `transformers` afterwards.
 """
 
+import hashlib
+import json
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -20,7 +22,7 @@ from fstmorph.context.scorers.crf.batch import buckets
 from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.files import replacing
 from fstmorph.runtime.kernels import Ints, offsets, sizes_of
-from fstmorph.runtime.networks import find_device
+from fstmorph.runtime.networks import find_device, has_bfloat16
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.optimizing import MAX_GRADIENT_NORM, half_precision
@@ -32,7 +34,6 @@ HEAD_RATE = 2e-3
 WARM_UP_SHARE = 0.1
 DROPOUT = 0.1
 BATCH_PIECES = 768
-LABELLED_PIECES = 2048  # at a time
 # Fine-tuning reads about this many words, in whole epochs within these bounds. It bounds the time.
 TRAINING_WORDS = 300_000
 LEAST_EPOCHS = 2
@@ -101,17 +102,27 @@ class Teacher(nn.Module):
         self.zero_grad()
         self.eval()
 
+    def kept_tag_numbers(self, sentences: Sequence[Sequence[str]], folder: Path) -> Ints:
+        """Return `tag_numbers`, which are kept in this folder. They take far longer than anything else in training."""
+        path = folder / f"{hashlib.sha256(json.dumps(sentences).encode()).hexdigest()}.npy"
+        if not path.exists():
+            folder.mkdir(exist_ok=True)
+            with replacing(path) as stream:
+                np.save(stream, self.tag_numbers(sentences).astype(np.int32))
+        return np.asarray(np.load(path), np.int64)
+
     @torch.no_grad()
     def tag_numbers(self, sentences: Sequence[Sequence[str]]) -> Ints:
-        """Return the best tag of each word of these sentences, end to end."""
+        """Return the best tag of each word of these sentences, end to end. No training may follow."""
         windows = list(_windows(sentences))
         starts = offsets(sizes_of(windows))
         lengths = self._lengths_in_pieces(windows)
         numbers = np.zeros(starts[-1], np.int64)
-        with half_precision(self._device, is_wanted=True):  # within it, each weight is converted only once
-            for batch in buckets(np.argsort(lengths, kind="stable"), lengths, LABELLED_PIECES):
-                positions = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in batch])
-                numbers[positions] = self([windows[index] for index in batch]).argmax(1).cpu().numpy()
+        if has_bfloat16(self._device):
+            self.encoder.bfloat16()  # or each weight would be converted for each batch
+        for batch in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_PIECES):
+            positions = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in batch])
+            numbers[positions] = self([windows[index] for index in batch]).argmax(1).cpu().numpy()
         return numbers
 
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:

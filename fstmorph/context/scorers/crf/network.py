@@ -1,279 +1,399 @@
-"""The network behind the CRF's potentials.
+"""The network behind the CRF. It is written once, for any `Backend`.
 
-Word i is read from the left LSTM's state at i-1 and the right one's at i+1, neither of which has
-seen it. So one pass gives two views of every word: as a slot, from its lemma, and as a visible word.
-Each view gives a softmax over all tags, which prunes the lattice and is the base of the node scores.
-A slot's includes a term from its context alone, trained without the lemma, so that it holds for rare ones.
-`inference.py` is the same network in numpy, and must follow any change here.
+Two LSTMs read the sentence, one from each end. A word is judged from the left one's state at the word before and
+the right one's at the word after, neither of which has seen it. So in training, one pass teaches every word both as a
+visible word and as a slot.
 
-Shapes: W words in the batch, S sentences, N words in the longest, T tags, K tags kept.
+A slot gets a score for each tag, and a *state*: vectors by which its candidate forms are scored, and by which it is
+tied to the slots that it agrees with.
+
+Shapes: D words in the batch, W words in the sentences, N of those that are asked about, C candidates, T tags,
+P parts of tags, F agreeing features.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn import functional
 
-from fstmorph.context.scorers.crf.batch import Batch, Spellings
-from fstmorph.context.scorers.crf.neighbours import Attention, Neighbours
-from fstmorph.context.scorers.crf.sizes import COUNT_FEATURES, KEY, Sizes
-from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
-from fstmorph.runtime.kernels import Arrays, offsets
-from fstmorph.runtime.networks import Dropout
+from fstmorph.context.scorers.crf.batch import Batch, Spellings, mirrored, neighbours_of
+from fstmorph.context.scorers.crf.candidates import FEATURES, SPELLING_CUES
+from fstmorph.context.scorers.crf.links import IMPOSSIBLE, NO_PLACE, Links, places_of
+from fstmorph.context.scorers.crf.ties import FURTHEST_TOLD, AgreeingFeatures
+from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, COUNT_FEATURES, FAMILIARITY_FEATURES, UNKNOWN
+from fstmorph.runtime.backend import Array, Backend, Linear
+from fstmorph.runtime.cpu_backend import sum_rows
+from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.text.casing import Casing
 from fstmorph.text.tagset import Tagset
 
-IMPOSSIBLE = -1e4  # finite, so that padding leaves no NaN in the gradients
+# Widths that are the same in every network.
+KEY = 16  # of a neighbour's key in the attention
+REACH = 6  # of the attention, in words on each side
+HEADS = 2  # of the attention
+TIE = 64  # of a slot's vector as one end of a tie
+TRANSITION = 24  # of a tag's vector for leaving it, or for entering it
+
+# These make an untrained network sensible. They are judgements.
+NEARNESS = 1.5  # attention falls with this power of the distance
+UNTIED = 2.0  # is taken off a tie's logit
+LEAST_DOUBT = 1e-3  # of a link, which keeps a tie finite
+FEATURE_SCALE = 0.25  # of how far a slot's context moves the weights of its candidates' features
+FIT_SCALE = 0.25  # brings a form's fit to the size of the other features
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    """What one head makes of each word: its hidden vector, and its distribution over tags."""
+class Sizes:
+    """The widths of the network's layers."""
 
-    hidden: Tensor  # [W, hidden]
-    log_probabilities: Tensor  # [W, T]
-
-    def where(self, condition: Tensor, other: "View") -> "View":
-        """Return this view of the words where the condition holds, and the other view of the rest."""
-        chosen = condition[:, None]
-        return View(
-            torch.where(chosen, self.hidden, other.hidden),
-            torch.where(chosen, self.log_probabilities, other.log_probabilities),
-        )
+    cues: int  # in the vocabulary
+    embedding: int  # of a cue
+    word: int
+    lstm: int
+    hidden: int
+    is_deep: bool  # slots get a second LSTM from the left, which pays only with much text
+    has_links: bool  # slots look for their controllers, which takes a corpus with trees
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """All that the network gives for a batch."""
+class Words(NamedTuple):
+    """A batch's words, each apart from its sentence."""
 
-    as_slots: View
-    as_visible: View
-    from_context: Tensor  # [W, T], logits
-    casing: Tensor  # [W, casings], log probabilities
-    context: Tensor  # [W, hidden]
-    is_slot: Tensor  # [W]
-    grid: Tensor  # [S, N], the word at each place
-    filled: Tensor  # [S, N], false on padding
-
-    def as_shown(self) -> View:
-        return self.as_slots.where(self.is_slot, self.as_visible)
+    batch: Batch
+    shown: Array  # [D, word], of all that a word shows
+    as_slots: Array  # [D, word], of its lemma; None if no word has one
+    features: Floats  # [D, P], that a word has by its own tag, or else that it usually has
 
 
-@dataclass(frozen=True, slots=True)
-class _Encoded:
-    vectors: Tensor  # [W, word]
-    words: Tensor  # [entries]
-    tags: Tensor  # [entries]
-    count_features: Tensor  # [entries, COUNT_FEATURES]
-    shares: Tensor  # [entries]
+class Reading(NamedTuple):
+    """The LSTMs' states, once they have read each word of the sentences."""
+
+    words: Words
+    rows: Ints  # [W], into the batch
+    lengths: Ints
+    left: Array  # [W, lstm]
+    right: Array  # [W, lstm]
 
 
-class TagVectors(nn.Module):
-    """A vector for each tag: the sum of its parts' vectors and one of its own, so that rare tags borrow."""
+class Context(NamedTuple):
+    """What slots are judged from. The last three have the words as the left LSTM saw them, and then as the right."""
 
-    membership: Tensor
-
-    def __init__(self, tagset: Tagset, size: int, scale: float) -> None:
-        super().__init__()
-        self.register_buffer("membership", torch.from_numpy(tagset.membership), persistent=False)
-        self.parts = nn.Parameter(scale * torch.randn(len(tagset.parts), size))
-        self.whole = nn.Parameter(torch.zeros(len(tagset), size))
-
-    def forward(self) -> Tensor:
-        return self.membership @ self.parts + self.whole
+    reading: Reading
+    left: Array  # [W, lstm], from the upper LSTM too if there is one
+    keys: Array  # [2 * W, KEY]
+    features: Array  # [2 * W, P]
+    link_keys: Array  # [2 * W, 2 * LINK_KEY]; None with no links
 
 
-class Head(nn.Module):
-    """From a word and its context to a distribution over tags."""
+class Tagged(NamedTuple):
+    """What the network makes of visible words."""
 
-    def __init__(self, sizes: Sizes, dropout: float) -> None:
-        super().__init__()
-        self.context = nn.Linear(2 * sizes.lstm, sizes.hidden)
-        self.word = nn.Linear(sizes.word, 2 * sizes.hidden)
-        self.mix = nn.Linear(sizes.hidden, sizes.hidden)
-        self.trust = nn.Linear(sizes.hidden, COUNT_FEATURES)
-        self.dropout = Dropout(dropout)
+    hidden: Array  # [N, hidden]
+    logits: Array  # [N, T]
 
-    def forward(self, context: Tensor, word: Tensor) -> Tensor:
-        """Return the hidden vectors [W, hidden]: each word's context, scaled and shifted by the word itself."""
-        shift, gate = self.word(word).chunk(2, dim=1)
+
+class Slots(NamedTuple):
+    """What the network makes of slots."""
+
+    hidden: Array  # [N, hidden]
+    logits: Array  # [N, T]
+    summary: Array  # [N, hidden], of the context without the lemma
+    casing: Array  # [N, casings], logits
+    states: Array  # [N, the widths of `State`]
+    link_logits: Array  # [N, places]; None with no links
+
+
+class State(NamedTuple):
+    """The parts of slots' states."""
+
+    expected: Array  # [N, embedding], the kind of word that the context expects, whatever the lemma
+    wanted: Array  # [N, embedding], the kind of form that this lemma should have here
+    weights: Array  # [N, features + 1], of a candidate's features and of its fit
+    as_first: Array  # [N, TIE]
+    as_second: Array  # [N, TIE]
+    links: Array  # [N, places], the probability that the controller is there; it has no columns with no links
+
+
+class FormScores(NamedTuple):
+    """What candidates add to the scores of their tags."""
+
+    total: Array  # [C]
+    fit: Array  # [C], how much the context expects the form; it is part of the total
+
+
+class Head:
+    """From a word and its context to a hidden vector."""
+
+    def __init__(self, backend: Backend, name: str, sizes: Sizes) -> None:
+        self._backend = backend
+        self._context = backend.linear(f"{name}.context", 2 * sizes.lstm, sizes.hidden)
+        self._shift = backend.linear(f"{name}.shift", sizes.word, sizes.hidden)
+        self._gate = backend.linear(f"{name}.gate", sizes.word, sizes.hidden)
+        self._mix = backend.linear(f"{name}.mix", sizes.hidden, sizes.hidden)
+        self._trust = backend.linear(f"{name}.trust", sizes.hidden, COUNT_FEATURES)
+
+    def hidden(self, context: Array, words: Array, rows: Ints) -> Array:
+        """Return each context, scaled and shifted by its word, `words[rows]`."""
+        backend = self._backend
+        distinct, indices = np.unique(rows, return_inverse=True)
+        words = backend.rows(words, distinct)
         # The gate lets a word choose what matters in its context: tense for a verb, case for a noun.
-        mixed = self.context(context) * torch.sigmoid(gate) * 2 + shift
-        hidden: Tensor = self.dropout(mixed + self.mix(functional.gelu(mixed)))
-        return hidden
+        gates = backend.rows(2 * backend.sigmoid(self._gate(words)), indices)
+        mixed = self._context(context) * gates + backend.rows(self._shift(words), indices)
+        return backend.dropout(mixed + self._mix(backend.relu(mixed)))
 
-    def view(self, hidden: Tensor, seen: _Encoded, tag_vectors: Tensor, prior: Tensor, more: Tensor | None) -> View:
-        """`more` goes on where `hidden` ends, for tag vectors that are longer."""
-        scored = hidden if more is None else torch.cat([hidden, more.to(hidden.dtype)], dim=1)
-        logits = torch.addmm(prior, scored, tag_vectors[:, : scored.shape[1]].T).float()
-        bonus = (self.trust(hidden).index_select(0, seen.words) * seen.count_features).sum(1)
-        return View(hidden.float(), logits.index_put((seen.words, seen.tags), bonus, accumulate=True).log_softmax(1))
+    def with_counts(self, logits: Array, hidden: Array, spellings: Spellings, rows: Ints) -> Array:
+        """Raise the logits of the tags that each word had in training, as far as the head trusts those counts."""
+        backend = self._backend
+        seen = spellings.evidence_of(rows)
+        trust = backend.rows(backend.widened(self._trust(hidden)), seen.words)
+        bonuses = (trust * backend.array(seen.features(len(rows)).count_features)).sum(1)
+        return backend.add_at(logits, seen.words, seen.tags, bonuses)
 
 
-class Network(nn.Module):
-    """The CRF's network in torch, for training and for a GPU. Saved weights go by its layers' names."""
+class Attention:
+    """A short cut for agreement: a slot attends to its neighbours, and the tags that share their features gain.
 
-    temperature: Tensor
-    features: Tensor  # [T, parts], without the parts of speech
-    pretrained: Tensor
+    An LSTM has to learn that for each value of each feature, which a small corpus cannot teach.
+    """
 
-    def __init__(self, sizes: Sizes, tagset: Tagset, dropout: float = 0.0) -> None:
-        super().__init__()
-        self.sizes = sizes
-        self.cues = nn.EmbeddingBag(sizes.cues, sizes.embedding, mode="sum", padding_idx=UNKNOWN)
-        nn.init.normal_(self.cues.weight, std=0.3 / BAG_SIZE**0.5)
-        self.seen_tags = TagVectors(tagset, sizes.embedding, 0.2)
-        self.form = nn.Linear(2 * sizes.embedding + 2, sizes.word)
-        self.lemma = nn.Linear(2 * sizes.embedding + 2, sizes.word)
-        self.casing_habit = nn.Linear(len(Casing), sizes.word, bias=False)
-        self.given = nn.Linear(len(tagset.parts), sizes.word)
-        self.boundaries = nn.Parameter(torch.randn(2, sizes.word))
-        self.directions = nn.ModuleList(
-            nn.Sequential(nn.LSTM(sizes.word, sizes.lstm, batch_first=True)) for _ in ("left", "right")
-        )
-        self.context_head = nn.Linear(2 * sizes.lstm, sizes.hidden)
-        self.slot_head = Head(sizes, dropout)
-        self.visible_head = Head(sizes, dropout)
-        self.tags = TagVectors(tagset, sizes.hidden + 1, 0.02)
-        self.casing = nn.Linear(sizes.hidden, len(Casing))
-        self.corrections = TagVectors(tagset, sizes.transition, 0.02)
-        self.correction = nn.Linear(sizes.hidden, sizes.transition)
-        self.transitions = TagVectors(tagset, 2 * sizes.transition, 0.05)
-        self.dropout = Dropout(dropout)
-        self.register_buffer("temperature", torch.ones(()))
-        self.register_buffer("features", torch.from_numpy(tagset.feature_membership), persistent=False)
-        if sizes.marks:
-            self.own_marks = nn.Linear(sizes.hidden, sum(sizes.marks[:-1]))
-            self.context_marks = nn.Linear(sizes.hidden, sizes.marks[-1])
-        if sizes.reach:
-            self.keys = nn.Linear(sizes.word, KEY)
-            self.attention = Attention(sizes.hidden, len(tagset.parts), sizes.reach)
-        if sizes.pairs:
-            self.pairs = TagVectors(tagset, 2 * sizes.pairs, 0.05)
-        if sizes.vectors:
-            self.register_buffer("pretrained", torch.zeros(*sizes.vectors))
-            self.from_pretrained = nn.Linear(sizes.vectors[1], 2 * sizes.embedding, bias=False)
-            nn.init.normal_(self.from_pretrained.weight, std=0.02)
-
-    def weights(self) -> Arrays:
-        """As a model keeps them, in half precision."""
-        return {name: tensor.half().cpu().numpy() for name, tensor in self.state_dict().items()}
-
-    def tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.as_tensor(array, device=self.temperature.device)
-
-    def forward(self, batch: Batch) -> Reading:
-        """Read every word of the batch both as a slot and as a visible word."""
-        seen_tags = self.seen_tags()
-        forms = self._encode(batch.forms, self.form, seen_tags)
-        lemmas = self._encode(batch.lemmas, self.lemma, seen_tags)
-        has_form, has_lemma = self.tensor(batch.forms.shown), self.tensor(batch.lemmas.shown)
-        shown = forms.vectors * has_form[:, None] + lemmas.vectors * has_lemma[:, None]
-        words = self._normalize(shown + self.given(self.tensor(batch.given_parts)))
-        slots = self._normalize(lemmas.vectors + self.casing_habit(self.tensor(batch.casing_counts).log1p()))
-
-        steps = np.arange(batch.lengths.max())
-        filled = steps < batch.lengths[:, None]
-        starts = offsets(batch.lengths)
-        rightward = np.where(filled, starts[:-1, None] + steps, 0)
-        leftward = np.where(filled, starts[1:, None] - 1 - steps, 0)
-        sides = [self._read(words, order, filled, side) for side, order in enumerate((rightward, leftward))]
-        context = self.dropout(torch.cat(sides, dim=1))
-
-        tags = self.tags()
-        tag_vectors, bias = tags[:, :-1], tags[:, -1]
-        summary = self.context_head(context)
-        from_context = torch.addmm(bias, summary, tag_vectors.T)
-        hidden, agreeing = self.slot_head(context, slots), None
-        if self.sizes.reach:
-            known = self._known_features(batch, forms, lemmas)
-            agreeing = self.attention(hidden, Neighbours.of(self.keys(words), known, batch.lengths, self.sizes.reach))
-            tag_vectors = torch.cat([tag_vectors, self.features], dim=1)
-        as_slots = self.slot_head.view(hidden, lemmas, tag_vectors, from_context, agreeing)
-        as_visible = self.visible_head.view(self.visible_head(context, words), forms, tag_vectors, bias, None)
-        casing = self.casing(hidden).float().log_softmax(1)
-        grid, is_filled = self.tensor(rightward), self.tensor(filled)
-        return Reading(as_slots, as_visible, from_context.float(), casing, summary, ~has_form, grid, is_filled)
-
-    def marks(self, reading: Reading, words: Tensor | slice) -> Tensor:
-        """[words, marks], log probabilities within each kind."""
-        by_word = self.own_marks(reading.as_slots.hidden[words]).split(list(self.sizes.marks[:-1]), dim=1)
-        kinds = (*by_word, self.context_marks(functional.gelu(reading.context[words])))
-        return torch.cat([kind.float().log_softmax(1) for kind in kinds], dim=1)
-
-    def _known_features(self, batch: Batch, forms: _Encoded, lemmas: _Encoded) -> Tensor:
-        """[W, parts], by a word's own tag, or else by those that its form or its lemma had in training."""
-        given = self.tensor(batch.given_parts) * self.features.amax(0)
-        usual = [
-            torch.zeros_like(given).index_add(0, encoded.words, self.features[encoded.tags] * encoded.shares[:, None])
-            for encoded in (forms, lemmas)
+    def __init__(self, backend: Backend, sizes: Sizes, parts: int) -> None:
+        self._backend = backend
+        self._word_key = backend.linear("attention.word_key", sizes.word, KEY)
+        self._state_keys = [backend.linear(f"attention.{side}_key", sizes.lstm, KEY) for side in ("left", "right")]
+        self._state_features = [
+            backend.linear(f"attention.{side}_features", sizes.lstm, parts, spread=0) for side in ("left", "right")
         ]
-        is_tagged = given.any(1, keepdim=True)
-        of_slots = torch.maximum(given, usual[1])
-        return torch.where(self.tensor(batch.forms.shown)[:, None], torch.where(is_tagged, given, usual[0]), of_slots)
+        # The last place that is attended to is no word at all.
+        self._query = backend.linear("attention.query", sizes.hidden, HEADS * (KEY + 2 * REACH + 1))
+        self._gain = backend.linear("attention.gain", sizes.hidden, HEADS * parts)
+        distances = np.abs(np.r_[-REACH:0, 1 : REACH + 1, 1])
+        self._nearness = backend.array(-NEARNESS * np.log(distances))
 
-    def _normalize(self, vectors: Tensor) -> Tensor:
-        normalized: Tensor = self.dropout(functional.layer_norm(vectors, vectors.shape[1:]))
-        return normalized
+    def tables(self, words: Words, rows: Ints, sides: list[Array]) -> tuple[Array, Array]:
+        """Return a `Context`'s keys and features, given the states from the left and from the right."""
+        backend = self._backend
+        word_keys = backend.rows(self._word_key(words.shown), rows)
+        known = backend.array(words.features[rows])
+        keys = [word_keys + layer(states) for layer, states in zip(self._state_keys, sides, strict=True)]
+        features = [known + layer(states) for layer, states in zip(self._state_features, sides, strict=True)]
+        return backend.widened(backend.joined(keys, axis=0)), backend.joined(features, axis=0)
 
-    def _encode(self, spellings: Spellings, projection: nn.Linear, seen_tags: Tensor) -> _Encoded:
-        """Return a vector for each form or lemma, from its cues, its tags in training and any pretrained vector."""
-        evidence, size = spellings.evidence, len(spellings.bags)
-        count_features, shares, familiarity = evidence.features(size)
-        words, tags = self.tensor(evidence.words), self.tensor(evidence.tags).long()
-        weighted = seen_tags.index_select(0, tags) * self.tensor(np.sqrt(shares))[:, None]
-        usual_tags = seen_tags.new_zeros(size, seen_tags.shape[1]).index_add(0, words, weighted)
-        bags = self.tensor(spellings.bags)
-        joined = torch.cat([self.cues(bags[:, :BAG_SIZE]), usual_tags], dim=1)
-        if self.sizes.vectors:
-            joined = joined + self.from_pretrained(self.pretrained[bags[:, BAG_SIZE]])
-        vectors = projection(torch.cat([joined, self.tensor(familiarity)], dim=1))
-        return _Encoded(vectors, words, tags, self.tensor(count_features), self.tensor(shares))
+    def part_scores(self, hidden: Array, context: Context, positions: Ints) -> Array:
+        """Return [N, P]: what each part adds to the score of a tag that has it."""
+        backend = self._backend
+        count = len(positions)
+        around, is_outside = neighbours_of(positions, context.reading.lengths, REACH)
+        around[:, REACH:] += len(context.reading.rows)  # only the right LSTM saw these without seeing the slot
+        query = backend.widened(self._query(hidden)).reshape(count, HEADS, -1)
+        by_key = (query[:, :, None, :KEY] * backend.rows(context.keys, around)[:, None]).sum(3) / KEY**0.5
+        by_key = by_key + backend.array(IMPOSSIBLE * is_outside[:, None])
+        by_key = backend.joined([by_key, backend.array(np.zeros((count, HEADS, 1)))])
+        shares = backend.softmax(by_key + query[:, :, KEY:] + self._nearness)[:, :, :-1].reshape(count * HEADS, -1)
+        attended = backend.weighted_sums(context.features, around.repeat(HEADS, axis=0), shares)
+        gains = 2 + 2 * backend.widened(self._gain(hidden)).reshape(count, HEADS, -1)
+        return (gains * attended.reshape(count, HEADS, -1)).sum(1)
 
-    def _read(self, words: Tensor, order: NDArray[Any], filled: NDArray[Any], side: int) -> Tensor:
-        """For each word, the state of one direction just before it reaches that word."""
-        before = np.roll(order, 1, axis=1)
-        before[:, 0] = len(words) + side
-        inputs = functional.embedding(self.tensor(before), torch.cat([words, self.boundaries]))
-        states: Tensor = self.directions[side](inputs)[0]
-        places = np.empty(len(words), np.int64)
-        places[order[filled]] = np.flatnonzero(filled)
-        return states.flatten(0, 1).index_select(0, self.tensor(places))
 
-    def potentials(
-        self, view: View, kept: Tensor, grid: Tensor, is_slot: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """Node scores [S, N, K] and edge scores [S, N-1, K, K] for the tags `kept` [W, K].
+class Chain:
+    """The CRF's own weights. A tag's vectors are the sums of its parts' and its own, so that rare tags borrow."""
 
-        A node already reflects the neighbours that it can see, so shared transitions stay weak. With `is_slot`,
-        two slots side by side get transitions of their own.
+    def __init__(self, backend: Backend, sizes: Sizes, tagset: Tagset) -> None:
+        self._membership = backend.array(tagset.membership)
+        self._parts = backend.weights("chain.parts", (len(tagset.parts), 5 * TRANSITION), spread=0.05)
+        self._whole = backend.weights("chain.whole", (len(tagset), 5 * TRANSITION), spread=0)
+        self.correction = backend.linear("chain.correction", sizes.hidden, TRANSITION, spread=0)
+
+    def tag_vectors(self) -> tuple[Array, Array, Array]:
+        """Return each tag's vectors for correcting its node, for leaving it, and for entering it.
+
+        An edge's score is the product of the last two. Their first `TRANSITION` columns count between any two words,
+        and the rest only between two slots, which can't see each other's forms.
         """
-        corrections = functional.embedding(kept, self.corrections()) * self.correction(view.hidden)[:, None]
-        nodes = view.log_probabilities.gather(1, kept) + corrections.sum(2)
-        leaving, entering = functional.embedding(kept[grid], self.transitions()).chunk(2, dim=3)
-        edges = leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
-        if self.sizes.pairs and is_slot is not None:
-            vectors = functional.embedding(kept, self.pairs()) * is_slot[:, None, None]
-            leaving, entering = vectors[grid].chunk(2, dim=3)
-            edges = edges + leaving[:, :-1] @ entering[:, 1:].transpose(2, 3)
-        return functional.embedding(grid, nodes), edges
+        vectors = self._membership @ self._parts + self._whole
+        return vectors[:, :TRANSITION], vectors[:, TRANSITION : 3 * TRANSITION], vectors[:, 3 * TRANSITION :]
 
 
-def log_partition(nodes: Tensor, edges: Tensor, filled: Tensor) -> Tensor:
-    """The forward algorithm, for each sentence [S] of padded potentials."""
-    forward = nodes[:, 0]
-    steps = (edges + nodes[:, 1:, None]).unbind(1)
-    for step, inside in zip(steps, filled[:, 1:, None].unbind(1), strict=True):
-        forward = torch.where(inside, (forward[:, :, None] + step).logsumexp(1), forward)
-    return forward.logsumexp(1)
+class Network:
+    """Scores tags, candidate forms, and ties between slots. `pretrained` has word vectors, after a row of zeros."""
 
+    def __init__(self, backend: Backend, sizes: Sizes, tagset: Tagset, pretrained: Floats) -> None:
+        self.backend = backend
+        self.sizes = sizes
+        self.agreeing = AgreeingFeatures.of(tagset)
+        self._tagset = tagset
+        self._pretrained = pretrained
+        self._is_feature = tagset.feature_membership.max(0)
+        parts = len(tagset.parts)
 
-def path_score(nodes: Tensor, edges: Tensor, filled: Tensor, path: Tensor) -> Tensor:
-    """The score of one path [S, N] through each sentence."""
-    on_nodes = nodes.gather(2, path[:, :, None])[:, :, 0]
-    on_edges = edges.flatten(2).gather(2, (path[:, :-1] * nodes.shape[2] + path[:, 1:])[:, :, None])[:, :, 0]
-    return (on_nodes * filled).sum(1) + (on_edges * filled[:, 1:]).sum(1)
+        self._cues = backend.weights("cues", (sizes.cues, sizes.embedding), spread=0.3 / BAG_SIZE**0.5)
+        described = sizes.embedding + 2 * parts + pretrained.shape[1] + FAMILIARITY_FEATURES
+        self._form = backend.linear("form", described, sizes.word)
+        self._lemma = backend.linear("lemma", described, sizes.word)
+        self._given = backend.linear("given", parts, sizes.word)
+        self._casing_habit = backend.linear("casing_habit", len(Casing), sizes.word)
+
+        sides = ("left", "right")
+        self._lstms = [backend.lstm(f"lower_{side}", sizes.word, sizes.lstm) for side in sides]
+        self._upper_lstm = backend.lstm("upper_left", sizes.lstm, sizes.lstm) if sizes.is_deep else None
+
+        self._visible_head = Head(backend, "visible_head", sizes)
+        self._slot_head = Head(backend, "slot_head", sizes)
+        self._summary = backend.linear("summary", 2 * sizes.lstm, sizes.hidden)
+        self._attention = Attention(backend, sizes, parts)
+        self._links = Links(backend, sizes.word, sizes.lstm, sizes.hidden, parts) if sizes.has_links else None
+        self._part_scores = backend.linear("part_scores", sizes.hidden, parts, spread=0.02)
+        self._tag_scores = backend.linear("tag_scores", sizes.hidden, len(tagset), spread=0)
+        self._sum_parts = backend.fixed_linear(tagset.membership)
+        self._casing = backend.linear("casing", sizes.hidden, len(Casing))
+        self.chain = Chain(backend, sizes, tagset)
+
+        self._expected = backend.linear("expected", sizes.hidden, sizes.embedding)
+        self._wanted = backend.linear("wanted", sizes.hidden, sizes.embedding + len(FEATURES) + 1, spread=0)
+        self._feature_weights = backend.weights("feature_weights", (len(FEATURES) + 1,), spread=0)
+
+        self._tie_ends = backend.linear("tie_ends", sizes.hidden, 2 * TIE)
+        self._tie_distances = backend.weights("tie_distances", (FURTHEST_TOLD, TIE), spread=0.1)
+        # For each feature: a tie's own strength, and how much a link between its two slots adds.
+        self._tie_logits = backend.linear("tie_logits", 2 * TIE, 2 * max(1, len(self.agreeing.names)), spread=0)
+
+    # From words to the LSTMs' states.
+
+    def words(self, batch: Batch, with_lemmas: bool = True) -> Words:
+        """Encode each word of the batch. Lemmas are needed if any is shown, or if words are to be read as slots."""
+        backend = self.backend
+        forms, usual = self._spelled(batch.forms, self._form)
+        shown = forms * backend.array(batch.forms.shown[:, None]) + self._given(backend.array(batch.given_parts))
+        given = batch.given_parts * self._is_feature
+        features = np.where(given.any(1, keepdims=True), given, usual)
+        as_slots = None
+        if with_lemmas:
+            lemmas, usual_of_lemma = self._spelled(batch.lemmas, self._lemma)
+            shown = shown + lemmas * backend.array(batch.lemmas.shown[:, None])
+            features = np.where(batch.forms.shown[:, None], features, np.maximum(given, usual_of_lemma))
+            habits = self._casing_habit(backend.array(np.log1p(batch.casing_counts)))
+            as_slots = backend.dropout(backend.normalized(lemmas + habits))
+        return Words(batch, backend.dropout(backend.normalized(shown)), as_slots, features)
+
+    def _spelled(self, spellings: Spellings, layer: Linear) -> tuple[Array, Floats]:
+        """Return a vector for each form or lemma, and the features that it usually has."""
+        count = len(spellings.bags)
+        seen = spellings.evidence
+        _, shares, familiarity = seen.features(count)
+        usual = sum_rows(count, seen.words, self._tagset.membership, seen.tags, shares)
+        pretrained = self._pretrained[spellings.bags[:, BAG_SIZE]]
+        known = self.backend.array(np.hstack([np.sqrt(usual), spellings.listed, pretrained, familiarity]))
+        vectors = layer(self.backend.joined([self.cue_sums(spellings.bags[:, :BAG_SIZE]), known]))
+        return vectors, (usual + spellings.listed) * self._is_feature
+
+    def cue_sums(self, bags: Ints) -> Array:
+        """Return the sum of the vectors of each bag's known cues."""
+        return self.backend.weighted_sums(self._cues, bags, self.backend.array(bags != UNKNOWN))
+
+    def read(self, words: Words, rows: Ints, lengths: Ints) -> Reading:
+        """Read sentences of these lengths, whose words are these rows of the batch."""
+        from_left, from_right = self._lstms
+        backward = mirrored(lengths)
+        right = self.backend.rows(from_right(words.shown, rows[backward], lengths), backward)
+        return Reading(words, rows, lengths, from_left(words.shown, rows, lengths), right)
+
+    def context(self, reading: Reading) -> Context:
+        """Do the rest of the reading, which only slots need."""
+        backend = self.backend
+        words, rows, lengths, left, right = reading
+        if self._upper_lstm:
+            left = left + self._upper_lstm(backend.dropout(left), np.arange(len(rows)), lengths)
+        keys, features = self._attention.tables(words, rows, [left, right])
+        link_keys = self._links.keys(words.shown, rows, [left, right]) if self._links else None
+        return Context(reading, left, keys, features, link_keys)
+
+    # Tags.
+
+    def as_visible(self, reading: Reading, positions: Ints) -> Tagged:
+        rows = reading.rows[positions]
+        beside = self._beside(reading.left, reading.right, reading.lengths, positions)
+        hidden = self._visible_head.hidden(beside, reading.words.shown, rows)
+        logits = self._visible_head.with_counts(self.tag_logits(hidden), hidden, reading.words.batch.forms, rows)
+        return Tagged(hidden, logits)
+
+    def as_slots(self, context: Context, positions: Ints) -> Slots:
+        backend = self.backend
+        words = context.reading.words
+        rows = context.reading.rows[positions]
+        beside = self._beside(context.left, context.reading.right, context.reading.lengths, positions)
+        summary = self._summary(beside)
+        hidden = self._slot_head.hidden(beside, words.as_slots, rows)
+        part_scores = self._attention.part_scores(hidden, context, positions)
+        states = [self._expected(backend.relu(summary)), self._wanted(hidden), self._tie_ends(hidden)]
+        link_logits = None
+        if self._links:
+            linked = self._links.linked(hidden, context.link_keys, context.features, positions, context.reading.lengths)
+            part_scores = part_scores + linked.part_scores
+            states.append(linked.shares)
+            link_logits = linked.logits
+        logits = self.tag_logits(hidden + summary, part_scores)
+        logits = self._slot_head.with_counts(logits, hidden, words.batch.lemmas, rows)
+        casing = backend.widened(self._casing(hidden))
+        return Slots(hidden, logits, summary, casing, backend.joined(list(map(backend.widened, states))), link_logits)
+
+    def _beside(self, left: Array, right: Array, lengths: Ints, positions: Ints) -> Array:
+        """Return the left state just before each position, and the right one just after. Beyond a sentence it is 0."""
+        backend = self.backend
+        beside, is_outside = neighbours_of(positions, lengths, reach=1)
+        states = backend.joined([backend.rows(left, beside[:, 0]), backend.rows(right, beside[:, 1])])
+        return backend.dropout(
+            backend.zeroed(states.reshape(2 * len(positions), -1), is_outside.ravel()).reshape(states.shape)
+        )
+
+    def tag_logits(self, hidden: Array, part_scores: Array = 0) -> Array:
+        """Return [N, T]. A tag's score is the sum of its parts' scores and its own, so that rare tags borrow."""
+        by_parts = self._sum_parts(self._part_scores(hidden) + part_scores)
+        return self.backend.widened(by_parts + self._tag_scores(hidden))
+
+    # Forms and ties.
+
+    def state(self, states: Array) -> State:
+        """Split slots' states into their parts."""
+        wanted = self.sizes.embedding
+        weights = 2 * wanted
+        ends = weights + len(FEATURES) + 1
+        return State(
+            expected=states[:, :wanted],
+            wanted=states[:, wanted:weights],
+            weights=self._feature_weights + FEATURE_SCALE * states[:, weights:ends],
+            as_first=states[:, ends : ends + TIE],
+            as_second=states[:, ends + TIE : ends + 2 * TIE],
+            links=states[:, ends + 2 * TIE :],
+        )
+
+    def form_scores(self, state: State, slots: Ints, cues: Ints, features: Floats, log_shares: Floats) -> FormScores:
+        """Score candidates, each of which belongs to one of the `slots` in `state`.
+
+        `log_shares` are their log probabilities by the transducers, which is all that an untrained network scores.
+        """
+        backend = self.backend
+        spellings = self.cue_sums(cues[:, :SPELLING_CUES])
+        edits = self.cue_sums(cues[:, SPELLING_CUES:])
+        fit = FIT_SCALE * (backend.rows(state.expected, slots) * spellings).sum(1)
+        by_vector = (backend.rows(state.wanted, slots) * (spellings + edits)).sum(1)
+        evidence = backend.joined([backend.array(features), fit[:, None]])
+        by_evidence = (backend.rows(state.weights, slots) * evidence).sum(1)
+        return FormScores(backend.array(log_shares) + by_vector + by_evidence, fit)
+
+    def tie_strengths(self, state: State, firsts: Ints, seconds: Ints, distances: Ints) -> Array:
+        """Return [pairs, F]: what it costs, in nats, if two slots conflict in each feature."""
+        backend = self.backend
+        first = backend.rows(state.as_first, firsts)
+        second = backend.rows(state.as_second, seconds)
+        distance = backend.rows(self._tie_distances, np.minimum(distances, FURTHEST_TOLD) - 1)
+        logits = self._tie_logits(backend.joined([backend.relu(first + second + distance), first * second]))
+        features = logits.shape[1] // 2
+        strengths = backend.softplus(logits[:, :features] - UNTIED)
+        if not self._links:
+            return strengths
+        # Two slots may conflict only as far as neither is the other's controller.
+        shares = state.links.reshape(-1, 1)
+        linked = backend.rows(shares, firsts * (NO_PLACE + 1) + places_of(distances))
+        linked_back = backend.rows(shares, seconds * (NO_PLACE + 1) + places_of(-distances))
+        certainty = -backend.log(LEAST_DOUBT + (1 - LEAST_DOUBT) * (1 - linked) * (1 - linked_back))
+        is_in_reach = backend.array(places_of(distances)[:, None] != NO_PLACE)
+        return strengths + backend.softplus(logits[:, features:] + 1) * certainty * is_in_reach

@@ -1,155 +1,222 @@
-"""A trained CRF: sentences in, pruned and weighed tag lattices out."""
+"""A trained CRF: it weighs the tags of a sentence, then the forms that are proposed for those, and ties its slots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.context.scorers import Query, Scorer, Scores
-from fstmorph.context.scorers.crf import pruning
-from fstmorph.context.scorers.crf.batch import Batch, encode
-from fstmorph.context.scorers.crf.inference import CpuReader, tag_vectors
-from fstmorph.context.scorers.crf.marks import Marks
-from fstmorph.context.scorers.crf.sizes import Sizes
-from fstmorph.context.scorers.crf.views import BatchReader, log_softmax, pooled
+from fstmorph.context.scorers import Query, Scores
+from fstmorph.context.scorers.crf.batch import Batch, Encoder
+from fstmorph.context.scorers.crf.candidates import FEATURES, RECORD, Candidates, Describer
+from fstmorph.context.scorers.crf.dictionary import Dictionary
+from fstmorph.context.scorers.crf.network import TRANSITION, Network, Sizes, State
+from fstmorph.context.scorers.crf.tagging import TaggingCrf, Temperatures
+from fstmorph.context.scorers.crf.ties import NO_VALUE, pairs_of
+from fstmorph.context.scorers.crf.usage import Usage, codes_of
+from fstmorph.context.scorers.crf.views import TagVectors, Views, blocks
 from fstmorph.context.scorers.crf.vocabulary import Statistics, Vocabulary
-from fstmorph.lattice.trellis import Trellis
-from fstmorph.runtime.kernels import Arrays, Floats, Ints, as_plain_tuple, offsets, sizes_of
-from fstmorph.text.casing import Casing
-from fstmorph.text.tagset import Tagset
+from fstmorph.lattice.tying import Tie
+from fstmorph.morphology import Candidate, LearnedMorphology
+from fstmorph.runtime.backend import Backend
+from fstmorph.runtime.cpu_backend import CpuBackend, log_softmax
+from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, sizes_of
+
+DESIGN = 2  # of the network, as a model's settings name it. Those with none are in `earlier/`.
+LEAST_STRENGTH = 0.7  # in nats; a weaker tie isn't worth the larger lattice. A judgement.
+
+# What the last step of a form's score sums, with weights that are fitted to held-out sentences. The last is the
+# model's caution: log odds for leaving the lemma as it is, where the slot asks for no feature.
+TERMS = ("network", "fit", *FEATURES, "caution")
 
 
-class _Transitions(NamedTuple):
-    """An edge's score is the product of the vectors for leaving one tag and for entering the next."""
+class Calibration(NamedTuple):
+    """How far the network is believed."""
 
-    leaving: Floats  # [tags, columns]
-    entering: Floats  # [tags, columns]
-    shared_columns: int  # so many count between any two words, and the rest only between two slots
+    temperatures: Temperatures = Temperatures()
+    weights: Sequence[float] = (1.0,) + (0.0,) * (len(TERMS) - 1)  # of `TERMS`
+
+
+def form_terms(
+    network: Network, state: State, slots: Ints, candidates: Candidates, features: Floats, is_free: Bools
+) -> Floats:
+    """Return [candidates, TERMS]. Each is of one of the `slots`, and `is_free` if that asks for no feature."""
+    records = candidates.records
+    scores = network.form_scores(state, slots, records["cues"], features, records["log_probability"])
+    total, fit = map(network.backend.numpy, scores)
+    return np.column_stack([total, fit, features, records["is_the_lemma"] * is_free])
+
+
+class NetworkReader:
+    """Runs one network on words as they are shown."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def read(self, batch: Batch, rows: Ints, lengths: Ints) -> Iterator[Views]:
+        """Yield the views of the visible words, and then those of the slots, a block at a time."""
+        network = self.network
+        as_numpy = network.backend.numpy
+        is_visible = batch.forms.shown[rows]
+        reading = network.read(network.words(batch, with_lemmas=bool(batch.lemmas.shown.any())), rows, lengths)
+        for positions in blocks(np.flatnonzero(is_visible)):
+            hidden, logits = network.as_visible(reading, positions)
+            yield Views(positions, as_numpy(logits), as_numpy(network.chain.correction(hidden)))
+        if is_visible.all():
+            return
+        context = network.context(reading)
+        for positions in blocks(np.flatnonzero(~is_visible)):
+            slots = network.as_slots(context, positions)
+            corrections = as_numpy(network.chain.correction(slots.hidden))
+            casing = log_softmax(as_numpy(slots.casing))
+            yield Views(positions, as_numpy(slots.logits), corrections, casing, as_numpy(slots.states))
+
+    def from_context(self, batch: Batch) -> Floats:
+        network = self.network
+        positions = np.arange(len(batch.given_parts))
+        context = network.context(network.read(network.words(batch), positions, np.array([len(positions)])))
+        return network.backend.numpy(network.tag_logits(network.as_slots(context, positions).summary))
+
+    def tag_vectors(self) -> TagVectors:
+        corrections, leaving, entering = map(self.network.backend.numpy, self.network.chain.tag_vectors())
+        return TagVectors(corrections, leaving, entering, TRANSITION)
 
 
 @dataclass(frozen=True, eq=False)
-class CrfScorer(Scorer):
-    """`networks` has the weights of each member of an ensemble. All use the first one's temperature and vectors."""
+class CrfScorer(TaggingCrf):
+    """`networks` has the weights of each member of an ensemble."""
 
     sizes: Sizes
     networks: Sequence[Arrays]
-    vocabulary: Vocabulary
-    statistics: Statistics
-    tagset: Tagset
-    marks: Marks
+    encoder: Encoder
+    usage: Usage
+    pretrained: Floats  # word vectors, after a row of zeros
+    calibration: Calibration
     device: str = "cpu"
 
+    reads_dictionary = True
+
+    @property
+    def temperatures(self) -> Temperatures:
+        return self.calibration.temperatures
+
     @cached_property
-    def readers(self) -> Sequence[BatchReader]:
-        """What runs each member of the ensemble: numpy on a CPU, or else torch, which is imported only then."""
-        networks = [{**self.networks[0], **weights} for weights in self.networks]
+    def readers(self) -> Sequence[NetworkReader]:
+        return [NetworkReader(self._network(weights)) for weights in self.networks]
+
+    def _network(self, weights: Arrays) -> Network:
+        """Return a network in numpy for a CPU, or else in torch, which is imported only then."""
+
+        def build(backend: Backend) -> Network:
+            return Network(backend, self.sizes, self.encoder.tagset, self.pretrained)
+
         if self.device == "cpu":
-            return [CpuReader(self.sizes, weights, self.tagset) for weights in networks]
-        from fstmorph.context.scorers.crf.on_device import TorchReader
+            return build(CpuBackend(weights))
+        from fstmorph.runtime.torch_backend import restored
 
-        return [TorchReader(self.sizes, weights, self.tagset, self.device) for weights in networks]
+        return restored(build, weights, self.device)
 
-    def score(self, queries: Sequence[Query]) -> Scores:
-        if not queries:
-            return Scores.joined([])
-        return self.score_rows(*Query.distinct(queries), sizes_of([query.words for query in queries]))
+    def _states(self, scores: Scores, positions: Sequence[int]) -> Iterator[tuple[Network, State]]:
+        """Yield each member of the ensemble with its state of these slots."""
+        states = np.stack([scores.states[position] for position in positions])
+        for reader, columns in zip(self.readers, np.hsplit(states, len(self.readers)), strict=True):
+            yield reader.network, reader.network.state(reader.network.backend.array(columns))
 
-    def score_rows(self, distinct: Query, rows: Ints, lengths: Ints) -> Scores:
-        batch = encode(distinct.words, lengths, self.vocabulary, self.statistics, self.tagset)
-        return self.scores_of(batch, rows, distinct)
-
-    def scores_of(self, batch: Batch, rows: Ints, distinct: Query) -> Scores:
-        """Run the networks, keep each word's best tags, and score the edges between those.
-
-        `rows` has each word's row in the batch and in `distinct`, which says what tags it may have or must keep.
-        """
-        every = np.arange(len(self.tagset))
-        allowed = as_plain_tuple(pruning.TagLists.of(distinct.allowed, rows, every))
-        listed = as_plain_tuple(pruning.TagLists.of(distinct.listed, rows, every[:0]))
-        shape = len(rows), pruning.SLOT_TAGS + 1
-        sizes = np.zeros(len(rows), np.int64)
-        kept_tags = np.empty(shape, np.int64)
-        kept_scores = np.empty(shape, np.float32)
-        kept = sizes, kept_tags, kept_scores
-        casing, marks = np.zeros((len(rows), len(Casing)), np.float32), dict[int, Floats]()
-        for views in map(pooled, zip(*(reader.read(batch, rows) for reader in self.readers), strict=True)):
-            beam = pruning.VISIBLE_BEAM if views.casing is None else pruning.SLOT_BEAM
-            corrections = views.corrections, self._corrections
-            pruning.keep_best(views.places, views.logits, beam, allowed, listed, corrections, kept)
-            if views.casing is not None and views.marks is not None:
-                casing[views.places] = np.exp(views.casing)
-                marks.update(zip(views.places.tolist(), views.marks, strict=True))
-        is_kept = np.arange(shape[1]) < sizes[:, None]
-        tags, edges, linked = kept_tags[is_kept], np.empty(sizes[:-1] @ sizes[1:]), np.ones(len(rows), np.bool_)
-        linked[offsets(batch.lengths)[:-1]] = False
-        pruning.fill_edges(offsets(sizes), tags, linked, ~batch.forms.shown[rows], *self._transitions, edges)
-        temperature = float(self.networks[0]["temperature"])
-        edges /= temperature
-        return Scores(Trellis(sizes, kept_scores[is_kept].astype(float) / temperature, edges), tags, casing, marks)
+    def form_scores(
+        self, queries: Sequence[Query], scores: Scores, proposed: Mapping[int, Sequence[Candidate]]
+    ) -> Floats | None:
+        if not proposed:
+            return None
+        words = [word for query in queries for word in query.words]
+        slots = np.arange(len(proposed)).repeat(sizes_of(proposed.values()))
+        listed = list(chain.from_iterable(proposed.values()))
+        tags = np.array([self.encoder.tagset.numbers.get(candidate.tag, -1) for candidate in listed])
+        records = np.frombuffer(b"".join(self._describer.packed(listed)), RECORD)
+        candidates = Candidates(np.array(list(proposed))[slots], tags, records)
+        lengths = sizes_of([query.words for query in queries])
+        features = candidates.features(codes_of([word.form or word.lemma for word in words]), lengths, self.usage)
+        is_free = np.array([not words[position].tag.features for position in proposed])[slots]
+        members = [
+            form_terms(network, state, slots, candidates, features, is_free)
+            for network, state in self._states(scores, list(proposed))
+        ]
+        return np.asarray((np.mean(members, axis=0) * np.array(self.calibration.weights)).sum(1))
 
     @cached_property
-    def _corrections(self) -> Floats:
-        return np.hstack([tag_vectors(weights, "corrections", self.tagset) for weights in self.networks]) / len(
-            self.networks
+    def _describer(self) -> Describer:
+        return Describer(self.encoder.vocabulary)
+
+    def ties(self, queries: Sequence[Query], scores: Scores) -> list[Tie]:
+        agreeing = self.readers[0].network.agreeing
+        if len(scores.states) < 2 or not agreeing.names:
+            return []
+        has_feature = agreeing.values[scores.tags] != NO_VALUE  # [nodes, features]
+        may_have_feature = np.logical_or.reduceat(has_feature, scores.trellis.node_starts[:-1])
+        positions = np.array([slot for slot in sorted(scores.states) if may_have_feature[slot].any()], np.int64)
+        firsts, seconds = pairs_of(positions, sizes_of([query.words for query in queries]))
+        if not len(firsts):
+            return []
+        distances = positions[seconds] - positions[firsts]
+        members = [
+            network.backend.numpy(network.tie_strengths(state, firsts, seconds, distances))
+            for network, state in self._states(scores, positions.tolist())
+        ]
+        strengths = (
+            np.mean(members, axis=0) * may_have_feature[positions[firsts]] * may_have_feature[positions[seconds]]
         )
-
-    @cached_property
-    def _transitions(self) -> _Transitions:
-        """The transitions of all the networks side by side, scaled so that a product is their mean."""
-        names = ("transitions", "pairs") if self.sizes.pairs else ("transitions",)
-        halves = [np.hsplit(tag_vectors(weights, name, self.tagset), 2) for name in names for weights in self.networks]
-        leaving, entering = map(np.hstack, zip(*halves, strict=True))
-        return _Transitions(leaving / len(self.networks), entering, self.sizes.transition * len(self.networks))
-
-    def fit(self, query: Query, positions: Sequence[int]) -> float:
-        """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
-        batch = encode(query.words, np.array([len(query.words)]), self.vocabulary, self.statistics, self.tagset)
-        from_context = np.mean(
-            [np.exp(log_softmax(reader.from_context(batch).astype(float))) for reader in self.readers], 0
-        )
-        counts = np.zeros(from_context.shape)
-        for spellings, applies in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
-            seen = spellings.evidence
-            np.add.at(counts, (seen.words, seen.tags), seen.counts * applies[seen.words])
-        terms = from_context * (counts / self._prior + 1) / (counts.sum(1, keepdims=True) + 1)
-        return float(np.log([terms[at][query.allowed.get(at, slice(None))].sum() for at in positions]).sum())
-
-    @cached_property
-    def _prior(self) -> Floats:
-        seen = self.statistics.forms.of(np.arange(len(self.vocabulary.keys)))
-        totals = np.bincount(seen.tags, seen.counts, len(self.tagset)) + 1
-        return np.asarray(totals / totals.sum())
+        strengths[strengths < LEAST_STRENGTH] = 0
+        ties = []
+        for pair in np.flatnonzero(strengths.any(1)).tolist():
+            first, second = int(positions[firsts[pair]]), int(positions[seconds[pair]])
+            first_tags, second_tags = (scores.tags[scores.trellis.nodes_at(end)] for end in (first, second))
+            ties.append(Tie(first, second, agreeing.costs(first_tags, second_tags, strengths[pair])))
+        return ties
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
-        weights = {
-            _prefix(number) + name: array
-            for number, network in enumerate(self.networks)
-            for name, array in network.items()
+        vocabulary = self.encoder.vocabulary
+        settings = {
+            "design": DESIGN,
+            "sizes": asdict(self.sizes),
+            "networks": len(self.networks),
+            "temperatures": self.temperatures._asdict(),
+            "form_weights": dict(zip(TERMS, self.calibration.weights, strict=True)),
+            "cues": vocabulary.cues,
+            "keys": vocabulary.keys,
+            "with_vectors": vocabulary.with_vectors,
         }
-        settings = {"sizes": asdict(self.sizes), **asdict(self.vocabulary), "marks": self.marks.counts}
-        return {**settings, "networks": len(self.networks)}, {**weights, **self.statistics.to_arrays()}
+        arrays = self.encoder.statistics.to_arrays()
+        arrays |= {f"usage.{name}": array for name, array in self.usage.to_arrays().items()}
+        arrays["pretrained"] = self.pretrained
+        for number, weights in enumerate(self.networks):
+            arrays |= {f"network{number}.{name}": array for name, array in weights.items()}
+        return settings, arrays
 
     @staticmethod
-    def from_data(settings: dict[str, Any], arrays: Arrays, tagset: Tagset, device: str = "cpu") -> "CrfScorer":
+    def from_data(
+        settings: Mapping[str, Any], arrays: Arrays, morphology: LearnedMorphology, device: str = "cpu"
+    ) -> "CrfScorer":
         """Return the scorer that `to_data` saved, or raise `ValueError` if its parts don't fit each other."""
-        networks = [
-            {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-            for prefix in map(_prefix, range(settings.get("networks", 1)))
-        ]
-        vocabulary = Vocabulary(settings["cues"], settings["keys"], settings.get("with_vectors", []))
-        sizes, seen = Sizes(**settings["sizes"]), Statistics.from_arrays(arrays)
-        # The kernels don't check their indices.
-        if max(seen.forms.tags.max(initial=0), seen.lemmas.tags.max(initial=0)) >= len(tagset) or not all(
-            weights["cues.weight"].shape == (len(vocabulary.cues), sizes.embedding) for weights in networks
-        ):
-            raise ValueError("the scorer doesn't fit its vocabulary and tags")
-        scorer = CrfScorer(sizes, networks, vocabulary, seen, tagset, Marks(settings.get("marks", ())), device)
+        sizes = Sizes(**settings["sizes"])
+        vocabulary = Vocabulary(settings["cues"], settings["keys"], settings["with_vectors"])
+        statistics = Statistics.from_arrays(arrays, len(morphology.tagset))
+        if settings["design"] != DESIGN or sizes.cues != len(vocabulary.cues):
+            raise ValueError("the scorer doesn't fit its settings")
+        scorer = CrfScorer(
+            sizes,
+            [with_prefix(f"network{number}.", arrays) for number in range(settings["networks"])],
+            Encoder(vocabulary, statistics, morphology.tagset, Dictionary(morphology)),
+            Usage.from_arrays(with_prefix("usage.", arrays)),
+            arrays["pretrained"],
+            Calibration(Temperatures(**settings["temperatures"]), [settings["form_weights"][term] for term in TERMS]),
+            device,
+        )
         if not scorer.readers:
             raise ValueError("the scorer has no network")
         return scorer
 
 
-def _prefix(network: int) -> str:
-    return f"weights{network or ''}."
+def with_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    """Return the arrays whose names start with the prefix, by the rest of their names."""
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

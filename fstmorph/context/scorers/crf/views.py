@@ -1,4 +1,4 @@
-"""What the network makes of each word as it is shown, whichever way the network is run."""
+"""What a network makes of each word as it is shown, ready to be pruned."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -6,43 +6,71 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fstmorph.context.scorers.crf.batch import Batch
+from fstmorph.runtime.cpu_backend import log_softmax
 from fstmorph.runtime.kernels import Floats, Ints
+
+BLOCK_WORDS = 384  # go through a network's heads at a time, so that they stay in the processor's cache
 
 
 class Views(NamedTuple):
-    """Of some words that are all slots, or all visible. Only slots have the last two, which are log probabilities."""
+    """Of some words that are all slots, or all visible. Only slots have the last two."""
 
-    places: Ints
+    positions: Ints
     logits: Floats  # [words, tags]
-    corrections: Floats  # [words, transition]
-    casing: Floats | None = None
-    marks: Floats | None = None
+    corrections: Floats  # [words, columns]
+    casing: Floats | None = None  # [words, casings], log probabilities
+    states: Floats | None = None  # as in `Scores`
 
 
-class BatchReader(Protocol):
-    """`rows` has, for each word of the sentences, its row in the batch. So a word that recurs is encoded once."""
+class TagVectors(NamedTuple):
+    """The CRF's vectors for each tag, each as [tags, columns]."""
 
-    def read(self, batch: Batch, rows: Ints) -> Iterator[Views]: ...
+    corrections: Floats  # its product with a word's corrections is added to the node
+    leaving: Floats  # an edge's score is the product of the vectors for leaving one tag and for entering the next
+    entering: Floats
+    shared_columns: int  # so many count between any two words, and the rest only between two slots
+
+
+class Reader(Protocol):
+    """One trained network. `rows` has, for each word of the sentences, its row in the batch."""
+
+    def read(self, batch: Batch, rows: Ints, lengths: Ints) -> Iterator[Views]: ...
 
     def from_context(self, batch: Batch) -> Floats:
-        """[words, tags], logits for each word from the others alone."""
-        ...
+        """Return [words, tags] for a batch that is one sentence: logits for each word from the others alone."""
+
+    def tag_vectors(self) -> TagVectors: ...
+
+
+def blocks(positions: Ints) -> Iterator[Ints]:
+    return (positions[start : start + BLOCK_WORDS] for start in range(0, len(positions), BLOCK_WORDS))
 
 
 def pooled(views: Sequence[Views]) -> Views:
-    """Of an ensemble. Its members' probabilities are averaged, so that where they differ it is unsure."""
+    """Return the views of an ensemble. Its members' probabilities are averaged, so it is unsure where they differ."""
     if len(views) == 1:
         return views[0]
-    places, logits, corrections, casings, marks = zip(*views, strict=True)
-    of_slots = [] if casings[0] is None else [_log_mean(casings), _log_mean(marks)]
-    return Views(places[0], _log_mean(list(map(log_softmax, logits))), np.hstack(corrections), *of_slots)
+    positions, logits, corrections, casings, states = zip(*views, strict=True)
+    of_slots = [] if casings[0] is None else [log_mean(casings), np.hstack(states)]
+    return Views(positions[0], log_mean(list(map(log_softmax, logits))), np.hstack(corrections), *of_slots)
 
 
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(-1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)))
+def pooled_vectors(members: Sequence[TagVectors]) -> TagVectors:
+    """Put the vectors of an ensemble side by side, scaled so that a product is the mean of its members'."""
+    shared = members[0].shared_columns
+
+    def side_by_side(matrices: Sequence[Floats]) -> Floats:
+        return np.hstack([matrix[:, :shared] for matrix in matrices] + [matrix[:, shared:] for matrix in matrices])
+
+    return TagVectors(
+        corrections=np.hstack([member.corrections for member in members]) / len(members),
+        leaving=side_by_side([member.leaving for member in members]) / len(members),
+        entering=side_by_side([member.entering for member in members]),
+        shared_columns=shared * len(members),
+    )
 
 
-def _log_mean(logs: Sequence[Floats]) -> Floats:
+def log_mean(logs: Sequence[Floats]) -> Floats:
+    """Return the logarithm of the mean of some probabilities, given their logarithms."""
     peak = np.max(logs, axis=0)
     return np.asarray(peak + np.log(np.exp(logs - peak).mean(0)))

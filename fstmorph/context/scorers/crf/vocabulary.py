@@ -2,8 +2,8 @@
 
 import re
 import struct
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby, repeat
@@ -20,7 +20,12 @@ SUFFIX_LENGTHS = (1, 2, 3, 4, 5)  # in characters
 PREFIX_LENGTHS = (1, 2, 3)  # in characters
 BAG_SIZE = 2 + len(SUFFIX_LENGTHS) + len(PREFIX_LENGTHS)  # a word's cues: itself, its shape and its affixes
 WHOLE_WORD = 0  # the place of the word itself in its bag
-MAX_CUES = 40_000  # that get a vector, the commonest; it bounds the model's size
+SHAPE = 1  # and that of its shape, such as `Aa` or `0.0`
+LONGEST_KEPT_NUMERAL = 2  # in digits; a longer one is known by its length, and by its first and last digits
+COUNT_FEATURES = 4  # numbers that describe how often a word had a tag
+FAMILIARITY_FEATURES = 2  # numbers that describe how well known a word is
+LEAST_CUE_COUNT = 3  # a rarer cue gets no vector
+MAX_CUES = 70_000  # that get a vector, the commonest; it bounds the model's size
 UNKNOWN = 0  # the number of a cue, key or pretrained vector that the model lacks
 CACHED_KEYS = 1 << 14  # a bound on memory
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
@@ -30,20 +35,28 @@ _DIGIT = re.compile(r"\d")
 
 @lru_cache(CACHED_KEYS)
 def key_of(text: str) -> str:
-    """The spelling under which a form or lemma is counted."""
+    """Return the spelling under which a form or lemma is counted: in small letters, and with 0 for any digit."""
     if text.isascii() and text.isalpha():
         return text.lower()
-    return _DIGIT.sub("0", normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES))
+    return _DIGIT.sub("0", _plain(text))
 
 
-def cues_of(text: str) -> list[str]:
-    """`BAG_SIZE` names, where an affix longer than the word is empty."""
+def _plain(text: str) -> str:
+    return normalize(text).replace("İ", "i").lower().translate(_PLAIN_QUOTES)
+
+
+def cues_of(text: str, sees_digits: bool = True) -> list[str]:
+    """Return `BAG_SIZE` names, where an affix longer than the word is empty.
+
+    Affixes keep their digits, as a count's last ones choose its noun's form, and its first ones its article's.
+    """
     key = key_of(text)
+    spelling = _plain(text) if sees_digits and "0" in key else key
     return [
-        f"w{key}",
+        f"w{spelling if len(spelling) <= LONGEST_KEPT_NUMERAL else key}",
         f"#{_shape(normalize(text)[:24])}",
-        *[f"s{key[-length:]}" if length <= len(key) else "" for length in SUFFIX_LENGTHS],
-        *[f"p{key[:length]}" if length <= len(key) else "" for length in PREFIX_LENGTHS],
+        *[f"s{spelling[-length:]}" if length <= len(spelling) else "" for length in SUFFIX_LENGTHS],
+        *[f"p{spelling[:length]}" if length <= len(spelling) else "" for length in PREFIX_LENGTHS],
     ]
 
 
@@ -54,16 +67,18 @@ def _shape(text: str) -> str:
     return "".join(kind * (min(2, len(list(run))) if kind == "A" else 1) for kind, run in groupby(kinds))[:5]
 
 
-def frequent_cues(texts: Iterable[str]) -> list[str]:
-    """The cues worth a vector: words seen often enough, and affixes that words share."""
-    tokens: Counter[str] = Counter()
-    keys: dict[str, set[str]] = {}
-    for text, count in Counter(texts).items():
+def frequent_cues(texts: Counter[str], other_cues: Counter[str]) -> list[str]:
+    """Return the cues worth a vector: those seen often enough, less the affixes that only one word has."""
+    counts = other_cues.copy()
+    words_by_affix: defaultdict[str, set[str]] = defaultdict(set)
+    for text, count in texts.items():
         cues = cues_of(text)
         for cue in filter(None, cues):
-            tokens[cue] += count
-            keys.setdefault(cue, set()).add(cues[WHOLE_WORD])
-    useful = [cue for cue, count in tokens.most_common() if count >= 3 and (cue[0] in "w#" or len(keys[cue]) > 1)]
+            counts[cue] += count
+        for affix in cues[SHAPE + 1 :]:
+            words_by_affix[affix].add(cues[WHOLE_WORD])
+    lone_affixes = {affix for affix, words in words_by_affix.items() if len(words) == 1}
+    useful = [cue for cue, count in counts.most_common() if count >= LEAST_CUE_COUNT and cue not in lone_affixes]
     return ["", *useful[: MAX_CUES - 1]]
 
 
@@ -72,7 +87,7 @@ class EvidenceFeatures(NamedTuple):
 
     count_features: Floats  # [entries, COUNT_FEATURES]
     shares: Floats  # [entries], of their words' counts
-    familiarity: Floats  # [words, 2]: how often a word was seen, and whether it was at all
+    familiarity: Floats  # [words, FAMILIARITY_FEATURES]: how often a word was seen, and whether it was at all
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +98,14 @@ class Evidence:
     tags: Ints
     counts: Ints
 
+    def totals(self, size: int) -> Floats:
+        """Return how often each of the `size` words was seen."""
+        return np.bincount(self.words, self.counts, size).astype(np.float32)
+
     def features(self, size: int) -> EvidenceFeatures:
         """Each entry's features and its share of its word; and how well known each of the `size` words is."""
-        totals, counts = np.bincount(self.words, self.counts, size).astype(np.float32), self.counts.astype(np.float32)
+        totals = self.totals(size)
+        counts = self.counts.astype(np.float32)
         shares = counts / (totals[self.words] + 0.5)
         of_counts = np.stack([np.ones_like(counts), np.log1p(counts) / 2, shares, np.log(shares) / 4], axis=1)
         familiarity = np.stack([np.log1p(totals) / 4, np.minimum(totals, 1)], axis=1)
@@ -120,9 +140,10 @@ class Vocabulary:
     cues: list[str]
     keys: list[str]
     with_vectors: list[str] = field(default_factory=list)
+    sees_digits: bool = True
 
     @cached_property
-    def _cue_numbers(self) -> dict[str, int]:
+    def cue_numbers(self) -> dict[str, int]:
         return {cue: number for number, cue in enumerate(self.cues)}
 
     @cached_property
@@ -147,10 +168,15 @@ class Vocabulary:
         return Memo(lambda texts: map(self._encode, texts), CACHED_WORDS // 2)
 
     def _known_spelling(self, text: str) -> str:
-        """Return the text with the kind of apostrophe that training saw it with, or else as it is."""
+        """Return the text with a kind of apostrophe that training saw it with, or else as it is.
+
+        The plain kind comes first, since a few odd spellings in a corpus say less than its many usual ones.
+        """
         if text.isascii() and text.isalnum():  # most words, for speed
             return text
         spellings = apostrophe_spellings(normalize(text))
+        if len(text) > 1:  # a lone one may be a quotation mark
+            spellings.sort(key=lambda spelling: "'" not in spelling)
         return next((spelling for spelling in spellings if key_of(spelling) in self._key_numbers), text)
 
     def _encode(self, text: str) -> bytes:
@@ -158,7 +184,7 @@ class Vocabulary:
         if not text:
             return bytes(_ROW.size)
         text = self._known_spelling(text)
-        cues = map(self._cue_numbers.get, cues_of(text), repeat(UNKNOWN))
+        cues = map(self.cue_numbers.get, cues_of(text, self.sees_digits), repeat(UNKNOWN))
         vector = self._vector(text) if self.with_vectors else UNKNOWN
         return _ROW.pack(*cues, vector, self._key_numbers.get(key_of(text), UNKNOWN))
 
@@ -177,9 +203,12 @@ class Statistics:
         return {name: narrowed(array) for name, array in {**arrays, "casings": self.casings.astype(np.int32)}.items()}
 
     @staticmethod
-    def from_arrays(arrays: Arrays) -> "Statistics":
+    def from_arrays(arrays: Arrays, tag_count: int) -> "Statistics":
+        """Read what `to_arrays` gave, or raise a `ValueError` if it has other tags. The kernels don't check those."""
         forms, lemmas = (
             TagCounts(*(arrays[f"{side}.{name}"].astype(np.int32) for name in TagCounts.__slots__))
             for side in ("forms", "lemmas")
         )
+        if max(forms.tags.max(initial=0), lemmas.tags.max(initial=0)) >= tag_count:
+            raise ValueError("the scorer doesn't fit its tags")
         return Statistics(forms, lemmas, arrays["casings"].astype(np.float32).reshape(-1, len(Casing)))

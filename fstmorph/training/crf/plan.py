@@ -1,0 +1,70 @@
+"""The sizes and the schedule for a corpus, so that nobody has to tune them. The values were chosen on dev sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fstmorph.context.scorers.crf.network import Sizes
+
+LOG_WORDS = (3, 4, 5, 6, 7)  # a setting is given for 1,000 words, for 10,000, and so on
+READ_WORDS = 2_000_000  # of a corpus, over all epochs, within the next two bounds. It bounds the time.
+LEAST_EPOCHS = 6
+MOST_EPOCHS = 30
+LEAST_DEEP_WORDS = 500_000  # with fewer, a second layer gains nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Noise:
+    """How much is hidden from the network in training, so that it can't learn the corpus by heart."""
+
+    units: float  # the share of each layer's outputs
+    affixes: float  # the share of words' affixes
+    words: float  # the share of whole words
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How large the network is, and how it is trained."""
+
+    sizes: Sizes
+    batch_words: int
+    epochs: int
+    usual_epochs: int
+    noise: Noise
+    learning_rate: float  # at its peak
+    decay: float
+
+    @staticmethod
+    def for_corpus(corpus_words: int, text_words: int, cues: int, has_trees: bool, epochs: int | None) -> "Plan":
+        """Return the plan. The number of epochs follows from the corpus's size, and the rest from that of all data."""
+        words = corpus_words + text_words
+
+        def by_size(*values: float) -> float:
+            return float(np.interp(np.log10(words), LOG_WORDS, values))
+
+        for_few_words = min(2 * MOST_EPOCHS, 20_000 / corpus_words)  # or there would be too few steps
+        usual_epochs = round(max(LEAST_EPOCHS, min(MOST_EPOCHS, READ_WORDS / corpus_words), for_few_words))
+        return Plan(
+            _sizes_for(words, cues, has_trees),
+            batch_words=round(by_size(100, 250, 800, 1000, 1280)),
+            epochs=epochs or usual_epochs,
+            usual_epochs=usual_epochs,
+            noise=Noise(
+                units=by_size(0.4, 0.45, 0.3, 0.15, 0.05),
+                affixes=by_size(0.3, 0.4, 0.3, 0.2, 0.1),
+                words=by_size(0.5, 0.6, 0.5, 0.3, 0.15),
+            ),
+            learning_rate=by_size(5e-3, 5e-3, 5e-3, 4e-3, 3e-3),
+            decay=by_size(1.0, 1.0, 0.35, 0.1, 0.04),
+        )
+
+
+def _sizes_for(words: int, cues: int, has_links: bool) -> Sizes:
+    if words < 3_000:
+        return Sizes(cues, embedding=64, word=64, lstm=64, hidden=64, is_deep=False, has_links=has_links)
+    if words < 8_000:
+        return Sizes(cues, embedding=64, word=128, lstm=128, hidden=128, is_deep=False, has_links=has_links)
+    if words < LEAST_DEEP_WORDS:
+        return Sizes(cues, embedding=128, word=128, lstm=192, hidden=256, is_deep=False, has_links=has_links)
+    # So much text has many cues, and their embeddings are most of the model's size.
+    return Sizes(cues, embedding=64, word=128, lstm=256, hidden=256, is_deep=True, has_links=has_links)

@@ -1,0 +1,160 @@
+"""Training one network: first all that scores a single word or a tie, and then the CRF's transitions between tags."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from fstmorph.context.scorers.crf.batch import Encoder
+from fstmorph.context.scorers.crf.network import Network
+from fstmorph.context.scorers.crf.usage import Usage
+from fstmorph.morphology import LearnedMorphology
+from fstmorph.runtime.kernels import Arrays, Floats
+from fstmorph.runtime.networks import has_bfloat16
+from fstmorph.runtime.torch_backend import TorchBackend
+from fstmorph.text.sentence import Sentence
+from fstmorph.training.crf.diet import Diet, Text
+from fstmorph.training.crf.examples import Examples, Origin
+from fstmorph.training.crf.held_out import HeldOut, Trials
+from fstmorph.training.crf.losses import Objective, chain_loss
+from fstmorph.training.crf.plan import Plan
+from fstmorph.training.crf.proposals import Proposer
+from fstmorph.training.crf.run import Run
+from fstmorph.training.optimizing import Optimizer, seeded
+
+WARM_UP_STEPS = 100  # in which the learning rate rises to its peak
+COOL_DOWN_SLOPE = 1.5  # it falls to 0 over the last 1 / 1.5 of the steps
+FORMS_FROM = 0.6  # the share of training that is done before candidates are scored, as finding them takes time
+AVERAGE_EVERY = 4  # steps
+LONGEST_AVERAGE = 1000  # steps
+PATIENCE = 6  # epochs with no gain that end a schedule longer than the usual one
+ROUND_WORDS = 32  # half precision compiles each shape anew, so batches are cut to a few sizes
+# For the transitions: the most steps and epochs, the learning rate, and how sentences are masked.
+CHAIN_STEPS = 300
+CHAIN_EPOCHS = 3
+CHAIN_RATE = 1e-2
+CHAIN_MASKING = np.array([(0.3, 0.0, 0.15), (0.7, 0.5, 1.0)])
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """`done` is the share of the planned epochs that have run."""
+
+    epoch: int
+    epochs: int
+    done: float
+    best_epoch: int
+    best_accuracy: float
+
+
+class Material(NamedTuple):
+    """What one network learns from. The encoder, the morphology and the rest know only these sentences' words."""
+
+    sentences: Sequence[Sentence]
+    text: Text
+    encoder: Encoder
+    morphology: LearnedMorphology
+    proposer: Proposer
+    usage: Usage
+    pretrained: Floats
+
+    def examples_of(self, sentences: Sequence[Sentence], origin: Origin = Origin.TREEBANK) -> Examples:
+        return Examples(sentences, self.encoder, self.morphology.alphabet, origin)
+
+
+class Trained(NamedTuple):
+    weights: Arrays
+    trials: Trials  # on the held-out sentences
+    progress: Progress
+
+
+def train_network(
+    material: Material,
+    held_out: Sequence[Sentence],
+    plan: Plan,
+    seed: int,
+    device: torch.device,
+    report: Callable[[Progress], None],
+) -> Trained:
+    with seeded(seed, device):
+        trainer = _Trainer(material, plan, seed, device)
+        checks = HeldOut(material.examples_of(held_out)) if held_out else None
+        progress = trainer.optimize(checks, report)
+        trainer.learn_chain()
+        trials = checks.trials(trainer.network, material.proposer, material.usage) if checks else Trials([], [], [], [])
+    return Trained(trainer.backend.saved(), trials, progress)
+
+
+class _Trainer:
+    def __init__(self, material: Material, plan: Plan, seed: int, device: torch.device) -> None:
+        self._plan = plan
+        self._checkpoint = material.text.checkpoint
+        self._multiple = ROUND_WORDS if has_bfloat16(device) and plan.batch_words >= 4 * ROUND_WORDS else 1
+        tagset = material.encoder.tagset
+        self.backend = TorchBackend(device, plan.noise.units)
+        self.network = Network(self.backend, plan.sizes, tagset, material.pretrained)
+        average_backend = TorchBackend(device)
+        self._average = Network(average_backend, plan.sizes, tagset, material.pretrained)
+        self._run = Run(self.backend.layers, average_backend.layers, plan.decay, np.random.default_rng(seed))
+        self._objective = Objective(self.network, self.backend, tagset, material.proposer, material.usage, plan.noise)
+        habits = material.morphology.habits
+        self._diet = Diet(
+            material.sentences, habits, material.text, material.examples_of, plan.epochs, plan.batch_words, seed
+        )
+
+    def optimize(self, checks: HeldOut | None, report: Callable[[Progress], None]) -> Progress:
+        """Train until the schedule ends, or a long one stops gaining. With no checks, the last epoch is the best."""
+        run = self._run
+        plan = self._plan
+        if self._checkpoint and self._checkpoint.exists():
+            run.restore(self._checkpoint)
+        epoch = len(run.accuracies)
+        while epoch < plan.epochs:
+            if checks and epoch >= plan.usual_epochs and np.argmax(run.accuracies) < epoch - PATIENCE:
+                break
+            epoch += 1
+            self._train_epoch(epoch, report)
+            accuracy = checks.slot_accuracy(self._average) if checks else 0.0
+            # An earlier epoch has to be better by more than chance would have it.
+            if accuracy >= run.best_accuracy - 0.5 / math.sqrt(checks.words if checks else 1):
+                run.keep_as_best(epoch)
+            run.accuracies.append(accuracy)
+            if self._checkpoint:
+                run.save(self._checkpoint)
+        self.backend.layers.load_state_dict(run.best)
+        return Progress(epoch, plan.epochs, 1.0, run.best_epoch, run.best_accuracy)
+
+    def _train_epoch(self, epoch: int, report: Callable[[Progress], None]) -> None:
+        run = self._run
+        plan = self._plan
+        for serving in self._diet.epoch(epoch, run.random):
+            run.steps += 1
+            done = (epoch - 1 + serving.batches_before / serving.batches_in_epoch) / plan.epochs
+            # A schedule that is longer than usual may end early, and must have scored candidates by then.
+            with_forms = done * plan.epochs >= FORMS_FROM * min(plan.epochs, plan.usual_epochs)
+            lesson = serving.examples.lesson(serving.sentences, run.random, plan.noise, self._multiple)
+            loss = self._objective.loss(lesson, run.random, with_forms, is_rounded=self._multiple > 1)
+            rate = plan.learning_rate * min(run.steps / WARM_UP_STEPS, 1, COOL_DOWN_SLOPE * (1 - done))
+            run.optimizer.step(loss / plan.batch_words, rate)
+            if run.steps % AVERAGE_EVERY == 0:
+                span = min(2 * serving.batches_in_epoch, LONGEST_AVERAGE)
+                run.blend(max(AVERAGE_EVERY / (span + AVERAGE_EVERY), 2 * AVERAGE_EVERY / (run.steps + AVERAGE_EVERY)))
+            report(Progress(epoch, plan.epochs, done, run.best_epoch, run.best_accuracy))
+
+    def learn_chain(self) -> None:
+        """Train the CRF's own weights, on natural sentences. The rest of the network stays as it is."""
+        plan = self._plan
+        random = self._run.random
+        optimizer = Optimizer(self.backend.layers.get_submodule("chain").parameters(), plan.decay / 10)
+        epochs = range(1, min(CHAIN_EPOCHS, plan.epochs) + 1)
+        everything = chain.from_iterable(self._diet.epoch(epoch, random) for epoch in epochs)
+        servings = list(islice((one for one in everything if not one.examples.origin.is_nonsense), CHAIN_STEPS))
+        for step, serving in enumerate(servings):
+            lesson = serving.examples.lesson(serving.sentences, random, plan.noise, self._multiple, CHAIN_MASKING)
+            loss = chain_loss(self.network, self.backend, lesson, is_rounded=self._multiple > 1)
+            optimizer.step(loss / plan.batch_words, CHAIN_RATE * min(1, COOL_DOWN_SLOPE * (1 - step / len(servings))))
+        self.backend.layers.eval()
