@@ -15,6 +15,7 @@ import pytest
         ("Alice and Bob {be:Tense=Pres} here.", "are"),
         ("Anna, Omar, Lee, and Kim {be:Tense=Pres} late.", "are"),
         ("Alice {like:Tense=Pres} your post.", "likes"),
+        ("The stimuli {be:Tense=Pres} weak.", "are"),  # only the grammar knows that this is a plural
         ("You have 1 {message}.", "message"),
         ("You have 3 {message}.", "messages"),
     ],
