@@ -52,7 +52,6 @@ FEATURES = (
 )
 SPELLING_CUES = BAG_SIZE - 1  # a word's cues but its shape, as letter case is put on later
 CANDIDATE_CUES = SPELLING_CUES + 2  # and the edits at its start and its end
-NOT_COUNTED = -2  # is no code and no tag's number
 LEAST_PROBABILITY = 1e-6  # keeps a logarithm finite
 
 GUESS, ANALOGY, GRAMMAR, LEXICON = range(4)
@@ -161,12 +160,18 @@ class Candidates(NamedTuple):
         traits = traits_of(self.tags, codes)
         surroundings = surroundings_of(self.positions, shown, lengths)
 
-        # What the corpus has at these very places. With no corpus, that is codes that match nothing.
-        true = counted or Counted(np.full(len(shown), NOT_COUNTED), np.full(shown.shape, NOT_COUNTED))
-        is_counted = form == true.codes[self.positions, WORD]
-        is_pair_counted = is_counted[:, None] & (is_outside | (shown[around, WORD] == true.codes[around, WORD]))
-        has_trait = traits == traits_of(*true)[self.positions]
-        has_surrounding = (surroundings == surroundings_of(self.positions, true.codes, lengths)) & bool(counted)
+        # What the corpus has at these very places is left out of its counts.
+        if counted is None:
+            is_counted = np.zeros(form.shape, np.bool_)
+            is_pair_counted = np.zeros(around.shape, np.bool_)
+            has_trait = np.zeros(traits.shape, np.bool_)
+            has_surrounding = np.zeros(surroundings.shape, np.bool_)
+        else:
+            is_counted = form == counted.codes[self.positions, WORD]
+            is_neighbour_true = is_outside | (shown[around, WORD] == counted.codes[around, WORD])
+            is_pair_counted = is_counted[:, None] & is_neighbour_true
+            has_trait = traits == traits_of(*counted)[self.positions]
+            has_surrounding = surroundings == surroundings_of(self.positions, counted.codes, lengths)
         associations = usage.associations(traits, surroundings, has_trait, has_surrounding)
 
         def shared_endings(neighbour: Ints) -> Floats:

@@ -392,8 +392,9 @@ class Network:
             return strengths
         # Two slots may conflict only as far as neither is the other's controller.
         shares = state.links.reshape(-1, 1)
-        linked = backend.rows(shares, firsts * (NO_PLACE + 1) + places_of(distances))
+        places = places_of(distances)
+        linked = backend.rows(shares, firsts * (NO_PLACE + 1) + places)
         linked_back = backend.rows(shares, seconds * (NO_PLACE + 1) + places_of(-distances))
         certainty = -backend.log(LEAST_DOUBT + (1 - LEAST_DOUBT) * (1 - linked) * (1 - linked_back))
-        is_in_reach = backend.array(places_of(distances)[:, None] != NO_PLACE)
+        is_in_reach = backend.array(places[:, None] != NO_PLACE)
         return strengths + backend.softplus(logits[:, features:] + 1) * certainty * is_in_reach
