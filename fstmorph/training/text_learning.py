@@ -28,7 +28,7 @@ from fstmorph.training.supplement.labelling import Labeller, Teaching, label
 from fstmorph.training.supplement.raw_text import TextReader
 from fstmorph.training.supplement.stages import Stages, checksum_of_sentences, survey_of_text
 
-TAUGHT_CHARACTERS = 12_000_000  # the most text that a teacher labels, which takes about half an hour of one core
+TAUGHT_CHARACTERS = 24_000_000  # the most text that a teacher labels, which takes about 40 minutes of one core
 
 
 class FirstModel(NamedTuple):

@@ -26,7 +26,7 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet, Casing, first_word
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
-from fstmorph.training.controllers import distances_to_controllers
+from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.training.crf.plan import Noise
 
 NO_GOLD = -1

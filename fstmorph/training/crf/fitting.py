@@ -18,7 +18,7 @@ from fstmorph.morphology.learning import WordCounts, generating_from
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.networks import find_device
 from fstmorph.text.sentence import Sentence
-from fstmorph.training.controllers import distances_to_controllers
+from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.training.crf.diet import Text
 from fstmorph.training.crf.examples import statistics_of
 from fstmorph.training.crf.held_out import calibration_for
