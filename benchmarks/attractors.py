@@ -11,9 +11,8 @@ from collections import defaultdict
 
 import fstmorph
 from fstmorph import Sentence, Tag, Word
-from fstmorph.context.agreement import AGREEING
 from fstmorph.text.casing import CaseHabits
-from fstmorph.text.features import POS, feature_name, features_of, has_value
+from fstmorph.text.features import AGREEING, POS, feature_name, features_of, has_value
 from fstmorph.training.supplement.recombining import Recombiner
 
 RECOMBINED_WORDS = 30_000

@@ -8,7 +8,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fstmorph.messages.values import Value
 from fstmorph.runtime.errors import (
+    BadItemWarning,
     ConstraintError,
     DependencyError,
     FstmorphError,
@@ -27,19 +29,25 @@ from fstmorph.text.tags import Tag
 if TYPE_CHECKING:
     from fstmorph.exporting.folder import export
     from fstmorph.lattice import Hypothesis, Lattice
+    from fstmorph.messages.checking import Finding
     from fstmorph.pipeline.model import Model, load
+    from fstmorph.pipeline.template import Template
     from fstmorph.text.corpus import read_sentences
+    from fstmorph.text.corpus.text import escape
     from fstmorph.text.tokenizer import Tokenizer
     from fstmorph.training.compiling import compile
     from fstmorph.training.train import train
 
 # These bring numba with them, and wait until they are used.
 _LAZY = {
+    "Finding": "messages.checking",
     "Hypothesis": "lattice",
     "Lattice": "lattice",
     "Model": "pipeline.model",
+    "Template": "pipeline.template",
     "Tokenizer": "text.tokenizer",
     "compile": "training.compiling",
+    "escape": "text.corpus.text",
     "export": "exporting.folder",
     "load": "pipeline.model",
     "read_sentences": "text.corpus",
@@ -47,8 +55,10 @@ _LAZY = {
 }
 
 __all__ = [
+    "BadItemWarning",
     "ConstraintError",
     "DependencyError",
+    "Finding",
     "FstmorphError",
     "GrammarError",
     "GrammarWarning",
@@ -60,12 +70,15 @@ __all__ = [
     "OutputError",
     "Sentence",
     "Tag",
+    "Template",
     "Tokenizer",
     "TrainingWarning",
     "TruncatedLookup",
+    "Value",
     "Word",
     "__version__",
     "compile",
+    "escape",
     "export",
     "load",
     "read_sentences",

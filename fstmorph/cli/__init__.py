@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, grammars, inflecting, models, trees, views, words
+from fstmorph.cli import analyzing, checking, grammars, inflecting, models, trees, views, words
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
 from fstmorph.runtime.guard import guarding_inputs
@@ -24,6 +24,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 # In the order that `--help` lists them.
 app.command()(inflecting.inflect)
 app.command()(analyzing.reinflect)
+app.command()(checking.check)
 app.command()(analyzing.analyze)
 app.command()(analyzing.tokenize)
 app.command()(words.paradigm)

@@ -135,7 +135,7 @@ def reinflect(
         keeps_going=keep_going,
         changes=changes,
         column=column_of(column),
-        names_lines=not texts,
+        is_one_text=bool(texts),
     )
     streaming.run(job, texts, inputs, output, workers, scheduler, overwrite)
 

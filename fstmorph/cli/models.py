@@ -84,6 +84,10 @@ def train(
     teacher: Annotated[
         str | None, typer.Option(metavar="NAME", help="A masked language model, fine-tuned to label the text.")
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="For counts and lists, such as de.  [default: the grammar's or treebank's]"),
+    ] = None,
     tokens: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to start from.")] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model on one machine.")] = 0,
     device: Device = "cpu",
@@ -109,6 +113,7 @@ def train(
         dev=dev,
         grammar=grammar,
         table=table,
+        language=language,
         tokens=tokens,
         vectors=vectors,
         text=text,

@@ -30,6 +30,10 @@ LanguageModel = Annotated[
     str | None,
     typer.Option("--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."),
 ]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="The value of {$NAME}. Repeat a name to make a list."),
+]
 Device = Annotated[str, typer.Option(metavar="NAME", help="Where the network runs: cpu, cuda, cuda:1, mps.")]
 
 

@@ -14,6 +14,7 @@ from fstmorph.runtime.limits import MAX_WORKERS
 
 if TYPE_CHECKING:
     from fstmorph.cli.jobs.job import Job
+    from fstmorph.cli.jobs.tally import Tally
 
 Inputs = Annotated[
     list[Path] | None,
@@ -44,7 +45,7 @@ def run(
     workers: int,
     scheduler: str | None,
     overwrite: bool,
-) -> None:
+) -> "Tally":
     """Run a job on the command's text `arguments`, or else on its inputs or standard input, and show its notices."""
     from fstmorph.cli.jobs.running import run_many, run_one
     from fstmorph.cli.jobs.sources import is_many
@@ -63,3 +64,4 @@ def run(
         tally = run_one(job, source, target, workers)
     for notice in tally.notices():
         tell(notice)
+    return tally

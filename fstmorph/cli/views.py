@@ -14,6 +14,7 @@ from fstmorph.cli.options import (
     LanguageModel,
     ModelFolder,
     OutputFile,
+    Settings,
     source_of,
     target_of,
 )
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 def lattice(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One line of text with slots.")] = None,
     model: ModelFolder = None,
+    settings: Settings = None,
     input_file: InputFile = None,
     output_file: OutputFile = None,
     draw: Annotated[Path | None, typer.Option(metavar="FILE", help="A picture: .svg, .png, .pdf or .dot.")] = None,
@@ -39,10 +41,15 @@ def lattice(
     device: Device = "cpu",
 ) -> None:
     """List each slot's choices: position, lemma, form, tag, probability and source. Or draw them."""
+    from fstmorph.cli.jobs.settings import values_of
+
     source = source_of(None if text is None else [text], input_file)
     loaded = load_model(model, device, lm)
     line, place = _only_line(source, encoding)
-    line_lattice = loaded.analysis_lattice(line) if analyze else loaded.lattice(loaded.parse(line, place))
+    if analyze:
+        line_lattice = loaded.analysis_lattice(line)
+    else:
+        [line_lattice] = loaded.parts.composer.lattices([loaded.message(line, place, values_of(settings or ()))])
     if draw:
         line_lattice.draw(draw, least)
     if output_file or not draw:
@@ -89,7 +96,7 @@ def draw(
         raise InputError("there is both a grammar and --model. Give one of them.")
     transducers = _transducers_of(grammar, model)
     if not which:
-        candidates = [transducer for name, transducer in transducers.items() if name != "tokenizer"]
+        candidates = [transducer for name, transducer in transducers.items() if name not in ("tokenizer", "sounds")]
     elif which in transducers:
         candidates = [transducers[which]]
     else:

@@ -1,6 +1,5 @@
 """The commands on words out of context: `lookup` and `paradigm`."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -10,8 +9,6 @@ from fstmorph.cli.guarding import load_model
 from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
 from fstmorph.runtime.errors import InputError, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, writing
-
-COLUMN_GAP = 2  # spaces between the columns of a table on a terminal
 
 
 def lookup(
@@ -46,19 +43,18 @@ def paradigm(
     constraint: Annotated[str, typer.Argument(metavar="[CONSTRAINT]", help="Such as VERB or Tense=Past.")] = "",
     model: ModelFolder = None,
     output_file: OutputFile = None,
+    grid: Annotated[
+        bool | None, typer.Option("--grid/--list", help="[default: a grid on a terminal]", show_default=False)
+    ] = None,
 ) -> None:
-    """List a lemma's forms: form, tag, probability given the tag, and source."""
+    """Show a lemma's forms as a grid, or list them: form, tag, probability given the tag, and source."""
     forms = load_model(model).paradigm(lemma, constraint)
     if forms.empty:
         condition = f" with {constraint}" if constraint else ""
-        raise InputError(f"the grammar has no form of {shorten(lemma)}{condition}.")
-    rows = [(form, tag, f"{probability:.2f}", source) for _, form, tag, probability, source in forms.to_numpy()]
+        raise InputError(f"there is no form of {shorten(lemma)}{condition}.")
     with writing(target_of(output_file)) as output:
-        lines = _aligned(rows) if output.isatty() else ["\t".join(row) for row in rows]
-        output.writelines(f"{line}\n" for line in lines)
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return a line for each row, with the columns lined up by spaces."""
-    widths = [max(map(len, column)) + COLUMN_GAP for column in zip(*rows, strict=True)]
-    return ["".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+        if output.isatty() if grid is None else grid:
+            output.write(forms.as_grid())
+        else:
+            for _, form, tag, probability, source in forms.to_numpy():
+                output.write(f"{form}\t{tag}\t{probability:.2f}\t{source}\n")

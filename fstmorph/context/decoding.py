@@ -25,7 +25,6 @@ from fstmorph.lattice.tying import tied
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_FORKS
 from fstmorph.text.casing import Casing
-from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.typed_case import typed_casings
@@ -45,7 +44,6 @@ class Decoder:
     proposer: Proposer
     tagset: Tagset
     orthography: Orthography
-    contractions: Contractions
     reranker: Reranker | None = None
     language_model: LanguageModel | None = None
 
@@ -62,6 +60,10 @@ class Decoder:
         """Yield the lattices of sentences that offer no alternative lemmas, with their scores."""
         for lattice, scores in self._without_language_model(sentences):
             yield ScoredLattice(self._rescored(lattice), scores)
+
+    def with_casings(self, sentence: Sentence, casings: Mapping[int, Casing]) -> Lattice:
+        """Return the lattice of a sentence whose slots have these casings, and not those that typed text asks for."""
+        return self._rescored(next(self._without_language_model([sentence], casings)).lattice)
 
     def choice(self, sentence: Sentence, forks: Sequence[Fork]) -> Lattice:
         """Return one lattice of all the ways through the forks, each weighed by how well its words fit."""
@@ -125,7 +127,7 @@ class Decoder:
             if slot.is_open:
                 slots[position] = replace(slots[position], is_open=True)
         tags = tuple(proposal.tags)
-        lattice = Lattice(sentence, trellis.plus(log_odds), tags, slots, self.tagset, contractions=self.contractions)
+        lattice = Lattice(sentence, trellis.plus(log_odds), tags, slots, self.tagset)
         return tied(lattice, proposal.ties)
 
     def _without_language_model(

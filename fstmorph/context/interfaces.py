@@ -26,6 +26,7 @@ class SlotProposal:
     is_nearest: bool = False  # no tag met the slot's constraint, so these are the nearest
     unknown: tuple[str, ...] = ()  # the constraint's features that the model lacks
     is_open: bool = False  # neither a constraint nor context chooses among the forms
+    is_weighed: bool = False  # its nodes' bonuses are final, and its forms aren't scored again
 
 
 @dataclass(slots=True)
@@ -44,6 +45,10 @@ class Proposer(ABC):
     @abstractmethod
     def propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
         """Yield a proposal for each sentence. Many at once are much faster than one by one."""
+
+    def refusal(self, lemma: str, constraint: Tag) -> str | None:
+        """Return why a slot of typed text can't meet its constraint, if that shows without its sentence."""
+        return None
 
     @abstractmethod
     def fit(self, sentence: Sentence, positions: Sequence[int]) -> float:

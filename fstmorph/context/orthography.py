@@ -90,7 +90,7 @@ class Orthography:
         fitting_by_node = []
         best_fits = []
         for forms in forms_by_node:
-            fits = [self.bound_forms.fit(sentence, position, candidate.form) for candidate in forms]
+            fits = [self.bound_forms.fit(sentence, position, form.lemma, form.form) for form in forms]
             best_fit = max(fits)
             best_fits.append(best_fit)
             fitting_by_node.append([candidate for candidate, fit in zip(forms, fits, strict=True) if fit == best_fit])

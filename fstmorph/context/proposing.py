@@ -20,14 +20,18 @@ from fstmorph.lattice.results import LISTED_SOURCES
 from fstmorph.lattice.tying import Tie
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
+from fstmorph.morphology.offers import Offer, Offers
+from fstmorph.runtime.errors import ConstraintError
 from fstmorph.runtime.kernels import Floats, offsets, sizes_of
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Match
 
 LEAST_NEURAL = 0.03  # a tag less likely than this isn't worth the inflector's time; a judgement
 # Log odds for the parts of speech in which a grammar lists an unseen lemma, with a scorer that can't look that up.
 LISTED_KIND = 2.0
+CONTEXT_REACH = 30  # words on each side of a slot that context alone weighs, which keeps the time linear
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +40,7 @@ class ScoredProposer(Proposer):
 
     scorer: Scorer
     speller: Speller
+    offers: Offers
 
     @property
     def morphology(self) -> LearnedMorphology:
@@ -55,6 +60,7 @@ class ScoredProposer(Proposer):
             for sentence, start, proposal in zip(sentences, starts, proposals, strict=False)
             if not is_lone_word(sentence)
             for position, slot in proposal.slots.items()
+            if not slot.is_weighed
         }
         candidates = {position: list(chain.from_iterable(slot.forms)) for position, slot in slots_in_context.items()}
         form_scores = self.scorer.form_scores(queries, scores, candidates)
@@ -88,14 +94,40 @@ class ScoredProposer(Proposer):
             total += self.scorer.fit(self._query(sentence, start, stop), inside)
         return total
 
+    def refusal(self, lemma: str, constraint: Tag) -> str | None:
+        if not self.scorer.sees_context or self.morphology.has_row(lemma, constraint):
+            return None
+        if self.offers.of(lemma, constraint):
+            return None
+        return self.offers.why_none(lemma, constraint)
+
+    def _offer(self, sentence: Sentence, position: int) -> Offer | None:
+        """Return what a slot of typed text may be. A corpus's slot has no offer, and may be whatever it asks for."""
+        word = sentence.words[position]
+        if not (sentence.typed and self.scorer.sees_context) or self.morphology.has_row(word.lemma, word.tag):
+            return None
+        if offer := self.offers.of(word.lemma, word.tag):
+            return offer
+        raise ConstraintError(self.offers.why_none(word.lemma, word.tag), sentence.place)
+
     def _query(self, sentence: Sentence, start: int, stop: int) -> Query:
-        """Return the scorer's query for the words from `start` to `stop`, with the tags that constraints allow."""
-        words = sentence.words[start:stop]
-        if sentence.typed:
-            first = first_word(sentence, start, stop) - start
-            words = tuple(self._as_in_corpus(word, is_first=index == first) for index, word in enumerate(words))
-        constrained = [index for index, word in enumerate(words) if word.is_slot and word.tag]
-        return Query(words, {index: self._match(sentence, start + index).numbers for index in constrained})
+        """Return the scorer's query for the words from `start` to `stop`, with the tags that each slot may have."""
+        words = list(sentence.words[start:stop])
+        first = first_word(sentence, start, stop) - start if sentence.typed else 0
+        allowed = {}
+        listed = {}
+        for index, word in enumerate(words):
+            if word.form:
+                continue
+            if offer := self._offer(sentence, start + index):
+                word = Word("", offer.lemma, offer.shown)
+                allowed[index] = offer.numbers
+                if offer.spans_lemmas:
+                    listed[index] = offer.numbers
+            elif word.tag:
+                allowed[index] = self._match(sentence, start + index).numbers
+            words[index] = self._as_in_corpus(word, is_first=index == first) if sentence.typed else word
+        return Query(words, allowed, listed)
 
     def _as_in_corpus(self, word: Word, is_first: bool) -> Word:
         """Give a typed slot the lemma under which the scorer knows it.
@@ -170,6 +202,14 @@ class ScoredProposer(Proposer):
                 slots[position] = SlotProposal([row_forms] * len(proposed))
                 continue
             forms = [spelled_by_node.get(node, unspelled) for node, unspelled in enumerate(proposed, nodes.start)]
+            offer = self._offer(sentence, position)
+            if offer and offer.cells:
+                for row, number in enumerate(scores.tags[nodes].tolist()):
+                    if cell := offer.cells.get(number):
+                        tags[nodes.start + row] = cell.tag
+                        forms[row] = cell.forms or forms[row]
+                slots[position] = self._by_context(forms, sentence, position, scores, offer)
+                continue
             slot = SlotProposal(forms, is_nearest=not match.exact, unknown=match.unknown)
             is_dictionary_unread = self.morphology.grammars and not self.scorer.reads_dictionary
             if is_dictionary_unread and not self.morphology.attested_tags(word.lemma):
@@ -182,6 +222,25 @@ class ScoredProposer(Proposer):
                 tags[nodes] = [word.tag.with_pos(tag.pos) for tag in tags[nodes]]
             slots[position] = slot
         return Proposal(scores, tags, slots)
+
+    def _by_context(
+        self, forms: Sequence[list[Candidate]], sentence: Sentence, position: int, scores: Scores, offer: Offer
+    ) -> SlotProposal:
+        """Return the proposal of a slot that has cells of its own.
+
+        To a scorer whose corpus files `his` apart from `he`, the lemma `he` rules `his` out. So the context alone
+        weighs a slot that may be either.
+        """
+        if not offer.spans_lemmas:
+            return SlotProposal(forms)
+        start, stop = next((start, stop) for start, stop in sentence.spans if position < stop)
+        start, stop = max(start, position - CONTEXT_REACH), min(stop, position + CONTEXT_REACH + 1)
+        by_context = self.scorer.context_scores(self._query(sentence, start, stop))
+        if by_context is None:
+            return SlotProposal(forms)
+        nodes = scores.trellis.nodes_at(position)
+        bonuses = by_context[position - start, scores.tags[nodes]] - scores.trellis.nodes[nodes]
+        return SlotProposal(forms, bonuses.tolist(), is_weighed=True)
 
 
 def _reweigh(slots: Sequence[SlotProposal], form_scores: Floats) -> None:

@@ -9,6 +9,7 @@ from fstmorph.exporting.readme import README, Usage, readme_text
 from fstmorph.exporting.target import Target
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.lattice import Lattice
+from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import PathLike
@@ -24,7 +25,7 @@ def export(
     *,
     alphabet: str = "",
     lemmas: Iterable[str] = (),
-    lattices: Iterable[str | Sentence | Lattice] | None = None,
+    lattices: Iterable[str | Sentence | Message | Lattice] | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write a model's generator, analyzer and tokenizer as files for another finite-state tool.
@@ -71,7 +72,9 @@ def _target_named(name: str) -> Target:
     return Target(name.lower())
 
 
-def _write_lattices(folder: Path, model: Model, target: Target, items: Iterable[str | Sentence | Lattice]) -> Usage:
+def _write_lattices(
+    folder: Path, model: Model, target: Target, items: Iterable[str | Sentence | Message | Lattice]
+) -> Usage:
     lattices = lattices_of(model, [items] if isinstance(items, str) else items)
     if target == Target.OPENFST:
         return write_archives(folder, lattices)

@@ -13,6 +13,7 @@ from fstmorph.exporting.readme import Usage
 from fstmorph.fst.openfst import OPENFST_EPSILON_NAME, from_fst, plain_name
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.lattice import Lattice
+from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
 from fstmorph.text.sentence import Sentence
@@ -25,24 +26,25 @@ KEYS_NOTE = "Sentence n has the key s00000000n, padded with zeros."
 UNSAFE_FOR_KALDI = re.compile(r"[\\\s\0]|^<(?=eps>$|/?s>$)|^#(?=\d+$)", re.ASCII)
 
 
-def lattices_of(model: Model, items: Iterable[str | Sentence | Lattice]) -> Iterator[Lattice]:
+def lattices_of(model: Model, items: Iterable[str | Sentence | Message | Lattice]) -> Iterator[Lattice]:
     """Yield the lattice of each text or sentence, and each lattice as it is. There must be at least one."""
     is_empty = True
-    for chunk in chunks((item, _sentence_of(model, item)) for item in items):
+    for chunk in chunks(_with_sentence(model, item) for item in items):
         is_empty = False
-        decoded = model.parts.decoder.lattices([sentence for item, sentence in chunk if not isinstance(item, Lattice)])
+        decoded = model.parts.composer.lattices([item for item, _ in chunk if isinstance(item, Message)])
         for item, _ in chunk:
             yield item if isinstance(item, Lattice) else next(decoded)
     if is_empty:
         raise InputError("there is no sentence to make a lattice of. Put one on each line.")
 
 
-def _sentence_of(model: Model, item: str | Sentence | Lattice) -> Sentence:
-    if isinstance(item, str):
-        return model.parse(item)
+def _with_sentence(model: Model, item: str | Sentence | Message | Lattice) -> tuple[Message | Lattice, Sentence]:
     if isinstance(item, Lattice):
-        return item.sentence
-    return item
+        return item, item.sentence
+    if isinstance(item, str):
+        item = model.message(item)
+    message = item if isinstance(item, Message) else Message.of(item)
+    return message, message.read
 
 
 def write_archives(folder: Path, lattices: Iterable[Lattice]) -> Usage:

@@ -4,8 +4,6 @@
 
 import glob
 import os
-import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
@@ -14,8 +12,9 @@ from typing import Any
 
 from fstmorph.grammar.row_sample import Sampling
 from fstmorph.grammar.table_layout import has_table_rows
+from fstmorph.grammar.toml_files import place_in_toml, read_toml
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
-from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, format_suffix, read_lines
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, format_suffix
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 
 MANIFEST = "grammar.toml"
@@ -58,6 +57,9 @@ class Project:
     sources: tuple[Path, ...]
     examples: tuple[Path, ...] = ()
     tokens: Path | None = None
+    language: str = ""
+    messages: Path | None = None
+    sounds: tuple[Path, ...] = ()
     features: Mapping[str, str] = field(default_factory=dict)
     name: str = ""
     credit: str = ""
@@ -118,12 +120,7 @@ class Project:
 
     def place_of(self, key: str) -> Place:
         """Return where the manifest first has this key, heading or quoted value, or else just the manifest's name."""
-        quoted = rf"""["']{re.escape(key)}["']"""
-        bare = rf"\b{re.escape(key)}\s*[=\]]"
-        for number, line in enumerate(self.manifest_lines, 1):
-            if match := re.match(rf"(?P<before>[^#]*?)(?:{quoted}|{bare})", line):
-                return Place(str(self.manifest), number, match.end("before") + 1, line)
-        return Place(str(self.manifest or ""))
+        return place_in_toml(key, self.manifest, self.manifest_lines)
 
 
 NO_KEYS = ("tables_only", "sampling", "manifest", "manifest_lines")
@@ -208,11 +205,7 @@ def _listed(paths: Sequence[Path]) -> str:
 
 def _from_manifest(path: Path) -> Project:
     """Read and check a `grammar.toml`. The files that it names are looked for from its folder."""
-    lines = tuple(line.rstrip("\r\n") for _, line in read_lines(path))
-    try:
-        table = tomllib.loads("\n".join(lines) + "\n")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise _toml_error(str(error), path, lines) from None
+    table, lines = read_toml(path)
     project = Project(sources=(), name=path.resolve().parent.name, manifest=path, manifest_lines=lines)
     for key in table:
         if key not in MANIFEST_KEYS:
@@ -222,23 +215,13 @@ def _from_manifest(path: Path) -> Project:
     settings = {key: _parse_setting(key, value, project.place_of(key)) for key, value in table.items()}
     settings["sources"] = _find_files(settings.get("sources", ()), path.parent, project)
     settings["examples"] = _find_files(settings.get("examples", ()), path.parent, project)
-    if "tokens" in settings:
-        settings["tokens"] = _find_files([settings["tokens"]], path.parent, project)[0]
+    settings["sounds"] = _find_files(settings.get("sounds", ()), path.parent, project)
+    for key in settings.keys() & {"tokens", "messages"}:
+        settings[key] = _find_files([settings[key]], path.parent, project)[0]
     if not settings["sources"]:
         problem = 'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].'
         raise GrammarError(problem, Place(str(path)))
     return replace(project, **settings)
-
-
-def _toml_error(message: str, path: Path, lines: Sequence[str]) -> GrammarError:
-    """Turn tomllib's message, which gives the place only in its text, into an error that shows the line."""
-    match = re.fullmatch(r"(?P<problem>.*) \(at line (?P<line>\d+), column (?P<column>\d+)\)", message)
-    if not match or int(match["line"]) > len(lines):
-        return GrammarError(f"this isn't TOML: {message}.", Place(str(path)))
-    number = int(match["line"])
-    place = Place(str(path), number, int(match["column"]), lines[number - 1])
-    advice = 'Symbols and text need quotes, as in "+Pl" = "Number=Plur".'
-    return GrammarError(f"this isn't TOML: {match['problem']}. {advice}", place)
 
 
 def _find_files(names: Sequence[str], folder: Path, project: Project) -> tuple[Path, ...]:
@@ -256,7 +239,7 @@ def _find_files(names: Sequence[str], folder: Path, project: Project) -> tuple[P
 
 def _parse_setting(key: str, value: Any, place: Place) -> Any:
     """Return a setting's value as its field holds it, or raise an error that says what it must be."""
-    if key in ("sources", "examples", "guess_symbols"):
+    if key in ("sources", "examples", "sounds", "guess_symbols"):
         names = [value] if isinstance(value, str) else value
         if isinstance(names, list) and all(isinstance(name, str) and name and name.isprintable() for name in names):
             return tuple(names)

@@ -1,4 +1,4 @@
-"""What a lattice can be multiplied by: a text, a feature that several words share, and a user's FST.
+"""What a lattice can be multiplied by: a text, features that words share, and a user's FST.
 
 Each class is a `product.Automaton`.
 """
@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.lattice.product import Automaton
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.contractions import Contractions
+from fstmorph.text.features import Features, conflict
+from fstmorph.text.joints import Joints
 from fstmorph.text.sentence import Sentence
 
 Subset = tuple[tuple[int, float], ...]  # states of an FST, each with its cost beyond the best one's
@@ -69,41 +71,77 @@ class SharedValue:
         return 0.0
 
 
+@dataclass(frozen=True, slots=True)
+class NoConflict:
+    """Accepts a path if two words conflict in no feature. A token is the items of a word's `Features`.
+
+    A state is the first word's token while the second is awaited, and else None.
+    """
+
+    first: int
+    second: int
+    start: Hashable = None
+
+    def step(self, state: Any, position: int, token: Any) -> tuple[Hashable, float]:
+        if position == self.first:
+            return token, 0.0
+        if position != self.second:
+            return state, 0.0
+        features: Features = dict(state)
+        return DEAD_END if conflict(features, dict(token)) else (None, 0.0)
+
+    def final(self, state: Any) -> float:
+        return 0.0
+
+
+class _Held(NamedTuple):
+    """A form whose spacing depends on the next one."""
+
+    form: str
+    is_written: bool  # as part of a token with the word before
+
+
 class TextWriter:
     """Reads forms, and feeds the text that they make, spaces and all, to an automaton that reads text.
 
-    A word that may contract with the next is held back for a step, so that `di` and `il` are fed as `del`.
-    A state is the reader's state and the word held back, which is empty if there is none.
+    A word that has joints with the next is held back for a step, so that `di` and `il` are fed as `del`.
+    A state is the reader's state and the word held back, if there is one.
     """
 
-    def __init__(self, reader: Automaton, sentence: Sentence, contractions: Contractions) -> None:
+    def __init__(self, reader: Automaton, sentence: Sentence, joints: Joints) -> None:
         self._reader = reader
         self._sentence = sentence
-        self._contractions = contractions
-        self._contraction_starts = contractions.places(sentence)
-        # A multiword token is written whole at its last word.
-        self._fixed_forms: dict[int, str] = {}
+        self._joints = joints
+        self._may_join = {(position, form) for position, form, _ in joints}
+        # A multiword token is written whole at its last word, and the others write nothing.
+        self._token_texts: dict[int, str] = {}
         for token in sentence.multiword_tokens:
-            for position in range(token.start, token.stop):
-                self._fixed_forms[position] = token.form if position == token.stop - 1 else ""
-        self.start = reader.start, ""
+            self._token_texts |= dict.fromkeys(range(token.start, token.stop), "")
+            self._token_texts[token.stop - 1] = token.form + sentence.words[token.stop - 1].space_after
+        self.start = reader.start, None
 
-    def step(self, state: tuple[Hashable, str], position: int, form: str) -> tuple[Hashable, float]:
-        """Feed the reader the text that this form settles, and hold the form back if it may start a contraction."""
-        reader_state, held_form = state
-        form = self._fixed_forms.get(position, form)
-        contraction = self._contractions.token(held_form, form) if held_form else None
-        must_wait = not contraction and position in self._contraction_starts and self._contractions.may_start(form)
-
+    def step(self, state: tuple[Hashable, _Held | None], position: int, form: str) -> tuple[Hashable, float]:
+        """Feed the reader the text that this form settles, and hold the form back if it may join the next."""
+        reader_state, held = state
+        words = self._sentence.words
         text = self._sentence.space_before if position == 0 else ""
-        if held_form and not contraction:
-            text += held_form + " "
-        if form and not must_wait:
-            text += (contraction or form) + self._sentence.words[position].space_after
-        reader_state, score = self._reader.step(reader_state, position, normalize(text))
-        return (reader_state, form if must_wait else ""), score
+        is_written = False
+        if held:
+            joint = self._joints.get((position - 1, held.form, form))
+            if joint and joint.token and not held.is_written:
+                text += joint.token
+                is_written = True
+            else:
+                text += "" if held.is_written else held.form
+                text += joint.spacing if joint else words[position - 1].space_after
 
-    def final(self, state: tuple[Hashable, str]) -> float:
+        held = _Held(form, is_written) if (position, form) in self._may_join else None
+        if not held:
+            text += self._token_texts.get(position, ("" if is_written else form) + words[position].space_after)
+        reader_state, score = self._reader.step(reader_state, position, normalize(text))
+        return (reader_state, held), score
+
+    def final(self, state: tuple[Hashable, _Held | None]) -> float:
         reader_state, _ = state
         return self._reader.final(reader_state)
 

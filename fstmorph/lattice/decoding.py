@@ -168,4 +168,4 @@ def _hypothesis_of(paths: Paths, route: Route) -> Hypothesis:
         column = columns[position]
         source = slot.sources[rows[position], column]
         fillings.append((position, slot.lemmas[column], slot.forms[column], tags[position], source, slot.nearest))
-    return Hypothesis(paths.sentence, fillings, tags, log_probability, paths.contractions)
+    return Hypothesis(paths.sentence, fillings, tags, log_probability, paths.joints)

@@ -116,7 +116,7 @@ class Lattice(Paths):
                 text += self.sentence.words[-1].space_after
         if not self.sentence.words:
             return 0.0 if text == self.sentence.text else -math.inf
-        automaton = TextWriter(ExactText(normalize(text)), self.sentence, self.contractions)
+        automaton = TextWriter(ExactText(normalize(text)), self.sentence, self.joints)
         spelling_text = product.times(self, automaton, _form_as_token)
         if spelling_text is None:
             return -math.inf
@@ -267,7 +267,7 @@ class Lattice(Paths):
             narrowed = product.times(self, reader, _form_as_token)
         else:
             unit = f"text, as {token_type} labels"
-            narrowed = product.times(self, TextWriter(reader, self.sentence, self.contractions), _form_as_token)
+            narrowed = product.times(self, TextWriter(reader, self.sentence, self.joints), _form_as_token)
         if narrowed is None:
             raise self._no_path_error(list(self.slots), f"can't give a sentence that the FST accepts (it reads {unit})")
         return narrowed

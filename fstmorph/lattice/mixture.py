@@ -32,7 +32,7 @@ def mixture(sentence: Sentence, parts: Sequence[Lattice], scores: Sequence[float
         is_slot = any(position in part.slots for part in parts)
         if is_slot or len({part.sentence.words[position].form for part in parts}) > 1:
             slots[position] = _mixed_slot(parts, position)
-    return Lattice(sentence, trellis, tuple(tags), slots, parts[0].tagset, contractions=parts[0].contractions)
+    return Lattice(sentence, trellis, tuple(tags), slots, parts[0].tagset)
 
 
 def _side_by_side(parts: Sequence[Trellis], scores: Sequence[float]) -> Trellis:

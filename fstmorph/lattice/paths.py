@@ -13,7 +13,7 @@ from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.kernels import Bools, Floats, Ints
 from fstmorph.runtime.limits import MAX_LATTICE_EDGES
-from fstmorph.text.contractions import Contractions
+from fstmorph.text.joints import Joints
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -33,7 +33,7 @@ class Paths:
         slots: Each slot's forms, by position.
         tagset: The model's tags, by which a constraint is read.
         is_analysis: Whether the forms are given, and the lemmas and tags are sought.
-        contractions: The pairs of words that are written as one token.
+        joints: Where two forms are written otherwise than the sentence spaces them.
     """
 
     sentence: Sentence
@@ -42,7 +42,7 @@ class Paths:
     slots: Mapping[int, SlotForms]
     tagset: Tagset
     is_analysis: bool = False
-    contractions: Contractions = field(default_factory=Contractions)
+    joints: Joints = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "slots", MappingProxyType(dict(self.slots)))

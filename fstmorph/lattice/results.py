@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fstmorph.lattice.forms import GIVEN
-from fstmorph.text.contractions import Contractions
+from fstmorph.text.joints import Joints, with_joints
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 
@@ -55,13 +55,13 @@ class Hypothesis:
         fillings: Sequence[FillingFields],
         path_tags: Sequence[Tag],
         log_probability: float,
-        contractions: Contractions,
+        joints: Joints,
     ) -> None:
         self._asked = asked
         self._fillings = fillings
         self._path_tags = path_tags
         self._log_probability = min(log_probability, 0.0)  # rounding can put it just above 0
-        self._contractions = contractions
+        self._joints = joints
 
     @property
     def log_probability(self) -> float:
@@ -81,8 +81,7 @@ class Hypothesis:
     def text(self) -> str:
         """The sentence as written, with its slots filled."""
         asked = self._asked
-        may_join_words = asked.multiword_tokens or (asked.typed and self._contractions.tokens)
-        if may_join_words:
+        if asked.multiword_tokens or self._joints:
             return self.sentence.text
         pieces = [word.form + word.space_after for word in asked.words]
         for position, _, form, _, _, _ in self._fillings:
@@ -108,11 +107,7 @@ class Hypothesis:
         words = list(self._asked.words)
         for position, lemma, form, tag, _, _ in self._fillings:
             words[position] = words[position].analyzed(lemma, tag, form)
-        sentence = replace(self._asked, words=tuple(words))
-        contraction_starts = self._contractions.places(self._asked)
-        if contraction_starts:
-            return self._contractions.contracted(sentence, contraction_starts)
-        return sentence
+        return with_joints(replace(self._asked, words=tuple(words)), self._joints)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hypothesis) and self._compared_values() == other._compared_values()

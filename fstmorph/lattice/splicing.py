@@ -38,4 +38,4 @@ def joined(sentence: Sentence, parts: Sequence[Lattice]) -> Lattice:
         start += len(part.trellis)
     trellis = Trellis.concatenate([part.trellis for part in parts])
     tags = tuple(tag for part in parts for tag in part.tags)
-    return Lattice(sentence, trellis, tags, slots, parts[0].tagset, contractions=parts[0].contractions)
+    return Lattice(sentence, trellis, tags, slots, parts[0].tagset)

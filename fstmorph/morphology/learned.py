@@ -12,7 +12,7 @@ A *cell* is a lemma with one tag's number. The tiers are asked for the lemma as 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -210,6 +210,11 @@ class LearnedMorphology(Morphology):
             sources.append(_TierSource(GUESSER, self.tiers["guesser-analyzer"], self.tagset.tags))
         return sources
 
+    def guesses(self, form: str) -> list[Candidate]:
+        """Return what the learned guesser makes of a form, whatever the other tiers know."""
+        [candidates] = self.analysis_sources(guess=True)[-1].candidates([form])
+        return candidates
+
     def _analyses_by_grammars(self, queries: Sequence[str], guess: bool) -> list[list[Candidate]]:
         """Return the analyses that the grammars list or, as a guess, that their rules make from a corpus's lemma."""
         forms = [normalize(query) for query in queries]
@@ -304,13 +309,19 @@ class LearnedMorphology(Morphology):
                 return part
         return lemma
 
-    def lemmas_with(self, tag: Tag) -> list[str]:
-        """Return the corpus's lemmas that have this tag, the best attested first. It reads the whole lexicon."""
+    def lemmas_with(self, tags: Collection[Tag]) -> dict[Tag, list[str]]:
+        """Return the corpus's lemmas with each of these tags, the best attested first. It reads the whole lexicon."""
         lexicon = self.tiers["lexicon-generator"].transducer
-        letters_and_tag = lexicon.symbols.mask([*lexicon.symbols.characters, tag_symbol(tag)])
-        paths = lexicon.search(Request(lexicon.symbols.encode(""), free=letters_and_tag)).paths
-        form_counts = Counter(path.free.removesuffix(tag_symbol(tag)) for path in paths)
-        return sorted(form_counts, key=lambda lemma: (-len(self.attested_tags(lemma)), -form_counts[lemma]))
+        tags_by_symbol = {tag_symbol(tag): tag for tag in tags}
+        letters_and_tags = lexicon.symbols.mask([*lexicon.symbols.characters, *tags_by_symbol])
+        form_counts: defaultdict[Tag, Counter[str]] = defaultdict(Counter)
+        for path in lexicon.search(Request(lexicon.symbols.encode(""), free=letters_and_tags)).paths:
+            end = next(index for index in lemma_ends(path.free) if path.free[index:] in tags_by_symbol)
+            form_counts[tags_by_symbol[path.free[end:]]][path.free[:end]] += 1
+        return {
+            tag: sorted(counts, key=lambda lemma: (-len(self.attested_tags(lemma)), -counts[lemma]))
+            for tag, counts in form_counts.items()
+        }
 
     def commonest_form(self, lemma: str) -> str:
         """Return the form that the lemma most often had in the corpus, or the lemma if it had none."""

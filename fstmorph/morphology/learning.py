@@ -21,6 +21,7 @@ from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
 GRAMMAR_COUNT = 0.9  # a grammar's word for a form weighs a little less than seeing it once
+SLIP_COUNT = 0.25  # of a form that was seen only once, where a grammar lists others: `sweared`. A judgement.
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,18 +82,21 @@ def _generators(base: Counter[Entry], syncretism: Syncretism, paired: PairedGram
 
 def _blended(base: Mapping[Entry, int], grammars: PairedGrammars) -> dict[Entry, float]:
     """Return counts for the lemmas and tags where a grammar lists a form that the corpus lacks, such as `dreamt`."""
-    counts_by_cell: defaultdict[tuple[str, Tag], dict[Entry, float]] = defaultdict(dict)
+    counts_by_cell: defaultdict[tuple[str, Tag], dict[Entry, int]] = defaultdict(dict)
+    as_own_lemma: Counter[tuple[Tag, str]] = Counter()  # a corpus may file `people` apart from `person`
     for entry, count in base.items():
         counts_by_cell[entry.lemma, entry.tag][entry] = count
+        if entry.form == entry.lemma:
+            as_own_lemma[entry.tag, entry.form] = count
     blended: dict[Entry, float] = {}
     for (lemma, tag), counts in counts_by_cell.items():
         forms = [form for form in grammars.forms(lemma, tag) if form.source != GUESSER]
         listed = {Entry(lemma, tag, form.form): form.probability for form in forms}
         if listed.keys() - counts.keys():
-            blended |= counts
+            blended |= {entry: count if count > 1 or entry in listed else SLIP_COUNT for entry, count in counts.items()}
             for entry, share in listed.items():
                 if share:
-                    blended[entry] = counts.get(entry, 0) + GRAMMAR_COUNT * share
+                    blended[entry] = counts.get(entry, as_own_lemma[tag, entry.form]) + GRAMMAR_COUNT * share
     return blended
 
 

@@ -8,7 +8,7 @@ made at once. The rest is made on first use, so that looking up a word doesn't w
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,21 +22,38 @@ from fstmorph.context.decoding import Decoder
 from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
 from fstmorph.context.interfaces import Reranker
 from fstmorph.context.language_model import LanguageModel
-from fstmorph.context.orthography import Orthography
+from fstmorph.context.orthography import NO_BOUND_FORMS, Orthography
 from fstmorph.context.proposing import ScoredProposer
 from fstmorph.context.scorers import Scorer
 from fstmorph.context.scorers.flat import FlatScorer
 from fstmorph.context.scorers.hmm.scorer import HmmScorer
 from fstmorph.context.tagging import ScoredTagger
+from fstmorph.lattice.results import Filling
+from fstmorph.messages.binding import Binder
+from fstmorph.messages.checking import Checker
+from fstmorph.messages.checking.suspects import Suspicion
+from fstmorph.messages.composer import Composer
+from fstmorph.messages.government.finding import Government
+from fstmorph.messages.government.tagged import Knowledge
 from fstmorph.messages.reinflection import Reinflector
 from fstmorph.messages.reinflection.retagging import Retagger
+from fstmorph.messages.reinflection.spreading import Spreader
+from fstmorph.messages.reinflection.writing import Writer
+from fstmorph.messages.rules import Rules
+from fstmorph.messages.sounds import Sounds
+from fstmorph.messages.typed import Drafter
 from fstmorph.morphology import Candidate, GrammarMorphology, LearnedMorphology, Morphology
+from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.speller import GreedySpeller, Speller, SpellingRequest
+from fstmorph.morphology.offers import Offers, is_function_word
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.evaluation import Evaluator
 from fstmorph.pipeline.manifest import Content, damaged
 from fstmorph.runtime.errors import InputError
+from fstmorph.text.features import POS, has_value
+from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
 
@@ -52,6 +69,10 @@ class Origin:
     folder: Path | None = None  # None for a model that was just trained or compiled
     device: str = "cpu"
     lm: str | None = None
+
+    def portable(self) -> "Origin":
+        """Return a copy that can be pickled, with the files' contents in place of their maps."""
+        return replace(self, files={role: content[:] for role, content in self.files.items()})
 
     @contextmanager
     def unpacking(self) -> Iterator[None]:
@@ -70,6 +91,50 @@ class Parts(ABC):
     morphology: Morphology
     tokenizer: Tokenizer
     learned: LearnedMorphology | None  # the same morphology, if it has tiers learned from a corpus or a table
+    bound_forms: BoundForms = NO_BOUND_FORMS
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+        self._saved = packing.saved_parts(origin.files)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """What is certain in the language's messages."""
+        with self.origin.unpacking():
+            return Rules.from_data(*self._saved.rules.unpack()) if self._saved.rules else Rules()
+
+    @cached_property
+    def drafter(self) -> Drafter:
+        return Drafter(self.tokenizer, self.morphology, self.rules, self.refusal)
+
+    @cached_property
+    def binder(self) -> Binder:
+        return Binder(self.morphology.tagset, self.rules, self.refusal, self.inflected)
+
+    @cached_property
+    def composer(self) -> Composer:
+        government = Government(self.rules, Knowledge(lambda: self.parser, self.known_tags))
+        sounds = Sounds(self.rules.sounds, self.tokenizer.contractions, self.bound_forms, self.morphology.alphabet)
+        return Composer(self.decoder, government, sounds)
+
+    def refusal(self, lemma: str, constraint: Tag) -> str | None:
+        """Return why a slot of typed text can't meet its constraint, if that shows without its sentence."""
+        return self.decoder.proposer.refusal(lemma, constraint) if constraint else None
+
+    def inflected(self, lemma: str, constraint: Tag) -> str:
+        """Return the form of a slot that stands alone, or raise a `ConstraintError` if it has none."""
+        sentence = Sentence((Word("", lemma, constraint, space_after=""),), typed=True)
+        return next(self.decoder.lattices([sentence])).best().text
+
+    def known_tags(self, word: str) -> tuple[Tag, ...]:
+        """Return the tags that the corpus or a grammar has for a lemma."""
+        return self.learned.known_tags(word) if self.learned else ()
+
+    def is_regular(self, filling: Filling) -> bool:
+        """Tell whether a grammar's rules spell a form, for a lemma that the corpus has in that part of speech."""
+        if not self.learned or filling.nearest or not self.learned.has_rule(filling.lemma, filling.tag):
+            return False
+        return any(tag.pos == filling.tag.pos for tag in self.known_tags(filling.lemma))
 
     @property
     @abstractmethod
@@ -86,6 +151,10 @@ class Parts(ABC):
     @property
     @abstractmethod
     def reinflector(self) -> Reinflector: ...
+
+    @property
+    @abstractmethod
+    def checker(self) -> Checker: ...
 
     @property
     @abstractmethod
@@ -116,9 +185,8 @@ def assemble(origin: Origin) -> Parts:
     with origin.unpacking():
         core = packing.unpack(origin.files)
         if core.learned is None:
-            return _GrammarParts(GrammarMorphology(core.grammars), core.tokenizer, language_model)
-        orthography = Orthography(core.learned.habits, core.bound_forms)
-        return _TrainedParts(origin, core.learned, core.tokenizer, orthography, language_model)
+            return _GrammarParts(origin, GrammarMorphology(core.grammars), core.tokenizer, language_model)
+        return _TrainedParts(origin, core.learned, core.tokenizer, core.bound_forms, language_model)
 
 
 class _GrammarParts(Parts):
@@ -127,7 +195,10 @@ class _GrammarParts(Parts):
     morphology: GrammarMorphology
     learned = None
 
-    def __init__(self, morphology: GrammarMorphology, tokenizer: Tokenizer, lm: LanguageModel | None) -> None:
+    def __init__(
+        self, origin: Origin, morphology: GrammarMorphology, tokenizer: Tokenizer, lm: LanguageModel | None
+    ) -> None:
+        super().__init__(origin)
         self.morphology = morphology
         self.tokenizer = tokenizer
         self._language_model = lm
@@ -138,7 +209,6 @@ class _GrammarParts(Parts):
             GrammarProposer(self.morphology),
             self.morphology.tagset,
             Orthography.without_habits(self.morphology.alphabet),
-            self.tokenizer.contractions,
             language_model=self._language_model,
         )
 
@@ -152,6 +222,10 @@ class _GrammarParts(Parts):
 
     @property
     def reinflector(self) -> Reinflector:
+        raise InputError(NO_SCORER)
+
+    @property
+    def checker(self) -> Checker:
         raise InputError(NO_SCORER)
 
     @property
@@ -182,24 +256,23 @@ class _TrainedParts(Parts):
         origin: Origin,
         morphology: LearnedMorphology,
         tokenizer: Tokenizer,
-        orthography: Orthography,
+        bound_forms: BoundForms,
         language_model: LanguageModel | None,
     ) -> None:
+        super().__init__(origin)
         self.morphology = self.learned = morphology
         self.tokenizer = tokenizer
-        self._origin = origin
-        self._orthography = orthography
+        self.bound_forms = bound_forms
+        self._offers = Offers(morphology)
         self._language_model = language_model
         self._scorer_kind: str = origin.about["training"]["scorer"]
-        self._saved = packing.saved_parts(origin.files)
 
     @cached_property
     def decoder(self) -> Decoder:
         return Decoder(
-            ScoredProposer(self.scorer, self._speller),
+            ScoredProposer(self.scorer, self._speller, self._offers),
             self.morphology.tagset,
-            self._orthography,
-            self.tokenizer.contractions,
+            Orthography(self.morphology.habits, replace(self.bound_forms, offers_elided=not self.rules.sounds)),
             self._scoring.reranker,
             self._language_model,
         )
@@ -220,22 +293,40 @@ class _TrainedParts(Parts):
     def reinflector(self) -> Reinflector:
         # Where the trees showed no agreement, the scorer may still find some.
         agreement = self.agreement if self.agreement and self.agreement.paths else None
-        retagger = Retagger(self.morphology, self._orthography.bound_forms)
-        return Reinflector(self.scorer, self.analyzer, retagger, self.tokenizer.contractions, agreement)
+        writer = Writer(self.composer, self.morphology, self.bound_forms)
+        needs_article = writer.article is not None
+        retagger = Retagger(self.morphology)
+        spreader = Spreader(self.scorer, retagger, agreement, self.rules, self.inflected, needs_article)
+        return Reinflector(self.analyzer, spreader, writer)
+
+    @cached_property
+    def checker(self) -> Checker:
+        if not self.scorer.sees_context:
+            raise InputError("a model of a table has seen no sentences, so it can't check one. Train with a corpus.")
+        return Checker(self.analyzer, self.composer, Suspicion(self.morphology, self.scorer, self.rules))
 
     @property
     def evaluator(self) -> Evaluator:
         return Evaluator(self.decoder, self._speller)
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        requests = [SpellingRequest(lemma, tag, asked=tag) for tag in self.morphology.suited_tags(lemma, constraint)]
-        return [candidate for forms in self._speller.spell(requests) for candidate in forms]
+        tags = self.morphology.suited_tags(lemma, constraint)
+        listed: list[Candidate] = []
+        if self._scorer_kind != "none" and not self.morphology.has_row(lemma, constraint):
+            tags, listed = self._offers.paradigm(lemma, constraint, tags)
+        requests = [SpellingRequest(lemma, tag, asked=tag) for tag in tags]
+        forms = listed + [candidate for forms in self._speller.spell(requests) for candidate in forms]
+        if constraint or not any(is_function_word(form.tag) for form in forms):
+            return forms
+        # A corpus may once have `be` as a noun, but that is no reason to list `bes`.
+        guessed_kinds = {form.tag.pos for form in forms if form.source == GUESSER and has_value(form.tag, POS, "noun")}
+        return [form for form in forms if form.tag.pos not in guessed_kinds]
 
     @cached_property
     def agreement(self) -> Agreement | None:
         if not self._saved.agreement:
             return None
-        with self._origin.unpacking():
+        with self.origin.unpacking():
             return Agreement.from_data(*self._saved.agreement.unpack())
 
     @cached_property
@@ -243,7 +334,7 @@ class _TrainedParts(Parts):
         """The speller, with the neural inflector if one was saved."""
         if not self._saved.inflector:
             return Speller(self.morphology)
-        with self._origin.unpacking():
+        with self.origin.unpacking():
             settings, arrays = self._saved.inflector.unpack()
             speller_class = GreedySpeller if self._scorer_kind == "paper" else Speller
             return speller_class(self.morphology, Inflector.from_data(settings, arrays), settings["weights"])
@@ -254,8 +345,8 @@ class _TrainedParts(Parts):
         if self._scorer_kind == "none":
             return _Scoring(FlatScorer(self.morphology))
         tagset = self.morphology.tagset
-        device = self._origin.device
-        with self._origin.unpacking():
+        device = self.origin.device
+        with self.origin.unpacking():
             if not self._saved.scorer:
                 raise ValueError("it has no scorer")
             settings, arrays = self._saved.scorer.unpack()

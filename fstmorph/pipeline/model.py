@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -11,22 +12,31 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.alternatives import read_fst
-from fstmorph.messages.typed import parse_text
+from fstmorph.messages.checking import Finding, corrected
+from fstmorph.messages.message import Message
+from fstmorph.messages.rules import SOUNDS, Rules
+from fstmorph.messages.values import Values
 from fstmorph.morphology import Candidate, Grammar
 from fstmorph.pipeline import packing, storage
+from fstmorph.pipeline.analyzing import analyze_all, check_analyzable
 from fstmorph.pipeline.assembly import Origin, assemble
-from fstmorph.pipeline.many import analyze_all, check_analyzable, inflect_all
+from fstmorph.pipeline.batches import Item, each_text, in_kind, is_table, items_of, rows_of
+from fstmorph.pipeline.filling import drafts_of, filled_texts
+from fstmorph.pipeline.template import Template
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
+from fstmorph.text.corpus.text import passages
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fstmorph.pipeline.paradigms import Paradigm
 
 BUNDLED = Path(__file__).parents[1] / "models" / "en"
 LEAST_VARIANT = 0.05  # a tag's other forms stay out of `paradigm` below this probability; a judgement
@@ -52,18 +62,19 @@ class Model:
         self.tokenizer = self.parts.tokenizer
 
     @staticmethod
-    def of_grammars(about: Mapping[str, Any], grammars: Sequence[Grammar], tokenizer: Tokenizer) -> "Model":
+    def of_grammars(
+        about: Mapping[str, Any], grammars: Sequence[Grammar], tokenizer: Tokenizer, rules: Rules
+    ) -> "Model":
         """Make a model of compiled grammars with no corpus behind them."""
-        about = {**about, "made_by": f"fstmorph {__version__}"}
-        return Model(Origin(about, packing.pack_grammars(grammars, tokenizer)))
+        about = {**about, "made_by": f"fstmorph {__version__}", **rules.facts}
+        return Model(Origin(about, packing.pack_grammars(grammars, tokenizer) | packing.pack_rules(rules)))
 
     def __repr__(self) -> str:
         return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Origin]]:
         """Pickle the files' contents, for `multiprocessing`. The caches stay behind."""
-        files = {role: content[:] for role, content in self._origin.files.items()}
-        return Model, (replace(self._origin, about=self.about, files=files),)
+        return Model, (replace(self._origin.portable(), about=self.about),)
 
     @property
     def tagset(self) -> Tagset:
@@ -78,7 +89,9 @@ class Model:
     @property
     def transducers(self) -> dict[str, Transducer]:
         """The model's transducers by name, as `fstmorph info` lists them."""
-        return self.morphology.transducers | packing.tokenizer_transducers(self.tokenizer)
+        sounds = self.parts.rules.sounds
+        transducers = self.morphology.transducers | packing.tokenizer_transducers(self.tokenizer)
+        return transducers | ({SOUNDS: sounds} if sounds else {})
 
     @property
     def size(self) -> int:
@@ -96,74 +109,149 @@ class Model:
     # From slots to forms.
 
     @overload
-    def inflect(self, text: str) -> str: ...  # type: ignore[overload-overlap]
+    def inflect(self, text: str, *, values: Values | None = None, strict: bool = False) -> str: ...
     @overload
-    def inflect(self, text: Sentence) -> Sentence: ...
+    def inflect(self, text: Sentence, *, strict: bool = False) -> Sentence: ...
     @overload
-    def inflect(self, text: Iterator[str]) -> Iterator[str]: ...  # type: ignore[overload-overlap]
-    @overload
-    def inflect(self, text: Iterator[Sentence]) -> Iterator[Sentence]: ...  # type: ignore[overload-overlap]
-    @overload
-    def inflect(self, text: Iterable[str]) -> list[str]: ...
-    @overload
-    def inflect(self, text: Iterable[Sentence]) -> list[Sentence]: ...
-    def inflect(self, text: Any) -> Any:
+    def inflect(self, text: Any, *, values: Any = None, strict: bool = False, keep_going: bool = False) -> Any: ...
+    def inflect(self, text: Any, *, values: Any = None, strict: bool = False, keep_going: bool = False) -> Any:
         """Fill the slots of a text or a sentence: `two {cat} sit` becomes `two cats sit`.
 
         Args:
             text: A string, a `Sentence`, or many of either. Many at once are much faster than one by one.
+            values: A mapping with what goes in for each `{$name}`. Or rows of such, as a list or a DataFrame: one
+                for each of many texts, or many for one text.
+            strict: Whether a guessed form, or a choice that context leaves open, is an error.
+            keep_going: Whether a bad one of many items gives None and a `BadItemWarning`, in place of an error.
 
         Returns:
-            A string for a string and a sentence for a sentence. A list gives a list, and an iterator an iterator.
+            A string for a string and a sentence for a sentence. A list gives a list, an iterator an iterator, and
+                a Series a Series, with its gaps kept.
 
         Raises:
-            InputError: A slot is malformed, or names a feature that the model lacks.
+            InputError: A slot is malformed, or a value is missing.
+            ConstraintError: A slot's constraint can't be met or, with `strict`, its form isn't certain.
         """
-        if isinstance(text, str | Sentence):
-            return next(inflect_all(self.parts, self.parse, [("", text)]))
-        named_items = ((f"item {index}", item) for index, item in enumerate(text))
-        results = inflect_all(self.parts, self.parse, named_items)
-        return results if isinstance(text, Iterator) else list(results)
+        if isinstance(text, str) and is_table(values):
+            return self.template(text, strict=strict).render_all(values, keep_going=keep_going)
+        is_alone = isinstance(text, str | Sentence)
+        items = iter([Item("", text)]) if is_alone else items_of(text, "inflect")
+        if is_table(values):
+            paired = ((item, row.content) for item, row in _paired(items, rows_of(values)))
+        else:
+            paired = ((item, {} if values is None else values) for item in items)
+        to_fill = (self._to_fill(item, row) for item, row in paired)
+        results = filled_texts(self.parts, to_fill, strict, keep_going and not is_alone)
+        return next(results) if is_alone else in_kind(text, results)
 
-    def parse(self, text: str, place: Place = NOWHERE) -> Sentence:
-        """Tokenize text with slots, and check their constraints. `place` says in an error where the text is from."""
-        check_line(text, place)
-        return parse_text(text, place, self.tokenizer, self.tagset, self.morphology.lists)
+    def _to_fill(self, item: Item, values: Values) -> Item:
+        """Return an item as `filled_texts` takes it."""
+        text = item.content
+        if text is None or isinstance(text, Sentence):
+            return item
+        if not isinstance(text, str):
+            raise TypeError(f"inflect takes strings or sentences, but {item.name} is {type(text).__name__}")
+        parts = self.parts
+        return Item(
+            item.name, lambda: [parts.binder.message(one, dict(values)) for one in drafts_of(parts, text, NOWHERE)]
+        )
 
-    def lattice(self, sentence: str | Sentence | Fst) -> Lattice:
+    def template(self, text: str, *, strict: bool = False) -> Template:
+        """Parse and check a text with slots once, to render it with many values.
+
+        Args:
+            text: Such as `{$user} sent {$n} {file}.`
+            strict: Whether a guessed form, or a choice that context leaves open, is an error when it is rendered.
+
+        Raises:
+            InputError: A slot is malformed, or its `with=` names no word.
+            ConstraintError: A slot's constraint can't be met.
+        """
+        if not isinstance(text, str):
+            raise TypeError(f"template takes one string, not {type(text).__name__}")
+        return Template(self.parts, text, strict)
+
+    def message(self, text: str, place: Place = NOWHERE, values: Values | None = None) -> Message:
+        """Read text with slots, and put its values in. `place` says in an error where the text is from."""
+        return self.parts.binder.message(self.parts.drafter.draft(text, place), {} if values is None else dict(values))
+
+    def lattice(self, sentence: str | Sentence | Fst, *, values: Values | None = None) -> Lattice:
         """Return all the ways to fill a sentence's slots, weighed.
 
         Args:
             sentence: Text with slots, a `Sentence`, or a `pynini.Fst` in which each symbol is a word or a slot.
+            values: What goes in for each `{$name}` of a text.
 
         Raises:
             InputError: A slot is malformed or names a feature that the model lacks, or the input is past a limit.
         """
         if hasattr(sentence, "arc_type"):  # an Fst, whose class may not be installed
-            return self.parts.decoder.choice(*read_fst(sentence, self._words_of_symbol))
-        if isinstance(sentence, str):
-            sentence = self.parse(sentence)
-        if not isinstance(sentence, Sentence):
+            first, forks = read_fst(sentence, self._words_of_symbol)
+            lattice = self.parts.decoder.choice(first, forks)
+            return self.parts.composer.sounds.applied(lattice, Message.of(first))
+        if not isinstance(sentence, str | Sentence):
             raise TypeError(f"lattice takes one string, sentence or FST, not {type(sentence).__name__}")
-        return next(self.parts.decoder.lattices([sentence]))
+        message = self.message(sentence, values=values) if isinstance(sentence, str) else Message.of(sentence)
+        return next(self.parts.composer.lattices([message]))
 
     def _words_of_symbol(self, symbol: str) -> Sequence[Word]:
         is_slot = symbol.startswith("{") and symbol.endswith("}")
-        return self.parse(symbol).words if is_slot else [Word(symbol)]
+        return self.message(symbol).read.words if is_slot else [Word(symbol)]
 
-    def reinflect(self, text: str, *changes: str) -> str:
+    # Finished text.
+
+    def reinflect(self, text: Any, *changes: str | Iterable[str], keep_going: bool = False) -> Any:
         """Change features of words in finished text, and make the words that agree with them follow.
 
         Args:
-            text: Text with no slots, such as `The cat sleeps.`
-            *changes: Each names a word and its new features, as in `cat:Number=Plur`.
+            text: Text with no slots, such as `The cat sleeps.` Or many, as `inflect` takes them.
+            *changes: Each names a word and its new features, as in `cat:Number=Plur`. A list of them will do too.
+            keep_going: Whether a bad one of many texts gives None and a `BadItemWarning`, in place of an error.
 
         Raises:
             InputError: A change is malformed, or the text has no such word or several.
             ConstraintError: The word has no form with those features.
         """
-        check_line(text, NOWHERE)
-        return self.parts.reinflector.changed(self.analyze(text, parse=False), changes) or text
+        reinflector = self.parts.reinflector
+        all_changes = [change for given in changes for change in ([given] if isinstance(given, str) else given)]
+
+        def changed(one_text: str) -> str:
+            return reinflector.changed(self._passages(one_text, is_wrapped=True), all_changes)
+
+        return each_text("reinflect", text, keep_going, changed)
+
+    @overload
+    def check(self, text: str) -> list[Finding]: ...
+    @overload
+    def check(self, text: Iterable[str], *, keep_going: bool = False) -> Any: ...
+    def check(self, text: Any, *, keep_going: bool = False) -> Any:
+        """Find the words of finished text that don't agree. Where it isn't sure, it says nothing.
+
+        Args:
+            text: A string, or many, as `inflect` takes them.
+            keep_going: Whether a bad one of many texts gives None and a `BadItemWarning`, in place of an error.
+
+        Returns:
+            For a string, its findings in order. Each has offsets, a correction and a reason.
+        """
+        return each_text("check", text, keep_going, self._findings)
+
+    def fix(self, text: Any, *, keep_going: bool = False) -> Any:
+        """Return a text, or many, with the corrections that `check` offers."""
+        return each_text("fix", text, keep_going, lambda one_text: corrected(one_text, self._findings(one_text)))
+
+    def _findings(self, text: str) -> list[Finding]:
+        messages = self._passages(text, is_wrapped=False)
+        findings = []
+        offset = 0
+        for message, of_passage in zip(messages, self.parts.checker.findings(messages), strict=True):
+            findings += [replace(one, start=one.start + offset, end=one.end + offset) for one in of_passage]
+            offset += len(message.written.text)
+        return findings
+
+    def _passages(self, text: str, is_wrapped: bool) -> list[Message]:
+        drafter = self.parts.drafter
+        return [drafter.finished_text(passage, place, is_wrapped) for passage, place in passages(text, NOWHERE)]
 
     # From text to lemmas and tags.
 
@@ -201,7 +289,7 @@ class Model:
     def analysis_lattice(self, sentence: str | Sentence) -> Lattice:
         """Return all the lemmas and tags that the words could have, weighed. In text, a brace is just a brace."""
         if isinstance(sentence, str):
-            sentence = self.parse(sentence.replace("{", "{{").replace("}", "}}"))
+            sentence = self.parts.drafter.finished_text(sentence, NOWHERE).written
         check_analyzable(sentence)
         return self.parts.analyzer.lattice(sentence)
 
@@ -240,22 +328,25 @@ class Model:
             raise InputError("the lemma is empty. Give a word, such as cat.")
         return self.parts.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
 
-    def paradigm(self, lemma: str, constraint: str = "") -> "pd.DataFrame":
-        """Return what `generate` gives for the same arguments as a table, without the rarest variants.
+    def paradigm(self, lemma: str, constraint: str = "") -> "Paradigm":
+        """Return what `generate` gives for the same arguments as a table, without clitics and the rarest variants.
 
         Returns:
-            The columns `lemma`, `form`, `tag`, `probability` and `source`, in the order of the tags.
+            A DataFrame with the columns `lemma`, `form`, `tag`, `probability` and `source`, in the order of the tags.
+                A notebook shows it as a grid, and so does its `as_grid()`.
         """
-        import pandas as pd
+        from fstmorph.pipeline.paradigms import Paradigm
 
+        all_forms = self.generate(lemma, constraint)
+        free_forms = [form for form in all_forms if not self.parts.bound_forms.is_bound(form.lemma, form.form)]
         rows = []
         seen_tags = set()
-        for form in self.generate(lemma, constraint):
+        for form in free_forms or all_forms:
             if form.tag not in seen_tags or form.probability >= LEAST_VARIANT:
                 rows.append((form.lemma, form.form, str(form.tag), form.probability, form.source))
             seen_tags.add(form.tag)
-        table = pd.DataFrame(rows, columns=["lemma", "form", "tag", "probability", "source"])
-        return table.sort_values("tag", kind="stable", ignore_index=True)
+        rows.sort(key=lambda row: row[2])
+        return Paradigm(rows, columns=["lemma", "form", "tag", "probability", "source"])
 
     def pairs(self) -> list[tuple[str, str]]:
         """Return every analysis of a compiled grammar with each of its forms. Endless ones are cut, with a warning."""
@@ -297,6 +388,13 @@ class Model:
         sentences = read_sentences(gold, part="test", format=format, encoding=encoding)
         with progress_bar("Scoring", progress) as bar:
             return evaluator.evaluate(sentences, hide, sample, bar.advance)
+
+
+def _paired(items: Iterator[Item], rows: Iterator[Item]) -> Iterator[tuple[Item, Item]]:
+    for item, row in zip_longest(items, rows):
+        if item is None or row is None:
+            raise InputError("there aren't as many rows of values as texts. Give one row for each.")
+        yield item, row
 
 
 def load(folder: PathLike | None = None, *, device: str = "cpu", lm: PathLike | None = None) -> Model:

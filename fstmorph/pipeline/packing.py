@@ -13,6 +13,7 @@ import numpy as np
 import safetensors.numpy
 
 from fstmorph.fst import Transducer
+from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.grammar import Meaning
 from fstmorph.morphology.induction.paradigms import Paradigms
@@ -52,12 +53,13 @@ class SavedPart(NamedTuple):
 
 
 class SavedParts(NamedTuple):
-    """The parts that a trained model may have beside its core."""
+    """The parts that a model may have beside its core. Grammars alone have at most the rules."""
 
     scorer: SavedPart | None = None
     inflector: SavedPart | None = None
     reranker: SavedPart | None = None
     agreement: SavedPart | None = None
+    rules: SavedPart | None = None
 
 
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:
@@ -71,6 +73,11 @@ def saved_parts(files: Mapping[str, Content]) -> SavedParts:
 def pack_part(name: str, settings: Mapping[str, Any], arrays: Arrays) -> dict[str, bytes]:
     """Return the two files of a part."""
     return {f"{name}.json": _as_json(settings), f"{name}.safetensors": safetensors.numpy.save(arrays)}
+
+
+def pack_rules(rules: Rules) -> dict[str, bytes]:
+    """Return the files of a language's rules for messages. Empty rules have none."""
+    return pack_part("rules", *rules.to_data()) if rules else {}
 
 
 def unpack_part(name: str, files: Mapping[str, Content]) -> tuple[dict[str, Any], Arrays]:

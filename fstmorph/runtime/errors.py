@@ -133,6 +133,18 @@ class TruncatedLookup(UserWarning):
     """A query has endless or very many answers, and only some are given."""
 
 
+class BadItemWarning(UserWarning):
+    """One item of a batch was bad, and the rest went on.
+
+    Attributes:
+        error: What would have been raised. Its place names the item.
+    """
+
+    def __init__(self, error: InputError) -> None:
+        super().__init__(error)
+        self.error = error
+
+
 class TrainingWarning(UserWarning):
     """Training went on without something that it was given, which was of no use."""
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.sentence import MultiwordToken, Sentence
+from fstmorph.text.sentence import Sentence
 
 # When a corpus shows that two words must contract. Both values are judgements.
 LEAST_SHARE = 0.9  # of the times that they stand side by side, they are one token this often
@@ -56,14 +55,6 @@ class Contractions:
                 obligatory[words] = token
         return Contractions.of(obligatory)
 
-    @cached_property
-    def _first_words(self) -> frozenset[str]:
-        return frozenset(words.partition(" ")[0] for words in self.tokens)
-
-    def may_start(self, form: str) -> bool:
-        """Tell whether a form is the first word of some contraction."""
-        return normalize(form).lower() in self._first_words
-
     def token(self, first: str, second: str) -> str | None:
         """Return the token that two words contract to, in their letter case, or None if they stay apart."""
         token = self.tokens.get(normalize(f"{first} {second}").lower())
@@ -76,33 +67,3 @@ class Contractions:
         if first[0].isupper():
             return token[0].upper() + token[1:]
         return token
-
-    def places(self, sentence: Sentence) -> set[int]:
-        """Return the index of each word of a typed sentence that may contract with the next.
-
-        One of the two must be a slot, as all else stays as typed. Neither may be in a multiword token already.
-        """
-        if not (self.tokens and sentence.typed):
-            return set()
-        places = set()
-        for index, (word, following) in enumerate(pairwise(sentence.words)):
-            if (word.is_slot or following.is_slot) and word.space_after == " ":
-                places.add(index)
-        for multiword in sentence.multiword_tokens:
-            places.difference_update(range(multiword.start - 1, multiword.stop))
-        return places
-
-    def contracted(self, sentence: Sentence, places: set[int]) -> Sentence:
-        """Return the sentence with a multiword token at each of the `places` where its words contract.
-
-        Of two contractions that share a word, the earlier is made.
-        """
-        tokens = list(sentence.multiword_tokens)
-        first_free = 0
-        for index in sorted(places):
-            token = self.token(sentence.words[index].form, sentence.words[index + 1].form)
-            if token and index >= first_free:
-                tokens.append(MultiwordToken(index, index + 2, token))
-                first_free = index + 2
-        tokens.sort(key=lambda multiword: multiword.start)
-        return replace(sentence, multiword_tokens=tuple(tokens))

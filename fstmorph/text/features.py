@@ -5,15 +5,16 @@ The other spellings are UniMorph's (Sylak-Glassman 2016) and the abbreviations u
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from fstmorph.text.nesting import FeaturePath, paths_in
-from fstmorph.text.tags import CACHED_TAGS, Tag
+from fstmorph.text.tags import CACHED_TAGS, Tag, single_values
 
 Features = Mapping[str, frozenset[str]]  # the values of each feature, by its name
 POS = "pos"
+AGREEING = frozenset({"number", "person", "gender", "case", "definite", "animacy", "nounclass"})
 
 # The values of each feature, parted by commas. After a value come the other ways to write it without the feature's
 # name. A value in brackets needs that name, since alone it means something else: `imp` is a mood, not an aspect.
@@ -160,6 +161,17 @@ def joined_tag(tags: Sequence[Tag]) -> Tag:
     items = [items_by_name[name] for name in pos_first]
     separator = "|" if any("=" in item for item in items) else ";"
     return Tag.parse(separator.join(items))
+
+
+def only_features(tag: Tag, names: Collection[str]) -> Tag:
+    """Return the part of a tag that says the named features. The part of speech is `POS`."""
+    items = [item for item in (tag.pos, *tag.features) if item and feature_name(single_values(item)[0]) in names]
+    return Tag.parse(("|" if "=" in tag.text else ";").join(items))
+
+
+def without_features(tag: Tag, names: Collection[str]) -> Tag:
+    """Return a tag without the named features."""
+    return only_features(tag, features_of(tag).keys() - set(names))
 
 
 def has_value(tag: Tag, name: str, *values: str) -> bool:

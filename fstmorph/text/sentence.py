@@ -52,8 +52,8 @@ class Word:
 
     @property
     def is_slot(self) -> bool:
-        """Whether the form is still to be chosen."""
-        return not self.form
+        """Whether the form is still to be chosen. A word with neither form nor lemma is an empty value."""
+        return not self.form and bool(self.lemma)
 
     @property
     def is_spelled(self) -> bool:
@@ -120,7 +120,7 @@ class Sentence:
     @property
     def slots(self) -> list[int]:
         """The indices of the words that have no form yet."""
-        return [index for index, word in enumerate(self.words) if not word.form]
+        return [index for index, word in enumerate(self.words) if not word.form and word.lemma]
 
     @property
     def spans(self) -> list[tuple[int, int]]:
@@ -134,6 +134,6 @@ class Sentence:
         """The sentence as written, with `{lemma}` for a slot."""
         pieces = [self.space_before]
         for form, space, words in self.tokens():
-            pieces.append(form or "{" + words[0].lemma + "}")
+            pieces.append("{" + words[0].lemma + "}" if not form and words[0].lemma else form)
             pieces.append(space)
         return "".join(pieces)

@@ -1,6 +1,7 @@
 """Forms that lean on a neighbour, like `n't` and the `wo` before it. They are wrong where the writer put a space.
 
-So `do{not}` gives `don't`, and `do {not}` gives `do not`.
+So `do{not}` gives `don't`, and `do {not}` gives `do not`. An elided form such as `l'` is the exception: nobody would
+type `{le}{hôtel}`, so it takes the space after it away.
 """
 
 from collections import Counter
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from fstmorph.runtime.unicode import LAYOUT_MARKS, apostrophe_spellings, normalize
+from fstmorph.runtime.unicode import LAYOUT_MARKS, apostrophe_spellings, normalize, with_apostrophe
 from fstmorph.text.sentence import Sentence, Word
 
 BOUND_SHARE = 0.6  # a form is bound if it touches a neighbour more often than this; a judgement
@@ -29,6 +30,7 @@ class BoundForms:
 
     to_previous: frozenset[LemmaAndForm]
     to_next: frozenset[LemmaAndForm]
+    offers_elided: bool = True  # before a space. With sound rules it is they that elide.
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "BoundForms":
@@ -54,24 +56,40 @@ class BoundForms:
     def _lemmas(self) -> frozenset[str]:
         return frozenset(lemma for lemma, _ in self.to_previous | self.to_next)
 
-    def fit(self, sentence: Sentence, index: int, form: str) -> int:
-        """Rate how well a form suits the spacing around the slot at `index`.
+    def fit(self, sentence: Sentence, index: int, lemma: str, form: str) -> int:
+        """Rate how well a lemma's form suits the spacing around the slot at `index`.
 
         Returns:
             FREE if the form needs no neighbour, HAS_NEIGHBOUR if the slot touches each one that it needs,
             and otherwise LACKS_NEIGHBOUR.
         """
-        lemma, form = _key(sentence.words[index].lemma, form)
-        keys = [(lemma, spelling) for spelling in apostrophe_spellings(form)]
-        needs_previous = not self.to_previous.isdisjoint(keys)
-        needs_next = not self.to_next.isdisjoint(keys)
+        needs_previous = _holds(self.to_previous, lemma, form)
+        needs_next = _holds(self.to_next, lemma, form)
         if not (needs_previous or needs_next):
             return FREE
         if needs_previous and not _touches_previous(sentence, index):
             return LACKS_NEIGHBOUR
         if needs_next and not _touches_next(sentence, index):
-            return LACKS_NEIGHBOUR
+            is_before_word = index + 1 < len(sentence.words) and sentence.words[index + 1].is_spelled
+            return FREE if self.offers_elided and is_before_word and self.is_elided(form) else LACKS_NEIGHBOUR
         return HAS_NEIGHBOUR
+
+    def is_bound(self, lemma: str, form: str) -> bool:
+        return self.is_clitic(lemma, form) or _holds(self.to_next, lemma, form)
+
+    def is_clitic(self, lemma: str, form: str) -> bool:
+        """Tell whether a form leans on the word before it."""
+        return _holds(self.to_previous, lemma, form)
+
+    def is_elided(self, form: str) -> bool:
+        """Tell whether a form has lost its end to the next word, as `l'` has."""
+        return with_apostrophe(normalize(form), "'").lower() in self.elided
+
+    @cached_property
+    def elided(self) -> frozenset[str]:
+        """The words that lean on the next one and end in an apostrophe, with `'` for that."""
+        words = (form for _, form in self.to_next if form[:1].isalpha())
+        return frozenset(with_apostrophe(form, "'") for form in words if form.endswith(tuple(APOSTROPHES)))
 
     def to_json(self) -> dict[str, Any]:
         """Return the forms as a model's folder keeps them."""
@@ -90,6 +108,12 @@ def has_space_after(word: Word) -> bool:
 
 def _key(lemma: str, form: str) -> LemmaAndForm:
     return normalize(lemma).lower(), normalize(form).lower()
+
+
+def _holds(forms: frozenset[LemmaAndForm], lemma: str, form: str) -> bool:
+    """Tell whether a form is among these, with any kind of apostrophe."""
+    lemma, form = _key(lemma, form)
+    return any((lemma, spelling) in forms for spelling in apostrophe_spellings(form))
 
 
 def _bound(touching: Counter[LemmaAndForm], seen: Counter[LemmaAndForm]) -> frozenset[LemmaAndForm]:

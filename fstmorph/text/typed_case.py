@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fstmorph.runtime.unicode import without_invisibles
-from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
+from fstmorph.text.casing import Casing, first_word, is_shouted
 from fstmorph.text.sentence import Sentence, Word
 
 FULL_STOP = re.compile(r"[.。।؟！？]|\.?[!?][.!?]*")  # a token that ends a sentence, which `...` needn't
@@ -27,7 +27,7 @@ def typed_casings(sentence: Sentence) -> dict[int, Casing]:
             casings[first_word(sentence, start, stop)] = Casing.CAPITAL
         if is_shouted(words[start:stop]):
             for index in range(start, stop):
-                if in_capitals(words[index].lemma):
+                if words[index].lemma.isupper():
                     casings[index] = Casing.UPPER
     return casings
 

@@ -75,6 +75,7 @@ def compiled_model(project: Project) -> tuple["Model", Compiled]:
 def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "Model":
     from fstmorph.morphology.grammar import Grammar, Meaning
     from fstmorph.pipeline.model import Model
+    from fstmorph.training.stated_rules import stated_rules
 
     meaning = Meaning(
         project.features, project.guess_cost, project.guess_symbols, compiled.is_table, compiled.reads_bytes
@@ -82,4 +83,5 @@ def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "
     grammar = Grammar(compiled.transducer, meaning)
     credits = {"credit": project.credit, "license": project.license}
     grammar_facts = {"name": project.name, "files": [path.name for path in compiled.files], **credits}
-    return Model.of_grammars({"name": project.name, **credits, grammar.source: grammar_facts}, [grammar], tokenizer)
+    about = {"name": project.name, **credits, grammar.source: grammar_facts}
+    return Model.of_grammars(about, [grammar], tokenizer, stated_rules(project))

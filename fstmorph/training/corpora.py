@@ -150,6 +150,19 @@ def title(corpus: Corpus) -> str:
     return Path(path).resolve().name.partition(".")[0] if path else "model"
 
 
+def names_of(corpus: Corpus) -> list[str]:
+    """Return the names that may tell a corpus's language: its own, its files' or its folder's, without endings."""
+    if not path_of(corpus):
+        return []
+    path = Path(path_of(corpus)).resolve()
+    paths = [*sorted(path.glob("*-ud-*")), path] if path.is_dir() else [path, path.parent]
+    # A name such as `my_data` would pass for Burmese, so a short one counts only on a folder with a treebank's parts.
+    folder = path if path.is_dir() else path.parent
+    has_parts = all(any(folder.glob(f"{part}.conllu*")) for part in ("dev", "test"))
+    names = [one.name.partition(".")[0] for one in paths]
+    return [name for name in names if "-ud-" in name or name.startswith("UD_") or (has_parts and name == folder.name)]
+
+
 def describe(sentences: Sequence[Sentence]) -> dict[str, Any]:
     """Return what `info` shows of a corpus. Files go by name alone: their paths are nobody else's business."""
     return {

@@ -24,6 +24,7 @@ from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.learning import learn_tokenizer
 from fstmorph.training import corpora, networks
 from fstmorph.training.corpora import Split
+from fstmorph.training.counts import with_learned_counts
 from fstmorph.training.crf.diet import Text
 from fstmorph.training.networks import PartData
 from fstmorph.training.request import TrainingRequest
@@ -50,14 +51,15 @@ class _Draft:
         files = packing.pack_learned(self.morphology, self.tokenizer, BoundForms.learn(sentences))
         for name, (settings, arrays) in self.parts.items():
             files |= packing.pack_part(name, settings, arrays)
-        about = {**request.about, **self.data_facts, "training": self.training_facts}
-        return Model(Origin(about, files, device=request.device))
+        rules = with_learned_counts(request.message_rules, sentences)
+        about = {**request.about, **rules.facts, **self.data_facts, "training": self.training_facts}
+        return Model(Origin(about, files | packing.pack_rules(rules), device=request.device))
 
 
 def from_grammars(request: TrainingRequest) -> Model:
     """Return the grammars as they are: there is nothing to learn."""
     about = {**request.about, **request.grammar_facts}
-    return Model.of_grammars(about, request.grammars, Tokenizer.of_rules(request.token_rules))
+    return Model.of_grammars(about, request.grammars, Tokenizer.of_rules(request.token_rules), request.message_rules)
 
 
 def from_table(request: TrainingRequest, rows: list[Sentence], dev: list[Sentence], has_all_rows: bool) -> Model:

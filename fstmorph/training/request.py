@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Grammar
 from fstmorph.runtime.files import PathLike
 from fstmorph.text.tokenizer.rules import Rule
@@ -17,6 +18,7 @@ class TrainingRequest:
     grammars: list[Grammar]  # the table first, if there is one
     grammar_facts: dict[str, dict[str, Any]]  # what `info` shows of each, by `Grammar.source`
     token_rules: list[Rule]
+    message_rules: Rules  # as far as the grammar and the options state them
     seed: int
     device: str
     epochs: int | None

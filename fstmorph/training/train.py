@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from fstmorph.messages.language import checked_code, code_of_treebank
+from fstmorph.messages.rules import Rules
 from fstmorph.pipeline.manifest import MANIFEST
 from fstmorph.pipeline.model import Model, load
 from fstmorph.runtime.errors import InputError
@@ -26,6 +29,7 @@ def train(
     dev: Corpus | None = None,
     grammar: Model | PathLike | Sequence[PathLike] | None = None,
     table: PathLike | Sequence[PathLike] | None = None,
+    language: str | None = None,
     tokens: PathLike | None = None,
     vectors: PathLike | None = None,
     text: PathLike | Sequence[PathLike] | None = None,
@@ -52,6 +56,8 @@ def train(
             or else a tenth of the corpus.
         grammar: A grammar, compiled or not, whose forms go ahead of guesses.
         table: A UniMorph table, or several, whose forms go ahead of the grammar's.
+        language: The language's code, such as `de` or `pt-PT`, for its plural categories and its lists. Without it,
+            the grammar's or else the treebank's name gives it.
         tokens: The rule file that the tokenizer starts from, in place of the grammar's or the default rules.
         vectors: Word vectors in fastText's text format.
         text: One or more files of raw text, which a first model labels for the scorer to learn from.
@@ -80,6 +86,7 @@ def train(
         raise InputError("raw text is for the usual scorer, beside a corpus. Give a corpus, and no scorer or preset.")
     if corpus is None and not table and (not grammar or dev is not None):
         raise InputError("there is no corpus to learn from. Give one, or only a grammar or a table.")
+    code = checked_code(language) if language else None
     compiled_table = tables.compile_table(table, encoding, seed, with_rows=corpus is None) if table else None
     compiled = [compiled_table.model] if compiled_table else []
     if grammar:
@@ -95,6 +102,7 @@ def train(
         grammars=[part for model in compiled for part in model.morphology.grammars],
         grammar_facts=_grammar_facts(compiled),
         token_rules=_token_rules(tokens, compiled, encoding),
+        message_rules=_message_rules(code, corpus, compiled),
         seed=seed,
         device=device,
         epochs=epochs,
@@ -174,6 +182,16 @@ def _grammar_facts(compiled: Sequence[Model]) -> dict[str, dict[str, object]]:
                 raise InputError("the grammar is a table too. Give all tables with --table.")
             facts[grammar.source] = model.about[grammar.source]
     return facts
+
+
+def _message_rules(code: str | None, corpus: Corpus | None, compiled: Sequence[Model]) -> Rules:
+    """Return the grammar's rules, for the language that the user named, else the grammar's, else the treebank's."""
+    rules = compiled[-1].parts.rules if compiled else Rules()
+    if code and rules.code and code.partition("_")[0] != rules.code.partition("_")[0]:
+        raise InputError(f"the language is {code}, but the grammar is for {rules.code}. Leave out --language.")
+    if not (code or rules.code) and corpus is not None:
+        code = code_of_treebank(corpora.names_of(corpus))
+    return replace(rules, code=code) if code else rules
 
 
 def _token_rules(path: PathLike | None, compiled: Sequence[Model], encoding: str) -> list[Rule]:

@@ -57,7 +57,7 @@ def test_a_word_read_as_a_slot_does_not_see_its_own_form(english):
 
 def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
     texts = ["two {cat}", "she {have} seen all of the many {city} that {be} there", "{go}"]
-    queries = [Query(english.parse(text).words, {}) for text in texts]
+    queries = [Query(english.message(text).read.words, {}) for text in texts]
     parts = english.scorer.score(queries).split([len(query.words) for query in queries])
     for query, together in zip(queries, parts, strict=True):
         alone = english.scorer.score([query])
@@ -70,7 +70,7 @@ def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
 def test_numpy_and_torch_run_the_same_network(english, toy_model, device):
     for model in (english, toy_model):
         texts = ["dua {mus} .", "Ж", "she {have} {see} all {of} the 12 {city} that {be} THERE", "{go}"]
-        sentences = [[*model.parse(text).words, Word("x", "y", model.tagset.tags[1])] for text in texts]
+        sentences = [[*model.message(text).read.words, Word("x", "y", model.tagset.tags[1])] for text in texts]
         queries = [Query(words, {0: np.array([0, 2])}, {1: np.array([1])}) for words in sentences]
         ours, theirs = model.scorer.score(queries), replace(model.scorer, device=device).score(queries)
         assert ours.tags.tolist() == theirs.tags.tolist()
@@ -84,7 +84,7 @@ def test_numpy_and_torch_run_the_same_network(english, toy_model, device):
 
 
 def test_the_trellis_has_the_potentials_that_training_gave(english):
-    words = english.parse("they {see} {the} {cat} there").words
+    words = english.message("they {see} {the} {cat} there").read.words
     scores = english.scorer.score([Query(words, {})])
     network, visible, slots = read_in_torch(english.scorer, words)
     is_slot = torch.tensor([not word.form for word in words])

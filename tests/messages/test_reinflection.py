@@ -27,10 +27,43 @@ from tests.support import toy
         ("Then we have time.", "we:Number=Sing", "Then I have time."),
         ("THE LIGHT FLASHES.", "light:Number=Plur", "THE LIGHTS FLASH."),
         ("The cat sees the cat.", "cat#2:Number=Plur see:Tense=Past", "The cat saw the cats."),
+        ("It's cold.", "be:Tense=Past", "It was cold."),
+        ("The file's ready.", "file:Number=Plur", "The files are ready."),
+        ("She can't swim.", "can:Tense=Past", "She couldn't swim."),
+        ("She couldn’t swim.", "could:Tense=Pres", "She can’t swim."),
+        ("The dog's bowl", "dog:Number=Plur", "The dogs' bowl"),
+        ("The dogs' bowl", "dogs:Number=Sing", "The dog's bowl"),
+        ("She eats and drinks.", "eats:Tense=Past", "She ate and drank."),
+        ("The server is running.", "running:Tense=Past", "The server was running."),
+        ("He says that he is busy.", "says:Tense=Past", "He said that he was busy."),
+        ("The device lost its connection.", "device:Number=Plur", "The devices lost their connection."),
+        ("The devices lost their connection.", "devices:Number=Sing", "The device lost its connection."),
+        ("The users lost their keys.", "users:Number=Sing", "The user lost their keys."),
+        ("He blamed himself for his slip.", "He:Gender=Fem", "She blamed herself for her slip."),
+        ("He thanked him.", "He:Number=Plur", "They thanked him."),
+        ("If the rope breaks, he falls.", "rope:Number=Plur", "If the ropes break, he falls."),
+        ("This user is an admin.", "user:Number=Plur", "These users are admins."),
+        ("They are doctors.", "They:Number=Sing|Gender=Fem", "She is a doctor."),
+        ("The prize is money.", "prize:Number=Plur", "The prizes are money."),
+        ("It rained. Odd errors were found.", "errors:Number=Sing", "It rained. An odd error was found."),
+        ("A <b>file</b> is in {braces}.", "file:Number=Plur", "<b>Files</b> are in {braces}."),
+        ("The cat that\nBob feeds sleeps.", "cat:Number=Plur", "The cats that\nBob feeds sleep."),
     ],
 )
 def test_reinflect(english, text, changes, expected):
     assert english.reinflect(text, *changes.split()) == expected
+
+
+def test_texts_and_changes_may_be_lists(english):
+    texts = ["The cat sleeps.", "This cat sleeps."]
+    assert english.reinflect(texts, ["cat:Number=Plur", "sleep:Tense=Past"]) == ["The cats slept.", "These cats slept."]
+    with pytest.raises(InputError, match="item 1: the text has no 'cat'"):
+        english.reinflect(["The cat sleeps.", "No."], "cat:Number=Plur")
+
+
+def test_a_form_that_doesnt_exist_is_not_invented(english):
+    with pytest.raises(InputError, match="no form with Tense=Past"):
+        english.reinflect("She must go.", "must:Tense=Past")
 
 
 def test_a_value_that_a_word_has_changes_nothing(english):

@@ -33,11 +33,7 @@ from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
         ("I ate {a} apple and {a} pear", "I ate an apple and a pear"),
         ("It was {a} {egg} in {a} {box}.", "It was an egg in a box."),
         ("two {goose} ran and three {ox} {panic:Tense=Past}", "two geese ran and three oxen panicked"),
-        pytest.param(
-            "two {goose} {panic:Tense=Past} and three {ox} ran",
-            "two geese panicked and three oxen ran",
-            marks=pytest.mark.xfail(strict=True, reason="a numeral doesn't bind its noun, and `goose` wins narrowly"),
-        ),
+        ("two {goose} {panic:Tense=Past} and three {ox} ran", "two geese panicked and three oxen ran"),
     ],
 )
 def test_inflect(english, text, expected):

@@ -84,7 +84,7 @@ def test_any_text_comes_back_whole_however_it_is_cut(english, seed, monkeypatch)
     fragments = [*"aZ9.,'’-_@ \t\r\n\xa0\0\\[]İßж你🙂\u200d\u0301\u2028\x1f", "n't", "'s", "Dr.", " " * 300]
     text = "".join(rng.choices(fragments, k=400))
     sentences = english.tokenize(text)
-    assert "".join(sentence.text for sentence in sentences) == english.parse(text).text == text
+    assert "".join(sentence.text for sentence in sentences) == english.message(text).written.text == text
     for word in itertools.chain.from_iterable(sentences):
         assert text[word.start : word.end] == word.form
         assert not word.space_after.strip()

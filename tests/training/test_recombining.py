@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from fstmorph import Sentence, Tag, Word
-from fstmorph.text.casing import CaseHabits
 from fstmorph.context.agreement.controllers import distances_to_controllers
+from fstmorph.text.casing import CaseHabits
 from fstmorph.training.supplement.phrases import phrase_of
 from fstmorph.training.supplement.recombining import Recombiner
 

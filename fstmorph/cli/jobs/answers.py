@@ -9,6 +9,7 @@ from fstmorph.cli.jobs.rendering import json_line, row_comments
 from fstmorph.cli.jobs.tables import RowPiece
 from fstmorph.context.agreement.parser import ROOT
 from fstmorph.lattice import Hypothesis
+from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.respelling import respelled
@@ -17,10 +18,25 @@ from fstmorph.text.sentence import Sentence
 
 
 class Question(NamedTuple):
-    """A sentence that may have slots, with the row that it is from if it is the text of a table's cell."""
+    """A sentence that may have slots.
+
+    Attributes:
+        record: The sentence as it is written, and the lines that it came in.
+        message: The same with its values, as it is decoded.
+        row: The row that it is from, if it is the text of a table's cell.
+    """
 
     record: Record
+    message: Message
     row: Row | None = None
+
+    @staticmethod
+    def of_record(record: Record) -> "Question":
+        return Question(record, Message.of(record.sentence))
+
+    @staticmethod
+    def of_message(message: Message, source: str, row: Row | None = None) -> "Question":
+        return Question(Record(message.written, (source,)), message, row)
 
 
 @dataclass(frozen=True)
@@ -36,7 +52,7 @@ class AnswerWriter:
         formats = self.piece.formats
         sentence = question.record.sentence
         is_data = question.row.has_text if question.row else bool(sentence.words) or formats.reads == Format.TXT
-        return is_data and (formats.reads != formats.writes or self.is_ranked or bool(sentence.slots))
+        return is_data and (formats.reads != formats.writes or self.is_ranked or question.message.has_choices)
 
     def copied(self, question: Question) -> str:
         """Write a sentence with no slots in the format that it came in. Another format has no place for a header."""
@@ -91,7 +107,7 @@ class AnswerWriter:
         separator = formats.separator_for(question.record.separator)
         if formats.reads == Format.TSV:
             return table.filled(question.record, sentence, separator)
-        return table.serialize(sentence, separator)
+        return table.serialize(question.message.as_words(sentence), separator)
 
     def _as_conllu(self, question: Question, hypothesis: Hypothesis) -> str:
         """Write the answer into the CoNLL-U that it came in, or as new CoNLL-U whose `sent_id` is its line's number."""
@@ -105,11 +121,12 @@ class AnswerWriter:
         other_cells = self._other_cells(question)
         comments = [] if other_cells is None else row_comments(other_cells)
         sent_id = formats.sent_id(record.sentence.place.line)
-        return treebank.serialize(self._with_tags_and_trees(hypothesis), sent_id, comments=comments, marked=marked)
+        sentence = self._with_tags_and_trees(question, hypothesis)
+        return treebank.serialize(sentence, sent_id, comments=comments, marked=marked)
 
-    def _with_tags_and_trees(self, hypothesis: Hypothesis) -> Sentence:
+    def _with_tags_and_trees(self, question: Question, hypothesis: Hypothesis) -> Sentence:
         """Return the sentence with the tag that each word had in the search, and parsed if the model has a parser."""
-        sentence = hypothesis.sentence
+        sentence = question.message.as_words(hypothesis.sentence)
         words = [word.analyzed(word.lemma, tag) for word, tag in zip(sentence.words, hypothesis.tags, strict=True)]
         if parser := self.model.parts.parser:
             for start, stop in sentence.spans:
@@ -119,16 +136,20 @@ class AnswerWriter:
         return replace(sentence, words=tuple(words))
 
     def _as_json(self, question: Question, hypothesis: Hypothesis) -> dict[str, object]:
-        slots = [
-            {
-                "position": filling.position,
-                "lemma": filling.lemma,
-                "form": filling.form,
-                "tag": str(filling.tag),
-                "source": filling.source,
-                "nearest": filling.nearest,
-            }
-            for filling in hypothesis.slots
-        ]
-        probability = float(f"{hypothesis.probability:.9g}")
-        return {"text": self._line(question, hypothesis), "probability": probability, "slots": slots}
+        return json_fields(self._line(question, hypothesis), hypothesis)
+
+
+def json_fields(text: str, hypothesis: Hypothesis) -> dict[str, object]:
+    """Return what JSON Lines say of one answer."""
+    slots = [
+        {
+            "position": filling.position,
+            "lemma": filling.lemma,
+            "form": filling.form,
+            "tag": str(filling.tag),
+            "source": filling.source,
+            "nearest": filling.nearest,
+        }
+        for filling in hypothesis.slots
+    ]
+    return {"text": text, "probability": float(f"{hypothesis.probability:.9g}"), "slots": slots}

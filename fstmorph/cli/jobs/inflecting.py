@@ -1,8 +1,8 @@
 """The job of `inflect`: filling the slots of each sentence."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from fstmorph.cli.jobs.answers import AnswerWriter, Question
@@ -11,15 +11,19 @@ from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job, placed
 from fstmorph.cli.jobs.pieces import Bad, Piece
 from fstmorph.cli.jobs.rendering import passed_with_id
+from fstmorph.cli.jobs.settings import values_of
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
+from fstmorph.cli.jobs.value_rows import values_in_row
 from fstmorph.context.batching import check_sentence
+from fstmorph.messages.message import Message
+from fstmorph.messages.values import Values
+from fstmorph.pipeline.filling import answers
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.text.corpus import Format, Record
-from fstmorph.text.corpus.text import refuse_columns
+from fstmorph.text.corpus import Format
+from fstmorph.text.corpus.text import passages, refuse_columns
 from fstmorph.text.corpus.text_table import Row
-from fstmorph.text.sentence import Sentence
 
 NO_PLACE_FOR_NBEST = "a table has no place for alternatives. With --nbest, write conllu or jsonl, or txt from text."
 
@@ -33,15 +37,25 @@ class Inflecting(Job):
         input_format: The input's format, if an option gives it.
         column: The name or number of a table's column with the text, if the user gave one.
         nbest: How many answers to list for each sentence, with their probabilities. None gives just the best.
+        settings: The values that `--set` gives, each as `name=value`.
+        is_strict: Whether a guess or an open choice is an error.
+        is_one_text: Whether the input is an argument, whose sentences may go on from line to line.
     """
 
     format: Format | None = None
     input_format: Format | None = None
     column: str | None = None
     nbest: int | None = None
+    settings: Sequence[str] = ()
+    is_strict: bool = False
+    is_one_text: bool = False
+
+    @cached_property
+    def values(self) -> Values:
+        return values_of(self.settings)
 
     def prepare(self) -> None:
-        _ = self.model.parts.decoder
+        _ = self.values, self.model.parts.composer
 
     def formats(self, source: str, target: str) -> Formats:
         formats = Formats.choose(source, target, self.format, self.input_format, self.column)
@@ -55,67 +69,70 @@ class Inflecting(Job):
         formats = piece.formats
         self._check_nbest(formats)  # again, since a column of text stays in its table even when txt is asked for
         writer = AnswerWriter(piece, self.model, is_ranked=bool(self.nbest))
-        items = [_checked(item, piece) for item in _questions(piece, self.model, self.encoding)]
-        questions = [item for item in items if isinstance(item, Question)]
-        waiting = deque(question.record.sentence for question in questions if writer.needs_answer(question))
-        lattices = self.model.parts.decoder.lattices(list(waiting))
+        questions = _questions(piece, self.model, self.encoding, self.values, self.is_one_text)
+        items = [_checked(item, piece) for item in questions]
+        asked = [item.message for item in items if isinstance(item, Question) and writer.needs_answer(item)]
+        answered = answers(self.model.parts, asked, self.nbest, self.is_strict)
         for item in items:
             if isinstance(item, Bad):
                 yield passed_with_id(self, item, item.error.place.line, formats, tally)
-                continue
-            if not writer.needs_answer(item):
+            elif not writer.needs_answer(item):
                 yield writer.copied(item)
-                continue
-            sentence = waiting.popleft()
-            lattice = None
-            try:
-                lattice = next(lattices)
-                hypotheses = lattice.nbest(self.nbest) if self.nbest else [lattice.answer()]
-            except InputError as error:
-                yield passed_with_id(self, _as_bad(item, piece, error), sentence.place.line, formats, tally)
-                if lattice is None:  # the error ended the generator, so the rest need a new one
-                    lattices = self.model.parts.decoder.lattices(list(waiting))
-                continue
-            for slot in lattice.slots.values():
-                tally.add_slot(slot)
-            yield writer.answered(item, hypotheses)
+            elif isinstance(answer := next(answered), InputError):
+                yield passed_with_id(self, _as_bad(item, piece, answer), item.message.read.place.line, formats, tally)
+            else:
+                for slot in answer.lattice.slots.values():
+                    tally.add_slot(slot)
+                yield writer.answered(item, answer.hypotheses)
 
     def _check_nbest(self, formats: Formats) -> None:
         if self.nbest and formats.writes == Format.TSV:
             raise InputError(NO_PLACE_FOR_NBEST)
 
 
-def read_input(model: Model, path: Path, encoding: str) -> Iterator[Sentence]:
+def read_input(model: Model, path: Path, encoding: str) -> Iterator[Message]:
     """Yield the sentences of a file in any format that `inflect` reads."""
     formats = Formats.choose(str(path), "", None, None)
     for piece in filter(None, pieces_or_rows(Feed(path, encoding), formats, is_lenient=False)):
-        for item in _questions(piece, model, encoding):
+        for item in _questions(piece, model, encoding, {}, is_one_text=False):
             if isinstance(item, Bad):
                 raise item.error
             if item.record.sentence.words:
-                yield item.record.sentence
+                yield item.message
 
 
-def _questions(piece: Piece | RowPiece, model: Model, encoding: str) -> Iterator[Question | Bad]:
+def _questions(
+    piece: Piece | RowPiece, model: Model, encoding: str, values: Values, is_one_text: bool
+) -> Iterator[Question | Bad]:
     """Return the sentences of a corpus, or the lines or cells of text with their slots read."""
     if isinstance(piece, RowPiece):
-        return (row if isinstance(row, Bad) else _question_of_row(row, piece, model) for row in piece.rows(encoding))
+        rows = piece.rows(encoding)
+        return (row if isinstance(row, Bad) else _question_of_row(row, piece, model, values) for row in rows)
     if piece.formats.reads.has_columns:
-        return (item if isinstance(item, Bad) else Question(item) for item in piece.records(encoding))
+        return (item if isinstance(item, Bad) else Question.of_record(item) for item in piece.records(encoding))
 
     def read_line(lines: list[str], place: Place) -> Question:
         [line] = lines
         if piece.formats.assumed_text:
             refuse_columns(line, place)
-        return Question(Record(model.parse(line, place), (line,)))
+        return Question.of_message(model.message(line, place, values), line)
 
-    return piece.sentences(encoding, read_line)
+    if not is_one_text:
+        return piece.sentences(encoding, read_line)
+    runs = passages("".join(piece.lines), Place(piece.name, piece.number))
+    pieces = (piece._replace(number=place.line, lines=[text]) for text, place in runs)
+    return (item for one in pieces for item in one.sentences(encoding, read_line))
 
 
-def _question_of_row(row: Row, piece: RowPiece, model: Model) -> Question | Bad:
+def _question_of_row(row: Row, piece: RowPiece, model: Model, values: Values) -> Question | Bad:
+    """Read the text in a row. A value that the command doesn't set is taken from the column of its name."""
+    parts = model.parts
     try:
         piece.layout.refuse_other_slots(row)
-        return Question(Record(model.parse(piece.layout.text_of(row), row.place), (row.source,)), row)
+        draft = parts.drafter.draft(piece.layout.text_of(row), row.place)
+        parts.binder.refuse_mistyped_values(draft, values)
+        in_row = values_in_row(piece.layout.other_cells(row), draft.names)
+        return Question.of_message(parts.binder.bound(draft, {**in_row, **values}), row.source, row)
     except InputError as error:
         return placed(Bad(piece.unchanged(row), error), row.place)
 
@@ -124,7 +141,7 @@ def _checked(item: Question | Bad, piece: Piece | RowPiece) -> Question | Bad:
     """Turn a sentence that is past a limit into a `Bad`. Scored with the others, it would stop them too."""
     if isinstance(item, Question):
         try:
-            check_sentence(item.record.sentence)
+            check_sentence(item.message.read)
         except InputError as error:
             return _as_bad(item, piece, error)
     return item

@@ -20,15 +20,15 @@ class Reinflecting(Job):
     Attributes:
         changes: Each names a word and its new features, as in `cat:Number=Plur`.
         column: The name or number of a table's column with the text, if the user gave one.
-        names_lines: Whether a message gives the line's number, which text from an argument has no need of.
+        is_one_text: Whether the input is an argument. Its lines are changed as one text, and a message names none.
     """
 
     changes: Sequence[str]
     column: str | None = None
-    names_lines: bool = True
+    is_one_text: bool = False
 
     def prepare(self) -> None:
-        _ = self.model.parts.analyzer
+        _ = self.model.parts.reinflector
 
     def formats(self, source: str, target: str) -> Formats:
         return Formats.for_text(source, target, self.column)
@@ -42,13 +42,13 @@ class Reinflecting(Job):
             yield self.passed(result, piece.formats, tally) if isinstance(result, Bad) else result
 
     def _changed_lines(self, piece: Piece) -> Iterator[str | Bad]:
-        for number, line in enumerate(piece.lines, piece.number):
+        for number, line in enumerate(["".join(piece.lines)] if self.is_one_text else piece.lines, piece.number):
             place = Place(piece.name, number)
             try:
                 check_line(line, place, self.encoding)
                 yield self._changed(line)
             except InputError as error:
-                yield placed(Bad(line, error), place) if self.names_lines else Bad(line, error)
+                yield Bad(line, error) if self.is_one_text else placed(Bad(line, error), place)
 
     def _changed_rows(self, piece: RowPiece) -> Iterator[str | Bad]:
         for row in piece.rows(self.encoding):

@@ -12,7 +12,7 @@ from fstmorph.text.corpus import Format
 
 def json_line(fields: Mapping[str, object]) -> str:
     """Write one line of JSON Lines."""
-    return json.dumps(fields, ensure_ascii=False) + "\n"
+    return json.dumps(fields, ensure_ascii=False, default=float) + "\n"
 
 
 def row_comments(other_cells: Mapping[str, str]) -> list[str]:

@@ -1,7 +1,8 @@
 """Cutting a table into pieces: of sentences if it has a word on each row, and of rows if it has a column of text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from fstmorph.text.corpus.opening import take_opening
 from fstmorph.text.corpus.record import NumberedLine
 from fstmorph.text.corpus.text_column import find_text_table, holds_text, take_opening_of_named
 from fstmorph.text.corpus.text_table import Row, TextTable, whole_rows
+from fstmorph.text.corpus.value_table import find_table_with, take_opening_with
 
 
 class RowPiece(NamedTuple):
@@ -48,6 +50,10 @@ class RowPiece(NamedTuple):
         """Write a row of the output's table, with new text if it is a row of data."""
         return self.layout.write(row, text, self.formats.separator_for(self.layout.separator))
 
+    def with_new_cell(self, row: Row, cell: str) -> str:
+        """Write a row of the output's table, with one more column."""
+        return self.layout.extended(row, cell, self.formats.separator_for(self.layout.separator))
+
     def unchanged(self, row: Row) -> str:
         """Return a row whose text is bad, to be passed through. In a table, it is written as the other rows are."""
         return self.with_text(row, self.layout.text_of(row)) if self.formats.writes == Format.TSV else row.source
@@ -58,7 +64,9 @@ def pieces_or_rows(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[P
     if formats.reads != Format.TSV:
         yield from pieces_of(feed, formats, is_lenient)
         return
-    opening, blocks = _opening(feed.blocks(is_lenient), formats.column)
+    column = formats.column
+    take = take_opening if column is None else partial(take_opening_of_named, name=column)
+    opening, blocks = _opening(feed.blocks(is_lenient), take)
     if not opening:
         return
     layout = _layout(opening, feed, formats)
@@ -69,6 +77,27 @@ def pieces_or_rows(feed: Feed, formats: Formats, is_lenient: bool) -> Iterator[P
     if isinstance(layout, table.Layout):
         yield from cut_into_pieces(blocks, Piece(feed.name, 1, [], formats, layout), is_lenient)
         return
+    yield from _row_pieces(blocks, feed, formats, layout)
+
+
+def rows_with_columns(
+    blocks: Iterator[str | None], feed: Feed, formats: Formats, names: Sequence[str]
+) -> Iterator[RowPiece | None]:
+    """Yield a table in pieces, given the names of columns that its header must have."""
+    opening, blocks = _opening(blocks, lambda lines: take_opening_with(lines, names))
+    if not opening:
+        return
+    for number, line in opening:  # a wrong encoding would hide the header
+        check_line(line, Place(feed.name, number), feed.encoding)
+    layout = find_table_with(opening, feed.name, names)
+    if feed.has_byte_order_mark and _stays_csv(layout.separator, formats):
+        feed.output_prefix = BYTE_ORDER_MARK
+    yield from _row_pieces(blocks, feed, formats, layout)
+
+
+def _row_pieces(
+    blocks: Iterator[str | None], feed: Feed, formats: Formats, layout: TextTable
+) -> Iterator[RowPiece | None]:
     for sources in _batches(whole_rows(_numbered_lines(blocks), layout.separator)):
         yield None if sources is None else RowPiece(feed.name, sources, formats, layout)
 
@@ -78,7 +107,9 @@ def _stays_csv(separator: str, formats: Formats) -> bool:
     return formats.writes == Format.TSV and is_csv(separator) and is_csv(formats.separator_for(separator))
 
 
-def _opening(blocks: Iterator[str | None], column: str | None) -> tuple[list[NumberedLine], Iterator[str | None]]:
+def _opening(
+    blocks: Iterator[str | None], take: Callable[[Iterator[NumberedLine]], list[NumberedLine]]
+) -> tuple[list[NumberedLine], Iterator[str | None]]:
     """Return the lines that show a table's layout, and all the blocks from the start. A pause doesn't hurry this."""
     taken = []
 
@@ -87,8 +118,7 @@ def _opening(blocks: Iterator[str | None], column: str | None) -> tuple[list[Num
             taken.append(block)
             yield block
 
-    lines = filter(None, _numbered_lines(recorded_blocks()))
-    opening = take_opening(lines) if column is None else take_opening_of_named(lines, column)
+    opening = take(filter(None, _numbered_lines(recorded_blocks())))
     return opening, chain(taken, blocks)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fstmorph.lattice.forms import COPIED, SlotForms
+from fstmorph.runtime.errors import InputError
 
 MOST_NAMED = 5  # problems, or unknown features, that the notices name; a judgement
 
@@ -29,6 +30,10 @@ class Tally:
         self.unknown_features = sorted({*self.unknown_features, *later.unknown_features})[: MOST_NAMED + 1]
         self.problems = [*self.problems, *later.problems][:MOST_NAMED]
 
+    def add_empty_message(self, error: InputError) -> None:
+        """Count a row of values that gave no message."""
+        self.add(Tally(Counter(empty=1), problems=[str(error)]))
+
     def add_slot(self, slot: SlotForms) -> None:
         """Count a filled slot, and whatever kept it from getting exactly what it asked for."""
         self.counts["slots"] += 1
@@ -44,6 +49,8 @@ class Tally:
         yield from self._bad_sentence_notices()
         yield from self._slot_notices()
         yield from self._tree_notices()
+        if count := self.counts["corrected"]:
+            yield f"{count:,} {'word was' if count == 1 else 'words were'} corrected"
         if count := self.counts["kept"]:
             yield f"{count:,} of {self.counts['files']:,} files were finished already, and are kept"
 
@@ -52,6 +59,8 @@ class Tally:
         if count := self.counts["passed"]:
             named = f"; the first {MOST_NAMED} are named above" if count > MOST_NAMED else ""
             yield f"{count:,} bad {'sentence was' if count == 1 else 'sentences were'} passed through unchanged{named}"
+        if count := self.counts["empty"]:
+            yield f"{count:,} bad {'row' if count == 1 else 'rows'} gave an empty message"
 
     def _slot_notices(self) -> Iterator[str]:
         slots = self.counts["slots"]

@@ -14,10 +14,8 @@ from typing import Any, NamedTuple
 from fstmorph.context.agreement import frames
 from fstmorph.context.agreement.parser import ROOT, Attachment, DependencyParser, Tree, relation_of
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.text.features import POS, Features, conflict, features_of, has_value
+from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
 from fstmorph.text.sentence import Sentence, Word
-
-AGREEING = frozenset({"number", "person", "gender", "case", "definite", "animacy", "nounclass"})
 
 # These six are judgements.
 LONGEST_PATH = 3  # in arcs of the tree
@@ -25,7 +23,7 @@ LEAST_KAPPA = 0.78  # for a path to carry a feature; 0 is chance, and 1 is agree
 LEAST_TREES = 50  # with fewer, no agreement is learned
 TREE_WEIGHT = 0.5  # how much the cost of the tree counts in `oddness`
 CLASH_COST = 3.0  # in nats, for two linked words that disagree
-FRAGMENT_COST = 2.5  # in nats, for a sentence with no finite verb
+FRAGMENT_COST = 2.5  # in nats, for a sentence with a full stop and no finite verb
 
 Links = dict[tuple[int, int], Sequence[str]]  # by two words' positions, in both orders, the features that they share
 _ValuePairs = Counter[tuple[frozenset[str], frozenset[str]]]  # how often the ends of a path had these values
@@ -68,7 +66,9 @@ class Agreement:
             if first < second and _disagree(features[first], features[second], names):
                 clashes += 1
         cost = TREE_WEIGHT * frames.cost_of(words, tree, self.costs) + CLASH_COST * clashes
-        if not any("fin" in word_features.get("verbform", ()) for word_features in features):
+        if not words[-1].is_spelled and not any(
+            "fin" in word_features.get("verbform", ()) for word_features in features
+        ):
             cost += FRAGMENT_COST
         return cost
 

@@ -137,6 +137,10 @@ class Scorer(ABC):
         """Return the pairs of slots that should agree, by their positions in `scores`, in the order of the second."""
         return []
 
+    def context_scores(self, query: Query) -> Floats | None:
+        """Return [words, tags]: log p(tag) of each word by the other words alone, or None if the scorer can't tell."""
+        return None
+
     @abstractmethod
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """Return a log score by which sentences compare that differ in the words at these positions."""

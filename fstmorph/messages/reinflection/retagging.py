@@ -1,22 +1,19 @@
-"""Giving one word other features: the nearest tag that has them, and the form for that tag."""
+"""Giving one word other features: the nearest tag that has them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from fstmorph.context.agreement import AGREEING
 from fstmorph.morphology import LearnedMorphology
-from fstmorph.text.features import POS, features_of, has_value
-from fstmorph.text.sentence import Sentence, Word
-from fstmorph.text.spacing import BoundForms
+from fstmorph.morphology.offers import NONSTANDARD, is_nonstandard
+from fstmorph.text.features import AGREEING, POS, features_of, without_features
+from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag
 
 
 @dataclass(frozen=True, eq=False)
 class Retagger:
-    """Finds a word's new tag and form."""
+    """Finds a word's new tag."""
 
     morphology: LearnedMorphology
-    bound_forms: BoundForms
 
     def for_target(self, word: Word, wanted: Tag) -> list[Tag]:
         """Return the nearest tags with the wanted features, for the word that a change names.
@@ -36,34 +33,25 @@ class Retagger:
         """
         for neighbour in self._nearest(tag, wanted):
             in_both = features_of(tag).keys() & features_of(neighbour).keys()
-            if _differing(tag, neighbour, wanted) <= AGREEING - in_both:
+            if _differing(tag, neighbour, wanted) <= (AGREEING - in_both) | NONSTANDARD:
                 return neighbour
         return None
 
     def _nearest(self, tag: Tag, wanted: Tag) -> list[Tag]:
         """Return the tags of its part of speech that have the wanted features, and differ least in the others."""
         tagset = self.morphology.tagset
+        tag = without_features(tag, NONSTANDARD)
         distances = {}
         for number in tagset.match(wanted).numbers:
             neighbour = tagset.tags[number]
-            if neighbour.satisfies(wanted) and (neighbour.pos == tag.pos or POS in features_of(wanted)):
+            is_of_its_kind = neighbour.pos == tag.pos or POS in features_of(wanted)
+            if neighbour.satisfies(wanted) and is_of_its_kind and not is_nonstandard(neighbour, wanted):
                 differing = _differing(tag, neighbour, wanted)
                 in_both = features_of(tag).keys() & features_of(neighbour).keys()
                 # A feature counts once more if it changes its value, and once more if it isn't one that agrees.
                 distances[neighbour] = len(differing) + len(differing & in_both) + len(differing - AGREEING)
         least = min(distances.values(), default=0)
         return [neighbour for neighbour, distance in distances.items() if distance == least]
-
-    def respelled(self, words: Sequence[Word], position: int, tag: Tag) -> Word:
-        """Return the word with this tag and its form. `she` may become `they`, and a clitic stays one if it can."""
-        word = replace(words[position], tag=tag)
-        if has_value(tag, POS, "pron") and tag not in self.morphology.attested_tags(word.lemma):
-            word = replace(word, lemma=next(iter(self.morphology.lemmas_with(tag)), word.lemma))
-        old_fit = self.bound_forms.fit(Sentence(tuple(words)), position, word.form)
-        sentence = Sentence((*words[:position], word, *words[position + 1 :]))
-        [candidates] = self.morphology.generate(word.lemma, [tag])
-        fits = {candidate.form: self.bound_forms.fit(sentence, position, candidate.form) for candidate in candidates}
-        return replace(word, form=max(fits, key=lambda form: (fits[form] >= 0, fits[form] == old_fit)))
 
 
 def _differing(first: Tag, second: Tag, wanted: Tag) -> set[str]:

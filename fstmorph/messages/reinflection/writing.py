@@ -1,71 +1,208 @@
-"""A changed sentence as text, with the letter case and spacing that it came with."""
+"""A changed sentence as text. Its changed words become slots, which keep their letter case and their spacing."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
+from fstmorph.messages.composer import Composer
+from fstmorph.messages.message import Given, Message
 from fstmorph.morphology import LearnedMorphology
-from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize
-from fstmorph.text.casing import Casing, first_word, in_capitals
-from fstmorph.text.contractions import Contractions
-from fstmorph.text.features import POS, has_value
+from fstmorph.morphology.offers import is_nonstandard
+from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, with_apostrophe
+from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
+from fstmorph.text.features import POS, features_of, has_value, only_features
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.spacing import BoundForms, has_space_after
 
 
-def written(old: Sentence, new: Sentence, morphology: LearnedMorphology, contractions: Contractions) -> str:
-    """Return the text of the old sentence with the new one's changed forms in it."""
-    alphabet = morphology.alphabet
-    first = first_word(old)
-    words = list(old.words)
-    changed = set()
-    for position, (before, after) in enumerate(zip(old, new, strict=True)):
-        if alphabet.lower(normalize(before.form)) != alphabet.lower(normalize(after.form)):
-            casing = _casing(before, after, is_first=position == first)
-            words[position] = replace(after, form=_with_marks_of(before.form, alphabet.apply(casing, after.form)))
-            changed.add(position)
-    for position in _lost_articles(old, new, morphology):
-        article, following = words[position : position + 2]
-        if position == first and normalize(article.form)[0].isupper() and following.form.islower():
-            capitalized = alphabet.apply(Casing.CAPITAL, following.form.strip(LAYOUT_MARKS))
-            following = replace(following, form=_with_marks_of(following.form, capitalized))
-        words[position + 1] = replace(following, form=_with_marks_of(article.form, "") + following.form)
-        words[position] = replace(article, form="")
+class _Entry(NamedTuple):
+    """One word of the new text."""
 
-    # A changed word leaves its contraction, and may enter another just as a slot may.
-    kept_tokens = tuple(token for token in old.multiword_tokens if changed.isdisjoint(range(token.start, token.stop)))
-    as_slots = tuple(replace(word, form="") if position in changed else word for position, word in enumerate(words))
-    places = contractions.places(replace(old, words=as_slots, multiword_tokens=kept_tokens))
-    sentence = contractions.contracted(replace(old, words=tuple(words), multiword_tokens=kept_tokens), places)
-    return old.space_before + "".join(form + space for form, space, _ in sentence.tokens() if form)
+    read: Word
+    written: Word
+    origin: int | None  # its position in the old text; None for an article that is new
+    casing: Casing = Casing.BASE  # of a slot
 
 
-def _with_marks_of(old_form: str, new_form: str) -> str:
-    """Return the new form between the invisible characters that stood at the old one's edges."""
-    start = len(old_form) - len(old_form.lstrip(LAYOUT_MARKS))
-    stop = len(old_form.rstrip(LAYOUT_MARKS))
-    return old_form[:start] + new_form + old_form[max(start, stop) :]
+@dataclass(frozen=True, eq=False)
+class Writer:
+    """Writes a passage anew with one model's composer."""
+
+    composer: Composer
+    morphology: LearnedMorphology
+    bound_forms: BoundForms
+
+    @cached_property
+    def article(self) -> Word | None:
+        """A slot for the indefinite article, if the language has one and it has no plural."""
+        tags = [
+            tag
+            for tag in self.morphology.tagset.tags
+            if has_value(tag, POS, "det") and has_value(tag, "definite", "ind") and not is_nonstandard(tag)
+        ]
+        lemmas = self.morphology.lemmas_with(tags[:1]).get(tags[0]) if tags else None
+        if not lemmas or any(has_value(tag, "number", "plur") for tag in self.morphology.attested_tags(lemmas[0])):
+            return None
+        return Word("", lemmas[0], only_features(tags[0], {POS, "definite"}))
+
+    def written(self, passage: Message, old: Sequence[Word], new: Sequence[Word]) -> str:
+        """Return the text of a passage whose words had the `old` tags, with the forms for the `new` ones."""
+        firsts = {first_word(passage.read, start, stop) for start, stop in passage.read.spans}
+        entries = [self._entry(passage, at, old[at], new[at], is_first=at in firsts) for at in range(len(old))]
+        space_before = passage.written.space_before
+        for position, entry in enumerate(entries):
+            if not entry.read.is_slot:
+                continue
+            form = passage.written.words[position].form
+            marks = form[: len(form) - len(form.lstrip(LAYOUT_MARKS))]  # invisible ones, which join the spacing
+            if position == 0:
+                space_before += marks
+            else:
+                before = entries[position - 1]
+                entries[position - 1] = before._replace(written=_with_more_spacing(before.written, marks))
+            if position + 1 < len(entries):
+                entries[position + 1] = _unshortened(entries[position + 1], old[position], old[position + 1])
+        for position in reversed(range(len(old))):
+            was_plural, is_plural = (has_value(words[position].tag, "number", "plur") for words in (old, new))
+            if has_value(new[position].tag, POS, "noun") and was_plural != is_plural and self.article:
+                start = _phrase_start(old, position)
+                if is_plural and start > 0 and normalize(old[start - 1].lemma) == self.article.lemma:
+                    space_before += self._drop_article(entries, start - 1, old, is_first=start - 1 in firsts)
+                elif was_plural and _is_bare(old, start, position):
+                    self._add_article(entries, start, old, is_first=start in firsts)
+
+        message = _message_of(entries, passage, space_before)
+        casings = {position: entry.casing for position, entry in enumerate(entries) if entry.read.is_slot}
+        lattice = self.composer.finished(message, self.composer.decoder.with_casings(message.read, casings))
+        return self._with_clitics_parted(lattice.best().sentence, entries, old).text
+
+    def _entry(self, passage: Message, position: int, old: Word, new: Word, is_first: bool) -> _Entry:
+        """Return a word as it was, or as a slot if its form changes."""
+        read, written = passage.read.words[position], passage.written.words[position]
+        lower = self.morphology.alphabet.lower
+        if new == old or lower(normalize(old.form)) == lower(normalize(new.form)):
+            return _Entry(read, written, position)
+        slot = Word("", new.lemma, new.tag, read.space_after)
+        spacing = written.form[len(written.form.rstrip(LAYOUT_MARKS)) :] + written.space_after
+        if self.bound_forms.is_elided(old.form) and not has_space_after(read):  # the new form may elide again
+            slot = replace(slot, space_after=" ")
+            spacing = " " + spacing
+        return _Entry(slot, replace(slot, space_after=spacing), position, casing_of(old, passage.read, is_first))
+
+    def _drop_article(self, entries: list[_Entry], position: int, old: Sequence[Word], is_first: bool) -> str:
+        """Take out the `a` of `a cat`. Return the markup that followed it, if no word before can take that."""
+        article = entries.pop(position)
+        if is_first and normalize(old[position].form)[0].isupper():
+            entries[position] = self._recased(entries[position], Casing.CAPITAL)
+        markup = article.written.space_after.replace(" ", "", 1)
+        if position == 0:
+            return markup
+        before = entries[position - 1]
+        entries[position - 1] = before._replace(written=_with_more_spacing(before.written, markup))
+        return ""
+
+    def _add_article(self, entries: list[_Entry], position: int, old: Sequence[Word], is_first: bool) -> None:
+        """Put an article before the word at this position. It takes over the capital that starts a sentence."""
+        assert self.article is not None
+        form = normalize(old[position].form)
+        casing = Casing.CAPITAL if is_first and form[0].isupper() else Casing.BASE
+        if entries[position].casing == Casing.UPPER:
+            casing = Casing.UPPER
+        elif casing == Casing.CAPITAL and old[position].lemma.islower():
+            entries[position] = self._recased(entries[position], Casing.LOWER)
+        entries.insert(position, _Entry(self.article, self.article, None, casing))
+
+    def _recased(self, entry: _Entry, casing: Casing) -> _Entry:
+        """Give a word a first capital, or with `LOWER` take that away."""
+        if entry.read.is_slot:
+            is_kept = entry.casing == Casing.UPPER
+            return entry if is_kept else entry._replace(casing=Casing.BASE if casing == Casing.LOWER else casing)
+        form = entry.written.form
+        if casing == Casing.CAPITAL and not form.islower():
+            return entry
+        form = self.morphology.alphabet.apply(casing, form)
+        return entry._replace(read=replace(entry.read, form=form), written=replace(entry.written, form=form))
+
+    def _with_clitics_parted(self, sentence: Sentence, entries: Sequence[_Entry], old: Sequence[Word]) -> Sentence:
+        """Put a space before a full form that took the place of a clitic, where no sound rule has."""
+        words = list(sentence.words)
+        for position, entry in enumerate(entries):
+            if entry.read.is_slot and entry.origin and not has_space_after(old[entry.origin - 1]):
+                before = old[entry.origin]
+                was_clitic = self.bound_forms.is_clitic(before.lemma, before.form)
+                is_clitic = self.bound_forms.is_clitic(before.lemma, words[position].form)
+                if was_clitic and not is_clitic and " " not in words[position - 1].space_after:
+                    words[position - 1] = _with_more_spacing(words[position - 1], " ")
+        return replace(sentence, words=tuple(words))
 
 
-def _casing(before: Word, after: Word, is_first: bool) -> Casing:
+def casing_of(word: Word, sentence: Sentence, is_first: bool) -> Casing:
     """Return the letter case that a new form takes over from the word that it replaces."""
-    form = normalize(before.form)
-    if in_capitals(form) and not in_capitals(before.lemma):
+    form = normalize(word.form)
+    if (in_capitals(form) and not in_capitals(word.lemma)) or (form.isupper() and is_shouted(sentence.words)):
         return Casing.UPPER
-    has_capital = form[0].isupper() and (is_first or len(form) > 1)  # that of `I` stays with `I`
-    return Casing.CAPITAL if has_capital and after.form.islower() else Casing.BASE
+    has_capital = form[0].isupper() and word.lemma.islower()  # that of `I` stays with `I`, and a name has its own
+    return Casing.CAPITAL if has_capital or (is_first and form[0].isupper()) else Casing.BASE
 
 
-def _lost_articles(old: Sentence, new: Sentence, morphology: LearnedMorphology) -> list[int]:
-    """Return the positions of the indefinite articles that go, as `a` does when `a cat` becomes `cats`."""
-    lost = []
-    precedes_new_plural = False
-    for position in reversed(range(len(new.words))):
-        word = new.words[position]
-        if precedes_new_plural and has_value(word.tag, POS, "det") and has_value(word.tag, "definite", "ind"):
-            has_plural = any(has_value(tag, "number", "plur") for tag in morphology.attested_tags(word.lemma))
-            if not has_plural:
-                lost.append(position)
-        if has_value(word.tag, POS, "noun") and has_value(word.tag, "number", "plur"):
-            if not has_value(old.words[position].tag, "number", "plur"):
-                precedes_new_plural = True
-        elif not (has_value(word.tag, POS, "adj", "adv", "noun") or has_value(word.tag, "verbform", "part")):
-            precedes_new_plural = False  # the noun phrase starts after this word
-    return lost
+def _with_more_spacing(word: Word, spacing: str) -> Word:
+    return replace(word, space_after=word.space_after + spacing)
+
+
+def _unshortened(entry: _Entry, before: Word, word: Word) -> _Entry:
+    """Return a clitic in full if the word before had shortened it, as `dogs` shortens `'s` to `'`."""
+    form = with_apostrophe(word.form, "'")
+    if has_space_after(before) or entry.read.is_slot or not word.lemma.startswith(form):
+        return entry
+    read, written = (replace(one, form=one.form + word.lemma[len(form) :]) for one in (entry.read, entry.written))
+    return entry._replace(read=read, written=written)
+
+
+def _phrase_start(words: Sequence[Word], noun: int) -> int:
+    """Return the position of the first of a noun's adjectives and of the nouns that modify it."""
+    start = noun
+    while start > 0:
+        tag = words[start - 1].tag
+        is_participle = has_value(tag, "verbform", "part") and (start == 1 or words[start - 2].tag.pos != "AUX")
+        modifies_adjective = has_value(tag, POS, "adv") and has_value(words[start].tag, POS, "adj")
+        is_hyphen = words[start - 1].form == "-" and not has_space_after(words[start - 1])
+        is_hyphenated = words[start].form == "-"
+        if not (
+            has_value(tag, POS, "adj", "noun") or is_participle or modifies_adjective or is_hyphen or is_hyphenated
+        ):
+            break
+        start -= 1
+    return start
+
+
+def _is_bare(words: Sequence[Word], start: int, noun: int) -> bool:
+    """Tell whether a noun heads a phrase that has no determiner, numeral or possessor."""
+    if noun + 1 < len(words) and has_value(words[noun + 1].tag, POS, "noun"):
+        return False
+    if start == 0:
+        return True
+    before = words[start - 1]
+    is_clitic = start > 1 and has_value(before.tag, POS, "part") and not has_space_after(words[start - 2])
+    is_genitive = is_clitic and "polarity" not in features_of(before.tag)
+    return not (is_genitive or "poss" in features_of(before.tag) or has_value(before.tag, POS, "det", "num", "propn"))
+
+
+def _message_of(entries: Sequence[_Entry], passage: Message, space_before: str) -> Message:
+    """Return the message of the new words. A token that holds a slot is gone, and its words are spelled apart."""
+    positions = {entry.origin: position for position, entry in enumerate(entries) if entry.origin is not None}
+    givens: dict[int, Given] = {positions[at]: given for at, given in passage.givens.items() if at in positions}
+    breaks = [positions.get(at, positions.get(at + 1, 0)) for at in passage.read.breaks]
+    breaks = [at - 1 if entries[at - 1].origin is None else at for at in breaks]
+
+    def sentence_of(old: Sentence, words: list[Word]) -> Sentence:
+        tokens = [
+            replace(token, start=positions[token.start], stop=positions[token.start] + token.stop - token.start)
+            for token in old.multiword_tokens
+            if all(at in positions and not words[positions[at]].is_slot for at in range(token.start, token.stop))
+        ]
+        return replace(old, words=tuple(words), multiword_tokens=tuple(tokens), breaks=tuple(breaks))
+
+    written = sentence_of(passage.written, [entry.written for entry in entries])
+    read = sentence_of(passage.read, [entry.read for entry in entries])
+    return Message(replace(written, space_before=space_before), read, givens)

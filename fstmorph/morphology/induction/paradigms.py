@@ -52,13 +52,13 @@ class Paradigms:
         The tags are narrowed by one test after another, and a test that would leave none is passed over.
         """
         attested_pos = {tag.pos for tag in attested}
-        attested_classes = {self._lexical_class(tag) for tag in attested}
+        attested_classes = {self.lexical_class(tag) for tag in attested}
         chosen = _narrowed(list(tags), lambda tag: tag.pos in attested_pos)
-        chosen = _narrowed(chosen, lambda tag: self._lexical_class(tag) in attested_classes)
+        chosen = _narrowed(chosen, lambda tag: self.lexical_class(tag) in attested_classes)
         chosen = _narrowed(chosen, lambda tag: tag in attested or tag.pos in self.open_classes)
         return _narrowed(chosen, lambda tag: tag in attested or tag in self.productive)
 
-    def _lexical_class(self, tag: Tag) -> tuple[str, frozenset[str]]:
+    def lexical_class(self, tag: Tag) -> tuple[str, frozenset[str]]:
         """Return what all of a lemma's tags share: the part of speech and the lexical features."""
         return tag.pos, tag.parts & self.lexical.get(tag.pos, frozenset())
 

@@ -122,6 +122,12 @@ class TextTable(NamedTuple):
         _, line_end = split_line_end(row.source)
         return separator.join(cells) + line_end
 
+    def extended(self, row: Row, cell: str, separator: str) -> str:
+        """Return the row, parted by `separator`, with one more cell after the table's last column."""
+        body, line_end = split_line_end(self.write(row, self.text_of(row), separator))
+        padding = separator * (1 + max(0, self.width - len(row.cells)))
+        return body + padding + _written(cell, separator, wants_quotes=False) + (line_end or "\n")
+
     def _is_data(self, cells: list[str]) -> bool:
         """Tell a row of data from a blank one, a comment, and the header once more, as in files that were joined."""
         if not any(cell.strip() for cell in cells):

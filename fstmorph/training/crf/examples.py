@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.context.scorers.crf.batch import Batch, Encoder, Spellings
 from fstmorph.context.scorers.crf.links import LINK_REACH, NO_PLACE, places_of
 from fstmorph.context.scorers.crf.usage import codes_of
@@ -26,7 +27,6 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet, Casing, first_word
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
-from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.training.crf.plan import Noise
 
 NO_GOLD = -1

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.context.scorers.crf.batch import Encoder
 from fstmorph.context.scorers.crf.candidates import edits_of
 from fstmorph.context.scorers.crf.dictionary import Dictionary
@@ -18,7 +19,6 @@ from fstmorph.morphology.learning import WordCounts, generating_from
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.networks import find_device
 from fstmorph.text.sentence import Sentence
-from fstmorph.context.agreement.controllers import distances_to_controllers
 from fstmorph.training.crf.diet import Text
 from fstmorph.training.crf.examples import statistics_of
 from fstmorph.training.crf.held_out import calibration_for

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fstmorph.context.agreement import AGREEING
 from fstmorph.context.scorers.crf.candidates import SPELLING_CUES, Counted
 from fstmorph.context.scorers.crf.links import IMPOSSIBLE
 from fstmorph.context.scorers.crf.network import TRANSITION, Network, Reading, Slots, State
@@ -19,7 +18,7 @@ from fstmorph.context.scorers.crf.usage import WORD, Usage
 from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, SHAPE, UNKNOWN, WHOLE_WORD
 from fstmorph.runtime.kernels import Ints, numbered, offsets
 from fstmorph.runtime.torch_backend import TorchBackend
-from fstmorph.text.features import feature_name
+from fstmorph.text.features import AGREEING, feature_name
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.examples import NO_GOLD, Lesson, Origin
 from fstmorph.training.crf.plan import Noise

@@ -7,8 +7,7 @@ treebank itself puts on verbs: a subject that stood before `are` may stand befor
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from fstmorph.context.agreement import AGREEING
-from fstmorph.text.features import conflict, has_value
+from fstmorph.text.features import AGREEING, conflict, has_value
 from fstmorph.text.sentence import Word
 from fstmorph.training.supplement.phrases import Phrase
 

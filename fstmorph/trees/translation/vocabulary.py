@@ -9,13 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from fstmorph.context.agreement import AGREEING
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import POS, feature_name, features_of
+from fstmorph.text.features import AGREEING, POS, feature_name, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 

@@ -10,7 +10,7 @@ import numpy as np
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.context.scorers.crf import pruning
 from fstmorph.context.scorers.crf.batch import Batch, Encoder, buckets
-from fstmorph.context.scorers.crf.views import Reader, TagVectors, Views, pooled, pooled_vectors
+from fstmorph.context.scorers.crf.views import Reader, TagVectors, Views, log_mean, pooled, pooled_vectors
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.cpu_backend import log_softmax
 from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, offsets, ranges, sizes_of
@@ -93,11 +93,16 @@ class TaggingCrf(Scorer):
     def _tag_vectors(self) -> TagVectors:
         return pooled_vectors([reader.tag_vectors() for reader in self.readers])
 
+    def context_scores(self, query: Query) -> Floats:
+        return self._context_scores(self.encoder.encode(query.words))
+
+    def _context_scores(self, batch: Batch) -> Floats:
+        return log_mean([log_softmax(reader.from_context(batch).astype(float)) for reader in self.readers])
+
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
         batch = self.encoder.encode(query.words)
-        members = [np.exp(log_softmax(reader.from_context(batch).astype(float))) for reader in self.readers]
-        from_context = np.mean(members, axis=0)
+        from_context = np.exp(self._context_scores(batch))
         counts = np.zeros(from_context.shape)
         for spellings, applies in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
             seen = spellings.evidence

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fstmorph.context.agreement import AGREEING
 from fstmorph.runtime.kernels import Floats, Ints, offsets, ranges
-from fstmorph.text.features import features_of
+from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tagset import Tagset
 
 NO_VALUE = 0  # the number of a feature's value in a tag that lacks the feature

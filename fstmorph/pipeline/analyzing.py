@@ -1,14 +1,12 @@
-"""Inflecting or analyzing any number of texts and sentences, in chunks, so that memory doesn't grow with the input."""
+"""Analyzing any number of texts and sentences, in chunks, so that memory doesn't grow with the input."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 
 from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.analysis import Analyzer
 from fstmorph.context.batching import check_sentence, chunks
-from fstmorph.pipeline.assembly import Parts
-from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.errors import InputError
 from fstmorph.text.sentence import Sentence
 
 
@@ -16,46 +14,11 @@ class _Role(Enum):
     """What a sentence in a chunk is to the item that the user gave."""
 
     WHOLE = auto()  # the item was this sentence
-    PART = auto()  # a line or a sentence of a text
+    PART = auto()  # a sentence of a text
     END = auto()  # an empty one, which follows the parts of a text
 
 
 _END_OF_TEXT = _Role.END, Sentence(())
-
-
-def inflect_all(
-    parts: Parts, parse: Callable[[str, Place], Sentence], named_items: Iterable[tuple[str, str | Sentence]]
-) -> Iterator[str | Sentence]:
-    """Yield each item with its slots filled. An item's name says in an error which one is meant."""
-    lines: list[str] = []
-    for chunk in chunks(_parsed_lines(parse, named_items)):
-        with_slots = [sentence for _, sentence in chunk if sentence.slots]
-        lattices = parts.decoder.lattices(with_slots) if with_slots else iter(())
-        for role, sentence in chunk:
-            filled = next(lattices).answer().sentence if sentence.slots else sentence
-            if role is _Role.WHOLE:
-                yield filled
-            elif role is _Role.PART:
-                lines.append(filled.text)
-            else:
-                yield "".join(lines)
-                lines = []
-
-
-def _parsed_lines(
-    parse: Callable[[str, Place], Sentence], named_items: Iterable[tuple[str, str | Sentence]]
-) -> Iterator[tuple[_Role, Sentence]]:
-    """Yield a sentence as it is, and a text as its parsed lines followed by `_END_OF_TEXT`."""
-    for name, item in named_items:
-        if isinstance(item, Sentence):
-            yield _Role.WHOLE, item
-        elif isinstance(item, str):
-            lines = io.StringIO(item, newline="").readlines()
-            for number, line in enumerate(lines, 1):
-                yield _Role.PART, parse(line, Place(name, number if len(lines) > 1 else 0))
-            yield _END_OF_TEXT
-        else:
-            raise TypeError(f"inflect takes strings or sentences, not {type(item).__name__}")
 
 
 def analyze_all(

@@ -1,0 +1,208 @@
+"""The words of a sentence that could be wrong, each with the tags that it might have had to have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fstmorph.context.scorers import Query, Scorer
+from fstmorph.messages.government.requirement import controlling_features
+from fstmorph.messages.government.subjects import plain_subjects
+from fstmorph.messages.government.tagged import NOUNS, TaggedSentence
+from fstmorph.messages.rules import Rules
+from fstmorph.messages.typed import is_year
+from fstmorph.morphology import Candidate, LearnedMorphology
+from fstmorph.morphology.candidate import GUESSER
+from fstmorph.morphology.offers import is_nonstandard, is_personal
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.casing import is_shouted
+from fstmorph.text.features import AGREEING, POS, conflict, features_of, has_value, without_features
+from fstmorph.text.sentence import Word
+from fstmorph.text.tags import NO_TAG, Tag
+
+PHRASE_REACH = 4  # words before a noun, among which is the determiner or numeral that it must agree with
+AMOUNT_REACH = 8  # words before a verb, among which may be a fraction or the start of a demand
+AUXILIARY_REACH = 4  # words before a verb, among which is its auxiliary
+# A word is worth hiding if its context alone makes the rival tags this likely, against its own.
+LEAST_CONTEXT_ODDS = 1.0
+
+
+class Suspect(NamedTuple):
+    """A word, and the tags that differ from its own only as a slip of agreement would make them."""
+
+    position: int
+    lemma: str
+    rivals: frozenset[Tag]
+    auxiliary: int | None  # the one whose verb it may be
+    subject: int | None = None  # the noun that plainly is its subject, if it conflicts with that
+
+
+@dataclass(frozen=True, eq=False)
+class Suspicion:
+    """Picks the words to look at more closely, by one model's scorer."""
+
+    morphology: LearnedMorphology
+    scorer: Scorer
+    rules: Rules
+
+    def suspects(self, sentence: TaggedSentence, lemmas: Sequence[str], governed: set[int]) -> Iterator[Suspect]:
+        """Yield the words that a count governs, and those that their context speaks against."""
+        candidates = [self._suspect(sentence, position, lemmas[position]) for position in range(len(sentence))]
+        clashes = self._clashing_subjects(sentence, lemmas)
+        suspects = [suspect._replace(subject=clashes.get(suspect.position)) for suspect in candidates if suspect]
+        scores = self.scorer.context_scores(Query([Word(form) for form in sentence.forms], {})) if suspects else None
+        numbers = self.morphology.tagset.numbers
+        for suspect in suspects:
+            if scores is not None and suspect.position not in governed and suspect.subject is None:
+                own = self._readings(sentence, suspect.position, suspect.lemma)
+                shares = np.exp(scores[suspect.position])
+                own_share, rival_share = (
+                    shares[[numbers[tag] for tag in tags]].sum() for tags in (own, suspect.rivals)
+                )
+                if rival_share < LEAST_CONTEXT_ODDS * own_share:
+                    continue
+            yield suspect
+
+    def _clashing_subjects(self, sentence: TaggedSentence, lemmas: Sequence[str]) -> dict[int, int]:
+        """Return, by the position of a verb, a plain subject whose form shows another number.
+
+        That of an unknown noun shows nothing: `diabetes` is no plural.
+        """
+        return {
+            verb: noun
+            for verb, noun in plain_subjects(sentence, self.rules).items()
+            if conflict(controlling_features(sentence.features(noun)), sentence.features(verb))
+            and not sentence.has_value(verb, "mood", "sub", "imp")
+            and self.morphology.lists(lemmas[noun])
+        }
+
+    def _readings(self, sentence: TaggedSentence, position: int, lemma: str) -> set[Tag]:
+        """Return the standard tags under which the lemma has this word as a form, or none if that is a wrong lemma."""
+        form = sentence.text(position)
+        tags = [tag for tag in self.morphology.suited_tags(lemma, NO_TAG) if tag in self.morphology.tagset.numbers]
+        all_forms = self.morphology.generate(lemma, tags)
+        readings = {
+            tag for tag, forms in zip(tags, all_forms, strict=True) if form in (one.form.lower() for one in forms)
+        }
+        if readings:
+            readings.add(sentence.tags[position])
+        # A corpus has slips, such as `has began`.
+        return {tag for tag in readings if not self._is_against_grammar(form, lemma, tag)}
+
+    def _is_against_grammar(self, form: str, lemma: str, tag: Tag) -> bool:
+        listed = [
+            one for pairing in self.morphology.pairings for one in pairing.forms(lemma, tag) if one.source != GUESSER
+        ]
+        return (
+            bool(listed) and form not in self.rules.words.tolerated and all(one.form.lower() != form for one in listed)
+        )
+
+    def _suspect(self, sentence: TaggedSentence, position: int, lemma: str) -> Suspect | None:
+        form = sentence.forms[position]
+        tag = sentence.tags[position]
+        is_in_compound = sentence.is_joining_hyphen(position - 1) or sentence.is_joining_hyphen(position + 1)
+        is_name = sentence.is_a(position, "propn") or (
+            position > 0 and form[0].isupper() and not is_shouted(sentence.words)
+        )
+        if not form.isalpha() or sentence.given(position) or is_in_compound or is_name or is_nonstandard(tag):
+            return None
+        if not sentence.is_a(position, "noun", "verb", "det", "adj", "pron") or is_personal(tag):
+            return None
+        readings = self._readings(sentence, position, lemma)
+        if not readings or self._goes_by_sense(sentence, position):
+            return None
+        rivals: set[Tag] = set()
+        for reading in readings:
+            if has_value(reading, POS, *NOUNS):
+                may_be_wrong = sentence.is_a(position, "noun", "verb") and self._is_determined(sentence, position)
+            else:
+                may_be_wrong = not has_value(reading, POS, "pron")
+            rivals.update(self._families.get(_family(reading), ()) if may_be_wrong else ())
+        auxiliary = _auxiliary_before(sentence, position)
+        if auxiliary is not None and any(has_value(reading, POS, "verb") for reading in readings):
+            is_participle = any(has_value(reading, "verbform", "part", "ger") for reading in readings)
+            rivals.update(tag for tag in self._nonfinite if not is_participle or has_value(tag, "verbform", "inf"))
+        rivals -= readings
+        return Suspect(position, lemma, frozenset(rivals), auxiliary) if rivals else None
+
+    def _goes_by_sense(self, sentence: TaggedSentence, position: int) -> bool:
+        """Tell whether a word may agree with what is meant: `ten dollars is`, `the staff are`, `we ask that he go`."""
+        words = self.rules.words
+        if not sentence.is_finite(position):
+            is_plural = sentence.is_a(position, "det") and sentence.has_value(position, "number", "plur")
+            return is_plural and sentence.text(position + 1) in words.collectives
+        if sentence.is_a(position - 2, "num") and sentence.text(position - 1).startswith(tuple(words.measures)):
+            return True
+        before = range(max(0, position - AMOUNT_REACH), position)
+        mandatives = tuple(words.mandatives)
+        if any(sentence.is_a(at, "sconj") and sentence.text(at - 1).startswith(mandatives) for at in before):
+            return True
+        if (
+            sentence.has_value(0, "prontype", "int", "rel") and not sentence.is_question
+        ):  # `what matters is the results`
+            return True
+        subject = sentence.controllers.subject_of(position) if sentence.parsed else None
+        if subject is not None and sentence.text(subject) in words.collectives:
+            return True
+        return any(sentence.text(at) in words.fractions for at in before)
+
+    def _is_determined(self, sentence: TaggedSentence, position: int) -> bool:
+        """Tell whether a noun follows something that marks its number. Otherwise it is its verb that is wrong."""
+        for before in range(position - 1, position - 1 - PHRASE_REACH, -1):
+            given = sentence.given(before)
+            if given and is_year(given.text):
+                return False
+            is_number = given is not None or sentence.text(before) in self.rules.numbers
+            if is_number or (sentence.is_a(before, "det") and "number" in sentence.features(before)):
+                return True
+            if not (sentence.is_a(before, "adj", "adv", "noun") or sentence.has_value(before, "verbform", "part")):
+                break
+        return False
+
+    @cached_property
+    def _families(self) -> dict[Tag, list[Tag]]:
+        """The standard tags that mark agreement, by what they share."""
+        families: dict[Tag, list[Tag]] = {}
+        for tag in self.morphology.tagset.tags:
+            if not (is_nonstandard(tag) or AGREEING.isdisjoint(features_of(tag))):
+                families.setdefault(_family(tag), []).append(tag)
+        return families
+
+    @cached_property
+    def _nonfinite(self) -> list[Tag]:
+        tags = self.morphology.tagset.tags
+        return [tag for tag in tags if has_value(tag, "verbform", "part", "inf") and not is_nonstandard(tag)]
+
+    def listed_form(self, form: str, lemma: str, tag: Tag) -> Candidate | None:
+        """Return the irregular form that a grammar lists in place of an unknown, regular one: `bought` for `buyed`."""
+        form = self.morphology.alphabet.lower(normalize(form))
+        if not form.isalpha() or form == lemma or form in self.rules.words.tolerated or has_value(tag, POS, "propn"):
+            return None
+        if self.morphology.look_up_form(form, guess=False):
+            return None
+        # The tagger's lemma and tag are guesses too, so its guesser's other readings of this kind are tried.
+        guesses = [one for one in self.morphology.guesses(form) if one.tag == tag]
+        for guessed_lemma in dict.fromkeys([lemma, *(guess.lemma for guess in guesses)]):
+            for pairing in self.morphology.pairings if form.startswith(guessed_lemma[:-1]) else ():
+                forms = pairing.forms(guessed_lemma, tag)
+                if forms and forms[0].source != GUESSER and not forms[0].form.startswith(form[:-1]):
+                    return forms[0]
+        return None
+
+
+def _family(tag: Tag) -> Tag:
+    """Return a tag without the features in which it agrees. A noun's case and gender are its own business."""
+    return without_features(tag, {"number"} if has_value(tag, POS, *NOUNS) else AGREEING - {"definite"})
+
+
+def _auxiliary_before(sentence: TaggedSentence, position: int) -> int | None:
+    """Return an auxiliary that only adverbs, a negation or a pronoun part from this word."""
+    for before in range(position - 1, max(-1, position - 1 - AUXILIARY_REACH), -1):
+        if sentence.tags[before].pos == "AUX":
+            return before
+        is_subject = sentence.is_a(before, "pron") and "poss" not in sentence.features(before)
+        if not (sentence.is_a(before, "adv") or "polarity" in sentence.features(before) or is_subject):
+            break
+    return None

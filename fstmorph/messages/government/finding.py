@@ -1,0 +1,158 @@
+"""Collecting the requirements on the slots of one message."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from fstmorph.lattice import Hypothesis
+from fstmorph.messages.government.finiteness import must_be_finite
+from fstmorph.messages.government.numerals import Numeral, numerals_in
+from fstmorph.messages.government.phrases import Compound, Counted, phrase_of
+from fstmorph.messages.government.requirement import Requirement, controlling_features, unshared_features
+from fstmorph.messages.government.subjects import Phrase, predicates_of, verb_of_opening_verb
+from fstmorph.messages.government.tagged import NOUNS, Knowledge, TaggedSentence
+from fstmorph.messages.message import Given, Kind, Message
+from fstmorph.messages.rules import Rules
+from fstmorph.messages.typed import is_year
+from fstmorph.text.features import AGREEING, POS, Features, features_of, has_value
+from fstmorph.text.tags import Tag
+
+FINITE = Requirement(({"verbform": frozenset({"fin"})},))
+PLURAL = Requirement(({"number": frozenset({"plur"})},))
+IS_A_NOUN: Features = {POS: frozenset(NOUNS)}
+
+Requirements = dict[int, list[Requirement]]  # by the position of a slot
+_Found = Iterator[tuple[int, Requirement]]  # by a position in one sentence
+
+
+@dataclass(frozen=True, eq=False)
+class Government:
+    """Finds requirements by one model's rules."""
+
+    rules: Rules
+    knowledge: Knowledge
+
+    def may_apply(self, message: Message) -> bool:
+        """Tell quickly whether any rule could have something to say."""
+        numbers = self.rules.numbers
+        return bool(message.givens or message.stated or message.inflected) or any(
+            word.form.lower() in numbers if word.form else "tense" in features_of(word.tag)
+            for word in message.read.words
+        )
+
+    def requirements(self, message: Message, best: Hypothesis) -> Requirements:
+        """Return what is certain of each slot. Of two requirements on one feature, the first that is found holds."""
+        found: Requirements = {}
+        for position, requirement in self._in_order(message, best):
+            word = message.read.words[position]
+            if word.is_slot:
+                earlier = found.get(position, [])
+                settled = set(features_of(word.tag)).union(*(one.names for one in earlier))
+                if position in message.stated and not requirement.is_stated:
+                    settled |= AGREEING
+                if (requirement := requirement.without(settled)).names:
+                    found[position] = [*earlier, requirement]
+        return found
+
+    def _in_order(self, message: Message, best: Hypothesis) -> _Found:
+        yield from self._stated(message, best)
+        forms = [word.form for word in message.read.words]
+        for filling in best.slots:
+            forms[filling.position] = filling.form
+        for start, stop in message.read.spans:
+            if any(word.is_slot for word in message.read.words[start:stop]):
+                sentence = TaggedSentence(message, start, forms[start:stop], best.tags[start:stop], self.knowledge)
+                for position, requirement in self.in_sentence(sentence):
+                    yield start + position, requirement
+        for position, (_, features) in message.inflected.items():
+            yield position, Requirement(({name: features[name] for name in features.keys() - {"person"}},))
+
+    def _stated(self, message: Message, best: Hypothesis) -> _Found:
+        """Yield what `with=` asks where its target is fixed. Between two slots, the composer makes a tie."""
+        for position, (target, _) in message.stated.items():
+            tag = best.tags[position]
+            if isinstance(target, Given) and self._is_a_count(target, tag):
+                role = "noun" if has_value(tag, POS, *NOUNS) else "verb" if has_value(tag, POS, "verb") else "modifier"
+                if position in message.inflected:  # a value, whatever the scorer takes it for
+                    role = "noun"
+                options = self._demands(target.number, role)
+                options = tuple({**option, **IS_A_NOUN} for option in options) if role == "noun" else options
+                yield position, Requirement(options, is_stated=True)
+            elif isinstance(target, Given) or not message.read.words[target].is_slot:
+                features = target.features if isinstance(target, Given) else features_of(best.tags[target])
+                requirement = Requirement((controlling_features(features),), is_stated=True)
+                yield position, requirement.without(unshared_features(message.read.words[position].tag, tag))
+
+    def _is_a_count(self, given: Given, tag: Tag) -> bool:
+        """Tell whether a value counts a slot that names it. To a verb or a pronoun, a string of digits is a name."""
+        is_named_by = given.kind is Kind.DIGITS and has_value(tag, POS, "verb", "pron")
+        return given.number is not None and bool(self.rules.counts) and not is_named_by
+
+    def _demands(self, number: Decimal | None, role: str) -> tuple[Features, ...]:
+        language = self.rules.language
+        return () if language is None or number is None else self.rules.demands(language.category(number), role)
+
+    def in_sentence(self, sentence: TaggedSentence) -> _Found:
+        """Yield what the counts, the values and the tenses of one sentence ask of its words."""
+        counting: set[int] = set()  # the values that are part of a counted phrase
+        for numeral in numerals_in(sentence, self.rules) if self.rules.counts else ():
+            assert self.rules.language is not None
+            category = self.rules.language.category(numeral.number)
+            phrase = phrase_of(numeral, sentence, self.rules, category)
+            if isinstance(phrase, Compound):
+                yield phrase.noun, Requirement(self._demands(Decimal(1), "noun"))
+            elif phrase and (phrase.noun is not None or _counts_by_itself(numeral, sentence)):
+                counting.update(range(numeral.start, phrase.stop))
+                yield from self._of_count(numeral, phrase, sentence)
+        for position in range(len(sentence)):
+            given = sentence.given(position)
+            if given and given.kind in (Kind.TEXT, Kind.DIGITS) and position not in counting:
+                yield from self._of_value(position, given, sentence)
+            elif sentence.is_slot(position) and must_be_finite(sentence, position):
+                yield position, FINITE
+        if self.rules.counts and (verb := verb_of_opening_verb(sentence, self.rules)) is not None:
+            yield verb, Requirement(self._demands(Decimal(1), "verb"))
+
+    def _of_count(self, numeral: Numeral, counted: Counted, sentence: TaggedSentence) -> _Found:
+        modifiers = counted.modifiers
+        if counted.noun is not None:
+            options = tuple({**option, **IS_A_NOUN} for option in self._demands(numeral.number, "noun"))
+            yield counted.noun, Requirement(options)
+            modifiers = modifiers + _modifiers_after(counted.noun, sentence)
+            if sentence.text(counted.noun) in self.rules.words.fractions:
+                return
+        for position in modifiers:
+            yield position, Requirement(self._demands(numeral.number, "modifier"))
+        head = numeral.stop - 1 if counted.noun is None else counted.noun
+        predicates = predicates_of(
+            Phrase(numeral.start, head, counted.stop, counted.noun is None), sentence, self.rules
+        )
+        for position in predicates.own:
+            yield position, Requirement(self._demands(numeral.number, "verb"))
+        if sentence.is_a(numeral.start, "num"):  # `every cat and dog` is singular
+            yield from ((position, PLURAL) for position in predicates.joint)
+
+    def _of_value(self, position: int, given: Given, sentence: TaggedSentence) -> _Found:
+        predicates = predicates_of(Phrase(position, position, position + 1, is_bare=True), sentence, self.rules)
+        requirement = Requirement((controlling_features(given.features),)).without({"case"})
+        yield from ((predicate, requirement) for predicate in predicates.own)
+        yield from ((predicate, PLURAL) for predicate in predicates.joint)
+
+
+def _counts_by_itself(numeral: Numeral, sentence: TaggedSentence) -> bool:
+    """Tell whether a numeral with no noun is a count. A year or a string of digits is only before a preposition."""
+    given = sentence.given(numeral.start)
+    may_be_a_name = given and (given.kind is Kind.DIGITS or (given.kind is Kind.NUMERAL and is_year(given.text)))
+    return not may_be_a_name or sentence.is_a(numeral.stop, "adp")
+
+
+def _modifiers_after(noun: int, sentence: TaggedSentence) -> list[int]:
+    """Return the adjectives that follow a noun and belong to it, as in `3 {pièce} {doré}`."""
+    following = sentence.after(noun + 1, "adv")
+    if not (
+        sentence.is_slot(following) and sentence.is_a(following, "adj") and "number" in sentence.features(following)
+    ):
+        return []
+    modifiers = {at for at, word in enumerate(sentence.parsed) if word.head == noun and word.relation == "amod"}
+    modifiers |= {at for at, word in enumerate(sentence.parsed) if word.head in modifiers and word.relation == "conj"}
+    return sorted(at for at in modifiers if at > noun)

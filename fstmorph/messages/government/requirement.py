@@ -1,0 +1,71 @@
+"""What a rule asks of one slot, and which of the slot's tags meet that."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fstmorph.messages.government.tagged import NOUNS
+from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
+from fstmorph.text.tags import Tag
+
+# A noun that has only one number agrees as any other noun of that number does.
+AS_AGREEING = {"ptan": "plur", "coll": "sing"}
+THIRD_PERSON = frozenset({"3"})
+
+
+class Requirement(NamedTuple):
+    """A slot's tag must agree with one of `options`. If the template states that, it is an error that none can."""
+
+    options: tuple[Features, ...]
+    is_stated: bool = False
+
+    @property
+    def names(self) -> set[str]:
+        """The features that it is about, besides the part of speech."""
+        return {name for option in self.options for name in option} - {POS}
+
+    def without(self, names: set[str]) -> "Requirement":
+        options = tuple(
+            {name: values for name, values in option.items() if name not in names} for option in self.options
+        )
+        return self._replace(options=options)
+
+    def agrees(self, tag: Tag) -> bool:
+        features = features_of(tag)
+        return any(not conflict(features, option) for option in self.options)
+
+    def allowed(self, tags: Sequence[Tag], likeliest: Tag) -> list[bool]:
+        """Return which of a slot's tags meet it.
+
+        A tag mustn't get round it by lacking the features, as the infinitive `need` would after `1 file`, unless the
+        word never has them. A participle may where nothing is stated, since `3 files deleted` is a sentence too.
+        """
+        names = self.names
+        are_marked = [not names.isdisjoint(features_of(tag)) for tag in tags]
+        is_invariable = not any(
+            marked and tag.pos == likeliest.pos for tag, marked in zip(tags, are_marked, strict=True)
+        )
+        allowed = []
+        for tag, is_marked in zip(tags, are_marked, strict=True):
+            may_lack = is_invariable or (not self.is_stated and has_value(tag, "verbform", "part", "ger"))
+            is_subjunctive = has_value(tag, "mood", "sub") and not has_value(likeliest, "mood", "sub")
+            allowed.append(self.agrees(tag) and (is_marked or may_lack) and not is_subjunctive)
+        return allowed
+
+
+def controlling_features(features: Features) -> Features:
+    """Return what a word with these features asks of those that agree with it. A noun is of the third person."""
+    asked = {
+        name: frozenset(AS_AGREEING.get(value, value) for value in values)
+        for name, values in features.items()
+        if name in AGREEING - {"definite"}
+    }
+    if not features.get(POS, frozenset()).isdisjoint(NOUNS):
+        asked.setdefault("person", THIRD_PERSON)
+    return asked
+
+
+def unshared_features(slot_constraint: Tag, slot_tag: Tag) -> set[str]:
+    """Return the features in which a slot doesn't follow another word: those that it states, and mostly its case."""
+    names = set(features_of(slot_constraint))
+    is_modifier = has_value(slot_tag, POS, "adj", "det", "num") or has_value(slot_tag, "verbform", "part")
+    return names if is_modifier else names | {"case"}

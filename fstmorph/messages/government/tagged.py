@@ -1,0 +1,121 @@
+"""One sentence of a message with its likeliest tags, and the questions that rules ask of it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from fstmorph.context.agreement.controllers import Controllers
+from fstmorph.context.agreement.parser import DependencyParser
+from fstmorph.messages.message import Given, Message
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.features import POS, Features, features_of
+from fstmorph.text.sentence import Word
+from fstmorph.text.spacing import has_space_after
+from fstmorph.text.tags import Tag
+
+NOUNS = ("noun", "propn")
+HYPHENS = ("-", "‐", "‑", "–")
+QUOTES = frozenset("\"'“”‘’«»„")
+NO_FEATURES: Features = {}
+
+
+class Knowledge(NamedTuple):
+    """What a model knows beside a sentence's tags."""
+
+    parser: Callable[[], DependencyParser | None]  # a function, since most messages never need it loaded
+    tags_of: Callable[[str], tuple[Tag, ...]]  # the tags that a lemma is known to have
+
+
+class TaggedSentence:
+    """Positions count from the sentence's first word. One outside the sentence is a word that is nothing."""
+
+    def __init__(
+        self, message: Message, start: int, forms: Sequence[str], tags: Sequence[Tag], knowledge: Knowledge
+    ) -> None:
+        self.start = start  # in the message
+        self.words = message.read.words[start : start + len(forms)]  # as they were asked, with their slots
+        self.forms = forms
+        self.tags = tags
+        self.tags_of = knowledge.tags_of
+        self._givens = message.givens
+        self._parser = knowledge.parser
+        self._features = [features_of(tag) for tag in tags]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def has(self, position: int) -> bool:
+        return 0 <= position < len(self.words)
+
+    def features(self, position: int) -> Features:
+        return self._features[position] if self.has(position) else NO_FEATURES
+
+    def has_value(self, position: int, name: str, *values: str) -> bool:
+        return not self.features(position).get(name, frozenset()).isdisjoint(values)
+
+    def is_a(self, position: int, *parts_of_speech: str) -> bool:
+        return self.has_value(position, POS, *parts_of_speech)
+
+    def is_slot(self, position: int) -> bool:
+        return self.has(position) and self.words[position].is_slot
+
+    def given(self, position: int) -> Given | None:
+        return self._givens.get(self.start + position) if self.has(position) else None
+
+    def text(self, position: int) -> str:
+        """Return a word's form, or a slot's lemma, in small letters."""
+        if not self.has(position):
+            return ""
+        return normalize(self.words[position].form or self.words[position].lemma).lower()
+
+    def touches_next(self, position: int) -> bool:
+        return self.has(position) and self.has(position + 1) and not has_space_after(self.words[position])
+
+    def is_joining_hyphen(self, position: int) -> bool:
+        return self.text(position) in HYPHENS and self.touches_next(position - 1) and self.touches_next(position)
+
+    def is_finite(self, position: int) -> bool:
+        return self.has_value(position, "verbform", "fin") or (
+            self.is_a(position, "verb") and "mood" in self.features(position)
+        )
+
+    def is_nominal(self, position: int) -> bool:
+        """Tell whether a word is a noun, a name, or a pronoun that isn't a possessive."""
+        return self.is_a(position, *NOUNS) or (self.is_a(position, "pron") and "poss" not in self.features(position))
+
+    def may_be_auxiliary(self, position: int) -> bool:
+        return any(tag.pos == "AUX" for tag in self.tags_of(self.text(position)))
+
+    @property
+    def is_question(self) -> bool:
+        return self.text(len(self) - 1) == "?"
+
+    def after(self, position: int, *skipped: str) -> int:
+        """Return the first position from this one on whose word has none of these parts of speech."""
+        while self.is_a(position, *skipped):
+            position += 1
+        return position
+
+    @cached_property
+    def parsed(self) -> list[Word]:
+        """The words with their heads and relations, or none if the model has no parser."""
+        parser = self._parser()
+        if not parser:
+            return []
+        # The parser doesn't see a noun that is a slot, so that one template gets one tree for all its nouns.
+        forms = ["" if self.is_slot(at) and self.is_a(at, *NOUNS) else form for at, form in enumerate(self.forms)]
+        heads, relations = parser.parse_all(forms, self.tags, [len(forms)])
+        return list(map(Word.parsed, self.words, self.forms, self.tags, heads, relations))
+
+    @cached_property
+    def controllers(self) -> Controllers:
+        return Controllers(self.parsed)
+
+    @cached_property
+    def slots_by_subject(self) -> dict[int, list[int]]:
+        """By the position of each subject in the tree, the slots that are its verbs and predicates."""
+        slots: dict[int, list[int]] = {}
+        for position in range(len(self.parsed)):
+            if self.is_slot(position) and (subject := self.controllers.subject_of(position)) is not None:
+                slots.setdefault(subject, []).append(position)
+        return slots

@@ -1,0 +1,115 @@
+"""What is certain in a language's messages: what a count governs, and how neighbouring words are respelled.
+
+A grammar's folder states them, and what it leaves out of the counts is learned from the treebank.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from fstmorph.fst import Transducer
+from fstmorph.messages.language import Language
+from fstmorph.runtime.kernels import Arrays
+from fstmorph.text.features import Features, features_of
+from fstmorph.text.tags import Tag
+
+ROLES = ("noun", "modifier", "verb")  # of the words that a count governs
+SOUNDS = "sounds"  # the transducer's name
+
+Counts = Mapping[str, Mapping[str, list[str]]]  # by category and role, the tags of which a word must agree with one
+
+
+@dataclass(frozen=True, slots=True)
+class WordLists:
+    """Words, in small letters, that change what a rule does. docs/messages.md describes each list."""
+
+    labels: frozenset[str] = frozenset()
+    measures: frozenset[str] = frozenset()
+    fractions: frozenset[str] = frozenset()
+    adverbial_nouns: frozenset[str] = frozenset()
+    approximators: frozenset[str] = frozenset()
+    correlatives: frozenset[str] = frozenset()
+    expletives: frozenset[str] = frozenset()
+    collectives: frozenset[str] = frozenset()
+    mandatives: frozenset[str] = frozenset()
+    people: frozenset[str] = frozenset()
+    tolerated: frozenset[str] = frozenset()
+
+
+WORD_LISTS = tuple(word_list.name for word_list in fields(WordLists))
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """A language's rules. A model that knows nothing of its language has the empty ones.
+
+    Attributes:
+        code: The language's code in CLDR, or an empty string.
+        counts: What each plural category asks of the words that it governs.
+        numbers: The words that count as numerals do, each with a number that takes the same forms.
+        counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
+        backshifts: Whether reported speech follows its verb into the past.
+        words: The words that are exceptions.
+        sounds: From two neighbouring words to how they are written.
+    """
+
+    code: str = ""
+    counts: Counts = field(default_factory=dict)
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    counts_last_noun: bool = False
+    backshifts: bool = False
+    words: WordLists = WordLists()
+    sounds: Transducer | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.code or self.sounds)
+
+    @cached_property
+    def language(self) -> Language | None:
+        return Language(self.code) if self.code else None
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What `fstmorph info` shows of the rules."""
+        counts = {category: " or ".join(roles.get("noun", ["any"])) for category, roles in self.counts.items()}
+        facts = {"language": self.code, "counts": counts, "sound_rules": self.sounds is not None}
+        return {name: fact for name, fact in facts.items() if fact}
+
+    def demands(self, category: str, role: str) -> tuple[Features, ...]:
+        """Return the features of which a word in this role must have one set. There are none if nothing is certain."""
+        return self._demands.get((category, role), ())
+
+    @cached_property
+    def _demands(self) -> dict[tuple[str, str], tuple[Features, ...]]:
+        return {
+            (category, role): tuple(features_of(Tag.parse(text)) for text in tags)
+            for category, roles in self.counts.items()
+            for role, tags in roles.items()
+        }
+
+    def to_data(self) -> tuple[dict[str, Any], Arrays]:
+        """Return the settings and the arrays that a model's folder holds."""
+        settings = {
+            "code": self.code,
+            "counts": self.counts,
+            "numbers": self.numbers,
+            "counts_last_noun": self.counts_last_noun,
+            "backshifts": self.backshifts,
+            "words": {name: sorted(words) for name, words in asdict(self.words).items()},
+            "symbols": self.sounds.symbols.names if self.sounds else None,
+        }
+        return settings, self.sounds.to_arrays(SOUNDS) if self.sounds else {}
+
+    @staticmethod
+    def from_data(settings: Mapping[str, Any], arrays: Arrays) -> "Rules":
+        """Rebuild what `to_data` gave."""
+        return Rules(
+            settings["code"],
+            settings["counts"],
+            settings["numbers"],
+            settings["counts_last_noun"],
+            settings["backshifts"],
+            WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),
+            Transducer.from_arrays(SOUNDS, settings["symbols"], arrays) if settings["symbols"] else None,
+        )

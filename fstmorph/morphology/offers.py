@@ -1,0 +1,385 @@
+"""What a slot of typed text may become: the tags that meet its constraint, and that its lemma really has forms for.
+
+A guesser spells any lemma with any tag. It would call `I` a plural, and make `gs` an abbreviation of `goose`. So a
+slot is offered only these:
+
+- The tags that the corpus shows for the lemma, less those of abbreviations, slips and slang.
+- The tags of nouns, names, verbs, adjectives and adverbs, unless the lemma is a function word.
+- What a grammar lists for a function word: `his` for `he`, and `could` for `can`.
+- Another personal pronoun, if only that has the person, number or gender that is asked for.
+
+A scorer knows only its corpus's tags and lemmas, and a corpus may file `could` apart from `can`, with no tense. So a
+form that is offered in one of the last two ways is a *cell*, which is weighed as the corpus has it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fstmorph.morphology.candidate import GUESSER, Candidate
+from fstmorph.morphology.learned import CACHED_LEMMAS, LearnedMorphology
+from fstmorph.runtime.errors import shorten
+from fstmorph.runtime.kernels import Ints
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.features import (
+    AGREEING,
+    POS,
+    Features,
+    conflict,
+    features_of,
+    has_value,
+    joined_tag,
+    only_features,
+    without_features,
+)
+from fstmorph.text.tags import NO_TAG, Tag
+
+OPEN_CLASSES = ("noun", "propn", "verb", "adj", "adv")
+FUNCTION_CLASSES = ("pron", "det")  # and auxiliaries, whose features are those of verbs
+AUXILIARY = "AUX"
+NONSTANDARD = frozenset({"abbr", "typo", "style", "foreign"})  # features of Universal Dependencies
+# Features that put a word in a small class within its part of speech, so that no guess can have them.
+SMALL_CLASSES = frozenset({"numtype", "numform", "prontype", "extpos"})
+ONE_NUMBER_ONLY = ("ptan", "coll")  # as `trousers` have
+COST_MARGIN = 1.0  # a grammar's forms are offered if they cost less than this more than the cheapest that will do
+FEATURES_IN_MESSAGE = 8
+
+
+class Cell(NamedTuple):
+    """What a slot is under one of the corpus's tags."""
+
+    tag: Tag  # with the features that were asked for
+    forms: list[Candidate]  # none, if they are those that the corpus has for the lemma and that tag
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Offer:
+    """What one lemma may be under one constraint.
+
+    Attributes:
+        lemma: The lemma by which the corpus knows those forms.
+        shown: The part of the constraint that the corpus's tags spell.
+        numbers: The corpus's tags.
+        cells: By tag number, where the lemma and the tag aren't just the corpus's.
+        spans_lemmas: Whether the corpus has the forms under several lemmas.
+    """
+
+    lemma: str
+    shown: Tag
+    numbers: Ints
+    cells: Mapping[int, Cell] = field(default_factory=dict)
+    spans_lemmas: bool = False
+
+
+class _Filed(NamedTuple):
+    """A cell, and how the corpus files it."""
+
+    lemma: str
+    number: int
+    cell: Cell
+
+
+def is_nonstandard(tag: Tag, constraint: Tag = NO_TAG) -> bool:
+    """Tell whether a tag marks an abbreviation, a slip, slang or the like, which the constraint doesn't ask for."""
+    return not NONSTANDARD.isdisjoint(features_of(tag).keys() - features_of(constraint).keys())
+
+
+def is_function_word(tag: Tag) -> bool:
+    return tag.pos == AUXILIARY or has_value(tag, POS, *FUNCTION_CLASSES)
+
+
+def is_personal(tag: Tag) -> bool:
+    """Tell whether a tag is that of a personal, possessive or reflexive pronoun."""
+    return has_value(tag, POS, *FUNCTION_CLASSES) and "person" in features_of(tag)
+
+
+class Offers:
+    """Works out the offers of a trained model. `of` returns one, or None if the constraint can't be met."""
+
+    def __init__(self, morphology: LearnedMorphology) -> None:
+        self._morphology = morphology
+        self._tagset = morphology.tagset
+        self.of = lru_cache(CACHED_LEMMAS)(self._offer)
+        self._open_numbers = lru_cache(CACHED_LEMMAS)(self._find_open_numbers)
+
+    def why_none(self, lemma: str, constraint: Tag) -> str:
+        """Return the message for a constraint that the lemma can't meet."""
+        tags = [*self._known_tags(lemma), *(form.tag for form in self.listed(lemma))]
+        features = sorted({feature for tag in tags if not is_nonstandard(tag) for feature in (tag.pos, *tag.features)})
+        problem = f"{shorten(lemma)} has no form with {constraint}."
+        if not features:
+            return f"{problem} Ask for features that go together in one part of speech."
+        more = ", ..." if len(features) > FEATURES_IN_MESSAGE else "."
+        return (
+            f"{problem} Ask for less, or write the word out. It has {', '.join(features[:FEATURES_IN_MESSAGE])}{more}"
+        )
+
+    def listed(self, lemma: str) -> list[Candidate]:
+        """Return all that the grammars list for the lemma as a function word, cheapest first."""
+        for spelling in dict.fromkeys((normalize(lemma), self._morphology.alphabet.lower(normalize(lemma)))):
+            forms = [
+                reading.candidate
+                for grammar in self._morphology.grammars
+                for reading in grammar.paradigm(spelling).readings
+                if reading.candidate.source != GUESSER and is_function_word(reading.candidate.tag)
+            ]
+            if forms:
+                return forms
+        return []
+
+    def paradigm(self, lemma: str, constraint: Tag, suited: Sequence[Tag]) -> tuple[list[Tag], list[Candidate]]:
+        """Return those of the `suited` tags that a slot could have, and the forms that only cells have.
+
+        With no constraint, the cells are all that a grammar lists for a function word.
+        """
+        offer = self.of(lemma, constraint)
+        if offer is None:
+            return [], []
+        offered = {self._tagset.tags[number] for number in offer.numbers.tolist() if number not in offer.cells}
+        listed = self.listed(lemma)
+        if listed and not constraint:
+            kinds = {form.tag.pos for form in listed}
+            tags = [tag for tag in suited if tag in offered and tag.pos not in kinds]
+            return tags, [replace(form, probability=1.0) for form in listed] + self._other_numbers(lemma, tags)
+        of_cells = [
+            replace(form, tag=cell.tag)
+            for number, cell in offer.cells.items()
+            for form in cell.forms or self._morphology.forms((lemma, number))
+        ]
+        tags = [tag for tag in suited if tag in offered]
+        of_cells += [] if constraint else self._other_numbers(lemma, tags)
+        return tags or ([] if of_cells else sorted(offered, key=self._tagset.numbers.__getitem__)), of_cells
+
+    def _other_numbers(self, lemma: str, tags: Sequence[Tag]) -> list[Candidate]:
+        """Return a grammar's forms for the persons that the corpus has in one number only, as it has `you`."""
+        finite = [tag for tag in tags if features_of(tag).keys() >= {"person", "number"} and not is_personal(tag)]
+        numbers = dict.fromkeys(only_features(tag, {"number"}) for tag in finite)
+        lacking = dict.fromkeys(joined_tag([tag, number]) for tag in finite for number in numbers)
+        return [
+            form
+            for tag in lacking
+            if tag not in self._tagset.numbers
+            for pairing in self._morphology.pairings[:1]
+            for form in pairing.forms(normalize(lemma), tag)
+        ]
+
+    def _offer(self, lemma: str, constraint: Tag) -> Offer | None:
+        listed = self.listed(lemma)
+        numbers = self._suited_numbers(lemma, constraint, listed)
+        filed = list(self._filed_forms(lemma, _cheapest_meeting(listed, constraint), constraint))
+        if not (numbers or filed):
+            filed = self._other_pronouns(lemma, constraint) or self._invariable(lemma, constraint, listed)
+            filed = filed or list(self._beyond_tagset(lemma, constraint))
+        if not filed:
+            return Offer(lemma, constraint, np.array(numbers)) if numbers else None
+
+        cells = {number: cell for _, number, cell in reversed(filed)}
+        numbers = list(dict.fromkeys([*cells, *numbers]))
+        tags = self._tagset.tags
+        unspelled = {name for name in features_of(constraint) for n in numbers if name not in features_of(tags[n])}
+        spans_lemmas = len({one.lemma for one in filed}) > 1
+        shown = (
+            NO_TAG
+            if unspelled or any(conflict(features_of(tags[n]), features_of(constraint)) for n in cells)
+            else constraint
+        )
+        return Offer(filed[0].lemma, shown, np.array(numbers), cells, spans_lemmas)
+
+    # The corpus's own tags.
+
+    def _known_tags(self, lemma: str) -> tuple[Tag, ...]:
+        """Return the tags that the corpus shows for the lemma as it is, and in small letters."""
+        attested = self._morphology.attested_tags
+        return (*attested(lemma), *attested(self._morphology.alphabet.lower(lemma)))
+
+    def _suited_numbers(self, lemma: str, constraint: Tag, listed: Sequence[Candidate]) -> list[int]:
+        """Return the tags that meet the constraint and suit the lemma, given what is `listed` of it."""
+        match = self._tagset.match(constraint)
+        if not match.exact:
+            return []
+        tags = self._tagset.tags
+        known = self._known_tags(lemma)
+        if any(form.tag.pos != AUXILIARY for form in listed):  # `I` is no letter and no numeral, unless that is asked
+            known = tuple(tag for tag in known if not has_value(tag, POS, *OPEN_CLASSES, "num", "x", "sym"))
+        standard = [tag for tag in known if not is_nonstandard(tag, constraint)] or list(known)
+        suited = {self._tagset.numbers[tag] for tag in standard}
+        kinds = {tag.pos for tag in known}
+        is_closed = bool(listed) or (bool(known) and all(map(is_function_word, standard)))
+        for kind, numbers in self._open_numbers(constraint).items():
+            if kind in kinds or kind == constraint.pos or (not is_closed and self._may_be(lemma, kind, standard)):
+                suited.update(numbers)
+
+        has_closed_class = not kinds <= self._open_numbers(NO_TAG).keys()
+        if constraint.pos or (has_closed_class and not listed):
+            lacks_asked_kind = not listed and not any(tags[number].pos == constraint.pos for number in suited)
+            for number in match.numbers.tolist():
+                is_asked_for = lacks_asked_kind and tags[number].pos == constraint.pos
+                is_in_paradigm = not listed and self._is_like_any(tags[number], standard)
+                if (is_asked_for or is_in_paradigm) and not is_nonstandard(tags[number], constraint):
+                    suited.add(number)
+        return [number for number in match.numbers.tolist() if number in suited]
+
+    def _may_be(self, lemma: str, kind: str, known: Sequence[Tag]) -> bool:
+        """Tell whether a lemma may have an open part of speech in which the corpus doesn't show it.
+
+        `goose` is no name, and `Kennedy` no noun, or they would be `gooses` and `Kennedies`.
+        """
+        tag = Tag.parse(kind)
+        if has_value(tag, POS, "propn"):
+            return not lemma.islower() or self._morphology.habits.takes_capital(normalize(lemma), kind)
+        is_only_a_name = bool(known) and all(has_value(other, POS, "propn") for other in known)
+        return not (is_only_a_name and lemma.istitle() and has_value(tag, POS, "noun"))
+
+    def _find_open_numbers(self, constraint: Tag) -> dict[str, list[int]]:
+        """Return, by part of speech, the tags that any new word could have if it met this constraint."""
+        asked = features_of(constraint)
+        numbers: dict[str, list[int]] = {}
+        for number, tag in enumerate(self._tagset.tags):
+            features = features_of(tag)
+            is_small = not SMALL_CLASSES.isdisjoint(features.keys() - asked.keys())
+            is_small |= has_value(tag, "number", *ONE_NUMBER_ONLY) and "number" not in asked
+            is_open = POS not in features or (has_value(tag, POS, *OPEN_CLASSES) and tag.pos != AUXILIARY)
+            if is_open and not (is_small or is_nonstandard(tag, constraint)):
+                numbers.setdefault(tag.pos, []).append(number)
+        return numbers
+
+    def _is_like_any(self, tag: Tag, known: Iterable[Tag]) -> bool:
+        """Tell whether a tag is another cell in the paradigm of a known one. A personal pronoun's can't be guessed."""
+        paradigms = self._morphology.paradigms
+        return not is_personal(tag) and any(
+            tag.pos == other.pos == AUXILIARY or paradigms.lexical_class(tag) == paradigms.lexical_class(other)
+            for other in known
+        )
+
+    # Cells.
+
+    def _filed_forms(self, lemma: str, forms: Sequence[Candidate], constraint: Tag) -> Iterator[_Filed]:
+        """Yield a cell for each way in which the corpus files each of a grammar's forms."""
+        for form in forms:
+            analyses = [
+                analysis
+                for analysis in self._morphology.look_up_form(form.form, guess=False)
+                if analysis.source == "lexicon" and _is_same_word(analysis.tag, form.tag)
+            ]
+            for analysis in analyses or [replace(form, tag=self._nearest(form.tag))]:
+                names = features_of(constraint).keys() - {POS}
+                if "number" not in features_of(analysis.tag) and not is_personal(form.tag):  # `a` is singular
+                    names.add("number")
+                asked = only_features(form.tag, names)
+                tag = joined_tag([analysis.tag, without_features(constraint, {POS}), asked])
+                is_own = bool(analyses) and analysis.lemma.lower() == normalize(lemma).lower()
+                forms_of_cell = [] if is_own else [self._as_form_of(lemma, form, analysis.tag)]
+                yield _Filed(analysis.lemma, self._tagset.numbers[analysis.tag], Cell(tag, forms_of_cell))
+
+    def _as_form_of(self, lemma: str, form: Candidate, tag: Tag) -> Candidate:
+        """Return a form for a slot with this lemma, and with the capitals that the writer put on the lemma."""
+        form = replace(form, tag=tag, probability=1.0)
+        if lemma.islower() or (self._morphology.attested_tags(lemma) and len(lemma) == 1):  # the capital of `I` stays
+            return replace(form, lemma=lemma)
+        return form.in_case_of(lemma, self._morphology.alphabet)
+
+    def _nearest(self, tag: Tag) -> Tag:
+        """Return the corpus's standard tag that has most of this one's features, and fewest others."""
+        features = features_of(tag)
+
+        def distance(other: Tag) -> tuple[bool, bool, int]:
+            differing = features.items() ^ features_of(other).items()
+            return features.get(POS) != features_of(other).get(POS), is_nonstandard(other), len(differing)
+
+        return min(self._tagset.tags, key=distance)
+
+    def _other_pronouns(self, lemma: str, constraint: Tag) -> list[_Filed]:
+        """Return the cells of the personal pronouns that meet the constraint, and are otherwise most like this one."""
+        asked = features_of(constraint)
+        own = [features_of(tag) for tag in self._known_tags(lemma) if is_personal(tag) and not is_nonstandard(tag)]
+        match = self._tagset.match(constraint)
+        if not (own and match.exact):
+            return []
+        distances = {}
+        for number in match.numbers.tolist():
+            features = features_of(self._tagset.tags[number])
+            if number in self._pronouns and ("person" in asked or features["person"] == own[0]["person"]):
+                distances[number] = min(_pronoun_distance(features, other, asked) for other in own)
+        least = min(distances.values(), default=0)
+        nearest = [number for number, distance in distances.items() if distance == least]
+        if nearest and (forms := _cheapest_meeting(self.listed(self._pronouns[nearest[0]]), constraint)):
+            return list(self._filed_forms(lemma, forms, constraint))
+        filed = []
+        for number in nearest:
+            tag = self._tagset.tags[number]
+            [best, *_] = self._morphology.forms((self._pronouns[number], number))
+            filed.append(_Filed(self._pronouns[number], number, Cell(tag, [self._as_form_of(lemma, best, tag)])))
+        return filed
+
+    @cached_property
+    def _pronouns(self) -> dict[int, str]:
+        """By the number of each standard tag of a personal pronoun, the corpus's usual lemma."""
+        tags = [tag for tag in self._tagset.tags if is_personal(tag) and not is_nonstandard(tag)]
+        lemmas = self._morphology.lemmas_with(tags)
+        return {self._tagset.numbers[tag]: lemmas[tag][0] for tag in tags if tag in lemmas}
+
+    def _invariable(self, lemma: str, constraint: Tag, listed: Sequence[Candidate]) -> list[_Filed]:
+        """Return the cells of a word that never marks the agreeing features that are asked for, as `the` doesn't."""
+        known = [tag for tag in self._known_tags(lemma) if not is_nonstandard(tag)]
+        marked = {name for tag in (*known, *(form.tag for form in listed)) for name in features_of(tag)}
+        unmarked = (AGREEING & features_of(constraint).keys()) - marked
+        if not unmarked:
+            return []
+        rest = without_features(constraint, unmarked)
+        return [
+            _Filed(lemma, self._tagset.numbers[tag], Cell(joined_tag([tag, constraint]), []))
+            for tag in known
+            if self._tagset.satisfies(tag, rest) and has_value(tag, POS, "det", "pron", "adj", "verb")
+        ]
+
+    def _beyond_tagset(self, lemma: str, constraint: Tag) -> Iterator[_Filed]:
+        """Yield the cells that a grammar has for a combination of features which the corpus never showed."""
+        wanted = features_of(constraint)
+        for grammar in self._morphology.grammars:
+            forms = [reading.candidate for reading in grammar.readings(normalize(lemma), wanted)]
+            if any(is_function_word(form.tag) and form.source != GUESSER for form in forms):
+                return
+            meeting = [form for form in forms if wanted.keys() <= features_of(form.tag).keys()]
+            for form in _cheapest_meeting(meeting, constraint):
+                tag = self._nearest(form.tag)
+                spelled = replace(form, tag=tag, form=normalize(form.form))
+                yield _Filed(lemma, self._tagset.numbers[tag], Cell(joined_tag([tag, constraint]), [spelled]))
+
+
+def _cheapest_meeting(forms: Sequence[Candidate], constraint: Tag) -> list[Candidate]:
+    """Return the cheapest of a lemma's forms that have the constraint's features.
+
+    A form needn't have an agreeing feature that none of them marks, as no modal verb marks a number. A personal
+    pronoun must, since another may mark it.
+    """
+    wanted = features_of(constraint)
+    marked = {name for form in forms for name in features_of(form.tag)}
+    needed = wanted.keys() - (set() if "person" in marked else AGREEING - marked)
+    meeting = [
+        form
+        for form in forms
+        if needed <= features_of(form.tag).keys()
+        and not conflict(features_of(form.tag), wanted)
+        and (form.tag.pos != AUXILIARY or constraint.pos in ("", AUXILIARY))
+    ]
+    least = min((form.cost for form in meeting), default=0.0)
+    return [form for form in meeting if form.cost < least + COST_MARGIN]
+
+
+def _is_same_word(corpus_tag: Tag, grammar_tag: Tag) -> bool:
+    """Tell whether two tags of one form may be of the same function word. Number may differ, as for one `they`."""
+    if is_nonstandard(corpus_tag) or not is_function_word(corpus_tag):
+        return False
+    return not conflict(features_of(without_features(corpus_tag, {POS})), features_of(grammar_tag))
+
+
+def _pronoun_distance(features: Features, own: Features, asked: Features) -> int:
+    """Count how a pronoun differs from another in what neither was asked for nor is up to the context."""
+    distance = 0
+    for name in (features.keys() | own.keys()) - asked.keys() - {"case"}:
+        if features.get(name) != own.get(name):
+            distance += 2 if name in features and name in own else 1
+    return distance

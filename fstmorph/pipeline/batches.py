@@ -1,0 +1,104 @@
+"""Many items at once: their names in an error, what becomes of a bad one, and the kind of container that goes back."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fstmorph.messages.values import is_missing, with_declared_features
+from fstmorph.runtime.errors import BadItemWarning, InputError
+
+
+class Item(NamedTuple):
+    """One of a batch. Its name is empty if it came alone, and its content is None for a gap in a Series."""
+
+    name: str
+    content: Any
+
+
+def _is_pandas(container: object, kind: str) -> bool:
+    """Tell whether something is a `Series` or a `DataFrame`, without importing pandas."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(container, getattr(pandas, kind))
+
+
+def is_table(values: object) -> bool:
+    """Tell whether values are rows, and not those of one message. A Series is one row, as `apply` gives it."""
+    return not (values is None or isinstance(values, Mapping) or _is_pandas(values, "Series"))
+
+
+def items_of(texts: Any, method: str) -> Iterator[Item]:
+    """Return the items of a list, an iterator or a Series, or raise a `TypeError` for anything else."""
+    if _is_pandas(texts, "DataFrame"):
+        raise TypeError(f'{method} takes one column of a DataFrame, as in {method}(table["text"])')
+    if _is_pandas(texts, "Series"):
+        return (Item(f"row {label!r}", None if is_missing(text) else text) for label, text in texts.items())
+    if isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
+        raise TypeError(f"{method} takes strings, not {type(texts).__name__}")
+
+    def checked(index: int, text: Any) -> Item:
+        if text is None:
+            raise TypeError(f"{method} takes strings, but item {index} is None")
+        return Item(f"item {index}", text)
+
+    return (checked(index, text) for index, text in enumerate(texts))
+
+
+def rows_of(rows: Any) -> Iterator[Item]:
+    """Yield the values of each message, from mappings or from a DataFrame."""
+    if _is_pandas(rows, "DataFrame"):
+        for label, row in zip(rows.index, _with_whole_numbers(rows).to_dict("records"), strict=True):
+            yield Item(f"row {label!r}", with_declared_features({str(name): value for name, value in row.items()}))
+        return
+    for index, row in enumerate(rows):
+        if is_table(row) or row is None:
+            raise TypeError(f"the values of a message are a mapping, but item {index} is {type(row).__name__}")
+        yield Item(f"item {index}", dict(row))
+
+
+def _with_whole_numbers(table: Any) -> Any:
+    """Return a DataFrame whose counts are whole again, where a gap has made pandas turn them into floats."""
+    floats = table.select_dtypes("float")
+    with_gaps = floats.loc[:, floats.isna().any()]
+    return table.astype(with_gaps.convert_dtypes().dtypes.to_dict())
+
+
+def in_kind(given: Any, results: Iterator[Any]) -> Any:
+    """Return results as their items came: as an iterator, as a Series with the same index and gaps, or as a list."""
+    if _is_pandas(given, "Series") or _is_pandas(given, "DataFrame"):
+        import pandas as pd
+
+        return pd.Series(list(results), index=given.index, name=given.name if given.ndim == 1 else None, dtype=object)
+    return results if isinstance(given, Iterator) else list(results)
+
+
+def named(error: InputError, name: str) -> InputError:
+    """Return an error with the name of its item."""
+    return type(error)(error.problem, replace(error.place, source=name)) if name else error
+
+
+def give_up(error: InputError, name: str, keep_going: bool) -> None:
+    """Raise the error of a bad item, or only warn of it if the caller keeps going."""
+    if not keep_going:
+        raise named(error, name) from None
+    warnings.warn(BadItemWarning(named(error, name)), stacklevel=2)
+
+
+def each_text(method: str, texts: Any, keep_going: bool, result_of: Callable[[str], Any]) -> Any:
+    """Return the result for one string, or those for many in the kind of container that they came in."""
+    if isinstance(texts, str):
+        return result_of(texts)
+
+    def results(items: Iterable[Item]) -> Iterator[Any]:
+        for name, text in items:
+            if not (text is None or isinstance(text, str)):
+                raise TypeError(f"{method} takes strings, but {name} is {type(text).__name__}")
+            try:
+                result = None if text is None else result_of(text)
+            except InputError as error:
+                give_up(error, name, keep_going)
+                result = None
+            yield result
+
+    return in_kind(texts, results(items_of(texts, method)))

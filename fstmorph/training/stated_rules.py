@@ -1,0 +1,117 @@
+"""The rules for messages that a grammar's folder states: its language, its `messages` file and its `sounds`."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from fstmorph.fst import Transducer
+from fstmorph.grammar.process import compile_project
+from fstmorph.grammar.project import Project
+from fstmorph.grammar.toml_files import place_in_toml, read_toml
+from fstmorph.messages.language import CATEGORIES, Language, checked_code
+from fstmorph.messages.rules import ROLES, WORD_LISTS, Counts, Rules, WordLists
+from fstmorph.messages.sounds import JOIN, SPACE
+from fstmorph.runtime.errors import GrammarError, InputError, Place, did_you_mean
+from fstmorph.runtime.unicode import normalize
+from fstmorph.text.features import AGREEING, features_of
+from fstmorph.text.tags import Tag
+
+SWITCHES = ("counts_last_noun", "backshifts")
+KEYS = (*SWITCHES, "counts", "numbers", "words")
+
+_PlaceOf = Callable[[str], Place]
+
+
+def stated_rules(project: Project) -> Rules:
+    """Read and compile what the project says of messages.
+
+    Raises:
+        GrammarError: The language is unknown, or a file is malformed.
+    """
+    try:
+        code = checked_code(project.language, project.place_of("language")) if project.language else ""
+    except InputError as error:
+        raise GrammarError(error.problem, error.place) from None
+    rules = Rules(code, sounds=_compiled_sounds(project) if project.sounds else None)
+    if project.messages is None:
+        return rules
+    if not code:
+        raise GrammarError('counts need a language. Add a line such as language = "en".', project.place_of("messages"))
+
+    table, lines = read_toml(project.messages)
+
+    def place_of(key: str) -> Place:
+        return place_in_toml(key, project.messages, lines)
+
+    _check_keys(table, KEYS, "the file", place_of)
+    for key in SWITCHES:
+        if not isinstance(table.get(key, False), bool):
+            raise GrammarError(f"{key} must be true or false.", place_of(key))
+    return replace(
+        rules,
+        counts=_counts(table.get("counts", {}), Language(code), place_of),
+        numbers=_numbers(table.get("numbers", {}), place_of),
+        words=_word_lists(table.get("words", {}), place_of),
+        counts_last_noun=table.get("counts_last_noun", False),
+        backshifts=table.get("backshifts", False),
+    )
+
+
+def _compiled_sounds(project: Project) -> Transducer:
+    sounds = Project(
+        project.sounds,
+        dialect=project.dialect,
+        encoding=project.encoding,
+        time_limit=project.time_limit,
+        memory_limit=project.memory_limit,
+    )
+    transducer = compile_project(sounds, meanwhile=lambda: None).transducer
+    if transducer.readable.isdisjoint((SPACE, JOIN)):
+        problem = f'no sound rule names "{SPACE}" or "{JOIN}", one of which stands between the two words.'
+        raise GrammarError(f"{problem} Put it in each rule's context.", Place(os.fspath(project.sounds[-1])))
+    return transducer
+
+
+def _check_keys(table: Any, known: Collection[str], name: str, place_of: _PlaceOf) -> None:
+    if not isinstance(table, Mapping):
+        raise GrammarError(f"{name} must be a table, with the keys {', '.join(known)}.", place_of(name))
+    for key in table:
+        if key not in known:
+            advice = did_you_mean(key, known) or f" Its keys are {', '.join(known)}."
+            raise GrammarError(f"{name} has no key {key!r}.{advice}", place_of(key))
+
+
+def _texts(value: Any, key: str, place_of: _PlaceOf) -> list[str]:
+    texts = [value] if isinstance(value, str) else value
+    if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+        raise GrammarError(f"{key} must be text in quotes, or a list of such.", place_of(key))
+    return texts
+
+
+def _counts(table: Any, language: Language, place_of: _PlaceOf) -> Counts:
+    _check_keys(table, [category for category in CATEGORIES if category in language.categories], "counts", place_of)
+    counts: dict[str, dict[str, list[str]]] = {}
+    for category, roles in table.items():
+        _check_keys(roles, ROLES, category, place_of)
+        counts[category] = {role: _texts(tags, role, place_of) for role, tags in roles.items()}
+        for text in (text for texts in counts[category].values() for text in texts):
+            if AGREEING.isdisjoint(features_of(Tag.parse(text))):
+                raise GrammarError(f"{text!r} has no feature that agrees, such as Number=Plur.", place_of(text))
+    return counts
+
+
+def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:
+    if not isinstance(table, Mapping):
+        raise GrammarError("numbers must be a table of lines such as both = 2.", place_of("numbers"))
+    for word, number in table.items():
+        if type(number) is not int:  # isinstance would let True pass
+            raise GrammarError(f"the number for {word!r} must be whole, and have no quotes.", place_of(word))
+    # The `M` of `2.5M` keeps its capital.
+    return {normalize(word if len(word) == 1 else word.lower()): number for word, number in table.items()}
+
+
+def _word_lists(table: Any, place_of: _PlaceOf) -> WordLists:
+    _check_keys(table, WORD_LISTS, "words", place_of)
+    texts = {name: " ".join(_texts(words, name, place_of)) for name, words in table.items()}
+    return WordLists(**{name: frozenset(normalize(text).lower().split()) for name, text in texts.items()})
