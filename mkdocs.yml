@@ -12,6 +12,7 @@ nav:
       - Sentences from data: docs/tutorials/sentences.md
       - A grammar of your own: docs/tutorials/grammar.md
   - Manual:
+      - docs/messages.md
       - docs/commands.md
       - docs/python.md
       - docs/formats.md
@@ -26,6 +27,7 @@ nav:
       - docs/trees.md
   - API reference:
       - docs/reference/models.md
+      - docs/reference/messages.md
       - docs/reference/lattices.md
       - docs/reference/text.md
       - docs/reference/errors.md
