@@ -13,6 +13,7 @@ import numpy as np
 from fstmorph.context.decoding import Decoder
 from fstmorph.lattice import Hypothesis, Lattice
 from fstmorph.lattice.alternatives import Branch, Fork, forks_of
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.finding import Government, Requirements
 from fstmorph.messages.government.requirement import Requirement
 from fstmorph.messages.government.ties import likely_demands, with_stated_tie
@@ -113,7 +114,8 @@ class Composer:
             return None
         nearest = max(candidates, key=nearness)
         hint = only_features(nearest, names if nearest.pos == best.pos else {POS, *names})
-        word = replace(slot, tag=joined_tag([hint, slot.tag]))
+        asked = without_features(slot.tag, {CASE}) if any(one.moves_case for one in requirements) else slot.tag
+        word = replace(slot, tag=joined_tag([hint, asked]))
         lemmas = slot.alternatives or [slot.lemma]
         return None if any(self.decoder.proposer.refusal(lemma, word.tag) for lemma in lemmas) else word
 
@@ -147,8 +149,12 @@ def _narrowed(lattice: Lattice, best: Hypothesis, requirements: Requirements) ->
     for position, of_slot in requirements.items():
         tags = lattice.tags_at(position)
         rows = np.all([requirement.allowed(tags, best.tags[position]) for requirement in of_slot], axis=0)
-        if not rows.all():
-            allowed[position] = rows[:, None]
+        cells = rows[:, None]
+        if form := next((requirement.form for requirement in of_slot if requirement.form), None):
+            columns = np.array([written.lower() == form for written in lattice.forms_at(position)])
+            cells = cells & columns if columns.any() else cells
+        if not cells.all():
+            allowed[position] = cells
     narrowed = lattice.keeping(allowed) if allowed else lattice
     if narrowed is None or not any(slot.is_open for slot in narrowed.slots.values()):
         return narrowed

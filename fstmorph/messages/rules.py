@@ -9,15 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from fstmorph.fst import Transducer
+from fstmorph.messages.counts import Counts, CountTables
 from fstmorph.messages.language import Language
 from fstmorph.runtime.kernels import Arrays
-from fstmorph.text.features import Features, features_of
-from fstmorph.text.tags import Tag
 
-ROLES = ("noun", "modifier", "verb")  # of the words that a count governs
 SOUNDS = "sounds"  # the transducer's name
-
-Counts = Mapping[str, Mapping[str, list[str]]]  # by category and role, the tags of which a word must agree with one
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +44,7 @@ class Rules:
         code: The language's code in CLDR, or an empty string.
         counts: What each plural category asks of the words that it governs.
         numbers: The words that count as numerals do, each with a number that takes the same forms.
+        lemmas: For a lemma as a writer types it, the treebank's lemma, and after a colon the features that it means.
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
         words: The words that are exceptions.
@@ -57,6 +54,7 @@ class Rules:
     code: str = ""
     counts: Counts = field(default_factory=dict)
     numbers: Mapping[str, int] = field(default_factory=dict)
+    lemmas: Mapping[str, str] = field(default_factory=dict)
     counts_last_noun: bool = False
     backshifts: bool = False
     words: WordLists = WordLists()
@@ -76,17 +74,9 @@ class Rules:
         facts = {"language": self.code, "counts": counts, "sound_rules": self.sounds is not None}
         return {name: fact for name, fact in facts.items() if fact}
 
-    def demands(self, category: str, role: str) -> tuple[Features, ...]:
-        """Return the features of which a word in this role must have one set. There are none if nothing is certain."""
-        return self._demands.get((category, role), ())
-
     @cached_property
-    def _demands(self) -> dict[tuple[str, str], tuple[Features, ...]]:
-        return {
-            (category, role): tuple(features_of(Tag.parse(text)) for text in tags)
-            for category, roles in self.counts.items()
-            for role, tags in roles.items()
-        }
+    def tables(self) -> CountTables:
+        return CountTables(self.counts, self.language)
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Return the settings and the arrays that a model's folder holds."""
@@ -94,6 +84,7 @@ class Rules:
             "code": self.code,
             "counts": self.counts,
             "numbers": self.numbers,
+            "lemmas": self.lemmas,
             "counts_last_noun": self.counts_last_noun,
             "backshifts": self.backshifts,
             "words": {name: sorted(words) for name, words in asdict(self.words).items()},
@@ -108,6 +99,7 @@ class Rules:
             settings["code"],
             settings["counts"],
             settings["numbers"],
+            settings["lemmas"],
             settings["counts_last_noun"],
             settings["backshifts"],
             WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),

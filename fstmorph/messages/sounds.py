@@ -4,8 +4,8 @@ The language's transducer reads the two with their tags outside them, and with a
 
     +DET a <space> hour +NOUN +Number=Sing    ->    +DET an <space> hour +NOUN +Number=Sing
 
-It may change either word and the symbol, or drop the symbol to make one token of them. What the treebank showed of
-contractions and elision applies after it. A value is never changed.
+It may change either word and the symbol, or drop the symbol to make one token of them. A language with no such
+rules contracts and elides as its treebank showed. A value is never changed.
 """
 
 import html
@@ -186,8 +186,8 @@ class _Boundaries:
             for index, (before, answers) in enumerate(zip(asked, self._sounds.rewritten.all(asked), strict=True)):
                 if answers and not self._is_writers_choice(position, before, answers):
                     outcomes[index] = self._changed(position, outcomes[index], before, answers[0], rest)
-        if self._sounds.contractions.tokens or self._sounds.bound_forms.elided:
-            outcomes = [outcome if outcome.joint else self._as_in_treebank(position, outcome) for outcome in outcomes]
+        else:
+            outcomes = [self._as_in_treebank(position, outcome) for outcome in outcomes]
         return outcomes
 
     def _is_writers_choice(self, position: int, typed: Neighbours, answers: Sequence[Neighbours]) -> bool:

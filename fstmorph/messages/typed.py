@@ -17,9 +17,10 @@ from fstmorph.runtime.errors import ConstraintError, InputError, Place
 from fstmorph.runtime.files import check_line
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
 from fstmorph.runtime.texts import IS_SPACE
-from fstmorph.runtime.unicode import LAYOUT_MARKS, without_invisibles
-from fstmorph.text.casing import in_capitals
+from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, without_invisibles
+from fstmorph.text.casing import Casing, in_capitals
 from fstmorph.text.corpus.text import TypedSlot, split_slots, value_name
+from fstmorph.text.features import joined_tag
 from fstmorph.text.markup import MAY_HAVE_MARKUP, ONE_WORD, Unit, Unmarked, unmarked
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.spacing import has_space_after
@@ -183,10 +184,25 @@ class Drafter:
             return Word(NAME_STAND_IN.upper() if is_shouted else NAME_STAND_IN, space_after=space_after)
         lemmas = [without_invisibles(lemma) for lemma in self._lemmas(unit, is_shouted)]
         constraint = self._constraint(unit)
+        if len(lemmas) == 1:
+            lemmas[0], constraint = self._as_in_treebank(lemmas[0], constraint)
         for lemma in lemmas:
             if problem := self.refusal(lemma, constraint):
                 raise ConstraintError(problem, unit.place)
         return Word("", "/".join(lemmas), constraint, space_after, tuple(lemmas) if len(lemmas) > 1 else ())
+
+    def _as_in_treebank(self, lemma: str, constraint: Tag) -> tuple[str, Tag]:
+        """Return the lemma that the model has for a typed one, as French `son` for `notre`, with what that means."""
+        alphabet = self.morphology.alphabet
+        typed = normalize(lemma)
+        listed = self.rules.lemmas.get(typed)
+        if not listed and (listed := self.rules.lemmas.get(alphabet.lower(typed))):
+            listed = listed.upper() if in_capitals(typed) else alphabet.apply(Casing.CAPITAL, listed)
+        if not listed:
+            return lemma, constraint
+        own_lemma, _, features = listed.partition(":")
+        meant = self.morphology.tagset.parse_constraint(features) if features else NO_TAG
+        return own_lemma, joined_tag([meant, constraint])
 
     def _lemmas(self, slot: TypedSlot, is_shouted: bool) -> list[str]:
         """Return a slot's alternative lemmas. A slash parts none in a listed lemma, or in a name such as `AC/DC`."""

@@ -6,7 +6,7 @@ made at once. The rest is made on first use, so that looking up a word doesn't w
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -113,7 +113,7 @@ class Parts(ABC):
 
     @cached_property
     def composer(self) -> Composer:
-        government = Government(self.rules, Knowledge(lambda: self.parser, self.known_tags))
+        government = Government(self.rules, Knowledge(lambda: self.parser, self.known_tags, self._likeliest_tags))
         sounds = Sounds(self.rules.sounds, self.tokenizer.contractions, self.bound_forms, self.morphology.alphabet)
         return Composer(self.decoder, government, sounds)
 
@@ -125,6 +125,9 @@ class Parts(ABC):
         """Return the form of a slot that stands alone, or raise a `ConstraintError` if it has none."""
         sentence = Sentence((Word("", lemma, constraint, space_after=""),), typed=True)
         return next(self.decoder.lattices([sentence])).best().text
+
+    def _likeliest_tags(self, words: Sequence[Word]) -> Sequence[Tag]:
+        return next(self.decoder.lattices([Sentence(tuple(words), typed=True)])).viterbi().tags
 
     def known_tags(self, word: str) -> tuple[Tag, ...]:
         """Return the tags that the corpus or a grammar has for a lemma."""

@@ -176,8 +176,8 @@ def first_word(sentence: Sentence, start: int = 0, stop: int | None = None) -> i
 
 
 def in_capitals(text: str) -> bool:
-    """Tell whether a word is all in capitals. A lone `I` or `A` doesn't count."""
-    return len(text) > 1 and text.isupper()
+    """Tell whether a word is all in capitals. A lone letter doesn't count, as in `I` or `L'`."""
+    return text.isupper() and sum(map(str.isalnum, text)) > 1
 
 
 def is_shouted(words: Sequence[Word]) -> bool:

@@ -11,8 +11,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fstmorph.context.agreement.controllers import Controllers
+from fstmorph.messages.counts import ROLES
 from fstmorph.messages.language import WHOLE_SAMPLES, Language
-from fstmorph.messages.rules import ROLES, Rules
+from fstmorph.messages.rules import Rules
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import POS, conflict, features_of, has_value, only_features
 from fstmorph.text.sentence import Sentence, Word
@@ -138,7 +139,7 @@ def _number_like(examples: Sequence[_Example], rules: Rules, language: Language)
         return None
     fitting = {}  # by what a category asks of its noun, the usual number of that category
     for number in map(int, reversed(WHOLE_SAMPLES)):
-        demands = rules.demands(language.category(Decimal(number)), "noun")
+        demands = rules.tables.demands(Decimal(number), "noun")
         agreeing = sum(any(not conflict(noun, demand) for demand in demands) for noun in nouns)
         if agreeing >= LEAST_SHARE * len(nouns):
             fitting[tuple(frozenset(demand.items()) for demand in demands)] = number

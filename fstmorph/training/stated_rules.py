@@ -1,6 +1,7 @@
 """The rules for messages that a grammar's folder states: its language, its `messages` file and its `sounds`."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,8 +10,9 @@ from fstmorph.fst import Transducer
 from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
 from fstmorph.grammar.toml_files import place_in_toml, read_toml
+from fstmorph.messages.counts import FORMS, ROLES, Counts
 from fstmorph.messages.language import CATEGORIES, Language, checked_code
-from fstmorph.messages.rules import ROLES, WORD_LISTS, Counts, Rules, WordLists
+from fstmorph.messages.rules import WORD_LISTS, Rules, WordLists
 from fstmorph.messages.sounds import JOIN, SPACE
 from fstmorph.runtime.errors import GrammarError, InputError, Place, did_you_mean
 from fstmorph.runtime.unicode import normalize
@@ -18,7 +20,8 @@ from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
 
 SWITCHES = ("counts_last_noun", "backshifts")
-KEYS = (*SWITCHES, "counts", "numbers", "words")
+KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "words")
+NUMBERS = re.compile(r"[0-9]+( [0-9]+)*")  # the key of a table for particular numbers
 
 _PlaceOf = Callable[[str], Place]
 
@@ -52,6 +55,7 @@ def stated_rules(project: Project) -> Rules:
         rules,
         counts=_counts(table.get("counts", {}), Language(code), place_of),
         numbers=_numbers(table.get("numbers", {}), place_of),
+        lemmas=_text_table(table.get("lemmas", {}), "lemmas", place_of),
         words=_word_lists(table.get("words", {}), place_of),
         counts_last_noun=table.get("counts_last_noun", False),
         backshifts=table.get("backshifts", False),
@@ -90,15 +94,43 @@ def _texts(value: Any, key: str, place_of: _PlaceOf) -> list[str]:
 
 
 def _counts(table: Any, language: Language, place_of: _PlaceOf) -> Counts:
-    _check_keys(table, [category for category in CATEGORIES if category in language.categories], "counts", place_of)
+    """Read the tables of categories and of numbers, such as `[counts."2 3 4"]`, and those for phrases within them."""
+    categories = [category for category in CATEGORIES if category in language.categories]
+    of_numbers = [key for key in table if NUMBERS.fullmatch(key)] if isinstance(table, Mapping) else []
+    _check_keys(table, [*categories, *of_numbers], "counts", place_of)
     counts: dict[str, dict[str, list[str]]] = {}
-    for category, roles in table.items():
-        _check_keys(roles, ROLES, category, place_of)
-        counts[category] = {role: _texts(tags, role, place_of) for role, tags in roles.items()}
-        for text in (text for texts in counts[category].values() for text in texts):
-            if AGREEING.isdisjoint(features_of(Tag.parse(text))):
-                raise GrammarError(f"{text!r} has no feature that agrees, such as Number=Plur.", place_of(text))
+    for key, entries in table.items():
+        conditions = [condition for condition in entries if "=" in condition] if isinstance(entries, Mapping) else []
+        _check_keys(entries, [*ROLES, FORMS, *conditions], key, place_of)
+        plain = {name: value for name, value in entries.items() if name not in conditions}
+        for name in key.split():
+            if plain:
+                counts[name] = _count_table(plain, key, place_of)
+            for condition in conditions:
+                _check_agrees(condition, place_of)
+                counts[f"{name} {condition}"] = _count_table(entries[condition], condition, place_of)
     return counts
+
+
+def _count_table(table: Any, name: str, place_of: _PlaceOf) -> dict[str, list[str]]:
+    _check_keys(table, [*ROLES, FORMS], name, place_of)
+    entries = {role: _texts(table[role], role, place_of) for role in ROLES if role in table}
+    for text in (text for texts in entries.values() for text in texts):
+        _check_agrees(text, place_of)
+    if FORMS in table:
+        entries[FORMS] = [f"{lemma} {form}" for lemma, form in _text_table(table[FORMS], FORMS, place_of).items()]
+    return entries
+
+
+def _check_agrees(tag: str, place_of: _PlaceOf) -> None:
+    if AGREEING.isdisjoint(features_of(Tag.parse(tag))):
+        raise GrammarError(f"{tag!r} has no feature that agrees, such as Number=Plur.", place_of(tag))
+
+
+def _text_table(table: Any, name: str, place_of: _PlaceOf) -> dict[str, str]:
+    if not (isinstance(table, Mapping) and all(isinstance(text, str) and text for text in table.values())):
+        raise GrammarError(f'{name} must be a table of lines such as word = "text".', place_of(name))
+    return {normalize(word): normalize(text) for word, text in table.items()}
 
 
 def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:

@@ -223,3 +223,42 @@ def test_malformed_rules_are_an_error_with_their_place(written, manifest, rules,
     folder = written("g/grammar.toml", f'sources = ["words.lexc"]\nmessages = "messages.toml"\n{manifest}\n').parent
     with pytest.raises(GrammarError, match=message):
         fstmorph.compile(folder)
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("3 {uusi} {talo}", "3 uutta taloa"),
+        ("3 {uusi} {talo:Case=Nom}", "3 uutta taloa"),
+        ("3 {uusi} {talo:Case=Ine}", "3 uudessa talossa"),
+        ("3 {uusi:Case=Ine} {talo}", "3 uudessa talossa"),
+        ("{uusi} 3 {talo:Case=Gen}", "uuden 3 talon"),
+        ("1 {uusi} {talo}", "1 uusi talo"),
+    ],
+)
+def test_a_count_goes_by_its_phrase_s_case(grammars, template, expected):
+    assert grammars("fi").inflect(template) == expected
+
+
+@pytest.fixture(scope="module")
+def small_language(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("grammar")
+    rows = ["man man N;SG", "man folk N;PL", "man men N;PL", "son notre DET;PL;1", "son ses DET;PL;3"]
+    (folder / "words.tsv").write_text("".join(row.replace(" ", "\t") + "\n" for row in rows), "utf-8")
+    (folder / "grammar.toml").write_text('sources = ["words.tsv"]\nlanguage = "pt"\nmessages = "messages.toml"')
+    (folder / "messages.toml").write_text("""
+        counts.one.noun = "Number=Sing"
+        counts.other = { noun = "Number=Plur", forms.man = "men" }
+        counts."0 7" = { noun = "Number=Plur", forms.man = "folk" }
+        lemmas = { notre = "son:Person=1", son = "son:Person=3" }
+    """)
+    return fstmorph.compile(folder)
+
+
+def test_a_number_may_have_its_own_table_and_a_noun_its_own_form(small_language):
+    rows = [{"n": number} for number in (0, 1, 2, 7)]
+    assert small_language.inflect("{$n} {man}", values=rows) == ["0 folk", "1 man", "2 men", "7 folk"]
+
+
+def test_a_typed_lemma_stands_for_the_treebank_s(small_language):
+    assert small_language.inflect("{notre} {Notre} {son} {son:Person=1}") == "notre Notre ses notre"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from fstmorph.lattice import Hypothesis
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.finiteness import must_be_finite
 from fstmorph.messages.government.numerals import Numeral, numerals_in
 from fstmorph.messages.government.phrases import Compound, Counted, phrase_of
@@ -47,7 +48,8 @@ class Government:
             word = message.read.words[position]
             if word.is_slot:
                 earlier = found.get(position, [])
-                settled = set(features_of(word.tag)).union(*(one.names for one in earlier))
+                asked = features_of(word.tag).keys() - ({CASE} if requirement.moves_case else set())
+                settled = asked.union(*(one.names for one in earlier))
                 if position in message.stated and not requirement.is_stated:
                     settled |= AGREEING
                 if (requirement := requirement.without(settled)).names:
@@ -75,7 +77,7 @@ class Government:
                 role = "noun" if has_value(tag, POS, *NOUNS) else "verb" if has_value(tag, POS, "verb") else "modifier"
                 if position in message.inflected:  # a value, whatever the scorer takes it for
                     role = "noun"
-                options = self._demands(target.number, role)
+                options = self.rules.tables.demands(target.number, role)
                 options = tuple({**option, **IS_A_NOUN} for option in options) if role == "noun" else options
                 yield position, Requirement(options, is_stated=True)
             elif isinstance(target, Given) or not message.read.words[target].is_slot:
@@ -88,19 +90,13 @@ class Government:
         is_named_by = given.kind is Kind.DIGITS and has_value(tag, POS, "verb", "pron")
         return given.number is not None and bool(self.rules.counts) and not is_named_by
 
-    def _demands(self, number: Decimal | None, role: str) -> tuple[Features, ...]:
-        language = self.rules.language
-        return () if language is None or number is None else self.rules.demands(language.category(number), role)
-
     def in_sentence(self, sentence: TaggedSentence) -> _Found:
         """Yield what the counts, the values and the tenses of one sentence ask of its words."""
         counting: set[int] = set()  # the values that are part of a counted phrase
         for numeral in numerals_in(sentence, self.rules) if self.rules.counts else ():
-            assert self.rules.language is not None
-            category = self.rules.language.category(numeral.number)
-            phrase = phrase_of(numeral, sentence, self.rules, category)
+            phrase = phrase_of(numeral, sentence, self.rules)
             if isinstance(phrase, Compound):
-                yield phrase.noun, Requirement(self._demands(Decimal(1), "noun"))
+                yield phrase.noun, Requirement(self.rules.tables.demands(Decimal(1), "noun"))
             elif phrase and (phrase.noun is not None or _counts_by_itself(numeral, sentence)):
                 counting.update(range(numeral.start, phrase.stop))
                 yield from self._of_count(numeral, phrase, sentence)
@@ -111,24 +107,31 @@ class Government:
             elif sentence.is_slot(position) and must_be_finite(sentence, position):
                 yield position, FINITE
         if self.rules.counts and (verb := verb_of_opening_verb(sentence, self.rules)) is not None:
-            yield verb, Requirement(self._demands(Decimal(1), "verb"))
+            yield verb, Requirement(self.rules.tables.demands(Decimal(1), "verb"))
 
     def _of_count(self, numeral: Numeral, counted: Counted, sentence: TaggedSentence) -> _Found:
+        tables = self.rules.tables
+        phrase = _phrase_features(numeral, counted, sentence) if tables.depend_on_phrase else {}
+        moves_case = bool(phrase)
         modifiers = counted.modifiers
         if counted.noun is not None:
-            options = tuple({**option, **IS_A_NOUN} for option in self._demands(numeral.number, "noun"))
-            yield counted.noun, Requirement(options)
+            options = tuple({**option, **IS_A_NOUN} for option in tables.demands(numeral.number, "noun", phrase))
+            form = tables.form_of(sentence.text(counted.noun), numeral.number, phrase or {})
+            yield counted.noun, Requirement(options, moves_case=moves_case, form=form)
             modifiers = modifiers + _modifiers_after(counted.noun, sentence)
             if sentence.text(counted.noun) in self.rules.words.fractions:
                 return
         for position in modifiers:
-            yield position, Requirement(self._demands(numeral.number, "modifier"))
+            if position < numeral.start:
+                yield position, Requirement(tables.demands_before(numeral.number, phrase))
+            else:
+                yield position, Requirement(tables.demands(numeral.number, "modifier", phrase), moves_case=moves_case)
         head = numeral.stop - 1 if counted.noun is None else counted.noun
         predicates = predicates_of(
             Phrase(numeral.start, head, counted.stop, counted.noun is None), sentence, self.rules
         )
         for position in predicates.own:
-            yield position, Requirement(self._demands(numeral.number, "verb"))
+            yield position, Requirement(tables.demands(numeral.number, "verb", phrase))
         if sentence.is_a(numeral.start, "num"):  # `every cat and dog` is singular
             yield from ((position, PLURAL) for position in predicates.joint)
 
@@ -137,6 +140,24 @@ class Government:
         requirement = Requirement((controlling_features(given.features),)).without({"case"})
         yield from ((predicate, requirement) for predicate in predicates.own)
         yield from ((predicate, PLURAL) for predicate in predicates.joint)
+
+
+def _phrase_features(numeral: Numeral, counted: Counted, sentence: TaggedSentence) -> Features | None:
+    """Return the features that a counted noun would have by itself, or None if it is no slot.
+
+    The scorer is asked without the numeral, since corpora have few counts and many plain nouns. A case that the
+    numeral's own form shows comes first, and one that a slot asks for before that.
+    """
+    if counted.noun is None or not sentence.is_slot(counted.noun):
+        return None
+    features = dict(sentence.features_without(numeral.start, numeral.stop, counted.noun))
+    last = numeral.stop - 1
+    if not (sentence.given(last) or sentence.is_slot(last)) and CASE in sentence.features(last):
+        features[CASE] = sentence.features(last)[CASE]
+    for position in (last, *counted.modifiers, counted.noun):
+        if sentence.is_slot(position) and CASE in (asked := features_of(sentence.words[position].tag)):
+            features[CASE] = asked[CASE]
+    return features
 
 
 def _counts_by_itself(numeral: Numeral, sentence: TaggedSentence) -> bool:

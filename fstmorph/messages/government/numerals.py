@@ -13,7 +13,6 @@ BEFORE_A_COUNT = QUOTES | frozenset("([{~<>≈≤≥+−:—|")  # the marks tha
 AFTER_A_COUNT = QUOTES | frozenset(")]}")
 CURRENCY = "Sc"  # Unicode's category of such signs
 LEAST_TENS = 20  # a smaller number after this one, or after a greater, is added to it
-LEAST_SCALE = 100
 GROUP_DIGITS = 3
 
 
@@ -58,9 +57,7 @@ def _extended(numeral: Numeral, sentence: TaggedSentence, rules: Rules) -> Numer
     while True:
         total = numeral.number
         has_hyphen = sentence.is_joining_hyphen(numeral.stop)
-        has_and = (
-            total >= LEAST_SCALE and not numeral.has_digits and sentence.text(numeral.stop) == language.conjunction
-        )
+        has_and = total >= LEAST_TENS and not numeral.has_digits and sentence.text(numeral.stop) == language.conjunction
         position = numeral.stop + (has_hyphen or has_and)
         number = _number_at(sentence, position, rules)
         given = sentence.given(position)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.numerals import Numeral
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
@@ -31,10 +32,10 @@ class Compound(NamedTuple):
     noun: int
 
 
-def phrase_of(numeral: Numeral, sentence: TaggedSentence, rules: Rules, category: str) -> Counted | Compound | None:
+def phrase_of(numeral: Numeral, sentence: TaggedSentence, rules: Rules) -> Counted | Compound | None:
     """Return what the numeral does, or None where that isn't plain."""
     nouns, stop = _nouns_after(numeral, sentence)
-    has_article = _has_singular_determiner(numeral, sentence, rules.demands(category, "modifier"))
+    has_article = _has_singular_determiner(numeral, sentence, rules.tables.demands_before(numeral.number, None))
     if rules.counts_last_noun and nouns:
         is_measure = sentence.text(nouns[0]) in rules.words.measures
         is_determined = sentence.is_a(numeral.start - 1, "det") or "poss" in sentence.features(numeral.start - 1)
@@ -51,7 +52,7 @@ def phrase_of(numeral: Numeral, sentence: TaggedSentence, rules: Rules, category
     if not nouns:
         return Counted(None, _determiners(numeral, sentence), numeral.stop)
 
-    noun = _counted_noun(nouns, sentence, rules, rules.demands(category, "noun"))
+    noun = _counted_noun(nouns, sentence, rules, rules.tables.demands(numeral.number, "noun"))
     if noun is None:
         return None
     if sentence.text(numeral.start) in rules.words.correlatives and sentence.is_a(noun + 1, "cconj"):
@@ -159,7 +160,10 @@ def _counted_noun(
 
     def may_agree(position: int) -> bool:
         if sentence.is_slot(position):
-            return _may_agree(features_of(sentence.words[position].tag), demands)
+            stated = features_of(sentence.words[position].tag)
+            # Where the tables go by the phrase's case, that is what a slot's case means.
+            own = {name: values for name, values in stated.items() if name != CASE or not rules.tables.depend_on_phrase}
+            return _may_agree(own, demands)
         return bool(sentence.given(position)) or _may_agree(sentence.features(position), demands)
 
     noun = nouns[-1] if rules.counts_last_noun else nouns[0]

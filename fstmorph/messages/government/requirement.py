@@ -13,10 +13,18 @@ THIRD_PERSON = frozenset({"3"})
 
 
 class Requirement(NamedTuple):
-    """A slot's tag must agree with one of `options`. If the template states that, it is an error that none can."""
+    """A slot's tag must agree with one of `options`.
+
+    Attributes:
+        is_stated: Whether the template states it, so that it is an error if no tag can meet it.
+        moves_case: Whether it follows from the case that the slot asks for, and replaces that: `2 {файл:Case=Nom}`.
+        form: The one form that the slot may have, in small letters, if there is such.
+    """
 
     options: tuple[Features, ...]
     is_stated: bool = False
+    moves_case: bool = False
+    form: str = ""
 
     @property
     def names(self) -> set[str]:

@@ -24,6 +24,7 @@ class Knowledge(NamedTuple):
 
     parser: Callable[[], DependencyParser | None]  # a function, since most messages never need it loaded
     tags_of: Callable[[str], tuple[Tag, ...]]  # the tags that a lemma is known to have
+    likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
 
 
 class TaggedSentence:
@@ -39,6 +40,7 @@ class TaggedSentence:
         self.tags_of = knowledge.tags_of
         self._givens = message.givens
         self._parser = knowledge.parser
+        self._likeliest_tags = knowledge.likeliest_tags
         self._features = [features_of(tag) for tag in tags]
 
     def __len__(self) -> int:
@@ -95,6 +97,11 @@ class TaggedSentence:
         while self.is_a(position, *skipped):
             position += 1
         return position
+
+    def features_without(self, start: int, stop: int, position: int) -> Features:
+        """Return the features that a later word would have, if the words from `start` to `stop` were left out."""
+        tags = self._likeliest_tags([*self.words[:start], *self.words[stop:]])
+        return features_of(tags[position - (stop - start)])
 
     @cached_property
     def parsed(self) -> list[Word]:
