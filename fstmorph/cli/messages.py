@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from fstmorph.runtime.errors import GrammarWarning, TrainingWarning, TruncatedLookup
+from fstmorph.runtime.errors import GrammarWarning, LanguageWarning, TrainingWarning, TruncatedLookup
 
 MAX_SHOWN = 25  # of each kind; a judgement, about a screenful
 
@@ -36,6 +36,7 @@ def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
     with warnings.catch_warnings():
         for category in (GrammarWarning, TrainingWarning, TruncatedLookup):
             warnings.simplefilter("always", category)
+        warnings.simplefilter("ignore", LanguageWarning)  # each worker would give it, so a job's tally does
         warnings.showwarning = show
         try:
             yield counts

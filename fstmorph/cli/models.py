@@ -183,10 +183,11 @@ def info(
 ) -> None:
     """Check a model's files, and describe it."""
     from fstmorph.pipeline.description import as_text, describe
-    from fstmorph.pipeline.model import BUNDLED
+    from fstmorph.pipeline.shipped import model_folder
 
-    note_model(folder or model or BUNDLED)
-    facts = describe(folder or model)
+    folder = model_folder(folder or model)
+    note_model(folder)
+    facts = describe(folder)
     with writing(target_of(output_file)) as output:
         output.write(as_json(facts) if wants_json(format, output_file) else as_text(facts))
 

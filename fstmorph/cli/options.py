@@ -12,7 +12,7 @@ from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import Source
 
 ModelFolder = Annotated[
-    Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model.  [default: the bundled English one]")
+    Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model, or a shipped language.  [default: en]")
 ]
 ModelTarget = Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the model goes.")]
 InputFile = Annotated[Path | None, typer.Option("--input", "-i", metavar="FILE", help="Read this, not standard input.")]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.interfaces import Tagger
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
+from fstmorph.morphology.familiarity import LanguageWatch
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
 
@@ -18,10 +20,16 @@ class Analyzer:
 
     tagger: Tagger
     tagset: Tagset
+    language_watch: LanguageWatch
+
+    def best(self, forms: Sequence[Sequence[str]]) -> tuple[list[str], list[Tag]]:
+        """Return the best lemma and tag of each word of these sentences, in one list of each."""
+        self.language_watch.see(chain.from_iterable(forms))
+        return self.tagger.best(forms)
 
     def analyzed(self, sentences: Sequence[Sentence], parser: DependencyParser | None = None) -> Iterator[Sentence]:
         """Yield each sentence with the best lemma and tag on every word and, given a parser, its head and relation."""
-        lemmas, tags = self.tagger.best([forms for sentence in sentences for forms in _forms(sentence)])
+        lemmas, tags = self.best([forms for sentence in sentences for forms in _forms(sentence)])
         old_words = [word for sentence in sentences for word in sentence.words]
         if parser:
             lengths = [len(sentence.words) for sentence in sentences]

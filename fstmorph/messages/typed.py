@@ -13,6 +13,7 @@ from fstmorph.messages.message import Given, Kind, Message, Stated
 from fstmorph.messages.naming import position_named
 from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Morphology
+from fstmorph.morphology.familiarity import LanguageWatch
 from fstmorph.runtime.errors import ConstraintError, InputError, Place
 from fstmorph.runtime.files import check_line
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
@@ -88,6 +89,7 @@ class Drafter:
     morphology: Morphology
     rules: Rules
     refusal: Callable[[str, Tag], str | None]
+    language_watch: LanguageWatch
 
     def draft(self, text: str, place: Place) -> Draft:
         """Tokenize the text between the slots, and read and check each slot."""
@@ -113,6 +115,7 @@ class Drafter:
         text = plain.text if plain else source
         spans, tokens = self._spans(text, units, place)
         words = [span.word for span in spans]
+        self.language_watch.see(word.form or word.lemma for word in words)
         space_before = text[: spans[0].start] if spans else text
         read = Sentence(tuple(words), space_before, tuple(tokens), typed=True, place=place)
         read = replace(read, breaks=_breaks(read, is_wrapped))

@@ -44,6 +44,7 @@ from fstmorph.messages.sounds import Sounds
 from fstmorph.messages.typed import Drafter
 from fstmorph.morphology import Candidate, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.candidate import GUESSER
+from fstmorph.morphology.familiarity import LEAST_CORPUS_WORDS, LanguageWatch
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.speller import GreedySpeller, Speller, SpellingRequest
 from fstmorph.morphology.offers import Offers, is_function_word
@@ -104,8 +105,15 @@ class Parts(ABC):
             return Rules.from_data(*self._saved.rules.unpack()) if self._saved.rules else Rules()
 
     @cached_property
+    def language_watch(self) -> LanguageWatch:
+        about, learned = self.origin.about, self.learned
+        if not learned or about.get("corpus", {}).get("words", 0) < LEAST_CORPUS_WORDS:
+            return LanguageWatch(None)
+        return LanguageWatch(lambda word: learned.has_form(word) or learned.lists(word), about.get("language", ""))
+
+    @cached_property
     def drafter(self) -> Drafter:
-        return Drafter(self.tokenizer, self.morphology, self.rules, self.refusal)
+        return Drafter(self.tokenizer, self.morphology, self.rules, self.refusal, self.language_watch)
 
     @cached_property
     def binder(self) -> Binder:
@@ -217,7 +225,7 @@ class _GrammarParts(Parts):
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        return Analyzer(GrammarTagger(self.morphology), self.morphology.tagset)
+        return Analyzer(GrammarTagger(self.morphology), self.morphology.tagset, self.language_watch)
 
     @property
     def scorer(self) -> Scorer:
@@ -282,7 +290,7 @@ class _TrainedParts(Parts):
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        return Analyzer(ScoredTagger(self.scorer, self.morphology), self.morphology.tagset)
+        return Analyzer(ScoredTagger(self.scorer, self.morphology), self.morphology.tagset, self.language_watch)
 
     @property
     def scorer(self) -> Scorer:

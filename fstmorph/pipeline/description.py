@@ -6,13 +6,13 @@ from typing import Any
 
 from fstmorph.pipeline import storage
 from fstmorph.pipeline.assembly import Origin
-from fstmorph.pipeline.model import BUNDLED, Model
+from fstmorph.pipeline.model import Model
+from fstmorph.pipeline.shipped import installed_models
 from fstmorph.text.tagset import Tagset
 
 
-def describe(folder: Path | None) -> dict[str, Any]:
-    """Return the facts about a model folder, or about the bundled model."""
-    folder = folder or BUNDLED
+def describe(folder: Path) -> dict[str, Any]:
+    """Return the facts about a model folder, and the shipped languages that are installed."""
     about, files = storage.read(folder)
     facts = {**about, "format_version": storage.format_version(folder), "bytes": sum(map(len, files.values()))}
     if "kind" in about:  # a parser or a translator, which has no tags or transducers
@@ -27,6 +27,7 @@ def describe(folder: Path | None) -> dict[str, Any]:
         "tags": len(model.tagset),
         "parts_of_speech": model.tagset.pos,
         "features": _features(model.tagset),
+        "installed_languages": list(installed_models()),
     }
 
 

@@ -22,6 +22,7 @@ from fstmorph.pipeline.analyzing import analyze_all, check_analyzable
 from fstmorph.pipeline.assembly import Origin, assemble
 from fstmorph.pipeline.batches import Item, each_text, in_kind, is_table, items_of, rows_of
 from fstmorph.pipeline.filling import drafts_of, filled_texts
+from fstmorph.pipeline.shipped import model_folder
 from fstmorph.pipeline.template import Template
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
@@ -38,7 +39,6 @@ if TYPE_CHECKING:
 
     from fstmorph.pipeline.paradigms import Paradigm
 
-BUNDLED = Path(__file__).parents[1] / "models" / "en"
 LEAST_VARIANT = 0.05  # a tag's other forms stay out of `paradigm` below this probability; a judgement
 
 
@@ -401,14 +401,14 @@ def load(folder: PathLike | None = None, *, device: str = "cpu", lm: PathLike | 
     """Open a model.
 
     Args:
-        folder: A model's folder. Without it, the bundled English model is opened.
+        folder: A model's folder, or the code of a shipped language. Without it, the bundled English model is opened.
         device: Where its networks run, as torch names it.
         lm: The name or folder of a masked language model that weighs the forms again.
 
     Raises:
-        ModelError: The folder is no model, is damaged, or is from a newer release.
+        ModelError: The folder is no model, is damaged, or is from a newer release, or the language isn't installed.
     """
-    path = BUNDLED if folder is None else Path(folder)
+    path = model_folder(folder)
     about, files = storage.read(path)
     if tree_kind := about.get("kind"):
         raise ModelError(

@@ -133,6 +133,10 @@ class TruncatedLookup(UserWarning):
     """A query has endless or very many answers, and only some are given."""
 
 
+class LanguageWarning(UserWarning):
+    """The text seems to be in another language than the model's. A model gives this warning at most once."""
+
+
 class BadItemWarning(UserWarning):
     """One item of a batch was bad, and the rest went on.
 

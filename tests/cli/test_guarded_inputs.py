@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fstmorph.pipeline.model import BUNDLED
+from fstmorph.pipeline.shipped import BUNDLED
 from fstmorph.runtime.errors import OutputError
 from fstmorph.runtime.files import read_lines, writing
 from fstmorph.runtime.guard import guarding_inputs

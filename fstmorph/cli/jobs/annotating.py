@@ -117,7 +117,7 @@ class Annotating(Job):
         items = list(piece.sentences(self.encoding, treebank.rows_of))
         sentences = [item for item in items if not isinstance(item, Bad)]
         forms = [[cells[treebank.FORM] for cells in rows.cells] for rows in sentences]
-        lemmas, tags = self.model.parts.analyzer.tagger.best(forms)
+        lemmas, tags = self.model.parts.analyzer.best(forms)
         # A hot path. The words share a few tag objects, whose ids hash without a call to Python code.
         tags_by_id = dict(zip(map(id, tags), tags, strict=True))
         columns_by_id = {tag_id: tag.columns() for tag_id, tag in tags_by_id.items()}

@@ -10,6 +10,7 @@ from typing import Any
 from fstmorph.cli.jobs.folder import Task, run_task
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.tally import Tally
+from fstmorph.pipeline.shipped import model_folder
 from fstmorph.runtime.errors import DependencyError, WorkerError
 
 # All three are judgements.
@@ -78,6 +79,8 @@ def _wait_for_one(client: Any, completed: Any) -> None:
 def _with_full_paths(job: Job) -> Job:
     """Return the job with absolute paths, for workers that run in another folder."""
     paths: dict[str, Any] = {name: value.resolve() for name, value in job.options().items() if isinstance(value, Path)}
+    if job.folder and model_folder(job.folder) != job.folder:  # a language, which each worker finds for itself
+        del paths["folder"]
     if job.lm and Path(job.lm).is_dir():
         paths["lm"] = str(Path(job.lm).resolve())
     return replace(job, **paths)

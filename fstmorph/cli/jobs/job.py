@@ -15,7 +15,8 @@ from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.pieces import Bad, pieces_of
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline import storage
-from fstmorph.pipeline.model import BUNDLED, Model
+from fstmorph.pipeline.model import Model
+from fstmorph.pipeline.shipped import model_folder
 from fstmorph.runtime.errors import Place
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.version import __version__
@@ -30,7 +31,7 @@ class Job(ABC):
     The fields are all that decides the output. Another process is sent just those, and loads the model itself.
 
     Attributes:
-        folder: The model's folder, or None for the bundled model.
+        folder: The model's folder or language, or None for the bundled model.
         device: Where the model's networks run.
         lm: The name or folder of a language model to rescore with.
         encoding: The input's encoding.
@@ -47,6 +48,11 @@ class Job(ABC):
     def model(self) -> Model:
         return load_model(self.folder, self.device, self.lm)
 
+    @property
+    def language_notice(self) -> str | None:
+        """What the model has noticed of the text's language. Some jobs load no model, and this doesn't either."""
+        return self.model.parts.language_watch.notice if "model" in vars(self) else None
+
     def options(self) -> dict[str, Any]:
         """Return the value of each field, by its name."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -61,7 +67,7 @@ class Job(ABC):
 
     def identity(self) -> str:
         """Return a text that is equal for jobs that give the same output, wherever their model lies or runs."""
-        options = self.options() | {"folder": storage.checksum(self.folder or BUNDLED), "device": None}
+        options = self.options() | {"folder": storage.checksum(model_folder(self.folder)), "device": None}
         return json.dumps([__version__, type(self).__name__, options], default=str)
 
     def formats(self, source: str, target: str) -> Formats:

@@ -74,6 +74,7 @@ def _outcome_of(job: Job, piece: Any) -> _Outcome:
         texts.extend(job.run(piece, tally))  # keeps what came before an error
     except FstmorphError as error:
         return _Outcome("".join(texts), tally, error)
+    tally.language_notice = job.language_notice
     return _Outcome("".join(texts), tally, None)
 
 

@@ -18,17 +18,20 @@ class Tally:
         counts: How often each thing happened. `notices` says what each key means.
         unknown_features: The first few in the alphabet. One more is kept than is named, to show that there are more.
         problems: The messages of the first few bad sentences.
+        language_notice: Set if the text seems to be in another language than the model's.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
     unknown_features: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    language_notice: str | None = None
 
     def add(self, later: "Tally") -> None:
         """Add the tally of what came later in the input."""
         self.counts.update(later.counts)
         self.unknown_features = sorted({*self.unknown_features, *later.unknown_features})[: MOST_NAMED + 1]
         self.problems = [*self.problems, *later.problems][:MOST_NAMED]
+        self.language_notice = self.language_notice or later.language_notice
 
     def add_empty_message(self, error: InputError) -> None:
         """Count a row of values that gave no message."""
@@ -46,6 +49,8 @@ class Tally:
 
     def notices(self) -> Iterator[str]:
         """Yield a line for each thing that the user should know."""
+        if self.language_notice:
+            yield self.language_notice
         yield from self._bad_sentence_notices()
         yield from self._slot_notices()
         yield from self._tree_notices()
