@@ -22,6 +22,7 @@ nav:
       - docs/grammars.md
       - docs/syntax.md
       - docs/training.md
+      - docs/languages.md
       - docs/scale.md
       - docs/export.md
       - docs/trees.md

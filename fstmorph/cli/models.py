@@ -3,7 +3,8 @@
 import json
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
 
 import typer
 
@@ -18,6 +19,7 @@ from fstmorph.cli.options import (
     source_of,
     target_of,
 )
+from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING, format_suffix, writing
 
 
@@ -50,9 +52,22 @@ Report = Annotated[ReportFormat | None, typer.Option(case_sensitive=False, help=
 
 
 def train(
+    context: typer.Context,
     output: ModelTarget,
     corpus: Annotated[
-        Path | None, typer.Argument(metavar="[CORPUS]", help="CoNLL-U, a sentence table or a treebank's folder.")
+        list[Path] | None,
+        typer.Argument(
+            metavar="[CORPUS]...", help="CoNLL-U, a sentence table or a treebank's folder. Others follow the first."
+        ),
+    ] = None,
+    recipe: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file with these options. Those given here come first.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where a recipe's data is.  [default: beside the recipe]")
+    ] = None,
+    split_by: Annotated[
+        str | None, typer.Option(metavar="COMMENT", help="The comment that names each sentence's corpus, in a pool.")
     ] = None,
     grammar: Annotated[
         list[Path] | None,
@@ -104,33 +119,47 @@ def train(
 ) -> None:
     """Learn a model from a corpus with lemmas, or from a table of forms."""
     from fstmorph.training import train as training
+    from fstmorph.training.dictionaries import write_table
+    from fstmorph.training.recipe_file import Recipe, read_recipe
 
     check_model_target(output)
-    for path in grammar or []:
+    if data and not recipe:
+        raise InputError("--data says where a recipe's files are. Give the recipe too, with --recipe.")
+    options: dict[str, Any] = {
+        "corpus": source_of(None, corpus[0]) if corpus and len(corpus) == 1 else corpus or None,
+        "dev": dev,
+        "split_by": split_by,
+        "grammar": grammar,
+        "table": table,
+        "language": language,
+        "tokens": tokens,
+        "vectors": vectors,
+        "text": text,
+        "teacher": teacher,
+        "scorer": scorer.value,
+        "preset": preset.lower() if preset else None,
+        "seed": seed,
+        "epochs": epochs,
+        "format": input_format,
+        "encoding": encoding,
+        "name": name or output.resolve().name,
+        "credit": credit,
+        "license": license,
+    }
+    stated = read_recipe(recipe, data) if recipe else Recipe({}, [])
+    for key, value in stated.arguments.items():
+        source = context.get_parameter_source("input_format" if key == "format" else key)
+        if source is None or source.name == "DEFAULT":
+            options[key] = value
+    for path in options["grammar"] or []:
         note_model(path)  # it may be a compiled one
-    model = training.train(
-        source_of(None, corpus) if corpus else None,
-        dev=dev,
-        grammar=grammar,
-        table=table,
-        language=language,
-        tokens=tokens,
-        vectors=vectors,
-        text=text,
-        teacher=teacher,
-        stages=output.resolve().with_name(f"{output.resolve().name}.stages"),
-        scorer=scorer.value,
-        preset=preset.lower() if preset else None,
-        seed=seed,
-        device=device,
-        epochs=epochs,
-        format=input_format,
-        encoding=encoding,
-        name=name or output.resolve().name,
-        credit=credit,
-        license=license,
-        progress=not quiet,
-    )
+    stages = output.resolve().with_name(f"{output.resolve().name}.stages")
+    with TemporaryDirectory() as scratch:
+        for number, dictionary in enumerate(stated.dictionaries, 1):
+            converted = Path(scratch, f"dictionary-{number}.tsv")
+            write_table(dictionary, options["text"] or [], options["encoding"], converted)
+            options["table"] = [*(options["table"] or []), converted]
+        model = training.train(**options, stages=stages, device=device, progress=not quiet)
     model.save(output)
     if not quiet:
         typer.echo(f"Wrote {output} ({model.size / 1e6:.1f} MB).", err=True)

@@ -118,14 +118,15 @@ def _without_typo(word: Word) -> Word:
     return replace(word, lemma="", tag=tag) if word.form else replace(word, tag=tag)
 
 
-def carve(sentences: Sequence[Sentence], seed: int) -> Split:
-    """Set some annotated sentences aside as a dev set. A tiny corpus stays whole, and gets none."""
+def carve(sentences: Sequence[Sentence], seed: int, among: int | None = None) -> Split:
+    """Set some annotated sentences aside as a dev set, from `among` the first ones. A tiny corpus stays whole."""
     annotated = [index for index, sentence in enumerate(sentences) if any(map(_is_example, sentence.words))]
     if len(annotated) < 2:
         problem = "the corpus has one annotated sentence. Put a blank line after each sentence, or add more."
         raise InputError(f"{problem} Name a UniMorph table with --table.", sentences[0].place)
     if sum(len(sentence.words) for sentence in sentences) < LEAST_CARVED_WORDS:
         return Split(sentences, sentences, [])
+    annotated = [index for index in annotated if among is None or index < among]
     count = min(MAX_CARVED_SENTENCES, max(1, round(CARVED_SHARE * len(annotated))))
     carved = set(random.Random(seed).sample(annotated, count))
     learning = [sentence for index, sentence in enumerate(sentences) if index not in carved]

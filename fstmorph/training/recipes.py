@@ -161,7 +161,9 @@ def _split(
 ) -> tuple[Split, dict[str, Any]]:
     """Return the corpus with its dev set, which is carved out if none is given, and the facts about both."""
     sentences, dev, facts = _with_tags(sentences, dev)
-    split = corpora.carve(sentences, request.seed) if dev is None else Split(sentences, sentences, dev)
+    split = (
+        corpora.carve(sentences, request.seed, request.first_size) if dev is None else Split(sentences, sentences, dev)
+    )
     if split.dev:
         facts["dev"] = {**corpora.describe(split.dev), "carved": dev is None}
     return split, facts

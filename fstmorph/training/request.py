@@ -29,3 +29,4 @@ class TrainingRequest:
     encoding: str
     is_paper: bool  # `--preset paper`
     shows_progress: bool
+    first_size: int | None = None  # the sentences of the first of several corpora, from which a dev set is carved

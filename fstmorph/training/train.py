@@ -18,15 +18,17 @@ from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.rules import Rule, parse_rules, read_rules
 from fstmorph.training import corpora, recipes, tables
 from fstmorph.training.compiling import compile
+from fstmorph.training.pooling import first_and_others, pooled
 from fstmorph.training.request import TrainingRequest
 
 MAX_SEED = 2**63 - 1  # torch takes no larger one
 
 
 def train(
-    corpus: Corpus | None = None,
+    corpus: Corpus | Sequence[PathLike] | None = None,
     *,
     dev: Corpus | None = None,
+    split_by: str | None = None,
     grammar: Model | PathLike | Sequence[PathLike] | None = None,
     table: PathLike | Sequence[PathLike] | None = None,
     language: str | None = None,
@@ -51,9 +53,12 @@ def train(
 
     Args:
         corpus: A file, a treebank folder, or sentences. With `scorer="hmm"` and a grammar or table, it may be
-            plain text. Without it, a `table` is learned from.
+            plain text. Without it, a `table` is learned from. Of several paths, the later corpora are rewritten in
+            the conventions of the first.
         dev: Held-out data that sets how the parts are weighed. Without it, a treebank folder's own dev file does,
-            or else a tenth of the corpus.
+            or else a tenth of the corpus. Of several corpora, only the first gives it.
+        split_by: The name of a comment, such as `source`, that says which corpus each sentence of a pool is from.
+            The first sentence's is followed, or the one that is named, as in `source=GSD`.
         grammar: A grammar, compiled or not, whose forms go ahead of guesses.
         table: A UniMorph table, or several, whose forms go ahead of the grammar's.
         language: The language's code, such as `de` or `pt-PT`, for its plural categories and its lists. Without it,
@@ -78,6 +83,7 @@ def train(
     Raises:
         InputError: The data or the options can't be trained on.
     """
+    corpus, further = (None, []) if corpus is None else first_and_others(corpus)
     _check_options(corpus, scorer, preset, vectors, seed, epochs)
     text_files = [Path(text)] if isinstance(text, str | os.PathLike) else [Path(path) for path in text or ()]
     if teacher and not text_files:
@@ -115,7 +121,7 @@ def train(
         shows_progress=progress,
     )
     if corpus is not None:
-        return _from_corpus(request, corpus, dev, scorer, format)
+        return _from_corpus(request, corpus, further, split_by, dev, scorer, format)
     if compiled_table:
         dev_rows = tables.read_rows(dev, encoding, seed) if dev else []
         return recipes.from_table(request, compiled_table.rows, dev_rows, compiled_table.has_all_rows)
@@ -123,7 +129,13 @@ def train(
 
 
 def _from_corpus(
-    request: TrainingRequest, corpus: Corpus, dev: Corpus | None, scorer: str, format: str | None
+    request: TrainingRequest,
+    corpus: Corpus,
+    further: Sequence[PathLike],
+    split_by: str | None,
+    dev: Corpus | None,
+    scorer: str,
+    format: str | None,
 ) -> Model:
     """Read the corpus, and follow the recipe for what it holds."""
     tokenizer = Tokenizer.of_rules(request.token_rules)
@@ -134,8 +146,12 @@ def _from_corpus(
         if not (can_learn_tags and sentences):
             problem = "to learn from plain text, give some, with --scorer hmm and a --grammar or --table."
             raise InputError(problem, corpora.place_of(corpus))
+        if further or split_by:
+            raise InputError("text with no tags has no conventions to follow. Join it into one file.")
         return recipes.hmm_from_untagged(request, sentences, tokenizer if text is not None else None)
-    sentences = corpora.usable(sentences, "the corpus", corpus)
+    first = corpora.usable(sentences, "the corpus", corpus)
+    sentences, first_size = pooled(first, further, split_by, format, request.encoding)
+    request = replace(request, first_size=first_size)
     dev_sentences = corpora.read_dev(dev, corpus, format, request.encoding)
     if scorer == "hmm":
         return recipes.hmm_from_corpus(request, sentences, dev_sentences)

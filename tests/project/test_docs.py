@@ -41,6 +41,7 @@ def workplace(tmp_path, monkeypatch):
         folder.mkdir(exist_ok=True)
         for seed, part in enumerate(("train", "dev", "test")):
             (folder / f"{part}.conllu").write_text(toy.as_conllu(toy.sentences(12, seed)), "utf-8")
+    (tmp_path / "other.conllu").write_text(toy.as_conllu(toy.sentences(12, seed=4)), "utf-8")
     raw_text = [" ".join(row[0] for row in rows) + "\n" for rows in toy.sentences(30, seed=3)]
     (tmp_path / "raw.txt").write_text("".join(raw_text), "utf-8")
     toy_trees.write(tmp_path)
