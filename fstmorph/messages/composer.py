@@ -159,7 +159,8 @@ def _narrowed(lattice: Lattice, best: Hypothesis, requirements: Requirements) ->
     if narrowed is None or not any(slot.is_open for slot in narrowed.slots.values()):
         return narrowed
     # With no scorer, a slot that a rule governs is as settled as one that has a constraint.
-    slots = {at: replace(slot, is_open=slot.is_open and at not in allowed) for at, slot in narrowed.slots.items()}
+    settled = {at for at in allowed if not all(requirement.may_lack for requirement in requirements[at])}
+    slots = {at: replace(slot, is_open=slot.is_open and at not in settled) for at, slot in narrowed.slots.items()}
     return replace(narrowed, slots=slots)
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Answers
-from fstmorph.morphology.candidate import Candidate
+from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.runtime.kernels import Bools
 from fstmorph.runtime.texts import Texts
 from fstmorph.text.casing import Alphabet
+from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
 
@@ -66,6 +67,14 @@ class Morphology(ABC):
     @abstractmethod
     def lists(self, lemma: str) -> bool:
         """Return whether the lemma is known, so that its forms aren't guesses."""
+
+    def listed_tags(self, lemma: str) -> list[Tag]:
+        """Return the tags that the first table or grammar to know the lemma lists for it, in its own features."""
+        for grammar in self.grammars:
+            candidates = (reading.candidate for reading in grammar.paradigm(lemma).readings)
+            if tags := [candidate.tag for candidate in candidates if candidate.source != GUESSER]:
+                return tags
+        return []
 
     def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
         """Return the analyses of a form, best first."""

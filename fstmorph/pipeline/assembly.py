@@ -47,6 +47,7 @@ from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.familiarity import LEAST_CORPUS_WORDS, LanguageWatch
 from fstmorph.morphology.inflector.search import Inflector
 from fstmorph.morphology.inflector.speller import GreedySpeller, Speller, SpellingRequest
+from fstmorph.morphology.inherent import InherentFeatures
 from fstmorph.morphology.offers import Offers, is_function_word
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.evaluation import Evaluator
@@ -121,7 +122,10 @@ class Parts(ABC):
 
     @cached_property
     def composer(self) -> Composer:
-        government = Government(self.rules, Knowledge(lambda: self.parser, self.known_tags, self._likeliest_tags))
+        inherent = InherentFeatures(self.morphology)
+        features_of_noun = inherent.of if inherent.are_used else None
+        knowledge = Knowledge(lambda: self.parser, self.known_tags, self._likeliest_tags, features_of_noun)
+        government = Government(self.rules, knowledge)
         sounds = Sounds(self.rules.sounds, self.tokenizer.contractions, self.bound_forms, self.morphology.alphabet)
         return Composer(self.decoder, government, sounds)
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from fstmorph.lattice import Hypothesis
 from fstmorph.messages.counts import CASE
+from fstmorph.messages.government.concord import concord_in
 from fstmorph.messages.government.finiteness import must_be_finite
 from fstmorph.messages.government.numerals import Numeral, numerals_in
 from fstmorph.messages.government.phrases import Compound, Counted, phrase_of
@@ -36,7 +37,8 @@ class Government:
     def may_apply(self, message: Message) -> bool:
         """Tell quickly whether any rule could have something to say."""
         numbers = self.rules.numbers
-        return bool(message.givens or message.stated or message.inflected) or any(
+        has_genders = self.knowledge.inherent_features is not None
+        return bool(has_genders or message.givens or message.stated or message.inflected) or any(
             word.form.lower() in numbers if word.form else "tense" in features_of(word.tag)
             for word in message.read.words
         )
@@ -91,7 +93,8 @@ class Government:
         return given.number is not None and bool(self.rules.counts) and not is_named_by
 
     def in_sentence(self, sentence: TaggedSentence) -> _Found:
-        """Yield what the counts, the values and the tenses of one sentence ask of its words."""
+        """Yield what the nouns, counts, values and tenses of one sentence ask of its words."""
+        yield from concord_in(sentence, self.rules)
         counting: set[int] = set()  # the values that are part of a counted phrase
         for numeral in numerals_in(sentence, self.rules) if self.rules.counts else ():
             phrase = phrase_of(numeral, sentence, self.rules)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.tagged import NOUNS
 from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
 from fstmorph.text.tags import Tag
@@ -18,12 +19,14 @@ class Requirement(NamedTuple):
     Attributes:
         is_stated: Whether the template states it, so that it is an error if no tag can meet it.
         moves_case: Whether it follows from the case that the slot asks for, and replaces that: `2 {файл:Case=Nom}`.
+        may_lack: Whether a tag without the features meets it, as a plural with no gender does.
         form: The one form that the slot may have, in small letters, if there is such.
     """
 
     options: tuple[Features, ...]
     is_stated: bool = False
     moves_case: bool = False
+    may_lack: bool = False
     form: str = ""
 
     @property
@@ -47,7 +50,9 @@ class Requirement(NamedTuple):
         A tag mustn't get round it by lacking the features, as the infinitive `need` would after `1 file`, unless the
         word never has them. A participle may where nothing is stated, since `3 files deleted` is a sentence too.
         """
-        names = self.names
+        if self.may_lack:
+            return list(map(self.agrees, tags))
+        names = self.names & {CASE} if self.moves_case and CASE in self.names else self.names
         are_marked = [not names.isdisjoint(features_of(tag)) for tag in tags]
         is_invariable = not any(
             marked and tag.pos == likeliest.pos for tag, marked in zip(tags, are_marked, strict=True)

@@ -105,7 +105,7 @@ def verb_of_opening_verb(sentence: TaggedSentence, rules: Rules) -> int | None:
     return verb if relations[:1] == ["csubj"] or relations[1:] == ["compound"] else None
 
 
-def _is_and(sentence: TaggedSentence, position: int, rules: Rules) -> bool:
+def is_and(sentence: TaggedSentence, position: int, rules: Rules) -> bool:
     return rules.language is not None and sentence.text(position) in (rules.language.conjunction, AMPERSAND)
 
 
@@ -129,7 +129,7 @@ def _place_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> _Place:
         earlier = range(max(0, before - REACH), before)
         if any(sentence.is_a(at, "verb", "adp") for at in earlier):
             return _Place.UNCLEAR
-        return _Place.ENDS_JOINT_SUBJECT if _is_and(sentence, before, rules) else _Place.NO_SUBJECT
+        return _Place.ENDS_JOINT_SUBJECT if is_and(sentence, before, rules) else _Place.NO_SUBJECT
     if sentence.is_nominal(before) or sentence.is_a(before, "num", "sym"):
         return _Place.NO_SUBJECT if has_approximator or phrase.is_bare else _Place.UNCLEAR
     is_after_participle = sentence.is_a(before, "verb") and not sentence.is_finite(before)
@@ -149,7 +149,7 @@ def _verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int
             is_inverted = sentence.has_value(position + 1, "case", "nom")
             is_unsure = is_inverted or (is_in_modifier and _has_verb_after(sentence, position))
             return None if is_unsure else position, is_joint
-        if _is_and(sentence, position, rules) and not is_in_modifier:
+        if is_and(sentence, position, rules) and not is_in_modifier:
             is_joint = True
         elif sentence.is_a(position, "adp", "verb"):
             is_in_modifier = True

@@ -25,6 +25,7 @@ class Knowledge(NamedTuple):
     parser: Callable[[], DependencyParser | None]  # a function, since most messages never need it loaded
     tags_of: Callable[[str], tuple[Tag, ...]]  # the tags that a lemma is known to have
     likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
+    inherent_features: Callable[[Word], Features] | None  # a noun's gender and animacy; None if nouns have neither
 
 
 class TaggedSentence:
@@ -38,6 +39,7 @@ class TaggedSentence:
         self.forms = forms
         self.tags = tags
         self.tags_of = knowledge.tags_of
+        self.inherent_features = knowledge.inherent_features or (lambda _: NO_FEATURES)
         self._givens = message.givens
         self._parser = knowledge.parser
         self._likeliest_tags = knowledge.likeliest_tags
