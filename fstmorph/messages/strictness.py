@@ -10,7 +10,8 @@ from fstmorph.runtime.errors import ConstraintError, shorten
 from fstmorph.text.features import POS, feature_name, features_of, has_value, only_features
 from fstmorph.text.tags import Tag
 
-LEAST_CERTAINTY = 0.9  # of a form, for its choice not to be open
+# Of a form, for its choice not to be open. Habit alone often gives 0.9, as it does the singular in `the {cat} sat`.
+LEAST_CERTAINTY = 0.98
 MOST_FEATURES = 3  # that a message suggests
 # Of features that settle a choice equally well, a writer would rather state the earlier.
 PREFERRED = ("number", "tense", "degree", "verbform", "poss", "case", "gender", "person", "mood", POS)

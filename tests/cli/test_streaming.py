@@ -30,7 +30,8 @@ INPUT_OF_COMMAND = {
 @pytest.mark.parametrize("command", INPUT_OF_COMMAND)
 def test_neither_pieces_nor_workers_change_the_output(run, monkeypatch, command, workers):
     whole = run(*command.split(), stdin=INPUT_OF_COMMAND[command])
-    assert (whole.code, whole.err) == (0, "")
+    assert whole.code == 0
+    assert len(whole.err.splitlines()) == whole.err.count("the model's language") == ("conllu" in command)  # a toy's
     monkeypatch.setattr("fstmorph.cli.jobs.feed.BLOCK", 37)
     monkeypatch.setattr("fstmorph.cli.jobs.looking_up.PIECE_CHARACTERS", 90)
     monkeypatch.setattr("fstmorph.cli.jobs.looking_up.GUESSED_PIECE_CHARACTERS", 90)

@@ -14,6 +14,8 @@ from fstmorph import InputError
         ("The keys to the door is here.", "is", "are", "plural, to agree with 'keys'"),
         ("Anna and Tom is editing it.", "is", "are", "joined by 'and'"),
         ("You have <b>12</b> unread email.", "email", "emails", "plural, to agree with '12'"),
+        ("You have 1 new followers.", "followers", "follower", "singular, to agree with '1'"),
+        ("There was several problems with your order.", "was", "were", "plural"),
         ("It doesn't work, and they doesn't care.", "does", "do", "to agree with 'they'"),
         ("Your request has been approve.", "approve", "approved", "After 'been', the verb is a participle"),
         ("It rained.\nWe need a umbrella.", "a", "an", "before 'umbrella'"),

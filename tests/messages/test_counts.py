@@ -262,3 +262,9 @@ def test_a_number_may_have_its_own_table_and_a_noun_its_own_form(small_language)
 
 def test_a_typed_lemma_stands_for_the_treebank_s(small_language):
     assert small_language.inflect("{notre} {Notre} {son} {son:Person=1}") == "notre Notre ses notre"
+
+
+@pytest.mark.parametrize("template", ["Ann and {$n} other {person} liked it.", "About {$n} {person} work here."])
+def test_a_counted_person_is_people(english, template):
+    [only] = english.lattice(template, values={"n": 4}).nbest(5)
+    assert " people " in only.text

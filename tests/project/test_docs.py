@@ -91,7 +91,7 @@ def test_the_examples_run(run, page):
     variables = {}
     for block in BLOCK.finditer(page.read_text("utf-8")):
         if block["file"]:
-            Path(block["file"]).parent.mkdir(exist_ok=True)
+            Path(block["file"]).parent.mkdir(parents=True, exist_ok=True)
             Path(block["file"]).write_text(block["text"], "utf-8")
         if block["kind"] == "sh":
             check_commands(run, block["text"])

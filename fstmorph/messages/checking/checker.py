@@ -27,7 +27,7 @@ from fstmorph.text.sentence import Sentence, Word
 LEAST_ODDS = 40.0
 LEAST_NOUN_ODDS = 400.0  # a noun is more often right than what agrees with it
 # What multiplies the scorer's odds.
-RULE_ODDS = 100.0  # a count excludes the word
+RULE_ODDS = LEAST_NOUN_ODDS  # a count excludes the word, so the scorer need only lean the same way
 PARSER_ODDS = 3.0  # the parser finds a word that the other form agrees with
 PLAIN_SUBJECT_ODDS = 10.0  # word order shows a subject that the word conflicts with
 LEAST_RIVAL = 0.25  # the probability that the other form must have
@@ -115,7 +115,9 @@ class Checker:
         [position] = message.read.slots
         lattice = self.composer.finished(message, unruled)
         by_rules = _contest(lattice, position, word.form, suspect)
-        if by_rules is None or by_rules.rival_share < LEAST_RIVAL:
+        # A hidden verb may take any tense, which leaves little for the rival in its own tense.
+        is_excluded_verb = by_rules and not by_rules.own_share and has_value(word.tag, "verbform", "fin")
+        if by_rules is None or (by_rules.rival_share < LEAST_RIVAL and not is_excluded_verb):
             return None
         by_scorer = _contest(unruled, position, word.form, suspect)
         odds = by_scorer.rival_share / max(by_scorer.own_share, TINY) if by_scorer else 1.0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fstmorph.context.agreement.parser import ROOT
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
-from fstmorph.text.features import features_of
+from fstmorph.text.features import features_of, has_value
 
 REACH = 30  # words between a subject and its verb, which keeps the time linear
 AMPERSAND = "&"
@@ -183,7 +183,11 @@ def _has_verb_after(sentence: TaggedSentence, verb: int) -> bool:
 def _relative_verb(phrase: Phrase, sentence: TaggedSentence) -> list[int]:
     """Return the verb of `3 files that {be} old`, if there is one."""
     pronoun = phrase.stop + (sentence.text(phrase.stop) == ",")
-    if not sentence.has_value(pronoun, "prontype", "rel") or sentence.has_value(pronoun, "case", "acc", "dat", "gen"):
+    # The scorer may have taken `that` for a demonstrative, which wouldn't stand between a noun and a verb.
+    tags = [sentence.tags[pronoun], *sentence.tags_of(sentence.text(pronoun))] if sentence.has(pronoun) else []
+    may_be_mistaken = pronoun == phrase.stop and sentence.has_value(pronoun, "prontype", "dem")
+    is_relative = any(has_value(tag, "prontype", "rel") for tag in (tags if may_be_mistaken else tags[:1]))
+    if not is_relative or sentence.has_value(pronoun, "case", "acc", "dat", "gen"):
         return []
     # In `a list of 3 files that {be} long`, the clause may belong to either noun.
     if sentence.is_a(phrase.start - 1, "adp") and sentence.is_nominal(phrase.start - 2):
