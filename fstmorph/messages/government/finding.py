@@ -9,7 +9,7 @@ from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.concord import concord_in
 from fstmorph.messages.government.finiteness import must_be_finite
 from fstmorph.messages.government.numerals import Numeral, numerals_in
-from fstmorph.messages.government.phrases import Compound, Counted, phrase_of
+from fstmorph.messages.government.phrases import LONGEST_PHRASE, Compound, Counted, phrase_of
 from fstmorph.messages.government.requirement import Requirement, controlling_features, unshared_features
 from fstmorph.messages.government.subjects import Phrase, predicates_of, verb_of_opening_verb
 from fstmorph.messages.government.tagged import NOUNS, Knowledge, TaggedSentence
@@ -177,6 +177,7 @@ def _modifiers_after(noun: int, sentence: TaggedSentence) -> list[int]:
         sentence.is_slot(following) and sentence.is_a(following, "adj") and "number" in sentence.features(following)
     ):
         return []
-    modifiers = {at for at, word in enumerate(sentence.parsed) if word.head == noun and word.relation == "amod"}
-    modifiers |= {at for at, word in enumerate(sentence.parsed) if word.head in modifiers and word.relation == "conj"}
-    return sorted(at for at in modifiers if at > noun)
+    later = list(enumerate(sentence.parsed[noun + 1 : noun + LONGEST_PHRASE], noun + 1))
+    modifiers = {at for at, word in later if word.head == noun and word.relation == "amod"}
+    modifiers |= {at for at, word in later if word.head in modifiers and word.relation == "conj"}
+    return sorted(modifiers)

@@ -57,7 +57,9 @@ def predicates_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> Pre
         if verb is not None:
             own.append(verb)
 
-    may_agree = (at for at in range(len(sentence)) if sentence.is_slot(at) and sentence.is_a(at, "verb", "adj"))
+    may_agree = (
+        at for at in sentence.around(phrase.head, REACH) if sentence.is_slot(at) and sentence.is_a(at, "verb", "adj")
+    )
     given = sentence.given(phrase.head)
     is_a_figure = phrase.is_bare and not (given and given.is_value) and not sentence.is_a(phrase.stop, "adp")
     if not is_a_figure and any(at not in own and "number" in sentence.features(at) for at in may_agree):
@@ -230,7 +232,8 @@ def _by_tree(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> list[int
     if not words or not words[phrase.head].relation.startswith("nsubj"):
         return []
     predicate = words[phrase.head].head
-    for position, word in enumerate(words):
+    for position in sentence.around(phrase.head, REACH):
+        word = words[position]
         is_joined = word.head == phrase.head and word.relation == "conj"
         is_dummy = word.head == predicate and word.relation == "expl"  # as in `il reste 3 places`
         if is_joined or (is_dummy and sentence.text(position) not in rules.words.expletives):

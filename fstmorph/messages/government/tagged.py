@@ -17,6 +17,7 @@ NOUNS = ("noun", "propn")
 HYPHENS = ("-", "‐", "‑", "–")
 QUOTES = frozenset("\"'“”‘’«»„")
 NO_FEATURES: Features = {}
+CONTEXT_WORDS = 30  # on each side of a word that is decoded again, which keeps the time linear
 
 
 class Knowledge(NamedTuple):
@@ -94,6 +95,10 @@ class TaggedSentence:
     def is_question(self) -> bool:
         return self.text(len(self) - 1) == "?"
 
+    def around(self, position: int, reach: int) -> range:
+        """Return the positions that are at most so far from this one."""
+        return range(max(0, position - reach), min(len(self), position + reach + 1))
+
     def after(self, position: int, *skipped: str) -> int:
         """Return the first position from this one on whose word has none of these parts of speech."""
         while self.is_a(position, *skipped):
@@ -102,8 +107,9 @@ class TaggedSentence:
 
     def features_without(self, start: int, stop: int, position: int) -> Features:
         """Return the features that a later word would have, if the words from `start` to `stop` were left out."""
-        tags = self._likeliest_tags([*self.words[:start], *self.words[stop:]])
-        return features_of(tags[position - (stop - start)])
+        kept = [at for at in self.around(position, CONTEXT_WORDS) if not start <= at < stop]
+        tags = self._likeliest_tags([self.words[at] for at in kept])
+        return features_of(tags[kept.index(position)])
 
     @cached_property
     def parsed(self) -> list[Word]:
