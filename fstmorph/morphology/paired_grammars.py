@@ -5,7 +5,7 @@ found backwards: the grammar names the lemmas that a form may have, and the tags
 A *cell* is a lemma with one tag.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
@@ -31,6 +31,7 @@ class PairedGrammars:
         self._grammars = [pairing.grammar for pairing in pairings]
         self._tagset = tagset
         self._paradigms = paradigms
+        self._tags_by_cells: dict[Hashable, tuple[Tag, ...]] = {}
         self.listed_tags = lru_cache(CACHED_LEMMAS)(self._listed_tags)
 
     @cached_property
@@ -64,9 +65,23 @@ class PairedGrammars:
 
     def _listed_tags(self, lemma: str) -> tuple[Tag, ...]:
         """Return the tags for which a grammar lists a form of the lemma: the usual ones, if there are any."""
-        readings = (reading for grammar in self._grammars for reading in grammar.paradigm(lemma).readings)
-        if all(reading.candidate.source == GUESSER for reading in readings):
+        paradigms = [grammar.paradigm(lemma) for grammar in self._grammars]
+        if all(reading.candidate.source == GUESSER for paradigm in paradigms for reading in paradigm.readings):
             return ()
+        if any(paradigm.overflowed for paradigm in paradigms):
+            return self._try_each_tag(lemma)
+        # A dictionary has many lemmas and a corpus many tags, but lemmas with the same cells have the same tags.
+        cells = tuple(
+            frozenset((one.symbols, one.candidate.source, bool(one.candidate.form)) for one in paradigm.readings)
+            for paradigm in paradigms
+        )
+        if (tags := self._tags_by_cells.get(cells)) is None:
+            tags = self._try_each_tag(lemma)
+            if len(self._tags_by_cells) < CACHED_LEMMAS:
+                self._tags_by_cells[cells] = tags
+        return tags
+
+    def _try_each_tag(self, lemma: str) -> tuple[Tag, ...]:
         forms_by_tag = [self.forms(lemma, tag) for tag in self._tagset.tags]
         listed = [forms[0].tag for forms in forms_by_tag if forms and forms[0].source != GUESSER]
         return tuple([tag for tag in listed if tag in self.usual_tags] or listed)
