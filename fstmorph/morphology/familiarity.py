@@ -28,10 +28,11 @@ class LanguageWatch:
         self._known_by_word: dict[str, bool] = {}
 
     def see(self, words: Iterable[str]) -> None:
-        """Look at some more words. Names tell nothing, so only those in small letters count."""
+        """Look at some more words. Names tell nothing, so only the first and those in small letters count."""
         if self._is_known is None or self.notice or len(self._known_by_word) >= MOST_WORDS:
             return
-        for word in words:
+        for index, written in enumerate(words):
+            word = written if index else written.lower()
             if len(word) >= LEAST_LETTERS and word.isalpha() and word.islower() and word not in self._known_by_word:
                 self._known_by_word[word] = self._is_known(word)
                 if len(self._known_by_word) >= MOST_WORDS:

@@ -75,7 +75,9 @@ def test_the_catalogue_lists_the_models_of_the_repository():
 
 @pytest.mark.parametrize("command", [["inflect"], ["check"], ["analyze"], ["inflect", "--workers", "2"]], ids=" ".join)
 def test_another_language_gets_one_notice(run, command):
-    result = run(*command, stdin="Tienes tres {mensaje} nuevos en tu buzón.\n".encode() * (3000 if "2" in command else 9))
+    result = run(
+        *command, stdin="Tienes tres {mensaje} nuevos en tu buzón.\n".encode() * (3000 if "2" in command else 9)
+    )
     assert result.code == 0
     assert [line for line in result.err.splitlines() if " -m" in line] == result.err.splitlines()[:1] != []
 
