@@ -6,22 +6,24 @@ recipe says which features each label means. An entry with any other label is le
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import regex
 
 from fstmorph.runtime.errors import DependencyError, InputError, Place, did_you_mean, shorten
 from fstmorph.runtime.files import read_lines
 from fstmorph.text.corpus.text_column import SEPARATORS
+from fstmorph.text.corpus.value_table import column_key, take_opening_with
 from fstmorph.text.features import POS, has_value, joined_tag
 from fstmorph.text.tags import Tag
 
 FORMATS = ("csv", "json", "pymorphy")
-WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")  # in raw text; also what a lemma and a form must be
+WORD = regex.compile(r"[\p{L}\p{M}]+(?:[-'’][\p{L}\p{M}]+)*")  # in raw text; also what a lemma and a form must be
 
 
 class _Entry(NamedTuple):
@@ -86,21 +88,35 @@ def write_table(dictionary: Dictionary, texts: Sequence[Path], encoding: str, ta
 
 def _csv_entries(dictionary: Dictionary) -> Iterator[_Entry]:
     """Yield each cell as a form. Its labels are the words of its heading, and the cells that describe its row."""
-    lines = (line for _, line in read_lines(dictionary.path))
-    header = next(lines, "")
-    rows = csv.DictReader(chain([header], lines), delimiter=max(SEPARATORS, key=header.count), restval="")
-    headings = list(rows.fieldnames or ())
+    lines = read_lines(dictionary.path)
+    opening = take_opening_with(lines, dictionary.columns) if dictionary.columns else list(islice(lines, 1))
+    if not opening:
+        return
+    _, header = opening[-1]
+    separator = max(SEPARATORS, key=header.count)
+    rows = csv.reader(chain([header], (line for _, line in lines)), delimiter=separator, skipinitialspace=True)
+    headings = [cell.strip() for cell in next(rows)]
+    keys = list(map(column_key, headings))
     for name in dictionary.columns:
-        if name not in headings:
-            problem = f"no column is called {shorten(name)}.{did_you_mean(name, headings)}"
-            raise InputError(problem, Place(str(dictionary.path), 1))
-    lemma_column, *label_columns = dictionary.columns or headings[:1]
-    form_columns = {name: name.split() for name in headings if name not in (lemma_column, *label_columns)}
+        if column_key(name) not in keys:
+            line_number, header = opening[0]
+            advice = did_you_mean(name, header.split(max(SEPARATORS, key=header.count)))
+            raise InputError(f"no column is called {shorten(name)}.{advice}", Place(str(dictionary.path), line_number))
+    lemma_column, *label_columns = [keys.index(column_key(name)) for name in dictionary.columns] or [0]
+    by_small_letters = {label.lower(): label for label in dictionary.labels}
+    form_columns = {
+        column: [
+            word if word in dictionary.labels else by_small_letters.get(word.lower(), word) for word in name.split()
+        ]
+        for column, name in enumerate(headings)
+        if name and column not in (lemma_column, *label_columns)
+    }
     for row in rows:
-        row_labels = [label for name in label_columns for label in row[name].replace(",", " ").split()]
-        for name, labels in form_columns.items():
-            if row[name]:
-                yield _Entry(row[lemma_column], row[name], (*row_labels, *labels))
+        cells = [cell.strip() for cell in row] + [""] * (len(headings) - len(row))
+        row_labels = [label for column in label_columns for label in cells[column].replace(",", " ").split()]
+        for column, labels in form_columns.items():
+            if cells[column]:
+                yield _Entry(cells[lemma_column], cells[column], (*row_labels, *labels))
 
 
 def _json_entries(path: Path) -> Iterator[_Entry]:

@@ -53,3 +53,16 @@ def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_
     assert python("import fstmorph; print(fstmorph.__file__)", **outside).startswith(str(site))
     assert (site / "fstmorph" / "py.typed").exists()
     assert call(site / "bin" / "fstmorph", "inflect", "two {cat} are sitting", **outside) == "two cats are sitting\n"
+
+
+@pytest.mark.slow
+def test_a_language_s_package_installs_as_the_manual_has_it(python, grammars, tmp_path):
+    manual = (ROOT / "docs" / "languages.md").read_text("utf-8")
+    package = tmp_path / "models" / "fi"
+    grammars("fi").save(package / "model")
+    (package / "pyproject.toml").write_text(manual.split("pyproject.toml`:\n\n```toml\n")[1].split("```")[0], "utf-8")
+    site = tmp_path / "site"
+    call(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "-t", site, package)
+    shutil.rmtree(package)
+    code = "import fstmorph; print(fstmorph.load('fi').inflect('3 {talo}'))"
+    assert python(code, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}).strip() == "3 taloa"

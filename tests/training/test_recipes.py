@@ -73,10 +73,13 @@ def rows_of(dictionary, tmp_path, texts=()):
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_a_column_may_describe_its_whole_row(written, tmp_path, separator):
-    text = "\ufeffgender,lemma,plural\r\nf,Maus,Mäuse\r\n\r\nx,Joghurt,Joghurts\r\n".replace(",", separator)
+    lines = ["\ufeffMy nouns", "Gender, Lemma ,Plural", "f,Maus , Mäuse", "f,किताब,किताबें", "", "x,Joghurt,Joghurts"]
+    text = "\r\n".join(lines).replace(",", separator)
     labels = {"f": "Gender=Fem", "plural": "Number=Plur"}
     dictionary = Dictionary(written("nouns.csv", text), "csv", labels, "NOUN", ["lemma", "gender"])
-    assert rows_of(dictionary, tmp_path) == {("Maus", "Mäuse", "NOUN|Gender=Fem|Number=Plur")}
+    assert rows_of(dictionary, tmp_path) == {
+        (*pair, "NOUN|Gender=Fem|Number=Plur") for pair in [("Maus", "Mäuse"), ("किताब", "किताबें")]
+    }
 
 
 def test_the_keys_of_json_are_labels(written, tmp_path):
