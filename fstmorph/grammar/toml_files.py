@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fstmorph.runtime.errors import GrammarError, Place
+from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 from fstmorph.runtime.files import read_lines
 
 
@@ -27,6 +27,16 @@ def place_in_toml(key: str, path: Path | None, lines: Sequence[str]) -> Place:
         if match := re.match(rf"(?P<before>[^#]*?)(?:{quoted}|{bare})", line):
             return Place(str(path), number, match.end("before") + 1, line)
     return Place(str(path or ""))
+
+
+def check_keys(table: Any, known: Collection[str], name: str, place_of: Callable[[str], Place]) -> None:
+    """Raise a `GrammarError` unless this is a table with only known keys. `name` is what the message calls it."""
+    if not isinstance(table, Mapping):
+        raise GrammarError(f"{name} must be a table, with the keys {', '.join(known)}.", place_of(name))
+    for key in table:
+        if key not in known:
+            advice = did_you_mean(key, known) or f" Its keys are {', '.join(known)}."
+            raise GrammarError(f"{name} has no key {key!r}.{advice}", place_of(key))
 
 
 def _toml_error(message: str, path: Path, lines: Sequence[str]) -> GrammarError:

@@ -8,12 +8,12 @@ The paths of data are relative to a folder that the user names, since data isn't
 sources are relative to the recipe.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fstmorph.grammar.toml_files import place_in_toml, read_toml
-from fstmorph.runtime.errors import InputError, did_you_mean
+from fstmorph.grammar.toml_files import check_keys, place_in_toml, read_toml
+from fstmorph.runtime.errors import InputError, Place
 from fstmorph.training.dictionaries import FORMATS, Dictionary
 
 PATH_LISTS = ("corpus", "text", "table", "grammar")
@@ -48,7 +48,7 @@ class _RecipeReader:
         self._table, self._lines = read_toml(path)
 
     def recipe(self) -> Recipe:
-        self._check_keys(self._table, (*PATH_LISTS, *PATHS, *TEXTS, *NUMBERS, DICTIONARY), "a recipe")
+        check_keys(self._table, (*PATH_LISTS, *PATHS, *TEXTS, *NUMBERS, DICTIONARY), "a recipe", self._place_of)
         arguments = {key: self._argument(key, value) for key, value in self._table.items() if key != DICTIONARY}
         dictionaries = self._table.get(DICTIONARY, [])
         if not (isinstance(dictionaries, list) and all(isinstance(table, Mapping) for table in dictionaries)):
@@ -67,7 +67,7 @@ class _RecipeReader:
         return value
 
     def _dictionary(self, table: Mapping[str, Any]) -> Dictionary:
-        self._check_keys(table, DICTIONARY_KEYS, "a dictionary")
+        check_keys(table, DICTIONARY_KEYS, "a dictionary", self._place_of)
         if table.get("format") not in FORMATS or "path" not in table or not isinstance(table.get("labels"), Mapping):
             problem = f"a dictionary needs a path, a format ({', '.join(FORMATS)}) and a table of labels."
             raise self._error(DICTIONARY, problem)
@@ -82,12 +82,6 @@ class _RecipeReader:
             self._text("tag", table.get("tag", "")),
             self._texts("columns", table["columns"]) if "columns" in table else (),
         )
-
-    def _check_keys(self, table: Mapping[str, Any], known: Collection[str], name: str) -> None:
-        for key in table:
-            if key not in known:
-                advice = did_you_mean(key, known) or f" Its keys are {', '.join(known)}."
-                raise self._error(key, f"{name} has no key {key!r}.{advice}")
 
     def _text(self, key: str, value: Any) -> str:
         if not isinstance(value, str):
@@ -105,4 +99,7 @@ class _RecipeReader:
         return path
 
     def _error(self, key: str, problem: str) -> InputError:
-        return InputError(problem, place_in_toml(key, self._path, self._lines))
+        return InputError(problem, self._place_of(key))
+
+    def _place_of(self, key: str) -> Place:
+        return place_in_toml(key, self._path, self._lines)

@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from fstmorph.fst import Transducer
 from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
-from fstmorph.grammar.toml_files import place_in_toml, read_toml
+from fstmorph.grammar.toml_files import check_keys, place_in_toml, read_toml
 from fstmorph.messages.counts import FORMS, ROLES, Counts
 from fstmorph.messages.language import CATEGORIES, Language, checked_code
 from fstmorph.messages.rules import WORD_LISTS, Rules, WordLists
 from fstmorph.messages.sounds import JOIN, SPACE
-from fstmorph.runtime.errors import GrammarError, InputError, Place, did_you_mean
+from fstmorph.runtime.errors import GrammarError, InputError, Place
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
@@ -47,7 +47,7 @@ def stated_rules(project: Project) -> Rules:
     def place_of(key: str) -> Place:
         return place_in_toml(key, project.messages, lines)
 
-    _check_keys(table, KEYS, "the file", place_of)
+    check_keys(table, KEYS, "the file", place_of)
     for key in SWITCHES:
         if not isinstance(table.get(key, False), bool):
             raise GrammarError(f"{key} must be true or false.", place_of(key))
@@ -77,15 +77,6 @@ def _compiled_sounds(project: Project) -> Transducer:
     return transducer
 
 
-def _check_keys(table: Any, known: Collection[str], name: str, place_of: _PlaceOf) -> None:
-    if not isinstance(table, Mapping):
-        raise GrammarError(f"{name} must be a table, with the keys {', '.join(known)}.", place_of(name))
-    for key in table:
-        if key not in known:
-            advice = did_you_mean(key, known) or f" Its keys are {', '.join(known)}."
-            raise GrammarError(f"{name} has no key {key!r}.{advice}", place_of(key))
-
-
 def _texts(value: Any, key: str, place_of: _PlaceOf) -> list[str]:
     texts = [value] if isinstance(value, str) else value
     if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
@@ -97,11 +88,11 @@ def _counts(table: Any, language: Language, place_of: _PlaceOf) -> Counts:
     """Read the tables of categories and of numbers, such as `[counts."2 3 4"]`, and those for phrases within them."""
     categories = [category for category in CATEGORIES if category in language.categories]
     of_numbers = [key for key in table if NUMBERS.fullmatch(key)] if isinstance(table, Mapping) else []
-    _check_keys(table, [*categories, *of_numbers], "counts", place_of)
+    check_keys(table, [*categories, *of_numbers], "counts", place_of)
     counts: dict[str, dict[str, list[str]]] = {}
     for key, entries in table.items():
         conditions = [condition for condition in entries if "=" in condition] if isinstance(entries, Mapping) else []
-        _check_keys(entries, [*ROLES, FORMS, *conditions], key, place_of)
+        check_keys(entries, [*ROLES, FORMS, *conditions], key, place_of)
         plain = {name: value for name, value in entries.items() if name not in conditions}
         for name in key.split():
             if plain:
@@ -113,7 +104,7 @@ def _counts(table: Any, language: Language, place_of: _PlaceOf) -> Counts:
 
 
 def _count_table(table: Any, name: str, place_of: _PlaceOf) -> dict[str, list[str]]:
-    _check_keys(table, [*ROLES, FORMS], name, place_of)
+    check_keys(table, [*ROLES, FORMS], name, place_of)
     entries = {role: _texts(table[role], role, place_of) for role in ROLES if role in table}
     for text in (text for texts in entries.values() for text in texts):
         _check_agrees(text, place_of)
@@ -144,6 +135,6 @@ def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:
 
 
 def _word_lists(table: Any, place_of: _PlaceOf) -> WordLists:
-    _check_keys(table, WORD_LISTS, "words", place_of)
+    check_keys(table, WORD_LISTS, "words", place_of)
     texts = {name: " ".join(_texts(words, name, place_of)) for name, words in table.items()}
     return WordLists(**{name: frozenset(normalize(text).lower().split()) for name, text in texts.items()})

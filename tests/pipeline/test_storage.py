@@ -162,7 +162,7 @@ def test_an_ensemble_of_format_version_3_opens_whole(tmp_path):
             "Ayer dua mus bebemdi en dua batak.",
             "Ayer dua mus bebemdi en dua bhatak.",
         ]
-        # A typed slot is no longer offered tags that its lemma can't have, which scales all the other answers alike.
+        # A typed slot is offered only the tags that its lemma can have. That scales these two answers alike.
         assert ranked[0].probability / ranked[1].probability == pytest.approx(0.1939 / 0.1276, rel=1e-3)
 
 
