@@ -81,3 +81,7 @@ def test_the_command_fixes_a_column(run, written):
 def test_a_grammar_alone_cant_check(grammars):
     with pytest.raises(InputError, match="no scorer"):
         grammars("fi").check("talo")
+
+
+def test_a_word_that_a_count_excludes_is_mended_before_its_verb(english):
+    assert english.fix("Your 2 order have shipped.") == "Your 2 orders have shipped."

@@ -42,6 +42,7 @@ class _Correction(NamedTuple):
     form: str
     reason: str
     strength: float = 0.0  # the odds, as a multiple of the least that count
+    is_by_rule: bool = False  # a rule excludes the word as it is written
 
 
 class _Contest(NamedTuple):
@@ -85,7 +86,7 @@ class Checker:
             corrections = [one for one in self._by_hiding(sentence, words, done) if one]
             if not corrections:
                 return
-            clearest = max(corrections, key=lambda correction: correction.strength)
+            clearest = max(corrections, key=lambda correction: (correction.is_by_rule, correction.strength))
             yield clearest
             if len(corrections) == 1:
                 return
@@ -132,7 +133,9 @@ class Checker:
             odds *= PLAIN_SUBJECT_ODDS
         strength = odds / (LEAST_NOUN_ODDS if has_value(best.tags[position], POS, "noun") else LEAST_ODDS)
         form = self._in_case_of(word.form, by_rules.form)
-        return _Correction(suspect.position, form, reason.text, strength) if strength >= 1 else None
+        if strength < 1:
+            return None
+        return _Correction(suspect.position, form, reason.text, strength, is_by_rule=not by_rules.own_share)
 
     def _in_case_of(self, old: str, new: str) -> str:
         alphabet = self.suspicion.morphology.alphabet
@@ -146,8 +149,8 @@ class Checker:
         starts, ends = _offsets(written)
         text = written.text
         findings = {
-            position: Finding(starts[position], ends[position], text[starts[position] : ends[position]], form, reason)
-            for position, (_, form, reason, _) in corrections.items()
+            at: Finding(starts[at], ends[at], text[starts[at] : ends[at]], correction.form, correction.reason)
+            for at, correction in corrections.items()
         }
         new = self._sounded(passage, words, corrections)
         joined = {token.start: token.form for token in set(new.multiword_tokens) - set(written.multiword_tokens)}
