@@ -118,3 +118,8 @@ def test_the_parser_learns_the_invented_language_and_always_gives_a_tree(written
         assert parser.parse(sentence.words) == [(word.head, word.relation) for word in sentence]
         heads = [head for head, _ in parser.parse(random.Random(0).sample(sentence.words, len(sentence.words)))]
         assert heads.count(-1) == 1
+
+
+def test_an_order_doesn_t_take_the_subject_of_the_clause_before(english):
+    changed = english.reinflect("This coupon expires soon, so use it today.", "coupon:Number=Plur")
+    assert changed == "These coupons expire soon, so use them today."

@@ -130,5 +130,7 @@ class ParsedSentence:
         while clause != ROOT:
             if subjects := self._children(clause, "nsubj"):
                 return subjects[0] if subjects[0] != position else None
+            if has_value(self._words[clause].tag, "mood", "imp"):  # its subject is the reader, who isn't named
+                return None
             clause = self._heads[clause]
         return None
