@@ -11,10 +11,10 @@ from typing import NamedTuple
 from fstmorph.exporting import paired
 from fstmorph.exporting.guesser import guesser_branches
 from fstmorph.exporting.operations import Arc, compose, copying, smaller, union, without
-from fstmorph.exporting.priority import as_filter, by_priority, excluding, inputs_of
+from fstmorph.exporting.priority import as_filter, by_priority, inputs_of
 from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import EPSILON_LABEL, LabelPair
+from fstmorph.grammar.calculus.labels import LabelPair
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
@@ -98,7 +98,9 @@ class _Tiers:
 
     def analyzer(self, guesses_words_only: bool) -> Fst:
         """Return the union of the analyzing tiers, each of which answers only what those before it don't."""
-        listed = self._preferring_usual_tags(union(by_priority(self._listed)))
+        listed = union(by_priority(self._listed))
+        usual = self._labels(self._morphology.usual_tags)
+        unusual = self._labels(self._morphology.tagset.tags) - usual
         listed_in_grammar_tags = union(self._listed_in_grammar_tags)
         attested_lemmas = self._attested_lemmas()
         by_rules = union(by_priority([compose(attested_lemmas, fst) for fst in (*self._listed, *self._guessing)]))
@@ -107,26 +109,14 @@ class _Tiers:
             guesser = compose(self._words(), guesser)
         tiers = [
             self._learned["lexicon-analyzer"],
-            listed.invert(),
+            without(listed, unusual).invert(),
+            without(listed, usual).invert(),
             listed_in_grammar_tags.invert(),
             *self._extra_analyzers,
             by_rules.invert(),
             compose(guesser, self._nonempty_word),
         ]
         return union(by_priority(tiers))
-
-    def _preferring_usual_tags(self, generator: Fst) -> Fst:
-        """Return the generator without the unusual tags of each lemma that has a usual one."""
-        usual = self._labels(self._morphology.usual_tags)
-        unusual = self._labels(self._morphology.tagset.tags) - usual
-        with_usual_tags = without(generator, unusual)
-        from_bare_lemmas = compose(
-            self._retagging([LabelPair(EPSILON_LABEL, label) for label in usual]), with_usual_tags
-        )
-        # This one's inputs are what must go: each lemma that has a usual tag, with any unusual tag.
-        outranked = compose(self._retagging([LabelPair(label, EPSILON_LABEL) for label in unusual]), from_bare_lemmas)
-        with_unusual_tags = excluding(from_fst(inputs_of(outranked)), without(generator, usual))
-        return union([with_usual_tags, with_unusual_tags])
 
     def _attested_lemmas(self) -> Fst:
         """Return a filter that passes each lemma of the corpus, with any usual tag of a part of speech that it has."""

@@ -10,7 +10,7 @@ symbols `+N` and `+Pl`.
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -52,6 +52,10 @@ class Meaning:
     is_table: bool = False  # each analysis is a lemma and then one symbol for its whole tag
     reads_bytes: bool = False  # the transducer's characters stand for the bytes of UTF-8
 
+    @property
+    def has_guesser(self) -> bool:
+        return self.guess_cost is not None or bool(self.guess_symbols)
+
 
 class Reading(NamedTuple):
     """One analysis with one of its forms."""
@@ -59,6 +63,15 @@ class Reading(NamedTuple):
     candidate: Candidate
     symbols: Symbols
     features: Features
+
+
+class Sense(NamedTuple):
+    """One thing that a form may be."""
+
+    lemma: str
+    tag: Tag
+    features: Features
+    is_guess: bool
 
 
 class Paradigm(NamedTuple):
@@ -69,7 +82,7 @@ class Paradigm(NamedTuple):
     overflowed: bool = False  # the search reached a limit, and didn't just leave a cycle
 
 
-class _Sense(NamedTuple):
+class _RunMeaning(NamedTuple):
     """What a run of tag symbols says."""
 
     tag: Tag
@@ -92,7 +105,7 @@ class Grammar:
         self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
         # Paradigms repeat the same few runs of symbols, and making their readings is much of the time of analysis.
         self._symbols_in = lru_cache(CACHED_TAGS)(self._find_symbols)
-        self._sense_of = lru_cache(CACHED_TAGS)(self._find_sense)
+        self._meaning_of = lru_cache(CACHED_TAGS)(self._find_meaning)
 
     @cached_property
     def analysis_accents(self) -> Accents:
@@ -124,6 +137,22 @@ class Grammar:
     def analyses(self, form: str) -> list[Reading]:
         """Return the readings of a form, cheapest first."""
         return _merged([self._analyses_as_spelled(spelling) for spelling in self.form_accents.spellings(form)])
+
+    def senses(self, forms: Sequence[str]) -> Iterator[list[Sense]]:
+        """Yield what each form may be, cheapest first. This is the quick way to ask about many forms.
+
+        A form is read in its first spelling only, and one with very many analyses gets some of them.
+        """
+        decode = self.form_accents.decode
+        inverse = self.transducer.inverse
+        labels, bounds = inverse.encoded([self.form_accents.spellings(form)[0] for form in forms])
+        for block in inverse.answers(Request(labels, visits=2, most_paths=MAX_PARADIGM), bounds):
+            senses = []
+            for analysis, cost in zip(block.outputs(), block.costs.tolist(), strict=True):
+                lemma, symbols = self._parse(decode(analysis))
+                meaning = self._meaning_of(symbols)
+                senses.append(Sense(lemma, meaning.tag, meaning.features, cost >= meaning.least_guess_cost))
+            yield from block.by_query(senses)
 
     def forms(self, analysis: str) -> list[Reading]:
         """Return the readings of an analysis that is written in the grammar's symbols, cheapest first."""
@@ -241,7 +270,7 @@ class Grammar:
         return paths
 
     def _accents_of(self, side: Transducer) -> Accents:
-        has_guesser = self.meaning.guess_cost is not None or bool(self.meaning.guess_symbols)
+        has_guesser = self.meaning.has_guesser
         return ByteAccents(side, has_guesser) if self.meaning.reads_bytes else Accents(side, has_guesser)
 
     def _analyses_as_spelled(self, spelling: str) -> list[Reading]:
@@ -276,7 +305,7 @@ class Grammar:
         return self._reading(decode(path.input), lemma, self._symbols_in(path.free), decode(path.output), path.cost)
 
     def _reading(self, analysis: str, lemma: str, symbols: Symbols, form: str, cost: float) -> Reading:
-        tag, features, least_guess_cost = self._sense_of(symbols)
+        tag, features, least_guess_cost = self._meaning_of(symbols)
         source = GUESSER if cost >= least_guess_cost else self.source
         return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features)
 
@@ -299,11 +328,13 @@ class Grammar:
     def _find_symbols(self, joined: str) -> Symbols:
         return tuple(self._split_at_tags(joined))
 
-    def _find_sense(self, symbols: Symbols) -> _Sense:
+    def _find_meaning(self, symbols: Symbols) -> _RunMeaning:
         tag = joined_tag([self.tags[name] for name in symbols])
         if any(name in symbols for name in self.meaning.guess_symbols):
-            return _Sense(tag, features_of(tag), -np.inf)
-        return _Sense(tag, features_of(tag), np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost)
+            return _RunMeaning(tag, features_of(tag), -np.inf)
+        return _RunMeaning(
+            tag, features_of(tag), np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
+        )
 
     def _tag_named_by(self, symbol: str) -> Tag:
         """Return the tag for a symbol that the author didn't describe: its name without the marks around it."""

@@ -11,6 +11,7 @@ from fstmorph.morphology.grammar import Grammar
 from fstmorph.runtime.kernels import Bools
 from fstmorph.runtime.texts import Texts
 from fstmorph.text.casing import Alphabet
+from fstmorph.text.features import Features
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
@@ -75,6 +76,13 @@ class Morphology(ABC):
             if tags := [candidate.tag for candidate in candidates if candidate.source != GUESSER]:
                 return tags
         return []
+
+    def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
+        """Return a grammar's forms for a lemma and a corpus's tag that agree with further features.
+
+        With no corpus there are none, since the tags then have all the grammar's features.
+        """
+        return set()
 
     def look_up_form(self, form: str, guess: bool = True) -> list[Candidate]:
         """Return the analyses of a form, best first."""

@@ -34,6 +34,7 @@ from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import CaseHabits
+from fstmorph.text.features import Features
 from fstmorph.text.tags import Tag, lemma_ends
 from fstmorph.text.tagset import Tagset
 
@@ -124,6 +125,10 @@ class LearnedMorphology(Morphology):
         numbers = self.tagset.numbers
         in_tagset = iter(self.forms.all([(lemma, numbers[tag]) for tag in tags if tag in numbers]))
         return [next(in_tagset) if tag in numbers else self.forms_beyond_tagset(lemma, tag) for tag in tags]
+
+    def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
+        spelling = self.spelling(normalize(lemma), tag.pos)
+        return {form for pairing in self.pairings for form in pairing.forms_with(spelling, features, tag)}
 
     def form_sources(self, guess: bool) -> Sequence[AnswerSource]:
         return [_FunctionSource(lambda analyses: [self._forms_of_analysis(text, guess) for text in analyses])]

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from fstmorph.morphology.grammar import Sense
 from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import Casing
+from fstmorph.text.features import POS, conflict, features_of
 
 NOT_IN_TAGSET = -1  # the number of a grammar's tag that the corpus lacks
 CACHED_GUESSES = CACHED_WORDS // 8  # forms; a bound on memory, as each has many guesses
@@ -43,6 +45,7 @@ class LemmaEvidence:
         self._morphology = morphology
         self.pos_by_tag = [tag.pos for tag in morphology.tagset.tags]
         self.guesses = Memo(self._guess, CACHED_GUESSES)
+        self.senses = Memo(self._senses_by_grammars, CACHED_GUESSES)
 
     def spellings(self, form: str) -> list[str]:
         """Return the form in each letter case, first with its own apostrophes and then with the other kinds."""
@@ -115,6 +118,25 @@ class LemmaEvidence:
             if lower(normalize(trial.form)) in [lower(candidate.form) for candidate in candidates]:
                 passed.add(trial)
         return passed
+
+    def lemmas_by_rules(self, forms: Sequence[str], tags: Sequence[int]) -> list[list[str]]:
+        """Return for each form the lemmas from which a grammar makes it, in a way that agrees with its tag."""
+        lemmas_by_form = []
+        for senses, tag in zip(self.senses.all(forms), tags, strict=True):
+            features = features_of(self._morphology.tagset.tags[tag])
+            of_pos = [sense for sense in senses if sense.lemma and sense.features.get(POS) == features.get(POS)]
+            lemmas_by_form.append([normalize(one.lemma) for one in of_pos if not conflict(one.features, features)])
+        return lemmas_by_form
+
+    def _senses_by_grammars(self, forms: Sequence[str]) -> Iterator[list[Sense]]:
+        """Yield what the grammars list or guess for each form, for all of its bases together."""
+        bases_by_form = [self.bases(form) if is_word(form) else [] for form in forms]
+        all_bases = list(chain.from_iterable(bases_by_form))
+        answers_by_grammar = [grammar.senses(all_bases) for grammar in self._morphology.grammars]
+        for bases in bases_by_form:
+            yield [
+                sense for answers in answers_by_grammar for senses in islice(answers, len(bases)) for sense in senses
+            ]
 
     def _guess(self, forms: Sequence[str]) -> Iterator[list[Analysis]]:
         """Yield the guesser's analyses of each form, for all of its bases together."""

@@ -1,8 +1,8 @@
 """The lemma of a word that nothing lists with the tag that it was given.
 
-The candidates are the word itself, the lemmas that it has with other tags, the guesser's lemmas, and each seen lemma
-that is left when an ending is cut off. Each gains log odds for what speaks for it. Where several are close, those
-that the generators can't inflect back to the word fall behind.
+The candidates are the word itself, the lemmas that it has with other tags, the guesser's and the grammars' lemmas,
+and each seen lemma that is left when an ending is cut off. Each gains log odds for what speaks for it. Where several
+are close, those that the generators can't inflect back to the word fall behind.
 """
 
 import math
@@ -18,13 +18,15 @@ from fstmorph.morphology.lemma_evidence import LemmaEvidence, Listed, Trial, gue
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.unicode import normalize
 
-# The log odds that a lemma gains, by logistic regression on the dev sets of four languages.
+# The log odds that a lemma gains, by logistic regression on the dev sets of four to six languages.
 LISTED_IN_POS = 2.95  # it is listed for this word, in the tag's part of speech
 SEEN = 3.05  # the corpus has it
 SEEN_IN_POS = 0.69  # and in the tag's part of speech
 UNCHANGED = 0.61  # it is the word itself
 ACRONYM = 1.37  # it keeps the capitals of a short word in capitals
-CASE = 0.35  # times the log probability of its first letter's case, if the word has a capital
+BY_RULE = 2.9  # a grammar makes the word from it, with this tag
+UNCHANGED_BY_RULE = 1.7  # the same for the word itself, which a guesser allows more readily
+CASE = 1.1  # times the log probability of its first letter's case, if the word has a capital
 LENGTH = 1.61  # times its length as a share of the word's
 GUESSED_WITH_TAG = 0.41  # times the guesser's evidence for it with this tag
 GUESSED_IN_POS = 0.12  # with any tag of this part of speech
@@ -60,6 +62,7 @@ class _Candidates(NamedTuple):
 
     bases: list[str]
     guesses: list[Analysis]
+    by_rules: list[str]
     stems: list[str]  # the bases, less each ending; only those that the corpus has as lemmas count
 
 
@@ -100,9 +103,11 @@ class LemmaRanker:
     def _candidates(self, words: Sequence[TaggedWord]) -> list[_Candidates]:
         """Return for each word what its lemmas may come from: the word in each case, the guesses, and its stems."""
         candidates = []
-        for word, guesses in zip(words, self._evidence.guesses.all([word.form for word in words]), strict=True):
-            bases = self._evidence.bases(word.form)
-            candidates.append(_Candidates(bases, guesses, _stems(bases)))
+        forms = [word.form for word in words]
+        lemmas_by_rules = self._evidence.lemmas_by_rules(forms, [word.tag for word in words])
+        for form, guesses, by_rules in zip(forms, self._evidence.guesses.all(forms), lemmas_by_rules, strict=True):
+            bases = self._evidence.bases(form)
+            candidates.append(_Candidates(bases, guesses, by_rules, _stems(bases)))
         return candidates
 
     def _seen_pos(self, words: Sequence[TaggedWord], candidates_by_word: Sequence[_Candidates]) -> dict[str, set[str]]:
@@ -112,6 +117,7 @@ class LemmaRanker:
             lemmas += candidates.bases
             lemmas += [analysis.lemma for analysis in chain.from_iterable(word.analyses)]
             lemmas += guessed_lemmas(candidates.guesses)
+            lemmas += candidates.by_rules
             lemmas += candidates.stems
         return self._evidence.seen_pos(filter(is_word, lemmas))
 
@@ -126,12 +132,14 @@ class LemmaRanker:
         capital_probability = self._habits.keeps_capital(pos, word.is_first)
 
         costs = {}
-        for lemma in dict.fromkeys([*candidates.bases, *is_listed_in_pos, *guessed, *seen_stems]):
+        for lemma in dict.fromkeys([*candidates.bases, *is_listed_in_pos, *guessed, *candidates.by_rules, *seen_stems]):
             odds = 0.0
             if is_listed_in_pos.get(lemma):
                 odds += LISTED_IN_POS
             if lemma in candidates.bases:
                 odds += UNCHANGED
+            if lemma in candidates.by_rules:
+                odds += UNCHANGED_BY_RULE if lemma in candidates.bases else BY_RULE
             odds += LENGTH * len(lemma) / len(form)
             if lemma in seen_pos:
                 odds += (SEEN + SEEN_IN_POS) if pos in seen_pos[lemma] else SEEN

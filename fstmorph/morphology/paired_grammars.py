@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
-from fstmorph.morphology.grammar import Reading
+from fstmorph.morphology.grammar import Paradigm, Reading
 from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import Paradigms
@@ -29,6 +29,7 @@ class PairedGrammars:
     def __init__(self, pairings: Sequence[Pairing], tagset: Tagset, paradigms: Paradigms) -> None:
         self._pairings = pairings
         self._grammars = [pairing.grammar for pairing in pairings]
+        self.have_guesser = any(grammar.meaning.has_guesser for grammar in self._grammars)
         self._tagset = tagset
         self._paradigms = paradigms
         self._tags_by_cells: dict[Hashable, tuple[Tag, ...]] = {}
@@ -39,6 +40,10 @@ class PairedGrammars:
         """The tags that many lemmas of an open class take."""
         productive = self._paradigms.productive
         return tuple(tag for tag in self._tagset.tags if tag in productive and tag.pos in self._paradigms.open_classes)
+
+    @cached_property
+    def _usual(self) -> frozenset[Tag]:
+        return frozenset(self.usual_tags)
 
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
         """Return the forms of the first grammar that lists any, or else the guesses of the first that has some."""
@@ -69,34 +74,47 @@ class PairedGrammars:
         if all(reading.candidate.source == GUESSER for paradigm in paradigms for reading in paradigm.readings):
             return ()
         if any(paradigm.overflowed for paradigm in paradigms):
-            return self._try_each_tag(lemma)
+            return self._find_listed_tags(lemma, paradigms)
         # A dictionary has many lemmas and a corpus many tags, but lemmas with the same cells have the same tags.
         cells = tuple(
             frozenset((one.symbols, one.candidate.source, bool(one.candidate.form)) for one in paradigm.readings)
             for paradigm in paradigms
         )
         if (tags := self._tags_by_cells.get(cells)) is None:
-            tags = self._try_each_tag(lemma)
+            tags = self._find_listed_tags(lemma, paradigms)
             if len(self._tags_by_cells) < CACHED_LEMMAS:
                 self._tags_by_cells[cells] = tags
         return tags
 
-    def _try_each_tag(self, lemma: str) -> tuple[Tag, ...]:
-        forms_by_tag = [self.forms(lemma, tag) for tag in self._tagset.tags]
+    def _find_listed_tags(self, lemma: str, paradigms: Sequence[Paradigm]) -> tuple[Tag, ...]:
+        if any(paradigm.overflowed for paradigm in paradigms):
+            tags: Sequence[Tag] = self._tagset.tags
+        else:
+            tags = self._possible_tags([_listed(paradigm.readings) for paradigm in paradigms])
+        forms_by_tag = [self.forms(lemma, tag) for tag in tags]
         listed = [forms[0].tag for forms in forms_by_tag if forms and forms[0].source != GUESSER]
-        return tuple([tag for tag in listed if tag in self.usual_tags] or listed)
+        return tuple([tag for tag in listed if tag in self._usual] or listed)
+
+    def _possible_tags(self, readings_by_grammar: Sequence[Iterable[Reading]]) -> list[Tag]:
+        """Return the tags that any of each grammar's readings may spell, in the order of the tag set."""
+        numbers: set[int] = set().union(*map(Pairing.possible_tags, self._pairings, readings_by_grammar))
+        return [self._tagset.tags[number] for number in sorted(numbers)]
 
     def listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
-        """Yield the analyses that the grammars list for each form. Where no corpus's tag fits, they keep their own."""
-        promising = {form for grammar in self._grammars for form in grammar.maybe_listed(forms)}
+        """Yield the analyses that the grammars list for each form, under the usual tags if any fits.
+
+        Where no tag of the corpus fits, they keep their own.
+        """
+        promising = [set(grammar.maybe_listed(forms)) for grammar in self._grammars]
         for form in forms:
-            if form not in promising:
-                yield []
-                continue
-            listed = candidates_of(self._readings(form), guess=False)
+            readings_by_grammar = [
+                _listed(grammar.analyses(form)) if form in sieved else []
+                for grammar, sieved in zip(self._grammars, promising, strict=True)
+            ]
+            listed = candidates_of([reading for readings in readings_by_grammar for reading in readings], guess=False)
             lemmas = dict.fromkeys(normalize(candidate.lemma) for candidate in listed)
-            cells = [(lemma, tag) for lemma in lemmas for tag in self.listed_tags(lemma)]
-            yield self._analyses_giving(form, cells) or listed
+            analyses = [analysis for lemma in lemmas for analysis in self._giving(form, lemma, readings_by_grammar)]
+            yield ranked([analysis for analysis in analyses if analysis.tag in self._usual] or analyses) or listed
 
     def analyses_by_rules(
         self, forms: Sequence[str], entries_of: Callable[[Sequence[str]], list[list[Entry]]]
@@ -105,21 +123,34 @@ class PairedGrammars:
 
         `entries_of` gives the lexicon's entries for each of some lemmas.
         """
-        lemmas_by_form = [dict.fromkeys(reading.candidate.lemma for reading in self._readings(form)) for form in forms]
+        readings_by_form = [[grammar.analyses(form) for grammar in self._grammars] for form in forms]
+        lemmas_by_form = [
+            dict.fromkeys(normalize(reading.candidate.lemma) for readings in by_grammar for reading in readings)
+            for by_grammar in readings_by_form
+        ]
         all_lemmas = list({lemma: None for lemmas in lemmas_by_form for lemma in lemmas})
         pos_by_lemma = {
             lemma: {entry.tag.pos for entry in entries}
-            for lemma, entries in zip(all_lemmas, entries_of([normalize(lemma) for lemma in all_lemmas]), strict=True)
+            for lemma, entries in zip(all_lemmas, entries_of(all_lemmas), strict=True)
         }
-        for form, lemmas in zip(forms, lemmas_by_form, strict=True):
-            attested = [lemma for lemma in lemmas if pos_by_lemma[lemma]]
-            cells = [(lemma, tag) for lemma in attested for tag in self.usual_tags if tag.pos in pos_by_lemma[lemma]]
-            yield self._analyses_giving(form, cells)
+        for form, lemmas, readings_by_grammar in zip(forms, lemmas_by_form, readings_by_form, strict=True):
+            yield ranked(
+                analysis
+                for lemma in lemmas
+                if pos_by_lemma[lemma]
+                for analysis in self._giving(form, lemma, readings_by_grammar)
+                if analysis.tag in self._usual and analysis.tag.pos in pos_by_lemma[lemma]
+            )
 
-    def _readings(self, form: str) -> list[Reading]:
-        return [reading for grammar in self._grammars for reading in grammar.analyses(form)]
+    def _giving(self, form: str, lemma: str, readings_by_grammar: Sequence[Sequence[Reading]]) -> list[Candidate]:
+        """Return the lemma's cells for which the grammars generate this very form, given the form's readings."""
+        of_lemma = [
+            [reading for reading in readings if normalize(reading.candidate.lemma) == lemma]
+            for readings in readings_by_grammar
+        ]
+        generated = [candidate for tag in self._possible_tags(of_lemma) for candidate in self.forms(lemma, tag)]
+        return [candidate for candidate in generated if candidate.form == form]
 
-    def _analyses_giving(self, form: str, cells: Iterable[tuple[str, Tag]]) -> list[Candidate]:
-        """Keep the cells for which the grammars generate this very form, and return them as its analyses, ranked."""
-        generated = [candidate for lemma, tag in cells for candidate in self.forms(lemma, tag)]
-        return ranked(candidate for candidate in generated if candidate.form == form)
+
+def _listed(readings: Iterable[Reading]) -> list[Reading]:
+    return [reading for reading in readings if reading.candidate.source != GUESSER]

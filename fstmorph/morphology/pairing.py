@@ -7,7 +7,7 @@ when no map was written, those are used.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -25,9 +25,7 @@ LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there 
 LEAST_PRECISION = 0.8  # the share of their lemmas that other symbols must get right
 CLEARLY_BETTER = 1.25  # and how many times as many lemmas as the features get right
 
-# Bounds on memory.
-CACHED_CHOICES = 1 << 13
-CACHED_FITS = 1 << 18
+CACHED_CHOICES = 1 << 13  # a bound on memory
 
 
 class Coverage(NamedTuple):
@@ -51,6 +49,7 @@ class Pairing:
         self._matcher = _FeatureMatcher(grammar, tagset)
         self._blank_reading = lru_cache(CACHED_CHOICES)(grammar.blank_reading)
         self._chosen_indices = lru_cache(CACHED_CHOICES)(self._find_chosen_indices)
+        self._possible_tags = lru_cache(CACHED_CHOICES)(self._find_possible_tags)
 
     @staticmethod
     def learn(grammar: Grammar, tagset: Tagset, entries: Iterable[Entry]) -> "Pairing":
@@ -61,7 +60,7 @@ class Pairing:
             paradigms[entry.lemma][entry.tag].add(entry.form)
 
         matcher = _FeatureMatcher(grammar, tagset)
-        evidence = _Evidence()
+        evidence = _Evidence(grammar.meaning.features.keys())
         for lemma, paradigm in paradigms.items():
             for tag, forms in paradigm.items():
                 evidence.add_matches(tag, forms, matcher.best_fitting(grammar.readings(lemma, features_of(tag)), tag))
@@ -85,6 +84,11 @@ class Pairing:
         )
         return by_tag(listed_first(retagged)).get(tag, [])
 
+    def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
+        """Return the lemma's forms for a corpus tag, less those that conflict with some further features."""
+        chosen = self.chosen(self.grammar.readings(lemma, features_of(tag)), tag)
+        return {normalize(reading.candidate.form) for reading in chosen if not conflict(reading.features, features)}
+
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Return those of one lemma's readings that spell the tag."""
         for symbols in self.learned.get(tag, ()):
@@ -92,6 +96,19 @@ class Pairing:
                 return with_symbols
         fitting = self._matcher.best_fitting(readings, tag)
         return [reading for reading in fitting if self.unspelled.isdisjoint(_missing_features(reading, tag))]
+
+    def possible_tags(self, readings: Iterable[Reading]) -> set[int]:
+        """Return the numbers of the tags that any of these readings may spell, unless a better reading does."""
+        return set().union(*(self._possible_tags(reading.symbols, reading.candidate.tag) for reading in readings))
+
+    def tags_fitting(self, grammar_tag: Tag) -> Set[int]:
+        """Return the numbers of the tags that a tag of the grammar fits, by their features."""
+        return self._matcher.fits_of(grammar_tag).keys()
+
+    def _find_possible_tags(self, symbols: Symbols, grammar_tag: Tag) -> set[int]:
+        numbers = self.tagset.numbers
+        by_symbols = {numbers[tag] for tag, sequences in self.learned.items() if symbols in sequences}
+        return by_symbols.union(self.tags_fitting(grammar_tag))
 
     @property
     def reaches_corpus(self) -> bool:
@@ -144,12 +161,13 @@ class _FeatureMatcher:
     def __init__(self, grammar: Grammar, tagset: Tagset) -> None:
         self._grammar = grammar
         self._tagset = tagset
-        self._fit = lru_cache(CACHED_FITS)(self._find_fit)
+        self.fits_of = lru_cache(CACHED_CHOICES)(self._find_fits)
+        self._conflicting = cache(self._find_conflicting)
         self.best_symbol_fit = cache(self._find_best_symbol_fit)
 
     def best_fitting(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Return those of one lemma's readings that fit the tag best."""
-        fits = [self._fit(reading.candidate.tag, tag) for reading in readings]
+        fits = self._fits([reading.candidate.tag for reading in readings], tag)
         # A lemma's rows may have gaps, so in a table only the best tag of all will do.
         best = self.best_symbol_fit(tag) if self._grammar.meaning.is_table else _best(fits)
         if best is None:
@@ -158,9 +176,27 @@ class _FeatureMatcher:
 
     def _find_best_symbol_fit(self, tag: Tag) -> _Fit | None:
         """Return the best fit that any one tag symbol has. In a table, each symbol is a whole tag."""
-        return _best(self._fit(symbol_tag, tag) for symbol_tag in self._grammar.tags.values())
+        return _best(self._fits(self._grammar.tags.values(), tag))
 
-    def _find_fit(self, grammar_tag: Tag, corpus_tag: Tag) -> _Fit | None:
+    def _fits(self, grammar_tags: Iterable[Tag], tag: Tag) -> list[_Fit | None]:
+        """Return how well each of the grammar's tags fits a tag, which the corpus may lack."""
+        number = self._tagset.numbers.get(tag)
+        if number is None:
+            return [self._fit(grammar_tag, tag) for grammar_tag in grammar_tags]
+        return [self.fits_of(grammar_tag).get(number) for grammar_tag in grammar_tags]
+
+    def _find_fits(self, grammar_tag: Tag) -> dict[int, _Fit]:
+        """Return how well a grammar's tag fits each of the corpus's that it fits at all, by number."""
+        conflicting = [self._conflicting(name, values) for name, values in features_of(grammar_tag).items()]
+        tags = self._tagset.tags
+        compatible = set(range(len(tags))).difference(*conflicting)
+        return {number: fit for number in compatible if (fit := self._fit(grammar_tag, tags[number]))}
+
+    def _find_conflicting(self, name: str, values: frozenset[str]) -> set[int]:
+        """Return the numbers of the corpus's tags that have only other values of a feature."""
+        return {number for number, tag in enumerate(self._tagset.tags) if conflict({name: values}, features_of(tag))}
+
+    def _fit(self, grammar_tag: Tag, corpus_tag: Tag) -> _Fit | None:
         """Return how well the tags fit, or None if they don't.
 
         They must share a feature and conflict in none. The grammar's tag may have extra features only if the
@@ -209,7 +245,8 @@ class _Tally:
 class _Evidence:
     """How often each way of matching gives the forms that the corpus has."""
 
-    def __init__(self) -> None:
+    def __init__(self, described: Set[str]) -> None:
+        self._described = described  # the symbols whose meaning the grammar's author gave
         self._by_tag: defaultdict[Tag, _Tally] = defaultdict(_Tally)
         self._by_missing_feature: defaultdict[str, _Tally] = defaultdict(_Tally)
         self._by_symbols: defaultdict[tuple[Tag, Symbols], _Tally] = defaultdict(_Tally)
@@ -222,6 +259,8 @@ class _Evidence:
         best = matches[0]
         cheapest = [reading for reading in matches if reading.candidate.cost == best.candidate.cost]
         right_share = sum(normalize(reading.candidate.form) in forms for reading in cheapest) / len(cheapest)
+        if right_share and all(self._described >= set(reading.symbols) for reading in cheapest):
+            right_share = 1.0  # the others are variants, by a feature that the corpus doesn't mark
         self._by_tag[tag].add(right_share)
         for feature in _missing_features(best, tag):
             self._by_missing_feature[feature].add(right_share)

@@ -46,6 +46,14 @@ def compose_accents(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def only_adds_accents(plain: str, accented: str) -> bool:
+    """Tell whether two words in NFC differ at most in accents that the second has, as `пришел` and `пришёл` do."""
+    return len(plain) == len(accented) and all(
+        unicodedata.normalize("NFD", marked).startswith(unicodedata.normalize("NFD", letter))
+        for letter, marked in zip(plain, accented, strict=True)
+    )
+
+
 def without_invisibles(text: str) -> str:
     """Return the text less the invisible characters that spell nothing, or as it is if it has no others."""
     if text.isprintable():  # nearly every word is, and this is much faster than a search

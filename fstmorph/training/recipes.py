@@ -3,7 +3,7 @@
 import random
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fstmorph.context.agreement import Agreement
@@ -13,6 +13,7 @@ from fstmorph.morphology.induction.edit_tags import with_edit_tags
 from fstmorph.morphology.induction.entries import tags_of
 from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.morphology.learning import WordCounts, learn_morphology
+from fstmorph.morphology.missing_persons import missing_persons
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.assembly import Origin
 from fstmorph.pipeline.model import Model
@@ -173,6 +174,7 @@ def _speller(request: TrainingRequest, split: Split, bar: Bar) -> Speller:
     """Learn the transducers and the inflector from the corpus without its dev set."""
     bar.update(0, "compiling transducers")
     counts = WordCounts.of(split.learning, tags_of(split.whole))
+    counts = replace(counts, tags=[*counts.tags, *missing_persons(counts.base, counts.tags, request.grammars)])
     morphology = learn_morphology(counts, request.grammars)
     return networks.train_speller(request, morphology, counts, split.dev, bar, is_only_network=False)
 

@@ -25,6 +25,7 @@ from fstmorph.text.tags import Tag
 # All of these are judgements.
 START_CONTEXT = 2  # letters of a lemma that choose the edit at its start
 END_CONTEXT = 6  # letters of a lemma that choose the edit at its end
+FALLBACK_CONTEXT = 2  # the same, for a tag that a grammar's rules spell, where few lemmas are left to the guesser
 ANALYZER_CONTEXT = 4  # last letters of a form that choose its analysis
 SMOOTHING = 1.5  # how much a context trusts the shorter one: the θ of `backoff`
 LEAST_FORM_PROBABILITY = 0.002  # a less likely rule stays out of the generator
@@ -55,10 +56,13 @@ class _AnalysisRule(NamedTuple):
     tag: Tag
 
 
-def generator(counts: Mapping[Entry, int], neighbours: Mapping[Tag, Sequence[Neighbour]]) -> Transducer:
+def generator(
+    counts: Mapping[Entry, int], neighbours: Mapping[Tag, Sequence[Neighbour]], ruled_tags: Collection[Tag] = ()
+) -> Transducer:
     """Build a transducer from any lemma, with any tag that is a key of `neighbours`, to its likely forms.
 
-    Each tag learns from its own words and, by how alike they are, from its neighbours'.
+    Each tag learns from its own words and, by how alike they are, from its neighbours'. A grammar's rules spell the
+    `ruled_tags`, so those get only coarse rules here, which keeps the transducer small.
     """
     examples = _examples({entry: (entry.lemma, entry.form) for entry in counts})
     general = _general_edits(examples.values())
@@ -74,7 +78,8 @@ def generator(counts: Mapping[Entry, int], neighbours: Mapping[Tag, Sequence[Nei
             after_middle = after_unedited_start
         read_tag = (tag_symbol(tag), EPSILON_NAME)
         observations = [Observation(example.source[::-1], example.end, weight) for example, weight in pool.items()]
-        for context, edit, cost in _edit_costs(observations, END_CONTEXT, general):
+        longest_context = FALLBACK_CONTEXT if tag in ruled_tags else END_CONTEXT
+        for context, edit, cost in _edit_costs(observations, longest_context, general):
             word_end = _add_end_edit(builder, after_middle, edit, context)
             builder.arc(word_end, read_tag, builder.FINAL, _rounded(cost))
         builder.arc(after_unedited_start, read_tag, builder.FINAL, COPY_COST)

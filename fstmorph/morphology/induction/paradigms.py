@@ -12,12 +12,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.text.features import POS, features_of, has_value, without_features
 from fstmorph.text.tags import Tag
 
 # All of these are judgements.
 LEXICAL_KAPPA = 0.7  # a feature is lexical above this; 0 is chance, and 1 is no exception
 PRODUCTIVE_SHARE = 0.01  # a productive tag's lemmas, as a share of those of its part of speech's commonest tag
 OPEN_CLASS_SHARE = 0.05  # an open class's lemmas, as a share of all lemmas
+
+PERSON_AND_NUMBER = frozenset({"person", "number"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +32,8 @@ class Paradigms:
     open_classes: frozenset[str]
 
     @staticmethod
-    def learn(counts: Mapping[Entry, int]) -> "Paradigms":
-        """Find the lexical features, the productive tags and the open classes of a corpus."""
+    def learn(counts: Mapping[Entry, int], tags: Iterable[Tag]) -> "Paradigms":
+        """Find the lexical features, the productive ones of `tags`, and the open classes of a corpus."""
         lemmas_by_pos: defaultdict[str, defaultdict[str, Counter[Tag]]] = defaultdict(lambda: defaultdict(Counter))
         for entry, count in counts.items():
             lemmas_by_pos[entry.tag.pos][entry.lemma][entry.tag] += count
@@ -44,6 +47,9 @@ class Paradigms:
             productive.update(_productive_tags(lemmas.values()))
             if len(lemmas) >= OPEN_CLASS_SHARE * lemma_count:
                 open_classes.add(pos)
+        # A verb has all the persons of its tenses, though news has few in the second.
+        tenses = {tense_of(tag) for tag in productive} - {None}
+        productive.update(tag for tag in tags if tense_of(tag) in tenses)
         return Paradigms(lexical, frozenset(productive), frozenset(open_classes))
 
     def select(self, tags: Sequence[Tag], attested: Collection[Tag]) -> list[Tag]:
@@ -73,6 +79,12 @@ class Paradigms:
     def from_json(data: dict[str, Any]) -> "Paradigms":
         lexical = {pos: frozenset(features) for pos, features in data["lexical"].items()}
         return Paradigms(lexical, frozenset(map(Tag.parse, data["productive"])), frozenset(data["open_classes"]))
+
+
+def tense_of(tag: Tag) -> Tag | None:
+    """Return a verb's tag without its person and number, or None if it is no verb with both."""
+    is_conjugated = has_value(tag, POS, "verb") and features_of(tag).keys() >= PERSON_AND_NUMBER
+    return without_features(tag, PERSON_AND_NUMBER) if is_conjugated else None
 
 
 def _narrowed(tags: list[Tag], suits: Callable[[Tag], bool]) -> list[Tag]:
