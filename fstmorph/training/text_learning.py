@@ -2,15 +2,18 @@
 
 import hashlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from fstmorph.context.agreement import Agreement
 from fstmorph.context.masked_models import MaskedModel, load_masked_model
 from fstmorph.context.scorers.crf.scorer import CrfScorer
 from fstmorph.context.tagging import ScoredTagger
 from fstmorph.morphology import LearnedMorphology
+from fstmorph.morphology.induction.entries import tags_of
 from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.manifest import MANIFEST
@@ -18,6 +21,8 @@ from fstmorph.pipeline.model import Model, load
 from fstmorph.runtime.errors import InputError, TrainingWarning
 from fstmorph.runtime.progress import Bar
 from fstmorph.runtime.version import __version__
+from fstmorph.text.tags import Tag
+from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.training.corpora import Split
 from fstmorph.training.crf.diet import Text
@@ -25,6 +30,7 @@ from fstmorph.training.crf.vectors import Vectors
 from fstmorph.training.networks import Crf
 from fstmorph.training.request import TrainingRequest
 from fstmorph.training.supplement.labelling import Labeller, Teaching, label
+from fstmorph.training.supplement.proofreading import LikelyTags, Proofreader
 from fstmorph.training.supplement.raw_text import TextReader
 from fstmorph.training.supplement.stages import Stages, checksum_of_sentences, survey_of_text
 
@@ -95,7 +101,7 @@ class TextStages:
                 __version__,
                 self._corpus_checksums,
                 _checksum_of_weights(self._pretrained),
-                [request.seed, request.device],
+                [request.seed, request.device, request.first_size],
             )
             by_teacher = self._teacher(self._pretrained, teacher_path, tagger, morphology, bar)
             accuracies = {"teacher": self._dev_accuracy(by_teacher), "first model": self._dev_accuracy(tagger.best)}
@@ -128,19 +134,34 @@ class TextStages:
     def _teacher(
         self, pretrained: MaskedModel, path: Path, tagger: ScoredTagger, morphology: LearnedMorphology, bar: Bar
     ) -> Labeller:
-        """Return a labeller with the teacher's tags, and the first model's lemmas for those."""
+        """Return a labeller with the teacher's tags as the grammars correct them, and the first model's lemmas."""
         from fstmorph.training.supplement.teacher import Teacher
 
-        teacher = Teacher(pretrained, morphology.tagset, self._request.device)
+        split = self._split
+        # A tag that it was never shown would only be pushed down, so the teacher has just the corpus's.
+        tagset = Tagset(sorted(tags_of(split.whole), key=str), {})
+        teacher = Teacher(pretrained, tagset, self._request.device)
         if path.exists():
             teacher.load(path)
         else:
+            further_size = len(split.whole) - (self._request.first_size or len(split.whole))
+            first_size = len(split.learning) - further_size
             teacher.fine_tune(
-                self._split.learning, self._request.seed, lambda done: bar.update(done, "training the teacher")
+                split.learning, first_size, self._request.seed, lambda done: bar.update(done, "training the teacher")
             )
             teacher.save(path)
         folder = self._stages.path("teacher-tags", path)
-        return lambda sentences: tagger.with_tags(sentences, teacher.kept_tag_numbers(sentences, folder))
+        renumbered = np.array([morphology.tagset.numbers[tag] for tag in tagset.tags])
+        proofreader = Proofreader(morphology)
+
+        def labelled(sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[Tag]]:
+            numbers, log_probabilities = teacher.kept_likely_tags(sentences, folder)
+            forms = [form for sentence in sentences for form in sentence]
+            return tagger.with_tags(
+                sentences, proofreader.best(forms, LikelyTags(renumbered[numbers], log_probabilities))
+            )
+
+        return labelled
 
     def _dev_accuracy(self, labeller: Labeller) -> float:
         """Return the percentage of the dev set's words that get their whole tag."""

@@ -99,16 +99,19 @@ def test_a_teacher_learns_to_tag_and_is_the_same_when_it_is_loaded(teacher_folde
     tagset = Tagset(list(dict.fromkeys(word.tag for sentence in sentences for word in sentence)), {})
     teacher, loaded = (Teacher(load_masked_model(str(teacher_folder)), tagset, "cpu") for _ in range(2))
     assert len(teacher.encoder.encoder.layer) == 2
-    teacher.fine_tune(sentences, 0, lambda _: None)
+    done = []
+    teacher.fine_tune(sentences, 100, 0, done.append)
+    assert done == sorted(done)
+    assert done[-1] == 1
     teacher.save(tmp_path / "weights")
     loaded.load(tmp_path / "weights")
 
     dev = corpus_of(40, 1)
     odd = [["[SEP]", "\u200b", "x" * 900], ["dua"] * 200]
     forms = [[word.form for word in sentence] for sentence in dev] + odd
-    numbers = teacher.tag_numbers(forms)
+    numbers = teacher.likely_tags(forms).numbers[:, 0]
     assert len(numbers) == sum(map(len, forms))
-    assert numbers.tolist() == loaded.tag_numbers(forms).tolist()
+    assert numbers.tolist() == loaded.kept_likely_tags(forms, tmp_path / "tags").numbers[:, 0].tolist()
     gold = [word.tag.pos for sentence in dev for word in sentence]
     assert sum(tagset.tags[number].pos == pos for number, pos in zip(numbers, gold, strict=False)) > 0.8 * len(gold)
 

@@ -31,6 +31,7 @@ from fstmorph.training.crf.vectors import Vectors
 MOST_NETWORKS = 5
 ENSEMBLE_WORDS = 6500  # all members together read about this many words in an epoch, if there is a dev set
 LEAST_FOLDED_SENTENCES = 20  # a smaller corpus can't spare any, even from one member
+LOOKED_UP_WORDS = 500_000  # whose dictionary entries are kept, as text is read several times; a bound on memory
 
 
 def fit(
@@ -102,7 +103,7 @@ def _material(
 
 def _encoder(sentences: Sequence[Sentence], vocabulary: Vocabulary, morphology: LearnedMorphology) -> Encoder:
     vocabulary, statistics = statistics_of(sentences, vocabulary, morphology.tagset, morphology.alphabet)
-    return Encoder(vocabulary, statistics, morphology.tagset, Dictionary(morphology))
+    return Encoder(vocabulary, statistics, morphology.tagset, Dictionary(morphology, LOOKED_UP_WORDS))
 
 
 def _cues(sentences: Sequence[Sentence], text: Text) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -26,11 +27,13 @@ from fstmorph.runtime.networks import find_device, has_bfloat16
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.optimizing import MAX_GRADIENT_NORM, half_precision
+from fstmorph.training.supplement.proofreading import LikelyTags
 
 KEPT_LAYERS = 2 / 3  # the last layers serve the encoder's own task more than tagging, and cost time
 # These are the usual settings for fine-tuning an encoder to tag, and weren't tuned.
 ENCODER_RATE = 1e-4
 HEAD_RATE = 2e-3
+LAST_RATE = 0.5  # of those, in the last reading of a pool's first corpus
 WARM_UP_SHARE = 0.1
 DROPOUT = 0.1
 BATCH_PIECES = 768
@@ -41,6 +44,7 @@ MOST_EPOCHS = 8
 # A window of words with at most this many pieces each fits the 512 pieces that encoders read.
 WINDOW_WORDS = 80
 WORD_PIECES = 6
+LIKELY_TAGS = 6  # that are kept for each word
 PADDED_MULTIPLE = 4  # half precision compiles each shape anew, so lengths are rounded up to this
 
 
@@ -52,7 +56,7 @@ class Teacher(nn.Module):
     def __init__(self, pretrained: MaskedModel, tagset: Tagset, device: str) -> None:
         super().__init__()
         self._tokenizer = pretrained.tokenizer
-        self._tagset = tagset
+        self.tagset = tagset
         self._pieces = Memo(self._find_pieces)
         self.encoder = _shortened(pretrained.network.base_model)
         # Most of an encoder's weights are embeddings, and a treebank would move only a few of them.
@@ -65,13 +69,28 @@ class Teacher(nn.Module):
         self._device = find_device(device)
         self.to(self._device).eval()
 
-    def fine_tune(self, sentences: Sequence[Sentence], seed: int, report: Callable[[float], None]) -> None:
-        """Train on a treebank's tags. `report` gets the share that is done."""
+    def fine_tune(
+        self, sentences: Sequence[Sentence], first_size: int, seed: int, report: Callable[[float], None]
+    ) -> None:
+        """Train on a treebank's tags. `report` gets the share that is done.
+
+        Of a pool, the first `first_size` sentences are read once more at the end, so that their conventions win.
+        """
+        words = sum(len(sentence.words) for sentence in sentences)
+        epochs = min(MOST_EPOCHS, max(LEAST_EPOCHS, round(TRAINING_WORDS / words)))
+        last_share = first_size / (first_size + epochs * len(sentences)) if first_size < len(sentences) else 0.0
+        self._train(sentences, epochs, 1.0, seed, lambda done: report(done * (1 - last_share)))
+        if last_share:
+            self._train(sentences[:first_size], 1, LAST_RATE, seed, lambda done: report(1 - last_share * (1 - done)))
+
+    def _train(
+        self, sentences: Sequence[Sentence], epochs: int, rate: float, seed: int, report: Callable[[float], None]
+    ) -> None:
+        """Run one schedule, at this share of the usual learning rates."""
         windows = list(_windows([sentence.words for sentence in sentences]))
         forms = [[word.form or word.lemma for word in window] for window in windows]
-        tags = [[self._tagset.numbers[word.tag] for word in window] for window in windows]
+        tags = [[self.tagset.numbers[word.tag] for word in window] for window in windows]
         lengths = self._lengths_in_pieces(forms)
-        epochs = min(MOST_EPOCHS, max(LEAST_EPOCHS, round(TRAINING_WORDS / sum(map(len, forms)))))
         random = np.random.default_rng(seed)
         batches: list[Ints] = []
         for _ in range(epochs):
@@ -85,7 +104,7 @@ class Teacher(nn.Module):
         optimizer = torch.optim.AdamW(groups, fused=True)
         warm_up = math.ceil(WARM_UP_SHARE * len(batches))
         schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / warm_up, 1 - step / len(batches))
+            optimizer, lambda step: rate * min((step + 1) / warm_up, 1 - step / len(batches))
         )
         with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
             torch.manual_seed(seed)
@@ -102,28 +121,31 @@ class Teacher(nn.Module):
         self.zero_grad()
         self.eval()
 
-    def kept_tag_numbers(self, sentences: Sequence[Sequence[str]], folder: Path) -> Ints:
-        """Return `tag_numbers`, which are kept in this folder. They take far longer than anything else in training."""
-        path = folder / f"{hashlib.sha256(json.dumps(sentences).encode()).hexdigest()}.npy"
+    def kept_likely_tags(self, sentences: Sequence[Sequence[str]], folder: Path) -> LikelyTags:
+        """Return `likely_tags`, which are kept in this folder. They take far longer than anything else in training."""
+        path = folder / f"{hashlib.sha256(json.dumps(sentences).encode()).hexdigest()}.safetensors"
         if not path.exists():
             folder.mkdir(exist_ok=True)
             with replacing(path) as stream:
-                np.save(stream, self.tag_numbers(sentences).astype(np.int32))
-        return np.asarray(np.load(path), np.int64)
+                stream.write(safetensors.numpy.save(self.likely_tags(sentences)._asdict()))
+        return LikelyTags(**safetensors.numpy.load_file(path))
 
     @torch.no_grad()
-    def tag_numbers(self, sentences: Sequence[Sequence[str]]) -> Ints:
-        """Return the best tag of each word of these sentences, end to end. No training may follow."""
+    def likely_tags(self, sentences: Sequence[Sequence[str]]) -> LikelyTags:
+        """Return the best tags of each word of these sentences, end to end. No training may follow."""
         windows = list(_windows(sentences))
         starts = offsets(sizes_of(windows))
         lengths = self._lengths_in_pieces(windows)
-        numbers = np.zeros(starts[-1], np.int64)
+        kept = min(LIKELY_TAGS, len(self.tagset))
+        likely = LikelyTags(np.zeros((starts[-1], kept), np.int32), np.zeros((starts[-1], kept), np.float16))
         if has_bfloat16(self._device):
             self.encoder.bfloat16()  # or each weight would be converted for each batch
         for batch in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_PIECES):
             positions = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in batch])
-            numbers[positions] = self([windows[index] for index in batch]).argmax(1).cpu().numpy()
-        return numbers
+            best = self([windows[index] for index in batch]).log_softmax(1).topk(kept)
+            likely.numbers[positions] = best.indices.cpu().numpy()
+            likely.log_probabilities[positions] = best.values.cpu().numpy()
+        return likely
 
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
         """Return the logits [words, tags] of all the windows' words, end to end."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.lemma_evidence import is_word
-from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 
@@ -20,11 +20,11 @@ class _Listed(NamedTuple):
 
 
 class Dictionary:
-    """The grammars of a morphology, as evidence for the network."""
+    """The grammars of a morphology, as evidence for the network. It remembers its answers for `room` words."""
 
-    def __init__(self, morphology: LearnedMorphology) -> None:
+    def __init__(self, morphology: LearnedMorphology, room: int = CACHED_WORDS) -> None:
         self._morphology = morphology
-        self._listed = Memo(self._look_up)
+        self._listed = Memo(self._look_up, room)
 
     def parts(self, texts: Sequence[str], asked: Sequence[int], are_lemmas: bool) -> Floats:
         """Return [texts, parts]: the share of listed analyses with each part, for the texts at the `asked` indices."""
