@@ -25,7 +25,7 @@ from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copie
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.errors import OutputError
 from fstmorph.text.tokenizer import Tokenizer
-from fstmorph.text.tokenizer.scanner import NO_STATE, Action, Kind, Scanner
+from fstmorph.text.tokenizer.scanner import HYPHEN, NO_STATE, Action, Kind, Scanner
 from fstmorph.text.tokenizer.segmenter import WORD_END
 
 MAX_STATES = 300_000  # of the marking transducer; a safety bound on time and memory
@@ -47,7 +47,8 @@ START = 0
 COPYING = 1  # the token's characters
 DROPPING = 2  # the token, for which its action lists words
 DONE = 3  # it has read the token's mark
-CLITIC = 4  # it has written the space before a clitic; state CLITIC + n has copied n characters since
+AFTER_HYPHEN = 4  # it has copied one, so no clitic starts here
+CLITIC = 5  # it has written the space before a clitic; state CLITIC + n has copied n characters since
 
 
 def tokenizer_fst(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst:
@@ -165,9 +166,11 @@ def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_
     """
     gap = space.labels[" "]
     letters = [label for label in space.letters if label not in (gap, UNKNOWN_LABEL)]
-    arcs = []
-    for source in (START, COPYING):
-        arcs += copying(source, letters, COPYING)
+    hyphen = space.labels[HYPHEN]
+    arcs = [*copying(START, letters, COPYING)]
+    for source in (COPYING, AFTER_HYPHEN):
+        arcs += copying(source, [letter for letter in letters if letter != hyphen], COPYING)
+        arcs += [Arc(source, hyphen, hyphen, AFTER_HYPHEN), Arc(source, hyphen, gap, CLITIC)]
     for source in (START, DROPPING):
         arcs += [Arc(source, letter, EPSILON_LABEL, DROPPING) for letter in letters if letter != IDENTITY_LABEL]
     arcs.append(Arc(COPYING, EPSILON_LABEL, gap, CLITIC))
@@ -184,8 +187,8 @@ def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_
             arcs.append(Arc(DROPPING, mark, EPSILON_LABEL, chain[0]))
             arcs += [Arc(chain[index], EPSILON_LABEL, letter, chain[index + 1]) for index, letter in enumerate(written)]
         elif mark not in segmented_marks:
-            source = CLITIC + action.clitic if action.clitic else COPYING
-            arcs.append(Arc(source, mark, EPSILON_LABEL, DONE))
+            sources = [CLITIC + action.clitic] if action.clitic else [COPYING, AFTER_HYPHEN]
+            arcs += [Arc(source, mark, EPSILON_LABEL, DONE) for source in sources]
     return graph(arcs, finals=[DONE])
 
 

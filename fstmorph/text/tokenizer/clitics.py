@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from fstmorph.text.tokenizer.rules import NO_LETTER, Rule
-from fstmorph.text.tokenizer.scanner import Kind
+from fstmorph.text.tokenizer.scanner import HYPHEN, Kind
 from fstmorph.text.tokenizer.special_cases import folded, pattern_for
 from fstmorph.text.tokenizer.tokens import Token
 from fstmorph.text.tokenizer.treebank import Treebank
@@ -25,6 +25,8 @@ SHORTEST_STEM = 2  # characters of a form that must be left before an ending
 
 ANY_HOST = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(['’][\p{L}\p{M}]+)?"  # a word or number, which may have a clitic already
 WORD_HOST = r"\p{L}[\p{L}\p{M}]+"  # for an ending with no apostrophe, which is a weaker sign
+LETTERS = r"\p{L}[\p{L}\p{M}]*"
+HYPHENATED = regex.compile(f"({LETTERS}){HYPHEN}({LETTERS})")
 
 
 class _Split(NamedTuple):
@@ -54,6 +56,18 @@ def clitic_rules(treebank: Treebank, tokens: Sequence[Token]) -> Iterator[Rule]:
             yield Rule(Kind.TOKEN, f"{host}(?P<clitic>{clitic})")
         else:
             yield Rule(Kind.TOKEN, f"{host}(?={clitic}{NO_LETTER})")
+
+
+def hyphenated_clitic_rules(treebank: Treebank, tokens: Sequence[Token]) -> Iterator[Rule]:
+    """Yield a rule for each word that a hyphen joins to its host, where the treebank makes `chama-se` two words."""
+    are_split: defaultdict[str, dict[str, bool]] = defaultdict(dict)  # by the last part, and then by the host
+    for token in tokens:
+        if token.kind == Kind.TOKEN and not token.words and (match := HYPHENATED.fullmatch(token.form)):
+            host, last = match.groups()
+            are_split[folded(last)][folded(host)] = tuple(treebank.words(token)) == (host, last)
+    for clitic, by_host in sorted(are_split.items()):
+        if sum(by_host.values()) >= max(LEAST_FORMS, LEAST_PRECISION * len(by_host)):
+            yield Rule(Kind.TOKEN, f"{LETTERS}{HYPHEN}(?P<clitic>{pattern_for(clitic)})")
 
 
 def _usual_splits(treebank: Treebank, tokens: Sequence[Token]) -> dict[str, _Split]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import endings
-from fstmorph.text.tokenizer.clitics import clitic_rules
+from fstmorph.text.tokenizer.clitics import clitic_rules, hyphenated_clitic_rules
 from fstmorph.text.tokenizer.plain_text import scan_as_read
 from fstmorph.text.tokenizer.rules import USUALLY, Rule
 from fstmorph.text.tokenizer.scanner import Kind
@@ -29,7 +29,8 @@ def learn_tokenizer(sentences: Sequence[Sentence], base: Sequence[Rule]) -> Toke
     treebank = Treebank.of(sentences)
     rules = _choose_optional_rules(treebank, base)
     # Each step sees the mistakes that the earlier ones leave. Its rules go first, and so win among equal matches.
-    for find_rules in (clitic_rules, prefix_rules, whole_token_rules, parting_rules, multiword_rules):
+    steps = (clitic_rules, hyphenated_clitic_rules, prefix_rules, whole_token_rules, parting_rules, multiword_rules)
+    for find_rules in steps:
         tokens = Tokenizer.of_rules(rules).tokens(treebank.text)
         rules = [*find_rules(treebank, tokens), *rules]
     tokenizer = _with_segmenter(Tokenizer.of_rules(rules), treebank)

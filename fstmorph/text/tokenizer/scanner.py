@@ -17,6 +17,7 @@ from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel
 
 LINE_BREAKS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
+HYPHEN = "-"  # one between a host and its clitic belongs to neither word
 NO_ACTION = 0
 NO_STATE = -1
 ACTION_COLUMN = EPSILON_LABEL  # of `Scanner.table`; no character has this label

@@ -19,7 +19,7 @@ from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer.plain_text import VisibleText, scan_as_read, segment_as_read
 from fstmorph.text.tokenizer.rules import DEFAULT_RULES, Rule, read_rules
-from fstmorph.text.tokenizer.scanner import Kind, Scanner
+from fstmorph.text.tokenizer.scanner import HYPHEN, Kind, Scanner
 from fstmorph.text.tokenizer.splitting import Splitter
 from fstmorph.text.tokenizer.streaming import SentenceBuffer, SettledTokens, settled_length
 from fstmorph.text.tokenizer.tokens import Columns, Passage, Token
@@ -197,7 +197,8 @@ class Tokenizer:
         if action.clitic >= len(offsets) - 1:
             return ()
         clitic_start = offsets[-1 - action.clitic]
-        return form[:clitic_start], form[clitic_start:]
+        host = form[:clitic_start]
+        return host.removesuffix(HYPHEN) or host, form[clitic_start:]
 
     @cached_property
     def _kinds(self) -> list[Kind]:
