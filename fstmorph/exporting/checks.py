@@ -7,6 +7,7 @@ it reads `.x`, the scanner is stuck, and the guess stands for good.
 A guess also names the token's mark: its action if that splits the token into words, and else NO_ACTION.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -91,8 +92,10 @@ class _Checker:
         self._reach = _reach_of_later_cuts(scanner)
         self._marks = [_mark_of(scanner, label) for label in range(len(self._actions))]
         # A match that cuts its end off can decide the mark of a token that ended earlier.
-        cutting = [label for label, action in enumerate(self._actions) if action.cut]
-        self._marks_ahead = {NO_ACTION, *(self._marks[label] for label in cutting)}
+        self._marks_ahead = _marks_of_later_cuts(scanner, self._marks)
+        self._marks_keeping_one = {
+            mark for mark, action in zip(self._marks, self._actions, strict=True) if action.cut == KEEPS_ONE
+        }
 
     def all_checks(self, labels: list[int]) -> tuple[list[Check], Ints]:
         """Return all checks that can arise, and a matrix [checks, labels] of the index of each after each label."""
@@ -118,7 +121,8 @@ class _Checker:
     def first_checks(self, state: int, is_single: bool) -> Iterator[Check]:
         """Yield a check for each mark that a token could have if it ends in this state."""
         action = NO_ACTION if state == NO_STATE else self._table[state][ACTION_COLUMN]
-        for mark in {self._marks[action], *self._marks_ahead}:
+        later_marks = self._marks_ahead.get(state, set()) | (self._marks_keeping_one if is_single else set())
+        for mark in {NO_ACTION, self._marks[action], *later_marks}:
             yield Check(state, 0, is_single, mark, self._confirms(action, 0, is_single, mark))
 
     def _advanced(self, check: Check, label: int) -> Check:
@@ -144,6 +148,26 @@ def _mark_of(scanner: Scanner, label: int) -> int:
     """Return an action's label if it splits its token into words, and else NO_ACTION."""
     action = scanner.actions[label]
     return label if action.clitic or action.words or action.kind == Kind.UNSPACED else NO_ACTION
+
+
+def _marks_of_later_cuts(scanner: Scanner, marks: list[int]) -> dict[int, set[int]]:
+    """Return, by state, the marks of the later matches that give back all that they read after it."""
+    sources: defaultdict[int, set[int]] = defaultdict(set)
+    for state, targets in enumerate(scanner.table[:, FIRST_CLASS_COLUMN:].tolist()):
+        for target in set(targets):
+            sources[target].add(state)
+    actions = scanner.table[:, ACTION_COLUMN].tolist()
+    given_back = [-scanner.actions[action].cut for action in actions]
+    ahead: defaultdict[int, set[int]] = defaultdict(set)
+    for distance in range(max(given_back), 0, -1):  # each round steps one character back
+        for state, action in enumerate(actions):
+            if given_back[state] == distance:
+                ahead[state].add(marks[action])
+        later, ahead = ahead, defaultdict(set)
+        for state, of_state in later.items():
+            for source in sources[state]:
+                ahead[source] |= of_state
+    return ahead
 
 
 def _reach_of_later_cuts(scanner: Scanner) -> list[int]:

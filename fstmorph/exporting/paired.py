@@ -28,12 +28,14 @@ from fstmorph.morphology import Grammar
 from fstmorph.morphology.grammar import MAX_TAG_SYMBOLS
 from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.morphology.pairing import Pairing
+from fstmorph.runtime.errors import OutputError
 from fstmorph.text.features import conflict, features_of
 from fstmorph.text.tags import Tag
 
 # Safety bounds for a grammar with endlessly many sequences of tag symbols, of which the shortest are taken.
 MAX_SEQUENCES = 50_000  # beyond one for each symbol, which a table needs
 MAX_PREFIXES = 10 * MAX_SEQUENCES  # beginnings of sequences that the search for them may try
+MAX_LEMMA_ARCS = 2_000_000  # of a grammar's lemmas with their sequences; far past this, memory runs out
 
 COST_TOLERANCE = 1e-3  # pruning keeps a path that is just at its limit, but one that costs `guess_cost` is a guess
 FIRST_NUMBER = FIRST_SCRATCH  # the label that stands for sequence 0
@@ -67,6 +69,11 @@ def tag_translator(space: Workspace, pairing: Pairing, grammar_fst: Fst) -> Fst:
     suited_tags = dict(islice(shortest_first, MAX_SEQUENCES + len(pairing.grammar.tags)))
     mover = _mover(space, list(suited_tags))
     numbered_lemmas = from_fst(inputs_of(compose(mover, grammar_fst)))
+    if len(numbered_lemmas.inputs) > MAX_LEMMA_ARCS:
+        raise OutputError(
+            f"the model's {pairing.grammar.source} is too large to export with the corpus's tags: its lemmas take "
+            f"{len(numbered_lemmas.inputs):,} arcs, over {MAX_LEMMA_ARCS:,}. Compile it alone, and export that."
+        )
     return compose(_chooser(space, pairing, suited_tags, numbered_lemmas), mover)
 
 

@@ -10,10 +10,13 @@ import numpy as np
 
 from fstmorph.exporting.operations import copying
 from fstmorph.fst import Transducer
+from fstmorph.fst.flags import OPERATIONS
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus import flags
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels
 from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, graph, relabeled
+
+SETTING_OPERATIONS = {OPERATIONS[letter] for letter in "PNC"}  # of flag diacritics; the others may fail
 
 
 class Workspace:
@@ -37,6 +40,8 @@ class Workspace:
         """Return the transducer with the shared labels. Unless its flags are kept, they are compiled into states."""
         shared_labels = np.array(self.labels.of(transducer.symbols.names), np.int32)
         arcs = transducer.arcs
+        if not keeps_flags:
+            shared_labels[np.isin(shared_labels, self._untested_flags(shared_labels.tolist()))] = EPSILON_LABEL
         fst = fst_of_arcs(relabeled(arcs, shared_labels[arcs.inputs], shared_labels[arcs.outputs]))
         net = Net(fst, frozenset(shared_labels.tolist()) - OPEN - {EPSILON_LABEL}, OPEN)
         if not keeps_flags:
@@ -46,6 +51,15 @@ class Workspace:
             has_open_symbol = np.isin(arcs.inputs, list(OPEN)) | np.isin(arcs.outputs, list(OPEN))
             arcs = filtered(arcs, ~has_open_symbol)
         return fst_of_arcs(arcs)
+
+    def _untested_flags(self, labels: Iterable[int]) -> list[int]:
+        """Return the flags whose feature is only ever set.
+
+        A grammar has those to keep its branches apart. Eliminating them would determinize it, and multiply its size.
+        """
+        used = {label: self.labels.flags[label] for label in labels if label in self.labels.flags}
+        tested = {flag.feature for flag in used.values() if flag.operation not in SETTING_OPERATIONS}
+        return [label for label, flag in used.items() if flag.feature not in tested]
 
     def starting_with(self, first_labels: Iterable[int]) -> Fst:
         """Return an acceptor of one of these labels, followed by any of the symbols loaded so far."""

@@ -88,6 +88,25 @@ def test_a_tool_tokenizes_as_we_do(awkward_model, target, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("target", TARGETS)
+def test_a_tool_drops_the_hyphen_before_a_clitic(awkward_model, target, written, tmp_path):
+    rules = "token [a-z-]+ (?P<clitic>se)\ntoken [a-z-]+\nwords do = de o\n"
+    model = copy.copy(awkward_model)
+    model.tokenizer = fstmorph.Tokenizer.compile(written("clitics.tokens", rules))
+    assert model.tokenizer.words("chama-se -se") == ["chama", "se", "-", "se"]
+    rng = random.Random(0)
+    lines = {"".join(rng.choices(["a", "-", "-", "se", "do", " "], k=rng.randint(1, 6))).strip() for _ in range(500)}
+    fstmorph.export(model, target, tmp_path / "export")
+    assert differences(model, target, tmp_path / "export", "tokenizer", sorted(lines - {""})) == []
+
+
+def test_a_grammar_with_too_many_lemma_states_is_refused(english, tmp_path, monkeypatch):
+    monkeypatch.setattr("fstmorph.exporting.paired.MAX_LEMMA_ARCS", 10)
+    with pytest.raises(fstmorph.OutputError, match="too large to export"):
+        fstmorph.export(english, "openfst", tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_commands_in_the_readme_run_and_answer(toy_model, exported, target, monkeypatch):
     folder = exported(toy_model, target)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
