@@ -24,6 +24,7 @@ from fstmorph.morphology.offers import Offer, Offers
 from fstmorph.runtime.errors import ConstraintError
 from fstmorph.runtime.kernels import Floats, offsets, sizes_of
 from fstmorph.text.casing import first_word
+from fstmorph.text.features import has_value
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Match
@@ -139,9 +140,17 @@ class ScoredProposer(Proposer):
         if word.lemma and not attested(word.lemma):
             word = replace(word, lemma=self.morphology.head_of(word.lemma))
         lowered = self.morphology.alphabet.lower(word.lemma)
-        if lowered != word.lemma and attested(lowered) and (is_first or not attested(word.lemma)):
+        if lowered == word.lemma:
+            return word
+        is_known = bool(attested(lowered)) and (is_first or not attested(word.lemma))
+        # A participle that starts a heading is no name either, though the corpus has it under its verb.
+        if is_known or (is_first and not attested(word.lemma) and self._is_participle(lowered)):
             return replace(word, lemma=lowered)
         return word
+
+    def _is_participle(self, text: str) -> bool:
+        analyses = self.morphology.look_up_form(text, guess=False)
+        return any(has_value(analysis.tag, "verbform", "part") for analysis in analyses)
 
     def _match(self, sentence: Sentence, position: int) -> Match:
         """Return the tags that a slot's constraint leaves."""

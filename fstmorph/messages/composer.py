@@ -5,7 +5,7 @@ the rules already, and its lattice is only narrowed. Where it doesn't, the messa
 features on its slots, so that the other words follow. Sound rules come last.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from fstmorph.messages.government.ties import likely_demands, with_stated_tie
 from fstmorph.messages.message import Message
 from fstmorph.messages.sounds import Sounds
 from fstmorph.runtime.errors import ConstraintError, shorten
+from fstmorph.runtime.kernels import Bools
 from fstmorph.text.features import AGREEING, POS, features_of, joined_tag, only_features, without_features
 from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag
@@ -150,9 +151,9 @@ def _narrowed(lattice: Lattice, best: Hypothesis, requirements: Requirements) ->
         tags = lattice.tags_at(position)
         rows = np.all([requirement.allowed(tags, best.tags[position]) for requirement in of_slot], axis=0)
         cells = rows[:, None]
-        if form := next((requirement.form for requirement in of_slot if requirement.form), None):
-            columns = np.array([written.lower() == form for written in lattice.forms_at(position)])
-            cells = cells & columns if columns.any() else cells
+        for requirement in of_slot:
+            if requirement.forms:
+                cells = cells & _cells_with(requirement.forms, lattice, position)
         if not cells.all():
             allowed[position] = cells
     narrowed = lattice.keeping(allowed) if allowed else lattice
@@ -162,6 +163,15 @@ def _narrowed(lattice: Lattice, best: Hypothesis, requirements: Requirements) ->
     settled = {at for at in allowed if not all(requirement.may_lack for requirement in requirements[at])}
     slots = {at: replace(slot, is_open=slot.is_open and at not in settled) for at, slot in narrowed.slots.items()}
     return replace(narrowed, slots=slots)
+
+
+def _cells_with(forms_of: Callable[[Tag], Collection[str]], lattice: Lattice, position: int) -> Bools:
+    """Return [tags, forms]: the forms that are wanted under each of a slot's tags, or all if it offers none of them."""
+    offered = [form.lower() for form in lattice.forms_at(position)]
+    cells = np.array([np.isin(offered, [form.lower() for form in forms_of(tag)]) for tag in lattice.tags_at(position)])
+    cells &= lattice.slots[position].probabilities > 0
+    cells[~cells.any(1)] = True
+    return cells
 
 
 def _cannot_agree(message: Message, position: int) -> ConstraintError:

@@ -31,6 +31,7 @@ class WordLists:
     mandatives: frozenset[str] = frozenset()
     people: frozenset[str] = frozenset()
     tolerated: frozenset[str] = frozenset()
+    presentatives: frozenset[str] = frozenset()
 
 
 WORD_LISTS = tuple(word_list.name for word_list in fields(WordLists))
@@ -45,6 +46,7 @@ class Rules:
         counts: What each plural category asks of the words that it governs.
         numbers: The words that count as numerals do, each with a number that takes the same forms.
         lemmas: For a lemma as a writer types it, the treebank's lemma, and after a colon the features that it means.
+        declensions: By the features of a determiner, or `none`, the grammar's features for the adjectives after it.
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
         words: The words that are exceptions.
@@ -59,6 +61,7 @@ class Rules:
     backshifts: bool = False
     words: WordLists = WordLists()
     sounds: Transducer | None = None
+    declensions: Mapping[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.code or self.sounds)
@@ -90,6 +93,8 @@ class Rules:
             "words": {name: sorted(words) for name, words in asdict(self.words).items()},
             "symbols": self.sounds.symbols.names if self.sounds else None,
         }
+        if self.declensions:
+            settings["declensions"] = self.declensions
         return settings, self.sounds.to_arrays(SOUNDS) if self.sounds else {}
 
     @staticmethod
@@ -104,4 +109,5 @@ class Rules:
             settings["backshifts"],
             WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),
             Transducer.from_arrays(SOUNDS, settings["symbols"], arrays) if settings["symbols"] else None,
+            settings.get("declensions", {}),
         )

@@ -124,7 +124,9 @@ class Parts(ABC):
     def composer(self) -> Composer:
         inherent = InherentFeatures(self.morphology)
         features_of_noun = inherent.of if inherent.are_used else None
-        knowledge = Knowledge(lambda: self.parser, self.known_tags, self._likeliest_tags, features_of_noun)
+        knowledge = Knowledge(
+            lambda: self.parser, self.known_tags, self._likeliest_tags, features_of_noun, self.morphology.forms_with
+        )
         government = Government(self.rules, knowledge)
         sounds = Sounds(self.rules.sounds, self.tokenizer.contractions, self.bound_forms, self.morphology.alphabet)
         return Composer(self.decoder, government, sounds)

@@ -43,6 +43,7 @@ class Dictionary:
         labels: The features that each label means. Where two set one feature, the later in this table holds.
         tag: Features that all its entries have, such as a part of speech.
         columns: In `csv`, the heading of the lemmas, and then of each column whose cell is a label of the whole row.
+        leave_out: A form that holds any of these strings is left out, as one in an old spelling may be.
     """
 
     path: Path
@@ -50,6 +51,7 @@ class Dictionary:
     labels: Mapping[str, str]
     tag: str = ""
     columns: Sequence[str] = ()
+    leave_out: Sequence[str] = ()
 
 
 def write_table(dictionary: Dictionary, texts: Sequence[Path], encoding: str, target: Path) -> None:
@@ -73,6 +75,8 @@ def write_table(dictionary: Dictionary, texts: Sequence[Path], encoding: str, ta
     row_count = 0
     with target.open("w", encoding="utf-8") as table:
         for lemma, form, labels in entries:
+            if any(text in form for text in dictionary.leave_out):
+                continue
             if (tag := tag_of(labels)) and WORD.fullmatch(lemma) and WORD.fullmatch(form):
                 is_uncased_name = dictionary.format == "pymorphy" and has_value(tag, POS, "propn")
                 table.write(

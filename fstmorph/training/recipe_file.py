@@ -22,7 +22,7 @@ OWN_SOURCES = ("grammar", "tokens")
 TEXTS = ("name", "credit", "license", "language", "teacher", "split_by", "scorer", "preset", "format", "encoding")
 NUMBERS = ("seed", "epochs")
 DICTIONARY = "dictionary"
-DICTIONARY_KEYS = ("path", "format", "tag", "columns", "labels")
+DICTIONARY_KEYS = ("path", "format", "tag", "columns", "leave_out", "labels")
 
 
 class Recipe(NamedTuple):
@@ -81,6 +81,7 @@ class _RecipeReader:
             {label: self._text(label, features) for label, features in table["labels"].items()},
             self._text("tag", table.get("tag", "")),
             self._texts("columns", table["columns"]) if "columns" in table else (),
+            self._texts("leave_out", table["leave_out"]) if "leave_out" in table else (),
         )
 
     def _text(self, key: str, value: Any) -> str:

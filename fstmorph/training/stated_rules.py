@@ -20,7 +20,7 @@ from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
 
 SWITCHES = ("counts_last_noun", "backshifts")
-KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "words")
+KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "declensions", "words")
 NUMBERS = re.compile(r"[0-9]+( [0-9]+)*")  # the key of a table for particular numbers
 
 _PlaceOf = Callable[[str], Place]
@@ -56,6 +56,7 @@ def stated_rules(project: Project) -> Rules:
         counts=_counts(table.get("counts", {}), Language(code), place_of),
         numbers=_numbers(table.get("numbers", {}), place_of),
         lemmas=_text_table(table.get("lemmas", {}), "lemmas", place_of),
+        declensions=_text_table(table.get("declensions", {}), "declensions", place_of),
         words=_word_lists(table.get("words", {}), place_of),
         counts_last_noun=table.get("counts_last_noun", False),
         backshifts=table.get("backshifts", False),

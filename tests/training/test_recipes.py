@@ -91,6 +91,12 @@ def test_the_keys_of_json_are_labels(written, tmp_path):
     }
 
 
+def test_forms_in_an_old_spelling_can_be_left_out(written, tmp_path):
+    path = written("verbs.json", json.dumps({"hassen": {"1": "hasse", "3": "haßt"}}))
+    dictionary = Dictionary(path, "json", {"1": "Person=1", "3": "Person=3"}, "VERB", leave_out=["ß"])
+    assert rows_of(dictionary, tmp_path) == {("hassen", "hasse", "VERB|Person=1")}
+
+
 def test_pymorphy_gives_the_lexemes_of_a_text(written, tmp_path):
     labels = {"NOUN": "NOUN", "Name": "PROPN", "datv": "Case=Dat", "sing": "", "masc": "", "inan": "", "anim": ""}
     dictionary = Dictionary(Path(pymorphy3_dicts_ru.get_path()), "pymorphy", labels)

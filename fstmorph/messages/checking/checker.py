@@ -123,7 +123,10 @@ class Checker:
         by_scorer = _contest(unruled, position, word.form, suspect)
         odds = by_scorer.rival_share / max(by_scorer.own_share, TINY) if by_scorer else 1.0
         if not by_rules.own_share:
-            odds *= RULE_ODDS
+            # After `1`, a plural is right only as a later part of a compound. A scorer that met few digits can't tell.
+            is_plural_noun = has_value(word.tag, POS, "noun") and has_value(word.tag, "number", "plur")
+            is_certain = is_plural_noun and not self.composer.government.rules.counts_last_noun
+            odds = RULE_ODDS * (max(odds, 1.0) if is_certain else odds)
         best = lattice.require(position, form=by_rules.form).viterbi()
         auxiliary = None if suspect.auxiliary is None else suspect.auxiliary - suspect.position + position
         reason = agreement_reason(message, best, position, auxiliary, self.composer.government)

@@ -103,9 +103,10 @@ class Suspicion:
         form = sentence.forms[position]
         tag = sentence.tags[position]
         is_in_compound = sentence.is_joining_hyphen(position - 1) or sentence.is_joining_hyphen(position + 1)
-        is_name = sentence.is_a(position, "propn") or (
-            position > 0 and form[0].isupper() and not is_shouted(sentence.words)
-        )
+        has_own_capital = position > 0 and form[0].isupper() and not is_shouted(sentence.words)
+        # In German, a common noun has a capital too.
+        is_capital_noun = sentence.is_a(position, "noun") and lemma.istitle() and self.morphology.lists(lemma)
+        is_name = sentence.is_a(position, "propn") or (has_own_capital and not is_capital_noun)
         if not form.isalpha() or sentence.given(position) or is_in_compound or is_name or is_nonstandard(tag):
             return None
         if not sentence.is_a(position, "noun", "verb", "det", "adj", "pron") or is_personal(tag):

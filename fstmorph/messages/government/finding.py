@@ -7,6 +7,7 @@ from decimal import Decimal
 from fstmorph.lattice import Hypothesis
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.concord import concord_in
+from fstmorph.messages.government.declension import declensions_in
 from fstmorph.messages.government.finiteness import must_be_finite
 from fstmorph.messages.government.numerals import Numeral, numerals_in
 from fstmorph.messages.government.phrases import LONGEST_PHRASE, Compound, Counted, phrase_of
@@ -21,6 +22,7 @@ from fstmorph.text.tags import Tag
 
 FINITE = Requirement(({"verbform": frozenset({"fin"})},))
 PLURAL = Requirement(({"number": frozenset({"plur"})},))
+SINGULAR: Features = {"number": frozenset({"sing"})}
 IS_A_NOUN: Features = {POS: frozenset(NOUNS)}
 
 Requirements = dict[int, list[Requirement]]  # by the position of a slot
@@ -38,7 +40,9 @@ class Government:
         """Tell quickly whether any rule could have something to say."""
         numbers = self.rules.numbers
         has_genders = self.knowledge.inherent_features is not None
-        return bool(has_genders or message.givens or message.stated or message.inflected) or any(
+        return bool(
+            has_genders or self.rules.declensions or message.givens or message.stated or message.inflected
+        ) or any(
             word.form.lower() in numbers if word.form else "tense" in features_of(word.tag)
             for word in message.read.words
         )
@@ -95,6 +99,7 @@ class Government:
     def in_sentence(self, sentence: TaggedSentence) -> _Found:
         """Yield what the nouns, counts, values and tenses of one sentence ask of its words."""
         yield from concord_in(sentence, self.rules)
+        yield from declensions_in(sentence, self.rules)
         counting: set[int] = set()  # the values that are part of a counted phrase
         for numeral in numerals_in(sentence, self.rules) if self.rules.counts else ():
             phrase = phrase_of(numeral, sentence, self.rules)
@@ -117,10 +122,13 @@ class Government:
         phrase = _phrase_features(numeral, counted, sentence) if tables.depend_on_phrase else {}
         moves_case = bool(phrase)
         modifiers = counted.modifiers
+        last = numeral.stop - 1
+        if last > numeral.start and self.rules.numbers.get(sentence.text(last)) == 1:  # `vinte e {um}` is never `uns`
+            yield last, Requirement((SINGULAR,), may_lack=True)
         if counted.noun is not None:
             options = tuple({**option, **IS_A_NOUN} for option in tables.demands(numeral.number, "noun", phrase))
             form = tables.form_of(sentence.text(counted.noun), numeral.number, phrase or {})
-            yield counted.noun, Requirement(options, moves_case=moves_case, form=form)
+            yield counted.noun, Requirement(options, moves_case=moves_case, forms=(lambda _: [form]) if form else None)
             modifiers = modifiers + _modifiers_after(counted.noun, sentence)
             if sentence.text(counted.noun) in self.rules.words.fractions:
                 return

@@ -1,6 +1,6 @@
 """What a rule asks of one slot, and which of the slot's tags meet that."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from fstmorph.messages.counts import CASE
@@ -20,14 +20,14 @@ class Requirement(NamedTuple):
         is_stated: Whether the template states it, so that it is an error if no tag can meet it.
         moves_case: Whether it follows from the case that the slot asks for, and replaces that: `2 {файл:Case=Nom}`.
         may_lack: Whether a tag without the features meets it, as a plural with no gender does.
-        form: The one form that the slot may have, in small letters, if there is such.
+        forms: Returns the forms that the slot may have under a tag. Where it has none of them, any will do.
     """
 
     options: tuple[Features, ...]
     is_stated: bool = False
     moves_case: bool = False
     may_lack: bool = False
-    form: str = ""
+    forms: Callable[[Tag], Collection[str]] | None = None
 
     @property
     def names(self) -> set[str]:

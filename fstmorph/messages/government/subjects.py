@@ -45,7 +45,7 @@ class _Place(Enum):
 def predicates_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> Predicates:
     """Return the slots that have the phrase as their subject, or as part of it."""
     own = _relative_verb(phrase, sentence) + _existential_verb(phrase, sentence, rules)
-    own += _verb_of_question(phrase, sentence)
+    own += _verb_of_question(phrase, sentence) + _presenting_verb(phrase, sentence, rules)
     place = _place_of(phrase, sentence, rules)
     if place is _Place.NO_SUBJECT:
         return Predicates(own, [])
@@ -224,6 +224,25 @@ def _existential_verb(phrase: Phrase, sentence: TaggedSentence, rules: Rules) ->
         elif not (_may_come_before_numeral(sentence, position) or sentence.is_a(position, "part")):
             break
     return []
+
+
+def _presenting_verb(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> list[int]:
+    """Return the verb of `{faltar} 5 días`, if it is of those that their subject follows, and none stands before it."""
+    earlier = range(phrase.start - 1, max(-1, phrase.start - REACH), -1)
+    verb = next((at for at in earlier if not _may_come_before_numeral(sentence, at)), -1)
+    if phrase.is_bare or not (sentence.is_slot(verb) and sentence.text(verb) in rules.words.presentatives):
+        return []
+    has_subject = False
+    for position in range(verb - 1, max(-1, verb - REACH), -1):
+        if sentence.text(position) in CLAUSE_MARKS or sentence.is_a(position, "sconj"):
+            break
+        if sentence.is_a(position, "verb"):  # the slot is its participle or its infinitive
+            return []
+        if sentence.is_a(position, "adp"):
+            has_subject = False
+        elif sentence.is_a(position, *NOUNS) or sentence.has_value(position, "case", "nom"):
+            has_subject = True
+    return [] if has_subject else [verb]
 
 
 def _by_tree(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> list[int]:

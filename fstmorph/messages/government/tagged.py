@@ -1,6 +1,6 @@
 """One sentence of a message with its likeliest tags, and the questions that rules ask of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ class Knowledge(NamedTuple):
     tags_of: Callable[[str], tuple[Tag, ...]]  # the tags that a lemma is known to have
     likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
     inherent_features: Callable[[Word], Features] | None  # a noun's gender and animacy; None if nouns have neither
+    forms_with: Callable[[str, Features, Tag], Collection[str]]  # a grammar's, of a lemma with features beyond a tag's
 
 
 class TaggedSentence:
@@ -41,6 +42,7 @@ class TaggedSentence:
         self.tags = tags
         self.tags_of = knowledge.tags_of
         self.inherent_features = knowledge.inherent_features or (lambda _: NO_FEATURES)
+        self.forms_with = knowledge.forms_with
         self._givens = message.givens
         self._parser = knowledge.parser
         self._likeliest_tags = knowledge.likeliest_tags

@@ -81,7 +81,10 @@ class Writer:
         """Return a word as it was, or as a slot if its form changes."""
         read, written = passage.read.words[position], passage.written.words[position]
         lower = self.morphology.alphabet.lower
-        if new == old or lower(normalize(old.form)) == lower(normalize(new.form)):
+        is_spelled_alike = lower(normalize(old.form)) == lower(normalize(new.form))
+        # Where a tag leaves an adjective's ending open, only the rules can tell whether it stays.
+        is_declined = bool(self.composer.government.rules.declensions) and has_value(new.tag, POS, "adj")
+        if new == old or (is_spelled_alike and not is_declined):
             return _Entry(read, written, position)
         slot = Word("", new.lemma, new.tag, read.space_after)
         spacing = written.form[len(written.form.rstrip(LAYOUT_MARKS)) :] + written.space_after
