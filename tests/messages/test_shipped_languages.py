@@ -1,0 +1,114 @@
+"""The trained models under models/, as a user names them."""
+
+import tomllib
+from functools import cache
+
+import pytest
+
+import fstmorph
+from fstmorph.pipeline import shipped
+from tests.support.paths import ROOT
+
+CODES = tomllib.loads(shipped.CATALOGUE.read_text("utf-8"))["languages"]
+MOST_BYTES = 30_000_000
+load = cache(fstmorph.load)
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_each_has_a_card_and_a_package_and_is_small(code):
+    folder = ROOT / "models" / code
+    assert sum(path.stat().st_size for path in (folder / "model").iterdir()) <= MOST_BYTES
+    package = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))
+    assert package["tool"]["setuptools"]["package-dir"] == {f"fstmorph_models.{code}": "model"}
+    assert (folder / package["project"]["readme"]).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "template", "one", "several"),
+    [
+        ("de", "Sie haben N {neu} {Foto}.", "Sie haben N neues Foto.", "Sie haben N neue Fotos."),
+        (
+            "de",
+            "N {Gast} {warten:Tense=Pres} seit N {Tag}.",
+            "N Gast wartet seit N Tag.",
+            "N Gäste warten seit N Tagen.",
+        ),
+        ("es", "Tienes N {moneda} {dorado}.", "Tienes N moneda dorada.", "Tienes N monedas doradas."),
+        ("es", "{Faltar:Tense=Pres} N {día}.", "Falta N día.", "Faltan N días."),
+        ("pt", "Você tem N {mensagem} {novo}.", "Você tem N mensagem nova.", "Você tem N mensagens novas."),
+        ("pt", "{Sobrar:Tense=Past} N {pão}.", "Sobrou N pão.", "Sobraram N pães."),
+    ],
+)
+def test_every_count_to_a_thousand(code, template, one, several):
+    numbers = range(1001)
+    expected = [(one if number == 1 else several).replace("N ", f"{number} ") for number in numbers]
+    assert load(code).inflect([template.replace("N ", f"{number} ") for number in numbers]) == expected
+    with_values = load(code).template(template.replace("N ", "{$n} "))
+    assert with_values.render_all([{"n": number} for number in numbers]) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "template", "expected"),
+    [
+        ("de", "Warum {antworten:Tense=Pres} du nicht?", "Warum antwortest du nicht?"),
+        ("de", "Er {hassen:Tense=Pres} Montage.", "Er hasst Montage."),
+        ("de", "Alle {offen} {Rechnung:Number=Plur} sind hier.", "Alle offenen Rechnungen sind hier."),
+        ("de", "Hier sind ein paar {neu} Fotos.", "Hier sind ein paar neue Fotos."),
+        ("de", "Ein sehr {gut}, {günstig} Angebot wartet.", "Ein sehr gutes, günstiges Angebot wartet."),
+        ("de", "Die in Bonn {gebaut} Wohnungen sind teuer.", "Die in Bonn gebauten Wohnungen sind teuer."),
+        ("de", "{Welcher} in Bonn gebaute Haus ist frei?", "Welches in Bonn gebaute Haus ist frei?"),
+        (
+            "de",
+            "Die Frau, {der} in Bonn {neu} Kunden sucht, ist hier.",
+            "Die Frau, die in Bonn neue Kunden sucht, ist hier.",
+        ),
+        ("es", "Tú {poder:Tense=Fut} cambiarlo.", "Tú podrás cambiarlo."),
+        ("es", "Llevas treinta y {uno} {semana} aquí.", "Llevas treinta y una semanas aquí."),
+        ("es", "{Suspendido} las clases por la nevada", "Suspendidas las clases por la nevada"),
+        ("es", "Tienes {dos} {silla}.", "Tienes dos sillas."),
+        ("pt", "Tu {poder:Mood=Ind|Tense=Fut} mudar o bilhete.", "Tu poderás mudar o bilhete."),
+        ("pt", "Eu não {saber:Tense=Past} disso.", "Eu não soube disso."),
+        ("pt", "Use {o} {mesmo} {chave:Number=Sing} aqui.", "Use a mesma chave aqui."),
+        ("pt", "O prazo é de vinte e {um} {dia}.", "O prazo é de vinte e um dias."),
+        ("pt", "O hóspede {chegar:Tense=Past} 3 {dia} depois.", "O hóspede chegou 3 dias depois."),
+    ],
+)
+def test_sentences(code, template, expected):
+    assert load(code).inflect(template) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "change", "expected"),
+    [
+        ("de", "Der neue Kunde wartet.", "Kunde:Number=Plur", "Die neuen Kunden warten."),
+        ("es", "Hablé del libro nuevo.", "libro:Number=Plur", "Hablé de los libros nuevos."),
+        ("pt", "Falei do livro novo.", "livro:Number=Plur", "Falei dos livros novos."),
+    ],
+)
+def test_reinflection(run, code, text, change, expected):
+    assert run("reinflect", "-m", code, text, change).out == f"{expected}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "expected"),
+    [
+        ("de", "Sie haben 1 Nachrichten.", "Sie haben 1 Nachricht."),
+        ("de", "Bitte geben Sie Ihren Namen ein.", "Bitte geben Sie Ihren Namen ein."),
+        ("es", "La contraseña es corto.", "La contraseña es corta."),
+        ("pt", "Você tem 1 mensagens.", "Você tem 1 mensagem."),
+    ],
+)
+def test_checking(code, text, expected):
+    assert load(code).fix(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "lemmas"),
+    [
+        ("de", "Du schläfst im Haus.", "du schlafen in der Haus ."),
+        ("pt", "Inscreveu-se no canal.", "inscrever se em o canal ."),
+    ],
+)
+def test_analysis(code, text, lemmas):
+    assert [word.lemma for word in load(code).analyze(text)[0]] == lemmas.split()
