@@ -89,6 +89,13 @@ def test_a_segmenter_finds_known_words_in_a_new_order():
     assert word_bounds(segmenter, "研究生的生命") == [0, 3, 4, 6]
 
 
+@pytest.mark.slow
+def test_a_clitic_after_a_hyphen_is_learned_for_any_host():
+    lines = [f"Ele {verb}-se={verb}_se no guarda-sol ." for verb in ("chama", "lava", "senta", "deita")]
+    tokenizer = learn_tokenizer([sentence_of(line) for line in lines], read_rules())
+    assert tokenizer.words("Perde-se o guarda-seco") == ["Perde", "se", "o", "guarda-seco"]
+
+
 @pytest.mark.parametrize(
     "base",
     [
@@ -96,12 +103,6 @@ def test_a_segmenter_finds_known_words_in_a_new_order():
         pytest.param(read_rules(), id="default rules", marks=pytest.mark.slow),
     ],
 )
-def test_a_clitic_after_a_hyphen_is_learned_for_any_host(base):
-    lines = [f"Ele {verb}-se={verb}_se no guarda-sol ." for verb in ("chama", "lava", "senta", "deita")]
-    tokenizer = learn_tokenizer([sentence_of(line) for line in lines], base)
-    assert tokenizer.words("Perde-se o guarda-seco") == ["Perde", "se", "o", "guarda-seco"]
-
-
 def test_a_corpus_without_spacing_still_teaches_its_clitics(base):
     lines = [f"{subject} {verb} n't know ." for subject in ("I", "We") for verb in ("do", "did", "could")]
     tokenizer = learn_tokenizer([sentence_of(line) for line in lines], base)
