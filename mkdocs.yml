@@ -42,6 +42,8 @@ nav:
       - CONTRIBUTING.md
       - CHANGELOG.md
 
+not_in_nav: /models/*/README.md # docs/languages.md links to each card
+
 validation: # `--strict` fails on each of these
   omitted_files: warn
   absolute_links: warn

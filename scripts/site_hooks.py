@@ -13,6 +13,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 ROOT = Path(__file__).parents[1]
 PUBLISHED_FILES = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "LICENSE", "NOTICE"]
 PUBLISHED_FOLDERS = ["docs", "grammars", "notebooks"]
+MODEL_CARDS = "models/*/README.md"
 TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 CODE_SPAN = re.compile(r"(`+).+?\1")
 
@@ -20,7 +21,7 @@ CODE_SPAN = re.compile(r"(`+).+?\1")
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Return the theme's files, and ours under their paths in the repository."""
     theme_files = [file for file in files if file.src_dir != config.docs_dir]
-    paths = list(PUBLISHED_FILES)
+    paths = [*PUBLISHED_FILES, *(card.relative_to(ROOT).as_posix() for card in sorted(ROOT.glob(MODEL_CARDS)))]
     for folder in PUBLISHED_FOLDERS:
         paths += _files_under(folder)
     our_files = [File(path, str(ROOT), config.site_dir, config.use_directory_urls) for path in paths]
