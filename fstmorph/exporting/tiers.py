@@ -83,7 +83,7 @@ class _Tiers:
         listed = paired.without_guesses(self._space, grammar, whole)
         self._listed_in_grammar_tags.append(listed)
         self._listed.append(compose(translator, listed))
-        if grammar.meaning.guess_cost is not None or grammar.meaning.guess_symbols:
+        if grammar.meaning.has_guesser:
             self._guessing.append(smaller(compose(translator, whole)))
 
     def generator(self) -> Fst:

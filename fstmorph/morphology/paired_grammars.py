@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
-from fstmorph.morphology.grammar import Paradigm, Reading
+from fstmorph.morphology.grammar import Reading
 from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import Paradigms
@@ -74,23 +74,20 @@ class PairedGrammars:
         if all(reading.candidate.source == GUESSER for paradigm in paradigms for reading in paradigm.readings):
             return ()
         if any(paradigm.overflowed for paradigm in paradigms):
-            return self._find_listed_tags(lemma, paradigms)
+            return self._listed_among(self._tagset.tags, lemma)
         # A dictionary has many lemmas and a corpus many tags, but lemmas with the same cells have the same tags.
         cells = tuple(
             frozenset((one.symbols, one.candidate.source, bool(one.candidate.form)) for one in paradigm.readings)
             for paradigm in paradigms
         )
         if (tags := self._tags_by_cells.get(cells)) is None:
-            tags = self._find_listed_tags(lemma, paradigms)
+            possible = self._possible_tags([_listed(paradigm.readings) for paradigm in paradigms])
+            tags = self._listed_among(possible, lemma)
             if len(self._tags_by_cells) < CACHED_LEMMAS:
                 self._tags_by_cells[cells] = tags
         return tags
 
-    def _find_listed_tags(self, lemma: str, paradigms: Sequence[Paradigm]) -> tuple[Tag, ...]:
-        if any(paradigm.overflowed for paradigm in paradigms):
-            tags: Sequence[Tag] = self._tagset.tags
-        else:
-            tags = self._possible_tags([_listed(paradigm.readings) for paradigm in paradigms])
+    def _listed_among(self, tags: Sequence[Tag], lemma: str) -> tuple[Tag, ...]:
         forms_by_tag = [self.forms(lemma, tag) for tag in tags]
         listed = [forms[0].tag for forms in forms_by_tag if forms and forms[0].source != GUESSER]
         return tuple([tag for tag in listed if tag in self._usual] or listed)

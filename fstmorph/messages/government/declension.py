@@ -7,6 +7,7 @@ which determiner asks for which value.
 from collections.abc import Iterator
 from functools import partial
 
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.concord import DETERMINER_REACH, MOST_MODIFIERS, distant_determiner
 from fstmorph.messages.government.requirement import Requirement
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
@@ -37,7 +38,7 @@ def _is_before_noun(sentence: TaggedSentence, adjective: int) -> bool:
 def _is_within_phrase(sentence: TaggedSentence, position: int) -> bool:
     """Tell whether a word may stand between a determiner and its noun."""
     if sentence.is_a(position, "cconj") or sentence.text(position) == ",":
-        return sentence.is_a(position - 1, "adj") and "case" in sentence.features(position - 1)
+        return sentence.is_a(position - 1, "adj") and CASE in sentence.features(position - 1)
     return sentence.is_a(position, "adj", "adv", "num", "part") or sentence.text(position) in QUOTES
 
 
