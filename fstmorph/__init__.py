@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from fstmorph.text.corpus.text import escape
     from fstmorph.text.tokenizer import Tokenizer
     from fstmorph.training.compiling import compile
+    from fstmorph.training.features_table import draft_features
     from fstmorph.training.train import train
 
 # These bring numba with them, and wait until they are used.
@@ -48,6 +49,7 @@ _LAZY = {
     "Template": "pipeline.template",
     "Tokenizer": "text.tokenizer",
     "compile": "training.compiling",
+    "draft_features": "training.features_table",
     "escape": "text.corpus.text",
     "export": "exporting.folder",
     "load": "pipeline.model",
@@ -80,6 +82,7 @@ __all__ = [
     "Word",
     "__version__",
     "compile",
+    "draft_features",
     "escape",
     "export",
     "load",

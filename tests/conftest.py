@@ -110,6 +110,24 @@ def toy_folder(toy_model, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def teacher_folder(tmp_path_factory):
+    """A small encoder with random weights, whose pieces are letters."""
+    import torch
+    import transformers
+
+    folder = tmp_path_factory.mktemp("teacher")
+    letters = "abcdefghijklmnopqrstuvwxyz."
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
+    (folder / "vocab.txt").write_text("\n".join(pieces))
+    transformers.BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
+    sizes = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    return folder
+
+
 @pytest.fixture
 def written(tmp_path):
     """Write text or bytes to a file of this name, and return its path."""

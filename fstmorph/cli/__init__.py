@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, checking, grammars, inflecting, models, trees, views, words
+from fstmorph.cli import analyzing, checking, disambiguating, grammars, inflecting, models, trees, views, words
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
 from fstmorph.runtime.guard import guarding_inputs
@@ -26,6 +26,7 @@ app.command()(inflecting.inflect)
 app.command()(analyzing.reinflect)
 app.command()(checking.check)
 app.command()(analyzing.analyze)
+app.command()(disambiguating.disambiguate)
 app.command()(analyzing.tokenize)
 app.command()(words.paradigm)
 app.command()(words.lookup)
@@ -34,6 +35,7 @@ app.command()(views.draw)
 app.command()(views.export)
 app.command()(grammars.compile)
 app.command("test")(grammars.run_examples)
+app.command()(disambiguating.features)
 app.command()(models.train)
 app.command()(models.evaluate)
 app.command()(models.info)

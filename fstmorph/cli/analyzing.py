@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Column, Device, Encoding, ModelFolder, column_of
+from fstmorph.cli.options import WORD_FORMATS, Column, Device, Encoding, ModelFolder, Threshold, column_of
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.text.corpus import Format
@@ -15,6 +15,9 @@ from fstmorph.text.corpus import Format
 Text = Annotated[str | None, typer.Argument(metavar="TEXT")]
 OutputFormat = Annotated[
     Format | None, typer.Option(case_sensitive=False, help="The output's format, if its ending doesn't give it.")
+]
+TokensFormat = Annotated[
+    Format | None, typer.Option(case_sensitive=False, metavar=WORD_FORMATS, help="If the output's ending doesn't say.")
 ]
 InputFormat = Annotated[
     Format | None, typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's, likewise.")
@@ -38,7 +41,7 @@ def tokenize(
     inputs: streaming.Inputs = None,
     output: streaming.Output = None,
     rules: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to use in place of a model.")] = None,
-    format: OutputFormat = None,
+    format: TokensFormat = None,
     column: Column = None,
     by_line: ByLine = False,
     encoding: Encoding = DEFAULT_ENCODING,
@@ -75,6 +78,7 @@ def analyze(
     column: Column = None,
     by_line: ByLine = False,
     parse: Parse = None,
+    threshold: Threshold = None,
     encoding: Encoding = DEFAULT_ENCODING,
     device: Device = "cpu",
     workers: streaming.Workers = 1,
@@ -94,6 +98,7 @@ def analyze(
         format=format,
         input_format=input_format or (None if text is None else Format.TXT),
         parses=parse,
+        threshold=threshold,
         column=column_of(column),
         by_line=by_line or _is_typed(text, inputs),
     )

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Column, Device, Encoding, LanguageModel, ModelFolder, Settings, column_of
+from fstmorph.cli.options import WORD_FORMATS, Column, Device, Encoding, LanguageModel, ModelFolder, Settings, column_of
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.limits import MAX_NBEST
@@ -30,7 +30,7 @@ def inflect(
         int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with probabilities.")
     ] = None,
     format: Annotated[
-        Format | None, typer.Option(case_sensitive=False, help="The format, if the files' endings don't give it.")
+        Format | None, typer.Option(case_sensitive=False, metavar=WORD_FORMATS, help="If the files' endings don't say.")
     ] = None,
     input_format: Annotated[
         Format | None,

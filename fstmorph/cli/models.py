@@ -32,6 +32,8 @@ class TrainingFormat(StrEnum):
     CONLLU = "conllu"
     TSV = "tsv"
     TXT = "txt"
+    APERTIUM = "apertium"
+    CG = "cg"
 
 
 class ScorerKind(StrEnum):
@@ -57,7 +59,8 @@ def train(
     corpus: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[CORPUS]...", help="CoNLL-U, a sentence table or a treebank's folder. Others follow the first."
+            metavar="[CORPUS]...",
+            help="CoNLL-U, a table, a stream or a treebank's folder. Others follow the first.",
         ),
     ] = None,
     recipe: Annotated[
@@ -117,7 +120,7 @@ def train(
     encoding: Encoding = DEFAULT_ENCODING,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
 ) -> None:
-    """Learn a model from a corpus with lemmas, or from a table of forms."""
+    """Learn a model from a corpus with lemmas, from a stream of Apertium or CG-3, or from a table of forms."""
     from fstmorph.training import train as training
     from fstmorph.training.dictionaries import write_table
     from fstmorph.training.recipe_file import Recipe, read_recipe
@@ -163,6 +166,8 @@ def train(
     model.save(output)
     if not quiet:
         typer.echo(f"Wrote {output} ({model.size / 1e6:.1f} MB).", err=True)
+        if accuracy := model.about.get("training", {}).get("dev_accuracy"):
+            typer.echo(f"On dev, {accuracy}% of the words with several readings get the right one.", err=True)
         if model.about.get("text", {}).get("used"):
             with_text, without = model.about["text"]["dev_tag_accuracy"].values()
             typer.echo(f"On dev, {with_text}% of hidden words get their tag; without the text, {without}%.", err=True)

@@ -11,6 +11,8 @@ import typer
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import Source
 
+WORD_FORMATS = "[txt|conllu|tsv|jsonl]"  # of a command that writes no stream
+
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model, or a shipped language.  [default: en]")
 ]
@@ -33,6 +35,10 @@ LanguageModel = Annotated[
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="The value of {$NAME}. Repeat a name to make a list."),
+]
+Threshold = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="In a stream, keep every reading with this probability, the likeliest first."),
 ]
 Device = Annotated[str, typer.Option(metavar="NAME", help="Where the network runs: cpu, cuda, cuda:1, mps.")]
 

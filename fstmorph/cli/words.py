@@ -48,9 +48,12 @@ def paradigm(
     ] = None,
 ) -> None:
     """Show a lemma's forms as a grid, or list them: form, tag, probability given the tag, and source."""
-    forms = load_model(model).paradigm(lemma, constraint)
+    loaded = load_model(model)
+    forms = loaded.paradigm(lemma, constraint)
     if forms.empty:
         condition = f" with {constraint}" if constraint else ""
+        if loaded.morphology.may_lack_forms(lemma.strip(), loaded.tagset.parse_constraint(constraint)):
+            raise InputError(f"the search for a form of {shorten(lemma)}{condition} was cut off before it found one.")
         raise InputError(f"there is no form of {shorten(lemma)}{condition}.")
     with writing(target_of(output_file)) as output:
         if output.isatty() if grid is None else grid:

@@ -92,6 +92,10 @@ class GrammarProposer(Proposer):
 
     def _why_no_form(self, word: Word) -> str:
         """Return the message for a slot that has no form: the lemma is unknown, or has only other tags."""
+        if self.morphology.may_lack_forms(word.lemma, word.tag):
+            wanted = f" with {word.tag}" if word.tag else ""
+            problem = f"the search for a form of {shorten(word.lemma)}{wanted} was cut off before it found one."
+            return f"{problem} Write the whole analysis in the grammar's symbols."
         tags = list(self.morphology.fitting(word.lemma, NO_TAG))
         if not tags:
             return f"the grammar has no lemma {shorten(word.lemma)}. Add it, or train a model, which guesses."

@@ -14,6 +14,7 @@ from fstmorph.context.interfaces import Analyses, Tagger
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.lattice.forms import Option
 from fstmorph.morphology import LearnedMorphology
+from fstmorph.morphology.lemma_ranking import Lemma
 from fstmorph.morphology.lemmas import Choice, Lemmatizer, Proposals
 from fstmorph.runtime.kernels import Floats, Ints, numbered, offsets, sizes_of
 from fstmorph.runtime.limits import MAX_TAGS
@@ -62,8 +63,16 @@ class ScoredTagger(Tagger):
 
     def _with_lemmas(self, words: _Words, numbers: Ints) -> tuple[list[str], list[Tag]]:
         choices, indices = words.choices(np.arange(len(numbers)), numbers)
-        best_lemmas = [lemmas[0].text for lemmas in self._lemmatizer.lemmas.all(choices)]
-        return [best_lemmas[index] for index in indices.tolist()], [self._tags[number] for number in numbers.tolist()]
+        lemmas_by_choice = self._lemmatizer.lemmas.all(choices)
+        best_lemmas = [lemmas[0].text for lemmas in lemmas_by_choice]
+        tags = self._whole_tags(choices, lemmas_by_choice)
+        return [best_lemmas[index] for index in indices.tolist()], [tags[index] for index in indices.tolist()]
+
+    def _whole_tags(self, choices: Sequence[Choice], lemmas_by_choice: Sequence[Sequence[Lemma]]) -> list[Tag]:
+        """Return each choice's tag, with what its best reading adds."""
+        return [
+            best.tag or self._tags[choice.tag] for choice, (best, *_) in zip(choices, lemmas_by_choice, strict=True)
+        ]
 
     def analyses(self, sentences: Sequence[Sequence[str]]) -> Analyses:
         words = self._words(sentences)
@@ -75,11 +84,13 @@ class ScoredTagger(Tagger):
         support[rivals] = self._support(words, position_of_node[rivals], scores.tags[rivals])
 
         choices, indices = words.choices(position_of_node, scores.tags)
+        lemmas_by_choice = self._lemmatizer.lemmas.all(choices)
         options_by_choice = [
             [Option(lemma.text, choice.form, lemma.probability, lemma.source) for lemma in lemmas]
-            for choice, lemmas in zip(choices, self._lemmatizer.lemmas.all(choices), strict=True)
+            for choice, lemmas in zip(choices, lemmas_by_choice, strict=True)
         ]
-        tags = [self._tags[number] for number in scores.tags.tolist()]
+        tags_by_choice = self._whole_tags(choices, lemmas_by_choice)
+        tags = [tags_by_choice[index] for index in indices.tolist()]
         return Analyses(scores.trellis.plus(support), tags, [options_by_choice[index] for index in indices.tolist()])
 
     def _words(self, sentences: Sequence[Sequence[str]]) -> _Words:

@@ -25,7 +25,6 @@ from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, Label
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.morphology import Grammar
-from fstmorph.morphology.grammar import MAX_TAG_SYMBOLS
 from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.runtime.errors import OutputError
@@ -33,6 +32,7 @@ from fstmorph.text.features import conflict, features_of
 from fstmorph.text.tags import Tag
 
 # Safety bounds for a grammar with endlessly many sequences of tag symbols, of which the shortest are taken.
+MAX_TAG_SYMBOLS = 40  # in one analysis
 MAX_SEQUENCES = 50_000  # beyond one for each symbol, which a table needs
 MAX_PREFIXES = 10 * MAX_SEQUENCES  # beginnings of sequences that the search for them may try
 MAX_LEMMA_ARCS = 2_000_000  # of a grammar's lemmas with their sequences; far past this, memory runs out

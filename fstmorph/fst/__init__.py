@@ -2,6 +2,7 @@
 
 A `Transducer` is an alphabet (`symbols`) with states and arcs (`arcs`). `builder` makes one from paths, and `openfst`
 converts one to and from Pynini. A lookup is a `request`, which `walk` answers with the help of `lookahead` and `flags`.
+Of a query with too many answers for that, `best_paths` gives the best.
 """
 
 from fstmorph.fst.builder import Builder

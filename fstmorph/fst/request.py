@@ -40,6 +40,7 @@ class Request(NamedTuple):
     visits: int = 1  # how often a path may stand in one state, at one position and with the same flag settings
     echo: bool = False  # whether to spell each path's whole input
     most_paths: int = MAX_PATHS  # for each query
+    most_work: int = 2**62  # for each query: the length of the path at each step, summed
 
 
 class Answers(NamedTuple):

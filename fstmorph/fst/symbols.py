@@ -102,11 +102,12 @@ class Symbols:
     @cached_property
     def spellings(self) -> tuple[Ints, Ints]:
         """How each label is spelled in an answer: all the code points end to end, and each label's bounds."""
-        texts = list(map(_spelling, self.names))
+        texts = list(map(spelling_of, self.names))
         return code_points("".join(texts)), offsets(sizes_of(texts))
 
 
-def _spelling(name: str) -> str:
+def spelling_of(name: str) -> str:
+    """Return how a symbol is spelled in an answer."""
     if name in (UNKNOWN, IDENTITY):
         return "?"
     return "" if FLAG.fullmatch(name) else name

@@ -121,7 +121,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
     step takes. The loop that uses them is at the end.
     """
     starts, inputs, outputs, targets, weights, finals, ahead, flags, spellings, spelling_bounds = machine
-    query, free, needs_free, most_free, visits, echo, most_paths = request
+    query, free, needs_free, most_free, visits, echo, most_paths, most_work = request
     letters, answer_rows, answer_costs, answer_bounds, outcomes = answers
 
     room = len(answer_rows)
@@ -300,16 +300,19 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
         first_answer = answer_count
         first_letter = letter_count
         steps_left = MAX_STEPS + MORE_STEPS_PER_SYMBOL * min(query_stop - query_start, MAX_COUNTED_SYMBOLS)
+        work_left = most_work
         outcome = COMPLETE
 
         set_pending(0, NO_ARC, 0, query_start, 0, 0, 0.0)
         waiting = 1  # pending steps
         length = 0  # steps on the path
         while waiting:
-            if not steps_left or answer_count - first_answer == most_paths or letter_count - first_letter > MAX_LETTERS:
+            is_spent = not steps_left or work_left < 0
+            if is_spent or answer_count - first_answer == most_paths or letter_count - first_letter > MAX_LETTERS:
                 outcome = OVERFLOWED
                 break
             steps_left -= 1
+            work_left -= length
             waiting -= 1
             state = pending[waiting, STATE]
             position = pending[waiting, POSITION]

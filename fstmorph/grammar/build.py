@@ -11,10 +11,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from fstmorph.grammar.calculus.composition import compose
-from fstmorph.grammar.calculus.net import ANYTHING, Net, string
+from fstmorph.grammar.calculus.net import ANYTHING, Net
 from fstmorph.grammar.calculus.operators import invert, union
-from fstmorph.grammar.calculus.replace import MatchPolicy, ReplaceRule, compile_rules
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.lexc import compile_lexc
@@ -25,6 +23,7 @@ from fstmorph.grammar.project import KINDS_BY_ENDING, Project, is_analysis_side_
 from fstmorph.grammar.regex.evaluation import Environment, read_regex_file
 from fstmorph.grammar.script.interpreter import Script
 from fstmorph.grammar.script.statements import included_names
+from fstmorph.grammar.spelled_tags import with_whole_tags
 from fstmorph.grammar.table import compile_tables
 from fstmorph.grammar.twolc import compose_twolc
 from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you_mean
@@ -54,7 +53,7 @@ def build(
     announce("the finished transducer", last_source)
     if project.invert:
         net = invert(net)
-    net = _with_whole_tags(compilation, net)
+    net = with_whole_tags(compilation, net)
     for problem, place in compilation.symbols.problems():
         compilation.warn(problem, place)
     if net.is_empty:
@@ -218,30 +217,3 @@ class _Cascade:
                 f"the script leaves no network on the stack. End it with `regex {name};`, or give --entry {name}."
             )
         return script.last_saved
-
-
-def _with_whole_tags(compilation: Compilation, net: Net) -> Net:
-    """Make one symbol of each tag that grammar.toml names and the grammar spells letter by letter.
-
-    A tag that is in no analysis even then gets a warning.
-    """
-    project = compilation.project
-    labels = compilation.labels
-    tags = [*project.features, *project.guess_symbols]
-    if not tags:
-        return net
-    input_labels = set(net.arcs.inputs.tolist())
-    missing = [tag for tag in tags if labels[tag] not in input_labels]
-    # A tag of letters alone is left as it is, since lemmas may have the same letters.
-    spelled_out = [tag for tag in missing if len(tag) > 1 and not tag.isalpha() and set(labels.of(tag)) <= input_labels]
-    if spelled_out:
-        rules = [ReplaceRule(string(labels.of(tag), [labels[tag]]), match=MatchPolicy.LONGEST) for tag in spelled_out]
-        tags_to_letters = invert(compile_rules(rules))
-        net = compose(tags_to_letters, net, [flag for flag in labels.flags if flag in net.sigma])
-        input_labels = set(net.arcs.inputs.tolist())
-    for tag in missing:
-        if labels[tag] not in input_labels:
-            symbols = [labels.name(label) for label in input_labels]
-            suggestion = did_you_mean(tag, (symbol for symbol in symbols if len(symbol) > 1))
-            compilation.warn(f"no analysis has the symbol {tag}.{suggestion}", project.place_of(tag))
-    return net

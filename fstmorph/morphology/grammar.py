@@ -1,60 +1,44 @@
-"""A compiled grammar at run time: its transducer, and what its symbols mean.
+"""A compiled grammar at run time: its transducer, which reads analyses and writes forms.
 
-Compiling one from its source files is the job of the package `grammar/`.
-
-The transducer reads analyses and writes forms. An analysis is letters with tag symbols before, among or after them.
-The letters are the lemma, and the symbols' features together are the tag: `cat+N+Pl` has the lemma `cat` and the
-symbols `+N` and `+Pl`.
+Compiling one from its source files is the job of the package `grammar/`, and `tag_symbols.py` says what its symbols
+mean. A small paradigm is listed whole. One that is large or endless is never listed: the grammar is composed with
+the lemma and with what is wanted, and only the simplest readings are taken.
 """
 
-import re
-import unicodedata
-import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.fst import Path, Transducer
+from fstmorph.fst.best_paths import best_paths
+from fstmorph.fst.product import Wish
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
-from fstmorph.fst.symbols import EPSILON_LABEL, splitter
+from fstmorph.fst.symbols import EPSILON_LABEL
+from fstmorph.fst.transducer import SearchResult
 from fstmorph.morphology.accents import Accents, ByteAccents
 from fstmorph.morphology.candidate import GUESSER, Candidate
-from fstmorph.runtime.errors import TruncatedLookup, shorten
-from fstmorph.runtime.kernels import Bools, as_text, offsets, ranges
+from fstmorph.morphology.tag_symbols import Meaning, Parsed, Symbols, TagSymbols, may_be_joined
+from fstmorph.runtime.kernels import Bools, Ints, are_first, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import compose_accents, normalize
-from fstmorph.text.features import Features, conflict, features_of, joined_tag
-from fstmorph.text.tags import Tag, lemma_ends
+from fstmorph.text.features import POS, Features, FeatureValue, conflict, features_of
+from fstmorph.text.layered_tags import without_layer
+from fstmorph.text.tags import Tag
+from fstmorph.text.unmarked import may_be_unmarked
 
 # Safety bounds, as a grammar may have endlessly many analyses.
-MAX_PARADIGM = 5000  # readings of one lemma; past this, those with the fewest symbols are taken
-MAX_TAG_SYMBOLS = 40  # in one analysis of such a paradigm
+MAX_PARADIGM = 5000  # readings of one lemma that are listed whole
+MAX_LISTING_WORK = 3_000_000  # that may go into listing them, as a `Request` counts it
+SIMPLEST_READINGS = 1000  # that are taken of a larger paradigm
+SIMPLEST_WANTED = 100  # that are taken of those with some wanted features
 
-# Bounds on memory.
-CACHED_LEMMAS = 256
-CACHED_TAGS = 1 << 15
+# What it costs a reading to lack a wanted feature, counted in tag symbols. These are judgements.
+LACKING_PENALTY = 100.0
+UNMARKED_PENALTY = 1.5  # for a value that a language may leave unsaid, such as the singular
 
-TAG_MARKS = "+<>[]{}^@_"  # what grammars put around the name of a tag, as in `+Pl` or `<pl>`
-
-Symbols = tuple[str, ...]  # the tag symbols of one analysis, in order
-
-
-@dataclass(frozen=True, slots=True)
-class Meaning:
-    """How to read a transducer's symbols and costs."""
-
-    features: Mapping[str, str] = field(default_factory=dict)  # of the tag symbols that the grammar's author described
-    guess_cost: float | None = None  # an answer that costs this much or more is a guess
-    guess_symbols: Sequence[str] = ()  # and so is one with any of these symbols
-    is_table: bool = False  # each analysis is a lemma and then one symbol for its whole tag
-    reads_bytes: bool = False  # the transducer's characters stand for the bytes of UTF-8
-
-    @property
-    def has_guesser(self) -> bool:
-        return self.guess_cost is not None or bool(self.guess_symbols)
+CACHED_LEMMAS = 256  # a bound on memory
 
 
 class Reading(NamedTuple):
@@ -63,6 +47,7 @@ class Reading(NamedTuple):
     candidate: Candidate
     symbols: Symbols
     features: Features
+    is_chain: bool  # it sets a feature twice, as a derived word or a second case does
 
 
 class Sense(NamedTuple):
@@ -72,6 +57,15 @@ class Sense(NamedTuple):
     tag: Tag
     features: Features
     is_guess: bool
+    symbols: Symbols
+    analysis: str
+    cost: float
+    is_chain: bool
+
+    @property
+    def is_split(self) -> bool:
+        """Whether tags stand among its letters, as in a joined word."""
+        return self.lemma not in self.analysis
 
 
 class Paradigm(NamedTuple):
@@ -82,30 +76,16 @@ class Paradigm(NamedTuple):
     overflowed: bool = False  # the search reached a limit, and didn't just leave a cycle
 
 
-class _RunMeaning(NamedTuple):
-    """What a run of tag symbols says."""
-
-    tag: Tag
-    features: Features
-    least_guess_cost: float  # from which on a path with these symbols is a guess
-
-
-class _ParsedAnalysis(NamedTuple):
-    lemma: str
-    symbols: Symbols
-
-
 class Grammar:
     """A grammar or a table, which answers in its own symbols."""
 
     def __init__(self, transducer: Transducer, meaning: Meaning) -> None:
         self.transducer = transducer
         self.meaning = meaning
-        self.source = "table" if meaning.is_table else "grammar"
+        self.source = "table" if meaning.is_table else "lexicon" if meaning.is_lexicon else "grammar"
+        self.symbols = TagSymbols(transducer, meaning)
         self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
-        # Paradigms repeat the same few runs of symbols, and making their readings is much of the time of analysis.
-        self._symbols_in = lru_cache(CACHED_TAGS)(self._find_symbols)
-        self._meaning_of = lru_cache(CACHED_TAGS)(self._find_meaning)
+        self._wanted = lru_cache(CACHED_LEMMAS)(self._find_wanted)
 
     @cached_property
     def analysis_accents(self) -> Accents:
@@ -117,41 +97,30 @@ class Grammar:
         """How it spells the letters of forms, which may be another way."""
         return self._accents_of(self.transducer.inverse)
 
-    @cached_property
+    @property
     def tags(self) -> dict[str, Tag]:
         """Each tag symbol's features: first those that the author described, in that order, and then the others."""
-        symbols = self.transducer.symbols
-        described = {**dict.fromkeys(self.meaning.guess_symbols, ""), **self.meaning.features}
-        tags = {name: Tag.parse(text) for name, text in described.items() if name in symbols.labels}
-
-        is_read = np.bincount(self.transducer.arcs.inputs, minlength=len(symbols)) > 0
-        is_written = np.bincount(self.transducer.arcs.outputs, minlength=len(symbols)) > 0
-        for name in sorted(self.transducer.readable - tags.keys()):
-            label = symbols.labels[name]
-            # A symbol such as `ch` is part of a lemma. `PL` is a tag, unless forms have it too.
-            is_digraph = _is_all_letters(name) and (name.islower() or is_written[label])
-            if is_read[label] and not is_digraph:
-                tags[name] = self._tag_named_by(name)
-        return tags
+        return self.symbols.tags
 
     def analyses(self, form: str) -> list[Reading]:
         """Return the readings of a form, cheapest first."""
         return _merged([self._analyses_as_spelled(spelling) for spelling in self.form_accents.spellings(form)])
 
-    def senses(self, forms: Sequence[str]) -> Iterator[list[Sense]]:
+    def senses(self, forms: Sequence[str], most: int = MAX_PARADIGM) -> Iterator[list[Sense]]:
         """Yield what each form may be, cheapest first. This is the quick way to ask about many forms.
 
-        A form is read in its first spelling only, and one with very many analyses gets some of them.
+        A form is read in its first spelling only. Of more than `most` analyses, it gets the cheapest and shortest.
         """
         decode = self.form_accents.decode
         inverse = self.transducer.inverse
         labels, bounds = inverse.encoded([self.form_accents.spellings(form)[0] for form in forms])
-        for block in inverse.answers(Request(labels, visits=2, most_paths=MAX_PARADIGM), bounds):
+        for whole_block in inverse.answers(Request(labels, visits=2, most_paths=MAX_PARADIGM), bounds):
+            block = _shortest(whole_block, most)
             senses = []
-            for analysis, cost in zip(block.outputs(), block.costs.tolist(), strict=True):
-                lemma, symbols = self._parse(decode(analysis))
-                meaning = self._meaning_of(symbols)
-                senses.append(Sense(lemma, meaning.tag, meaning.features, cost >= meaning.least_guess_cost))
+            for analysis, cost in zip(map(decode, block.outputs()), block.costs.tolist(), strict=True):
+                lemma, symbols, breaks = self.symbols.parse(analysis)
+                tag, features, least_guess_cost, is_chain = self.symbols.meaning_of(symbols, breaks)
+                senses.append(Sense(lemma, tag, features, cost >= least_guess_cost, symbols, analysis, cost, is_chain))
             yield from block.by_query(senses)
 
     def forms(self, analysis: str) -> list[Reading]:
@@ -164,34 +133,44 @@ class Grammar:
         return [(decode(analysis), decode(form)) for analysis, form in self.transducer.pairs()]
 
     def readings(self, lemma: str, wanted: Features) -> list[Reading]:
-        """Return the lemma's whole paradigm. If that is too large to list, the part that may have these features."""
+        """Return the lemma's whole paradigm. Of a larger one, its simplest readings and those with these features."""
         whole = self.paradigm(lemma)
         if not (whole.overflowed and wanted):
             return whole.readings
-        barred = frozenset(name for name, tag in self.tags.items() if conflict(features_of(tag), wanted))
-        return self.paradigm(lemma, barred).readings
+        return _distinct([*self._wanted(lemma, frozenset(wanted.items())).readings, *whole.readings])
+
+    def may_lack_forms(self, lemma: str, wanted: Features) -> bool:
+        """Return whether the search behind `readings` was cut off."""
+        whole = self.paradigm(lemma)
+        return self._wanted(lemma, frozenset(wanted.items())).is_cut if whole.overflowed and wanted else whole.is_cut
+
+    def is_listable(self, lemma: str, most: int) -> bool:
+        """Return whether the lemma's paradigm can be listed, and has no more than so many readings."""
+        listed = self._listed(self._labels(self.analysis_accents.spellings(lemma)[0]), most)
+        return not listed.overflowed
 
     def spelled(self, lemma: str, symbols: Symbols) -> list[Reading]:
-        """Return the lemma's readings that have just these tag symbols, even if its paradigm is cut before them."""
+        """Return the lemma's readings that have just these tag symbols."""
         if not symbols:
             return []
-        readings = self.paradigm(lemma).readings + self.forms(lemma + "".join(symbols))
-        return [reading for reading in readings if reading.symbols == symbols]
+        readings = self.made_of(lemma, symbols, len(symbols), visits=len(symbols) + 1)
+        readings += self.forms(lemma + "".join(symbols))
+        return _distinct([reading for reading in readings if reading.symbols == symbols])
+
+    def made_of(self, lemma: str, symbols: Collection[str], most_symbols: int, visits: int = 1) -> list[Reading]:
+        """Return the lemma's readings that have at most so many symbols, all from among these. That is quick."""
+        is_free = _trimmed(self.transducer.symbols.mask(symbols))
+
+        def search(labels: Ints) -> SearchResult:
+            request = Request(labels, is_free, most_free=most_symbols, visits=visits, echo=True)
+            return self.transducer.search(request._replace(most_paths=MAX_PARADIGM, most_work=MAX_LISTING_WORK))
+
+        return self._found(lemma, search).readings
 
     def blank_reading(self, symbols: Symbols) -> Reading:
         """Return a reading with these symbols and no lemma or form, for a choice that turns on the symbols alone."""
-        as_in_a_paradigm = self._symbols_in("".join(symbols))
-        blank = self._reading(analysis="", lemma="", symbols=as_in_a_paradigm, form="", cost=0.0)
-        return blank._replace(symbols=symbols)
-
-    def is_chain(self, reading: Reading) -> bool:
-        """Return whether it sets a feature twice, as a derived word or a second case does. One tag can't say that."""
-        return len(reading.features) < sum(len(features_of(self.tags[name])) for name in reading.symbols)
-
-    def warn_if_cut(self, lemma: str) -> None:
-        """Warn if the lemma has more forms than its paradigm lists."""
-        if self.paradigm(lemma).is_cut:
-            warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)
+        as_in_a_paradigm = self.symbols.split("".join(symbols))
+        return self._reading("", Parsed("", as_in_a_paradigm), form="", cost=0.0)._replace(symbols=symbols)
 
     def maybe_listed(self, forms: Sequence[str], are_known: Callable[[Texts], Bools] | None = None) -> list[str]:
         """Return the forms that are worth analyzing one by one. This is a quick first sieve.
@@ -226,48 +205,62 @@ class Grammar:
         starts = answers.paths[:, START]
         sizes = answers.paths[:, OUTPUT_STOP] - starts
         lemmas = Texts(answers.letters[ranges(starts, sizes)], offsets(sizes))
-        if not self._any_tag.search(as_text(lemmas.points)):
+        symbols = self.symbols
+        if not symbols.has_tag_in(as_text(lemmas.points)):
             return lemmas.normalized()
         # Some letters spell a tag symbol, which `analyses` would leave out of the lemma.
-        without_tags = [self._parse(text).lemma if self._any_tag.search(text) else text for text in lemmas.strings()]
+        without_tags = [symbols.parse(text).lemma if symbols.has_tag_in(text) else text for text in lemmas.strings()]
         return Texts.of([normalize(lemma) for lemma in without_tags])
 
-    def _find_paradigm(self, lemma: str, barred: frozenset[str] = frozenset()) -> Paradigm:
-        """Search for the lemma's readings, with any tag symbols but the `barred` ones anywhere among its letters."""
-        symbols = self.transducer.symbols
-        is_free = symbols.mask(self.tags.keys() - barred)
-        is_free = is_free[: 1 + np.flatnonzero(is_free).max(initial=-1)]  # up to the last free label
-        paradigms = [
-            self._paradigm_as_spelled(spelling, is_free) for spelling in self.analysis_accents.spellings(lemma)
-        ]
-        return Paradigm(
-            _merged([paradigm.readings for paradigm in paradigms]),
-            is_cut=any(paradigm.is_cut for paradigm in paradigms),
-            overflowed=any(paradigm.overflowed for paradigm in paradigms),
-        )
+    def _find_paradigm(self, lemma: str) -> Paradigm:
+        def search(labels: Ints) -> SearchResult:
+            listed = self._listed(labels, MAX_PARADIGM)
+            if not listed.overflowed:
+                return listed
+            return best_paths(self.transducer, labels, self.transducer.symbols.mask(self.tags), [], SIMPLEST_READINGS)
 
-    def _paradigm_as_spelled(self, spelling: str, is_free: Bools) -> Paradigm:
-        """Search for the readings of one spelling of a lemma. If there are too many, take those with fewest symbols."""
-        labels = self.transducer.symbols.encode(self._split_lemma(spelling))
-        request = Request(labels, is_free, echo=True, most_paths=MAX_PARADIGM)
-        whole = self.transducer.search(request)
-        paths = whole.paths
-        if whole.overflowed:
-            paths = self._paths_with_fewest_symbols(request) or paths
-        if not paths:
-            return Paradigm([])
-        lemma = normalize(self.analysis_accents.decode(spelling))
-        return Paradigm([self._reading_in_paradigm(lemma, path) for path in paths], whole.truncated, whole.overflowed)
+        return self._found(lemma, search)
 
-    def _paths_with_fewest_symbols(self, request: Request) -> list[Path]:
-        """Allow one more tag symbol at a time, and return the last paths that fit the limits."""
-        paths: list[Path] = []
-        for symbol_count in range(MAX_TAG_SYMBOLS):
-            result = self.transducer.search(request._replace(most_free=symbol_count))
-            if result.overflowed:
-                break
-            paths = result.paths or paths
-        return paths
+    def _find_wanted(self, lemma: str, wanted_items: frozenset[tuple[str, frozenset[str]]]) -> Paradigm:
+        """Compose the grammar with a lemma and some features, and return the simplest readings."""
+        mask = self.transducer.symbols.mask
+        wanted = dict(sorted(wanted_items, key=lambda item: item[0]))
+        # Another part of speech may be a stem's, or only refine the wanted one.
+        binding: dict[str, frozenset[str]] = {}
+        for name, values in wanted.items():
+            binding[without_layer(name)] = values | binding.get(without_layer(name), values)
+        binding.pop(POS, None)
+        features = {symbol: features_of(tag) for symbol, tag in self.tags.items()}
+        is_free = mask(symbol for symbol in features if not conflict(features[symbol], binding))
+        wishes = []
+        for layered_name, values in wanted.items():
+            name = without_layer(layered_name)
+            if meeting := [symbol for symbol in features if not values.isdisjoint(features[symbol].get(name, ()))]:
+                may_be_unsaid = any(may_be_unmarked(FeatureValue(name, value)) for value in values)
+                wishes.append(Wish(mask(meeting), UNMARKED_PENALTY if may_be_unsaid else LACKING_PENALTY))
+        return self._found(lemma, lambda labels: best_paths(self.transducer, labels, is_free, wishes, SIMPLEST_WANTED))
+
+    def _listed(self, labels: Ints, most: int) -> SearchResult:
+        request = Request(labels, self._any_symbols, echo=True, most_paths=most, most_work=MAX_LISTING_WORK)
+        return self.transducer.search(request)
+
+    @cached_property
+    def _any_symbols(self) -> Bools:
+        return _trimmed(self.transducer.symbols.mask(self.tags))
+
+    def _labels(self, spelling: str) -> Ints:
+        return self.transducer.symbols.encode(self.symbols.split_lemma(spelling))
+
+    def _found(self, lemma: str, search: Callable[[Ints], SearchResult]) -> Paradigm:
+        """Search with the labels of each spelling of a lemma, and make readings of the paths."""
+        readings_by_spelling = []
+        results = []
+        for spelling in self.analysis_accents.spellings(lemma):
+            results.append(search(self._labels(spelling)))
+            spelled = normalize(self.analysis_accents.decode(spelling)) if results[-1].paths else ""
+            readings_by_spelling.append([self._reading_in_paradigm(spelled, path) for path in results[-1].paths])
+        is_cut = any(result.truncated for result in results)
+        return Paradigm(_merged(readings_by_spelling), is_cut, any(result.overflowed for result in results))
 
     def _accents_of(self, side: Transducer) -> Accents:
         has_guesser = self.meaning.has_guesser
@@ -280,8 +273,7 @@ class Grammar:
         readings = []
         for path in self.transducer.inverse.apply(spelling):
             analysis = decode(path.output)
-            lemma, symbols = self._parse(analysis)
-            readings.append(self._reading(analysis, lemma, symbols, form, path.cost))
+            readings.append(self._reading(analysis, self.symbols.parse(analysis), form, path.cost))
         return readings
 
     def _forms_as_spelled(self, spelling: str) -> list[Reading]:
@@ -291,74 +283,44 @@ class Grammar:
             return []
         decode = self.analysis_accents.decode
         analysis = decode(spelling)
-        lemma, symbols = self._parse(analysis)
-        return [self._reading(analysis, lemma, symbols, decode(path.output), path.cost) for path in paths]
+        parsed = self.symbols.parse(analysis)
+        return [self._reading(analysis, parsed, decode(path.output), path.cost) for path in paths]
 
     def _generate(self, analysis: str) -> list[Path]:
         if not self.meaning.is_table:
             return self.transducer.apply(analysis)
-        lemma, symbols = self._parse(analysis)  # the features may be in another order than the table's
+        lemma, symbols, _ = self.symbols.parse(analysis)  # the features may be in another order than the table's
         return self.transducer.apply([*lemma, *symbols])
 
     def _reading_in_paradigm(self, lemma: str, path: Path) -> Reading:
         decode = self.analysis_accents.decode
-        return self._reading(decode(path.input), lemma, self._symbols_in(path.free), decode(path.output), path.cost)
+        analysis = decode(path.input)
+        breaks = self.symbols.parse(analysis).breaks if may_be_joined(lemma) else ()
+        parsed = Parsed(lemma, self.symbols.split(path.free), breaks)
+        return self._reading(analysis, parsed, decode(path.output), path.cost)
 
-    def _reading(self, analysis: str, lemma: str, symbols: Symbols, form: str, cost: float) -> Reading:
-        tag, features, least_guess_cost = self._meaning_of(symbols)
+    def _reading(self, analysis: str, parsed: Parsed, form: str, cost: float) -> Reading:
+        lemma, symbols, breaks = parsed
+        tag, features, least_guess_cost, is_chain = self.symbols.meaning_of(symbols, breaks)
         source = GUESSER if cost >= least_guess_cost else self.source
-        return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features)
+        return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features, is_chain)
 
-    def _parse(self, analysis: str) -> _ParsedAnalysis:
-        """Split an analysis into its lemma and its tag symbols."""
-        if self.meaning.is_table:
-            return self._parse_row(analysis)
-        pieces = self._split_at_tags(analysis)
-        tags = self.tags
-        lemma = "".join([piece for piece in pieces if piece not in tags])
-        return _ParsedAnalysis(lemma, tuple([piece for piece in pieces if piece in tags]))
 
-    def _parse_row(self, analysis: str) -> _ParsedAnalysis:
-        """Split a table's analysis at the first plus sign that a known tag follows."""
-        for index in lemma_ends(analysis):
-            if symbol := self._symbol_by_tag.get(Tag.parse(analysis[index + 1 :])):
-                return _ParsedAnalysis(analysis[:index], (symbol,))
-        return _ParsedAnalysis(analysis, ())
+def _trimmed(is_free: Bools) -> Bools:
+    """Return a mask up to its last free label, as a `Request` takes it."""
+    return is_free[: 1 + np.flatnonzero(is_free).max(initial=-1)]
 
-    def _find_symbols(self, joined: str) -> Symbols:
-        return tuple(self._split_at_tags(joined))
 
-    def _find_meaning(self, symbols: Symbols) -> _RunMeaning:
-        tag = joined_tag([self.tags[name] for name in symbols])
-        if any(name in symbols for name in self.meaning.guess_symbols):
-            return _RunMeaning(tag, features_of(tag), -np.inf)
-        return _RunMeaning(
-            tag, features_of(tag), np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
-        )
-
-    def _tag_named_by(self, symbol: str) -> Tag:
-        """Return the tag for a symbol that the author didn't describe: its name without the marks around it."""
-        if self.meaning.is_table:
-            return Tag.parse(symbol[1:])  # after the plus sign
-        return Tag.parse(symbol.strip(TAG_MARKS) or symbol)
-
-    @cached_property
-    def _symbol_by_tag(self) -> dict[Tag, str]:
-        return {tag: name for name, tag in self.tags.items()}
-
-    @cached_property
-    def _any_tag(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(re.escape, self.tags)))
-
-    @cached_property
-    def _split_at_tags(self) -> Callable[[str], list[str]]:
-        """A function that splits text into tag symbols and single characters."""
-        return splitter(name for name in self.tags if len(name) > 1)
-
-    @cached_property
-    def _split_lemma(self) -> Callable[[str], list[str]]:
-        """A function that splits a lemma into the transducer's symbols. Text that spells a tag is still text."""
-        return splitter(self.transducer.readable - self.tags.keys())
+def _shortest(block: Answers, most: int) -> Answers:
+    """Return the answers with only the cheapest paths of each query, and of those the shortest."""
+    counts = np.diff(block.bounds)
+    if counts.max(initial=0) <= most:
+        return block
+    queries = np.arange(len(counts)).repeat(counts)
+    order = np.lexsort((block.paths[:, OUTPUT_STOP] - block.paths[:, START], block.costs, queries))
+    is_kept = np.zeros(len(order), np.bool_)
+    is_kept[order] = are_first(queries, most)
+    return block.only(is_kept)
 
 
 def _merged(readings_by_spelling: list[list[Reading]]) -> list[Reading]:
@@ -370,13 +332,13 @@ def _merged(readings_by_spelling: list[list[Reading]]) -> list[Reading]:
     if not others:
         return first
     listed = [reading for readings in others for reading in readings if reading.candidate.source != GUESSER]
+    return _distinct(first + listed)
+
+
+def _distinct(readings: Sequence[Reading]) -> list[Reading]:
+    """Return each analysis and form once, cheapest first."""
     distinct: dict[tuple[str, str], Reading] = {}
-    for reading in sorted(first + listed, key=lambda reading: reading.candidate.cost):
+    for reading in sorted(readings, key=lambda reading: reading.candidate.cost):
         candidate = reading.candidate
         distinct.setdefault((compose_accents(candidate.analysis), compose_accents(candidate.form)), reading)
     return list(distinct.values())
-
-
-def _is_all_letters(text: str) -> bool:
-    """Return whether each character is a letter or a combining mark."""
-    return all(unicodedata.category(character).startswith(("L", "M")) for character in text)

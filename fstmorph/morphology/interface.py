@@ -11,7 +11,7 @@ from fstmorph.morphology.grammar import Grammar
 from fstmorph.runtime.kernels import Bools
 from fstmorph.runtime.texts import Texts
 from fstmorph.text.casing import Alphabet
-from fstmorph.text.features import Features
+from fstmorph.text.features import Features, features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
@@ -76,6 +76,10 @@ class Morphology(ABC):
             if tags := [candidate.tag for candidate in candidates if candidate.source != GUESSER]:
                 return tags
         return []
+
+    def may_lack_forms(self, lemma: str, constraint: Tag) -> bool:
+        """Return whether a grammar's search for the lemma's forms was cut off, so that finding none proves nothing."""
+        return any(grammar.may_lack_forms(lemma, features_of(constraint)) for grammar in self.grammars)
 
     def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
         """Return a grammar's forms for a lemma and a corpus's tag that agree with further features.

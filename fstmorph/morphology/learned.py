@@ -11,16 +11,19 @@ A *cell* is a lemma with one tag's number. The tiers are asked for the lemma as 
 `_likely_forms` then puts the lemma's capitals on the forms, with `Candidate.in_case_of`.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import compress
 
 import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
+from fstmorph.morphology.analyzers.correspondence import Analyzed
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
 from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
@@ -40,6 +43,8 @@ from fstmorph.text.tagset import Tagset
 
 LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms
 CACHED_LEMMAS = 4096  # bounds the memory of each cache; a judgement
+CACHED_ANALYZED = 1 << 14
+LEAST_LISTED_SHARE = 0.02  # of a tag, for it to count as an analysis that a large grammar lists; a judgement
 COMPOUND_BREAK = re.compile("[ -]")
 
 
@@ -94,12 +99,16 @@ class LearnedMorphology(Morphology):
         self.alphabet = habits.alphabet
         self.pairings = tuple(pairings)
         self.grammars = tuple(pairing.grammar for pairing in pairings)
+        self.listable_grammars = tuple(pairing.grammar for pairing in pairings if not pairing.generator)
+        self.correspondence = next((pairing.correspondence for pairing in pairings if pairing.correspondence), None)
+        self.has_large_grammar = len(self.listable_grammars) < len(self.grammars)
         self.tiers = {name: Tier(transducer, tagset) for name, transducer in transducers.items()}
         self._paired = PairedGrammars(self.pairings, tagset, paradigms)
         # A cell's likely forms, a lemma's entries in the lexicon, and the analyses that the grammars list for a form.
         self.forms = Memo(self._likely_forms)
         self.entries = Memo(self._lexicon_entries, CACHED_LEMMAS)
-        self.listed_analyses = Memo(self._paired.listed_analyses, CACHED_LEMMAS)
+        self.listed_analyses = Memo(self._listed_analyses, CACHED_LEMMAS)
+        self.analyzed = Memo(self._analyzed, CACHED_ANALYZED)  # what a form's readings are, if there is an analyzer
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
 
     @property
@@ -224,14 +233,41 @@ class LearnedMorphology(Morphology):
         """Return the analyses that the grammars list or, as a guess, that their rules make from a corpus's lemma."""
         forms = [normalize(query) for query in queries]
         are_attested = self.tiers["lexicon-generator"].has_lemmas if guess else None
-        promising = list(
-            {form: None for grammar in self.grammars for form in grammar.maybe_listed(forms, are_attested)}
-        )
+        sieved = (form for grammar in self.grammars for form in grammar.maybe_listed(forms, are_attested))
+        promising = list(dict.fromkeys(sieved))
         analyses = dict(zip(promising, self.listed_analyses.all(promising), strict=True))
         if guess:
             unlisted = [form for form in promising if not analyses[form]]
             analyses.update(zip(unlisted, self._paired.analyses_by_rules(unlisted, self.entries.all), strict=True))
         return [analyses.get(form, []) for form in forms]
+
+    def _listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
+        listed_by_form = self._paired.listed_analyses(forms)
+        if not self.has_large_grammar:
+            return listed_by_form
+        return (
+            listed or (self._likely_analyses(form, analyzed) if analyzed else [])
+            for form, listed, analyzed in zip(forms, listed_by_form, self.analyzed.all(forms), strict=True)
+        )
+
+    def _likely_analyses(self, form: str, analyzed: Analyzed) -> list[Candidate]:
+        """Return an analyzer's readings of a form in the corpus's tags, each with its likeliest lemma."""
+        candidates: list[Candidate] = []
+        for number, log_share in zip(analyzed.tags.tolist(), analyzed.of_tags.tolist(), strict=True):
+            if not candidates or log_share >= math.log(LEAST_LISTED_SHARE):
+                option = analyzed.best_option(number)
+                source = GUESSER if option.sense.is_guess else "grammar"
+                candidates.append(Candidate(option.lemma, self.tagset.tags[number], form, 1.0, -log_share, source))
+        return ranked(candidates)
+
+    def _analyzed(self, forms: Sequence[str]) -> Iterable[Analyzed | None]:
+        if not self.correspondence:
+            return [None] * len(forms)
+
+        def known_among(lemmas: list[str]) -> set[str]:
+            return set(compress(lemmas, self.tiers["lexicon-generator"].has_lemmas(Texts.of(lemmas))))
+
+        return self.correspondence.analyzed(forms, self.alphabet, known_among)
 
     # What is known of a lemma or a form.
 
@@ -306,7 +342,7 @@ class LearnedMorphology(Morphology):
         parts = COMPOUND_BREAK.split(lemma)
         if len(parts) == 1:
             return lemma
-        readings = [reading for grammar in self.grammars for reading in grammar.paradigm(lemma).readings]
+        readings = [reading for grammar in self.listable_grammars for reading in grammar.paradigm(lemma).readings]
         split_forms = [COMPOUND_BREAK.split(reading.candidate.form) for reading in readings]
         split_forms = [form for form in split_forms if len(form) == len(parts)]
         for index, part in enumerate(parts):

@@ -52,7 +52,7 @@ def learn_morphology(counts: WordCounts, grammars: Sequence[Grammar] = ()) -> Le
     syncretism = Syncretism.learn(base, counts.tags)
     tagset = Tagset(counts.tags, syncretism.feature_weights)
     paradigms = Paradigms.learn(base, counts.tags)
-    pairings = [Pairing.learn(grammar, tagset, base) for grammar in grammars]
+    pairings = [Pairing.learn(grammar, tagset, base, counts.written, counts.habits.alphabet) for grammar in grammars]
     transducers = _generators(base, syncretism, PairedGrammars(pairings, tagset, paradigms) if pairings else None) | {
         "lexicon-analyzer": lexicon.analyzer(base | counts.written),
         "guesser-analyzer": guesser.analyzer(base),

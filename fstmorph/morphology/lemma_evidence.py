@@ -132,7 +132,7 @@ class LemmaEvidence:
         """Yield what the grammars list or guess for each form, for all of its bases together."""
         bases_by_form = [self.bases(form) if is_word(form) else [] for form in forms]
         all_bases = list(chain.from_iterable(bases_by_form))
-        answers_by_grammar = [grammar.senses(all_bases) for grammar in self._morphology.grammars]
+        answers_by_grammar = [grammar.senses(all_bases) for grammar in self._morphology.listable_grammars]
         for bases in bases_by_form:
             yield [
                 sense for answers in answers_by_grammar for senses in islice(answers, len(bases)) for sense in senses

@@ -17,6 +17,7 @@ from fstmorph.morphology.learned import LEAST_GUESS, LearnedMorphology
 from fstmorph.morphology.lemma_evidence import LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.unicode import normalize
+from fstmorph.text.tags import Tag
 
 # The log odds that a lemma gains, by logistic regression on the dev sets of four to six languages.
 LISTED_IN_POS = 2.95  # it is listed for this word, in the tag's part of speech
@@ -46,6 +47,7 @@ class Lemma(NamedTuple):
     text: str
     probability: float
     source: str
+    tag: Tag | None = None  # the word's whole tag, where its reading has more than any tag of the corpus
 
 
 class TaggedWord(NamedTuple):

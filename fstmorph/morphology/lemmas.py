@@ -4,29 +4,37 @@ Analysis asks three things in turn. `proposals` gives the tags that a word may h
 the transducers know of a tag beyond the corpus: `sang` is no present tense, because `sing` spells that otherwise.
 `lemmas` gives the lemmas once a tag is chosen.
 
+A grammar with no guesser is taken to be a whole analyzer. A word that it knows has only its readings, and what the
+corpus attests.
+
 Every step takes many words, so that each transducer is called once for all of them. Tags are numbers here.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.morphology.candidate import shares_of
+from fstmorph.morphology.analyzers.correspondence import Analyzed
+from fstmorph.morphology.candidate import GUESSER, shares_of
 from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.lemma_evidence import NOT_IN_TAGSET, LemmaEvidence, Listed, Trial, guessed_lemmas, is_word
 from fstmorph.morphology.lemma_ranking import Lemma, LemmaRanker, TaggedWord
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Ints
+from fstmorph.text.features import POS, has_value
 from fstmorph.text.sentence import Word
 
 # The log odds that the transducers add to a tag that the corpus didn't show with the word. These are judgements.
 LISTED_BY_GRAMMAR = 5.0  # a grammar lists the word with it, which the scorer can't know
 FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
 CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
+
+KEPT_READINGS = 3  # an unseen word keeps so many tags of its readings, however the scorer weighs them
+READING_WEIGHT = 0.5  # of a tag's log share among an analyzer's readings; chosen on dev sets
 
 CACHED_TAG_SETS = CACHED_WORDS // 8  # a bound on memory
 
@@ -48,6 +56,7 @@ class Proposals(NamedTuple):
     is_seen: bool  # in the corpus, and not only in a grammar
     most_support: float  # an upper bound on `Lemmatizer.support` for any of its tags
     analyses: Sequence[Sequence[Listed]]  # for each of its spellings that has any
+    analyzed: Analyzed | None = None  # its readings, if an analyzer knows it
 
 
 class Lemmatizer:
@@ -60,6 +69,7 @@ class Lemmatizer:
     """
 
     def __init__(self, morphology: LearnedMorphology) -> None:
+        self._morphology = morphology
         self._open_classes = morphology.paradigms.open_classes
         self._evidence = LemmaEvidence(morphology)
         self._ranker = LemmaRanker(morphology, self._evidence)
@@ -71,6 +81,28 @@ class Lemmatizer:
         self.lemmas = Memo(self._find_lemmas)
 
     def _propose(self, forms: Sequence[str]) -> Iterator[Proposals]:
+        analyzed_by_form = self._morphology.analyzed.all(forms)
+        read = [form for form, analyzed in zip(forms, analyzed_by_form, strict=True) if analyzed]
+        attested = iter(self._listed_analyses(read, asks_grammars=False))
+        others = self._open_proposals([form for form, one in zip(forms, analyzed_by_form, strict=True) if not one])
+        for form, analyzed in zip(forms, analyzed_by_form, strict=True):
+            yield self._proposals_of_readings(form, analyzed, next(attested)) if analyzed else next(others)
+
+    def _proposals_of_readings(self, form: str, analyzed: Analyzed, attested: list[list[Listed]]) -> Proposals:
+        """Return the tags of a word's readings, and the corpus's. With a capital, it may also be a name."""
+        tags = _tags_in(attested).union(analyzed.tags.tolist())
+        if form[0].isupper() and not any(option.is_as_written for option in analyzed.options):
+            tags |= self._name_tags
+        listed = _tags_in(attested) or frozenset(analyzed.tags[:KEPT_READINGS].tolist())
+        allowed = _sorted_array(tags)
+        return Proposals(Word(form), self._as_array(listed), allowed, bool(attested), 0.0, attested, analyzed)
+
+    @cached_property
+    def _name_tags(self) -> frozenset[int]:
+        tags = self._morphology.tagset.tags
+        return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, "propn"))
+
+    def _open_proposals(self, forms: Sequence[str]) -> Iterator[Proposals]:
         """Yield each form's proposals, from its listed analyses. The guesser is asked only where those give no tag."""
         analyses_by_form = self._listed_analyses(forms)
         tags_by_form = [_tags_in(analyses) for analyses in analyses_by_form]
@@ -89,12 +121,13 @@ class Lemmatizer:
             allowed = self._allowed_tags(self._possible_pos(form, tags, guesses))
             yield Proposals(Word(form), self._as_array(tags), allowed, is_seen, most_support, analyses)
 
-    def _listed_analyses(self, forms: Sequence[str]) -> list[list[list[Listed]]]:
+    def _listed_analyses(self, forms: Sequence[str], asks_grammars: bool = True) -> list[list[list[Listed]]]:
         """Return for each form the analyses of each of its spellings: the lexicon's, or else the grammars'."""
         spellings_by_form = [self._evidence.spellings(form) if is_word(form) else [] for form in forms]
         distinct = list(dict.fromkeys(chain.from_iterable(spellings_by_form)))
         listed = self._evidence.from_lexicon(distinct)
-        listed |= self._evidence.from_grammars([spelling for spelling in distinct if spelling not in listed])
+        if asks_grammars:
+            listed |= self._evidence.from_grammars([spelling for spelling in distinct if spelling not in listed])
         return [[listed[spelling] for spelling in spellings if spelling in listed] for spellings in spellings_by_form]
 
     def _guesses(self, forms: Sequence[str]) -> dict[str, list[Analysis]]:
@@ -115,6 +148,18 @@ class Lemmatizer:
 
     def _find_support(self, tagged_forms: Sequence[tuple[str, int]]) -> Iterator[float]:
         """Yield the log odds that the transducers add to the scorer's, for each form and tag."""
+        proposals_by_form = self.proposals.all([form for form, _ in tagged_forms])
+        unread = [pair for pair, one in zip(tagged_forms, proposals_by_form, strict=True) if not one.analyzed]
+        of_unread = self._support_by_trials(unread)
+        for (_, tag), proposals in zip(tagged_forms, proposals_by_form, strict=True):
+            if not proposals.analyzed:
+                yield next(of_unread)
+            elif proposals.is_seen and _lists_tag(proposals, tag):
+                yield 0.0
+            else:
+                yield READING_WEIGHT * proposals.analyzed.log_odds(tag)
+
+    def _support_by_trials(self, tagged_forms: Sequence[tuple[str, int]]) -> Iterator[float]:
         proposals_by_form = self.proposals.all([form for form, _ in tagged_forms])
         unlisted_forms = [proposals.word.form for proposals in proposals_by_form if not proposals.analyses]
         guesses_by_form = self._guesses(unlisted_forms)
@@ -157,12 +202,33 @@ class Lemmatizer:
             TaggedWord(form, tag, is_first, proposals.analyses)
             for (form, tag, is_first), proposals in zip(choices, proposals_by_choice, strict=True)
         ]
-        answers = [_lemmas_listed_with(word.tag, word.analyses) for word in words]
+        answers = [
+            _lemmas_listed_with(word.tag, word.analyses) or self._lemmas_of_readings(word.tag, proposals)
+            for word, proposals in zip(words, proposals_by_choice, strict=True)
+        ]
         for fall_back in (self._lemmas_from_grammars, self._ranker.rank):
             unanswered = [index for index, lemmas in enumerate(answers) if not lemmas]
             for index, lemmas in zip(unanswered, fall_back([words[index] for index in unanswered]), strict=True):
                 answers[index] = lemmas
         return answers
+
+    def _lemmas_of_readings(self, number: int, proposals: Proposals) -> list[Lemma]:
+        """Return an analyzer's lemmas for a tag, unless the word is taken for a name or the corpus has another."""
+        analyzed, correspondence = proposals.analyzed, self._morphology.correspondence
+        if not (analyzed and correspondence) or number not in analyzed.tags:
+            return []
+        tag = self._morphology.tagset.tags[number]
+        if any(analysis.pos == tag.pos for analysis in chain.from_iterable(proposals.analyses)):
+            return []
+        return [
+            Lemma(
+                option.lemma,
+                share,
+                GUESSER if option.sense.is_guess else "grammar",
+                None if option.sense.is_chain else correspondence.completed(tag, option.own_symbols),
+            )
+            for option, share in analyzed.lemmas(number)
+        ]
 
     def _lemmas_from_grammars(self, words: Sequence[TaggedWord]) -> list[list[Lemma]]:
         """Return the lemmas that a grammar lists with each word's tag, even for a spelling that the lexicon has."""

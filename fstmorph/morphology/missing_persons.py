@@ -11,7 +11,7 @@ from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import tense_of
 from fstmorph.morphology.offers import is_nonstandard
-from fstmorph.morphology.pairing import Pairing
+from fstmorph.morphology.pairing import Pairing, has_large_paradigms
 from fstmorph.text.features import features_of, joined_tag, only_features
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -32,7 +32,9 @@ def missing_persons(counts: Mapping[Entry, int], tags: Sequence[Tag], grammars: 
     known = set(tags)
     tags_by_tense = {tense: [joined_tag([tense, person]) for person in persons] for tense in tenses}
     lacking = [tag for of_tense in tags_by_tense.values() for tag in of_tense if tag not in known]
-    pairings = [Pairing(grammar, Tagset([*tags, *lacking], {}), frozenset(), {}) for grammar in grammars]
+    verbs = [lemma for lemmas in lemmas_by_tense.values() for lemma, _ in lemmas.most_common(TRIED_LEMMAS)]
+    listable = [grammar for grammar in grammars if not has_large_paradigms(grammar, verbs)]
+    pairings = [Pairing(grammar, Tagset([*tags, *lacking], {}), frozenset(), {}) for grammar in listable]
 
     def forms(lemma: str, of_tags: Iterable[Tag]) -> set[str]:
         return {form.form for tag in of_tags for pairing in pairings for form in pairing.forms(lemma, tag)}

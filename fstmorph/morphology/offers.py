@@ -122,7 +122,7 @@ class Offers:
         for spelling in dict.fromkeys((normalize(lemma), self._morphology.alphabet.lower(normalize(lemma)))):
             forms = [
                 reading.candidate
-                for grammar in self._morphology.grammars
+                for grammar in self._morphology.listable_grammars
                 for reading in grammar.paradigm(spelling).readings
                 if reading.candidate.source != GUESSER and is_function_word(reading.candidate.tag)
             ]

@@ -24,12 +24,16 @@ CACHED_LEMMAS = 4096  # bounds the memory of the cache of listed tags; a judgeme
 
 
 class PairedGrammars:
-    """A table and a grammar, either, or neither. The first that lists a form is believed."""
+    """A table and a grammar, either, or neither. The first that lists a form is believed.
+
+    A grammar with large paradigms only generates here. Its analyses come through its `Correspondence`.
+    """
 
     def __init__(self, pairings: Sequence[Pairing], tagset: Tagset, paradigms: Paradigms) -> None:
         self._pairings = pairings
-        self._grammars = [pairing.grammar for pairing in pairings]
-        self.have_guesser = any(grammar.meaning.has_guesser for grammar in self._grammars)
+        self._listable = [pairing for pairing in pairings if not pairing.generator]
+        self._grammars = [pairing.grammar for pairing in self._listable]
+        self.have_guesser = any(pairing.grammar.meaning.has_guesser for pairing in pairings)
         self._tagset = tagset
         self._paradigms = paradigms
         self._tags_by_cells: dict[Hashable, tuple[Tag, ...]] = {}
@@ -70,6 +74,15 @@ class PairedGrammars:
 
     def _listed_tags(self, lemma: str) -> tuple[Tag, ...]:
         """Return the tags for which a grammar lists a form of the lemma: the usual ones, if there are any."""
+        return self._tags_in_paradigms(lemma) or self._tags_by_word_class(lemma)
+
+    def _tags_by_word_class(self, lemma: str) -> tuple[Tag, ...]:
+        """Return the usual tags of the parts of speech that a large grammar has for the lemma."""
+        generators = [pairing.generator for pairing in self._pairings if pairing.generator]
+        classes = {pos for generator in generators for pos in generator.parts_of_speech(lemma)}
+        return tuple(tag for tag in self.usual_tags if tag.pos in classes) if classes else ()
+
+    def _tags_in_paradigms(self, lemma: str) -> tuple[Tag, ...]:
         paradigms = [grammar.paradigm(lemma) for grammar in self._grammars]
         if all(reading.candidate.source == GUESSER for paradigm in paradigms for reading in paradigm.readings):
             return ()
@@ -94,7 +107,7 @@ class PairedGrammars:
 
     def _possible_tags(self, readings_by_grammar: Sequence[Iterable[Reading]]) -> list[Tag]:
         """Return the tags that any of each grammar's readings may spell, in the order of the tag set."""
-        numbers: set[int] = set().union(*map(Pairing.possible_tags, self._pairings, readings_by_grammar))
+        numbers: set[int] = set().union(*map(Pairing.possible_tags, self._listable, readings_by_grammar))
         return [self._tagset.tags[number] for number in sorted(numbers)]
 
     def listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:

@@ -4,18 +4,26 @@ A grammar may write `cat+N+Pl` where the corpus has `NOUN|Number=Plur`. By featu
 all it has, and the most specific one wins. Then the corpus checks the outcome. A feature that the grammar doesn't
 spell, such as a clitic, bars the grammar from tags that have it. Where other symbols give the corpus's forms, as
 when no map was written, those are used.
+
+That takes each lemma's paradigm. A grammar whose paradigms are too large to list is paired by `analyzers/` instead.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
+from fstmorph.morphology.analyzers.correspondence import Correspondence
+from fstmorph.morphology.analyzers.fitting import fit
+from fstmorph.morphology.analyzers.generating import Generator, spellings_of
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
-from fstmorph.morphology.grammar import Grammar, Reading, Symbols
+from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.morphology.tag_symbols import Symbols
 from fstmorph.runtime.unicode import normalize
+from fstmorph.text.casing import Alphabet
 from fstmorph.text.features import POS, Features, conflict, features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -24,6 +32,11 @@ from fstmorph.text.tagset import Tagset
 LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there to correct them
 LEAST_PRECISION = 0.8  # the share of their lemmas that other symbols must get right
 CLEARLY_BETTER = 1.25  # and how many times as many lemmas as the features get right
+
+# A grammar is large if over this share of a sample of lemmas have more readings than this. These are judgements.
+LARGE_SHARE = 0.02
+MOST_LISTED = 500
+SAMPLED_LEMMAS = 200
 
 CACHED_CHOICES = 1 << 13  # a bound on memory
 
@@ -41,6 +54,8 @@ class Pairing:
     def __init__(
         self, grammar: Grammar, tagset: Tagset, unspelled: frozenset[str], learned: Mapping[Tag, Sequence[Symbols]]
     ) -> None:
+        self.correspondence: Correspondence | None = None  # if the grammar's readings are a word's only candidates
+        self.generator: Generator | None = None  # if its paradigms are too large to list
         self.grammar = grammar
         self.tagset = tagset
         self.unspelled = unspelled  # features that bar an analysis that lacks them, written as `noun clitic=kin`
@@ -52,8 +67,13 @@ class Pairing:
         self._possible_tags = lru_cache(CACHED_CHOICES)(self._find_possible_tags)
 
     @staticmethod
-    def learn(grammar: Grammar, tagset: Tagset, entries: Iterable[Entry]) -> "Pairing":
-        """Pair the grammar with the tags, and correct that by the forms that the corpus has."""
+    def learn(
+        grammar: Grammar, tagset: Tagset, entries: Iterable[Entry], written: Iterable[Entry], alphabet: Alphabet
+    ) -> "Pairing":
+        """Pair the grammar with the tags, and correct that by the forms that the corpus has.
+
+        `entries` are the corpus's distinct words in the letter case of their lemmas, and `written` as they stood.
+        """
         # By lemma, so that the grammar lists each paradigm once in a pass.
         paradigms: defaultdict[str, defaultdict[Tag, set[str]]] = defaultdict(lambda: defaultdict(set))
         for entry in entries:
@@ -61,33 +81,43 @@ class Pairing:
 
         matcher = _FeatureMatcher(grammar, tagset)
         evidence = _Evidence(grammar.meaning.features.keys())
-        for lemma, paradigm in paradigms.items():
+        is_large = has_large_paradigms(grammar, list(paradigms))
+        for lemma, paradigm in {} if is_large else paradigms.items():
             for tag, forms in paradigm.items():
                 evidence.add_matches(tag, forms, matcher.best_fitting(grammar.readings(lemma, features_of(tag)), tag))
                 evidence.add_paradigm(tag, forms, grammar.readings(lemma, {}))
         pairing = Pairing(grammar, tagset, evidence.unspelled_features(), evidence.better_symbols())
+        if is_large or not (grammar.meaning.is_table or grammar.meaning.has_guesser):
+            weights, matches = fit(grammar, tagset, alphabet, written)
+            pairing.correspondence = Correspondence.of(grammar, weights, matches)
+            if is_large:
+                pairing.generator = Generator(pairing.correspondence, spellings_of(matches, tagset.tags))
         pairing.words = pairing._coverage(paradigms)
         return pairing
 
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
         """Return the grammar's forms for a lemma and a corpus tag, best first: guesses only if it lists none."""
-        wanted = {} if tag in self.learned else features_of(tag)
-        readings = self.grammar.readings(lemma, wanted)
-        indices = self._chosen_indices(tuple([reading.symbols for reading in readings]), tag)
-        if not indices:
+        readings = self._readings(lemma, tag)
+        if not readings:
             return []
-        chosen = (readings[index].candidate for index in indices)
         retagged = (
             Candidate(candidate.lemma, tag, normalize(candidate.form), 1.0, candidate.cost, candidate.source)
-            for candidate in chosen
+            for candidate, *_ in readings
             if candidate.form
         )
         return by_tag(listed_first(retagged)).get(tag, [])
 
     def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
         """Return the lemma's forms for a corpus tag, less those that conflict with some further features."""
-        chosen = self.chosen(self.grammar.readings(lemma, features_of(tag)), tag)
+        chosen = self._readings(lemma, tag)
         return {normalize(reading.candidate.form) for reading in chosen if not conflict(reading.features, features)}
+
+    def _readings(self, lemma: str, tag: Tag) -> list[Reading]:
+        if self.generator:
+            return _without_added_capitals(self.generator.readings(lemma, tag))
+        readings = self.grammar.readings(lemma, {} if tag in self.learned else features_of(tag))
+        indices = self._chosen_indices(tuple([reading.symbols for reading in readings]), tag)
+        return [readings[index] for index in indices]
 
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Return those of one lemma's readings that spell the tag."""
@@ -119,12 +149,22 @@ class Pairing:
 
     def to_json(self) -> dict[str, Any]:
         learned = {str(tag): sequences for tag, sequences in self.learned.items()}
-        return {"unspelled": sorted(self.unspelled), "learned": learned}
+        data = {"unspelled": sorted(self.unspelled), "learned": learned}
+        if self.correspondence:
+            data["correspondence"] = self.correspondence.to_json()
+        if self.generator:
+            data["generator"] = self.generator.to_json()
+        return data
 
     @staticmethod
     def from_json(grammar: Grammar, tagset: Tagset, data: Mapping[str, Any]) -> "Pairing":
         learned = {Tag.parse(text): list(map(tuple, sequences)) for text, sequences in data["learned"].items()}
-        return Pairing(grammar, tagset, frozenset(data["unspelled"]), learned)
+        pairing = Pairing(grammar, tagset, frozenset(data["unspelled"]), learned)
+        if "correspondence" in data:
+            pairing.correspondence = Correspondence.from_json(grammar, tagset, data["correspondence"])
+            if "generator" in data:
+                pairing.generator = Generator.from_json(pairing.correspondence, data["generator"])
+        return pairing
 
     def _find_chosen_indices(self, paradigm: tuple[Symbols, ...], tag: Tag) -> list[int]:
         """Return the indices of the readings that spell the tag, given the symbols of each.
@@ -145,6 +185,22 @@ class Pairing:
                     if candidates[0].form in forms:
                         right += 1
         return Coverage(covered, right)
+
+
+def has_large_paradigms(grammar: Grammar, lemmas: Sequence[str]) -> bool:
+    """Return whether too many of a corpus's lemmas have paradigms that would take long to list."""
+    if grammar.meaning.is_table:
+        return False
+    sample = lemmas[:: 1 + len(lemmas) // SAMPLED_LEMMAS]
+    large = (lemma for lemma in sample if not grammar.is_listable(lemma, MOST_LISTED))
+    too_many = 1 + int(LARGE_SHARE * len(sample))
+    return len(list(islice(large, too_many))) == too_many
+
+
+def _without_added_capitals(readings: list[Reading]) -> list[Reading]:
+    """Drop the forms with capitals that an analyzer takes only because a word may start a sentence."""
+    as_lemma = [one for one in readings if one.candidate.form.islower() or not one.candidate.lemma.islower()]
+    return as_lemma or readings
 
 
 class _Fit(NamedTuple):

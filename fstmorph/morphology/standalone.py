@@ -5,6 +5,7 @@ is searched for the readings that meet the constraint.
 """
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -12,10 +13,11 @@ from typing import NamedTuple
 
 from fstmorph.fst.symbols import splitter
 from fstmorph.morphology.candidate import GUESSER, Candidate, by_tag, listed_first
-from fstmorph.morphology.grammar import TAG_MARKS, Grammar, Reading
+from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.grammar_source import GrammarSource
 from fstmorph.morphology.interface import AnswerSource, Morphology
-from fstmorph.runtime.errors import NOWHERE, Place
+from fstmorph.morphology.tag_symbols import TAG_MARKS
+from fstmorph.runtime.errors import NOWHERE, Place, TruncatedLookup, shorten
 from fstmorph.runtime.limits import MAX_QUERY_CHARACTERS
 from fstmorph.text.casing import Alphabet
 from fstmorph.text.features import (
@@ -28,6 +30,7 @@ from fstmorph.text.features import (
     joined_tag,
     meanings,
 )
+from fstmorph.text.layered_tags import whole_tag, without_layer
 from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.unmarked import Marking, is_never_marked, may_be_unmarked
@@ -59,7 +62,7 @@ class SymbolTagset(Tagset):
         """Return the part as a constraint should hold it, or None if no symbol has its meaning."""
         if spelled_alike := super().known(part):
             return spelled_alike
-        if self.spelled_meanings.issuperset(meanings(part)):
+        if self.spelled_meanings.issuperset(map(_in_own_layer, meanings(part))):
             return part
         name, _, value = part.casefold().rpartition("=")
         if f"({value})" in SPELLINGS.get(name, ""):  # a value of several features, as `+Pos` is of Degree=Pos
@@ -80,7 +83,7 @@ class SymbolTagset(Tagset):
             run = "".join(text.split())
             symbols = split(run)
             if self._symbols.keys() >= set(symbols):
-                return replace(joined_tag([self._symbols[name] for name in symbols]), symbols=tuple(symbols))
+                return replace(whole_tag([[self._symbols[name] for name in symbols]]).tag, symbols=tuple(symbols))
             if tag := self._with_unmarked_symbols(run):
                 return tag
         if self._cut_tags and (cut_tag := self._cut_tags.get(Tag.parse(text).ignoring_brackets().parts)):
@@ -134,10 +137,9 @@ class GrammarMorphology(Morphology):
         return _has_listed(self._forms_meeting(lemma, NO_TAG))
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
-        """Return the forms of `fitting` as one list. Warn if a whole paradigm is asked for and is too large."""
-        if not constraint:
-            for grammar in self.grammars:
-                grammar.warn_if_cut(lemma)
+        """Return the forms of `fitting` as one list. Warn if there are too many to give."""
+        if not constraint.symbols and self.may_lack_forms(lemma, constraint):
+            warnings.warn(f"{shorten(lemma)} has more forms than are given", TruncatedLookup, stacklevel=4)
         return [candidate for forms in self.fitting(lemma, constraint).values() for candidate in forms]
 
     def fitting(self, lemma: str, constraint: Tag) -> dict[Tag, list[Candidate]]:
@@ -167,6 +169,15 @@ class GrammarMorphology(Morphology):
         return listed_first(candidates[index] for index in order)
 
 
+def _in_own_layer(meaning: FeatureValue) -> FeatureValue:
+    """Return what a value of an earlier morpheme would be as the word's own, and any other value as it is."""
+    name = without_layer(meaning.name)
+    if name == meaning.name:
+        return meaning
+    [own, *_] = meanings(f"{name}={meaning.value}")
+    return own
+
+
 def _has_listed(candidates: Iterable[Candidate]) -> bool:
     return any(candidate.source != GUESSER for candidate in candidates)
 
@@ -176,10 +187,12 @@ class _Rank(NamedTuple):
 
     cost: float
     differs_from_constraint: bool
+    parts_in_other_words: int  # of the constraint, that its tag spells otherwise or not at all
     symbol_count: int
     symbol_places: list[int]  # in the author's order of the symbols
     value_count: int
     part_count: int
+    adds_capitals: bool  # as an analyzer does that also takes words at the start of a sentence
     form_length: int
 
 
@@ -188,10 +201,12 @@ def _rank(reading: Reading, constraint: Tag, symbol_order: dict[str, int]) -> _R
     return _Rank(
         round(candidate.cost, COST_DIGITS),
         bool(constraint) and candidate.tag != constraint,
+        len(constraint.parts - candidate.tag.parts),
         len(reading.symbols),
         [symbol_order.get(name, len(symbol_order)) for name in reading.symbols],
         sum(len(values) for values in reading.features.values()),
         len(candidate.tag.parts),
+        candidate.lemma.islower() and not candidate.form.islower(),
         len(candidate.form),
     )
 
@@ -199,8 +214,8 @@ def _rank(reading: Reading, constraint: Tag, symbol_order: dict[str, int]) -> _R
 def _chosen_readings(grammar: Grammar, tagset: SymbolTagset, lemma: str, constraint: Tag) -> list[Reading]:
     """Return the readings that the constraint spells symbol by symbol, or else those that meet it.
 
-    A chain sets a feature twice, as a derived word does. Chains are left out where they would crowd out the
-    plain readings: in an endless paradigm, and beside a plain reading with the same tag.
+    A chain sets a feature twice, as a derived word does. In an endless paradigm, chains would crowd out the plain
+    readings, and so are a last resort.
     """
     if spelled := grammar.spelled(lemma, constraint.symbols):
         return spelled
@@ -208,11 +223,9 @@ def _chosen_readings(grammar: Grammar, tagset: SymbolTagset, lemma: str, constra
     if grammar.meaning.is_table:
         return _rows_meeting(readings, constraint, tagset)
     meeting = _meeting(readings, constraint)
-    plain = [reading for reading in meeting if not grammar.is_chain(reading)]
     if grammar.paradigm(lemma).is_cut:
-        return plain or meeting
-    plain_tags = {reading.candidate.tag for reading in plain}
-    return [reading for reading in meeting if not grammar.is_chain(reading) or reading.candidate.tag not in plain_tags]
+        return [reading for reading in meeting if not reading.is_chain] or meeting
+    return meeting
 
 
 def _rows_meeting(rows: Sequence[Reading], constraint: Tag, tagset: SymbolTagset) -> list[Reading]:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from fstmorph.pipeline import storage
-from fstmorph.pipeline.assembly import Origin
 from fstmorph.pipeline.model import Model
+from fstmorph.pipeline.parts import Origin
 from fstmorph.pipeline.shipped import installed_models
 from fstmorph.text.tagset import Tagset
 

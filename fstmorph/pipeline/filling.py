@@ -9,8 +9,8 @@ from fstmorph.lattice import Hypothesis, Lattice
 from fstmorph.messages.message import Message
 from fstmorph.messages.strictness import check_strictly
 from fstmorph.messages.typed import Draft
-from fstmorph.pipeline.assembly import Parts
 from fstmorph.pipeline.batches import Item, give_up
+from fstmorph.pipeline.parts import Parts
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.text.corpus.text import passages
 from fstmorph.text.sentence import Sentence

@@ -19,9 +19,11 @@ from fstmorph.messages.values import Values
 from fstmorph.morphology import Candidate, Grammar
 from fstmorph.pipeline import packing, storage
 from fstmorph.pipeline.analyzing import analyze_all, check_analyzable
-from fstmorph.pipeline.assembly import Origin, assemble
+from fstmorph.pipeline.assembly import assemble
 from fstmorph.pipeline.batches import Item, each_text, in_kind, is_table, items_of, rows_of
+from fstmorph.pipeline.disambiguating import Keeping, disambiguated
 from fstmorph.pipeline.filling import drafts_of, filled_texts
+from fstmorph.pipeline.parts import Origin
 from fstmorph.pipeline.shipped import model_folder
 from fstmorph.pipeline.template import Template
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
@@ -31,6 +33,7 @@ from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
 from fstmorph.text.corpus.text import passages
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.streams import in_blocks, stretches
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 
@@ -292,6 +295,27 @@ class Model:
             sentence = self.parts.drafter.finished_text(sentence, NOWHERE).written
         check_analyzable(sentence)
         return self.parts.analyzer.lattice(sentence)
+
+    def disambiguate(
+        self, stream: str, *, format: str = "apertium", threshold: float | None = None, forms: bool = False
+    ) -> str:
+        """Choose among the readings in a stream of Apertium or CG-3. All else in it stays as it is.
+
+        Args:
+            stream: Such as `^saw/see<vblex><past>/saw<n><sg>$`.
+            format: `apertium` or `cg`.
+            threshold: The probability from which on a reading is kept. Without it, only the likeliest is.
+            forms: Whether Apertium's words keep their forms. With a threshold, they always do.
+
+        Raises:
+            InputError: The stream is malformed, or the model is a grammar alone.
+        """
+        if not isinstance(stream, str):
+            raise TypeError(f"disambiguate takes one string, not {type(stream).__name__}")
+        keeping = Keeping(format, threshold, forms)
+        weigher = self.parts.weigher
+        parts = stretches(in_blocks([stream]), format, "", DEFAULT_ENCODING)
+        return "".join(disambiguated(weigher, stretch, keeping) for stretch in parts if stretch)
 
     def log_probability(self, text: str | Sentence) -> float:
         """Return the log probability of the words under an HMM, summed over tags. An unseen word counts as its class.

@@ -15,9 +15,9 @@ import safetensors.numpy
 from fstmorph.fst import Transducer
 from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
-from fstmorph.morphology.grammar import Meaning
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
+from fstmorph.morphology.tag_symbols import Meaning
 from fstmorph.pipeline.manifest import Content
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.casing import CaseHabits
@@ -53,13 +53,14 @@ class SavedPart(NamedTuple):
 
 
 class SavedParts(NamedTuple):
-    """The parts that a model may have beside its core. Grammars alone have at most the rules."""
+    """The parts that a model may have beside its core. Grammars with no tag set have at most rules and a chooser."""
 
     scorer: SavedPart | None = None
     inflector: SavedPart | None = None
     reranker: SavedPart | None = None
     agreement: SavedPart | None = None
     rules: SavedPart | None = None
+    chooser: SavedPart | None = None
 
 
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:

@@ -8,9 +8,10 @@ from fstmorph.lattice import Lattice
 from fstmorph.messages.message import Message
 from fstmorph.messages.typed import Draft
 from fstmorph.messages.values import Values
-from fstmorph.pipeline.assembly import Origin, Parts, assemble
+from fstmorph.pipeline.assembly import assemble
 from fstmorph.pipeline.batches import Item, in_kind, rows_of
 from fstmorph.pipeline.filling import drafts_of, filled_texts
+from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.runtime.errors import NOWHERE, InputError
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ MAX_SENTENCE_LINES = 100_000  # of one sentence in a corpus file
 MAX_WORD_CHARACTERS = 1_000  # of a lemma, a lexicon's entry, or a word to look up
 MAX_TAGS = 10_000  # distinct ones in a training corpus
 MAX_TABLE_TAGS = 100_000  # distinct ones in a UniMorph table
+MAX_COHORT_CHARACTERS = 10_000_000  # of one word of a stream, with its readings and the blank before it
 
 # Running text isn't refused. A sentence or a token that reaches its limit is cut there.
 MAX_RAW_SENTENCE_TOKENS = 1_000

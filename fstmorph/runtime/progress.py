@@ -16,11 +16,17 @@ BAR_COLUMNS = 20
 class Bar:
     """The progress of one job, as a share from 0 to 1 and a status."""
 
-    def __init__(self, progress: "Progress", title: str, prints_status: bool, total: float | None) -> None:
+    def __init__(self, progress: "Progress", title: str, is_shown: bool, is_drawn: bool, total: float | None) -> None:
         self._progress = progress
         self._task = progress.add_task(title, total=total, status="")
-        self._prints_status = prints_status
+        self._is_shown = is_shown
+        self._prints_status = is_shown and not is_drawn
         self._status = ""
+
+    def say(self, message: str) -> None:
+        """Print a line that stays, unless no progress is shown."""
+        if self._is_shown:
+            self._progress.console.print(message, markup=False, highlight=False, soft_wrap=True)
 
     def advance(self, share: float) -> None:
         """Add to the share that is done."""
@@ -62,7 +68,7 @@ def progress_bar(title: str, shown: bool, has_end: bool = True) -> Iterator[Bar]
     if is_drawn:
         progress.start()
     try:
-        yield Bar(progress, title, prints_status=shown and not is_drawn, total=1.0 if has_end else None)
+        yield Bar(progress, title, shown, is_drawn, total=1.0 if has_end else None)
     finally:
         if is_drawn:
             progress.stop()

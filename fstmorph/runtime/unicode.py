@@ -5,6 +5,7 @@
 - An apostrophe has many look-alikes. Some of those are letters in other words, so only a model can say which is meant.
 """
 
+import os
 import re
 import unicodedata
 
@@ -44,6 +45,11 @@ def normalize(text: str) -> str:
 def compose_accents(text: str) -> str:
     """Return the text in NFC. Unlike `normalize`, this suits a compiled grammar, which may read any character."""
     return unicodedata.normalize("NFC", text)
+
+
+def shared_start(first: str, second: str) -> int:
+    """Return the length of what two texts start with alike."""
+    return len(os.path.commonprefix([first, second]))  # noqa: RUF071 (these are no paths)
 
 
 def only_adds_accents(plain: str, accented: str) -> bool:

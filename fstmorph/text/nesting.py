@@ -17,6 +17,8 @@ INNERMOST = re.compile(
     re.VERBOSE,
 )
 NAME_OR_CLOSER = re.compile(r"(?P<name>[^;,\s()]+)(?P<opener>\()?|\)")
+LAYER_PREFIX = "m"
+LAYER = re.compile(rf"{LAYER_PREFIX}\d+")  # the name around the tags of an earlier morpheme, as in `m1(N)`
 
 FeaturePath = tuple[str, ...]  # the names around a value, outermost first, and then the value
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
-from fstmorph.text.nesting import masked, part_at, paths_in
+from fstmorph.text.nesting import LAYER, masked, part_at, paths_in
 
 # Bounds on memory, so that input with endless different tags can't fill it.
 CACHED_TAGS = 1 << 15
@@ -158,7 +158,7 @@ def _implied_parts(pos: str, features: Sequence[str]) -> Iterator[str]:
         for path in paths_in(feature):
             if is_conjugated and path[0] == SUBJECT:
                 yield part_at(path[1:])
-            elif not is_conjugated and path[0] != POSSESSOR:
+            elif not is_conjugated and path[0] != POSSESSOR and not LAYER.fullmatch(path[0]):
                 yield path[0]
                 yield part_at(path[1:])
 

@@ -1,14 +1,17 @@
 """`fstmorph.compile`: from a grammar's files to a model."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fstmorph.grammar.compiled import Compiled
 from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
-from fstmorph.runtime.files import PathLike
+from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
 
 if TYPE_CHECKING:
     from fstmorph.pipeline.model import Model
@@ -54,6 +57,22 @@ def compile(
     return model
 
 
+def model_of_grammar(grammar: "Model | PathLike | Sequence[PathLike]", encoding: str) -> "Model":
+    """Return the model of a grammar that is given as a model, as a model's folder, or as source files."""
+    from fstmorph.pipeline.manifest import MANIFEST
+    from fstmorph.pipeline.model import Model, load
+
+    if isinstance(grammar, list | tuple) and len(grammar) == 1:
+        [grammar] = grammar
+    if isinstance(grammar, str | os.PathLike) and Path(grammar, MANIFEST).is_file():
+        grammar = load(grammar)
+    if not isinstance(grammar, Model):
+        return compile(grammar, encoding=None if encoding == DEFAULT_ENCODING else encoding)
+    if not grammar.morphology.grammars:
+        raise InputError("that model holds no grammar. Give a grammar's files, or what `compile` made of them.")
+    return grammar
+
+
 def compiled_model(project: Project) -> tuple["Model", Compiled]:
     """Compile a project, and return its model with all that the compiler sent back.
 
@@ -73,7 +92,8 @@ def compiled_model(project: Project) -> tuple["Model", Compiled]:
 
 
 def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "Model":
-    from fstmorph.morphology.grammar import Grammar, Meaning
+    from fstmorph.morphology.grammar import Grammar
+    from fstmorph.morphology.tag_symbols import Meaning
     from fstmorph.pipeline.model import Model
     from fstmorph.training.stated_rules import stated_rules
 

@@ -15,8 +15,8 @@ from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.morphology.learning import WordCounts, learn_morphology
 from fstmorph.morphology.missing_persons import missing_persons
 from fstmorph.pipeline import packing
-from fstmorph.pipeline.assembly import Origin
 from fstmorph.pipeline.model import Model
+from fstmorph.pipeline.parts import Origin
 from fstmorph.runtime.errors import GrammarWarning
 from fstmorph.runtime.progress import Bar, progress_bar
 from fstmorph.text.sentence import Sentence

@@ -4,20 +4,23 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from fstmorph.messages.language import checked_code, code_of_treebank
 from fstmorph.messages.rules import Rules
-from fstmorph.pipeline.manifest import MANIFEST
-from fstmorph.pipeline.model import Model, load
+from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
-from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
+from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, Source
+from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.rules import Rule, parse_rules, read_rules
 from fstmorph.training import corpora, recipes, tables
-from fstmorph.training.compiling import compile
+from fstmorph.training.choosing.streams import Stream, read_corpus, stream_format
+from fstmorph.training.compiling import model_of_grammar
+from fstmorph.training.coverage import checked_coverage
 from fstmorph.training.pooling import first_and_others, pooled
 from fstmorph.training.request import TrainingRequest
 
@@ -54,7 +57,8 @@ def train(
     Args:
         corpus: A file, a treebank folder, or sentences. With `scorer="hmm"` and a grammar or table, it may be
             plain text. Without it, a `table` is learned from. Of several paths, the later corpora are rewritten in
-            the conventions of the first.
+            the conventions of the first. Streams of Apertium or CG-3, tagged or not, give a model that chooses among
+            an analyzer's readings.
         dev: Held-out data that sets how the parts are weighed. Without it, a treebank folder's own dev file does,
             or else a tenth of the corpus. Of several corpora, only the first gives it.
         split_by: The name of a comment, such as `source`, that says which corpus each sentence of a pool is from.
@@ -96,7 +100,7 @@ def train(
     compiled_table = tables.compile_table(table, encoding, seed, with_rows=corpus is None) if table else None
     compiled = [compiled_table.model] if compiled_table else []
     if grammar:
-        compiled.append(_compiled_grammar(grammar, encoding))
+        compiled.append(model_of_grammar(grammar, encoding))
     default_name = compiled[0].about["name"] if corpus is None else corpora.title(corpus)
     request = TrainingRequest(
         about={
@@ -120,12 +124,38 @@ def train(
         is_paper=preset == "paper",
         shows_progress=progress,
     )
+    if corpus is not None and stream_format(corpus, format):
+        if scorer != "crf" or preset or vectors or split_by:
+            raise InputError("a stream has one kind of scorer. Leave out --scorer, --preset, --vectors and --split-by.")
+        return _from_streams(request, [corpus, *further], dev, format)
     if corpus is not None:
         return _from_corpus(request, corpus, further, split_by, dev, scorer, format)
     if compiled_table:
         dev_rows = tables.read_rows(dev, encoding, seed) if dev else []
         return recipes.from_table(request, compiled_table.rows, dev_rows, compiled_table.has_all_rows)
     return recipes.from_grammars(request)
+
+
+def _from_streams(request: TrainingRequest, sources: Sequence[Corpus], dev: Corpus | None, format: str | None) -> Model:
+    from fstmorph.training.choosing.recipe import from_streams  # it brings torch
+
+    def read(source: Corpus) -> Stream:
+        if not (own_format := stream_format(source, format)):
+            problem = "the first corpus is a stream, and this isn't. Name it .apertium or .cg, or give --format."
+            raise InputError(problem, corpora.place_of(source))
+        return read_corpus(cast(Source, source), own_format, request.encoding)
+
+    return from_streams(request, list(map(read, sources)), None if dev is None else read(dev))
+
+
+def _say_coverage(request: TrainingRequest, sentences: Sequence[Sentence], corpus: Corpus) -> None:
+    """Say how much of the corpus the grammar knows, and stop if nothing. A table may be all new words."""
+    for grammar in request.grammars:
+        if not grammar.meaning.is_table:
+            forms = (word.form for sentence in sentences for word in sentence)
+            coverage = checked_coverage(grammar, forms, corpora.place_of(corpus))
+            with progress_bar("Training", request.shows_progress) as bar:
+                bar.say(str(coverage))
 
 
 def _from_corpus(
@@ -148,11 +178,13 @@ def _from_corpus(
             raise InputError(problem, corpora.place_of(corpus))
         if further or split_by:
             raise InputError("text with no tags has no conventions to follow. Join it into one file.")
+        _say_coverage(request, sentences, corpus)
         return recipes.hmm_from_untagged(request, sentences, tokenizer if text is not None else None)
     first = corpora.usable(sentences, "the corpus", corpus)
     sentences, first_size = pooled(first, further, split_by, format, request.encoding)
     request = replace(request, first_size=first_size)
     dev_sentences = corpora.read_dev(dev, corpus, format, request.encoding)
+    _say_coverage(request, sentences, corpus)
     if scorer == "hmm":
         return recipes.hmm_from_corpus(request, sentences, dev_sentences)
     if request.text:
@@ -175,19 +207,6 @@ def _check_options(
         raise InputError(f"there is no preset {preset!r}. The only one is paper.")
     if (preset or vectors) and (scorer != "crf" or corpus is None):
         raise InputError("a preset and word vectors are for the CRF. Give a corpus, and no other scorer.")
-
-
-def _compiled_grammar(grammar: Model | PathLike | Sequence[PathLike], encoding: str) -> Model:
-    """Return the model of a grammar that is given as a model, as a model's folder, or as source files."""
-    if isinstance(grammar, list | tuple) and len(grammar) == 1:
-        [grammar] = grammar
-    if isinstance(grammar, str | os.PathLike) and Path(grammar, MANIFEST).is_file():
-        grammar = load(grammar)
-    if not isinstance(grammar, Model):
-        return compile(grammar, encoding=None if encoding == DEFAULT_ENCODING else encoding)
-    if not grammar.morphology.grammars:
-        raise InputError("that model holds no grammar. Give a grammar's files, or what `compile` made of them.")
-    return grammar
 
 
 def _grammar_facts(compiled: Sequence[Model]) -> dict[str, dict[str, object]]:

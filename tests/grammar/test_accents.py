@@ -14,8 +14,9 @@ from fstmorph.grammar.build import build
 from fstmorph.grammar.project import Project
 from fstmorph.morphology import GrammarMorphology
 from fstmorph.morphology.equivalents import Equivalents
-from fstmorph.morphology.grammar import Grammar, Meaning
+from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.listing import Listing
+from fstmorph.morphology.tag_symbols import Meaning
 from fstmorph.runtime.texts import Texts
 from tests.support import expressions, peers
 from tests.support.peers import needs_foma, needs_hfst

@@ -94,7 +94,7 @@ def test_where_they_disagree_the_corpus_comes_first_and_the_grammar_second(learn
 
 
 def test_a_grammar_that_no_tag_reaches_is_a_warning(corpus, written):
-    path = written("g.lexc", "Multichar_Symbols +Moni\nLEXICON Root\ngasak+Moni:gesik # ;")
+    path = written("g.lexc", "Multichar_Symbols +Moni\nLEXICON Root\ngasak+Moni:un # ;")
     with pytest.warns(GrammarWarning, match="no tag of the grammar fits"):
         fstmorph.train(corpus[:20], grammar=fstmorph.compile(path), epochs=1, progress=False)
 

@@ -4,8 +4,6 @@ import io
 import sys
 
 import pytest
-import torch
-import transformers
 
 import fstmorph
 from fstmorph import DependencyError, InputError, ModelError, Sentence, Tag, TrainingWarning, Word
@@ -76,21 +74,6 @@ def test_labelling_goes_on_where_it_stopped(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("share", "taught"), [(1.0, list(range(10))), (0.25, [0, 4, 8]), (0.01, [0])])
 def test_a_teacher_s_share_of_a_long_text_is_spread_over_all_of_it(share, taught):
     assert list(filter(labelling.Teaching(None, share).takes, range(10))) == taught
-
-
-@pytest.fixture(scope="module")
-def teacher_folder(tmp_path_factory):
-    """A small encoder with random weights, whose pieces are letters."""
-    folder = tmp_path_factory.mktemp("teacher")
-    letters = "abcdefghijklmnopqrstuvwxyz."
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{letter}" for letter in letters)]
-    (folder / "vocab.txt").write_text("\n".join(pieces))
-    transformers.BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
-    sizes = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return folder
 
 
 @pytest.mark.slow

@@ -15,6 +15,8 @@ from fstmorph.cli.jobs.running_text import TextPiece, text_pieces
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.context.agreement.parser import DependencyParser
+from fstmorph.pipeline.disambiguating import Keeping
+from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import format_suffix
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.cells import TAB
@@ -37,6 +39,7 @@ class Annotating(Job):
         column: The name or number of a table's column with the text, if the user gave one.
         by_line: Whether every line break ends a sentence.
         parses: Whether CoNLL-U gets the parser's trees. With None it does, unless it came as CoNLL-U with no heads.
+        threshold: The probability from which on a stream keeps a reading.
     """
 
     analyzes: bool
@@ -46,6 +49,7 @@ class Annotating(Job):
     column: str | None = None
     by_line: bool = False
     parses: bool | None = None
+    threshold: float | None = None
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -71,6 +75,10 @@ class Annotating(Job):
             formats = replace(formats, writes=self.format)
         elif named and named != Format.TXT:
             formats = replace(formats, writes=named)
+        if not self.analyzes:
+            formats = formats.without_streams()
+        if self.threshold is not None and not formats.writes.is_stream:
+            raise InputError("--threshold is for a stream. Add --format apertium or --format cg.")
         # One of many outputs has no name yet, and will have its input's.
         if self.format == Format.TSV and format_suffix(target or source) != "csv":
             return replace(formats, separator=TAB)
@@ -86,7 +94,10 @@ class Annotating(Job):
             tally.add(piece.tally)
             return self._run_on_text(piece)
         if isinstance(piece, RowPiece):
+            piece.formats.without_streams()
             return self._run_on_rows(piece, tally)
+        if piece.formats.writes.is_stream:
+            return self._run_to_stream(piece, tally)
         if piece.formats.reads == piece.formats.writes == Format.CONLLU:
             return self._run_in_place(piece, tally)
         return self._run_on_records(piece, tally)
@@ -95,9 +106,28 @@ class Annotating(Job):
         if piece.formats.writes == Format.TXT and not self.analyzes:
             yield piece.passage.lines()  # far faster than making an object of each word
             return
+        if piece.formats.writes.is_stream:
+            yield self._as_stream(piece.sentences(), piece.formats)
+            return
         sentences = self._analyzed(piece.sentences(), piece.formats)
         for number, sentence in enumerate(sentences, piece.number):
             yield self._render(sentence, number, piece.formats)
+
+    def _run_to_stream(self, piece: Piece, tally: Tally) -> Iterator[str]:
+        """Write the sentences of a corpus as a stream, each on a line of its own."""
+        sentences: list[Sentence] = []
+        for item in piece.records(self.encoding):
+            if isinstance(item, Bad):
+                yield self._as_stream(sentences, piece.formats)
+                yield self.passed(item, piece.formats, tally)
+                sentences = []
+            elif item.sentence.words:
+                *words, last = _without_slots(item.sentence).words
+                sentences.append(replace(item.sentence, words=(*words, replace(last, space_after="\n"))))
+        yield self._as_stream(sentences, piece.formats)
+
+    def _as_stream(self, sentences: Sequence[Sentence], formats: Formats) -> str:
+        return self.model.parts.as_stream(sentences, Keeping(formats.writes, self.threshold, shows_forms=True))
 
     def _run_on_rows(self, piece: RowPiece, tally: Tally) -> Iterator[str]:
         """Take each cell of the column as a text of its own, and analyze those of all the rows together."""

@@ -52,7 +52,7 @@ class Feed:
         bytes arrive. Bytes that can't be decoded become surrogates, so that a job can name their line.
         """
         pending = ""
-        for text in self._as_it_comes():
+        for text in self.as_it_comes():
             if text is None:
                 yield None
                 continue
@@ -83,7 +83,8 @@ class Feed:
                 break
         yield "".join(parts)
 
-    def _as_it_comes(self) -> Iterator[str | None]:
+    def as_it_comes(self) -> Iterator[str | None]:
+        """Yield the text in whatever parts it arrives, and None where it pauses."""
         with opened(self._source, self.encoding) as stream:
             if isinstance(stream.read(0), str):
                 yield from iter(lambda: stream.read(BLOCK), "")

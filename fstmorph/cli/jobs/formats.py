@@ -48,6 +48,8 @@ class Formats:
         named = Format.of_input(source)
         if (input_format or named) == Format.JSONL:
             raise InputError("JSON Lines is only for output. Give text, CoNLL-U or a table.", Place(source))
+        if (stated := input_format or named) and stated.is_stream:
+            raise InputError("this is a stream with readings. Give it to `fstmorph disambiguate`.", Place(source))
         if column is not None:
             if input_format not in (None, Format.TSV) or (input_format or named) == Format.CONLLU:
                 problem = "--column picks a column of a CSV or TSV file. Give one with --input, or leave it out."
@@ -77,6 +79,12 @@ class Formats:
         if column is None and Format.of_input(source) != Format.TSV:
             return Formats(separator=separator)
         return Formats(Format.TSV, Format.TSV, column=column, needs_text=True, separator=separator)
+
+    def without_streams(self) -> "Formats":
+        """Return these formats, or raise an `InputError` if a stream is to be written."""
+        if self.writes.is_stream:
+            raise InputError(f"only `analyze` writes {self.writes}, from text or a corpus. Choose another format.")
+        return self
 
     def separator_for(self, came_with: str = TAB) -> str:
         """Return what parts the columns of a table in the output, given what parted them in the input."""

@@ -58,7 +58,7 @@ class Inflecting(Job):
         _ = self.values, self.model.parts.composer
 
     def formats(self, source: str, target: str) -> Formats:
-        formats = Formats.choose(source, target, self.format, self.input_format, self.column)
+        formats = Formats.choose(source, target, self.format, self.input_format, self.column).without_streams()
         self._check_nbest(formats)
         return formats
 

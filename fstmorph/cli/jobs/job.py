@@ -22,6 +22,7 @@ from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Format, table, treebank
 from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.streams import NOTATIONS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +100,10 @@ def _in_format(bad: Bad, format: Format) -> str:
     if format == Format.JSONL:
         return json.dumps({"text": text, "error": bad.error.problem}, ensure_ascii=False) + "\n"
     sentence = Sentence((Word(" ".join(text.split()) or "_"),))
+    if format.is_stream:
+        notation = NOTATIONS[format]
+        unknown = notation.cohort(sentence.words[0].form, [])
+        return notation.written(unknown, [], shows_form=True) + notation.blank("\n", ends_sentence=True)
     if format == Format.TXT:
         return f"{sentence.text.rstrip()}\n"
     return treebank.serialize(sentence) if format == Format.CONLLU else table.serialize(sentence)

@@ -52,6 +52,8 @@ def run_stream(
                         stream.write(feed.output_prefix)
                         has_written = True
                     stream.write(outcome.text)
+                    if stream.line_buffering:  # someone may be waiting, for an answer that ends no line
+                        stream.flush()
                     tally.add(outcome.tally)
                     if outcome.error:
                         raise outcome.error

@@ -86,7 +86,7 @@ class FillingRows(Job):
         writes = (
             self.format or (Format.TSV if Format.of_input(target) == Format.TSV else Format.of(target)) or Format.TXT
         )
-        if writes == Format.CONLLU or (self.nbest and writes == Format.TSV):
+        if writes == Format.CONLLU or writes.is_stream or (self.nbest and writes == Format.TSV):
             raise InputError("messages are written as txt, as jsonl or, without --nbest, into their table.")
         return replace(Formats.for_text(source, target, column=None), reads=Format.TXT, writes=writes)
 

@@ -17,6 +17,7 @@ from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 GZIP_SIGNATURE = b"\x1f\x8b"
 FOMA_SIGNATURES = (GZIP_SIGNATURE, foma.HEADER)
 HFST_SIGNATURE = b"HFST\0"
+LTTOOLBOX_SIGNATURE = b"LTTB"
 OPENFST_SIGNATURE = MAGIC.to_bytes(4, "little")
 # OpenFst's magic numbers for its two kinds of archive.
 FAR_TABLE_SIGNATURE = (2125656924).to_bytes(4, "little")
@@ -55,6 +56,9 @@ def read_binary(compilation: Compilation, path: Path) -> list[NamedNet]:
     except (pywrapfst.FstError, UnicodeError):
         problem = "OpenFst cannot read this file. It may be cut short or damaged; write it again."
         raise GrammarError(problem, place) from None
+    if content.startswith(LTTOOLBOX_SIGNATURE):
+        problem = "this is a file of lttoolbox. Convert it with lt-print, name that .att, and give --invert."
+        raise GrammarError(problem, place)
     problem = "this isn't a file of foma, OpenFst or hfst. Write the machine as AT&T text, and name that .att."
     raise GrammarError(problem, place)
 

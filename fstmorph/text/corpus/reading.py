@@ -25,6 +25,8 @@ class Format(StrEnum):
     CONLLU = "conllu"
     TSV = "tsv"
     JSONL = "jsonl"
+    APERTIUM = "apertium"
+    CG = "cg"
 
     @staticmethod
     def of(name: str) -> "Format | None":
@@ -40,6 +42,11 @@ class Format(StrEnum):
     def has_columns(self) -> bool:
         """Whether the format has a line for each word, with columns for its lemma and tag."""
         return self in (Format.CONLLU, Format.TSV)
+
+    @property
+    def is_stream(self) -> bool:
+        """Whether the format gives each word a list of readings."""
+        return self in (Format.APERTIUM, Format.CG)
 
 
 def read_records(source: Source, format: str | None = None, encoding: str = DEFAULT_ENCODING) -> Iterator[Record]:

@@ -22,7 +22,7 @@ from fstmorph.context.masked_models import MaskedModel
 from fstmorph.context.scorers.crf.batch import buckets
 from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.files import replacing
-from fstmorph.runtime.kernels import Ints, offsets, sizes_of
+from fstmorph.runtime.kernels import Floats, Ints, offsets, ranges, sizes_of
 from fstmorph.runtime.networks import find_device, has_bfloat16
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
@@ -133,22 +133,40 @@ class Teacher(nn.Module):
     @torch.no_grad()
     def likely_tags(self, sentences: Sequence[Sequence[str]]) -> LikelyTags:
         """Return the best tags of each word of these sentences, end to end. No training may follow."""
-        windows = list(_windows(sentences))
-        starts = offsets(sizes_of(windows))
-        lengths = self._lengths_in_pieces(windows)
         kept = min(LIKELY_TAGS, len(self.tagset))
-        likely = LikelyTags(np.zeros((starts[-1], kept), np.int32), np.zeros((starts[-1], kept), np.float16))
-        if has_bfloat16(self._device):
-            self.encoder.bfloat16()  # or each weight would be converted for each batch
-        for batch in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_PIECES):
-            positions = np.concatenate([np.arange(starts[index], starts[index + 1]) for index in batch])
-            best = self([windows[index] for index in batch]).log_softmax(1).topk(kept)
+        words = sum(map(len, sentences))
+        likely = LikelyTags(np.zeros((words, kept), np.int32), np.zeros((words, kept), np.float16))
+        for positions, windows in self._batches(sentences):
+            best = self(windows).log_softmax(1).topk(kept)
             likely.numbers[positions] = best.indices.cpu().numpy()
             likely.log_probabilities[positions] = best.values.cpu().numpy()
         return likely
 
+    @torch.no_grad()
+    def head_scores(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """Return [words, parts + tags]: what each part and each whole tag adds to a logit. No training may follow."""
+        scores = np.zeros((sum(map(len, sentences)), self.head.out_features), np.float32)
+        for positions, windows in self._batches(sentences):
+            scores[positions] = self._head_scores(windows).cpu().numpy()
+        return scores
+
+    def _batches(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[Ints, list[Sequence[str]]]]:
+        """Yield windows of about one length, with the positions of their words in the sentences."""
+        windows = list(_windows(sentences))
+        starts = offsets(sizes_of(windows))
+        lengths = self._lengths_in_pieces(windows)
+        if has_bfloat16(self._device):
+            self.encoder.bfloat16()  # or each weight would be converted for each batch
+        for batch in buckets(np.argsort(lengths, kind="stable"), lengths, BATCH_PIECES):
+            yield ranges(starts[batch], starts[batch + 1] - starts[batch]), [windows[index] for index in batch]
+
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
         """Return the logits [words, tags] of all the windows' words, end to end."""
+        scores = self._head_scores(windows)
+        parts = self.membership.shape[1]
+        return scores[:, :parts] @ self.membership.T + scores[:, parts:]
+
+    def _head_scores(self, windows: Sequence[Sequence[str]]) -> Tensor:
         width = -(-int(self._lengths_in_pieces(windows).max()) // PADDED_MULTIPLE) * PADDED_MULTIPLE
         pieces = np.full((len(windows), width), self._tokenizer.pad_token_id or 0)
         is_piece = np.zeros(pieces.shape, np.bool_)
@@ -174,10 +192,8 @@ class Teacher(nn.Module):
         owners = torch.arange(len(sizes), device=self._device).repeat_interleave(sizes)
         of_pieces = states.flatten(0, 1)[tensor(places)].float()
         words = of_pieces.new_zeros(len(sizes), of_pieces.shape[1]).index_add(0, owners, of_pieces) / sizes[:, None]
-        scores = self.head(functional.dropout(words, DROPOUT, self.training)).float()
-        of_parts, of_tags = scores.split([self.membership.shape[1], self.membership.shape[0]], dim=1)
-        logits: Tensor = of_parts @ self.membership.T + of_tags
-        return logits
+        scores: Tensor = self.head(functional.dropout(words, DROPOUT, self.training)).float()
+        return scores
 
     def save(self, path: Path) -> None:
         """Write the weights that fine-tuning changed."""

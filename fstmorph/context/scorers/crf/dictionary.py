@@ -54,5 +54,7 @@ class Dictionary:
         tagset = self._morphology.tagset
         shares = np.zeros(len(tagset.parts), np.float32)
         for analysis in analyses:
-            shares[tagset.part_numbers(analysis.tag)] += 1 / len(analyses)
+            # A large grammar's analyses are only more or less likely to be the corpus's tags.
+            share = analysis.probability if self._morphology.has_large_grammar else 1 / len(analyses)
+            shares[tagset.part_numbers(analysis.tag)] += share
         return shares

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.context.scorers.crf.batch import Batch, Spellings, mirrored, neighbours_of
+from fstmorph.context.scorers.crf.batch import Batch, Spellings, neighbours_of
+from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside
 from fstmorph.context.scorers.crf.candidates import FEATURES, SPELLING_CUES
 from fstmorph.context.scorers.crf.links import IMPOSSIBLE, NO_PLACE, Links, places_of
 from fstmorph.context.scorers.crf.ties import FURTHEST_TOLD, AgreeingFeatures
@@ -291,10 +292,7 @@ class Network:
 
     def read(self, words: Words, rows: Ints, lengths: Ints) -> Reading:
         """Read sentences of these lengths, whose words are these rows of the batch."""
-        from_left, from_right = self._lstms
-        backward = mirrored(lengths)
-        right = self.backend.rows(from_right(words.shown, rows[backward], lengths), backward)
-        return Reading(words, rows, lengths, from_left(words.shown, rows, lengths), right)
+        return Reading(words, rows, lengths, *read_both_ways(self.backend, self._lstms, words.shown, rows, lengths))
 
     def context(self, reading: Reading) -> Context:
         """Do the rest of the reading, which only slots need."""
@@ -310,7 +308,7 @@ class Network:
 
     def as_visible(self, reading: Reading, positions: Ints) -> Tagged:
         rows = reading.rows[positions]
-        beside = self._beside(reading.left, reading.right, reading.lengths, positions)
+        beside = states_beside(self.backend, reading.left, reading.right, reading.lengths, positions)
         hidden = self._visible_head.hidden(beside, reading.words.shown, rows)
         logits = self._visible_head.with_counts(self.tag_logits(hidden), hidden, reading.words.batch.forms, rows)
         return Tagged(hidden, logits)
@@ -319,7 +317,7 @@ class Network:
         backend = self.backend
         words = context.reading.words
         rows = context.reading.rows[positions]
-        beside = self._beside(context.left, context.reading.right, context.reading.lengths, positions)
+        beside = states_beside(backend, context.left, context.reading.right, context.reading.lengths, positions)
         summary = self._summary(beside)
         hidden = self._slot_head.hidden(beside, words.as_slots, rows)
         part_scores = self._attention.part_scores(hidden, context, positions)
@@ -334,15 +332,6 @@ class Network:
         logits = self._slot_head.with_counts(logits, hidden, words.batch.lemmas, rows)
         casing = backend.widened(self._casing(hidden))
         return Slots(hidden, logits, summary, casing, backend.joined(list(map(backend.widened, states))), link_logits)
-
-    def _beside(self, left: Array, right: Array, lengths: Ints, positions: Ints) -> Array:
-        """Return the left state just before each position, and the right one just after. Beyond a sentence it is 0."""
-        backend = self.backend
-        beside, is_outside = neighbours_of(positions, lengths, reach=1)
-        states = backend.joined([backend.rows(left, beside[:, 0]), backend.rows(right, beside[:, 1])])
-        return backend.dropout(
-            backend.zeroed(states.reshape(2 * len(positions), -1), is_outside.ravel()).reshape(states.shape)
-        )
 
     def tag_logits(self, hidden: Array, part_scores: Array = 0) -> Array:
         """Return [N, T]. A tag's score is the sum of its parts' scores and its own, so that rare tags borrow."""
