@@ -5,6 +5,7 @@ mean. A small paradigm is listed whole. One that is large or endless is never li
 the lemma and with what is wanted, and only the simplest readings are taken.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -51,16 +52,27 @@ class Reading(NamedTuple):
 
 
 class Sense(NamedTuple):
-    """One thing that a form may be."""
+    """One thing that a form may be. Its tag is made only if it is asked for, as a form may have very many senses."""
 
     lemma: str
-    tag: Tag
-    features: Features
-    is_guess: bool
     symbols: Symbols
+    breaks: tuple[int, ...]
     analysis: str
     cost: float
-    is_chain: bool
+    is_guess: bool
+    meanings: TagSymbols
+
+    @property
+    def tag(self) -> Tag:
+        return self.meanings.meaning_of(self.symbols, self.breaks).tag
+
+    @property
+    def features(self) -> Features:
+        return self.meanings.meaning_of(self.symbols, self.breaks).features
+
+    @property
+    def is_chain(self) -> bool:
+        return self.meanings.meaning_of(self.symbols, self.breaks).is_chain
 
     @property
     def is_split(self) -> bool:
@@ -119,8 +131,8 @@ class Grammar:
             senses = []
             for analysis, cost in zip(map(decode, block.outputs()), block.costs.tolist(), strict=True):
                 lemma, symbols, breaks = self.symbols.parse(analysis)
-                tag, features, least_guess_cost, is_chain = self.symbols.meaning_of(symbols, breaks)
-                senses.append(Sense(lemma, tag, features, cost >= least_guess_cost, symbols, analysis, cost, is_chain))
+                is_guess = cost >= self.symbols.least_guess_cost(symbols)
+                senses.append(Sense(lemma, symbols, breaks, analysis, cost, is_guess, self.symbols))
             yield from block.by_query(senses)
 
     def forms(self, analysis: str) -> list[Reading]:
@@ -153,17 +165,22 @@ class Grammar:
         """Return the lemma's readings that have just these tag symbols."""
         if not symbols:
             return []
-        readings = self.made_of(lemma, symbols, len(symbols), visits=len(symbols) + 1)
-        readings += self.forms(lemma + "".join(symbols))
-        return _distinct([reading for reading in readings if reading.symbols == symbols])
+        count = len(symbols)
+        found = self.best_made_of(lemma, symbols, count, lambda run: 0 if run == symbols else -math.inf, count + 1)
+        return found or [reading for reading in self.forms(lemma + "".join(symbols)) if reading.symbols == symbols]
 
-    def made_of(self, lemma: str, symbols: Collection[str], most_symbols: int, visits: int = 1) -> list[Reading]:
-        """Return the lemma's readings that have at most so many symbols, all from among these. That is quick."""
+    def best_made_of(
+        self, lemma: str, symbols: Collection[str], most: int, score: Callable[[Symbols], float], visits: int = 1
+    ) -> list[Reading]:
+        """Return the lemma's readings with the best run of at most so many of these symbols. That is quick."""
         is_free = _trimmed(self.transducer.symbols.mask(symbols))
 
         def search(labels: Ints) -> SearchResult:
-            request = Request(labels, is_free, most_free=most_symbols, visits=visits, echo=True)
-            return self.transducer.search(request._replace(most_paths=MAX_PARADIGM, most_work=MAX_LISTING_WORK))
+            request = Request(labels, is_free, most_free=most, visits=visits, echo=True)
+            result = self.transducer.search(request._replace(most_paths=MAX_PARADIGM, most_work=MAX_LISTING_WORK))
+            scores = {run: score(self.symbols.split(run)) for run in {path.free for path in result.paths}}
+            best = max(scores.values(), default=-math.inf)
+            return result._replace(paths=[path for path in result.paths if scores[path.free] == best > -math.inf])
 
         return self._found(lemma, search).readings
 

@@ -128,6 +128,21 @@ class TagSymbols:
                 morphemes.append(Morpheme("".join(run[1:] if run[0] in JOINERS else run), ()))
         return tuple(morphemes)
 
+    def least_guess_cost(self, symbols: Symbols) -> float:
+        """Return the cost from which on a path with these symbols is a guess."""
+        meaning = self._meaning
+        if any(name in symbols for name in meaning.guess_symbols):
+            return -math.inf
+        return math.inf if meaning.guess_cost is None else meaning.guess_cost
+
+    def last_features(self, symbols: Symbols) -> Features:
+        """Return the last value that some symbols give each feature. This is quicker than `meaning_of`."""
+        return {name: values for symbol in symbols for name, values in self._features[symbol].items()}
+
+    @cached_property
+    def _features(self) -> dict[str, Features]:
+        return {symbol: features_of(tag) for symbol, tag in self.tags.items()}
+
     def has_tag_in(self, text: str) -> bool:
         return bool(self._any_tag.search(text))
 
@@ -162,11 +177,7 @@ class TagSymbols:
             tag, is_chain = tags[0], False
         else:
             tag, is_chain = whole_tag([tags[start:stop] for start, stop in pairwise((0, *breaks, len(tags)))])
-        meaning = self._meaning
-        least_guess_cost = math.inf if meaning.guess_cost is None else meaning.guess_cost
-        if any(name in symbols for name in meaning.guess_symbols):
-            least_guess_cost = -math.inf
-        return RunMeaning(tag, features_of(tag), least_guess_cost, is_chain)
+        return RunMeaning(tag, features_of(tag), self.least_guess_cost(symbols), is_chain)
 
     @cached_property
     def _symbol_by_tag(self) -> dict[Tag, str]:

@@ -86,7 +86,8 @@ def features_of(tag: Tag) -> Features:
     return features
 
 
-def meanings(part: str) -> list[FeatureValue]:
+@lru_cache(maxsize=CACHED_TAGS)
+def meanings(part: str) -> Sequence[FeatureValue]:
     """Return the one or more things that a part of a tag says: `3SG` gives a person and a number.
 
     A part that isn't understood is a feature of its own, with the value `yes`. A nested one is layered as in

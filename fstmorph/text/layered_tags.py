@@ -13,12 +13,13 @@ Where features have names, a layer is written as in Universal Dependencies: `NOU
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from fstmorph.text.features import POS, feature_name, joined_tag
 from fstmorph.text.nesting import LAYER, LAYER_PREFIX
-from fstmorph.text.tags import Tag
+from fstmorph.text.tags import CACHED_TAGS, Tag
 
 IN_LAYER = re.compile(rf"\[{LAYER.pattern}\]$")
 OWN = 0  # in place of a layer's number, for what is the word's own
@@ -38,7 +39,7 @@ class WholeTag(NamedTuple):
 
 def whole_tag(morphemes: Sequence[Sequence[Tag]]) -> WholeTag:
     """Return the tag of an analysis, given the tags of the symbols of each of its joined words."""
-    *earlier, last = [_items(tags) for tags in morphemes]
+    *earlier, last = [[item for tag in tags for item in _items(tag)] for tags in morphemes]
     are_named = any("=" in item.text for items in (*earlier, last) for item in items)
     layered = [(number, item) for number, items in enumerate(earlier, 1) for item in items]
     layered += _overridden(last, len(earlier), are_named)
@@ -60,9 +61,10 @@ def without_layer(name: str) -> str:
     return IN_LAYER.sub("", name)
 
 
-def _items(tags: Sequence[Tag]) -> list[_Item]:
-    texts = [text for tag in tags for text in (tag.pos, *tag.features) if text]
-    return [_Item(text, text.partition("=")[0] if "=" in text else feature_name(text)) for text in texts]
+@lru_cache(CACHED_TAGS)
+def _items(tag: Tag) -> tuple[_Item, ...]:
+    texts = filter(None, (tag.pos, *tag.features))
+    return tuple(_Item(text, text.partition("=")[0] if "=" in text else feature_name(text)) for text in texts)
 
 
 def _overridden(items: Sequence[_Item], layers_before: int, are_named: bool) -> list[tuple[int, _Item]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fstmorph.morphology.analyzers.options import Option, lemma_cues, options_of
 from fstmorph.morphology.analyzers.scoring import Weights
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.tag_symbols import CACHED_TAGS, Symbols, items_of
+from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.cpu_backend import log_softmax
 from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.text.casing import Alphabet
@@ -73,7 +75,7 @@ class Correspondence:
         self.grammar = grammar
         self.weights = weights
         self.sure_features = sure_features
-        self._scores_of_symbols = lru_cache(CACHED_ROWS)(self._find_scores_of_symbols)
+        self._scores_of_symbols = Memo(self._find_scores_of_symbols, CACHED_ROWS)
         self._scores_of_cues = lru_cache(CACHED_ROWS)(weights.of_bag)
         self.completed = lru_cache(CACHED_TAGS)(self._complete)
 
@@ -95,30 +97,31 @@ class Correspondence:
             some_forms = forms[start : start + FORMS_AT_ONCE]
             options_by_form = list(options_of(self.grammar, alphabet, some_forms))
             known = known_among(list({option.lemma: None for options in options_by_form for option in options}))
+            runs = [(one.sense.symbols, len(one.own_symbols)) for options in options_by_form for one in options]
+            of_runs = iter(self._scores_of_symbols.all(runs))
             for form, options in zip(some_forms, options_by_form, strict=True):
-                yield self._weighed(options, lemma_cues(form, options, known.__contains__)) if options else None
+                if not options:
+                    yield None
+                    continue
+                of_lemmas = map(self._scores_of_cues, lemma_cues(form, options, known.__contains__))
+                yield self._weighed(options, np.array(list(islice(of_runs, len(options)))) + list(of_lemmas))
 
-    def _weighed(self, options: list[Option], of_lemmas: Iterable[tuple[str, ...]]) -> Analyzed:
-        scores = np.array(
-            [
-                self._scores_of_symbols(option.sense.symbols, len(option.own_symbols)) + self._scores_of_cues(cues)
-                for option, cues in zip(options, of_lemmas, strict=True)
-            ]
-        )
+    def _weighed(self, options: list[Option], scores: Floats) -> Analyzed:
         log_shares = log_softmax(scores.ravel()).reshape(scores.shape)
         best = log_shares.max(0)
         tags = np.flatnonzero(best >= best.max() + LEAST_LOG_SHARE)
         tags = tags[np.argsort(-best[tags], kind="stable")[:MOST_TAGS]]
         return Analyzed(options, tags, log_shares[:, tags])
 
-    def _find_scores_of_symbols(self, symbols: Symbols, own_count: int) -> Floats:
-        features = self.grammar.symbols.meaning_of(symbols[:own_count]).features
-        [scores] = self.weights.scores(self.weights.described([symbol_cues(symbols, own_count)], [features]))
-        return np.asarray(scores)
+    def _find_scores_of_symbols(self, runs: Sequence[tuple[Symbols, int]]) -> Iterator[Floats]:
+        """Yield each tag's score for each run of symbols, of which the first few go with the lemma."""
+        features = [self.grammar.symbols.last_features(symbols[:own_count]) for symbols, own_count in runs]
+        scores = self.weights.scores(self.weights.described([symbol_cues(*run) for run in runs], features))
+        return map(np.copy, scores)  # a view would keep all the rows in memory
 
     def of_symbols(self, symbols: Symbols) -> Floats:
         """Return the log probability of each of the corpus's tags, for a reading with these symbols."""
-        return log_softmax(self._scores_of_symbols(symbols, len(symbols)))
+        return log_softmax(self._scores_of_symbols((symbols, len(symbols))))
 
     def _complete(self, tag: Tag, symbols: Symbols) -> Tag:
         """Return a corpus's tag with what a reading's symbols are sure to add, if the corpus lacks such a tag.

@@ -5,16 +5,19 @@ its words, and to a further symbol only for words that are still unexplained.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fstmorph.morphology.analyzers.fitting import Match
 from fstmorph.morphology.tag_symbols import items_of
+from fstmorph.text.features import POS, feature_name
 from fstmorph.text.tags import Tag
 
 # These are judgements.
 LEAST_SHARE = 0.85  # of a symbol's words must have a feature
 LEAST_POS_SHARE = 0.5  # the same for a part of speech, on which analyzers and corpora differ most
+LEAST_MARKED_SHARE = 0.5  # the first two count only words with some value of the feature, and this counts all
+LEAST_LIFT = 0.4  # by which that share must pass the one among other words
 LEAST_WORDS = 2
 LEAST_NEW_SHARE = 0.5  # of a symbol's words must have no other symbol for the feature
 
@@ -41,11 +44,19 @@ def drafts_of(matches: Iterable[Match]) -> dict[str, Draft]:
             words_by_item[item].add(number)
 
     parts_of_speech = {match.tag.pos for match in plain}
+    name_of = {item: POS if item in parts_of_speech else feature_name(item) for item in words_by_item}
+    marked: defaultdict[str, set[int]] = defaultdict(set)  # the words that have any value of each feature
+    for item, words in words_by_item.items():
+        marked[name_of[item]] |= words
     items_by_symbol: defaultdict[str, list[str]] = defaultdict(list)
-    for item, words in sorted(words_by_item.items(), key=lambda pair: pair[0] not in parts_of_speech):
+    for item, words in sorted(words_by_item.items(), key=lambda pair: name_of[pair[0]] != POS):
         least_share = LEAST_POS_SHARE if item in parts_of_speech else LEAST_SHARE
-        for symbol in _explaining(words, words_by_symbol, least_share):
-            items_by_symbol[symbol].append(item)
+        for symbol in _explaining(words, marked[name_of[item]], words_by_symbol, least_share):
+            own = words_by_symbol[symbol]
+            [(pos, _)] = Counter(plain[number].tag.pos for number in own).most_common(1)
+            of_class = words_by_item.get(pos, set(range(len(plain))))
+            if item in parts_of_speech or _stands_out(own, of_class - own, words):
+                items_by_symbol[symbol].append(item)
 
     separator = "|" if any("=" in item for item in words_by_item) else ";"
     drafts = {}
@@ -57,9 +68,18 @@ def drafts_of(matches: Iterable[Match]) -> dict[str, Draft]:
     return drafts
 
 
-def _explaining(words: set[int], words_by_symbol: dict[str, set[int]], least_share: float) -> list[str]:
-    """Return the symbols that explain why these words have a feature."""
-    reliable = {symbol: own for symbol, own in words_by_symbol.items() if len(own & words) > least_share * len(own)}
+def _stands_out(own: set[int], others: set[int], having: set[int]) -> bool:
+    """Tell whether a symbol's words have a feature far more often than the others of their part of speech."""
+    return not others or len(own & having) / len(own) - len(others & having) / len(others) >= LEAST_LIFT
+
+
+def _explaining(words: set[int], marked: set[int], by_symbol: Mapping[str, set[int]], least_share: float) -> list[str]:
+    """Return the symbols that explain why these words have a value. The `marked` words have any of that feature."""
+    reliable = {
+        symbol: own & marked
+        for symbol, own in by_symbol.items()
+        if len(own & words) > max(least_share * len(own & marked), LEAST_MARKED_SHARE * len(own))
+    }
     unexplained = set(words)
     explaining = []
     while reliable:

@@ -91,7 +91,7 @@ def _examples(grammar: Grammar, alphabet: Alphabet, entries: list[Entry]) -> lis
                 symbol_cues(option.sense.symbols, len(option.own_symbols)) + of_lemma
                 for option, of_lemma in zip(options, lemma_cues(entry.form, options, known.__contains__), strict=True)
             ]
-            features = [grammar.symbols.meaning_of(option.own_symbols).features for option in options]
+            features = [grammar.symbols.last_features(option.own_symbols) for option in options]
             examples.append(_Example(entry, options, cues, features, has_lemma))
     return examples
 

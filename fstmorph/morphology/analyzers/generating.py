@@ -7,6 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from fstmorph.morphology.analyzers.correspondence import Correspondence
@@ -65,15 +66,16 @@ class Generator:
             self._commonest.setdefault(tag.pos, tag)
 
     def readings(self, lemma: str, tag: Tag) -> list[Reading]:
-        """Return the readings that have the best run of symbols."""
+        """Return the readings that have the tag's commonest run of symbols, or else the best run."""
         if tag not in self._spellings:
             return []
         runs, symbols = self._spellings[tag]
+        grammar = self._correspondence.grammar
+        for run in islice(runs, 1):
+            if readings := grammar.spelled(lemma, run):
+                return readings
         most_symbols = max(map(len, runs), default=CLASS_SYMBOLS + len(tag.features))
-        readings = self._correspondence.grammar.made_of(lemma, symbols, most_symbols)
-        scores = [self._score(reading.symbols, tag) for reading in readings]
-        best = max(scores, default=-math.inf)
-        return [reading for reading, score in zip(readings, scores, strict=True) if score == best > -math.inf]
+        return grammar.best_made_of(lemma, symbols, most_symbols, lambda run: self._score(run, tag))
 
     def parts_of_speech(self, lemma: str) -> set[str]:
         """Return the corpus's parts of speech in which the lemma has the commonest tag."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from fstmorph.runtime.cpu_backend import sum_rows
 from fstmorph.runtime.kernels import Floats, Ints, sizes_of
+from fstmorph.runtime.matrices import Matrix
 from fstmorph.text.features import Features, features_of
 from fstmorph.text.tagset import Tagset
 
@@ -51,6 +52,10 @@ class Weights:
         """[tags, parts + 1], with ones in the last column."""
         return np.pad(self.tagset.membership, ((0, 0), (0, 1)), constant_values=1)
 
+    @cached_property
+    def _sum_parts(self) -> Matrix:
+        return Matrix(self.parts_of_tags)
+
     def described(self, cues: Sequence[Sequence[str]], features: Sequence[Features]) -> Described:
         """Describe some options, given the cues and the features of each. Unknown cues are left out."""
         numbers = np.array([self.cues.get(cue, -1) for cue in chain.from_iterable(cues)], np.int64)
@@ -65,8 +70,8 @@ class Weights:
         """Return [options, tags]."""
         count = options.agreement.shape[1]
         by_parts = sum_rows(count, options.owners, self.of_cues, options.cues, np.ones(len(options.cues)))
-        by_agreement = np.tensordot(self.of_agreement, options.agreement, 1)
-        return np.asarray(by_parts @ self.parts_of_tags.T + self.of_tags + by_agreement)
+        by_agreement = sum(weight * counts for weight, counts in zip(self.of_agreement, options.agreement, strict=True))
+        return np.asarray(self._sum_parts(by_parts) + self.of_tags + by_agreement)
 
     def of_bag(self, cues: Sequence[str]) -> Floats:
         """Return what some more cues add to the score of each tag."""
