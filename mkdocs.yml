@@ -11,6 +11,7 @@ nav:
   - Tutorials:
       - Sentences from data: docs/tutorials/sentences.md
       - A grammar of your own: docs/tutorials/grammar.md
+      - A better tagger: docs/tutorials/tagger.md
   - Manual:
       - docs/messages.md
       - docs/commands.md
@@ -21,6 +22,7 @@ nav:
       - docs/analysis.md
       - docs/grammars.md
       - docs/syntax.md
+      - docs/analyzers.md
       - docs/training.md
       - docs/languages.md
       - docs/scale.md

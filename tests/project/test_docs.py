@@ -29,6 +29,12 @@ NUMBER = re.compile(r"(-?\d+\.\d+)")
 BLOCK = re.compile(r"(?:`(?P<file>[\w/.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<text>.*?)^```", re.DOTALL | re.MULTILINE)
 INSTALLING = ("python3 -m venv", ". .venv/bin/activate", "pip install", "scripts/setup")
 RUN_ELSEWHERE = (*INSTALLING, "scripts/test", ".ci/run", ".venv/bin/mkdocs", "python benchmarks/")
+APERTIUM_PROGRAMS = ("lt-comp", "apertium-tagger", "cg-comp")  # the tutorial and the notebook on a tagger run them
+
+
+def skip_without_programs(path):
+    if path.stem == "tagger" and not all(map(shutil.which, APERTIUM_PROGRAMS)):
+        pytest.skip("Apertium or CG-3 isn't installed")
 
 
 def name_of(page):
@@ -88,6 +94,7 @@ def check_python(block, variables, page):
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 @pytest.mark.usefixtures("workplace")
 def test_the_examples_run(run, page):
+    skip_without_programs(page)
     variables = {}
     for block in BLOCK.finditer(page.read_text("utf-8")):
         if block["file"]:
@@ -142,6 +149,7 @@ def test_the_notebook_runs_and_prints_what_it_shows(path):
         outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
         return comparable("".join(output.text for output in outputs if output.get("name") == "stdout"))
 
+    skip_without_programs(path)
     notebook = nbformat.read(path, as_version=4)
     shown = printed(notebook)
     nbclient.execute(notebook, cwd=path.parent, timeout=300)
