@@ -34,6 +34,8 @@ def check_exportable(model: Model, has_lemmas: bool) -> None:
     """Raise an error if the model can't be exported, or has no use for a list of lemmas."""
     if has_lemmas and model.parts.learned is None:
         raise InputError("a grammar alone is exported whole, so it needs no list of lemmas. Leave it out.")
+    if model.parts.learned and model.parts.learned.has_large_grammar:
+        raise OutputError("the model's grammar is too large to export with the corpus's tags. Export it alone.")
     if any(grammar.meaning.reads_bytes for grammar in model.morphology.grammars):
         raise OutputError("the grammar reads bytes, not characters. Build it with token_type='utf8' to export it.")
 

@@ -66,6 +66,11 @@ def read_lines(source: Source, encoding: str = DEFAULT_ENCODING, in_pieces: bool
                 number += 1
 
 
+def lines_of(text: str) -> list[str]:
+    """Split a text after each LF, CR or CRLF. Unlike `str.splitlines`, no other character ends a line."""
+    return io.StringIO(text, newline="").readlines()
+
+
 @contextmanager
 def opened(source: Source, encoding: str) -> Iterator[Any]:
     """Open a path as a stream of bytes, or pass an open file on. An error in reading it becomes an `InputError`."""

@@ -9,7 +9,8 @@ import time
 
 import pytest
 
-from fstmorph.cli.jobs.feed import Feed, lines_of
+from fstmorph.cli.jobs.feed import Feed
+from fstmorph.runtime.files import lines_of
 from fstmorph.text.corpus import Format
 from tests.support import toy
 from tests.support.processes import PATIENCE_SECONDS, WORKER_COUNTS, ask, started

@@ -81,7 +81,9 @@ def test_a_subreading_may_be_the_first_morpheme_or_the_last():
 
 
 @seeds(20)
-@pytest.mark.parametrize(("format", "text"), [("apertium", APERTIUM), ("cg", CG), ("cg", CG.replace("\n", "\r\n"))])
+@pytest.mark.parametrize(
+    ("format", "text"), [("apertium", APERTIUM), *(("cg", CG.replace("\n", end)) for end in ("\n", "\r\n", "\r"))]
+)
 def test_a_stream_comes_back_whole_in_the_same_sentences_however_it_is_cut(format, text, seed):
     rng = random.Random(seed)
     cuts = sorted(rng.sample(range(len(text)), rng.randrange(40)))

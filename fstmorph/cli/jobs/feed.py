@@ -6,7 +6,6 @@ Pauses depend on timing, so they may decide when an answer is written, and never
 
 import codecs
 import gzip
-import io
 import os
 import select
 import stat
@@ -106,11 +105,6 @@ class Feed:
             if size is None and not _has_more(stream, len(data)):
                 yield None
         yield decoder.decode(b"", final=True)
-
-
-def lines_of(text: str) -> list[str]:
-    """Split a text after each LF, CR or CRLF. Unlike `str.splitlines`, no other character ends a line."""
-    return io.StringIO(text, newline="").readlines()
 
 
 def line_ends(text: str) -> int:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from fstmorph.cli.jobs.feed import Feed, line_ends, lines_of
+from fstmorph.cli.jobs.feed import Feed, line_ends
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.pieces import Bad
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.morphology.listing import Listing
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import check_line, has_bad_bytes
+from fstmorph.runtime.files import check_line, has_bad_bytes, lines_of
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import LineCache
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from itertools import compress, count, pairwise
 from typing import NamedTuple, TypeVar
 
-from fstmorph.cli.jobs.feed import Feed, lines_of
+from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import check_line, has_bad_bytes
+from fstmorph.runtime.files import check_line, has_bad_bytes, lines_of
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_SENTENCE_LINES
 from fstmorph.text.corpus import Format, Record, table, treebank
 from fstmorph.text.corpus.record import too_long

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from fstmorph.cli.jobs.feed import Feed, line_ends, lines_of
+from fstmorph.cli.jobs.feed import Feed, line_ends
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import check_encoding, has_bad_bytes
+from fstmorph.runtime.files import check_encoding, has_bad_bytes, lines_of
 from fstmorph.text.corpus.text import refuse_columns
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import Tokenizer

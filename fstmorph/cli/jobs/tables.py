@@ -6,11 +6,11 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from fstmorph.cli.jobs.feed import Feed, lines_of
+from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.pieces import MOST_CHARACTERS, Bad, Piece, cut_into_pieces, pieces_of
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import BYTE_ORDER_MARK, check_line
+from fstmorph.runtime.files import BYTE_ORDER_MARK, check_line, lines_of
 from fstmorph.text.corpus import Format, table
 from fstmorph.text.corpus.cells import is_csv
 from fstmorph.text.corpus.opening import take_opening

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fstmorph.context.choosing.chooser import Weigher
+from fstmorph.context.choosing.cues import symbol_count
 from fstmorph.context.interfaces import Tagger
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.analyzers.scoring import Weights
@@ -24,7 +25,7 @@ from fstmorph.text.tags import Tag
 
 # These are judgements.
 SAME_LEMMA = 2.0  # log odds
-JOINED_WORD = -1.0  # for each further morpheme, of which the model's tags say nothing
+SYMBOL = -0.3  # for each tag and morpheme, since the simpler reading is mostly the one that is meant
 
 
 class TagWeigher(Weigher):
@@ -38,7 +39,7 @@ class TagWeigher(Weigher):
         grammars = morphology.grammars
         self._symbols = {grammar.symbols.name_of(symbol): symbol for grammar in grammars for symbol in grammar.tags}
         self._meanings = {symbol: tag for grammar in grammars for symbol, tag in grammar.tags.items()}
-        self._log_probabilities = lru_cache(CACHED_TAGS // 8)(self._find_log_probabilities)
+        self._log_odds = lru_cache(CACHED_TAGS // 8)(self._find_log_odds)
         self._number = lru_cache(CACHED_TAGS)(lambda tag: self._tagset.numbers[self._tagset.nearest(tag)])
 
     def probabilities(self, sentences: Sequence[Sequence[Cohort]]) -> Floats:
@@ -59,14 +60,14 @@ class TagWeigher(Weigher):
     def _scores(self, reading: Morphemes, numbers: Ints, lemmas: NDArray[np.str_]) -> Floats:
         lemma, tags = reading[0]
         has_lemma = lemmas == lemma.casefold()
-        return np.asarray(self._log_probabilities(tags)[numbers] + SAME_LEMMA * has_lemma + JOINED_WORD * len(reading))
+        return np.asarray(self._log_odds(tags)[numbers] + SAME_LEMMA * has_lemma + SYMBOL * symbol_count(reading))
 
-    def _find_log_probabilities(self, names: tuple[str, ...]) -> Floats:
-        """Return the log probability of each of the corpus's tags, for a morpheme with these tags."""
+    def _find_log_odds(self, names: tuple[str, ...]) -> Floats:
+        """Return the log odds that a morpheme with these tags goes with each of the corpus's."""
         correspondence = self._correspondence
         symbols = [self._symbols.get(name, name) for name in names]
         if correspondence and (known := tuple(one for one in symbols if one in correspondence.grammar.tags)):
-            return correspondence.of_symbols(known)
+            return correspondence.scores_of(known)
         tag = joined_tag([self._meanings.get(symbol) or Tag.parse(symbol) for symbol in symbols])
         [scores] = self._by_names.scores(self._by_names.described([()], [features_of(tag)]))
-        return log_softmax(scores)
+        return np.asarray(scores)

@@ -119,9 +119,9 @@ class Correspondence:
         scores = self.weights.scores(self.weights.described([symbol_cues(*run) for run in runs], features))
         return map(np.copy, scores)  # a view would keep all the rows in memory
 
-    def of_symbols(self, symbols: Symbols) -> Floats:
-        """Return the log probability of each of the corpus's tags, for a reading with these symbols."""
-        return log_softmax(self._scores_of_symbols((symbols, len(symbols))))
+    def scores_of(self, symbols: Symbols) -> Floats:
+        """Return the log odds that a word has a reading with these symbols and each of the corpus's tags."""
+        return self._scores_of_symbols((symbols, len(symbols)))
 
     def _complete(self, tag: Tag, symbols: Symbols) -> Tag:
         """Return a corpus's tag with what a reading's symbols are sure to add, if the corpus lacks such a tag.

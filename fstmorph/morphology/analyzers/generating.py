@@ -15,6 +15,7 @@ from fstmorph.morphology.analyzers.drafting import drafts_of
 from fstmorph.morphology.analyzers.fitting import Match
 from fstmorph.morphology.grammar import Reading
 from fstmorph.morphology.tag_symbols import CACHED_TAGS, Symbols
+from fstmorph.runtime.cpu_backend import log_softmax
 from fstmorph.text.tags import Tag
 
 # These are judgements.
@@ -83,7 +84,9 @@ class Generator:
 
     def _find_score(self, symbols: Symbols, tag: Tag) -> float:
         correspondence = self._correspondence
-        log_probability = float(correspondence.of_symbols(symbols)[correspondence.weights.tagset.numbers[tag]])
+        log_probability = float(
+            log_softmax(correspondence.scores_of(symbols))[correspondence.weights.tagset.numbers[tag]]
+        )
         count = self._spellings[tag].runs.get(symbols, 0)
         if not count and log_probability < math.log(LEAST_PROBABILITY):
             return -math.inf

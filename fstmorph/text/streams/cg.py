@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import check_encoding, has_bad_bytes
+from fstmorph.runtime.files import check_encoding, has_bad_bytes, lines_of
 from fstmorph.runtime.limits import MAX_COHORT_CHARACTERS
 from fstmorph.runtime.unicode import shared_start
 from fstmorph.text.morphemes import Morpheme, Morphemes
@@ -46,8 +46,10 @@ class ConstraintGrammar(Notation):
             if text is None:
                 yield None
                 continue
-            *lines, unfinished = (unfinished + text).split("\n")
-            yield from reader.words([f"{line}\n" for line in lines], len(unfinished))
+            lines = lines_of(unfinished + text)
+            # After a carriage return, a line feed may yet come.
+            unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+            yield from reader.words(lines, len(unfinished))
             if reader.has_exited:
                 return
         yield from reader.words([unfinished] if unfinished else [], 0)
@@ -155,7 +157,7 @@ class _Reader:
 @lru_cache(CACHED_WORDS)
 def _cohort(text: str) -> Cohort:
     """Read a word's lines, which have been checked."""
-    heading, *lines = (f"{line}\n" for line in text.removesuffix("\n").split("\n"))
+    heading, *lines = lines_of(text if text.endswith(("\n", "\r")) else f"{text}\n")
     form = _plain(HEADING.findall(heading)[0])
     kept: list[list[re.Match[str]]] = []  # the lines of each reading
     removed: list[list[re.Match[str]]] = []

@@ -20,7 +20,11 @@ NOTATIONS: dict[str, Notation] = {"apertium": Apertium(), "cg": ConstraintGramma
 BLOCK_CHARACTERS = 1 << 16
 STRETCH_WORDS = 10_000  # a stretch is cut once it has so many, which batch well
 # In Apertium's stream a word has no line end of its own, and in CG-3's it does.
-EMPTY_LINE = {"apertium": re.compile(r"\n[^\S\n]*\n"), "cg": re.compile(r"^[^\S\n]*\n", re.MULTILINE)}
+_LINE_END = r"(?:\r\n|\n|\r(?!\n))"
+EMPTY_LINE = {
+    "apertium": re.compile(rf"{_LINE_END}[ \t]*{_LINE_END}"),
+    "cg": re.compile(rf"(?:^|{_LINE_END})[ \t]*{_LINE_END}"),
+}
 OTHER_FORMATS_WORD = {"apertium": re.compile(r'^"<.*>"', re.MULTILINE), "cg": re.compile(r"\^[^\s/$^]+/[^$^]+\$")}
 
 
@@ -120,7 +124,7 @@ class _Pending:
     def add(self, words: Words) -> None:
         start = self._stops[-1] if self._stops else 0  # of the sentence that is still open
         for index, (blank, cohort) in enumerate(zip(words.blanks, words.cohorts, strict=True), len(self._cohorts)):
-            if "\n" in blank and index > start and self._empty_line.search(blank):
+            if blank not in ("", " ") and index > start and self._empty_line.search(blank):
                 start = index
                 self._stops.append(start)
             if cohort.ends_sentence or index + 1 - start == MAX_RAW_SENTENCE_TOKENS:

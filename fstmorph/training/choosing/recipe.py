@@ -37,6 +37,7 @@ from fstmorph.training.request import TrainingRequest
 
 # How far each score is believed, by what there was to learn from. These were chosen on dev sets.
 WITH_RIVALS = Trust(judged=0.3, linear=0.45, expected=0.05)
+WITH_MUCH_TEXT = Trust(judged=0.3, linear=0.45, expected=0.3)  # most words are untagged
 WITH_GUESSED_RIVALS = Trust(judged=0.35, linear=0.15, expected=0.4)
 WITH_NO_TAGS = Trust(judged=0.0, linear=0.0, expected=1.0)
 TRUST_FIRMNESS = 100.0  # how strongly a dev set's weights are held to those, as one over a variance
@@ -137,8 +138,14 @@ def _trained(
     design = Design(len(encoder.cues), len(encoder.parts), EMBEDDING, HIDDEN, sees_rivals=rivals.are_known)
     weights = train_network(material, design, request.seed, request.device, request.epochs, report)
     table = fit_table(material, design.sees_rivals).astype(np.float16)
-    trust = WITH_RIVALS if rivals.are_known else WITH_GUESSED_RIVALS
-    return Chooser(encoder, design, weights, table, trust if material.is_tagged.any() else WITH_NO_TAGS, request.device)
+    tagged_words = material.lengths[material.is_tagged].sum()
+    if not tagged_words:
+        trust = WITH_NO_TAGS
+    elif not rivals.are_known:
+        trust = WITH_GUESSED_RIVALS
+    else:
+        trust = WITH_RIVALS if 2 * tagged_words > len(material.rows) else WITH_MUCH_TEXT
+    return Chooser(encoder, design, weights, table, trust, request.device)
 
 
 def _taught(
