@@ -102,10 +102,14 @@ def _grid(pos: str, cells: Sequence[tuple[Tag, str]]) -> Grid:
         row = forms.setdefault(tuple(features.get(name, "") for name in down), {})
         for heading in features.get(across or "", "").split(","):
             row.setdefault(heading, {})[form] = None
+    contents = {label: frozenset((key, *sorted(cell)) for key, cell in row.items()) for label, row in forms.items()}
+    labels_by_content: dict[frozenset[tuple[str, ...]], list[tuple[str, ...]]] = {}
+    for label, content in contents.items():
+        labels_by_content.setdefault(content, []).append(label)
     rows = []
     for label in sorted(forms, key=lambda label: [_rank(value) for value in label]):
         by_heading = forms[label]
-        if any(_extends(label, other) and forms[other] == by_heading for other in forms):
+        if any(_extends(label, other) for other in labels_by_content[contents[label]]):
             continue  # as the passive participle is just the participle again
         if by_heading.keys() == {""}:
             rows.append([" ".join(filter(None, label)), ", ".join(by_heading[""])])
