@@ -34,7 +34,7 @@ FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
 CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
 
 KEPT_READINGS = 3  # an unseen word keeps so many tags of its readings, however the scorer weighs them
-READING_WEIGHT = 0.5  # of a tag's log share among an analyzer's readings; chosen on dev sets
+READING_WEIGHT = 0.5  # of a tag's log share among an analyzer's readings; a judgement
 
 CACHED_TAG_SETS = CACHED_WORDS // 8  # a bound on memory
 

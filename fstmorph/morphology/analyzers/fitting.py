@@ -23,7 +23,7 @@ from fstmorph.text.features import Features
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
-# These were chosen on dev sets.
+# These are judgements.
 MOST_WORDS = 20_000  # distinct ones; of more, a sample is used
 BATCH_WORDS = 100
 EPOCHS = 3

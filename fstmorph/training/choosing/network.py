@@ -23,7 +23,7 @@ from fstmorph.training.choosing.gradient import crf_gradient
 from fstmorph.training.choosing.material import Material
 from fstmorph.training.optimizing import Optimizer, seeded
 
-# These were chosen on dev sets of 6,000 to 18,000 words.
+# These are judgements, tried on dev sets of 6,000 to 18,000 words.
 EMBEDDING = 64
 HIDDEN = 96
 BATCH_WORDS = 400
