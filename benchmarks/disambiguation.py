@@ -1,6 +1,6 @@
 """Compare `fstmorph disambiguate` with the models of `apertium-tagger`, and with a language's CG rules.
 
-    python benchmarks/disambiguation.py TAGGED... --analyzer xx.automorf.bin --tsx xx.tsx --mtx xx.mtx --rules xx.rlx.bin
+    python benchmarks/disambiguation.py TAGGED... --analyzer automorf.bin --tsx xx.tsx --mtx xx.mtx --rules rlx.bin
 
 Each word of the tagged corpus is analyzed with `lt-proc`. Runs of 25 sentences are dealt out: three of five to
 training, one to dev and one to test. Every system learns from the training part alone. A word is scored if the

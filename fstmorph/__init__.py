@@ -28,7 +28,11 @@ from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 
 if TYPE_CHECKING:
+    from fstmorph.developing.coverage import Coverage, coverage
+    from fstmorph.developing.differences import Comparison, diff
+    from fstmorph.developing.tracing import trace
     from fstmorph.exporting.folder import export
+    from fstmorph.grammar.tracing.report import Trace
     from fstmorph.lattice import Hypothesis, Lattice
     from fstmorph.messages.checking import Finding
     from fstmorph.pipeline.model import Model, load
@@ -42,24 +46,32 @@ if TYPE_CHECKING:
 
 # These bring numba with them, and wait until they are used.
 _LAZY = {
+    "Comparison": "developing.differences",
+    "Coverage": "developing.coverage",
     "Finding": "messages.checking",
     "Hypothesis": "lattice",
     "Lattice": "lattice",
     "Model": "pipeline.model",
     "Template": "pipeline.template",
     "Tokenizer": "text.tokenizer",
+    "Trace": "grammar.tracing.report",
     "compile": "training.compiling",
+    "coverage": "developing.coverage",
+    "diff": "developing.differences",
     "draft_features": "training.features_table",
     "escape": "text.corpus.text",
     "export": "exporting.folder",
     "load": "pipeline.model",
     "read_sentences": "text.corpus",
+    "trace": "developing.tracing",
     "train": "training.train",
 }
 
 __all__ = [
     "BadItemWarning",
+    "Comparison",
     "ConstraintError",
+    "Coverage",
     "DependencyError",
     "Finding",
     "FstmorphError",
@@ -76,17 +88,21 @@ __all__ = [
     "Tag",
     "Template",
     "Tokenizer",
+    "Trace",
     "TrainingWarning",
     "TruncatedLookup",
     "Value",
     "Word",
     "__version__",
     "compile",
+    "coverage",
+    "diff",
     "draft_features",
     "escape",
     "export",
     "load",
     "read_sentences",
+    "trace",
     "train",
 ]
 

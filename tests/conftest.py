@@ -1,4 +1,5 @@
 import io
+import os
 import signal
 import subprocess
 import sys
@@ -12,6 +13,13 @@ import fstmorph
 from fstmorph.cli import main
 from tests.support import peers, toy
 from tests.support.paths import GRAMMARS
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_folder(tmp_path_factory):
+    """Keep compiled grammars out of the user's cache folder."""
+    with mock.patch.dict(os.environ, FSTMORPH_CACHE=str(tmp_path_factory.mktemp("cache"))):
+        yield
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from fstmorph.cli import analyzing, checking, disambiguating, grammars, inflecting, models, trees, views, words
+from fstmorph.cli import (
+    analyzing,
+    checking,
+    developing,
+    disambiguating,
+    grammars,
+    inflecting,
+    models,
+    trees,
+    views,
+    words,
+)
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
 from fstmorph.runtime.guard import guarding_inputs
@@ -33,8 +44,12 @@ app.command()(words.lookup)
 app.command()(views.lattice)
 app.command()(views.draw)
 app.command()(views.export)
+app.command()(developing.init)
 app.command()(grammars.compile)
 app.command("test")(grammars.run_examples)
+app.command()(developing.trace)
+app.command()(developing.coverage)
+app.command()(developing.diff)
 app.command()(disambiguating.features)
 app.command()(models.train)
 app.command()(models.evaluate)

@@ -10,7 +10,9 @@ import typer
 
 from fstmorph.runtime.errors import GrammarWarning, LanguageWarning, TrainingWarning, TruncatedLookup
 
-MAX_SHOWN = 25  # of each kind; a judgement, about a screenful
+# Both are judgements.
+MAX_SHOWN = 25  # of the warnings that have no kind; about a screenful
+MAX_SHOWN_OF_A_KIND = 3  # of a grammar's warnings
 
 
 def tell(message: str) -> None:
@@ -19,19 +21,25 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
-    """Show the first `most` of each kind of warning in the block, and count all. The kinds are `warning` and `note`."""
-    counts: Counter[str] = Counter()
+def shown_warnings(shows_all: bool = False) -> Iterator[Counter[str]]:
+    """Show the first few warnings of each kind in the block, or all. Count them as `warning` or `note`."""
+    by_level: Counter[str] = Counter()
+    by_kind: Counter[str] = Counter()
     show_as_usual = warnings.showwarning
 
     def show(message: Any, *details: Any, **named_details: Any) -> None:
         if not isinstance(message, GrammarWarning | TrainingWarning | TruncatedLookup):
             show_as_usual(message, *details, **named_details)
             return
-        kind = "note" if isinstance(message, GrammarWarning) and message.is_notice else "warning"
-        counts[kind] += 1
-        if counts[kind] <= most:
-            tell(f"{kind}: {message}")
+        level, kind, text = "warning", "", str(message)
+        if isinstance(message, GrammarWarning) and message.kind:
+            level = "note" if message.is_notice else "warning"
+            kind = message.kind
+            text = message.place.locate(f"{message.problem} [{kind}]")
+        by_level[level] += 1
+        by_kind[kind] += 1
+        if shows_all or by_kind[kind] <= (MAX_SHOWN_OF_A_KIND if kind else MAX_SHOWN):
+            tell(f"{level}: {text}")
 
     with warnings.catch_warnings():
         for category in (GrammarWarning, TrainingWarning, TruncatedLookup):
@@ -39,8 +47,17 @@ def shown_warnings(most: float = MAX_SHOWN) -> Iterator[Counter[str]]:
         warnings.simplefilter("ignore", LanguageWarning)  # each worker would give it, so a job's tally does
         warnings.showwarning = show
         try:
-            yield counts
+            yield by_level
         finally:
-            for kind, count in counts.items():
-                if count > most:
-                    tell(f"{count:,} {kind}s in all; the first {most} are shown.")
+            if not shows_all:
+                _count_the_rest(by_kind)
+
+
+def _count_the_rest(by_kind: Counter[str]) -> None:
+    """Say how many warnings there were of each kind that wasn't shown whole."""
+    if (count := by_kind.pop("", 0)) > MAX_SHOWN:
+        tell(f"{count:,} warnings in all; the first {MAX_SHOWN} are shown.")
+    if cut := {kind: count for kind, count in by_kind.items() if count > MAX_SHOWN_OF_A_KIND}:
+        totals = ", ".join(f"{count:,} {kind}" for kind, count in cut.items())
+        tell(f"in all, {totals}. Only the first {MAX_SHOWN_OF_A_KIND} of a kind are shown.")
+        tell(f'--strict shows the rest, and silence = ["{next(iter(cut))}"] in grammar.toml hides a kind.')

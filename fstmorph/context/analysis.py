@@ -1,14 +1,15 @@
 """The analyzer: from written words to their lemmas and tags, as the best guess or as a lattice of all."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress, islice
 
 from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.context.interfaces import Tagger
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.morphology.familiarity import LanguageWatch
+from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -21,6 +22,7 @@ class Analyzer:
     tagger: Tagger
     tagset: Tagset
     language_watch: LanguageWatch
+    contractions: Contractions = field(default_factory=Contractions)
 
     def best(self, forms: Sequence[Sequence[str]]) -> tuple[list[str], list[Tag]]:
         """Return the best lemma and tag of each word of these sentences, in one list of each."""
@@ -40,6 +42,19 @@ class Analyzer:
         for sentence in sentences:
             words = islice(new_words, len(sentence.words))
             yield replace(sentence, words=tuple(words))
+
+    def analyzed_text(
+        self, sentences: Sequence[Sentence], parser: DependencyParser | None = None
+    ) -> Iterator[Sentence]:
+        """Analyze what the tokenizer has given. A token that only its context shows to be two words is parted first."""
+        homographs = self.contractions.homographs
+        has_homograph = [bool(homographs) and any(word.form.lower() in homographs for word in one) for one in sentences]
+        tagged = self.analyzed(list(compress(sentences, has_homograph)))
+        parted = [
+            self.contractions.with_homographs_parted(sentence, [word.tag for word in next(tagged)]) if has else sentence
+            for sentence, has in zip(sentences, has_homograph, strict=True)
+        ]
+        return self.analyzed(parted, parser)
 
     def lattice(self, sentence: Sentence) -> Lattice:
         """Return all the lemmas and tags that the sentence's words could have, weighed."""

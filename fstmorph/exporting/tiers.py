@@ -13,8 +13,10 @@ from fstmorph.exporting.guesser import guesser_branches
 from fstmorph.exporting.operations import Arc, compose, copying, smaller, union, without
 from fstmorph.exporting.priority import as_filter, by_priority, inputs_of
 from fstmorph.exporting.workspace import Workspace
+from fstmorph.fst import Transducer
+from fstmorph.fst.flags import FLAG
 from fstmorph.fst.openfst import Fst, from_fst
-from fstmorph.grammar.calculus.labels import LabelPair
+from fstmorph.grammar.calculus.labels import LabelPair, Side
 from fstmorph.grammar.calculus.net import graph
 from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
@@ -34,8 +36,17 @@ class BothWays(NamedTuple):
 
 def of_grammars(space: Workspace, morphology: Morphology) -> BothWays:
     """Return the machines of a model that is only grammars."""
-    generator = union([space.load(grammar.transducer, keeps_flags=space.is_open) for grammar in morphology.grammars])
-    return BothWays(generator, generator.copy().invert())
+    transducers = [grammar.transducer for grammar in morphology.grammars]
+    generator = union([space.load(transducer, space.is_open) for transducer in transducers])
+    if space.is_open or not any(map(_has_one_sided_flags, transducers)):
+        return BothWays(generator, generator.copy().invert())
+    return BothWays(generator, union([space.load(transducer, read=Side.LOWER) for transducer in transducers]).invert())
+
+
+def _has_one_sided_flags(transducer: Transducer) -> bool:
+    arcs = transducer.arcs
+    is_flag = transducer.symbols.mask(filter(FLAG.fullmatch, transducer.symbols.multicharacter))
+    return bool(((is_flag[arcs.inputs] | is_flag[arcs.outputs]) & (arcs.inputs != arcs.outputs)).any())
 
 
 def of_learned(

@@ -13,7 +13,7 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.flags import OPERATIONS
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus import flags
-from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels, Side
 from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, graph, relabeled
 
 SETTING_OPERATIONS = {OPERATIONS[letter] for letter in "PNC"}  # of flag diacritics; the others may fail
@@ -36,8 +36,11 @@ class Workspace:
         self._alphabet = frozenset(self.labels.of(self.characters))
         self.letters = sorted(self._alphabet | OPEN if is_open else self._alphabet)
 
-    def load(self, transducer: Transducer, keeps_flags: bool = False) -> Fst:
-        """Return the transducer with the shared labels. Unless its flags are kept, they are compiled into states."""
+    def load(self, transducer: Transducer, keeps_flags: bool = False, read: Side = Side.UPPER) -> Fst:
+        """Return the transducer with the shared labels. Unless its flags are kept, they are compiled into states.
+
+        As in lookup, only the flags on the side that is `read` count.
+        """
         shared_labels = np.array(self.labels.of(transducer.symbols.names), np.int32)
         arcs = transducer.arcs
         if not keeps_flags:
@@ -45,7 +48,7 @@ class Workspace:
         fst = fst_of_arcs(relabeled(arcs, shared_labels[arcs.inputs], shared_labels[arcs.outputs]))
         net = Net(fst, frozenset(shared_labels.tolist()) - OPEN - {EPSILON_LABEL}, OPEN)
         if not keeps_flags:
-            net = flags.eliminate(net, self.labels.flags)
+            net = flags.eliminate(net, self.labels.flags, sides=[read])
         arcs = net.widened(self._alphabet).arcs
         if not self.is_open:
             has_open_symbol = np.isin(arcs.inputs, list(OPEN)) | np.isin(arcs.outputs, list(OPEN))

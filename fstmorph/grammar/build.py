@@ -1,6 +1,6 @@
 """Building one transducer from a project's sources, one after another.
 
-The sources fall into stages. Lexc files in a row are one stage, and so are tables; any other file is a stage by itself.
+The sources fall into stages. Lexc files in a row are one stage, as are lexd files or tables; any other stands alone.
 A table adds its rows to what came before, and every other stage is composed below it. So `nouns.lexc`, `verbs.lexc`
 and `spelling.xfst` give one lexicon, composed with the script's rules.
 """
@@ -11,21 +11,32 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from fstmorph.grammar import cache_folder
+from fstmorph.grammar.calculus.labels import FIRST_MULTICHARACTER
+from fstmorph.grammar.calculus.memo import Memo
 from fstmorph.grammar.calculus.net import ANYTHING, Net
 from fstmorph.grammar.calculus.operators import invert, union
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.compiled import Compiled
+from fstmorph.grammar.dix import read_dix
+from fstmorph.grammar.history import History
 from fstmorph.grammar.lexc import compile_lexc
-from fstmorph.grammar.machines.binary import SIGNATURE_BYTES, is_binary
+from fstmorph.grammar.lexd import read_lexd
+from fstmorph.grammar.machines.binary import SIGNATURE_BYTES, is_binary, is_optimized_lookup
 from fstmorph.grammar.machines.files import networks_of
 from fstmorph.grammar.machines.rows import minimized
 from fstmorph.grammar.project import KINDS_BY_ENDING, Project, is_analysis_side_rules
 from fstmorph.grammar.regex.evaluation import Environment, read_regex_file
+from fstmorph.grammar.reuse import lexicon_of
 from fstmorph.grammar.script.interpreter import Script
 from fstmorph.grammar.script.statements import included_names
 from fstmorph.grammar.spelled_tags import with_whole_tags
+from fstmorph.grammar.stems import sampled
 from fstmorph.grammar.table import compile_tables
 from fstmorph.grammar.twolc import compose_twolc
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, GrammarWarning, Place, did_you_mean
 from fstmorph.runtime.files import format_suffix
 
@@ -43,34 +54,66 @@ def build(
         report: Takes each warning and notice.
         announce: Takes the description and place of each step as it starts.
     """
-    compilation = Compilation(project, report, announce)
-    net = _Cascade(compilation).run()
-    if compilation.uses_merged_accent_as_symbol:  # start again, so that the rules can see that accent
-        compilation = Compilation(project, report, announce, composes_accents=False)
-        net = _Cascade(compilation).run()
+    memo = Memo(cache_folder.folder_of(project))
+    compilation, net = run_sources(Compilation(project, report, announce, memo=memo))
+    if memo.folder:
+        memo.drop_unused()
+        cache_folder.make_room(memo.folder)
 
     last_source = Place(str(project.sources[-1]))
     announce("the finished transducer", last_source)
-    if project.invert:
+    if is_inverted(compilation, net):
         net = invert(net)
     net = with_whole_tags(compilation, net)
-    for problem, place in compilation.symbols.problems():
-        compilation.warn(problem, place)
+    for kind, problem, place in compilation.symbols.problems():
+        compilation.warn(kind, problem, place)
     if net.is_empty:
         problem = "the grammar accepts nothing. Check that its lexicon and its rules use the same symbols."
-        compilation.warn(problem, last_source)
+        compilation.warn(Kind.EMPTY_GRAMMAR, problem, last_source)
     return Compiled(
         transducer=net.to_transducer(compilation.labels),
         files=tuple(compilation.files.values()),
         is_table=all(project.kind_of(path) == "table" for path in project.sources),
         reads_bytes=compilation.reads_bytes,
+        stems=() if project.invert else sampled(compilation.stems),
         row_sample=compilation.row_sample,
     )
 
 
+def run_sources(compilation: Compilation) -> tuple[Compilation, Net]:
+    """Return the network of a project's sources, with the compilation that made it, which may be a second one."""
+    net = _Cascade(compilation).run()
+    if compilation.uses_merged_accent_as_symbol:  # start again, so that the rules can see that accent
+        history = compilation.history and History()
+        compilation = Compilation(
+            compilation.project, compilation.report, compilation.announce, False, compilation.memo, history
+        )
+        net = _Cascade(compilation).run()
+    return compilation, net
+
+
+def is_inverted(compilation: Compilation, net: Net) -> bool:
+    """Return whether the network of the sources goes from forms to analyses."""
+    invert = compilation.project.invert
+    return _is_handed_out_analyzer(compilation, net) if invert is None else invert
+
+
+def _is_handed_out_analyzer(compilation: Compilation, net: Net) -> bool:
+    """Tell whether the grammar is an optimized-lookup file that writes tags, and give notice if it is."""
+    path, *others = compilation.project.sources
+    if others or not is_optimized_lookup(compilation.bytes_of(path, SIGNATURE_BYTES)):
+        return False
+    tags = [label for label in net.sigma if label >= FIRST_MULTICHARACTER and label not in compilation.labels.flags]
+    if np.isin(tags, net.arcs.outputs).sum() <= np.isin(tags, net.arcs.inputs).sum():
+        return False
+    notice = "it writes tags, so it is taken as an analyzer. To prevent that, put invert = false in grammar.toml."
+    compilation.notice(Kind.ASSUMED, notice, Place(str(path)))
+    return True
+
+
 class _Stage(NamedTuple):
     kind: str
-    paths: Sequence[Path]  # several only for lexc files and tables
+    paths: Sequence[Path]  # several only for lexc files, lexd files and tables
 
 
 class _Cascade:
@@ -79,7 +122,7 @@ class _Cascade:
     def __init__(self, compilation: Compilation) -> None:
         self._compilation = compilation
         self._project = compilation.project
-        self._environment = Environment(compilation)
+        self._environment = Environment(compilation, flag_is_epsilon=self._project.flag_is_epsilon)
 
     def run(self) -> Net:
         """Return the network of all the sources."""
@@ -90,12 +133,17 @@ class _Cascade:
         net = None
         for stage in self._stages(sources):
             with located(partial(Place, str(stage.paths[0]))):
-                net = self._apply(stage, net)
+                net = self._named(self._apply(stage, net), stage)
         if self._compilation.reads_bytes and len(sources) > 1:
             raise GrammarError(
                 "an FST over any byte can't be composed with other sources. Build it with token_type='utf8'."
             )
         return net or ANYTHING
+
+    def _named(self, net: Net, stage: _Stage) -> Net:
+        if self._compilation.history:
+            self._compilation.history.name(net, "the source", Place(str(stage.paths[0])))
+        return net
 
     def _sources_to_apply(self) -> Sequence[Path]:
         """Return the sources without those that a script reads itself, which would be applied twice."""
@@ -109,10 +157,10 @@ class _Cascade:
         return [path for path in sources if path.resolve() not in included] or sources[-1:]
 
     def _stages(self, sources: Sequence[Path]) -> Iterator[_Stage]:
-        """Yield a stage for each source, except that lexc files in a row make one stage, and so do tables."""
+        """Yield a stage for each source, except that lexc files in a row make one stage, as do lexd files or tables."""
         for kind, run in groupby(sources, self._kind_of):
             paths = list(run)
-            if kind in ("lexc", "table"):
+            if kind in ("lexc", "lexd", "table"):
                 yield _Stage(kind, paths)
             else:
                 yield from (_Stage(kind, [path]) for path in paths)
@@ -141,22 +189,30 @@ class _Cascade:
                 return invert(compose_twolc(self._compilation, invert(above or ANYTHING), path))
             return compose_twolc(self._compilation, above or ANYTHING, path)
         if stage.kind == "table":
-            table = compile_tables(self._compilation, stage.paths)
-            return table if above is None else union(above, table)
-        return self._compose_below(above, self._network_of(stage), path)
+            table = self._named(compile_tables(self._compilation, stage.paths), stage)
+            return table if above is None else self._environment.union([above, table])
+        return self._compose_below(above, self._named(self._network_of(stage), stage), path)
 
     def _network_of(self, stage: _Stage) -> Net:
-        """Return the network of a lexicon, a regex file, a Pynini module or a compiled machine."""
+        """Return the network of a lexicon, a regex file, a Pynini module, a Thrax grammar or a compiled machine."""
         path = stage.paths[0]
         if stage.kind == "lexc":
             return compile_lexc(self._environment, stage.paths)
+        if stage.kind == "lexd":
+            return lexicon_of(self._environment, stage.paths, lambda inner: read_lexd(inner.compilation, stage.paths))
+        if stage.kind == "dix":
+            return lexicon_of(self._environment, stage.paths, lambda inner: read_dix(inner.compilation, path))
         if stage.kind == "regex":
             with self._compilation.including(path, Place()):
                 return read_regex_file(self._environment, self._compilation.read(path))
         if stage.kind == "module":
-            from fstmorph.grammar.machines.module import run_module  # only this needs the whole of Pynini
+            from fstmorph.grammar.machines.module import run_module  # these two need the whole of Pynini
 
             net = run_module(self._compilation, path)
+        elif stage.kind == "thrax":
+            from fstmorph.grammar.thrax import compile_thrax
+
+            net = compile_thrax(self._compilation, path)
         else:
             net = self._read_machine(path, stage.kind)
         return minimized(net) if len(self._project.sources) > 1 else net
@@ -175,14 +231,18 @@ class _Cascade:
         if len(networks) == 1:
             return networks[0].net
         if kind == "att":
-            self._compilation.notice(f"its {len(networks)} sections are joined by union.", Place(str(path)))
+            self._compilation.notice(
+                Kind.ASSUMED, f"its {len(networks)} sections are joined by union.", Place(str(path))
+            )
             return union(*(network.net for network in networks))
         if entry := self._project.entry:
             by_name = {network.name: network.net for network in networks}
             if entry not in by_name:
                 raise GrammarError(f"there is no network named {entry}.{did_you_mean(entry, by_name)}")
             return by_name[entry]
-        self._compilation.notice(f"it holds {len(networks)} networks, and the top one is taken.", Place(str(path)))
+        self._compilation.notice(
+            Kind.ASSUMED, f"it holds {len(networks)} networks, and the top one is taken.", Place(str(path))
+        )
         return networks[-1].net
 
     def _apply_script(self, path: Path, above: Net | None) -> Net:
@@ -208,7 +268,7 @@ class _Cascade:
             raise GrammarError(f"the script doesn't define {entry}.{did_you_mean(entry, definitions)}")
         if len(script.stack) > 1:
             notice = f"{len(script.stack)} networks are left on the stack, and the top one is taken."
-            self._compilation.notice(notice, Place(str(path)))
+            self._compilation.notice(Kind.ASSUMED, notice, Place(str(path)))
         if script.stack:
             return script.stack[-1]
         if script.last_saved is None and is_last_source:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fstmorph.fst import Transducer
 from fstmorph.grammar.row_sample import RowSample
+from fstmorph.grammar.stems import Stem
 from fstmorph.runtime.errors import Place
 
 
@@ -24,4 +25,5 @@ class Compiled:
     files: tuple[Path, ...]  # all that were read, included ones too
     is_table: bool  # every source was a UniMorph table
     reads_bytes: bool  # its characters stand for the bytes of UTF-8
+    stems: tuple[Stem, ...]  # of its lexicons
     row_sample: RowSample | None = None  # if the project asks for `sampling`

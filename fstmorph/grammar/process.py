@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from importlib.util import find_spec
@@ -22,8 +23,10 @@ import psutil
 from fstmorph.fst.openfst import import_pynini
 from fstmorph.grammar.compiled import Compiled, Step
 from fstmorph.grammar.project import Project
-from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, Place
+from fstmorph.grammar.tracing.report import Trace, TraceRequest
+from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, InputError, Place
 from fstmorph.runtime.guard import note_input
+from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 
 POLL_SECONDS = 0.02  # between looks at the worker; a judgement
 START_SECONDS = 60  # a safety bound on Python's start, which isn't held against a short time limit
@@ -42,22 +45,41 @@ def compile_project(project: Project, meanwhile: Callable[[], object]) -> Compil
         GrammarError: The grammar is malformed, outgrows a limit, or crashes the worker.
         DependencyError: Pynini isn't installed.
     """
+    compiled = _result_of(project, None, meanwhile)
+    assert isinstance(compiled, Compiled)
+    for path in compiled.files:
+        note_input(path)  # the worker read them, and what it noted is lost with it
+    return compiled
+
+
+def trace_project(project: Project, request: TraceRequest) -> Trace:
+    """Trace a query through a project in a worker process. It raises what `compile_project` does."""
+    if max(len(request.query), len(request.expected or "")) > MAX_WORD_CHARACTERS:
+        raise InputError(f"the query has over {MAX_WORD_CHARACTERS:,} characters. Trace one word at a time.")
+    trace = _result_of(project, request, meanwhile=lambda: None)
+    assert isinstance(trace, Trace)
+    return trace
+
+
+def _result_of(project: Project, request: TraceRequest | None, meanwhile: Callable[[], object]) -> Compiled | Trace:
+    """Run a worker to its end. Its warnings are issued then, with those of one kind together."""
     _require_pynini()
-    issued: set[str] = set()
-    with (
-        tempfile.TemporaryDirectory(prefix="fstmorph-") as folder,
-        closing(_run_worker(project, Path(folder), meanwhile)) as events,
-    ):
-        for event in events:
-            if isinstance(event, Compiled):
-                for path in event.files:
-                    note_input(path)  # the worker read them, and what it noted is lost with it
-                return event
-            if isinstance(event, FstmorphError):
-                raise event
-            if isinstance(event, GrammarWarning) and str(event) not in issued:
-                issued.add(str(event))
-                warnings.warn(event, stacklevel=4)  # at the line that called `fstmorph.compile`
+    by_kind: defaultdict[str, dict[str, GrammarWarning]] = defaultdict(dict)
+    try:
+        with tempfile.TemporaryDirectory(prefix="fstmorph-") as folder:
+            Path(folder, "task").write_bytes(pickle.dumps((project, request)))
+            with closing(_run_worker(project, Path(folder), meanwhile)) as events:
+                for event in events:
+                    if isinstance(event, Compiled | Trace):
+                        return event
+                    if isinstance(event, FstmorphError):
+                        raise event
+                    if isinstance(event, GrammarWarning):
+                        by_kind[event.kind].setdefault(str(event), event)
+    finally:
+        for of_kind in by_kind.values():
+            for warning in of_kind.values():
+                warnings.warn(warning, stacklevel=5)  # at the line that called `fstmorph.compile`
     raise AssertionError("the events end with a result or an error")
 
 
@@ -70,7 +92,6 @@ def _require_pynini() -> None:
 
 def _run_worker(project: Project, folder: Path, meanwhile: Callable[[], object]) -> Generator[object, None, None]:
     """Start a worker and yield its events. Closing the generator ends the worker."""
-    (folder / "project").write_bytes(pickle.dumps(project))
     with (folder / "events").open("w+b") as events, (folder / "log").open("w+b") as log:
         worker = _start_worker(folder, log)
         try:

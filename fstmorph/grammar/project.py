@@ -12,7 +12,8 @@ from typing import Any
 
 from fstmorph.grammar.row_sample import Sampling
 from fstmorph.grammar.table_layout import has_table_rows
-from fstmorph.grammar.toml_files import place_in_toml, read_toml
+from fstmorph.grammar.toml_files import check_keys, place_in_toml, read_toml
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, format_suffix
 from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
@@ -21,15 +22,19 @@ MANIFEST = "grammar.toml"
 MAX_LISTED_FILES = 8  # in a message; a judgement
 KINDS_BY_ENDING = {
     "lexc": "lexc",
+    "lexd": "lexd",
+    "dix": "dix",
+    "grm": "thrax",
     **dict.fromkeys(("xfst", "foma", "script", "xfscript"), "script"),
-    **dict.fromkeys(("regex", "xre"), "regex"),
+    **dict.fromkeys(("regex", "xre", "spellrelax"), "regex"),
     **dict.fromkeys(("twol", "twolc", "twoc"), "twolc"),
     "py": "module",
     **dict.fromkeys(("tsv", "csv"), "table"),
     "att": "att",
     **dict.fromkeys(("prolog", "pl"), "prolog"),
-    **dict.fromkeys(("fst", "far", "bin", "hfst", "fomabin"), "binary"),
+    **dict.fromkeys(("fst", "far", "bin", "hfst", "hfstol", "ol", "fomabin"), "binary"),
 }
+LEXICON_KINDS = ("lexc", "lexd", "dix")
 
 # Beside a language's table, UniMorph may publish the same rows in other ways, and lists that aren't inflection.
 UNIMORPH_COMPANIONS = ("args", "segmentations", "derivations", "gloss")
@@ -67,9 +72,13 @@ class Project:
     dialect: Dialect | None = None
     encoding: str = DEFAULT_ENCODING
     entry: str = ""
-    invert: bool = False
+    invert: bool | None = None  # by default, only an analyzer in the optimized-lookup format is inverted
     labels: LabelType | None = None
-    omit: str = ""
+    omit: tuple[str, ...] = ()
+    variant: str = ""
+    alt: str = ""
+    flag_is_epsilon: bool = False
+    silence: tuple[str, ...] = ()
     resolve_conflicts: bool = False
     guess_cost: float | None = None
     guess_symbols: tuple[str, ...] = ()
@@ -77,6 +86,8 @@ class Project:
     memory_limit: float = COMPILE_GIGABYTES
 
     # These are no keys, and MANIFEST_KEYS leaves them out.
+    formats: Mapping[Path, str] = field(default_factory=dict)  # the kinds of the sources that are given one
+    uses_cache: bool = True
     tables_only: bool = False  # every source is a table, whatever its ending
     sampling: Sampling | None = None  # if given, rows of the tables are picked for training
     manifest: Path | None = None
@@ -112,8 +123,10 @@ class Project:
     def kind_of(self, path: Path) -> str | None:
         """Return the kind of a source, such as "lexc", or None if it is unknown.
 
-        The file's ending shows it. UniMorph's files have no usual ending, so a table is also told by its rows.
+        The manifest or the file's ending shows it. A table is also told by its rows, as UniMorph's have no ending.
         """
+        if path in self.formats:
+            return self.formats[path]
         if self.tables_only:
             return "table"
         return _kind_by_ending(path) or ("table" if has_table_rows(path, self.encoding) else None)
@@ -123,7 +136,7 @@ class Project:
         return place_in_toml(key, self.manifest, self.manifest_lines)
 
 
-NO_KEYS = ("tables_only", "sampling", "manifest", "manifest_lines")
+NO_KEYS = ("formats", "uses_cache", "tables_only", "sampling", "manifest", "manifest_lines")
 MANIFEST_KEYS = [key.name for key in fields(Project) if key.name not in NO_KEYS]
 
 
@@ -163,7 +176,7 @@ def _sources_in(folder: Path) -> tuple[Path, ...]:
     """
     files = sorted(path for path in folder.iterdir() if path.is_file() and _kind_by_ending(path))
     scripts = [path for path in files if _kind_by_ending(path) == "script"]
-    lexicons = [path for path in files if _kind_by_ending(path) == "lexc"]
+    lexicons = [path for path in files if _kind_by_ending(path) in LEXICON_KINDS]
     rules = [path for path in files if _kind_by_ending(path) == "twolc"]
     analysis_rules = [path for path in rules if is_analysis_side_rules(path)]
     form_rules = [path for path in rules if not is_analysis_side_rules(path)]
@@ -207,12 +220,19 @@ def _from_manifest(path: Path) -> Project:
     """Read and check a `grammar.toml`. The files that it names are looked for from its folder."""
     table, lines = read_toml(path)
     project = Project(sources=(), name=path.resolve().parent.name, manifest=path, manifest_lines=lines)
-    for key in table:
+    settings = {}
+    for written_key, value in table.items():
+        key = written_key.replace("-", "_")
+        place = project.place_of(written_key)
         if key not in MANIFEST_KEYS:
             advice = did_you_mean(key, MANIFEST_KEYS) or f" The keys are {', '.join(MANIFEST_KEYS)}."
-            raise GrammarError(f"unknown key {key!r}.{advice}", project.place_of(key))
+            raise GrammarError(f"unknown key {written_key!r}.{advice}", place)
+        if key in settings:
+            raise GrammarError(f"{written_key} is given twice, in two spellings. Remove one.", place)
+        if key == "sources" and isinstance(value, list):
+            value, settings["formats"] = _without_formats(value, path.parent, project)
+        settings[key] = _parse_setting(key, value, place)
 
-    settings = {key: _parse_setting(key, value, project.place_of(key)) for key, value in table.items()}
     settings["sources"] = _find_files(settings.get("sources", ()), path.parent, project)
     settings["examples"] = _find_files(settings.get("examples", ()), path.parent, project)
     settings["sounds"] = _find_files(settings.get("sounds", ()), path.parent, project)
@@ -222,6 +242,28 @@ def _from_manifest(path: Path) -> Project:
         problem = 'no source is named. Add a line such as sources = ["nouns.lexc", "rules.xfst"].'
         raise GrammarError(problem, Place(str(path)))
     return replace(project, **settings)
+
+
+def _without_formats(sources: list[Any], folder: Path, project: Project) -> tuple[list[Any], dict[Path, str]]:
+    """Return the names in `sources`, and the kind of each file that is given as `{ file = "x", format = "lexc" }`."""
+    names = []
+    kinds = {}
+    for source in sources:
+        if isinstance(source, dict):
+            check_keys(source, ("file", "format"), "a source", project.place_of)
+            name, written = source.get("file"), source.get("format")
+            if not (isinstance(name, str) and name and name.isprintable() and isinstance(written, str)):
+                problem = 'a source with a format looks like { file = "rules.txt", format = "twolc" }.'
+                raise GrammarError(problem, project.place_of("sources"))
+            format_name = written.lower().removeprefix(".")
+            kind = KINDS_BY_ENDING.get(format_name, format_name)
+            if kind not in KINDS_BY_ENDING.values():
+                formats = ", ".join(dict.fromkeys(KINDS_BY_ENDING.values()))
+                raise GrammarError(f"unknown format {written!r}. The formats are {formats}.", project.place_of(written))
+            kinds |= dict.fromkeys(_find_files([name], folder, project), kind)
+            source = name
+        names.append(source)
+    return names, kinds
 
 
 def _find_files(names: Sequence[str], folder: Path, project: Project) -> tuple[Path, ...]:
@@ -239,9 +281,14 @@ def _find_files(names: Sequence[str], folder: Path, project: Project) -> tuple[P
 
 def _parse_setting(key: str, value: Any, place: Place) -> Any:
     """Return a setting's value as its field holds it, or raise an error that says what it must be."""
-    if key in ("sources", "examples", "sounds", "guess_symbols"):
+    if key == "omit" and isinstance(value, str):
+        return (value,) if value else ()
+    if key in ("sources", "examples", "sounds", "guess_symbols", "omit", "silence"):
         names = [value] if isinstance(value, str) else value
         if isinstance(names, list) and all(isinstance(name, str) and name and name.isprintable() for name in names):
+            if key == "silence" and (unknown := set(names).difference(Kind)):
+                advice = did_you_mean(min(unknown), Kind) or f" The kinds are {', '.join(Kind)}."
+                raise GrammarError(f"there is no kind of warning {min(unknown)!r}.{advice}", place)
             return tuple(names)
         expected = "a list of names in quotes"
     elif key == "features":
@@ -257,7 +304,7 @@ def _parse_setting(key: str, value: Any, place: Place) -> Any:
         if type(value) in (int, float) and value > 0:  # isinstance would let True pass
             return value
         expected = "a number above 0"
-    elif key in ("invert", "resolve_conflicts", "tables_only"):
+    elif key in ("invert", "resolve_conflicts", "flag_is_epsilon", "uses_cache", "tables_only"):
         if isinstance(value, bool):
             return value
         expected = "true or false"

@@ -14,12 +14,15 @@ from fstmorph.grammar.calculus.net import OPEN, Net, string
 from fstmorph.grammar.calculus.operators import invert, union
 from fstmorph.grammar.calculus.replace import MatchPolicy, ReplaceRule, compile_rules
 from fstmorph.grammar.compilation import Compilation
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import did_you_mean
 from fstmorph.runtime.kernels import Bools, Ints, ranges
 
 OPENER = "<"
 CLOSER = ">"
-MOST_TAG_LETTERS = 10_000  # in all the tags together; with more, the brackets hold text. A judgement.
+# With more letters than these, the brackets hold text. Both are judgements.
+LONGEST_TAG = 40
+MOST_TAG_LETTERS = 10_000  # in all the tags together
 
 
 def with_whole_tags(compilation: Compilation, net: Net) -> Net:
@@ -43,7 +46,7 @@ def with_whole_tags(compilation: Compilation, net: Net) -> Net:
         if labels[tag] not in input_labels:
             symbols = [labels.name(label) for label in input_labels]
             suggestion = did_you_mean(tag, (symbol for symbol in symbols if len(symbol) > 1))
-            compilation.warn(f"no analysis has the symbol {tag}.{suggestion}", project.place_of(tag))
+            compilation.warn(Kind.UNKNOWN_NAME, f"no analysis has the symbol {tag}.{suggestion}", project.place_of(tag))
     return net
 
 
@@ -59,6 +62,8 @@ def _bracketed(arcs: Arcs, labels: Labels, input_labels: Collection[int]) -> lis
         if not unfinished:
             return tags
         start, states = unfinished.pop()
+        if len(start) > LONGEST_TAG:
+            return []
         leaving = _arcs_after(arcs, is_silent, states)
         for label in np.unique(arcs.inputs[leaving]).tolist():
             if label in OPEN:

@@ -14,12 +14,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from fstmorph.fst.flags import FLAG
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, near_name
 
 MAX_JUDGED = 200  # symbols of each kind; a judgement, as looking for near names is slow and nobody reads more
 LIKENESS = 0.75  # the least difflib ratio at which a name is offered as the one that was meant; a judgement
 
-Problems = Iterator[tuple[str, Place]]
+Problems = Iterator[tuple[Kind, str, Place]]
 
 
 @dataclass(slots=True)
@@ -33,6 +34,14 @@ class SymbolCheck:
     spelled_out: dict[str, Place] = field(default_factory=dict)  # like a tag, but letter by letter in a lexc entry
     false_flags: dict[str, Place] = field(default_factory=dict)  # like a flag diacritic, but malformed
 
+    def add(self, later: "SymbolCheck") -> None:
+        """Add what was seen in a later source."""
+        self.definitions |= later.definitions
+        self.declared |= later.declared
+        for name in ("marked", "bare", "spelled_out", "false_flags"):
+            for symbol, place in getattr(later, name).items():
+                getattr(self, name).setdefault(symbol, place)
+
     def check_flag(self, symbol: str, place: Place) -> None:
         """Note a symbol that looks like a flag diacritic and is none. An E flag is an error."""
         if re.fullmatch(r"@E\.[^@]+@", symbol):
@@ -41,7 +50,7 @@ class SymbolCheck:
             self.false_flags.setdefault(symbol, place)
 
     def problems(self) -> Problems:
-        """Yield a warning's text and place for each likely mistake."""
+        """Yield a warning's kind, text and place for each likely mistake."""
         yield from self._malformed_flags()
         yield from self._undefined_names()
         yield from self._undeclared_tags()
@@ -50,7 +59,7 @@ class SymbolCheck:
     def _malformed_flags(self) -> Problems:
         shapes = "@P.Feature.Value@ (or N, U, R, D) and @C.Feature@ (or R, D)"
         for name, place in self.false_flags.items():
-            yield f"{name} is an ordinary symbol, not a flag. Flags look like {shapes}.", place
+            yield Kind.MALFORMED_FLAG, f"{name} is an ordinary symbol, not a flag. Flags look like {shapes}.", place
 
     def _undefined_names(self) -> Problems:
         """Judge bare names, each of which may be a definition, a misspelt one, or letters run together."""
@@ -58,12 +67,17 @@ class SymbolCheck:
         for name in suspects[:MAX_JUDGED]:
             place = self.bare[name]
             if name in self.definitions:
-                yield f"{name} isn't defined at this point, so it is one symbol. Move its definition up.", place
+                problem = f"{name} isn't defined at this point, so it is one symbol. Move its definition up."
+                yield Kind.UNKNOWN_NAME, problem, place
             elif meant := near_name(name, self.definitions, LIKENESS):
-                yield f"{name} isn't defined, so it is one symbol. Did you mean {meant}?", place
+                yield Kind.UNKNOWN_NAME, f"{name} isn't defined, so it is one symbol. Did you mean {meant}?", place
             elif name not in self.marked:
                 as_letters = f"For its letters write `{' '.join(name)}` or `{{{name}}}`"
-                yield f'{name} is one symbol. {as_letters}; if a symbol is meant, write "{name}".', place
+                yield (
+                    Kind.ONE_SYMBOL,
+                    f'{name} is one symbol. {as_letters}; if a symbol is meant, write "{name}".',
+                    place,
+                )
 
     def _undeclared_tags(self) -> Problems:
         """Yield a problem for each tag that a lexicon spells out letter by letter because it isn't declared."""
@@ -72,7 +86,7 @@ class SymbolCheck:
             if name in self.marked or name in self.bare:
                 problem += ", and the rule that names it won't see it"
             suggestion = did_you_mean(name, self.declared, LIKENESS)
-            yield f"{problem}. Add it under Multichar_Symbols.{suggestion}", place
+            yield Kind.UNDECLARED_TAG, f"{problem}. Add it under Multichar_Symbols.{suggestion}", place
 
     def _miscapitalized_symbols(self) -> Problems:
         """Find a rule's symbols that differ from a declared one only in case, as "+PL" does from +Pl."""
@@ -81,7 +95,7 @@ class SymbolCheck:
             if name in self.declared or name in self.spelled_out:
                 continue
             if meant := declared_by_folded.get(name.casefold()):
-                yield f"{name} isn't among the lexicon's symbols. Did you mean {meant}?", place
+                yield Kind.UNKNOWN_NAME, f"{name} isn't among the lexicon's symbols. Did you mean {meant}?", place
 
 
 def _has_several_letters(name: str) -> bool:

@@ -22,6 +22,7 @@ from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.row_sample import RowSample
 from fstmorph.grammar.table_cells import ROW_WIDTH, Cells, Likeness, looks_like_row, tag_likeness
 from fstmorph.grammar.table_layout import UniMorphLayout, find_layout, has_known_heading
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_TABLE_TAGS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import normalize
@@ -90,7 +91,7 @@ def rows_of(compilation: Compilation, path: Path) -> Iterator[tuple[int, str, st
     layout = find_layout(top, path)
     if layout.assumption:
         last_skipped_number, _ = top[layout.lines_to_skip - 1]
-        compilation.notice(layout.assumption, Place(str(path), last_skipped_number))
+        compilation.notice(Kind.ASSUMED, layout.assumption, Place(str(path), last_skipped_number))
     reader = _RowReader(compilation, path, layout)
     yield from reader.rows(chain(top[layout.lines_to_skip :], lines))
     reader.finish()
@@ -161,7 +162,7 @@ class _RowReader:
         """Give notice of what was left out, and refuse a table that had no rows."""
         for reason, count in self._left_out.items():
             first_place = Place(self._file_name, self._first_lines[reason])
-            self._compilation.notice(f"{count:,} {reason}. This is the first.", first_place)
+            self._compilation.notice(Kind.SKIPPED, f"{count:,} {reason}. This is the first.", first_place)
         if not self._tags_by_cell:
             problem = "the table has no rows. Each is a lemma, a form and a tag, parted by tabs."
             raise GrammarError(problem, Place(self._file_name))
@@ -194,7 +195,9 @@ class _RowReader:
         if len(features) > 1 and any(len(feature.split()) > 1 for feature in features):
             raise GrammarError("a feature of the tag has a space in it. Part features by semicolons.", place)
         if tag.count("(") != tag.count(")"):
-            self._compilation.warn("the tag's brackets don't pair up. Write a nested feature as NOM(3,SG).", place)
+            self._compilation.warn(
+                Kind.SLIP, "the tag's brackets don't pair up. Write a nested feature as NOM(3,SG).", place
+            )
         return tag.upper() if tag.islower() else tag
 
     def _leave_out(self, reason: _LeftOut, number: int) -> None:

@@ -1,10 +1,12 @@
 """The process that compiles a grammar, run as `python -m fstmorph.grammar.worker FOLDER`.
 
-It reads the pickled `Project` in FOLDER/project, and appends pickled events to FOLDER/events, which `process` follows.
-There is a `Step` or a `GrammarWarning` for each one that occurs, and at the end a `Compiled` or an error.
+FOLDER/task has a pickled `Project`, and a query if that is to be traced. The worker appends pickled events to
+FOLDER/events, which `process` follows. There is a `Step` or a `GrammarWarning` for each one that occurs, and at the
+end a `Compiled`, a `Trace` or an error.
 """
 
 import ctypes
+import gc
 import pickle
 import signal
 import sys
@@ -12,6 +14,7 @@ from pathlib import Path
 
 from fstmorph.runtime.errors import FstmorphError, Place
 
+OBJECTS_PER_COLLECTION = 1_000_000  # a lexicon makes millions, and hardly any garbage that only the collector frees
 PR_SET_PDEATHSIG = 1  # from <linux/prctl.h>: ask for a signal when the parent process dies
 
 
@@ -19,11 +22,12 @@ def main(folder: Path) -> None:
     """Compile the project in `folder`, and write the events there."""
     if sys.platform == "linux":  # OpenFst would go on for ever if the parent were killed
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     # These are slow to import, and the parent may be killed meanwhile.
     from fstmorph.grammar.build import build
     from fstmorph.grammar.compiled import Step
 
-    project = pickle.loads((folder / "project").read_bytes())
+    project, request = pickle.loads((folder / "task").read_bytes())
     with (folder / "events").open("ab") as events:
 
         def send(event: object) -> None:
@@ -34,7 +38,12 @@ def main(folder: Path) -> None:
             send(Step(description, place))
 
         try:
-            send(build(project, report=send, announce=announce))
+            if request is None:
+                send(build(project, report=send, announce=announce))
+            else:
+                from fstmorph.grammar.tracing.running import trace
+
+                send(trace(project, request, announce))
         except FstmorphError as error:
             send(error)
 

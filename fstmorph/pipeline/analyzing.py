@@ -34,7 +34,7 @@ def analyze_all(
     sentences_of_text: list[Sentence] = []
     for chunk in chunks(_tokenized(tokenize, items)):
         given = analyzer.analyzed([sentence for role, sentence in chunk if role is _Role.WHOLE])
-        of_texts = analyzer.analyzed([sentence for role, sentence in chunk if role is _Role.PART], parser)
+        of_texts = analyzer.analyzed_text([sentence for role, sentence in chunk if role is _Role.PART], parser)
         for role, _ in chunk:
             if role is _Role.WHOLE:
                 yield next(given)

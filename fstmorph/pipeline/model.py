@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 from fstmorph.context.scorers import Scorer
 from fstmorph.fst import Transducer
 from fstmorph.fst.openfst import Fst
+from fstmorph.grammar.stems import Stem
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.alternatives import read_fst
 from fstmorph.messages.checking import Finding, corrected
@@ -66,11 +67,20 @@ class Model:
 
     @staticmethod
     def of_grammars(
-        about: Mapping[str, Any], grammars: Sequence[Grammar], tokenizer: Tokenizer, rules: Rules
+        about: Mapping[str, Any],
+        grammars: Sequence[Grammar],
+        tokenizer: Tokenizer,
+        rules: Rules,
+        stems: Sequence[Stem] = (),
     ) -> "Model":
         """Make a model of compiled grammars with no corpus behind them."""
         about = {**about, "made_by": f"fstmorph {__version__}", **rules.facts}
-        return Model(Origin(about, packing.pack_grammars(grammars, tokenizer) | packing.pack_rules(rules)))
+        return Model(
+            Origin(
+                about,
+                packing.pack_grammars(grammars, tokenizer) | packing.pack_rules(rules) | packing.pack_stems(stems),
+            )
+        )
 
     def __repr__(self) -> str:
         return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"

@@ -5,6 +5,7 @@ parts, such as its scorer, each in a pair of files: `scorer.json` and `scorer.sa
 """
 
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 import safetensors.numpy
 
 from fstmorph.fst import Transducer
+from fstmorph.grammar.stems import Stem
 from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.induction.paradigms import Paradigms
@@ -21,7 +23,7 @@ from fstmorph.morphology.tag_symbols import Meaning
 from fstmorph.pipeline.manifest import Content
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.casing import CaseHabits
-from fstmorph.text.contractions import Contractions
+from fstmorph.text.contractions import Contractions, Homograph
 from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
@@ -53,7 +55,7 @@ class SavedPart(NamedTuple):
 
 
 class SavedParts(NamedTuple):
-    """The parts that a model may have beside its core. Grammars with no tag set have at most rules and a chooser."""
+    """The parts that a model may have beside its core. Grammars with no tag set have only the last three."""
 
     scorer: SavedPart | None = None
     inflector: SavedPart | None = None
@@ -61,6 +63,7 @@ class SavedParts(NamedTuple):
     agreement: SavedPart | None = None
     rules: SavedPart | None = None
     chooser: SavedPart | None = None
+    stems: SavedPart | None = None
 
 
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:
@@ -79,6 +82,22 @@ def pack_part(name: str, settings: Mapping[str, Any], arrays: Arrays) -> dict[st
 def pack_rules(rules: Rules) -> dict[str, bytes]:
     """Return the files of a language's rules for messages. Empty rules have none."""
     return pack_part("rules", *rules.to_data()) if rules else {}
+
+
+def pack_stems(stems: Sequence[Stem]) -> dict[str, bytes]:
+    """Return the files of a lexicon's stems, as compressed JSON. With no stems there are none."""
+    if not stems:
+        return {}
+    content = zlib.compress(json.dumps(stems, ensure_ascii=False).encode(), level=1)
+    return pack_part("stems", {}, {"stems": np.frombuffer(content, np.uint8)})
+
+
+def unpack_stems(part: SavedPart | None) -> list[Stem]:
+    """Return the stems that `pack_stems` saved."""
+    if part is None:
+        return []
+    _, arrays = part.unpack()
+    return list(map(Stem._make, json.loads(zlib.decompress(arrays["stems"].tobytes()))))
 
 
 def unpack_part(name: str, files: Mapping[str, Content]) -> tuple[dict[str, Any], Arrays]:
@@ -176,6 +195,7 @@ def _tokenizer_table(tokenizer: Tokenizer) -> dict[str, Any]:
         "rules": tokenizer.rules,
         "endings": tokenizer.endings,
         "contractions": tokenizer.contractions.tokens,
+        "homographs": tokenizer.contractions.homographs,
     }
 
 
@@ -183,7 +203,10 @@ def _take_tokenizer(table: Mapping[str, Any], transducers: dict[str, Transducer]
     """Make a tokenizer, and remove its transducers from those given."""
     scanner = Scanner(transducers.pop("tokenizer"), np.array(table["starts"]), np.array(table["classes"]))
     segmenter = transducers.pop("segmenter", None)
-    return Tokenizer(scanner, table["rules"], segmenter, table["endings"], Contractions(table["contractions"]))
+    homographs = {token: Homograph(*fields) for token, fields in table.get("homographs", {}).items()}
+    return Tokenizer(
+        scanner, table["rules"], segmenter, table["endings"], Contractions(table["contractions"], homographs)
+    )
 
 
 def _symbols_of(transducers: Mapping[str, Transducer]) -> dict[str, Sequence[str]]:

@@ -22,6 +22,7 @@ from fstmorph.context.decoding import Decoder
 from fstmorph.context.orthography import NO_BOUND_FORMS
 from fstmorph.context.scorers import Scorer
 from fstmorph.context.scorers.hmm.scorer import HmmScorer
+from fstmorph.grammar.stems import Stem
 from fstmorph.lattice.results import Filling
 from fstmorph.messages.binding import Binder
 from fstmorph.messages.checking import Checker
@@ -89,6 +90,12 @@ class Parts(ABC):
         """What is certain in the language's messages."""
         with self.origin.unpacking():
             return Rules.from_data(*self._saved.rules.unpack()) if self._saved.rules else Rules()
+
+    @property
+    def stems(self) -> list[Stem]:
+        """The stems of a compiled lexicon, with their continuation classes."""
+        with self.origin.unpacking():
+            return packing.unpack_stems(self._saved.stems)
 
     @cached_property
     def language_watch(self) -> LanguageWatch:

@@ -81,7 +81,12 @@ class TrainedParts(Parts):
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        return Analyzer(ScoredTagger(self.scorer, self.morphology), self.morphology.tagset, self.language_watch)
+        return Analyzer(
+            ScoredTagger(self.scorer, self.morphology),
+            self.morphology.tagset,
+            self.language_watch,
+            self.tokenizer.contractions,
+        )
 
     @property
     def scorer(self) -> Scorer:

@@ -117,13 +117,15 @@ class GrammarWarning(UserWarning):
         problem: What looks wrong, and how to mend it.
         place: Where in the grammar it is.
         is_notice: Whether it only says what was left out or assumed.
+        kind: The name by which `silence` in grammar.toml hides it, such as `undeclared-tag`.
     """
 
-    def __init__(self, problem: str, place: Place = NOWHERE, is_notice: bool = False) -> None:
-        super().__init__(problem, place, is_notice)
+    def __init__(self, problem: str, place: Place = NOWHERE, is_notice: bool = False, kind: str = "") -> None:
+        super().__init__(problem, place, is_notice, kind)
         self.problem = problem
         self.place = place
         self.is_notice = is_notice
+        self.kind = kind
 
     def __str__(self) -> str:
         return self.place.locate(self.problem)

@@ -27,6 +27,7 @@ def compile(
     invert: bool | None = None,
     time_limit: float | None = None,
     memory_limit: float | None = None,
+    cache: bool = True,
 ) -> "Model":
     """Compile a grammar into a model that looks words up and fills constrained slots.
 
@@ -40,6 +41,7 @@ def compile(
         invert: Whether the grammar maps forms to analyses, and not analyses to forms.
         time_limit: Seconds that each definition may take.
         memory_limit: Gigabytes that compiling may take.
+        cache: Whether to reuse what hasn't changed since the grammar was last compiled, and keep it for the next time.
 
     Raises:
         GrammarError: The grammar is malformed, or outgrows a limit.
@@ -52,6 +54,7 @@ def compile(
         invert=invert,
         time_limit=time_limit,
         memory_limit=memory_limit,
+        uses_cache=cache,
     )
     model, _ = compiled_model(project)
     return model
@@ -104,4 +107,4 @@ def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "
     credits = {"credit": project.credit, "license": project.license}
     grammar_facts = {"name": project.name, "files": [path.name for path in compiled.files], **credits}
     about = {"name": project.name, **credits, grammar.source: grammar_facts}
-    return Model.of_grammars(about, [grammar], tokenizer, stated_rules(project))
+    return Model.of_grammars(about, [grammar], tokenizer, stated_rules(project), compiled.stems)

@@ -96,7 +96,7 @@ def test_a_likely_mistake_is_a_warning(written, ending, text, advice):
         ("xfst", "regex ‸_ambdom(a);", "_ambdom isn't supported"),
         ("xfst", "regex (‸∃x)(a);", "first-order logic"),
         ("xfst", 'regex ‸"@E.A.B@";', "E flag"),
-        ("xfst", "regex a;\n‸compile-replace lower", "`compile-replace` isn't supported"),
+        ("xfst", "regex a;\n‸compile-replace lower", "that side has no symbol ^["),
         ("xfst", "define A a‸\ndefine B b;", "Add a ;"),
         ("xfst", "regex a‸", "Add a ;"),
         ("xfst", "regex a ‸[b | c;", "Close it with ]"),

@@ -6,7 +6,7 @@ import pytest
 
 import fstmorph
 from fstmorph import ConstraintError, Tag, TruncatedLookup
-from fstmorph.pipeline.examples import differences, read_examples
+from fstmorph.developing.examples import differences, read_examples
 from fstmorph.text.features import features_of
 from tests.support.paths import GRAMMARS
 

@@ -109,7 +109,7 @@ class Annotating(Job):
         if piece.formats.writes.is_stream:
             yield self._as_stream(piece.sentences(), piece.formats)
             return
-        sentences = self._analyzed(piece.sentences(), piece.formats)
+        sentences = self._analyzed(piece.sentences(), piece.formats, is_text=True)
         for number, sentence in enumerate(sentences, piece.number):
             yield self._render(sentence, number, piece.formats)
 
@@ -135,7 +135,9 @@ class Annotating(Job):
         texts = ["" if isinstance(row, Bad) else piece.layout.text_of(row) for row in rows]
         # With a line end, since CoNLL-U must have a space between documents.
         split_texts = [list(self._tokenizer.sentences(f"{text}\n", by_line=self.by_line)) for text in texts]
-        sentences = self._analyzed([sentence for split_text in split_texts for sentence in split_text], piece.formats)
+        sentences = self._analyzed(
+            [sentence for split_text in split_texts for sentence in split_text], piece.formats, is_text=True
+        )
         for (number, _), row, split_text in zip(piece.sources, rows, split_texts, strict=True):
             if isinstance(row, Bad):
                 yield passed_with_id(self, row, number, piece.formats, tally)
@@ -197,11 +199,12 @@ class Annotating(Job):
                 number += 1
                 yield self._render(sentence, number, formats, item.separator)
 
-    def _analyzed(self, sentences: list[Sentence], formats: Formats) -> Iterator[Sentence]:
+    def _analyzed(self, sentences: list[Sentence], formats: Formats, is_text: bool = False) -> Iterator[Sentence]:
         """Give the words their lemmas and tags, and heads where they are shown, if this job analyzes."""
         if not self.analyzes:
             return iter(sentences)
-        return self.model.parts.analyzer.analyzed(sentences, self._parser(formats))
+        analyzer = self.model.parts.analyzer
+        return (analyzer.analyzed_text if is_text else analyzer.analyzed)(sentences, self._parser(formats))
 
     def _parser(self, formats: Formats) -> DependencyParser | None:
         """Return the model's parser, if it has one and the output is to show its trees."""

@@ -9,8 +9,9 @@ it has none, as a lexicon usually is. `net.py` has the details.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
@@ -19,6 +20,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
+from fstmorph.grammar.calculus.memo import NO_MEMO, Memo
 from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, fst_of_arcs, optimized, with_copies
 
 # These three are judgements. They change the time and memory that compiling takes, and not the relation.
@@ -52,6 +54,20 @@ class WaitingRules(Net):
         return self._composed.open
 
 
+class Growing(NamedTuple):
+    """A machine in a chain of compositions."""
+
+    fst: Fst
+    minimal_states: int  # how many it had when it was last minimized
+
+    def composed_with(self, rules: Fst) -> "Growing":
+        """Compose it with a machine that is sorted by input, after minimizing it if it has grown."""
+        if self.fst.num_states() <= MAX_GROWTH * self.minimal_states:
+            return Growing(pywrapfst.compose(self.fst, rules), self.minimal_states)
+        minimal = optimized(self.fst)
+        return Growing(pywrapfst.compose(minimal, rules), minimal.num_states())
+
+
 def batches_of(net: Net) -> Sequence[Net]:
     """Return the networks that this one is the composition of: its waiting batches, or else just itself."""
     return net.batches if isinstance(net, WaitingRules) else [net]
@@ -68,17 +84,18 @@ def compose_lazily(rules: Sequence[Net]) -> Net:
     return WaitingRules(batches) if len(batches) > 1 else batches[0]
 
 
-def cascade(nets: Sequence[Net], transparent: Collection[int] = ()) -> Net:
+def cascade(nets: Sequence[Net], transparent: Collection[int] = (), memo: Memo = NO_MEMO) -> Net:
     """Compose the networks in order. The relation is the one that `compose` gives, one by one."""
     net, *rules = nets
     while rules:
         # The short cuts are for a closed lexicon and several rules, where nothing is transparent.
         if net.open or transparent or len(rules) == 1 or not _is_plain(rules[0]):
-            net = compose(net, rules.pop(0), transparent)
+            rule = rules.pop(0)
+            net = memo.result(("composition", net, rule, set(transparent)), partial(compose, net, rule, transparent))
         else:
             plain_rules = list(takewhile(_is_plain, rules))
             del rules[: len(plain_rules)]
-            net = _compose_in_batches(net, plain_rules)
+            net = _compose_in_batches(net, plain_rules, memo)
     return net
 
 
@@ -87,16 +104,11 @@ def _is_plain(rule: Net) -> bool:
     return UNKNOWN_LABEL not in rule.open
 
 
-def _compose_in_batches(lexicon: Net, rules: Sequence[Net]) -> Net:
+def _compose_in_batches(lexicon: Net, rules: Sequence[Net], memo: Memo) -> Net:
     """Compose a closed lexicon with plain rules."""
-    fst = lexicon.fst.copy()
-    minimal_states = fst.num_states()
-    for batch in _batches(lexicon, rules):
-        if fst.num_states() > MAX_GROWTH * minimal_states:
-            fst = optimized(fst)
-            minimal_states = fst.num_states()
-        fst = pywrapfst.compose(fst, batch)
-    return Net(optimized(fst), lexicon.sigma.union(*(rule.sigma for rule in rules)))
+    start = Growing(lexicon.fst, lexicon.fst.num_states())
+    fst = memo.folded("cascade", start, list(_batches(lexicon, rules)), Growing.composed_with).fst
+    return Net(optimized(fst.copy()), lexicon.sigma.union(*(rule.sigma for rule in rules)))
 
 
 def _batches(lexicon: Net, rules: Sequence[Net]) -> Iterator[Fst]:

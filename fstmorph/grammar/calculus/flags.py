@@ -12,7 +12,7 @@ import pywrapfst
 from fstmorph.fst.arcs import ArcColumns
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
-from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, MARKER
+from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, MARKER, Side
 from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, fst_of_arcs, graph, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
     concat,
@@ -30,16 +30,40 @@ from fstmorph.grammar.calculus.operators import (
 )
 
 
-def eliminate(net: Net, flags: Mapping[int, Flag], only: str | None = None) -> Net:
-    """Return the same relation without flags, or without those of the feature that `only` names."""
+def eliminate(
+    net: Net, flags: Mapping[int, Flag], only: str | None = None, sides: Collection[Side] = tuple(Side)
+) -> Net:
+    """Return the same relation without flags, or without those of the feature that `only` names.
+
+    A path is kept if its flags succeed on these sides.
+    """
+    for feature, feature_flags in _by_feature(flags, net.sigma).items():
+        if only in (None, feature):
+            net = erased(_obeyed(net, feature_flags, sides), feature_flags)
+    return net
+
+
+def obeyed(net: Net, flags: Mapping[int, Flag], side: Side) -> Net:
+    """Return the paths whose flags succeed on one side, with the flags still on them."""
+    used = set(np.unique(net.arcs.inputs if side == Side.UPPER else net.arcs.outputs).tolist())
+    for feature_flags in _by_feature(flags, used).values():
+        net = _obeyed(net, feature_flags, [side])
+    return net
+
+
+def _by_feature(flags: Mapping[int, Flag], used: Collection[int]) -> dict[str, dict[int, Flag]]:
     by_feature: dict[str, dict[int, Flag]] = {}
     for label, flag in flags.items():
-        if label in net.sigma and (only is None or flag.feature == only):
+        if label in used:
             by_feature.setdefault(flag.feature, {})[label] = flag
-    for feature_flags in by_feature.values():
-        obeying = _obeying(feature_flags)
-        net = erased(compose(compose(obeying, net), obeying), feature_flags)
-    return net
+    return by_feature
+
+
+def _obeyed(net: Net, feature_flags: Mapping[int, Flag], sides: Collection[Side]) -> Net:
+    obeying = _obeying(feature_flags)
+    if Side.UPPER in sides:
+        net = compose(obeying, net)
+    return compose(net, obeying) if Side.LOWER in sides else net
 
 
 def _obeying(flags: Mapping[int, Flag]) -> Net:

@@ -1,11 +1,12 @@
 """The labels, or numbers, that stand for symbols while one grammar compiles.
 
 They come in four ranges: a few reserved ones, one for each Unicode character, multicharacter symbols such
-as `+Pl` in the order of their first use, and scratch labels. A character's label follows from its code
-point, so `a` (97) is 105 in every grammar. A scratch label stands for no symbol: an operation uses it as a temporary
-mark, and takes it out again before it returns.
+as `+Pl`, and scratch labels. A character's label follows from its code point, so `a` (97) is 105 in every grammar.
+A longer symbol's follows from its checksum, so that an edit changes no other label and earlier results can be reused.
+A scratch label stands for no symbol: an operation uses it as a temporary mark, and takes it out before it returns.
 """
 
+import zlib
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
@@ -27,6 +28,7 @@ NEVER = 5  # stands in for an empty side of a replace rule, and is removed with 
 CODE_POINTS = 0x110000  # in all of Unicode
 FIRST_CHARACTER = 8  # any number past the reserved labels would do
 FIRST_MULTICHARACTER = FIRST_CHARACTER + CODE_POINTS
+CHECKSUM_LABELS = 2**28  # so many that two symbols seldom have to take neighbouring ones
 FIRST_SCRATCH = 2**29  # the first scratch label, far above those of any grammar's symbols
 
 RESERVED = {EPSILON_NAME: EPSILON_LABEL, UNKNOWN: UNKNOWN_LABEL, IDENTITY: IDENTITY_LABEL, ".#.": BOUNDARY}
@@ -63,11 +65,13 @@ class Labels(dict[str, int]):
         self.flags: dict[int, Flag] = {}
 
     def __missing__(self, name: str) -> int:
-        """Give a new symbol its label: a character by its code point, and a longer symbol the next free one."""
+        """Give a new symbol its label: a character by its code point, and a longer symbol by its checksum."""
         if len(name) == 1:
             label = FIRST_CHARACTER + ord(name)
         else:
-            label = FIRST_MULTICHARACTER + len(self._names)
+            label = FIRST_MULTICHARACTER + zlib.crc32(name.encode(errors="surrogatepass")) % CHECKSUM_LABELS
+            while label in self._names:
+                label += 1
             self._names[label] = name
             if flag := Flag.parse(name):
                 self.flags[label] = flag

@@ -21,6 +21,7 @@ from fstmorph.fst import Symbols, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
+from fstmorph.grammar.calculus.memo import key_of
 from fstmorph.runtime.errors import GrammarError
 from fstmorph.runtime.kernels import Bools, Ints
 
@@ -86,6 +87,14 @@ class Net:
     def arcs(self) -> Arcs:
         """The machine as flat arrays."""
         return openfst.from_fst(self.fst)
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of all that an operator's result can depend on."""
+        return key_of((self.fst, self.sigma, self.open, self.compact))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in self.__dict__.items() if name != "arcs"}
 
     @property
     def is_empty(self) -> bool:

@@ -31,7 +31,7 @@ from fstmorph.grammar.calculus.net import (
     require_language,
     with_copies,
 )
-from fstmorph.runtime.kernels import Bools, Floats, Ints
+from fstmorph.runtime.kernels import Floats, Ints
 
 # Both are judgements.
 LARGE_UNION_STATES = 2000  # from this size on, a union is also tried without determinizing it
@@ -58,15 +58,15 @@ def concat(*nets: Net) -> Net:
     operands, shared = harmonized(nets)
     if any(operand.is_empty for operand in operands):
         return shared
-    return shared.with_fst(_concatenated([operand.fst for operand in operands] or [EMPTY_STRING.fst]))
+    return shared.with_fst(concatenated([operand.fst for operand in operands] or [EMPTY_STRING.fst]))
 
 
-def _concatenated(fsts: Sequence[Fst]) -> Fst:
+def concatenated(fsts: Sequence[Fst]) -> Fst:
     """Concatenate the machines by halves, as OpenFst scans its whole left operand each time."""
     if len(fsts) == 1:
         return fsts[0].copy()
     half = len(fsts) // 2
-    return _concatenated(fsts[:half]).concat(_concatenated(fsts[half:]))
+    return concatenated(fsts[:half]).concat(concatenated(fsts[half:]))
 
 
 @cached_when_small
@@ -232,7 +232,7 @@ def substitute_net(net: Net, pair: tuple[int, int], inner: Net) -> Net:
     (net, inner), shared = harmonized([net, inner])
     read, written = pair
     has_pair = (net.arcs.inputs == read) & (net.arcs.outputs == written)
-    return shared.with_fst(_spliced(net.arcs, has_pair, inner.arcs))
+    return shared.with_fst(fst_of_arcs(spliced(net.arcs, np.where(has_pair, 0, -1), [inner])))
 
 
 def fill_marker(net: Net, inner: Net) -> Net:
@@ -240,25 +240,35 @@ def fill_marker(net: Net, inner: Net) -> Net:
     return substitute_net(net, (MARKER, MARKER), inner)
 
 
-def _spliced(arcs: Arcs, chosen: Bools, inner: Arcs) -> Fst:
-    """Put a copy of `inner` in place of each chosen arc, with epsilon arcs that lead into it and out of it."""
-    replaced = ArcColumns.of(arcs, chosen)
-    copy_count = len(replaced.sources)
-    copy_starts = len(arcs.finals) + len(inner.finals) * np.arange(copy_count)
-    entries = _epsilon_arcs(replaced.sources, copy_starts, replaced.weights)
+def spliced(arcs: Arcs, net_numbers: Ints, nets: Sequence[Net]) -> Arcs:
+    """Put a copy of a network in place of each arc that has its number, with epsilon arcs into it and out of it.
 
-    tiled = ArcColumns._make(np.tile(column, copy_count) for column in inner.columns())
-    shifts = np.repeat(copy_starts, len(inner.inputs))
-    copies = tiled._replace(sources=tiled.sources + shifts, targets=tiled.targets + shifts)
+    An arc with a negative number stays. Arcs with the same network and target share a copy.
+    """
+    columns = arcs.columns()
+    by_number = np.argsort(net_numbers, kind="stable")
+    kept, *groups = np.split(by_number, np.searchsorted(net_numbers[by_number], np.arange(len(nets))))
+    parts = [ArcColumns._make(column[kept] for column in columns)]
+    state_count = len(arcs.finals)
+    for net, replaced in zip(nets, groups, strict=True):
+        inner = net.arcs
+        targets, copy_of_arc = np.unique(arcs.targets[replaced], return_inverse=True)
+        copy_starts = state_count + len(inner.finals) * np.arange(len(targets))
+        state_count += len(inner.finals) * len(targets)
+        parts.append(_epsilon_arcs(columns.sources[replaced], copy_starts[copy_of_arc], arcs.weights[replaced]))
 
-    inner_ends = np.flatnonzero(inner.finals < np.inf)
-    exits = _epsilon_arcs(
-        sources=np.add.outer(copy_starts, inner_ends).ravel(),
-        targets=np.repeat(replaced.targets, len(inner_ends)),
-        weights=np.tile(inner.finals[inner_ends], copy_count),
-    )
-    finals = np.concatenate([arcs.finals, np.full(copy_count * len(inner.finals), np.inf)])
-    return fst_of_arcs(joined_arcs([ArcColumns.of(arcs, ~chosen), entries, copies, exits], finals))
+        tiled = ArcColumns._make(np.tile(column, len(targets)) for column in inner.columns())
+        shifts = np.repeat(copy_starts, len(inner.inputs))
+        parts.append(tiled._replace(sources=tiled.sources + shifts, targets=tiled.targets + shifts))
+
+        inner_ends = np.flatnonzero(inner.finals < np.inf)
+        exits = _epsilon_arcs(
+            sources=np.add.outer(copy_starts, inner_ends).ravel(),
+            targets=np.repeat(targets, len(inner_ends)),
+            weights=np.tile(inner.finals[inner_ends], len(targets)),
+        )
+        parts.append(exits)
+    return joined_arcs(parts, np.concatenate([arcs.finals, np.full(state_count - len(arcs.finals), np.inf)]))
 
 
 def substitute_symbol(net: Net, old: int, new: Sequence[int]) -> Net:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.entries import LexcEntry
 from fstmorph.grammar.lexc.reading import Lexicon
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import did_you_mean
 
 WORD_END = "#"
@@ -37,13 +38,17 @@ def check_continuations(compilation: Compilation, lexicons: Mapping[str, Lexicon
         if name not in used:
             if lexicon.entries:
                 cause = "no word from the root gets to" if name in first_uses else "no entry continues in"
-                compilation.notice(f"{cause} LEXICON {name}, so its entries are unused.", lexicon.place)
+                compilation.notice(
+                    Kind.UNUSED_LEXICON, f"{cause} LEXICON {name}, so its entries are unused.", lexicon.place
+                )
         elif name not in can_end:
             problem = f"no word that gets to LEXICON {name} can end, so its entries are lost."
-            compilation.warn(f"{problem} Give it an entry that leads to #.", lexicon.place)
+            compilation.warn(Kind.DEAD_END, f"{problem} Give it an entry that leads to #.", lexicon.place)
         elif not lexicon.entries and name in first_uses and name != WORD_END:
             problem = f"LEXICON {name} is empty, so the entries that continue in it are lost."
-            compilation.warn(f"{problem} To end their words here, give it the entry `# ;`.", lexicon.place)
+            compilation.warn(
+                Kind.DEAD_END, f"{problem} To end their words here, give it the entry `# ;`.", lexicon.place
+            )
     return undefined
 
 
@@ -53,10 +58,16 @@ def _warn_of_undefined(compilation: Compilation, first_uses: Sequence[LexcEntry]
     for entry in first_uses[:MAX_UNDEFINED_WARNINGS]:
         advice = did_you_mean(entry.continuation, defined) or " Define it, or end the entry with #."
         place = entry.source.place(entry.continuation_offset)
-        compilation.warn(f"there is no LEXICON {entry.continuation}, so {outcome}.{advice}", place)
+        compilation.warn(
+            Kind.UNDEFINED_CLASS, f"there is no LEXICON {entry.continuation}, so {outcome}.{advice}", place
+        )
     if unnamed := first_uses[MAX_UNDEFINED_WARNINGS:]:
         place = unnamed[0].source.place(unnamed[0].continuation_offset)
-        compilation.warn(f"more continuation classes aren't defined, starting here: {len(unnamed):,} in all.", place)
+        compilation.warn(
+            Kind.UNDEFINED_CLASS,
+            f"more continuation classes aren't defined, starting here: {len(unnamed):,} in all.",
+            place,
+        )
 
 
 def _reachable(starts: Iterable[str], links: Links) -> set[str]:

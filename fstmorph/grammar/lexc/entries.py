@@ -16,6 +16,7 @@ from typing import NamedTuple
 from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.lexc.tokens import (
     FALSE_SPACE,
+    GAP,
     TOKEN,
     WORD,
     Token,
@@ -27,6 +28,7 @@ from fstmorph.grammar.lexc.tokens import (
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.grammar.source import SourceText, unescaped
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, shorten
 
@@ -36,6 +38,13 @@ CLASS_AFTER_COLON = re.compile(rf"(?P<form_end>{SIDE}:)(?P<name>(?:[^:%]|%.)++)"
 FINAL_COLON = re.compile(r"(?<!%)(%%)*:$")  # one that isn't escaped
 REGEX_BRACKET = re.compile(r"(?<!%)[<>]")
 LEXICON_HEADING = re.compile(rf"L(?:EXICON|exicon)[ \t]+({WORD})")
+PLAIN_SIDE = r'(?:[^\s!;"%:]++|%[^\n])*+'
+# An entry on one line, with at most one colon, no weight and no word that may be a heading.
+PLAIN_ENTRY = re.compile(
+    rf"{GAP}(?!<|END|(?i:lexicon|multichar|alphabets|definitions|declarations|noflags))"
+    rf"(?P<entry>(?:(?P<upper>{PLAIN_SIDE})(?::(?P<lower>{PLAIN_SIDE}))?[ \t]++)?"
+    r'(?!LEXICON)(?P<continuation>[^\s!;"%:]++)[ \t]*+(?:"(?![^"\n]*(?i:weight))[^"\n]*+"[ \t]*+)?;)'
+)
 PLAIN_ENTRY_WORDS = 2  # a form and a continuation class
 
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?"
@@ -79,6 +88,21 @@ class EntryReader:
         self._lexicon_names = {name for source in sources for name in LEXICON_HEADING.findall(source.text)}
         self._sources_with_false_spaces = {source for source in sources if FALSE_SPACE.search(source.text)}
 
+    def read_plain(self, source: SourceText, offset: int, entries: list[LexcEntry]) -> int:
+        """Add the entries from an offset on that need no second look, and return where they end.
+
+        Nearly all entries are such, and one pattern reads them several times as fast as `read` would.
+        """
+        while match := PLAIN_ENTRY.match(source.text, offset):
+            upper, lower, continuation = match.group("upper", "lower", "continuation")
+            start, continuation_start = match.start("entry"), match.start("continuation")
+            lower = upper if lower is None else lower
+            entries.append(
+                LexcEntry(upper or "", lower or "", None, continuation, 0.0, source, start, continuation_start)
+            )
+            offset = match.end()
+        return offset
+
     def read(self, source: SourceText, first: Token, start: int) -> tuple[LexcEntry, int]:
         """Return the entry whose first token is at `start`, and the offset after its semicolon."""
         net = None
@@ -116,7 +140,7 @@ class EntryReader:
         dropped = " ".join(source.text[start : kept[0].start()].split())
         problem = f"{shorten(dropped)} is dropped, as in foma, which keeps only the last two words before a ;."
         advice = "Add a missing ;, remove the spaces around a colon, or write a space in a word as `% `."
-        self._compilation.warn(f"{problem} {advice}", source.place(start))
+        self._compilation.warn(Kind.SLIP, f"{problem} {advice}", source.place(start))
         return kept
 
     def _split_at_colon(self, source: SourceText, form_parts: list[str], last_word: Token) -> tuple[list[str], str]:
@@ -150,7 +174,7 @@ class EntryReader:
         lower += form[pair.end() :]
         reading = f"{shorten(unescaped(upper))} to {shorten(unescaped(lower))}"
         problem = f"the entry has two colons. As in foma, the first one parts its sides, so it maps {reading}."
-        self._compilation.warn(f"{problem} {advice}", source.place(start))
+        self._compilation.warn(Kind.SLIP, f"{problem} {advice}", source.place(start))
         return upper, lower
 
     def _warn_of_spacing(self, source: SourceText, words: list[Token]) -> None:
@@ -158,10 +182,10 @@ class EntryReader:
         for word, next_word in pairwise(words):
             if follows_line_break(next_word):
                 problem = f"this is read as an entry that goes on with {next_word['word']}, on a later line."
-                self._compilation.warn(f"{problem} If it ends here, add a ;.", source.place(word.end()))
+                self._compilation.warn(Kind.SLIP, f"{problem} If it ends here, add a ;.", source.place(word.end()))
         if len(words) > PLAIN_ENTRY_WORDS and not self._compilation.is_hfst:
             problem = "foma would drop what comes before this space. As in hfst, it is kept. Remove the space."
-            self._compilation.warn(problem, source.place(words[-PLAIN_ENTRY_WORDS].start()))
+            self._compilation.warn(Kind.SLIP, problem, source.place(words[-PLAIN_ENTRY_WORDS].start()))
         if source in self._sources_with_false_spaces:
             for word in words:
                 warn_of_false_space(self._compilation, source, word)
@@ -173,16 +197,16 @@ class EntryReader:
             place = source.place(weight.start("number"))
             if not WEIGHT_AS_HFST_READS_IT.fullmatch(weight[0]):
                 spelling = f"weight: {weight['number'].replace(',', '.')}"
-                self._compilation.warn(f'hfst would misread this weight. Write "{spelling}".', place)
+                self._compilation.warn(Kind.WEIGHT, f'hfst would misread this weight. Write "{spelling}".', place)
             return parse_weight(weight["number"], place)
         if slip := WEIGHT_WITHOUT_NUMBER.search(source.text, *span):
             problem = f"{shorten(slip['text'])} is no weight. Give a finite number, such as 1.5."
             if not self._drops_as_foma:
                 raise GrammarError(problem, source.place(slip.start("text")))
-            self._compilation.warn(problem, source.place(slip.start("text")))
+            self._compilation.warn(Kind.WEIGHT, problem, source.place(slip.start("text")))
         elif slip := WEIGHT_WITHOUT_COLON.search(source.text, *span):
             problem = f'this gloss gives the entry no weight. For one, write "weight: {slip["number"]}".'
-            self._compilation.warn(problem, source.place(slip.start()))
+            self._compilation.warn(Kind.WEIGHT, problem, source.place(slip.start()))
         return 0.0
 
 

@@ -14,6 +14,7 @@ from fstmorph.grammar.lexc.tokens import GAP, TOKEN, WORD, Token, start_of, text
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.grammar.source import SourceText, unescaped
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 
 ROOT = "Root"
@@ -88,7 +89,9 @@ class LexcReader:
             if heading_end := self._read_heading(source, word, start):
                 offset = heading_end
             elif token["semicolon"] and source.text.endswith(";", 0, offset):
-                self._compilation.warn("this ; ends nothing, and is skipped. Remove it.", source.place(start))
+                self._compilation.warn(
+                    Kind.SLIP, "this ; ends nothing, and is skipped. Remove it.", source.place(start)
+                )
                 offset = token.end()
             elif self._section is Section.LEXICON:
                 entry, offset = self._entry_reader.read(source, token, start)
@@ -98,6 +101,8 @@ class LexcReader:
             else:
                 self._read_declaration(source, token)
                 offset = token.end()
+            if self._section is Section.LEXICON:
+                offset = self._entry_reader.read_plain(source, offset, self._entries)
 
     def _read_end(self, source: SourceText, start: int) -> int | None:
         """If the word `END` is a keyword here, return where reading goes on. Say so if entries are left unread.
@@ -117,18 +122,20 @@ class LexcReader:
         if SEMICOLON_ON_THE_LINE.match(source.text, end):  # as in `END Noun ;`
             if dialect != Dialect.HFST:
                 return None
-            self._compilation.warn("as in hfst, this END ends the file. For an entry, write %END.", place)
+            self._compilation.warn(Kind.SLIP, "as in hfst, this END ends the file. For an entry, write %END.", place)
             return file_end
         if not LINE_WITH_SEMICOLON.search(source.text, end):
             return file_end
         if dialect == Dialect.FOMA:
-            self._compilation.warn("as in foma, this END doesn't end the file. Remove it, or what follows it.", place)
+            self._compilation.warn(
+                Kind.SLIP, "as in foma, this END doesn't end the file. Remove it, or what follows it.", place
+            )
             return end
         if self._compilation.is_hfst:
-            self._compilation.notice("the entries after this END aren't read.", place)
+            self._compilation.notice(Kind.SKIPPED, "the entries after this END aren't read.", place)
         else:
             problem = "the entries after this END aren't read, though foma reads them."
-            self._compilation.warn(f"{problem} Remove the END, or put a ! before each of them.", place)
+            self._compilation.warn(Kind.SLIP, f"{problem} Remove the END, or put a ! before each of them.", place)
         return file_end
 
     def _read_heading(self, source: SourceText, word: str, start: int) -> int | None:
@@ -191,7 +198,9 @@ class LexcReader:
             if earlier.source != place.source:
                 where += f" of {earlier.source}"
             problem = f"there is already a LEXICON {name}, on {where}. They are merged, as in foma; hfst refuses this."
-            self._compilation.warn(f"{problem} Rename one, or put the entries under one heading.", place)
+            self._compilation.warn(
+                Kind.REPEATED_LEXICON, f"{problem} Rename one, or put the entries under one heading.", place
+            )
         self._headings[name] = place
         self._section = Section.LEXICON
         self._entries = self.lexicons.setdefault(name, Lexicon(place)).entries
@@ -211,7 +220,7 @@ class LexcReader:
                 self._section = Section.NONE
         elif token["semicolon"]:
             problem = "this ; is under Multichar_Symbols, so the words before it are symbols, and no entry."
-            self._compilation.warn(f"{problem} Remove it, or put a LEXICON above.", source.place(start))
+            self._compilation.warn(Kind.SLIP, f"{problem} Remove it, or put a LEXICON above.", source.place(start))
         else:
             self._declare_symbol(source, token)
 
@@ -237,7 +246,7 @@ class LexcReader:
         if swallowed := DEFINITION_ON_A_NEW_LINE.search(source.text, head.end(), end):
             problem = f"this line is read as part of the definition {head['name']}."
             advice = "If it starts a new one, add a ; above it."
-            self._compilation.warn(f"{problem} {advice}", source.place(swallowed.start("name")))
+            self._compilation.warn(Kind.SLIP, f"{problem} {advice}", source.place(swallowed.start("name")))
         return end
 
 

@@ -7,16 +7,14 @@ the digit. With `+Pl` declared, `cat0+Pl` is `c`, `a`, `t`, epsilon and `+Pl`.
 """
 
 import re
-from array import array
-from collections.abc import Collection, Sequence
-
-import numpy as np
+from collections import Counter
+from collections.abc import Collection
 
 from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN, splitter
-from fstmorph.grammar.calculus.strings import Strings
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.lexc.entries import LexcEntry
 from fstmorph.grammar.source import ESCAPE, unescaped
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, shorten
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 
@@ -41,20 +39,24 @@ class EntrySplitter:
         self._symbols_by_piece |= dict.fromkeys(EPSILON_SPELLINGS, EPSILON_NAME)
         self._symbols_by_piece[DIGIT_ZERO] = "0"
         self._split = splitter(piece for piece in self._symbols_by_piece if len(piece) > 1)
+        self._label_of = compilation.labels.__getitem__
+        self._has_no_digraph = not any(map(str.isalpha, self._symbols_by_piece))
         self._settled_tags = set(self._symbols_by_piece)  # declared, or already noted as undeclared
+        # Where tags stand in angle brackets, as in Apertium, a + joins two words and starts no tag.
+        initials = Counter(symbol[0] for symbol in declared_symbols if TAG_LIKE.fullmatch(symbol))
+        self._plus_is_joiner = initials["<"] > initials["+"]
 
-    def strings(self, sides: Sequence[str], entries: Sequence[LexcEntry]) -> Strings:
-        """Return the labels of `sides`, which holds the upper or the lower text of each entry."""
-        labels = array("i")
-        lengths = array("i")
-        label_of = self._compilation.labels.__getitem__
-        for written, entry in zip(sides, entries, strict=True):
-            pieces = self._pieces(written, entry)
-            # This runs for every character of the lexicon, and `map` keeps that loop out of Python.
-            symbols = map(self._symbols_by_piece.get, pieces, pieces)
-            labels.extend(map(label_of, symbols))
-            lengths.append(len(pieces))
-        return np.array(labels, np.int32), np.array(lengths, np.int32)
+    def sides(self, entry: LexcEntry) -> tuple[list[int], list[int]]:
+        """Return the labels of an entry's upper and lower text."""
+        upper = self._labels(entry.upper, entry)
+        return upper, upper if entry.lower == entry.upper else self._labels(entry.lower, entry)
+
+    def _labels(self, written: str, entry: LexcEntry) -> list[int]:
+        # This runs for every character of the lexicon, and `map` keeps that loop out of Python.
+        if written.isalpha() and self._has_no_digraph and len(written) <= MAX_WORD_CHARACTERS:
+            return list(map(self._label_of, written))
+        pieces = self._pieces(written, entry)
+        return list(map(self._label_of, map(self._symbols_by_piece.get, pieces, pieces)))
 
     def _pieces(self, written: str, entry: LexcEntry) -> list[str]:
         """Split one side of an entry into a piece of text for each symbol."""
@@ -74,7 +76,8 @@ class EntrySplitter:
     def _note_undeclared_tags(self, text: str, pieces: list[str], entry: LexcEntry, is_upper: bool) -> None:
         """Note where each tag-like text first stands that isn't declared, for `SymbolCheck` to judge at the end."""
         for tag in TAG_LIKE.findall(text):
-            if not is_upper and tag.startswith("+") and tag.islower():  # a morpheme boundary and a suffix
+            is_suffix = not is_upper and tag.islower()  # after a morpheme boundary
+            if tag.startswith("+") and (self._plus_is_joiner or is_suffix):
                 continue
             if tag in self._settled_tags or self._is_explained_by_declarations(tag, pieces):
                 continue
@@ -102,7 +105,9 @@ class EntrySplitter:
         as_read = "".join(self._symbols_by_piece.get(piece, piece) for piece in pieces)
         corrected = re.sub("%.|0", lambda match: "%0" if match[0] == "0" else match[0], written)
         problem = f"a 0 stands for nothing, so {shorten(unescaped(written))} is read as {shorten(as_read)}."
-        self._compilation.warn(f"{problem} For the digit, write {corrected}.", _place_in(entry, r"(?<!%)0"))
+        self._compilation.warn(
+            Kind.ZERO_DIGIT, f"{problem} For the digit, write {corrected}.", _place_in(entry, r"(?<!%)0")
+        )
 
 
 def _place_in(entry: LexcEntry, pattern: str) -> Place:

@@ -4,6 +4,7 @@ import re
 
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.source import SourceText
+from fstmorph.grammar.warning_kinds import Kind
 
 WORD = r'(?:[^ \t\n\f\v!;"%]++|%[^\n])++'
 GAP = r"(?:[ \t\n\f\v]++|![^\n]*)*+"  # spaces and comments
@@ -32,4 +33,4 @@ def warn_of_false_space(compilation: Compilation, source: SourceText, word: Toke
     if space := FALSE_SPACE.search(source.text, word.start("word"), word.end()):
         problem = f"this space is U+{ord(space[0]):04X}, which is read as a letter."
         advice = "Type a plain space, or put a % before it if it belongs to the word."
-        compilation.warn(f"{problem} {advice}", source.place(space.start()))
+        compilation.warn(Kind.FALSE_SPACE, f"{problem} {advice}", source.place(space.start()))

@@ -24,6 +24,7 @@ from fstmorph.grammar.calculus.net import Net, relabeled
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.numbered import from_numbers
 from fstmorph.grammar.machines.rows import ArcCollector, imported_net, label_of
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place
 
@@ -117,7 +118,7 @@ class _Section:
         names = list(self._name_indices)
         if _are_numbers(names[1:]):
             notice = "every label is a number, so they are read as bytes or code points, with 0 for epsilon."
-            compilation.notice(notice, place)
+            compilation.notice(Kind.ASSUMED, notice, place)
             numbers = np.array([0, *map(int, names[1:])])
             return from_numbers(compilation, relabeled(arcs, numbers[arcs.inputs], numbers[arcs.outputs]), {}, place)
         epsilons = _epsilon_spellings(compilation, names, place)
@@ -143,7 +144,9 @@ def _epsilon_spellings(compilation: Compilation, names: Sequence[str], place: Pl
     if LTTOOLBOX_EPSILON_NAME not in names:
         return ()
     if any(GREEK_BUT_EPSILON.search(name) for name in names):
-        compilation.warn("ε is read as a Greek letter. Write epsilon as @0@, as `lt-print -H` does.", place)
+        compilation.warn(
+            Kind.ASSUMED, "ε is read as a Greek letter. Write epsilon as @0@, as `lt-print -H` does.", place
+        )
         return ()
-    compilation.notice("ε is read as epsilon, as lttoolbox writes it.", place)
+    compilation.notice(Kind.ASSUMED, "ε is read as epsilon, as lttoolbox writes it.", place)
     return (LTTOOLBOX_EPSILON_NAME,)

@@ -11,6 +11,7 @@ from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines import foma
 from fstmorph.grammar.machines.numbered import from_openfst, names_in
+from fstmorph.grammar.machines.optimized_lookup import read_optimized_lookup
 from fstmorph.grammar.machines.rows import NamedNet
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
@@ -23,7 +24,7 @@ OPENFST_SIGNATURE = MAGIC.to_bytes(4, "little")
 FAR_TABLE_SIGNATURE = (2125656924).to_bytes(4, "little")
 FAR_LIST_SIGNATURE = (5656924).to_bytes(4, "little")
 FAR_SIGNATURES = (FAR_TABLE_SIGNATURE, FAR_LIST_SIGNATURE)
-SIGNATURE_BYTES = 16  # more than the longest signature
+SIGNATURE_BYTES = 64  # more than the longest signature, with the type in hfst's header
 
 # hfst's header is its signature, a length in two bytes, a NUL, and then that many bytes of names and values.
 HFST_HEADER = re.compile(rb"HFST\0..\0version\0", re.DOTALL)
@@ -107,5 +108,11 @@ def _read_hfst(compilation: Compilation, path: Path, content: bytes) -> Net:
         return from_openfst(compilation, fst, {}, place)
     if body.startswith(FOMA_SIGNATURES):
         return next(foma.read_foma(compilation, path, body)).net
-    problem = "hfst's optimized-lookup and SFST formats aren't supported. Convert it with hfst-fst2txt."
-    raise GrammarError(problem, place)
+    if is_optimized_lookup(content):
+        return read_optimized_lookup(compilation, body, place)
+    raise GrammarError("hfst's SFST format isn't supported. Convert it with hfst-fst2txt.", place)
+
+
+def is_optimized_lookup(content: bytes) -> bool:
+    """Return whether a file's first bytes are those of hfst's optimized-lookup format."""
+    return content.startswith(HFST_SIGNATURE) and b"\0type\0HFST_OL" in content[:SIGNATURE_BYTES]

@@ -21,6 +21,7 @@ from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.binary import USUAL_NAMES, choose_entry
 from fstmorph.grammar.machines.numbered import from_openfst, names_in
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place
 
 BRACKETED_LETTER = re.compile(r"(?<!\\)\[(?P<letter>[A-Za-z])\]")
@@ -51,7 +52,9 @@ def run_module(compilation: Compilation, path: Path) -> Net:
     if not isinstance(fst, pywrapfst.Fst):
         raise GrammarError("the module leaves no FST. Assign the finished one to `generator`, at its top level.", place)
     if len(candidates) > 1 and not entry and name.lower() not in USUAL_NAMES:
-        compilation.notice(f"{name}, the last FST that it defines, is taken. To take another, give --entry.", place)
+        compilation.notice(
+            Kind.ASSUMED, f"{name}, the last FST that it defines, is taken. To take another, give --entry.", place
+        )
     _warn_of_bracketed_letter(compilation, path, code)
     return from_openfst(compilation, fst, names_in(pynini.generated_symbols()) or {}, place)
 
@@ -106,7 +109,7 @@ def _warn_of_bracketed_letter(compilation: Compilation, path: Path, code: bytes)
             tag = match.group()
             line = linecache.getline(str(path), node.lineno)
             problem = f"Pynini reads {tag} as the letter {match['letter']}, not as a symbol. Give it a longer name."
-            compilation.warn(problem, Place(str(path), node.lineno, line.find(tag) + 1, line))
+            compilation.warn(Kind.BRACKETED_SYMBOL, problem, Place(str(path), node.lineno, line.find(tag) + 1, line))
             return
 
 

@@ -20,6 +20,7 @@ from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported_net, label_of
 from fstmorph.grammar.machines.utf8 import FIRST_HIGH_BYTE, LAST_BYTE, decode_bytes
 from fstmorph.grammar.project import LabelType
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place
 from fstmorph.runtime.kernels import Ints
 
@@ -108,6 +109,10 @@ def _label_of_number(compilation: Compilation, generated: Names, place: Place, n
         return compilation.labels[name if is_bracketed else f"[{name}]"]
     if number >= FIRST_GENERATED or number in SURROGATES:
         problem = "the names of its bracketed symbols are missing, so they are spelled by number."
-        compilation.warn(f"{problem} Compile with Thrax's --save_symbols, or give the Pynini module itself.", place)
+        compilation.warn(
+            Kind.BRACKETED_SYMBOL,
+            f"{problem} Compile with Thrax's --save_symbols, or give the Pynini module itself.",
+            place,
+        )
         return compilation.labels[f"[{number}]"]
     return compilation.labels[STRING_EDGES.get(number) or chr(number)]

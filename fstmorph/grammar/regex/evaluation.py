@@ -19,6 +19,7 @@ from fstmorph.grammar.calculus.cascade import batches_of, cascade, compose_lazil
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, LabelPair
 from fstmorph.grammar.calculus.net import ANY, EMPTY_STRING, Net, one_of, string
 from fstmorph.grammar.compilation import Compilation, located
+from fstmorph.grammar.history import Composition, Union, WithoutFlags
 from fstmorph.grammar.machines.files import Saved, read_networks
 from fstmorph.grammar.parsing import Node, offset_of
 from fstmorph.grammar.regex.builtins import BUILTINS
@@ -26,6 +27,7 @@ from fstmorph.grammar.regex.notation import BINARY, CONSTANTS, FOMA_CONSTANTS, U
 from fstmorph.grammar.regex.rules import RuleReader, is_kind
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.source import SourceText, unescaped
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
@@ -58,6 +60,7 @@ class Environment:
         functions: By name and number of parameters.
         saved: The networks that the script would have written to files.
         flag_is_epsilon: Whether rules look past flags, as after `set flag-is-epsilon ON`.
+        retokenizes: Whether `compile-replace` joins symbols into text, or else puts spaces between them.
     """
 
     compilation: Compilation
@@ -65,6 +68,7 @@ class Environment:
     functions: dict[tuple[str, int], Function] = field(default_factory=dict)
     saved: Saved = field(default_factory=dict)
     flag_is_epsilon: bool = False
+    retokenizes: bool = True
 
     def define(self, name: str, net: Net) -> None:
         """Give a network a name, and note the name for the check of misspelt symbols."""
@@ -80,22 +84,52 @@ class Environment:
         place = source.place(source.skip(start))
         self.compilation.announce(step, place)
         try:
-            return RegexEvaluator(self, source).evaluate(tree), end
+            net = RegexEvaluator(self, source).evaluate(tree)
         except RecursionError:
             raise GrammarError("the expression is nested too deeply. Name some of its parts.", place) from None
+        if self.compilation.history:
+            self.compilation.history.name(net, step, place)
+        return net, end
+
+    def union(self, nets: Sequence[Net]) -> Net:
+        history = self.compilation.history
+        if history and any(map(history.has_steps, nets)):
+            return history.deferred(Union(nets), nets, lambda: operators.union(*nets))
+        if sum(net.fst.num_states() for net in nets) < operators.LARGE_UNION_STATES:
+            return operators.union(*nets)
+        return self.compilation.memo.result(("union", nets), lambda: operators.union(*nets))
+
+    def without_flags(self, net: Net, feature: str | None = None) -> Net:
+        """Fold the flags into the network's states: all of them, or those of one feature."""
+        known = self.compilation.labels.flags
+
+        def eliminated() -> Net:
+            used = {label: known[label] for label in sorted(net.sigma & known.keys())}
+            return self.compilation.memo.result((net, used, feature), lambda: flags.eliminate(net, used, feature))
+
+        history = self.compilation.history
+        if history and history.has_steps(net):
+            return history.deferred(WithoutFlags(net, feature), [net], eliminated)
+        return eliminated()
 
     def compose(self, nets: Sequence[Net], place: Callable[[int], Place]) -> Net:
         """Compose the networks in order, and warn if a flag gets in a rule's way.
 
         `place(n)` gives the place of the operator after the nth network.
         """
+        compose = partial(self._composed, nets, place, self.flag_is_epsilon)
+        if history := self.compilation.history:
+            return history.deferred(Composition(nets, self.flag_is_epsilon), nets, compose)
+        return compose()
+
+    def _composed(self, nets: Sequence[Net], place: Callable[[int], Place], skips_flags: bool) -> Net:
         used_flags = [flag for flag in self.compilation.labels.flags if any(flag in net.sigma for net in nets)]
-        if used_flags and not self.flag_is_epsilon:
+        if used_flags and not skips_flags:
             return self._compose_watching_flags(nets, used_flags, place)
         batches = [batch for net in nets for batch in batches_of(net)]
         if not used_flags and all(batch.open for batch in batches):  # rules, with no lexicon among them
             return compose_lazily(batches)
-        return cascade(batches, transparent=used_flags)
+        return cascade(batches, used_flags, self.compilation.memo)
 
     def _compose_watching_flags(
         self, nets: Sequence[Net], used_flags: Sequence[int], place: Callable[[int], Place]
@@ -108,12 +142,13 @@ class Environment:
             if not has_warned and (blocked := flags.blocked_string(result, rule, used_flags)):
                 shown = " ".join(map(self.compilation.labels.name, blocked[:MAX_SHOWN_SYMBOLS]))
                 self.compilation.warn(
+                    Kind.FLAG_IN_RULE,
                     f"a flag gets in a rule's way here, as in `{shown}`. "
-                    "To let rules look past flags, put `set flag-is-epsilon ON` above.",
+                    "To let rules look past flags, put `set flag-is-epsilon ON` above, or that key in grammar.toml.",
                     place(max(0, net_number - 1)),
                 )
                 has_warned = True
-            result = composition.compose(result, rule)
+            result = cascade([result, rule], memo=self.compilation.memo)
         return result
 
 
@@ -173,7 +208,7 @@ class RegexEvaluator:
     def _suffix(self, node: Node, operator: Token) -> Net:
         net = self.evaluate(node)
         if operator == ".f":
-            return flags.eliminate(net, self.compilation.labels.flags)
+            return self.environment.without_flags(net)
         return UNARY[operator](net)
 
     def _weight(self, node: Node, weight: Token) -> Net:
@@ -201,17 +236,23 @@ class RegexEvaluator:
 
         A run of the same operator is applied at once, which is far faster for a long union or composition.
         """
-        net = self.evaluate(first)
+        net = self._operand(first)
         links = map(_Link, rest[::2], rest[1::2])
         for operator, run in groupby(links, key=lambda link: str(link.operator)):
             tokens, operands = zip(*run, strict=True)
-            net = self._apply(operator, [net, *map(self.evaluate, operands)], tokens)
+            net = self._apply(operator, [net, *map(self._operand, operands)], tokens)
+        return net
+
+    def _operand(self, node: Any) -> Net:
+        net = self.evaluate(node)
+        if self.compilation.history:
+            self.compilation.history.name(net, "the expression", self.place(node))
         return net
 
     def _apply(self, operator: str, nets: Sequence[Net], tokens: Sequence[Token]) -> Net:
         """Join the networks with one binary operator. `tokens` is its occurrences, one between each two networks."""
         if operator == "|":
-            return operators.union(*nets)
+            return self.environment.union(nets)
         if operator == ".o.":
             return self.environment.compose(nets, lambda index: self.place(tokens[index]))
         result = nets[0]
@@ -219,6 +260,10 @@ class RegexEvaluator:
             if operator == ".O.":  # lenient composition: an input that would be lost keeps its outputs so far
                 composed = self._apply(".o.", [result, operand], [token])
                 result = composition.upper_priority_union(composed, result)
+            elif operator == ".P." and self.compilation.history:  # spelled out, so that a trace can follow both sides
+                others = operators.complement(operators.upper(result))
+                self.compilation.history.name(others, "the priority of what stands before .P.", self.place(token))
+                result = self.environment.union([result, self._apply(".o.", [others, operand], [token])])
             elif operator in (":", ".x."):
                 with located(partial(self.place, token)):
                     result = BINARY[operator](self._crossed_side(result, token), self._crossed_side(operand, token))
@@ -233,7 +278,7 @@ class RegexEvaluator:
             return net
         problem = f"one side of this {operator} already has pairs. As in foma, only their upper symbols are kept."
         self.compilation.warn(
-            f"{problem} Choose a side with .u or .l; a colon as a symbol is %:.", self.place(operator)
+            Kind.SLIP, f"{problem} Choose a side with .u or .l; a colon as a symbol is %:.", self.place(operator)
         )
         return operators.upper(net)
 

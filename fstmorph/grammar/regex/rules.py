@@ -21,6 +21,7 @@ from fstmorph.grammar.calculus.restriction import Context, restrict
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
 from fstmorph.grammar.regex.notation import ARROWS, CONTEXT_SIDES, ContextSides
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place
 
 
@@ -47,7 +48,9 @@ class RuleReader:
         as_foma_and_hfst = restrict(center, contexts, edge_is_symbol=True)
         if not equivalent(as_written, as_foma_and_hfst):
             problem = "once a context of => has .#., a ? in its other parts matches the edge too, as in foma and hfst."
-            self.compilation.warn(f"{problem} To prevent that, write [? - .#.].", self.place(center_node))
+            self.compilation.warn(
+                Kind.RULE_CONTEXT, f"{problem} To prevent that, write [? - .#.].", self.place(center_node)
+            )
         return as_foma_and_hfst
 
     def replacement(self, children: Sequence[Any]) -> Net:
@@ -55,7 +58,7 @@ class RuleReader:
         as_foma = [rule for group in _groups(children) for rule in self._group_rules(group)]
         as_hfst = [_as_hfst_reads(rule) for rule in as_foma]
         taken, rejected = (as_hfst, as_foma) if self.compilation.is_hfst else (as_foma, as_hfst)
-        net = compile_rules(taken)
+        net = self.compilation.memo.result(("replace", taken), lambda: compile_rules(taken))
         if taken != rejected and not self.compilation.project.dialect and not equivalent(net, compile_rules(rejected)):
             problem = "with <-, foma reads a || context on the upper side, and hfst on the lower side."
             self.compilation.warn_dialects_differ(problem, self.place(children[0]))
@@ -75,7 +78,7 @@ class RuleReader:
                 continue
             if sides is not None:
                 problem = "after a single comma, this rule and the one before share all their contexts."
-                self.compilation.warn(f"{problem} For its own, write ,,", self.place(node))
+                self.compilation.warn(Kind.RULE_CONTEXT, f"{problem} For its own, write ,,", self.place(node))
             mapping_node, sides_token, context_node = node.children
             mapping_nodes.append(mapping_node)
             if context_node is not None:
@@ -94,7 +97,7 @@ class RuleReader:
         mapping = self._mapping(left, arrow, right)
         if BOUNDARY in mapping.arcs.inputs or BOUNDARY in mapping.arcs.outputs:
             problem = "the edge .#. only has a meaning in a context. Move it after the ||."
-            self.compilation.warn(problem, self.place(arrow))
+            self.compilation.warn(Kind.RULE_CONTEXT, problem, self.place(arrow))
         inserts_once = is_kind(left, "dotted") or is_kind(right, "dotted")
         if not inserts_once and _matches_empty_string(mapping, meaning.reads):
             inserts_once = self.compilation.is_hfst
@@ -139,7 +142,9 @@ class RuleReader:
         left_node, _underscore, right_node = node.children
         context = Context(self._language(left_node, "a context"), self._language(right_node, "a context"))
         if any(has_properties(side.fst, pywrapfst.WEIGHTED) for side in context):
-            self.compilation.warn("a weight in a context has no effect. Put it on the replacement.", self.place(node))
+            self.compilation.warn(
+                Kind.WEIGHT, "a weight in a context has no effect. Put it on the replacement.", self.place(node)
+            )
         return context
 
     def _language(self, node: Any, role: str) -> Net:

@@ -15,6 +15,7 @@ from fstmorph.grammar.parsing import Node, offset_of, parse
 from fstmorph.grammar.project import Dialect
 from fstmorph.grammar.regex.notation import ARROWS, CONTEXT_SIDES
 from fstmorph.grammar.source import SourceText
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError
 
 # The tokens that have a fixed spelling, by their type in syntax.lark.
@@ -108,7 +109,7 @@ def read_regex(source: SourceText, start: int, compilation: Compilation, closer:
         if match.lastgroup == "SPACE":
             continue
         if slip := _slip_in(match, compilation.is_hfst):
-            compilation.warn(slip, source.place(match.start()))
+            compilation.warn(Kind.SLIP, slip, source.place(match.start()))
             if match.lastgroup != "POWER":
                 continue
         if match[0] == (closer or ";"):

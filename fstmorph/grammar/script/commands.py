@@ -74,6 +74,7 @@ PHRASES = {
     "substitute symbol": "sub|stitute sym|bol",
     "substitute label": "sub|stitute label",
     "substitute defined": "sub|stitute def|ined",
+    "compile-replace": "compile-replace, com-rep",
     "compose": "compo|se",
     "concatenate": "conc|atenate",
     "union": "uni|on, disjunct",
@@ -105,7 +106,7 @@ PHRASES = {
         ]
     ),
     "unsupported": (
-        "compile-replace, com-rep, alias, ambiguous, extract, examb, exunamb, fac|torize, seq|uentialize, "
+        "alias, ambiguous, extract, examb, exunamb, fac|torize, seq|uentialize, "
         "letter machine, substring, add, edit, re|ad properties"
     ),
 }

@@ -16,9 +16,11 @@ from fstmorph.grammar.regex.evaluation import Environment, Function
 from fstmorph.grammar.regex.scanner import read_regex
 from fstmorph.grammar.script.arguments import define_list, defined_net, substitute
 from fstmorph.grammar.script.commands import command_at, suggest_command
+from fstmorph.grammar.script.compile_replace import compile_replace
 from fstmorph.grammar.script.settings import apply_setting
 from fstmorph.grammar.script.statements import Statement, apply_block_end, looks_like_hfst, read_statement
 from fstmorph.grammar.source import SourceText, unescaped
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
 
 DEFINITION_HEAD = re.compile(r"[ \t]+(?P<name>(?:[^\s(;%]|%.)+)(?:\((?P<parameters>[^()\n]*)\))?")
@@ -43,7 +45,6 @@ ON_TOP: dict[str, Callable[[Net], Net]] = {
 ON_TOP_TWO: dict[str, Callable[[Net, Net], Net]] = {"crossproduct": operators.cross, "ignore": operators.ignore}
 ON_WHOLE_STACK: dict[str, Callable[[Net, Net], Net]] = {
     "concatenate": operators.concat,
-    "union": operators.union,
     "intersect": operators.intersect,
     "shuffle": operators.shuffle,
     "minus": operators.minus,
@@ -102,6 +103,8 @@ class Script:
         statement = read_statement(source, start, match)
         self._compilation.announce(statement.quoted, statement.place)
         self._run_command(statement)
+        if self._compilation.history and self.stack:
+            self._compilation.history.name(self.stack[-1], statement.quoted, statement.place)
         return statement.end
 
     def _define(self, source: SourceText, start: int) -> int:
@@ -156,7 +159,9 @@ class Script:
         if command == "unsupported":
             raise GrammarError(f"the command {statement.quoted} isn't supported.")
         if command == "shell":
-            self._compilation.notice(f"{statement.quoted} is skipped: compiling runs no programs.", statement.place)
+            self._compilation.notice(
+                Kind.SKIPPED, f"{statement.quoted} is skipped: compiling runs no programs.", statement.place
+            )
         elif command == "write":
             self._notice_no_file_is_written(statement)
         elif command in ("passed over", "apply"):
@@ -179,6 +184,8 @@ class Script:
             self.stack.append(defined_net(self._environment, statement.argument))
         elif command.startswith("substitute"):
             self.stack.append(substitute(self._environment, statement, self._pop(statement.quoted)))
+        elif command == "compile-replace":
+            self.stack.append(compile_replace(self._environment, statement, self._pop(statement.quoted)))
         elif command == "eliminate flag":
             self._eliminate_flag(statement)
         else:
@@ -204,7 +211,7 @@ class Script:
         command = statement.command
         pop = partial(self._pop, statement.quoted)
         if command == "eliminate flags":
-            return flags.eliminate(pop(), self._compilation.labels.flags)
+            return self._environment.without_flags(pop())
         if command == "twosided":
             return flags.two_sided(pop(), self._compilation.labels.flags)
         if command in ON_TOP:
@@ -218,6 +225,8 @@ class Script:
             return self._environment.compose(nets, lambda _: statement.place)
         if stack_size == 1 and self.above is not None:
             nets.append(pop())
+        if command == "union":
+            return self._environment.union(nets)
         return reduce(ON_WHOLE_STACK[command], nets)
 
     def _eliminate_flag(self, statement: Statement) -> None:
@@ -227,8 +236,8 @@ class Script:
         features = [flag.feature for flag in known_flags.values()]
         if feature not in features:
             problem = f"no flag has the feature {shorten(feature)}, so none is eliminated."
-            self._compilation.warn(problem + did_you_mean(feature, features), statement.place)
-        self.stack.append(flags.eliminate(self._pop(statement.quoted), known_flags, feature))
+            self._compilation.warn(Kind.UNKNOWN_NAME, problem + did_you_mean(feature, features), statement.place)
+        self.stack.append(self._environment.without_flags(self._pop(statement.quoted), feature))
 
     def _read_file(self, statement: Statement) -> None:
         """Run a script, push a file's networks, or define them by their names, as the command says."""
@@ -261,7 +270,9 @@ class Script:
             self._environment.saved[path] = networks
 
     def _notice_no_file_is_written(self, statement: Statement) -> None:
-        self._compilation.notice(f"{statement.quoted} is skipped: compiling writes no files.", statement.place)
+        self._compilation.notice(
+            Kind.SKIPPED, f"{statement.quoted} is skipped: compiling writes no files.", statement.place
+        )
 
 
 def _file_name(statement: Statement) -> str:

@@ -1,8 +1,9 @@
-"""The `set` command. Only `flag-is-epsilon` has an effect, and most other settings are about display or speed."""
+"""The `set` command. Only `flag-is-epsilon` and `retokenize` have an effect. Most others are about display or speed."""
 
 from fstmorph.grammar.regex.evaluation import Environment
 from fstmorph.grammar.script.commands import LIKENESS
 from fstmorph.grammar.script.statements import Statement
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, did_you_mean, shorten
 
 FLAG_IS_EPSILON = "flag-is-epsilon"
@@ -32,9 +33,11 @@ def apply_setting(environment: Environment, statement: Statement) -> None:
         if switch is None:
             raise GrammarError(f"flag-is-epsilon is ON or OFF, not {shorten(value)}.")
         environment.flag_is_epsilon = switch
+    elif name == "retokenize" and switch is not None:
+        environment.retokenizes = switch
     elif (name, switch) in UNSUPPORTED_SETTINGS or (name == "att-epsilon" and value != "@0@"):
         raise GrammarError(f"the setting `{name} {value}` isn't supported.")
     elif name == "obey-flags" and switch is False:
-        environment.compilation.notice("lookup always obeys flags, as flookup does.", statement.place)
+        environment.compilation.notice(Kind.SKIPPED, "lookup always obeys flags, as flookup does.", statement.place)
     elif name not in HARMLESS_SETTINGS and (suggestion := did_you_mean(name, [FLAG_IS_EPSILON], LIKENESS)):
-        environment.compilation.warn(f"there is no setting {name}.{suggestion}", statement.place)
+        environment.compilation.warn(Kind.UNKNOWN_NAME, f"there is no setting {name}.{suggestion}", statement.place)

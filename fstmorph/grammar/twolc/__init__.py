@@ -7,11 +7,13 @@ file names are feasible. Each rule allows some strings of them, and a word must 
 allows, and `application` spells a lexicon by those languages.
 """
 
+from functools import partial
 from pathlib import Path
 
-from fstmorph.grammar.calculus.net import Net
+from fstmorph.grammar.calculus.net import Net, one_of
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.twolc.application import apply_rules
+from fstmorph.grammar.history import Spelled
+from fstmorph.grammar.twolc.application import TwoLevelRules, apply_rules
 from fstmorph.grammar.twolc.constraints import constraints
 from fstmorph.grammar.twolc.reading import RuleFile
 from fstmorph.grammar.twolc.scanner import read_twolc
@@ -25,7 +27,10 @@ def compose_twolc(compilation: Compilation, lexicon: Net, path: Path) -> Net:
     compilation.announce("the rules", place)
     try:
         rules = RuleFile(compilation, source, read_twolc(source))
-        allowed = list(constraints(rules))
+        compiled = TwoLevelRules(source, rules.pairs, list(constraints(rules)))
     except RecursionError:
         raise GrammarError("an expression is nested too deeply. Name some of its parts.", place) from None
-    return apply_rules(compilation, lexicon, rules.pairs, allowed, place)
+    apply = partial(apply_rules, compilation, lexicon, compiled)
+    if compilation.history:
+        return compilation.history.deferred(Spelled(lexicon, compiled), [lexicon, one_of(compiled.named)], apply)
+    return apply()

@@ -6,17 +6,24 @@ those outputs. At the end, the arc gets the upper side of the first pair and the
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pywrapfst
+from lark import Token
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.grammar.calculus.cascade import Growing
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Side
-from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, optimized, relabeled, string
+from fstmorph.grammar.calculus.memo import Memo
+from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
+from fstmorph.grammar.source import SourceText
 from fstmorph.grammar.twolc.reading import EDGE_PAIR, UNNAMED_PAIR
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import Place
 from fstmorph.runtime.kernels import Ints
 
@@ -29,30 +36,67 @@ NOT_SYMBOLS = frozenset({EPSILON_LABEL, BOUNDARY, IDENTITY_LABEL})
 UNCHANGED = -1  # in place of a spelling, where the lexicon's symbol stays
 
 
-def apply_rules(
-    compilation: Compilation, lexicon: Net, pairs: Mapping[LabelPair, int], allowed: Sequence[Net], place: Place
-) -> Net:
-    """Return the lexicon with its lower side spelled in every way that is in all the `allowed` languages.
+class Constraint(NamedTuple):
+    """A language of pair strings that every word must be in."""
 
-    `pairs` has the label of each feasible pair in those languages, and `place` is that of the rules' file.
+    language: Net
+    titles: tuple[Token, ...]  # of the rule that it comes from, or of the => rules that are pooled in it
+    center: frozenset[int]  # the labels of the pairs that it is about
+    only_allows: bool = False  # it is the => half of its rules
+
+
+class TwoLevelRules(NamedTuple):
+    """The compiled rules of one file."""
+
+    source: SourceText
+    pairs: Mapping[LabelPair, int]  # the label of each feasible pair in the constraints
+    constraints: Sequence[Constraint]
+
+    @property
+    def named(self) -> frozenset[int]:
+        """The symbols that are on either side of a feasible pair."""
+        return frozenset(symbol for pair in self.pairs for symbol in pair) - NOT_SYMBOLS
+
+
+class Spellings:
+    """A lexicon with its lower side spelled in every feasible way.
+
+    Attributes:
+        fst: The machine, whose outputs are the strings that the rules judge.
+        symbols: Those on the lexicon's lower side.
     """
-    named = frozenset(symbol for pair in pairs for symbol in pair) - NOT_SYMBOLS
-    lexicon = lexicon.widened(named)
-    edge = string([EPSILON_LABEL], [BOUNDARY])
-    arcs = concat(edge, lexicon, edge).arcs
-    lexicon_pairs, pair_indexes = np.unique(np.stack([arcs.inputs, arcs.outputs], axis=1), axis=0, return_inverse=True)
-    lexical_symbols = set(lexicon_pairs[:, Side.LOWER].tolist()) - {EPSILON_LABEL, BOUNDARY}
-    _warn_of_unreadable(compilation, (lexical_symbols & named) - {pair.upper for pair in pairs}, place)
 
-    # Number 0 must stay epsilon, for the arcs that the rules insert.
-    numbered_pairs = np.vstack([[EPSILON_LABEL, EPSILON_LABEL], lexicon_pairs])
-    numbered_lexicon = fst_of_arcs(relabeled(arcs, pair_indexes.ravel() + 1, arcs.outputs))
-    speller = _speller(pairs, lexical_symbols - named, compilation.labels.flags)
-    fst = pywrapfst.compose(numbered_lexicon.arcsort("olabel"), speller)
-    for batch in _batches(allowed):
+    def __init__(self, lexicon: Net, rules: TwoLevelRules, flags: Collection[int]) -> None:
+        self._rules = rules
+        self._lexicon = lexicon.widened(rules.named)
+        edge = string([EPSILON_LABEL], [BOUNDARY])
+        arcs = concat(edge, self._lexicon, edge).arcs
+        packed_pairs, pair_indexes = np.unique(arcs.inputs.astype(np.int64) << 32 | arcs.outputs, return_inverse=True)
+        # Number 0 must stay epsilon, for the arcs that the rules insert.
+        self._lexicon_pairs = np.stack(np.divmod(np.append(0, packed_pairs), 1 << 32), axis=1)
+        self.symbols = set(self._lexicon_pairs[:, Side.LOWER].tolist()) - {EPSILON_LABEL, BOUNDARY}
+        numbered = fst_of_arcs(relabeled(arcs, pair_indexes + 1, arcs.outputs))
+        self.fst = pywrapfst.compose(
+            numbered.arcsort("olabel"), _speller(rules.pairs, self.symbols - rules.named, flags)
+        )
+
+    def decoded(self, fst: Fst) -> Net:
+        """Return the network of some of the machine's paths, from the lexicon's upper side to their spellings."""
+        return self._lexicon.with_fst(fst_of_arcs(_decoded(from_fst(fst), self._lexicon_pairs, self._rules.pairs)))
+
+
+def apply_rules(compilation: Compilation, lexicon: Net, rules: TwoLevelRules) -> Net:
+    """Return the lexicon with its lower side spelled in every way that all the rules allow."""
+    place = Place(str(rules.source.path))
+    spellings = Spellings(lexicon, rules, compilation.labels.flags)
+    _warn_of_unreadable(compilation, (spellings.symbols & rules.named) - {pair.upper for pair in rules.pairs}, place)
+
+    def obeying(so_far: Growing, batch: Net) -> Growing:
         compilation.announce("the composition of the rules with the lexicon", place)
-        fst = optimized(pywrapfst.compose(fst.arcsort("olabel"), batch.fst))
-    return lexicon.with_fst(fst_of_arcs(_decoded(from_fst(fst), numbered_pairs, pairs)))
+        return so_far.composed_with(batch.fst)
+
+    batches = list(_batches([constraint.language for constraint in rules.constraints], compilation.memo))
+    return spellings.decoded(compilation.memo.folded("two-level", Growing(spellings.fst, 0), batches, obeying).fst)
 
 
 def _speller(pairs: Mapping[LabelPair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:
@@ -80,27 +124,20 @@ def _decoded(arcs: Arcs, lexicon_pairs: Ints, pairs: Mapping[LabelPair, int]) ->
     return relabeled(arcs, uppers, np.where(spellings == UNCHANGED, lexical_symbols, spellings))
 
 
-def _batches(allowed: Sequence[Net]) -> Iterator[Net]:
+def _batches(allowed: Sequence[Net], memo: Memo) -> Iterator[Net]:
     """Yield the languages, with neighbours intersected for as long as the result stays small."""
     if not allowed:
         return
     batch = allowed[0]
     for language in allowed[1:]:
-        both = _small_intersection(batch, language)
-        if both is None:
-            yield batch
-            batch = language
-        else:
-            batch = both
+        if batch.fst.num_states() * language.fst.num_states() <= MAX_STATE_PRODUCT:
+            both = memo.result(("intersection", batch, language), partial(intersect, batch, language))
+            if both.fst.num_states() <= MAX_BATCH_STATES:
+                batch = both
+                continue
+        yield batch
+        batch = language
     yield batch
-
-
-def _small_intersection(first: Net, second: Net) -> Net | None:
-    """Return the intersection, or None if it is too large for a batch, or likely to be."""
-    if first.fst.num_states() * second.fst.num_states() > MAX_STATE_PRODUCT:
-        return None
-    both = intersect(first, second)
-    return both if both.fst.num_states() <= MAX_BATCH_STATES else None
 
 
 def _warn_of_unreadable(compilation: Compilation, symbols: Collection[int], place: Place) -> None:
@@ -109,4 +146,4 @@ def _warn_of_unreadable(compilation: Compilation, symbols: Collection[int], plac
         names = sorted(map(compilation.labels.name, symbols))
         shown = " ".join(names[:MAX_SHOWN_SYMBOLS])
         problem = f"the lexicon uses symbols that these rules only ever write, so their words are lost: {shown}."
-        compilation.warn(f"{problem} Add them to the Alphabet.", place)
+        compilation.warn(Kind.UNDECLARED_PAIR, f"{problem} Add them to the Alphabet.", place)

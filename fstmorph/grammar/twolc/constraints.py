@@ -10,7 +10,8 @@ what mustn't stand there gives the strings that break the rule (Yli-Jyrä and Ko
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -18,10 +19,13 @@ from lark import Token
 
 from fstmorph.grammar.calculus.composition import image
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL
+from fstmorph.grammar.calculus.memo import key_of
 from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, graph
 from fstmorph.grammar.calculus.operators import intersect, minus, union
+from fstmorph.grammar.twolc.application import Constraint
 from fstmorph.grammar.twolc.reading import Instance, RuleFile, is_pair_token, pair_tokens
 from fstmorph.grammar.twolc.space import PairSpace
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError
 
 
@@ -33,7 +37,7 @@ class _Coercion(NamedTuple):
     upper: int  # the pair's lexical symbol
 
 
-def constraints(rules: RuleFile) -> Iterator[Net]:
+def constraints(rules: RuleFile) -> Iterator[Constraint]:
     """Yield languages of pair strings. A word obeys all the rules if it is in all the languages.
 
     As in hfst, the => rules for one pair pool their contexts. With `resolve_conflicts`, the <= rules for one
@@ -43,13 +47,16 @@ def constraints(rules: RuleFile) -> Iterator[Net]:
     coercions: defaultdict[Hashable, list[_Coercion]] = defaultdict(list)  # in groups that are weighed together
     upper_of = {label: pair.upper for pair, label in rules.pairs.items()}
     resolves_conflicts = rules.compilation.project.resolve_conflicts
+    kept = _KeptLanguages(rules)
     for instance in rules.instances:
         if instance.center.data == "long_center":
-            yield from _long_center_constraints(rules, instance)
+            for language in kept.languages("long", [instance], partial(_long_center_languages, rules, instance)):
+                yield Constraint(language, (instance.title,), frozenset(rules.pairs.values()))
             continue
         center = _center_labels(rules, instance)
         if instance.prohibits:
-            yield _prohibition(rules, instance, center)
+            [language] = kept.languages("/<=", [instance], partial(_prohibition, rules, instance, center))
+            yield Constraint(language, (instance.title,), frozenset(center))
         for label in center:
             if instance.restricts:
                 restrictions[label].append(instance)
@@ -57,9 +64,39 @@ def constraints(rules: RuleFile) -> Iterator[Net]:
                 coercion = _Coercion(instance, label, upper_of[label])
                 group = coercion.upper if resolves_conflicts else coercion
                 coercions[group].append(coercion)
-    yield from _restrictions(rules, restrictions)
+
+    labels_by_instances: defaultdict[tuple[Instance, ...], list[int]] = defaultdict(list)
+    for label, instances in restrictions.items():  # pairs with the same rules share a language
+        labels_by_instances[tuple(instances)].append(label)
+    for pooled, labels in labels_by_instances.items():
+        [language] = kept.languages(("=>", labels), pooled, partial(_restriction, rules, pooled, labels))
+        yield Constraint(language, tuple(instance.title for instance in pooled), frozenset(labels), only_allows=True)
     for competing in coercions.values():
-        yield from _coercions(rules, competing)
+        instances = [coercion.instance for coercion in competing]
+        what = "<=", [coercion.label for coercion in competing]
+        languages = kept.languages(what, instances, partial(_coercions, rules, competing))
+        for coercion, language in zip(competing, languages, strict=True):
+            yield Constraint(language, (coercion.instance.title,), frozenset({coercion.label}))
+
+
+class _KeptLanguages:
+    """Keeps the languages of each rule for the next compilation, in which the rule may stand on another line."""
+
+    def __init__(self, rules: RuleFile) -> None:
+        self._compilation = rules.compilation
+        names = [[rules.compilation.labels.name(label) for label in pair] for pair in rules.pairs]
+        self._declarations = key_of((names, rules.pairs, rules.sets, rules.definitions, rules.diacritics))
+
+    def languages(self, what: object, instances: Sequence[Instance], compute: Callable[[], Iterable[Net]]) -> list[Net]:
+        compilation = self._compilation
+        key = key_of((self._declarations, what, [(one.arrow, one.trees(), one.binding) for one in instances]))
+        languages: list[Net] | None = compilation.memo.load(key)
+        if languages is None:
+            warnings_before = compilation.warning_count
+            languages = list(compute())
+            if compilation.warning_count == warnings_before:  # else it is compiled again, to warn again
+                compilation.memo.save(key, languages)
+        return languages
 
 
 def _center_labels(rules: RuleFile, instance: Instance) -> list[int]:
@@ -72,7 +109,7 @@ def _center_labels(rules: RuleFile, instance: Instance) -> list[int]:
         labels |= rules.matching(token, instance.binding)
     if not labels:
         problem = "no declared pair fits this center, so the rule does nothing. Add its pairs to the Alphabet."
-        rules.compilation.warn(problem, rules.place(instance.center))
+        rules.compilation.warn(Kind.UNDECLARED_PAIR, problem, rules.place(instance.center))
     return sorted(labels)
 
 
@@ -84,20 +121,16 @@ def _is_choice_of_pairs(node: Any) -> bool:
     return node.data in ("center", "regex") and all(sign == "|" for sign in signs)
 
 
-def _prohibition(rules: RuleFile, instance: Instance, center: Sequence[int]) -> Net:
+def _prohibition(rules: RuleFile, instance: Instance, center: Sequence[int]) -> Iterator[Net]:
     space = PairSpace(rules, [instance], apart=[center])
-    return space.forbidding(space.one_of(center), space.contexts(instance))
+    yield space.forbidding(space.one_of(center), space.contexts(instance))
 
 
-def _restrictions(rules: RuleFile, instances_by_label: Mapping[int, Sequence[Instance]]) -> Iterator[Net]:
-    """Yield languages that allow a pair only in the contexts of its => rules. Pairs with the same rules share one."""
-    labels_by_instances: defaultdict[tuple[Instance, ...], list[int]] = defaultdict(list)
-    for label, instances in instances_by_label.items():
-        labels_by_instances[tuple(instances)].append(label)
-    for instances, labels in labels_by_instances.items():
-        space = PairSpace(rules, instances, apart=[labels])
-        pooled_contexts = union(*map(space.contexts, instances))
-        yield space.forbidding(space.one_of(labels), space.outside(pooled_contexts))
+def _restriction(rules: RuleFile, instances: Sequence[Instance], labels: Sequence[int]) -> Iterator[Net]:
+    """Yield the language that allows some pairs only in the contexts of their => rules."""
+    space = PairSpace(rules, instances, apart=[labels])
+    pooled_contexts = union(*map(space.contexts, instances))
+    yield space.forbidding(space.one_of(labels), space.outside(pooled_contexts))
 
 
 def _coercions(rules: RuleFile, coercions: Sequence[_Coercion]) -> Iterator[Net]:
@@ -131,7 +164,7 @@ def _narrowest_winning(space: PairSpace, contexts: Sequence[Net]) -> list[Net]:
     return resolved
 
 
-def _long_center_constraints(rules: RuleFile, instance: Instance) -> Iterator[Net]:
+def _long_center_languages(rules: RuleFile, instance: Instance) -> Iterator[Net]:
     """Yield the languages of a rule whose center is any expression, in `<[ ]>`. It is pooled with no other rule."""
     space = PairSpace(rules, [instance], apart=[[label] for label in rules.pairs.values()])
     center = space.language(instance.center.children[0], instance.binding)

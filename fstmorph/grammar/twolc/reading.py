@@ -19,6 +19,7 @@ from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.parsing import Node, offset_of
 from fstmorph.grammar.source import SourceText, unescaped
 from fstmorph.grammar.twolc.scanner import PAIR_SIDES
+from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
 
 Binding = Mapping[str, str]  # the value of each variable, as it is written
@@ -258,7 +259,9 @@ class RuleFile:
             self._known_symbols.add(name)
             suggestion = did_you_mean(name, known, NAME_LIKENESS)
             advice = suggestion or " Add it to the Alphabet, or put spaces between its letters."
-            self.compilation.warn(f"{name} is no set, definition or declared symbol.{advice}", self.place(token))
+            self.compilation.warn(
+                Kind.UNKNOWN_NAME, f"{name} is no set, definition or declared symbol.{advice}", self.place(token)
+            )
 
 
 def written_pair(token: str, binding: Binding) -> WrittenPair:

@@ -27,6 +27,7 @@ from fstmorph.grammar.twolc.reading import (
     pair_tokens,
     written_pair,
 )
+from fstmorph.grammar.warning_kinds import Kind
 
 HOLE = one_of([MARKER])  # the _ of a context
 BINARY: dict[str, Callable[[Net, Net], Net]] = {"|": union, "&": intersect, "-": minus}
@@ -149,7 +150,7 @@ class PairSpace:
         labels = self._rules.matching(token, binding)
         if not labels:
             problem = f"no declared pair fits {token}, so it never matches. Add such pairs to the Alphabet."
-            self._rules.compilation.warn(problem, self._rules.place(token))
+            self._rules.compilation.warn(Kind.UNDECLARED_PAIR, problem, self._rules.place(token))
         return self.one_of(labels)
 
 
@@ -172,8 +173,11 @@ def _unnamed_diacritics(rules: RuleFile, named_sets: Iterable[frozenset[int]]) -
 
 def _classes(labels: Iterable[int], sets: Sequence[frozenset[int]]) -> Classes:
     """Group the labels that are in the very same sets."""
-    classes: defaultdict[tuple[bool, ...], list[int]] = defaultdict(list)
-    for label in labels:
-        memberships = tuple(label in members for members in sets)
-        classes[memberships].append(label)
+    memberships: dict[int, list[int]] = {label: [] for label in labels}
+    for number, members in enumerate(sets):
+        for label in members & memberships.keys():
+            memberships[label].append(number)
+    classes: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+    for label, numbers in memberships.items():
+        classes[tuple(numbers)].append(label)
     return {members[0]: members for members in classes.values()}

@@ -32,6 +32,8 @@ class Example:
     form: str
     is_wrong: bool
     place: Place = field(compare=False)
+    generates: bool = True  # it is run from the analysis to the form
+    analyzes: bool = True  # and the other way
 
 
 def read_examples(path: Path, encoding: str) -> list[Example]:
@@ -95,7 +97,7 @@ def differences(model: Model, examples: Sequence[Example]) -> Iterator[tuple[Exa
     """Yield each example that fails, and what is wrong with it."""
     forms_by_query: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
     for example in examples:
-        if not example.is_wrong:
+        if example.generates and not example.is_wrong:
             forms_by_query[example.query].add(example.form)
     for example in examples:
         try:
@@ -110,17 +112,21 @@ def _difference(model: Model, example: Example, listed_forms: set[str]) -> str:
     """Say how the model fails an example, or return nothing. `listed_forms` are all the right ones for its query."""
     form = example.form
     name = " ".join(example.query)
-    analyses = [candidate.analysis for candidate in model.lookup(form, guess=bool(example.query))]
+    analyses = [candidate.analysis for candidate in model.lookup(form, guess=bool(example.query))] if form else []
     if not example.query:
         return f"{form} should be rejected, but is {_shown(analyses)}" if analyses else ""
     generated = _generated(model, example.query)
     forms = {compose_accents(candidate.form) for candidate in generated}
+    if example.is_wrong and not form:
+        return f"{name} should give nothing, but gives {_shown(forms)}" if forms and example.generates else ""
     if example.is_wrong:
-        return f"{name} should not give {form}" if form in forms else ""
+        is_given = form in forms if example.generates else name in map(compose_accents, analyses)
+        return f"{name} should not give {form}" if is_given else ""
     problems = []
-    if form not in forms or forms - listed_forms:
+    if example.generates and (form not in forms or forms - listed_forms):
         problems.append(f"{name} gives {_shown(forms)}, not {_shown(listed_forms)}")
-    if {compose_accents(candidate.analysis) for candidate in generated}.isdisjoint(map(compose_accents, analyses)):
+    right_analyses = {name, *(compose_accents(candidate.analysis) for candidate in generated)}
+    if example.analyzes and right_analyses.isdisjoint(map(compose_accents, analyses)):
         problems.append(f"{form} is analyzed as {_shown(analyses)}")
     return "; ".join(problems)
 

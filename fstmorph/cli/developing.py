@@ -1,0 +1,137 @@
+"""The commands that help with writing a grammar: `init`, `trace`, `coverage` and `diff`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fstmorph.cli import grammars
+from fstmorph.cli.guarding import load_model
+from fstmorph.cli.messages import tell
+from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
+from fstmorph.runtime.errors import FstmorphError, InputError
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source, format_suffix, read_lines, writing
+from fstmorph.runtime.guard import note_output
+
+if TYPE_CHECKING:
+    from fstmorph.developing.differences import Comparison
+
+TROUBLE_STATUS = 2  # of `diff`, as 1 says that there is a difference
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="[FOLDER]")] = Path()) -> None:
+    """Draft grammar.toml for an Apertium or Giella checkout or for other sources, or start a new grammar."""
+    from fstmorph.developing.starting import start_project
+
+    draft = start_project(folder)
+    typer.echo(f"Wrote {', '.join(draft.files)} for {draft.kind}. Next: fstmorph compile {folder} -o MODEL", err=True)
+
+
+def trace(
+    grammar: grammars.Sources,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="A word, or an analysis.")],
+    expect: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The analysis or form that it should give.")
+    ] = None,
+    generate: Annotated[
+        bool | None,
+        typer.Option("--generate/--analyze", help="[default: a query with tags is an analysis]", show_default=False),
+    ] = None,
+    dialect: grammars.DialectOption = None,
+    encoding: grammars.Encoding = None,
+    entry: grammars.Entry = None,
+    invert: grammars.Invert = False,
+    time_limit: grammars.TimeLimit = None,
+    memory_limit: grammars.MemoryLimit = None,
+) -> None:
+    """Show a word or an analysis after each source and rule, or where it is lost. Then the status is 1."""
+    from fstmorph.developing import tracing
+
+    note_output(sys.stdout)
+    if grammars.is_model(grammar):
+        raise InputError("a compiled model has no rules or lines left to show. Give the grammar's sources.")
+    options = {"dialect": dialect, "encoding": encoding, "entry": entry, "invert": invert or None}
+    limits = {"time_limit": time_limit, "memory_limit": memory_limit}
+    found = tracing.trace(grammar, query, expect=expect, generate=generate, **options, **limits)
+    typer.echo(str(found))
+    if not found.answers:
+        raise typer.Exit(1)
+
+
+def coverage(
+    texts: Annotated[list[Path] | None, typer.Argument(metavar="TEXT...", help="[default: standard input]")] = None,
+    model: ModelFolder = None,
+    output: OutputFile = None,
+    most: Annotated[int, typer.Option(min=0, metavar="N", help="How many unknown words to list.")] = 20,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Show how much of a text is analyzed, and the unknown words with the likeliest stem and class to add."""
+    from fstmorph.developing.coverage import coverage_of
+    from fstmorph.text.corpus import read_sentences
+
+    loaded = grammars.model_at(model) if model and model.exists() else load_model(model)
+    counts: Counter[str] = Counter()
+    for path in texts or [Path("-")]:
+        if format_suffix(path.name) in ("conllu", "conll"):
+            sentences = iter(read_sentences(path, encoding=encoding))
+        else:
+            pieces = (piece for _, piece in read_lines(_source(path), encoding, in_pieces=True))
+            sentences = loaded.tokenizer.sentences(pieces)
+        for sentence in sentences:
+            counts.update(word.form for word in sentence)
+    with writing(target_of(output)) as file:
+        file.write(f"{coverage_of(loaded, counts, most)}\n")
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="A model, or a grammar to compile.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW")],
+    words: Annotated[
+        Path | None, typer.Option("--words", "-i", metavar="FILE", help="Compare on these, one a line.")
+    ] = None,
+    generate: Annotated[bool, typer.Option("--generate", help="Those are analyses, and not words.")] = False,
+    most: Annotated[int | None, typer.Option(min=1, metavar="N", help="[default: all of the words, or 20]")] = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Show what two builds answer differently. The status is 0 if nothing, 1 if something, and 2 after an error."""
+    from fstmorph.developing import differences
+
+    try:
+        note_output(sys.stdout)
+        queries = (
+            None
+            if words is None
+            else [line.strip() for _, line in read_lines(_source(words), encoding) if line.strip()]
+        )
+        if queries == []:
+            raise InputError(f"{words} has no words. Check the file.")
+        models = [grammars.model_at(path) for path in (old, new)]
+        comparison = differences.diff(*models, queries, generate=generate, most=most)
+    except FstmorphError as error:
+        tell(f"error: {error}")
+        raise typer.Exit(TROUBLE_STATUS) from None
+    _show(comparison, has_words=words is not None)
+    if comparison:
+        raise typer.Exit(1)
+
+
+def _show(comparison: "Comparison", has_words: bool) -> None:
+    for query, _, lost, gained in comparison.differences:
+        for sign, answers in (("-", lost), ("+", gained)):
+            for answer, cost in answers.items():
+                typer.echo(
+                    f"{sign} {query}\t{answer}" + (f"\t{cost:.6g}" if answer in lost and answer in gained else "")
+                )
+    if count := len(comparison.differences):
+        more = "" if comparison.is_complete else ", and more may"
+        tell(f"{count:,} {'query differs' if count == 1 else 'queries differ'}{more}.")
+    elif comparison.is_complete:
+        tell("the answers to these words are the same." if has_words else "the answers are the same.")
+    else:
+        tell("no answer differs on the shortest paths that differ. Longer ones weren't tried; --words can.")
+
+
+def _source(path: Path) -> Source:
+    return sys.stdin.buffer if path == Path("-") else path
