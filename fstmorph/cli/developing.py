@@ -107,8 +107,9 @@ def diff(
         )
         if queries == []:
             raise InputError(f"{words} has no words. Check the file.")
-        models = [grammars.model_at(path) for path in (old, new)]
-        comparison = differences.diff(*models, queries, generate=generate, most=most)
+        comparison = differences.diff(
+            grammars.model_at(old), grammars.model_at(new), queries, generate=generate, most=most
+        )
     except FstmorphError as error:
         tell(f"error: {error}")
         raise typer.Exit(TROUBLE_STATUS) from None

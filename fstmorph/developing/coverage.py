@@ -1,8 +1,9 @@
 """How much of a text a model analyzes, and what to add for the words that it doesn't."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from fstmorph.developing.stem_guessing import StemGuess, StemGuesser
@@ -95,8 +96,7 @@ def coverage_of(model: Model, all_counts: Counter[str], most: int) -> Coverage:
         if not sizes[word]:
             unknown[alphabet.lower(word) if alphabet.lower(word) in counts else word] += count
     known_lemmas = {lemma for lemmas in lemmas_by_spelling.values() for lemma in lemmas if is_lemma(lemma)}
-    stems = model.parts.stems or [Stem(lemma, lemma, "?") for lemma in sorted(known_lemmas)]
-    guesser = StemGuesser(stems, unknown, lambda words: lemmas_of_analyses(model, words), alphabet.lower)
+    guess = _stem_guesser(model, known_lemmas, unknown)
     return Coverage(
         tokens=counts.total(),
         known_tokens=counts.total() - unknown.total(),
@@ -104,8 +104,21 @@ def coverage_of(model: Model, all_counts: Counter[str], most: int) -> Coverage:
         known_types=sum(map(bool, sizes.values())),
         ambiguous_tokens=sum(count for word, count in counts.items() if sizes[word] > 1),
         analyses=sum(count * sizes[word] for word, count in counts.items()),
-        unknown=tuple(UnknownWord(word, count, guesser.guess(word)) for word, count in unknown.most_common(most)),
+        unknown=tuple(UnknownWord(word, count, guess(word)) for word, count in unknown.most_common(most)),
     )
+
+
+def _stem_guesser(model: Model, known_lemmas: set[str], unknown: Counter[str]) -> Callable[[str], StemGuess | None]:
+    """Return what guesses a word's stem. A model that keeps no stems has its own guesser, or else the text's lemmas."""
+
+    def by_own_guesser(word: str) -> StemGuess | None:
+        candidates = model.lookup(word) if len(word) <= MAX_WORD_CHARACTERS else []
+        return next((StemGuess(one.lemma, one.lemma, one.tag.pos, "?") for one in candidates), None)
+
+    if model.morphology.has_learned_guesser:
+        return by_own_guesser
+    stems = model.parts.stems or [Stem(lemma, lemma, "?") for lemma in sorted(known_lemmas)]
+    return StemGuesser(stems, unknown, partial(lemmas_of_analyses, model), model.morphology.alphabet.lower).guess
 
 
 def lemmas_of_analyses(model: Model, words: Sequence[str]) -> list[list[str]]:

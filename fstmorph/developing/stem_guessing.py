@@ -31,7 +31,7 @@ class StemGuess(NamedTuple):
     Attributes:
         lemma: The new lemma.
         stem: The entry's form, written as the known entry's is.
-        continuation: Its continuation class or paradigm, or `?` if the model doesn't know any.
+        continuation: Its continuation class or paradigm. A trained model gives a part of speech, and a machine `?`.
         like: The known lemma that it inflects like.
     """
 

@@ -220,7 +220,7 @@ def _from_manifest(path: Path) -> Project:
     """Read and check a `grammar.toml`. The files that it names are looked for from its folder."""
     table, lines = read_toml(path)
     project = Project(sources=(), name=path.resolve().parent.name, manifest=path, manifest_lines=lines)
-    settings = {}
+    settings: dict[str, Any] = {}
     for written_key, value in table.items():
         key = written_key.replace("-", "_")
         place = project.place_of(written_key)
@@ -247,7 +247,7 @@ def _from_manifest(path: Path) -> Project:
 def _without_formats(sources: list[Any], folder: Path, project: Project) -> tuple[list[Any], dict[Path, str]]:
     """Return the names in `sources`, and the kind of each file that is given as `{ file = "x", format = "lexc" }`."""
     names = []
-    kinds = {}
+    kinds: dict[Path, str] = {}
     for source in sources:
         if isinstance(source, dict):
             check_keys(source, ("file", "format"), "a source", project.place_of)

@@ -45,7 +45,7 @@ def lexicon_of(
     key = key_of(([(str(path), str(path.resolve()), project.kind_of(path)) for path in paths], settings, state, uses))
     if compilation.history:
         silent = _apart(environment, lambda _: None)
-    outcome = compilation.memo.load(key)
+    outcome: _Outcome | None = compilation.memo.load(key)
     if outcome is None or not _still_holds(outcome, compilation):
         outcome = _outcome_of(environment, read)
         if _still_holds(outcome, compilation) and len(outcome.checksums) == len(paths):  # it included no other file
@@ -82,7 +82,7 @@ def _outcome_of(environment: Environment, read: Callable[[Environment], LexiconB
         definitions,
         warnings,
         compilation.symbols,
-        list(map(tuple, compilation.stems)),  # plain tuples load several times as fast
+        [stem[:] for stem in compilation.stems],  # plain tuples load several times as fast
         compilation.merged_accents,
         compilation.looks_like_hfst,
     )

@@ -48,6 +48,41 @@ def test_every_count_to_a_thousand(code, template, one, several):
     assert with_values.render_all([{"n": number} for number in numbers]) == expected
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("template", "singular", "plural"),
+    [
+        ("Vous avez N {nouveau} {message}.", "Vous avez N nouveau message.", "Vous avez N nouveaux messages."),
+        ("N {cheval} {être:Tense=Pres} ici.", "N cheval est ici.", "N chevaux sont ici."),
+    ],
+)
+def test_every_french_count_to_a_thousand(template, singular, plural):
+    numbers = range(1001)
+    expected = [(singular if number < 2 else plural).replace("N ", f"{number} ") for number in numbers]
+    assert load("fr").inflect([template.replace("N ", f"{number} ") for number in numbers]) == expected
+    assert load("fr").template(template.replace("N ", "{$n} ")).render_all([{"n": n} for n in numbers]) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("before", "noun", "grammeme"),
+    [
+        ("Удалено", "файл", "nomn"),
+        ("Нет", "письмо", "gent"),
+        ("Доступ к", "книга", "datv"),
+        ("Я вижу", "книга", "accs"),
+        ("Папка с", "файл", "ablt"),
+        ("Речь о", "письмо", "loct"),
+    ],
+)
+def test_every_russian_count_to_a_thousand_in_every_case_is_as_pymorphy_has_it(before, noun, grammeme):
+    word = pytest.importorskip("pymorphy3").MorphAnalyzer().parse(noun)[0].inflect({grammeme})
+    numbers = range(1001)
+    expected = [word.make_agree_with_number(number).word for number in numbers]
+    rendered = load("ru").template(f"{before} {{$n}} {{{noun}}}.").render_all([{"n": n} for n in numbers])
+    assert [sentence.rstrip(".").split()[-1] for sentence in rendered] == expected
+
+
 @pytest.mark.parametrize(
     ("code", "template", "expected"),
     [
@@ -67,6 +102,10 @@ def test_every_count_to_a_thousand(code, template, one, several):
         ("es", "Llevas treinta y {uno} {semana} aquí.", "Llevas treinta y una semanas aquí."),
         ("es", "{Suspendido} las clases por la nevada", "Suspendidas las clases por la nevada"),
         ("es", "Tienes {dos} {silla}.", "Tienes dos sillas."),
+        ("fr", "Il reste 1 {place}.", "Il reste 1 place."),
+        ("fr", "Ils {venir:Tense=Fut} à {le} hôtel.", "Ils viendront à l'hôtel."),
+        ("ru", "Удалено 2 {файл}.", "Удалено 2 файла."),
+        ("ru", "Он {прийти:Tense=Past} с {новый} {друг:Number=Sing}.", "Он пришёл с новым другом."),
         ("pt", "Tu {poder:Mood=Ind|Tense=Fut} mudar o bilhete.", "Tu poderás mudar o bilhete."),
         ("pt", "Eu não {saber:Tense=Past} disso.", "Eu não soube disso."),
         ("pt", "Use {o} {mesmo} {chave:Number=Sing} aqui.", "Use a mesma chave aqui."),
@@ -83,6 +122,8 @@ def test_sentences(code, template, expected):
     [
         ("de", "Der neue Kunde wartet.", "Kunde:Number=Plur", "Die neuen Kunden warten."),
         ("es", "Hablé del libro nuevo.", "libro:Number=Plur", "Hablé de los libros nuevos."),
+        ("fr", "Je parle du nouveau livre.", "livre:Number=Plur", "Je parle des nouveaux livres."),
+        ("ru", "Новый файл готов.", "файл:Number=Plur", "Новые файлы готовы."),
         ("pt", "Falei do livro novo.", "livro:Number=Plur", "Falei dos livros novos."),
     ],
 )
@@ -96,6 +137,8 @@ def test_reinflection(run, code, text, change, expected):
         ("de", "Sie haben 1 Nachrichten.", "Sie haben 1 Nachricht."),
         ("de", "Bitte geben Sie Ihren Namen ein.", "Bitte geben Sie Ihren Namen ein."),
         ("es", "La contraseña es corto.", "La contraseña es corta."),
+        ("fr", "Vous avez 1 messages.", "Vous avez 1 message."),
+        ("ru", "У вас 2 файлов.", "У вас 2 файла."),
         ("pt", "Você tem 1 mensagens.", "Você tem 1 mensagem."),
     ],
 )
@@ -107,6 +150,8 @@ def test_checking(code, text, expected):
     ("code", "text", "lemmas"),
     [
         ("de", "Du schläfst im Haus.", "du schlafen in der Haus ."),
+        ("fr", "Il a lu des titres des livres.", "lui avoir lire un titre de le livre ."),
+        ("ru", "Дети шли к рекам.", "ребенок идти к река ."),
         ("pt", "Inscreveu-se no canal.", "inscrever se em o canal ."),
     ],
 )

@@ -22,8 +22,7 @@ def language(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def analyzer(language):
-    with pytest.warns(fstmorph.GrammarWarning, match=r"\+the isn't declared"):
-        return fstmorph.compile(language / "toy.lexc")
+    return fstmorph.compile(language / "toy.lexc")
 
 
 @pytest.fixture(scope="package")

@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import pywrapfst
 
 from fstmorph.fst import Transducer
 from fstmorph.grammar.build import build
 from fstmorph.grammar.project import Project
 
-needs_foma = pytest.mark.skipif(not shutil.which("foma"), reason="foma isn't installed")
-needs_hfst = pytest.mark.skipif(not shutil.which("hfst-xfst"), reason="hfst isn't installed")
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} isn't installed")
+
+
+needs_foma = needs("foma")
+needs_hfst = needs("hfst-xfst")
 
 
 class CompiledGrammar(NamedTuple):
@@ -70,6 +76,26 @@ def att_pairs(text, max_length=math.inf):
         for target, arc_upper, arc_lower, weight in arcs[state]:
             pending.append((target, upper + arc_upper, lower + arc_lower, cost + weight))
     return costs
+
+
+def have_same_paths(first, second):
+    """Tell by OpenFst whether two AT&T machines have the same strings of symbol pairs, weights aside."""
+    numbers = {("", ""): 0}
+
+    def acceptor(text):
+        arcs, final_costs = _parse_att(text.replace("@_SPACE_@", " "))
+        fst = pywrapfst.VectorFst()
+        states = defaultdict(fst.add_state)
+        fst.set_start(states["0"])
+        for source, leaving in arcs.items():
+            for target, upper, lower, _ in leaving:
+                label = numbers.setdefault((upper, lower), len(numbers))
+                fst.add_arc(states[source], pywrapfst.Arc(label, label, 0, states[target]))
+        for state in final_costs:
+            fst.set_final(states[state])
+        return pywrapfst.determinize(fst.rmepsilon())
+
+    return pywrapfst.equivalent(acceptor(first), acceptor(second))
 
 
 def att_of(transducer):

@@ -176,7 +176,7 @@ def optimized(fst: Fst) -> Fst:
         fst.encode(encoder)
     if not has_properties(fst, pywrapfst.I_DETERMINISTIC):
         fst = pywrapfst.determinize(fst.connect())
-    fst.minimize()
+    fst.arcsort("ilabel").minimize()  # with cycles, OpenFst merges only states whose arcs are in the same order
     if encoder is not None:
         fst.decode(encoder)
     return fst.arcsort("ilabel")

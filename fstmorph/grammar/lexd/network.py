@@ -121,8 +121,7 @@ class _Pattern:
         self._sequences = sequences
         self._assembly = Assembly()
         self._finals: list[int] = []
-        # A repeated pattern goes back to the state before it. From these, it could then go on in another way.
-        self._shared_states = {START} if len(sequences) > 1 else set()
+        self._looping_states: set[int] = set()  # those that lead back into the element before them
 
     def network(self) -> Net:
         for sequence in self._sequences:
@@ -139,12 +138,15 @@ class _Pattern:
             if LEFT_SIEVE in element.names:
                 for state in frontier.values():
                     self._assembly.add_string(START, state)
+                    if state in self._looping_states:
+                        problem = "the part that repeats before this < may also stand without its start"
+                        self._warn(problem, "write `(A B)|[:] C` for `A B < C`", element)
             elif RIGHT_SIEVE in element.names:
                 self._finals += frontier.values()
             elif self._patterns.is_pattern(element):
                 frontier = self._after_pattern(frontier, element)
             elif all(mentions[name] == 1 for name in element.names):
-                frontier = self._after_net(frontier, self._patterns.columns.network(element))
+                frontier = self._after_lexicon(frontier, element)
             else:
                 frontier = self._after_bound(frontier, element, set(+remaining))
             if not frontier:  # as in lexd, an element with no entries ends the sequence, even if it is optional
@@ -155,38 +157,47 @@ class _Pattern:
         for state in frontier.values():
             self._assembly.add_string(state, end, mark=mark)
 
-    def _after_net(self, frontier: Frontier, net: Net) -> Frontier:
+    def _after_net(self, frontier: Frontier, net: Net, loops: Net | None) -> Frontier:
+        """Add a network. In lexd, the state after it is its own last one, and so may have `loops` that lead back."""
         if net.is_empty:
             return {}
         after = {bindings: self._assembly.new_state() for bindings in frontier}
-        for bindings, state in frontier.items():
-            self._assembly.add_net(state, after[bindings], net)
+        for bindings, end in after.items():
+            self._assembly.add_net(frontier[bindings], end, net)
+            if loops:
+                self._assembly.add_net(end, end, loops)
+                self._looping_states.add(end)
         return after
+
+    def _after_lexicon(self, frontier: Frontier, element: Element) -> Frontier:
+        net = self._patterns.columns.network(element)
+        if element.quantifier:
+            return self._after_net(frontier, net, net if element.quantifier == "+" else None)
+        return self._after_net(frontier, net, _loops_at_end(net))
 
     def _after_pattern(self, frontier: Frontier, element: Element) -> Frontier:
         """Add a pattern. lexd links the states around it for `?`, `*` and `+`, and so lets more words through."""
         net = self._patterns.network(min(element.names), element.filter, element.place)
-        after = self._after_net(frontier, net)
         loops = _loops_at_end(net)
+        after = self._after_net(frontier, net, loops)
         for bindings, end in after.items():
             start = frontier[bindings]
-            if loops:
-                self._assembly.add_net(end, end, loops)
-                self._shared_states.add(end)
             if element.quantifier in ("?", "*"):
                 self._assembly.add_string(start, end)
                 if loops:
-                    self._warn("the part that repeats at this pattern's end may also stand without its start", element)
+                    problem = "the part that repeats at this pattern's end may also stand without its start"
+                    self._warn(problem, "write `Pattern|[:]` for `Pattern?`", element)
             if element.quantifier in ("+", "*"):
                 self._assembly.add_string(end, start)
-                self._shared_states.add(end)
-                if start in self._shared_states:
-                    self._warn("after this repeated pattern, what came before it or another line may follow", element)
+                self._looping_states.add(end)
+                if start in self._looping_states or (start == START and len(self._sequences) > 1):
+                    problem = "what came before this repeated pattern, or another line, may also follow it"
+                    self._warn(problem, "put it in parentheses, with its * or +", element)
         return after
 
-    def _warn(self, problem: str, element: Element) -> None:
-        advice = "To prevent that, put [:] on both its sides, inside the parentheses too."
-        self._patterns.compilation.warn(Kind.LEXD_QUIRK, f"as in lexd, {problem}. {advice}", element.place)
+    def _warn(self, problem: str, remedy: str, element: Element) -> None:
+        message = f"as in lexd, {problem}. To prevent that, {remedy}."
+        self._patterns.compilation.warn(Kind.LEXD_QUIRK, message, element.place)
 
     def _after_bound(self, frontier: Frontier, element: Element, needed_later: set[str]) -> Frontier:
         """Add the entry that each state has taken, or every entry if it has taken none."""

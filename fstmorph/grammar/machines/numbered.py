@@ -81,16 +81,20 @@ def _from_tables(
 
 def from_numbers(compilation: Compilation, arcs: Arcs, generated: Names, place: Place) -> Net:
     """Return the network of arcs whose numbers are code points or bytes, or else symbols that `generated` names."""
+    net = over_numbers(compilation, arcs, generated, place)
     numbers = np.concatenate([arcs.inputs, arcs.outputs])
-    labels = _translated(numbers, partial(_label_of_number, compilation, generated, place))
-    inputs, outputs = np.split(labels, 2)
-    net = imported_net(relabeled(arcs, inputs, outputs))
-
     non_ascii = {number for number in np.unique(numbers).tolist() if FIRST_HIGH_BYTE <= number < FIRST_GENERATED}
     non_ascii -= STRING_EDGES.keys()
     if compilation.project.labels == LabelType.UTF8 or not non_ascii or max(non_ascii) > LAST_BYTE:
         return net
     return decode_bytes(compilation, net, non_ascii)
+
+
+def over_numbers(compilation: Compilation, arcs: Arcs, generated: Names, place: Place) -> Net:
+    """Return the network of numbered arcs, with each byte taken as a code point."""
+    numbers = np.concatenate([arcs.inputs, arcs.outputs])
+    inputs, outputs = np.split(_translated(numbers, partial(_label_of_number, compilation, generated, place)), 2)
+    return imported_net(relabeled(arcs, inputs, outputs))
 
 
 def _translated(numbers: Ints, label: Callable[[int], int]) -> Ints:

@@ -84,7 +84,7 @@ def _stretches(arcs: Arcs, opener: int, closer: int) -> tuple[Bools, list[_Stret
     """Return which states a path can be in outside the delimiters, and all the stretches between them."""
     starts, inputs, outputs, targets, weights, finals = (column.tolist() for column in arcs)
     is_outside = np.zeros(len(finals), np.bool_)
-    stretches = []
+    stretches: list[_Stretch] = []
     pending = [_Stretch(0, 0, (), (), 0.0)]  # one with no symbols has only got to its target, outside
     while pending:
         path = pending.pop()

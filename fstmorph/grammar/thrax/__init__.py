@@ -18,6 +18,7 @@ from fstmorph.grammar.machines.binary import choose_entry
 from fstmorph.grammar.machines.numbered import from_openfst, names_in
 from fstmorph.grammar.thrax.evaluation import Evaluator
 from fstmorph.grammar.thrax.modules import Modules
+from fstmorph.grammar.thrax.tracing import traced_network
 from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import GrammarError, Place
 
@@ -35,7 +36,10 @@ def compile_thrax(compilation: Compilation, path: Path) -> Net:
             name = main.exports[-1]
             notice = f"{name}, the last of its {len(main.exports)} exports, is taken. To take another, give --entry."
             compilation.notice(Kind.ASSUMED, notice, place)
-        fst = Evaluator(compilation, modules).result(main.definitions[name])
+        evaluator = Evaluator(compilation, modules)
+        if compilation.history:
+            return traced_network(evaluator, compilation.history, main.definitions[name])
+        fst = evaluator.result(main.definitions[name])
     except RecursionError:
         raise GrammarError("an expression is nested too deeply, or a function calls itself.", place) from None
     compilation.announce(f"the export {name}", place)

@@ -7,12 +7,12 @@ from typing import Any
 import pynini
 import pywrapfst
 
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.net import has_properties
 from fstmorph.grammar.calculus.operators import concatenated
 from fstmorph.grammar.thrax import features
 from fstmorph.runtime.errors import GrammarError, shorten
 
-Fst = pynini.Fst
 Value = Any  # a machine, text in single quotes, or a symbol table
 UNSUPPORTED = ("PdtCompose", "MPdtCompose")
 TEXT_PARAMETERS = ("name", "side", "direction", "obligation", "words")  # any other but a mode takes a machine
@@ -20,7 +20,7 @@ TEXT_PARAMETERS = ("name", "side", "direction", "obligation", "words")  # any ot
 
 def machine(value: Value) -> Fst:
     """Return the value if it is a machine, and else raise an error."""
-    if not isinstance(value, Fst):
+    if not isinstance(value, pynini.Fst):
         what = f"the text '{value}'" if isinstance(value, str) else "a symbol table"
         raise GrammarError(f"a machine is needed here, and this is {what}. A string to match has double quotes.")
     return value
@@ -91,8 +91,16 @@ def _cdrewrite(
     if not all(has_properties(fst, pywrapfst.ACCEPTOR | pywrapfst.UNWEIGHTED) for fst in (left, right, anything)):
         raise GrammarError("the contexts and the alphabet of CDRewrite must be acceptors with no weights.")
     operands = [fst.copy().set_input_symbols(None).set_output_symbols(None) for fst in (change, left, right, anything)]
-    rule = pynini.cdrewrite(*operands, _one_of(direction, "ltr", "rtl", "sim"), _one_of(obligation, "obl", "opt"))
+    operands += [_one_of(direction, "ltr", "rtl", "sim"), _one_of(obligation, "obl", "opt")]
+    rule = pynini.cdrewrite(*operands)
     return with_tables_of(rule, [change, anything])
+
+
+def _leniently_compose(first: Fst, second: Fst, anything: Fst) -> Fst:
+    """Compose two machines, and let an input that would be lost keep its outputs from the first."""
+    composed = compose(first, second)
+    covered = pynini.arcmap(pynini.project(composed, "input"), map_type="rmweight")
+    return pynini.union(composed, compose(difference(anything, covered), first))
 
 
 def _outputs(fst: Fst) -> Fst:
@@ -100,7 +108,7 @@ def _outputs(fst: Fst) -> Fst:
 
 
 def _best_outputs(fst: Fst) -> Fst:
-    cheapest = pynini.prune(pynini.determinize(_outputs(fst)), weight=pynini.Weight.one(fst.weight_type()))
+    cheapest = pynini.prune(pynini.determinize(_outputs(fst)), weight=0)
     return pynini.arcmap(cheapest, map_type="rmweight")
 
 
@@ -179,7 +187,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "Feature": features.feature,
     "FeatureVector": features.feature_vector,
     "Invert": lambda fst: pynini.invert(fst),
-    "LenientlyCompose": lambda first, second, anything: pynini.leniently_compose(first, second, anything),
+    "LenientlyCompose": _leniently_compose,
     "Minimize": lambda fst: pynini.minimize(fst),
     "Optimize": lambda fst: pynini.optimize(fst),
     "ParadigmReplace": lambda paradigm, old, new: pynini.union(difference(paradigm, old), new).optimize(),

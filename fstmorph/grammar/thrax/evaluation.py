@@ -14,6 +14,7 @@ import pynini
 import pywrapfst
 from lark import Token
 
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.operators import concatenated
 from fstmorph.grammar.compilation import Compilation, located
 from fstmorph.grammar.parsing import Node
@@ -37,13 +38,17 @@ class Evaluator:
         self._values: dict[Definition, Value] = {}
         self._order = {definition: index for index, definition in enumerate(modules.definitions)}
 
-    def result(self, definition: Definition) -> pynini.Fst:
+    def result(self, definition: Definition) -> Fst:
         """Check all the assertions, and return an export's machine."""
         for assertion in self.modules.definitions:
             if assertion.is_assertion:
                 self.value_of(assertion)
         with located(lambda: definition.module.place(definition.name)):
             return builtins.machine(self.value_of(definition))
+
+    def machine_of(self, module: Module, expression: Any) -> Fst:
+        """Return the machine of a part of some definition."""
+        return _Scope(self, module, None, optimizes=True).machine(expression)
 
     def value_of(self, definition: Definition) -> Value:
         """Return a definition's value, after computing those that it needs in their order."""
@@ -93,7 +98,7 @@ class _Scope:
             except pywrapfst.FstError as error:
                 raise GrammarError(f"OpenFst can't do this with these operands: {error}.") from None
 
-    def _machine(self, node: Any) -> pynini.Fst:
+    def machine(self, node: Any) -> Fst:
         value = self.evaluate(node)
         with located(lambda: self.module.place(node)):
             return builtins.machine(value)
@@ -115,39 +120,39 @@ class _Scope:
 
     def _weighted(self, node: Any, weight: Token) -> Value:
         cost = parse_weight(weight[1:-1], self.module.place(weight))
-        return self._machine(node).copy().concat(pynini.accep("", weight=cost))
+        return self.machine(node).copy().concat(pynini.accep("", weight=cost))
 
     def _cross(self, upper: Any, _colon: Token, lower: Any) -> Value:
-        return pynini.cross(self._machine(upper), self._machine(lower))
+        return pynini.cross(self.machine(upper), self.machine(lower))
 
     def _union(self, *nodes: Any) -> Value:
-        machines = list(map(self._machine, nodes))
+        machines = list(map(self.machine, nodes))
         return builtins.with_tables_of(pynini.union(*machines), machines)
 
     def _sequence(self, *nodes: Any) -> Value:
-        machines = list(map(self._machine, nodes))
+        machines = list(map(self.machine, nodes))
         return builtins.with_tables_of(concatenated(machines), machines)
 
     def _composition(self, first: Any, *rest: Any) -> Value:
-        result = self._machine(first)
+        result = self.machine(first)
         for index, node in enumerate(rest[1::2]):
             if index and self.optimizes:
                 result = self._kept("Optimize", [result], result.optimize)
-            operands = result, self._machine(node).arcsort("ilabel")
+            operands = result, self.machine(node).arcsort("ilabel")
             result = self._kept("Compose", operands, partial(builtins.compose, *operands))
         return result
 
     def _difference(self, first: Any, *rest: Any) -> Value:
-        result = self._machine(first)
+        result = self.machine(first)
         for minus, node in zip(rest[::2], rest[1::2], strict=True):
-            subtracted = self._machine(node)
+            subtracted = self.machine(node)
             with self._errors_at(minus):
                 result = builtins.difference(result, subtracted)
         return result
 
     def _repetition(self, node: Any, quantifier: Token) -> Value:
         least, most = {"*": (0, 0), "+": (1, 0), "?": (0, 1)}[quantifier]  # to Pynini, a most of 0 is no limit
-        return self._machine(node).copy().closure(least, most)
+        return self.machine(node).copy().closure(least, most)
 
     def _power(self, node: Any, *numbers: Token) -> Value:
         if any(len(number) > len(str(MAX_REPETITIONS)) or int(number) > MAX_REPETITIONS for number in numbers):
@@ -155,7 +160,7 @@ class _Scope:
         least, most = int(numbers[0]), int(numbers[-1])
         if most < least:
             raise GrammarError("the smaller number of repetitions comes first.", self.module.place(numbers[0]))
-        return self._machine(node).copy().closure(least, most)  # so {0} is any number, as in Thrax
+        return self.machine(node).copy().closure(least, most)  # so {0} is any number, as in Thrax
 
     def _call(self, name: Token, *nodes: Any) -> Value:
         owner, own_name = self.module.owner_of(name)
@@ -174,7 +179,7 @@ class _Scope:
             return self._kept(own_name, arguments, call)
         return call()
 
-    def _kept(self, operation: str, operands: Sequence[Value], compute: Callable[[], pynini.Fst]) -> pynini.Fst:
+    def _kept(self, operation: str, operands: Sequence[Value], compute: Callable[[], Fst]) -> Fst:
         """Return an operation's result, which the next compilation can reuse."""
         return self.evaluator.compilation.memo.result((operation, operands), compute)
 

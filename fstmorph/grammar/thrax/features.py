@@ -3,11 +3,10 @@
 import pynini
 import pywrapfst
 
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.net import has_properties
 from fstmorph.grammar.calculus.operators import concatenated
 from fstmorph.runtime.errors import GrammarError, did_you_mean
-
-Fst = pynini.Fst
 
 
 def feature(name: str, *words: str) -> Fst:

@@ -7,8 +7,9 @@ from pathlib import Path
 import pynini
 import pywrapfst
 
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.compilation import Compilation
-from fstmorph.grammar.thrax.builtins import Fst, Value
+from fstmorph.grammar.thrax.builtins import Value
 from fstmorph.grammar.thrax.modules import Module, Modules
 from fstmorph.grammar.weights import parse_weight
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean
@@ -37,7 +38,7 @@ class FileReader:
         return self.modules.find(name, self.module, self.place)
 
     def _load(self, name: str) -> Fst:
-        return _checked(Fst.read_from_string(self.compilation.bytes_of(self._found(name))))
+        return _checked(pynini.Fst.read_from_string(self.compilation.bytes_of(self._found(name))))
 
     def _load_from_archive(self, name: str, *words: str) -> Fst:
         path = self._found(name)
@@ -46,11 +47,11 @@ class FileReader:
         key = " ".join(words)
         if key not in machines:
             raise GrammarError(f"{name} has no machine {key!r}.{did_you_mean(key, machines)}")
-        return _checked(Fst.from_pywrapfst(machines[key]))
+        return _checked(pynini.Fst.from_pywrapfst(machines[key]))
 
     def _symbol_table(self, name: str) -> Value:
         path = self._found(name)
-        table = pynini.SymbolTable()
+        table = pywrapfst.SymbolTable()
         for number, line in self.compilation.lines_of(path):
             cells = line.replace("\t", " ").split(" ")
             if cells := list(filter(None, cells)):

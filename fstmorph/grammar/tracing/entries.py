@@ -15,7 +15,9 @@ from fstmorph.grammar.calculus.net import OPEN, Net
 from fstmorph.grammar.entry_marks import MarkedEntry
 from fstmorph.grammar.tracing.steps import LexiconStep
 
-MOST_POINTS = 400_000  # that one search visits; a safety bound
+# Safety bounds.
+MOST_POINTS = 400_000  # that one search visits
+MOST_NEXT_STATES = 10_000  # that are visited to list the entries that may come next
 
 
 class Point(NamedTuple):
@@ -64,6 +66,7 @@ class EntrySearch:
         for flag in flags.values():
             self._values.setdefault(flag.value, len(self._values))
         self.furthest: list[Move] = []
+        self._furthest_states: set[int] = set()
 
     def ways(
         self, passes_flags: bool = False, changes: bool = False, reads_lower: bool = False
@@ -79,7 +82,7 @@ class EntrySearch:
                 now, later, is_faultless = deque(later), [], False
             point, move = now.popleft()
             if is_faultless and move.upper in self.entries:
-                self._note_progress(move)
+                self._note_progress(move, point.state)
             if self._is_end(point):
                 yield move.way()
             if point in seen:
@@ -98,12 +101,26 @@ class EntrySearch:
         """Return the entry that a move of a way is in."""
         return (self.entries_on(way[index:]) or self.entries_on(way)[::-1])[0]
 
-    def _note_progress(self, move: Move) -> None:
+    def next_entries(self) -> Iterator[tuple[tuple[int, ...], MarkedEntry]]:
+        """Yield the entries that may come after the furthest ones, each with its upper side, the shortest first."""
+        pending: deque[tuple[int, tuple[int, ...]]] = deque((state, ()) for state in sorted(self._furthest_states))
+        for _ in range(MOST_NEXT_STATES):
+            if not pending:
+                return
+            state, read = pending.popleft()
+            for upper, _, target in _leaving(self._lexicon.arcs, state):
+                if upper in self.entries:
+                    yield read, self.entries[upper]
+                else:
+                    pending.append((target, (*read, upper)))
+
+    def _note_progress(self, move: Move, state: int) -> None:
         best = self.furthest[0].progress if self.furthest else -1
         if move.progress > best:
-            self.furthest = [move]
-        elif move.progress == best:
+            self.furthest, self._furthest_states = [], set()
+        if move.progress >= best and state not in self._furthest_states:
             self.furthest.append(move)
+            self._furthest_states.add(state)
 
     def _is_end(self, point: Point) -> bool:
         has_written_all = self._lower is None or point.written == len(self._lower)
@@ -111,7 +128,11 @@ class EntrySearch:
         return has_written_all and bool(total < float("inf"))
 
     def _moves(self, point: Point, before: Move, may_change: bool, reads_lower: bool) -> Iterator[tuple[Point, Move]]:
-        query_arcs = [arc for arc in _leaving(self._above, point.query_state) if arc[1] not in self._flags]
+        query_arcs = [  # the lexicon's own flags are obeyed, so those of the query count as nothing
+            (EPSILON_LABEL, EPSILON_LABEL, target) if given in self._flags else (read, given, target)
+            for read, given, target in _leaving(self._above, point.query_state)
+            if given not in self._flags or target != point.query_state
+        ]
         for read, given, target in query_arcs:
             is_passed_over = given != EPSILON_LABEL
             if not is_passed_over or (may_change and read):

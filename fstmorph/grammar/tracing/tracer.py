@@ -10,7 +10,7 @@ from fstmorph.fst.shortest import shortest_paths
 from fstmorph.fst.symbols import spelling_of, splitter
 from fstmorph.grammar.calculus.flags import obeyed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_MULTICHARACTER, IDENTITY_LABEL, Labels, Side
-from fstmorph.grammar.calculus.net import ANYTHING, Net, graph, string
+from fstmorph.grammar.calculus.net import Net, graph, string
 from fstmorph.grammar.calculus.operators import erased, lower, upper
 from fstmorph.grammar.entry_marks import MarkedEntry
 from fstmorph.grammar.tracing.entries import EntrySearch
@@ -53,30 +53,40 @@ class Tracer:
         """Return the language of one string, with any flags in it."""
         return past_flags(string(symbols), self.flags)
 
-    def word(self, form: str) -> Net:
+    def word(self, form: str, with_flags: bool = True) -> Net:
         """Return the language of a form, split into symbols in any way."""
         names = [self.labels.name(label) for label in self.symbols - self.flags.keys() if label >= FIRST_MULTICHARACTER]
         arcs = []
         for start, letter in enumerate(form):
             for name in (letter, *(name for name in names if form.startswith(name, start))):
                 arcs.append((start, self.labels[name], self.labels[name], start + len(name)))
-        return past_flags(Net(graph(arcs, [len(form)]), frozenset(label for _, label, _, _ in arcs)), self.flags)
+        language = Net(graph(arcs, [len(form)]), frozenset(label for _, label, _, _ in arcs))
+        return past_flags(language, self.flags) if with_flags else language
 
-    def allowed(self, forms: Net | None) -> list[Net | None]:
-        """Return what may stand at the start and after each step, for one of these forms to come out at the end."""
-        allowed = [forms]
-        for step in reversed(self.route):
-            allowed.append(None if allowed[-1] is None else step.sources_of(allowed[-1]))
+    def allowed(self, form: str | None) -> list[Net | None]:
+        """Return what may stand at the start and after each step, for a form to come out. None is anything.
+
+        Above the lexicon it is always None, as that would be a large part of all the analyses.
+        """
+        allowed = [None if form is None else self.word(form)]
+        for index, step in reversed(list(enumerate(self.route))):
+            after = allowed[-1]
+            allowed.append(None if after is None or index == self.lexicon_index else step.sources_of(after))
         return allowed[::-1]
 
-    def relations(self, analyses: Net | None, allowed: Sequence[Net | None]) -> list[Net]:
+    def relations(self, analyses: Net, allowed: Sequence[Net | None]) -> list[Net]:
         """Return the relation from the analyses at the start and after each step. Flags aren't obeyed yet."""
-        relations = [analyses or allowed[0] or ANYTHING]
+        relations = [analyses]
         for step, after in zip(self.route, allowed[1:], strict=True):
             relations.append(relations[-1] if relations[-1].is_empty else step.applied(relations[-1], after))
         return relations
 
     def valid(self, relation: Net) -> Net:
+        """Return the paths whose flags succeed. Above the lexicon any flag may still come, and all paths are kept."""
+        arcs = relation.arcs
+        first = slice(0, arcs.starts[1])
+        if self.flags.keys() <= set(arcs.inputs[first][arcs.targets[first] == 0].tolist()):
+            return relation
         return obeyed(relation, self.flags, self.read)
 
     def strings(self, relation: Net, side: Side, most: int = MOST_STRINGS) -> list[String]:
@@ -92,9 +102,11 @@ class Tracer:
         relations = self.relations(self.just(analysis), allowed)
         steps = []
         before = [analysis]
-        for step, above, relation in zip(self.route, relations, relations[1:], strict=False):
-            relation = self.valid(relation)
-            after = self.strings(relation, Side.LOWER, MOST_STRINGS + 1)
+        for index, step in enumerate(self.route):
+            above = relations[index]
+            after = self.strings(self.valid(relations[index + 1]), Side.LOWER, MOST_STRINGS + 1)
+            if index < (self.lexicon_index or 0) and analysis in after:
+                after = [analysis]  # a filter that also puts in any hidden tags
             if after != before or isinstance(step, LexiconStep):
                 details = dict.fromkeys(self._details(step, above, before, after[:MOST_STRINGS]))
                 shown = [*map(self.spelled, after[:MOST_STRINGS]), *["..."] * (len(after) > MOST_STRINGS)]

@@ -1,5 +1,6 @@
 """Two-level rules as a step of a trace. They apply all at once, so each is judged by what it forbids."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from fstmorph.grammar.twolc.application import Constraint, Spellings, TwoLevelRu
 from fstmorph.grammar.twolc.reading import EDGE_PAIR, UNNAMED_PAIR
 from fstmorph.runtime.errors import Place
 
+ALPHABET = re.compile(r"^[ \t]*(?P<word>Alphabet)\b", re.MULTILINE)
 MOST_BLAMED = 3  # sets of rules, any one of which would let a word through if it were dropped; a judgement
 
 
@@ -55,6 +57,20 @@ class TwoLevelStep(Step):
                 return
             blamed += broken
             yield broken, kept_to(spellings.decoded(fst), allowed)
+
+    def missing_pairs(self, lexical: Sequence[int], allowed: Net | None) -> Remark | None:
+        """Say so if no feasible pairs spell a string, or spell it as is wanted."""
+        if self._candidates(string(lexical), allowed)[1].num_states():
+            return None
+        unreadable = (set(lexical) & self.rules.named) - {pair.upper for pair in self.rules.pairs}
+        names = " ".join(sorted(map(self.labels.name, unreadable)))
+        problem = f"the Alphabet has no pair that reads {names}."
+        if not unreadable:
+            problem = (
+                f"no pairs of the Alphabet or the rules spell {''.join(map(self.labels.name, lexical))} as is wanted."
+            )
+        heading = ALPHABET.search(self.rules.source.text)
+        return Remark(problem, self.rules.source.place(heading.start("word") if heading else 0))
 
     def deciding_rules(self, lexical: Sequence[int], form: Sequence[int]) -> list[Remark]:
         """Return the rules that make a string's symbols come out as they do in a form, and not otherwise."""

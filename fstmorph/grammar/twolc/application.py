@@ -18,7 +18,7 @@ from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.cascade import Growing
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Side
 from fstmorph.grammar.calculus.memo import Memo
-from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, relabeled, string
+from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, optimized, relabeled, string
 from fstmorph.grammar.calculus.operators import concat, intersect
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.source import SourceText
@@ -91,12 +91,15 @@ def apply_rules(compilation: Compilation, lexicon: Net, rules: TwoLevelRules) ->
     spellings = Spellings(lexicon, rules, compilation.labels.flags)
     _warn_of_unreadable(compilation, (spellings.symbols & rules.named) - {pair.upper for pair in rules.pairs}, place)
 
+    memo = compilation.memo
+
     def obeying(so_far: Growing, batch: Net) -> Growing:
         compilation.announce("the composition of the rules with the lexicon", place)
         return so_far.composed_with(batch.fst)
 
-    batches = list(_batches([constraint.language for constraint in rules.constraints], compilation.memo))
-    return spellings.decoded(compilation.memo.folded("two-level", Growing(spellings.fst, 0), batches, obeying).fst)
+    spelled = memo.result(("minimal", spellings.fst), lambda: optimized(spellings.fst))
+    batches = list(_batches([constraint.language for constraint in rules.constraints], memo))
+    return spellings.decoded(memo.folded("two-level", Growing(spelled, spelled.num_states()), batches, obeying).fst)
 
 
 def _speller(pairs: Mapping[LabelPair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:

@@ -23,6 +23,7 @@ from fstmorph.text.tags import Tag
 FINITE = Requirement(({"verbform": frozenset({"fin"})},))
 PLURAL = Requirement(({"number": frozenset({"plur"})},))
 SINGULAR: Features = {"number": frozenset({"sing"})}
+NOMINATIVE = frozenset({"nom"})
 IS_A_NOUN: Features = {POS: frozenset(NOUNS)}
 
 Requirements = dict[int, list[Requirement]]  # by the position of a slot
@@ -162,6 +163,8 @@ def _phrase_features(numeral: Numeral, counted: Counted, sentence: TaggedSentenc
     if counted.noun is None or not sentence.is_slot(counted.noun):
         return None
     features = dict(sentence.features_without(numeral.start, numeral.stop, counted.noun))
+    if CASE in features and _is_subject_of_passive(numeral, sentence):
+        features[CASE] = NOMINATIVE
     last = numeral.stop - 1
     if not (sentence.given(last) or sentence.is_slot(last)) and CASE in sentence.features(last):
         features[CASE] = sentence.features(last)[CASE]
@@ -169,6 +172,20 @@ def _phrase_features(numeral: Numeral, counted: Counted, sentence: TaggedSentenc
         if sentence.is_slot(position) and CASE in (asked := features_of(sentence.words[position].tag)):
             features[CASE] = asked[CASE]
     return features
+
+
+def _is_subject_of_passive(numeral: Numeral, sentence: TaggedSentence) -> bool:
+    """Tell whether a count follows a passive verb that has no subject so far, as in `Удалено 2 файла`.
+
+    Without the numeral, the noun wouldn't agree with the verb, and the scorer would take it for the agent.
+    """
+    verb = numeral.start - 1
+    while sentence.is_a(verb, "adv", "part"):
+        verb -= 1
+    if not (sentence.is_a(verb, "verb") and sentence.has_value(verb, "voice", "pass")):
+        return False
+    nominals = (at for at in sentence.around(verb, LONGEST_PHRASE) if at < verb and sentence.is_a(at, "pron", *NOUNS))
+    return not any(sentence.given(at) or sentence.features(at).get(CASE) == NOMINATIVE for at in nominals)
 
 
 def _counts_by_itself(numeral: Numeral, sentence: TaggedSentence) -> bool:

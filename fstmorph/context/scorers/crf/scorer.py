@@ -23,6 +23,7 @@ from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.runtime.backend import Backend
 from fstmorph.runtime.cpu_backend import CpuBackend, log_softmax
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, sizes_of
+from fstmorph.runtime.quantizing import restored, shrunk
 
 DESIGN = 2  # of the network, as a model's settings name it. Those with none are in `earlier/`.
 LEAST_STRENGTH = 0.7  # in nats; a weaker tie isn't worth the larger lattice. A judgement.
@@ -190,7 +191,7 @@ class CrfScorer(TaggingCrf):
         arrays |= {f"usage.{name}": array for name, array in self.usage.to_arrays().items()}
         arrays["pretrained"] = self.pretrained
         for number, weights in enumerate(self.networks):
-            arrays |= {f"network{number}.{name}": array for name, array in weights.items()}
+            arrays |= {f"network{number}.{name}": array for name, array in shrunk(weights).items()}
         return settings, arrays
 
     @staticmethod
@@ -205,7 +206,7 @@ class CrfScorer(TaggingCrf):
             raise ValueError("the scorer doesn't fit its settings")
         scorer = CrfScorer(
             sizes,
-            [with_prefix(f"network{number}.", arrays) for number in range(settings["networks"])],
+            [restored(with_prefix(f"network{number}.", arrays)) for number in range(settings["networks"])],
             Encoder(vocabulary, statistics, morphology.tagset, Dictionary(morphology)),
             Usage.from_arrays(with_prefix("usage.", arrays)),
             arrays["pretrained"],
