@@ -30,6 +30,11 @@ BLOCK = re.compile(r"(?:`(?P<file>[\w/.]+)`:\n\n)?^```(?P<kind>\w*)\n(?P<text>.*
 INSTALLING = ("python3 -m venv", ". .venv/bin/activate", "pip install", "scripts/setup")
 RUN_ELSEWHERE = (*INSTALLING, "scripts/test", ".ci/run", ".venv/bin/mkdocs", "python benchmarks/")
 APERTIUM_PROGRAMS = ("lt-comp", "apertium-tagger", "cg-comp")  # the tutorial and the notebook on a tagger run them
+# These pages train with a grammar, which must know a word of the corpus.
+GRAMMAR_SENTENCES = {
+    "grammars.md": [("cities", "city", "NOUN", "Number=Plur"), (".", ".", "PUNCT", "_")],
+    "languages.md": [("talossa", "talo", "NOUN", "Case=Ine|Number=Sing"), (".", ".", "PUNCT", "_")],
+}
 
 
 def skip_without_programs(path):
@@ -95,6 +100,9 @@ def check_python(block, variables, page):
 @pytest.mark.usefixtures("workplace")
 def test_the_examples_run(run, page):
     skip_without_programs(page)
+    if name_of(page) in GRAMMAR_SENTENCES:
+        with Path("train.conllu").open("a", encoding="utf-8") as corpus:
+            corpus.write(toy.as_conllu([GRAMMAR_SENTENCES[name_of(page)]]))
     variables = {}
     for block in BLOCK.finditer(page.read_text("utf-8")):
         if block["file"]:
