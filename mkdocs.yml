@@ -22,6 +22,7 @@ nav:
       - docs/analysis.md
       - docs/grammars.md
       - docs/syntax.md
+      - docs/developing.md
       - docs/analyzers.md
       - docs/training.md
       - docs/languages.md
@@ -33,6 +34,7 @@ nav:
       - docs/reference/messages.md
       - docs/reference/lattices.md
       - docs/reference/text.md
+      - docs/reference/developing.md
       - docs/reference/errors.md
       - docs/reference/trees.md
   - Background:
