@@ -5,12 +5,12 @@ features: an unknown name, or a small number of the same plural category. So wha
 """
 
 import numbers
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from fstmorph.messages.message import Given, InflectedValue, Kind, Message, Stated
 from fstmorph.messages.rules import Rules
@@ -27,7 +27,40 @@ from fstmorph.text.tagset import Tagset
 
 ONE_THING: Features = {"number": frozenset({"sing"}), "person": frozenset({"3"})}
 SEVERAL_THINGS: Features = {"number": frozenset({"plur"}), "person": frozenset({"3"})}
+PLAIN_NUMBERS = 10**18  # well within the limit on digits
 SOUNDED_CHARACTERS = 400  # at each end of a value, from which markup is taken to find its first and last sounds
+
+
+class Use(NamedTuple):
+    """A place where a draft needs a value: in a slot's `with=`, as a word, or in the markup after a word."""
+
+    name: str
+    place: Place
+    position: int
+    blank: Blank | None = None  # if the value is a word
+
+
+class Shown(NamedTuple):
+    """A value as a message has it."""
+
+    text: str
+    given: Given
+    is_slot: bool  # its text is a lemma to inflect
+
+
+def uses_in(draft: Draft) -> list[Use]:
+    """Return every place where a draft needs a value."""
+    uses = list(_agreeing_uses(draft))
+    uses += [Use(blank.slot.lemma[1:], blank.slot.brace, position, blank) for position, blank in draft.blanks.items()]
+    for position, pieces in draft.hidden.items():
+        uses += [Use(piece.lemma[1:], piece.brace, position) for piece in pieces if isinstance(piece, TypedSlot)]
+    return uses
+
+
+def _agreeing_uses(draft: Draft) -> Iterator[Use]:
+    for position, slot in draft.slots.items():
+        if slot.agrees_with and (name := value_name(slot.agrees_with.text)):
+            yield Use(name, slot.agrees_with.place, position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +95,24 @@ class Binder:
 
     def bound(self, draft: Draft, values: Values) -> Message:
         """Return the message with these values, or raise an `InputError` if one is missing or can't be shown."""
+        return self.with_shown(draft, self.shown(uses_in(draft), values))
+
+    def shown(self, uses: Sequence[Use], values: Values) -> list[Shown]:
+        """Return the value for each use, or raise an `InputError` if one is missing or can't be shown."""
+        all_shown = []
+        for name, place, _, blank in uses:
+            value = _value_of(name, values, place)
+            text, given = self._given(value, place, blank)
+            all_shown.append(Shown(text, given, bool(blank and blank.slot.is_inflected and _is_one_word(value, given))))
+        return all_shown
+
+    def with_shown(self, draft: Draft, shown: Sequence[Shown]) -> Message:
+        """Return the message with a value for each of the draft's uses, in the order of `uses_in`."""
         message = draft.message
+        remaining = iter(shown)
         stated = dict(message.stated)
-        for position, slot in draft.slots.items():
-            if slot.agrees_with and (name := value_name(slot.agrees_with.text)):
-                place = slot.agrees_with.place
-                stated[position] = Stated(self._given(_value_of(name, values, place), place)[1], place)
+        for use in _agreeing_uses(draft):
+            stated[use.position] = Stated(next(remaining).given, use.place)
         if not (draft.blanks or draft.hidden or stated):
             return message
 
@@ -76,10 +121,8 @@ class Binder:
         givens = dict(message.givens)
         inflected = {}
         for position, blank in draft.blanks.items():
-            place = blank.slot.brace
-            value = _value_of(blank.slot.lemma[1:], values, place)
-            text, given = self._given(value, place, blank)
-            if blank.slot.is_inflected and _is_one_word(value, given):
+            text, given, is_slot = next(remaining)
+            if is_slot:
                 word = self._slot_word(text, blank)
                 inflected[position] = InflectedValue(blank.slot.lemma, given.features)
                 written[position] = replace(word, space_after=written[position].space_after)
@@ -92,7 +135,7 @@ class Binder:
 
         space_before = message.written.space_before
         for position, pieces in draft.hidden.items():
-            spacing = "".join(piece if isinstance(piece, str) else self._text_of(piece, values) for piece in pieces)
+            spacing = "".join(piece if isinstance(piece, str) else next(remaining).text for piece in pieces)
             if position == BEFORE_FIRST:
                 space_before = spacing
             else:
@@ -106,12 +149,11 @@ class Binder:
             inflected=inflected,
         )
 
-    def _text_of(self, slot: TypedSlot, values: Values) -> str:
-        return self._given(_value_of(slot.lemma[1:], values, slot.brace), slot.brace)[0]
-
     def _given(self, value: Any, place: Place, blank: Blank | None = None) -> tuple[str, Given]:
         """Return a value's text, and what the rules need to know of it."""
         language = self.rules.language
+        if type(value) is int and 0 <= value < PLAIN_NUMBERS:  # the usual count, which needs none of `_number`'s care
+            return str(value), Given(Kind.NUMBER, str(value), ONE_THING, Decimal(value))
         if isinstance(value, Value):
             text, given = self._given(value.text, place, blank)
             return text, given._replace(features={**given.features, **self._declared(value, place)})

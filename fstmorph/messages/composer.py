@@ -40,20 +40,28 @@ class Composer:
         Raises:
             ConstraintError: A slot can't agree as its `with=` states.
         """
+        return map(self.as_written, messages, self.governed_lattices(messages))
+
+    def governed_lattices(self, messages: Sequence[Message]) -> Iterator[Lattice]:
+        """Yield each message's lattice as it is before `as_written`, with the stand-ins for its values."""
         decoded = self.decoder.lattices([message.read for message in messages])
-        return map(self.finished, messages, decoded)
+        return map(self._governed, messages, decoded)
 
     def finished(self, message: Message, lattice: Lattice) -> Lattice:
         """Return the decoder's lattice of a message, with the rules enforced and with the text as it is written."""
+        return self.as_written(message, self._governed(message, lattice))
+
+    def as_written(self, message: Message, lattice: Lattice) -> Lattice:
+        """Return a governed lattice with the message's own text and markup, and with the sound rules applied."""
         if not message.read.typed:
             return lattice
-        if lattice.slots and self.government.may_apply(message):
-            lattice = self._governed(message, lattice)
         if message.written is not message.read:
             lattice = replace(lattice, sentence=message.written)
         return self.sounds.applied(lattice, message)
 
     def _governed(self, message: Message, lattice: Lattice) -> Lattice:
+        if not (message.read.typed and lattice.slots and self.government.may_apply(message)):
+            return lattice
         best = lattice.viterbi()
         requirements = self.government.requirements(message, best)
         # A verb may have been taken for a participle, or a noun for a verb. Once that is mended, more can be found.

@@ -75,6 +75,10 @@ class CountTables:
         table = next(tables, None)
         return table.forms.get(lemma, "") if table else ""
 
+    def has_own_table(self, number: Decimal) -> bool:
+        """Tell whether a number is treated apart from the others of its category."""
+        return str(abs(number)) in self._tables
+
     def _tables_for(self, number: Decimal | None, phrase: Features | None) -> Sequence[_Table]:
         """Return the tables that hold: those with more conditions first, and a number's before its category's."""
         if self._language is None or number is None:

@@ -3,8 +3,9 @@
 A grammar's folder states them, and what it leaves out of the counts is learned from the treebank.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -80,6 +81,12 @@ class Rules:
     @cached_property
     def tables(self) -> CountTables:
         return CountTables(self.counts, self.language)
+
+    def class_of(self, number: Decimal) -> Hashable:
+        """Return what is equal for two numbers that the scorer and the counts treat alike."""
+        if self.language is None or self.tables.has_own_table(number):
+            return number.as_tuple()
+        return self.language.sample_like(number)
 
     def to_data(self) -> tuple[dict[str, Any], Arrays]:
         """Return the settings and the arrays that a model's folder holds."""

@@ -11,13 +11,14 @@ rules contracts and elides as its treebank showed. A value is never changed.
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
+from fstmorph.fst.rewrites import Pattern, Wildcard, may_rewrite
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.respelling import Pair, Respelling, respelled
 from fstmorph.messages.message import Message
@@ -34,6 +35,7 @@ SPACE = "<space>"
 JOIN = "<join>"  # the two words touch
 LONGEST_WORD = 40  # characters on each side of a boundary that a rule sees
 MOST_TOUCHING = 8  # words that are read on with the second, as `8` is with `-hour`
+CACHED_PATTERNS = 4096  # a bound on memory
 PLAUSIBLE = 0.03  # the probability from which a rule sees a tag of the word before a value
 
 _UNNAMED_GAPS = {SPACE: "\ue000", JOIN: "\ue001"}  # private characters, for a gap whose symbol no rule names
@@ -65,6 +67,21 @@ class Sounds:
         boundaries = _Boundaries(self, lattice, message)
         return respelled(lattice, boundaries.positions(everywhere), boundaries.outcomes)
 
+    def heard_values(self, lattice: Lattice, message: Message) -> set[int]:
+        """Return the positions of the values whose text could make a rule change another word.
+
+        Any text with a letter or a digit, in place of one of the other values, gives the same message around it.
+        """
+        if not self.transducer:
+            return set()
+        givens = {at: given._replace(text="x") if given.is_value else given for at, given in message.givens.items()}
+        return _Boundaries(self, lattice, replace(message, givens=givens)).heard_values()
+
+    @cached_property
+    def may_rewrite(self) -> Callable[[Pattern], bool]:
+        assert self.transducer is not None
+        return lru_cache(CACHED_PATTERNS)(partial(may_rewrite, self.transducer))
+
     @cached_property
     def symbols_of(self) -> Callable[[Tag], tuple[str, ...]]:
         """Returns the symbols for those parts of a tag that the rules name, the part of speech first."""
@@ -83,7 +100,7 @@ class Sounds:
     def _rewrite(self, pairs: Sequence[Neighbours]) -> Iterator[list[Neighbours]]:
         """Yield the transducer's answers for each pair, the cheapest first. There are none if it leaves the pair be."""
         assert self.transducer is not None
-        queries = [[*tags, *left, self._gap_symbol(gap), *right, *more] for tags, left, gap, right, more in pairs]
+        queries = [[*tags, *left, self.gap_symbol(gap), *right, *more] for tags, left, gap, right, more in pairs]
         labels = self.transducer.symbols.encode(chain.from_iterable(queries))
         blocks = self.transducer.answers(Request(labels), offsets(sizes_of(queries)))
         answers = chain.from_iterable(block.by_query(block.outputs()) for block in blocks)
@@ -92,7 +109,7 @@ class Sounds:
             changed = [self._read_answer(pair, output) for output in outputs if is_text]
             yield [] if changed[:1] == [pair] else changed
 
-    def _gap_symbol(self, gap: str) -> str:
+    def gap_symbol(self, gap: str) -> str:
         """Return the symbol for a gap. If no rule names it, any character that no rule names stands in."""
         assert self.transducer is not None
         return gap if gap in self.transducer.readable else _UNNAMED_GAPS[gap]
@@ -144,12 +161,41 @@ class _Boundaries:
 
     def _rest(self, position: int) -> str:
         """Return the text that touches a word from the right. A slot is read as its lemma."""
-        rest = ""
-        for at in range(position + 1, min(len(self._words), position + MOST_TOUCHING)):
-            if has_space_after(self._words[at - 1]):
-                break
-            rest += self._message.text_at(at) or self._words[at].lemma
-        return normalize(rest)
+        texts = [self._message.text_at(at) or self._words[at].lemma for at in self._touching(position)]
+        return normalize("".join(texts))
+
+    def _touching(self, position: int) -> range:
+        """Return the positions of the words that follow a word with no space."""
+        stop = position + 1
+        while stop < min(len(self._words), position + MOST_TOUCHING) and not has_space_after(self._words[stop - 1]):
+            stop += 1
+        return range(position + 1, stop)
+
+    def heard_values(self) -> set[int]:
+        """Go through the boundaries with a wildcard for each value, and return those at one where a rule may apply."""
+        values = {at for at, given in self._message.givens.items() if given.is_value}
+        heard: set[int] = set()
+        unsettled: set[int] = set()  # the words whose spelling depends on a value to their right
+
+        def outcomes(position: int, pairs: Sequence[Pair]) -> list[Respelling]:
+            read_values = values.intersection([position, position + 1, *self._touching(position + 1)])
+            for left_tags, left, gap, right, right_tags in self._as_neighbours(
+                position, pairs, self._rest(position + 1)
+            ):
+                left_items: Pattern = [Wildcard.KEPT_TEXT] if position in values else left
+                right_items: Pattern = right
+                if position + 1 in values:
+                    right_items = [Wildcard.KEPT_TEXT]
+                elif position + 1 in unsettled or read_values - {position}:
+                    right_items = [Wildcard.ANY_TEXT]
+                pattern = (*left_tags, *left_items, self._sounds.gap_symbol(gap), *right_items, *right_tags)
+                if (read_values or position + 1 in unsettled) and self._sounds.may_rewrite(pattern):
+                    heard.update(read_values)
+                    unsettled.add(position)
+            return self.outcomes(position, pairs)
+
+        respelled(self._lattice, self.positions(everywhere=False), outcomes)
+        return heard
 
     def _symbols_by_column(self, position: int) -> list[tuple[str, ...]]:
         """Return the symbols of each form's likeliest tag."""

@@ -1,7 +1,6 @@
 """Filling the slots of any number of messages, in chunks, so that memory doesn't grow with the input."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fstmorph.context.batching import check_sentence, chunks
@@ -34,22 +33,33 @@ def answers(
     parts: Parts, messages: Sequence[Message], count: int | None, strict: bool
 ) -> Iterator[Answer | InputError]:
     """Yield each message's answer, or its error, which doesn't stop the others. With a `count`, list that many."""
-    waiting = deque(messages)
-    lattices = parts.composer.lattices(messages)
-    while waiting:
-        message = waiting.popleft()
-        lattice = None
+    for message, lattice in zip(messages, each_or_error(parts.composer.lattices, messages), strict=True):
+        if isinstance(lattice, InputError):
+            yield lattice
+            continue
         try:
-            lattice = next(lattices)
             hypotheses = lattice.nbest(count) if count else [lattice.answer()]
             if strict:
                 check_strictly(message, lattice, hypotheses[0], parts.is_regular)
         except InputError as error:
             yield error
-            if lattice is None:  # the error may have ended the decoder's generator, so the rest need a new one
-                lattices = parts.composer.lattices(list(waiting))
         else:
             yield Answer(lattice, hypotheses)
+
+
+def each_or_error(
+    lattices_of: Callable[[Sequence[Message]], Iterator[Lattice]], messages: Sequence[Message]
+) -> Iterator[Lattice | InputError]:
+    """Yield each message's lattice, or its error, which doesn't stop the others."""
+    lattices = lattices_of(messages)
+    for index in range(len(messages)):
+        try:
+            lattice = next(lattices)
+        except InputError as error:
+            yield error
+            lattices = lattices_of(messages[index + 1 :])  # the error may have ended the decoder's generator
+        else:
+            yield lattice
 
 
 class _Reading(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -43,6 +43,9 @@ if TYPE_CHECKING:
 
     from fstmorph.pipeline.paradigms import Paradigm
 
+# Bounds on the memory for the texts that `inflect` was given with values.
+CACHED_TEMPLATES = 256
+LONGEST_CACHED_TEMPLATE = 2000  # in characters
 LEAST_VARIANT = 0.05  # a tag's other forms stay out of `paradigm` below this probability; a judgement
 
 
@@ -64,6 +67,7 @@ class Model:
         self.parts = assemble(origin)
         self.morphology = self.parts.morphology
         self.tokenizer = self.parts.tokenizer
+        self._cached_template = lru_cache(CACHED_TEMPLATES)(partial(Template, self.parts))
 
     @staticmethod
     def of_grammars(
@@ -147,6 +151,8 @@ class Model:
         """
         if isinstance(text, str) and is_table(values):
             return self.template(text, strict=strict).render_all(values, keep_going=keep_going)
+        if isinstance(text, str) and isinstance(values, Mapping) and len(text) <= LONGEST_CACHED_TEMPLATE:
+            return self._cached_template(text, strict).render(values)
         is_alone = isinstance(text, str | Sentence)
         items = iter([Item("", text)]) if is_alone else items_of(text, "inflect")
         if is_table(values):

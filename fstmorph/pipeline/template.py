@@ -1,17 +1,19 @@
 """A template, which is parsed and checked once and rendered with any values."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from fstmorph.context.batching import CHUNK_WORDS
 from fstmorph.lattice import Lattice
 from fstmorph.messages.message import Message
 from fstmorph.messages.typed import Draft
 from fstmorph.messages.values import Values
 from fstmorph.pipeline.assembly import assemble
-from fstmorph.pipeline.batches import Item, in_kind, rows_of
-from fstmorph.pipeline.filling import drafts_of, filled_texts
+from fstmorph.pipeline.batches import Item, give_up, in_kind, rows_of
+from fstmorph.pipeline.filling import drafts_of
 from fstmorph.pipeline.parts import Origin, Parts
+from fstmorph.pipeline.rendering import Renderer
 from fstmorph.runtime.errors import NOWHERE, InputError
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class Template:
         self.strict = strict
         self._parts = parts
         self._drafts: Sequence[Draft] = drafts_of(parts, text, NOWHERE)
+        self._renderers = [Renderer(parts, draft, strict) for draft in self._drafts]
 
     def __repr__(self) -> str:
         return f"<Template {self.text!r}>"
@@ -51,12 +54,12 @@ class Template:
             InputError: A value is missing, or can't be shown.
             ConstraintError: A slot can't agree as it states or, if the template is strict, isn't certain.
         """
-        [message] = self._rendered([Item("", {**({} if values is None else values), **named})], keep_going=False)
-        assert isinstance(message, str)
-        return message
+        given = named if values is None else {**values, **named}
+        self._refuse_mistyped(given)
+        return "".join([renderer.text(given) for renderer in self._renderers])
 
     def render_all(self, rows: "Iterable[Values] | pd.DataFrame", *, keep_going: bool = False) -> Any:
-        """Return a message for each row of values. That is much faster than one by one.
+        """Return a message for each row of values.
 
         Args:
             rows: Mappings, or a DataFrame with a column for each value.
@@ -77,9 +80,25 @@ class Template:
     def _messages(self, values: Values) -> list[Message]:
         return [self._parts.binder.message(draft, values) for draft in self._drafts]
 
-    def _rendered(self, rows: Iterable[Item], keep_going: bool) -> Iterator[Any]:
-        items = (Item(row.name, partial(self._messages, row.content)) for row in rows)
-        return filled_texts(self._parts, items, self.strict, keep_going)
+    def _refuse_mistyped(self, values: Values) -> None:
+        for draft in self._drafts:
+            self._parts.binder.refuse_mistyped_values(draft, values)
+
+    def _rendered(self, rows: Iterator[Item], keep_going: bool) -> Iterator[str | None]:
+        words = sum(len(draft.message.read.words) for draft in self._drafts)
+        while chunk := list(islice(rows, 1 + CHUNK_WORDS // (1 + words))):
+            by_passage = [renderer.texts([row.content for row in chunk]) for renderer in self._renderers]
+            for row, *texts in zip(chunk, *by_passage, strict=True):
+                try:
+                    self._refuse_mistyped(row.content)
+                    for text in texts:
+                        if isinstance(text, InputError):
+                            raise text
+                except InputError as error:
+                    give_up(error, row.name, keep_going)
+                    yield None
+                else:
+                    yield "".join(texts)
 
 
 def _template_of(origin: Origin, text: str, strict: bool) -> Template:

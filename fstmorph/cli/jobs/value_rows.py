@@ -23,6 +23,7 @@ from fstmorph.messages.message import Message
 from fstmorph.messages.typed import Draft
 from fstmorph.messages.values import Typed, Values, with_declared_features
 from fstmorph.pipeline.filling import Answer, answers
+from fstmorph.pipeline.rendering import Renderer
 from fstmorph.runtime.errors import NOWHERE, InputError, Place
 from fstmorph.text.corpus import Format
 from fstmorph.text.corpus.text_table import Row
@@ -69,6 +70,10 @@ class FillingRows(Job):
         return self.model.parts.drafter.draft(self.template, NOWHERE)
 
     @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self.model.parts, self._draft, self.is_strict)
+
+    @cached_property
     def _settings(self) -> Values:
         return values_of(self.settings)
 
@@ -112,13 +117,12 @@ class FillingRows(Job):
 
     def run(self, piece: Piece | RowPiece, tally: Tally) -> Iterator[str]:
         sources = list(self._sources(piece))
-        messages = [
-            self._message(source) if isinstance(source, _Source) and source.fields else None for source in sources
-        ]
-        asked = [message for message in messages if isinstance(message, Message)]
-        answered = answers(self.model.parts, asked, self.nbest, self.is_strict)
-        for source, message in zip(sources, messages, strict=True):
-            answer = next(answered) if isinstance(message, Message) else message
+        rows = [self._values(source) if isinstance(source, _Source) and source.fields else None for source in sources]
+        asked = [row for row in rows if isinstance(row, dict)]
+        is_plain = not self.nbest and piece.formats.writes != Format.JSONL
+        answered = self._renderer.texts(asked) if is_plain else self._answers(asked)
+        for source, row in zip(sources, rows, strict=True):
+            answer = next(answered) if isinstance(row, dict) else row
             if isinstance(source, Bad):
                 yield self._failed(piece, _Source({}, source.error.place), source.error, tally)
             elif isinstance(answer, InputError):
@@ -126,7 +130,7 @@ class FillingRows(Job):
                 place = replace(answer.place, source=source.place.source, line=source.place.line)
                 error = InputError(answer.problem + place.excerpt(), source.place)
                 yield self._failed(piece, source, error, tally)
-            elif answer:
+            elif answer is not None:
                 yield self._written(piece, source, answer)
             elif source.row and isinstance(piece, RowPiece) and piece.formats.writes == Format.TSV:
                 is_header = source.place.line == piece.layout.top
@@ -145,29 +149,40 @@ class FillingRows(Job):
                     dict(zip(piece.layout.header, cells, strict=False)) if row.has_text else {}, row.place, row
                 )
 
-    def _message(self, source: _Source) -> Message | InputError:
-        binder = self.model.parts.binder
+    def _values(self, source: _Source) -> dict[str, Any] | InputError:
         try:
             given = values_in_row(source.fields, self._needed) if source.row else with_declared_features(source.fields)
-            binder.refuse_mistyped_values(self._draft, source.fields)
-            message = binder.bound(self._draft, {**given, **self._settings})
+            self.model.parts.binder.refuse_mistyped_values(self._draft, source.fields)
+        except InputError as error:
+            return error
+        return {**given, **self._settings}
+
+    def _answers(self, rows: Sequence[Values]) -> Iterator[Answer | InputError]:
+        """Yield each row's lattice and hypotheses, for output that has more than the text."""
+        messages = list(map(self._message, rows))
+        asked = [message for message in messages if isinstance(message, Message)]
+        answered = answers(self.model.parts, asked, self.nbest, self.is_strict)
+        return (next(answered) if isinstance(message, Message) else message for message in messages)
+
+    def _message(self, values: Values) -> Message | InputError:
+        try:
+            message = self.model.parts.binder.bound(self._draft, values)
             check_sentence(message.read)
         except InputError as error:
             return error
         return message
 
-    def _written(self, piece: Piece | RowPiece, source: _Source, answer: Answer) -> str:
-        best = answer.hypotheses[0]
-        if piece.formats.writes == Format.JSONL:
-            fields = json_fields(best.text, best)
-            if self.nbest:
-                fields["nbest"] = [json_fields(hypothesis.text, hypothesis) for hypothesis in answer.hypotheses]
-            return json_line({**fields, "row": source.fields})
-        if source.row and isinstance(piece, RowPiece) and piece.formats.writes == Format.TSV:
-            return piece.with_new_cell(source.row, best.text)
-        if self.nbest:
+    def _written(self, piece: Piece | RowPiece, source: _Source, answer: str | Answer) -> str:
+        if isinstance(answer, str):
+            if source.row and isinstance(piece, RowPiece) and piece.formats.writes == Format.TSV:
+                return piece.with_new_cell(source.row, answer)
+            return answer + "\n"
+        if piece.formats.writes != Format.JSONL:
             return "".join(f"{one.probability:.4g}\t{one.text}\n" for one in answer.hypotheses) + "\n"
-        return best.text + "\n"
+        fields = json_fields(answer.hypotheses[0].text, answer.hypotheses[0])
+        if self.nbest:
+            fields["nbest"] = [json_fields(hypothesis.text, hypothesis) for hypothesis in answer.hypotheses]
+        return json_line({**fields, "row": source.fields})
 
     def _failed(self, piece: Piece | RowPiece, source: _Source, error: InputError, tally: Tally) -> str:
         """Raise a bad row's error or, if the job keeps going, count it and return an empty message in its place."""

@@ -1,12 +1,14 @@
 """A sentence's numerals: `3`, `twenty-one`, `2.5M`, `3-5` or `both`, but not `$5`, `5%` or the `12` of `Room 12`."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from fstmorph.messages.government.tagged import HYPHENS, QUOTES, TaggedSentence
+from fstmorph.messages.message import Message
 from fstmorph.messages.rules import Rules
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import POS, has_value
 
 BEFORE_A_COUNT = QUOTES | frozenset("([{~<>≈≤≥+−:—|")  # the marks that may touch a count from the left
@@ -37,6 +39,23 @@ def numerals_in(sentence: TaggedSentence, rules: Rules) -> Iterator[Numeral]:
         if _stands_free(numeral, sentence) and not _is_a_label(numeral, sentence, rules):
             yield numeral
         position = numeral.stop
+
+
+def may_join_a_numeral(message: Message, position: int, blanks: Collection[int], rules: Rules) -> bool:
+    """Tell whether a value could be part of a longer numeral, as in `{$n} million`, whatever the other values are.
+
+    Otherwise the rules see no more of its number than `Rules.class_of` does.
+    """
+    texts = [normalize(word.form or word.lemma).lower() for word in message.read.words]
+    for step in (-1, 1):
+        at = position + step
+        if 0 <= at < len(texts) and texts[at] in HYPHENS:
+            at += step
+        if 0 <= at < len(texts):
+            is_word = texts[at] in rules.numbers or texts[at].upper() in rules.numbers
+            if is_word or texts[at] == "+" or at in blanks or at in message.givens:
+                return True
+    return False
 
 
 def _number_at(sentence: TaggedSentence, position: int, rules: Rules) -> Decimal | None:
