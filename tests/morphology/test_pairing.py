@@ -43,9 +43,8 @@ def best_source(morphology, lemma, tag):
 
 @pytest.mark.slow
 def test_the_scorer_chooses_among_a_grammars_and_a_tables_forms(run, treebank, written, tmp_path):
-    lexicon = written(
-        "g.lexc", "Multichar_Symbols +N +Sg +Pl\nLEXICON Root\ngasak+N+Sg:gasak # ;\ngasak+N+Pl:gesik # ;"
-    )
+    entries = "gasak+N+Sg:gasak # ;\ngasak+N+Pl:gesik # ;\nmus+N+Sg:mus # ;"  # the corpus has only the last
+    lexicon = written("g.lexc", f"Multichar_Symbols +N +Sg +Pl\nLEXICON Root\n{entries}")
     table = written("t.tsv", "tamak\ttomok\tN;PL\n")
     assert run("train", treebank, "--grammar", lexicon, "--table", table, "-o", tmp_path / "m", "-q").code == 0
     model = fstmorph.load(tmp_path / "m")
