@@ -5,25 +5,14 @@ import gc
 import os
 import signal
 import sys
+from pkgutil import resolve_name
 from types import FrameType
-from typing import Annotated
 
-import typer
+import click
 
-from fstmorph.cli import (
-    analyzing,
-    checking,
-    developing,
-    disambiguating,
-    grammars,
-    inflecting,
-    models,
-    trees,
-    views,
-    words,
-)
 from fstmorph.cli.messages import shown_warnings, tell
 from fstmorph.runtime.errors import FstmorphError
+from fstmorph.runtime.extras import naming_extras
 from fstmorph.runtime.guard import guarding_inputs
 from fstmorph.runtime.version import __version__
 
@@ -31,44 +20,55 @@ from fstmorph.runtime.version import __version__
 OBJECTS_PER_COLLECTION = 200_000
 SIGNAL_STATUS = 128  # a shell adds this to a signal's number, for the status of a command that the signal ended
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-# In the order that `--help` lists them.
-app.command()(inflecting.inflect)
-app.command()(analyzing.reinflect)
-app.command()(checking.check)
-app.command()(analyzing.analyze)
-app.command()(disambiguating.disambiguate)
-app.command()(analyzing.tokenize)
-app.command()(words.paradigm)
-app.command()(words.lookup)
-app.command()(views.lattice)
-app.command()(views.draw)
-app.command()(views.export)
-app.command()(developing.init)
-app.command()(grammars.compile)
-app.command("test")(grammars.run_examples)
-app.command()(developing.trace)
-app.command()(developing.coverage)
-app.command()(developing.diff)
-app.command()(disambiguating.features)
-app.command()(models.train)
-app.command()(models.evaluate)
-app.command()(models.info)
-app.add_typer(trees.app, name="trees")
+# Where each command is in this package, in the order that `--help` lists them.
+COMMANDS = {
+    "inflect": "inflecting:inflect",
+    "reinflect": "analyzing:reinflect",
+    "check": "checking:check",
+    "analyze": "analyzing:analyze",
+    "disambiguate": "disambiguating:disambiguate",
+    "tokenize": "analyzing:tokenize",
+    "paradigm": "words:paradigm",
+    "lookup": "words:lookup",
+    "lattice": "views:lattice",
+    "draw": "views:draw",
+    "export": "views:export",
+    "init": "developing:init",
+    "compile": "grammars:compile",
+    "test": "grammars:run_examples",
+    "trace": "developing:trace",
+    "coverage": "developing:coverage",
+    "diff": "developing:diff",
+    "features": "disambiguating:features",
+    "train": "models:train",
+    "evaluate": "models:evaluate",
+    "info": "models:info",
+    "trees": "trees:group",
+}
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"fstmorph {__version__}")
-        raise typer.Exit
+class _LazyGroup(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        # After an unknown name, click looks among those that are loaded for one to suggest.
+        for wanted in [name] if name in COMMANDS else COMMANDS:
+            self.add_command(resolve_name(f"{__name__}.{COMMANDS[wanted]}"))
+        return super().get_command(context, name)
+
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except KeyboardInterrupt:  # click would end with the status of an error
+            sys.exit(SIGNAL_STATUS + signal.SIGINT)
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.group(cls=_LazyGroup)
+@click.version_option(__version__, message="fstmorph %(version)s")
+def app() -> None:
     """Morphology in context: transducers propose forms, and a neural CRF chooses among them."""
 
 
@@ -77,8 +77,8 @@ def main() -> None:
     _tune_process()
     signal.signal(signal.SIGTERM, _exit_by_exception)
     try:
-        with shown_warnings(), guarding_inputs():
-            # On Windows, Typer would play the shell with `*`, `~` and `$NAME`, even in quotes and in the user's text.
+        with shown_warnings(), guarding_inputs(), naming_extras():
+            # On Windows, click would play the shell with `*`, `~` and `$NAME`, even in quotes and in the user's text.
             app(prog_name="fstmorph", windows_expand_args=False)
     except FstmorphError as error:
         tell(f"error: {error}")
@@ -91,7 +91,7 @@ def _tune_process() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")  # numpy's threads gain little; --workers gains more
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # so that Python doesn't search all of numba for cycles as it exits
+    atexit.register(gc.freeze)  # so that Python doesn't search all its objects for cycles as it exits
 
 
 def _exit_by_exception(signal_number: int, _frame: FrameType | None) -> None:

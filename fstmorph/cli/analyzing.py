@@ -1,54 +1,74 @@
 """The commands on text that has no slots: `tokenize`, `analyze` and `reinflect`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import WORD_FORMATS, Column, Device, Encoding, ModelFolder, Threshold, column_of
+from fstmorph.cli.options import (
+    PATH,
+    WORD_FORMATS,
+    column_of,
+    column_option,
+    device_option,
+    encoding_option,
+    model_folder_option,
+    one_of,
+    threshold_option,
+)
 from fstmorph.runtime.errors import InputError
-from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.text.corpus import Format
 
-Text = Annotated[str | None, typer.Argument(metavar="TEXT")]
-OutputFormat = Annotated[
-    Format | None, typer.Option(case_sensitive=False, help="The output's format, if its ending doesn't give it.")
-]
-TokensFormat = Annotated[
-    Format | None, typer.Option(case_sensitive=False, metavar=WORD_FORMATS, help="If the output's ending doesn't say.")
-]
-InputFormat = Annotated[
-    Format | None, typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's, likewise.")
-]
-ByLine = Annotated[
-    bool, typer.Option("--by-line", help="End a sentence at every line break, and answer each line at once.")
-]
-Parse = Annotated[
-    bool | None,
-    typer.Option(
-        "--parse/--no-parse",
-        help="Give CoNLL-U heads and relations. By default text gets them, and CoNLL-U input keeps what it has.",
-        show_default=False,
-    ),
-]
+text_argument = click.argument("text", required=False)
+output_format_option = click.option(
+    "--format", type=one_of(Format), help="The output's format, if its ending doesn't give it."
+)
+tokens_format_option = click.option(
+    "--format", type=one_of(Format), metavar=WORD_FORMATS, help="If the output's ending doesn't say."
+)
+input_format_option = click.option(
+    "--input-format", type=one_of(Format), metavar="[txt|conllu|tsv]", help="The input's, likewise."
+)
+by_line_option = click.option(
+    "--by-line", is_flag=True, help="End a sentence at every line break, and answer each line at once."
+)
+parse_option = click.option(
+    "--parse/--no-parse",
+    default=None,
+    help="Give CoNLL-U heads and relations. By default text gets them, and CoNLL-U input keeps what it has.",
+)
 
 
+@click.command()
+@text_argument
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@click.option("--rules", type=PATH, metavar="FILE", help="Token rules to use in place of a model.")
+@tokens_format_option
+@column_option
+@by_line_option
+@encoding_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def tokenize(
-    text: Text = None,
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    rules: Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules to use in place of a model.")] = None,
-    format: TokensFormat = None,
-    column: Column = None,
-    by_line: ByLine = False,
-    encoding: Encoding = DEFAULT_ENCODING,
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    text: str | None,
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    rules: Path | None,
+    format: Format | None,
+    column: Sequence[str],
+    by_line: bool,
+    encoding: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Print a sentence on each line, with spaces between its words."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -68,23 +88,40 @@ def tokenize(
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
+@click.command()
+@text_argument
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@output_format_option
+@input_format_option
+@column_option
+@by_line_option
+@parse_option
+@threshold_option
+@encoding_option
+@device_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def analyze(
-    text: Text = None,
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    format: OutputFormat = None,
-    input_format: InputFormat = None,
-    column: Column = None,
-    by_line: ByLine = False,
-    parse: Parse = None,
-    threshold: Threshold = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    text: str | None,
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    format: Format | None,
+    input_format: Format | None,
+    column: Sequence[str],
+    by_line: bool,
+    parse: bool | None,
+    threshold: float | None,
+    encoding: str,
+    device: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Give each word its lemma, part of speech and features, and text its trees. Prints CoNLL-U."""
     from fstmorph.cli.jobs.annotating import Annotating
@@ -105,18 +142,30 @@ def analyze(
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
+@click.command()
+@click.argument("arguments", nargs=-1, required=True, metavar="[TEXT] WORD:FEATURES...")
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@column_option
+@encoding_option
+@device_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def reinflect(
-    arguments: Annotated[list[str], typer.Argument(metavar="[TEXT] WORD:FEATURES...")],
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    column: Column = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    arguments: Sequence[str],
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    column: Sequence[str],
+    encoding: str,
+    device: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Change features of a word, and make the words that agree with it follow.
 
@@ -145,6 +194,6 @@ def reinflect(
     streaming.run(job, texts, inputs, output, workers, scheduler, overwrite)
 
 
-def _is_typed(text: str | None, inputs: list[Path] | None) -> bool:
+def _is_typed(text: str | None, inputs: Sequence[Path]) -> bool:
     """Tell whether the input is a terminal, where someone waits for the answer to each line."""
     return text is None and not inputs and sys.stdin.isatty()

@@ -1,14 +1,22 @@
 """The `check` command, which finds the words that don't agree."""
 
+import sys
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import Column, Device, Encoding, ModelFolder, column_of
+from fstmorph.cli.options import (
+    column_of,
+    column_option,
+    device_option,
+    encoding_option,
+    model_folder_option,
+    one_of,
+)
 from fstmorph.runtime.errors import InputError
-from fstmorph.runtime.files import DEFAULT_ENCODING
 
 FOUND_STATUS = 3  # apart from that of an error, and that of a wrong option
 
@@ -18,23 +26,36 @@ class FindingFormat(StrEnum):
     JSONL = "jsonl"
 
 
+@click.command()
+@click.argument("text", required=False)
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@click.option("--fix", is_flag=True, help="Print the corrected text, line for line.")
+@click.option("--fail", is_flag=True, help=f"End with status {FOUND_STATUS} if anything is found.")
+@click.option("--format", type=one_of(FindingFormat), help="The findings' format, if no ending gives it.")
+@column_option
+@encoding_option
+@device_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def check(
-    text: Annotated[str | None, typer.Argument(metavar="TEXT")] = None,
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    fix: Annotated[bool, typer.Option("--fix", help="Print the corrected text, line for line.")] = False,
-    fail: Annotated[bool, typer.Option("--fail", help=f"End with status {FOUND_STATUS} if anything is found.")] = False,
-    format: Annotated[
-        FindingFormat | None, typer.Option(case_sensitive=False, help="The findings' format, if no ending gives it.")
-    ] = None,
-    column: Column = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    text: str | None,
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    fix: bool,
+    fail: bool,
+    format: FindingFormat | None,
+    column: Sequence[str],
+    encoding: str,
+    device: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Find the words that don't agree, each with its place, its correction and the reason.
 
@@ -55,4 +76,4 @@ def check(
     )
     tally = streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
     if fail and (tally.counts["found"] or tally.counts["corrected"]):
-        raise typer.Exit(FOUND_STATUS)
+        sys.exit(FOUND_STATUS)

@@ -1,16 +1,25 @@
 """The commands that put a model behind someone's analyzer: `disambiguate` and `features`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from fstmorph.cli import streaming
 from fstmorph.cli.guarding import note_model
-from fstmorph.cli.models import InputFormat
-from fstmorph.cli.options import Device, Encoding, ModelFolder, OutputFile, Threshold, target_of
-from fstmorph.runtime.files import DEFAULT_ENCODING, writing
+from fstmorph.cli.models import CorpusFormat, input_format_option
+from fstmorph.cli.options import (
+    PATH,
+    device_option,
+    encoding_option,
+    model_folder_option,
+    one_of,
+    output_file_option,
+    target_of,
+    threshold_option,
+)
+from fstmorph.runtime.files import writing
 
 
 class StreamFormat(StrEnum):
@@ -18,26 +27,32 @@ class StreamFormat(StrEnum):
     CG = "cg"
 
 
+@click.command()
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@click.option("--format", type=one_of(StreamFormat), help="The stream's format, if the input's ending doesn't give it.")
+@threshold_option
+@click.option("--forms", "-p", is_flag=True, help="Keep the forms in Apertium's stream, as apertium-tagger -p does.")
+@click.option("--null-flush", "-z", is_flag=True, help="Answer at each null character. That is always done.")
+@encoding_option
+@device_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.overwrite_option
 def disambiguate(
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    format: Annotated[
-        StreamFormat | None,
-        typer.Option(case_sensitive=False, help="The stream's format, if the input's ending doesn't give it."),
-    ] = None,
-    threshold: Threshold = None,
-    forms: Annotated[
-        bool, typer.Option("--forms", "-p", help="Keep the forms in Apertium's stream, as apertium-tagger -p does.")
-    ] = False,
-    null_flush: Annotated[
-        bool, typer.Option("--null-flush", "-z", help="Answer at each null character. That is always done.")
-    ] = False,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    overwrite: streaming.Overwrite = False,
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    format: StreamFormat | None,
+    threshold: float | None,
+    forms: bool,
+    null_flush: bool,
+    encoding: str,
+    device: str,
+    workers: int,
+    scheduler: str | None,
+    overwrite: bool,
 ) -> None:
     """Choose among the readings in a stream of Apertium or CG-3.
 
@@ -51,12 +66,16 @@ def disambiguate(
     streaming.run(job, None, inputs, output, workers, scheduler, overwrite)
 
 
+@click.command()
+@click.argument("corpus", type=PATH, help="CoNLL-U, a sentence table or a treebank's folder.")
+@click.option(
+    "--grammar", type=PATH, multiple=True, required=True, metavar="GRAMMAR", help="A grammar, compiled or not."
+)
+@output_file_option
+@input_format_option
+@encoding_option
 def features(
-    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="CoNLL-U, a sentence table or a treebank's folder.")],
-    grammar: Annotated[list[Path], typer.Option("--grammar", metavar="GRAMMAR", help="A grammar, compiled or not.")],
-    output_file: OutputFile = None,
-    input_format: InputFormat = None,
-    encoding: Encoding = DEFAULT_ENCODING,
+    corpus: Path, grammar: Sequence[Path], output_file: Path | None, input_format: CorpusFormat | None, encoding: str
 ) -> None:
     """Draft the [features] table of a grammar, from the words that it shares with a corpus."""
     from fstmorph.training.features_table import draft_features

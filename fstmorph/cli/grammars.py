@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from fstmorph.cli.guarding import check_model_target, load_model
 from fstmorph.cli.messages import shown_warnings
-from fstmorph.cli.options import ModelTarget
+from fstmorph.cli.options import PATH, model_target_option, one_of
 from fstmorph.grammar.project import MANIFEST as GRAMMAR_MANIFEST
 from fstmorph.grammar.project import Dialect, Project
 from fstmorph.runtime.errors import GrammarError, InputError, Place
@@ -20,34 +20,47 @@ from fstmorph.runtime.limits import COMPILE_GIGABYTES, STEP_SECONDS
 if TYPE_CHECKING:
     from fstmorph.pipeline.model import Model
 
-Sources = Annotated[
-    list[Path], typer.Argument(metavar="GRAMMAR...", help="A folder, a file, or several in the order that they apply.")
-]
-DialectOption = Annotated[
-    Dialect | None, typer.Option(case_sensitive=False, help="Whose reading counts where foma and hfst differ.")
-]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding.  [default: UTF-8]")]
-Entry = Annotated[str | None, typer.Option(metavar="NAME", help="The definition, variable or archive key to take.")]
-Invert = Annotated[bool, typer.Option("--invert", help="The grammar goes from forms to analyses.")]
-TimeLimit = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help=f"For each definition.  [default: {STEP_SECONDS:g}]")
-]
-MemoryLimit = Annotated[float | None, typer.Option(metavar="GB", help=f"[default: {COMPILE_GIGABYTES:g}]")]
-Cache = Annotated[bool, typer.Option("--cache/--no-cache", help="Reuse what hasn't changed since the last compile.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Show every warning, and fail if there is any.")]
+sources_argument = click.argument(
+    "grammar", type=PATH, nargs=-1, required=True, help="A folder, a file, or several in the order that they apply."
+)
+dialect_option = click.option(
+    "--dialect", type=one_of(Dialect), help="Whose reading counts where foma and hfst differ."
+)
+encoding_option = click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: UTF-8]")
+entry_option = click.option("--entry", metavar="NAME", help="The definition, variable or archive key to take.")
+invert_option = click.option("--invert", is_flag=True, help="The grammar goes from forms to analyses.")
+time_limit_option = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help=f"For each definition.  [default: {STEP_SECONDS:g}]"
+)
+memory_limit_option = click.option("--memory-limit", type=float, metavar="GB", help=f"[default: {COMPILE_GIGABYTES:g}]")
+cache_option = click.option(
+    "--cache/--no-cache", default=True, show_default=True, help="Reuse what hasn't changed since the last compile."
+)
+strict_option = click.option("--strict", is_flag=True, help="Show every warning, and fail if there is any.")
 
 
+@click.command()
+@sources_argument
+@model_target_option
+@dialect_option
+@encoding_option
+@entry_option
+@invert_option
+@time_limit_option
+@memory_limit_option
+@strict_option
+@cache_option
 def compile(
-    grammar: Sources,
-    output: ModelTarget,
-    dialect: DialectOption = None,
-    encoding: Encoding = None,
-    entry: Entry = None,
-    invert: Invert = False,
-    time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = None,
-    strict: Strict = False,
-    cache: Cache = True,
+    grammar: Sequence[Path],
+    output: Path,
+    dialect: Dialect | None,
+    encoding: str | None,
+    entry: str | None,
+    invert: bool,
+    time_limit: float | None,
+    memory_limit: float | None,
+    strict: bool,
+    cache: bool,
 ) -> None:
     """Compile a grammar into a model.
 
@@ -75,25 +88,35 @@ def compile(
     model = _compiled(project, strict)
     model.save(output)
     arcs = model.morphology.grammars[0].transducer.arcs
-    typer.echo(f"Wrote {output} ({len(arcs.finals):,} states, {len(arcs.inputs):,} arcs).", err=True)
+    click.echo(f"Wrote {output} ({len(arcs.finals):,} states, {len(arcs.inputs):,} arcs).", err=True)
 
 
+@click.command("test")
+@sources_argument
+@click.option("--examples", type=PATH, multiple=True, metavar="FILE", help="Run these, not those of grammar.toml.")
+@click.option(
+    "--random", type=click.IntRange(1), metavar="N", help="Print so many random analyses with their forms instead."
+)
+@click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="Of the random choice.")
+@dialect_option
+@encoding_option
+@entry_option
+@invert_option
+@time_limit_option
+@memory_limit_option
+@strict_option
 def run_examples(
-    grammar: Sources,
-    examples: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Run these, not those of grammar.toml.")
-    ] = None,
-    random: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Print so many random analyses with their forms instead.")
-    ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="Of the random choice.")] = 0,
-    dialect: DialectOption = None,
-    encoding: Encoding = None,
-    entry: Entry = None,
-    invert: Invert = False,
-    time_limit: TimeLimit = None,
-    memory_limit: MemoryLimit = None,
-    strict: Strict = False,
+    grammar: Sequence[Path],
+    examples: Sequence[Path],
+    random: int | None,
+    seed: int,
+    dialect: Dialect | None,
+    encoding: str | None,
+    entry: str | None,
+    invert: bool,
+    time_limit: float | None,
+    memory_limit: float | None,
+    strict: bool,
 ) -> None:
     """Run the examples of a grammar or a compiled model both ways, and show what differs.
 
@@ -119,7 +142,7 @@ def run_examples(
         if not (compiled := model().morphology.grammars):
             raise InputError("this model holds no grammar to take pairs from.")
         for analysis, form in random_pairs(compiled[0], random, seed):
-            typer.echo(f"{analysis}\t{form}")
+            click.echo(f"{analysis}\t{form}")
         return
     cases = []
     for path in example_files or (project.examples if project else ()):
@@ -131,10 +154,10 @@ def run_examples(
     failures = 0
     for example, problem in differences(model(), cases):
         failures += 1
-        typer.echo(example.place.locate(problem))
-    typer.echo(f"{len(cases) - failures} of {len(cases)} examples pass.")
+        click.echo(example.place.locate(problem))
+    click.echo(f"{len(cases) - failures} of {len(cases)} examples pass.")
     if failures:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def is_model(paths: Sequence[Path]) -> bool:

@@ -1,49 +1,74 @@
 """The `inflect` command, which fills slots."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from fstmorph.cli import streaming
-from fstmorph.cli.options import WORD_FORMATS, Column, Device, Encoding, LanguageModel, ModelFolder, Settings, column_of
+from fstmorph.cli.options import (
+    PATH,
+    WORD_FORMATS,
+    column_of,
+    column_option,
+    device_option,
+    encoding_option,
+    language_model_option,
+    model_folder_option,
+    one_of,
+    settings_option,
+)
 from fstmorph.runtime.errors import InputError
-from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.limits import MAX_NBEST
 from fstmorph.text.corpus import Format
 
 
+@click.command()
+@click.argument("text", required=False, help="Text with slots.")
+@model_folder_option
+@settings_option
+@click.option(
+    "--values",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Fill the text once for each row of this CSV, TSV or JSON Lines file.",
+)
+@click.option("--strict", is_flag=True, help="Fail on a guessed form, or on a choice that context leaves open.")
+@streaming.inputs_option
+@streaming.output_option
+@click.option("--nbest", type=click.IntRange(1, MAX_NBEST), metavar="N", help="List the N best, with probabilities.")
+@click.option("--format", type=one_of(Format), metavar=WORD_FORMATS, help="If the files' endings don't say.")
+@click.option(
+    "--input-format", type=one_of(Format), metavar="[txt|conllu|tsv]", help="The input's format, where it differs."
+)
+@column_option
+@language_model_option
+@encoding_option
+@device_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def inflect(
-    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="Text with slots.")] = None,
-    model: ModelFolder = None,
-    settings: Settings = None,
-    values: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Fill the text once for each row of this CSV, TSV or JSON Lines file."),
-    ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Fail on a guessed form, or on a choice that context leaves open.")
-    ] = False,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    nbest: Annotated[
-        int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with probabilities.")
-    ] = None,
-    format: Annotated[
-        Format | None, typer.Option(case_sensitive=False, metavar=WORD_FORMATS, help="If the files' endings don't say.")
-    ] = None,
-    input_format: Annotated[
-        Format | None,
-        typer.Option(case_sensitive=False, metavar="[txt|conllu|tsv]", help="The input's format, where it differs."),
-    ] = None,
-    column: Column = None,
-    lm: LanguageModel = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    text: str | None,
+    model: Path | None,
+    settings: Sequence[str],
+    values: Sequence[Path],
+    strict: bool,
+    inputs: Sequence[Path],
+    output: str | None,
+    nbest: int | None,
+    format: Format | None,
+    input_format: Format | None,
+    column: Sequence[str],
+    lm: str | None,
+    encoding: str,
+    device: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Fill each slot with the form that its context asks for.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import typer
+import click
 
 from fstmorph.runtime.errors import GrammarWarning, LanguageWarning, TrainingWarning, TruncatedLookup
 
@@ -17,7 +17,7 @@ MAX_SHOWN_OF_A_KIND = 3  # of a grammar's warnings
 
 def tell(message: str) -> None:
     """Write a message on standard error, after the command's name."""
-    typer.echo(f"fstmorph: {message}", err=True)
+    click.echo(f"fstmorph: {message}", err=True)
 
 
 @contextmanager

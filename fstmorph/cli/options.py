@@ -3,44 +3,55 @@
 import io
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from fstmorph.runtime.errors import InputError
-from fstmorph.runtime.files import Source
+from fstmorph.runtime.files import DEFAULT_ENCODING, Source
 
+PATH = click.Path(path_type=Path)
+one_of = partial(click.Choice, case_sensitive=False)  # of an enum's members, by their names
 WORD_FORMATS = "[txt|conllu|tsv|jsonl]"  # of a command that writes no stream
 
-ModelFolder = Annotated[
-    Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A model, or a shipped language.  [default: en]")
-]
-ModelTarget = Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the model goes.")]
-InputFile = Annotated[Path | None, typer.Option("--input", "-i", metavar="FILE", help="Read this, not standard input.")]
-OutputFile = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output.")
-]
-Encoding = Annotated[
-    str, typer.Option(metavar="NAME", help="The input's encoding.  [default: UTF-8]", show_default=False)
-]
-Column = Annotated[
-    list[str] | None,  # a list only so that `column_of` can refuse a second one
-    typer.Option(metavar="NAME", help="The column of a CSV or TSV file that has the text, by its name or number."),
-]
-LanguageModel = Annotated[
-    str | None,
-    typer.Option("--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."),
-]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="The value of {$NAME}. Repeat a name to make a list."),
-]
-Threshold = Annotated[
-    float | None,
-    typer.Option(metavar="P", help="In a stream, keep every reading with this probability, the likeliest first."),
-]
-Device = Annotated[str, typer.Option(metavar="NAME", help="Where the network runs: cpu, cuda, cuda:1, mps.")]
+model_folder_option = click.option(
+    "--model", "-m", type=PATH, metavar="FOLDER", help="A model, or a shipped language.  [default: en]"
+)
+model_target_option = click.option(
+    "--output", "-o", type=PATH, required=True, metavar="FOLDER", help="Where the model goes."
+)
+input_file_option = click.option(
+    "--input", "-i", "input_file", type=PATH, metavar="FILE", help="Read this, not standard input."
+)
+output_file_option = click.option(
+    "--output", "-o", "output_file", type=PATH, metavar="FILE", help="Write this, not standard output."
+)
+encoding_option = click.option(
+    "--encoding", default=DEFAULT_ENCODING, metavar="NAME", help="The input's encoding.  [default: UTF-8]"
+)
+# It takes several only so that `column_of` can refuse a second one.
+column_option = click.option(
+    "--column",
+    multiple=True,
+    metavar="NAME",
+    help="The column of a CSV or TSV file that has the text, by its name or number.",
+)
+language_model_option = click.option(
+    "--lm", metavar="NAME", help="Rescore with a masked language model, from Hugging Face or a folder."
+)
+settings_option = click.option(
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", help="The value of {$NAME}. Repeat a name to make a list."
+)
+threshold_option = click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="In a stream, keep every reading with this probability, the likeliest first.",
+)
+device_option = click.option(
+    "--device", default="cpu", show_default=True, metavar="NAME", help="Where the network runs: cpu, cuda, cuda:1, mps."
+)
 
 
 def source_of(arguments: Sequence[str] | None, file: Path | None) -> Source:

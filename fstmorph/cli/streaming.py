@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from fstmorph.cli.messages import tell
-from fstmorph.cli.options import source_of, target_of
+from fstmorph.cli.options import PATH, source_of, target_of
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_WORKERS
 
@@ -16,25 +16,34 @@ if TYPE_CHECKING:
     from fstmorph.cli.jobs.job import Job
     from fstmorph.cli.jobs.tally import Tally
 
-Inputs = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--input",
-        "-i",
-        metavar="FILE",
-        help="Read this, not standard input. Also a folder, a quoted pattern or several.",
-    ),
-]
-Output = Annotated[
-    str | None,  # not a `Path`, which would drop the final slash that marks a folder
-    typer.Option("--output", "-o", metavar="FILE", help="Write this, not standard output. For many inputs, a folder."),
-]
-Workers = Annotated[int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="Use this many cores.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the files over this Dask cluster.")]
-KeepGoing = Annotated[bool, typer.Option("--keep-going", help="Pass a bad sentence through unchanged, and count it.")]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="In a folder of outputs, also replace files that you made or changed.")
-]
+inputs_option = click.option(
+    "--input",
+    "-i",
+    "inputs",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Read this, not standard input. Also a folder, a quoted pattern or several.",
+)
+# It is no `PATH`, which would drop the final slash that marks a folder.
+output_option = click.option(
+    "--output", "-o", metavar="FILE", help="Write this, not standard output. For many inputs, a folder."
+)
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1, MAX_WORKERS),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Use this many cores.",
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Spread the files over this Dask cluster.")
+keep_going_option = click.option(
+    "--keep-going", is_flag=True, help="Pass a bad sentence through unchanged, and count it."
+)
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="In a folder of outputs, also replace files that you made or changed."
+)
 
 
 def run(

@@ -1,27 +1,36 @@
 """The commands under `trees`: parsing, tree transducers and translation."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from fstmorph.cli import streaming
 from fstmorph.cli.guarding import check_model_target, load_model, note_model
 from fstmorph.cli.messages import tell
-from fstmorph.cli.models import Report, as_json, wants_json
-from fstmorph.cli.options import Encoding, InputFile, ModelTarget, OutputFile, source_of, target_of
+from fstmorph.cli.models import ReportFormat, as_json, report_option, wants_json
+from fstmorph.cli.options import (
+    PATH,
+    encoding_option,
+    input_file_option,
+    model_target_option,
+    one_of,
+    output_file_option,
+    source_of,
+    target_of,
+)
 from fstmorph.runtime.errors import InputError, Place
-from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines, writing
+from fstmorph.runtime.files import Source, name_of, read_lines, writing
 from fstmorph.runtime.guard import note_output
 from fstmorph.runtime.limits import MAX_NBEST
 
-app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Parse, transform and translate with tree automata."
-)
+
+@click.group("trees")
+def group() -> None:
+    """Parse, transform and translate with tree automata."""
 
 
 class LineFormat(StrEnum):
@@ -29,39 +38,60 @@ class LineFormat(StrEnum):
     JSONL = "jsonl"
 
 
-Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One sentence.")]
-Folder = Annotated[Path, typer.Option("--model", "-m", metavar="FOLDER", help="The parser or translator.")]
-Inflector = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Fills the slots.  [default: the English model]")
-]
-Tokenized = Annotated[bool, typer.Option("--tokenized", help="The words are parted by spaces already.")]
-Marks = Annotated[bool, typer.Option(help="Mark unknown words.")]
-OutputFormat = Annotated[
-    LineFormat | None, typer.Option(case_sensitive=False, help="[default: txt, or jsonl for .jsonl]")
-]
-Tokens = Annotated[Path | None, typer.Option(metavar="FILE", help="Token rules for the text that it will read.")]
-Credit = Annotated[str, typer.Option(metavar="TEXT", help="Where the data came from, for `info`.")]
-License = Annotated[str, typer.Option(metavar="TEXT", help="The data's licence, for `info`.")]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+text_argument = click.argument("text", required=False, help="One sentence.")
+folder_option = click.option(
+    "--model", "-m", type=PATH, required=True, metavar="FOLDER", help="The parser or translator."
+)
+inflector_option = click.option(
+    "--inflector", type=PATH, metavar="FOLDER", help="Fills the slots.  [default: the English model]"
+)
+tokenized_option = click.option("--tokenized", is_flag=True, help="The words are parted by spaces already.")
+marks_option = click.option("--marks/--no-marks", default=True, show_default=True, help="Mark unknown words.")
+output_format_option = click.option("--format", type=one_of(LineFormat), help="[default: txt, or jsonl for .jsonl]")
+tokens_option = click.option("--tokens", type=PATH, metavar="FILE", help="Token rules for the text that it will read.")
+credit_option = click.option("--credit", default="", metavar="TEXT", help="Where the data came from, for `info`.")
+license_option = click.option("--license", default="", metavar="TEXT", help="The data's licence, for `info`.")
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
 
-@app.command()
+@group.command()
+@click.argument("treebank", type=PATH, help="Penn brackets, or a folder with a train file.")
+@model_target_option
+@click.option("--plain", is_flag=True, help="Just the treebank's productions, with no latent states.")
+@click.option("--rounds", type=int, metavar="N", help="Of splitting and merging.  [default: by size]")
+@click.option(
+    "--grammars",
+    type=int,
+    default=4,
+    show_default=True,
+    metavar="N",
+    help="How many vote. Fewer are faster and less accurate.",
+)
+@tokens_option
+@click.option(
+    "--seed",
+    type=int,
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="The same seed gives the same parser on one machine.",
+)
+@credit_option
+@license_option
+@encoding_option
+@quiet_option
 def train(
-    treebank: Annotated[Path, typer.Argument(metavar="TREEBANK", help="Penn brackets, or a folder with a train file.")],
-    output: ModelTarget,
-    plain: Annotated[
-        bool, typer.Option("--plain", help="Just the treebank's productions, with no latent states.")
-    ] = False,
-    rounds: Annotated[
-        int | None, typer.Option(metavar="N", help="Of splitting and merging.  [default: by size]")
-    ] = None,
-    grammars: Annotated[int, typer.Option(metavar="N", help="How many vote. Fewer are faster and less accurate.")] = 4,
-    tokens: Tokens = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same parser on one machine.")] = 0,
-    credit: Credit = "",
-    license: License = "",
-    encoding: Encoding = DEFAULT_ENCODING,
-    quiet: Quiet = False,
+    treebank: Path,
+    output: Path,
+    plain: bool,
+    rounds: int | None,
+    grammars: int,
+    tokens: Path | None,
+    seed: int,
+    credit: str,
+    license: str,
+    encoding: str,
+    quiet: bool,
 ) -> None:
     """Learn a parser from a treebank."""
     from fstmorph import trees
@@ -81,23 +111,35 @@ def train(
     )
     parser.save(output)
     if not quiet:
-        typer.echo(f"Wrote {output}.", err=True)
+        click.echo(f"Wrote {output}.", err=True)
 
 
-@app.command()
+@group.command()
+@folder_option
+@text_argument
+@streaming.inputs_option
+@streaming.output_option
+@tokenized_option
+@marks_option
+@output_format_option
+@encoding_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def parse(
-    model: Folder,
-    text: Text = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    tokenized: Tokenized = False,
-    marks: Marks = True,
-    format: OutputFormat = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    model: Path,
+    text: str | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    tokenized: bool,
+    marks: bool,
+    format: LineFormat | None,
+    encoding: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Print the tree of the sentence on each line, in Penn brackets."""
     from fstmorph.cli.jobs.trees import Parsing
@@ -113,14 +155,13 @@ def parse(
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
-@app.command()
-def evaluate(
-    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="Penn brackets, or a folder with a test file.")],
-    model: Folder,
-    output_file: OutputFile = None,
-    format: Report = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-) -> None:
+@group.command()
+@click.argument("gold", type=PATH, help="Penn brackets, or a folder with a test file.")
+@folder_option
+@output_file_option
+@report_option
+@encoding_option
+def evaluate(gold: Path, model: Path, output_file: Path | None, format: ReportFormat | None, encoding: str) -> None:
     """Parse the words of gold trees, and give ParseEval's precision, recall and F1 in percent."""
     from fstmorph.trees import load_parser
 
@@ -134,13 +175,12 @@ def evaluate(
             output.writelines(f"{name:11}{value}\n" for name, value in scores.items())
 
 
-@app.command()
-def draw(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .png, .pdf or .dot file.")],
-    tree: Annotated[str | None, typer.Argument(metavar="TREE", help="In Penn brackets.")] = None,
-    input_file: InputFile = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-) -> None:
+@group.command()
+@click.option("--output", "-o", type=PATH, required=True, metavar="FILE", help="An .svg, .png, .pdf or .dot file.")
+@click.argument("tree", required=False, help="In Penn brackets.")
+@input_file_option
+@encoding_option
+def draw(output: Path, tree: str | None, input_file: Path | None, encoding: str) -> None:
     """Draw the first tree of the input."""
     from fstmorph.trees import read_trees
 
@@ -151,24 +191,28 @@ def draw(
     first_tree.draw(output)
 
 
-@app.command()
+@group.command()
+@click.argument("rules", type=PATH, help="A transducer's rule file.")
+@click.argument("text", required=False, help="A tree, or with --model a sentence.")
+@click.option("--state", metavar="NAME", help="Where to start.  [default: the first]")
+@click.option("--model", "-m", type=PATH, metavar="FOLDER", help="A parser, to read text.")
+@inflector_option
+@input_file_option
+@output_file_option
+@click.option("--trees", "as_trees", is_flag=True, help="Print trees with their slots, not text.")
+@click.option("--nbest", type=click.IntRange(1, MAX_NBEST), metavar="N", help="List the N best, with weights.")
+@encoding_option
 def transform(
-    rules: Annotated[Path, typer.Argument(metavar="RULES", help="A transducer's rule file.")],
-    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="A tree, or with --model a sentence.")] = None,
-    state: Annotated[
-        str | None, typer.Option("--state", metavar="NAME", help="Where to start.  [default: the first]")
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option("--model", "-m", metavar="FOLDER", help="A parser, to read text.")
-    ] = None,
-    inflector: Inflector = None,
-    input_file: InputFile = None,
-    output_file: OutputFile = None,
-    as_trees: Annotated[bool, typer.Option("--trees", help="Print trees with their slots, not text.")] = False,
-    nbest: Annotated[
-        int | None, typer.Option(min=1, max=MAX_NBEST, metavar="N", help="List the N best, with weights.")
-    ] = None,
-    encoding: Encoding = DEFAULT_ENCODING,
+    rules: Path,
+    text: str | None,
+    state: str | None,
+    model: Path | None,
+    inflector: Path | None,
+    input_file: Path | None,
+    output_file: Path | None,
+    as_trees: bool,
+    nbest: int | None,
+    encoding: str,
 ) -> None:
     """Apply a tree transducer to each tree, and inflect what comes out."""
     from fstmorph.trees import TreeTransducer, load_parser
@@ -188,13 +232,14 @@ def transform(
         tell(f"no rule fit {unmatched_count:,} of the trees, which stand unchanged after a star")
 
 
-@app.command()
+@group.command()
+@input_file_option
+@output_file_option
+@click.option("--trees", "of_trees", is_flag=True, help="The input is Penn brackets.")
+@tokens_option
+@encoding_option
 def words(
-    input_file: InputFile = None,
-    output_file: OutputFile = None,
-    of_trees: Annotated[bool, typer.Option("--trees", help="The input is Penn brackets.")] = False,
-    tokens: Tokens = None,
-    encoding: Encoding = DEFAULT_ENCODING,
+    input_file: Path | None, output_file: Path | None, of_trees: bool, tokens: Path | None, encoding: str
 ) -> None:
     """Print the words of each line or tree, in small letters, for an aligner."""
     from fstmorph.text.tokenizer import Tokenizer
@@ -227,27 +272,34 @@ def _words_of_trees(source: Source, encoding: str) -> Iterator[list[str]]:
         tell(f"{gap_count:,} blank lines were kept as empty sentences. If they only part the trees, delete them.")
 
 
-@app.command()
+@group.command()
+@click.argument("source", type=PATH, help="A sentence on each line, with spaces between words.")
+@click.argument("target_trees", type=PATH, metavar="TREES", help="The translations, in Penn brackets.")
+@click.argument("alignments", type=PATH, help="Links such as 0-0 1-2, source first.")
+@model_target_option
+@click.option("--slots", is_flag=True, help="Translate into lemma slots, for the inflector.")
+@inflector_option
+@click.option("--dev", type=(PATH, PATH), metavar="SOURCE REFERENCE", help="Texts to tune the weights on.")
+@click.option("--rules", type=PATH, metavar="FILE", help="Also write the minimal rules, as a transducer.")
+@tokens_option
+@credit_option
+@license_option
+@encoding_option
+@quiet_option
 def extract(
-    source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", help="A sentence on each line, with spaces between words.")
-    ],
-    target_trees: Annotated[Path, typer.Argument(metavar="TREES", help="The translations, in Penn brackets.")],
-    alignments: Annotated[Path, typer.Argument(metavar="ALIGNMENTS", help="Links such as 0-0 1-2, source first.")],
-    output: ModelTarget,
-    slots: Annotated[bool, typer.Option("--slots", help="Translate into lemma slots, for the inflector.")] = False,
-    inflector: Inflector = None,
-    dev: Annotated[
-        tuple[Path, Path] | None, typer.Option(metavar="SOURCE REFERENCE", help="Texts to tune the weights on.")
-    ] = None,
-    rules: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the minimal rules, as a transducer.")
-    ] = None,
-    tokens: Tokens = None,
-    credit: Credit = "",
-    license: License = "",
-    encoding: Encoding = DEFAULT_ENCODING,
-    quiet: Quiet = False,
+    source: Path,
+    target_trees: Path,
+    alignments: Path,
+    output: Path,
+    slots: bool,
+    inflector: Path | None,
+    dev: tuple[Path, Path] | None,
+    rules: Path | None,
+    tokens: Path | None,
+    credit: str,
+    license: str,
+    encoding: str,
+    quiet: bool,
 ) -> None:
     """Learn a translator from a parallel corpus with word alignments and target trees."""
     from fstmorph import trees
@@ -272,25 +324,41 @@ def extract(
         )
     translator.save(output)
     if not quiet:
-        typer.echo(f"Wrote {output}.", err=True)
+        click.echo(f"Wrote {output}.", err=True)
 
 
-@app.command()
+@group.command()
+@folder_option
+@text_argument
+@streaming.inputs_option
+@streaming.output_option
+@inflector_option
+@click.option(
+    "--inflect/--no-inflect", default=True, show_default=True, help="Fill the slots, if the translator makes any."
+)
+@tokenized_option
+@marks_option
+@output_format_option
+@encoding_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def translate(
-    model: Folder,
-    text: Text = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    inflector: Inflector = None,
-    inflect: Annotated[bool, typer.Option(help="Fill the slots, if the translator makes any.")] = True,
-    tokenized: Tokenized = False,
-    marks: Marks = True,
-    format: OutputFormat = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    model: Path,
+    text: str | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    inflector: Path | None,
+    inflect: bool,
+    tokenized: bool,
+    marks: bool,
+    format: LineFormat | None,
+    encoding: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Translate the sentence on each line."""
     from fstmorph.cli.jobs.trees import Translating
@@ -308,12 +376,11 @@ def translate(
     streaming.run(job, None if text is None else [text], inputs, output, workers, scheduler, overwrite)
 
 
-@app.command()
-def bleu(
-    translations: Annotated[Path, typer.Argument(metavar="TRANSLATIONS")],
-    references: Annotated[Path, typer.Argument(metavar="REFERENCES")],
-    encoding: Encoding = DEFAULT_ENCODING,
-) -> None:
+@group.command()
+@click.argument("translations", type=PATH)
+@click.argument("references", type=PATH)
+@encoding_option
+def bleu(translations: Path, references: Path, encoding: str) -> None:
     """Print sacreBLEU's score, with letter case aside, and its signature."""
     from fstmorph.trees.files import read_line_pairs
     from fstmorph.trees.translation.tuning import bleu_metric
@@ -322,4 +389,4 @@ def bleu(
     metric = bleu_metric()(lowercase=True)
     translated_lines, reference_lines = zip(*read_line_pairs(translations, references, encoding), strict=True)
     score = metric.corpus_score(translated_lines, [reference_lines]).score
-    typer.echo(f"{score:.2f}\t{metric.get_signature()}")
+    click.echo(f"{score:.2f}\t{metric.get_signature()}")

@@ -1,44 +1,65 @@
 """The commands that show a model's machines or hand them to other tools: `lattice`, `draw` and `export`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from fstmorph.cli.guarding import load_model
 from fstmorph.cli.options import (
-    Device,
-    Encoding,
-    InputFile,
-    LanguageModel,
-    ModelFolder,
-    OutputFile,
-    Settings,
+    PATH,
+    device_option,
+    encoding_option,
+    input_file_option,
+    language_model_option,
+    model_folder_option,
+    one_of,
+    output_file_option,
+    settings_option,
     source_of,
     target_of,
 )
 from fstmorph.exporting.target import Target
 from fstmorph.runtime.errors import InputError, Place, shorten
-from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines, writing
+from fstmorph.runtime.files import Source, name_of, read_lines, writing
 
 if TYPE_CHECKING:
     from fstmorph.fst import Transducer
     from fstmorph.lattice import Lattice
 
 
+@click.command()
+@click.argument("text", required=False, help="One line of text with slots.")
+@model_folder_option
+@settings_option
+@input_file_option
+@output_file_option
+@click.option("--draw", type=PATH, metavar="FILE", help="A picture: .svg, .png, .pdf or .dot.")
+@click.option("--analyze", is_flag=True, help="Show each word's lemmas and tags instead.")
+@click.option(
+    "--least",
+    type=click.FloatRange(0, 1),
+    default=0.01,
+    show_default=True,
+    metavar="P",
+    help="Leave out choices less likely.",
+)
+@language_model_option
+@encoding_option
+@device_option
 def lattice(
-    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="One line of text with slots.")] = None,
-    model: ModelFolder = None,
-    settings: Settings = None,
-    input_file: InputFile = None,
-    output_file: OutputFile = None,
-    draw: Annotated[Path | None, typer.Option(metavar="FILE", help="A picture: .svg, .png, .pdf or .dot.")] = None,
-    analyze: Annotated[bool, typer.Option("--analyze", help="Show each word's lemmas and tags instead.")] = False,
-    least: Annotated[float, typer.Option(min=0, max=1, metavar="P", help="Leave out choices less likely.")] = 0.01,
-    lm: LanguageModel = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    device: Device = "cpu",
+    text: str | None,
+    model: Path | None,
+    settings: Sequence[str],
+    input_file: Path | None,
+    output_file: Path | None,
+    draw: Path | None,
+    analyze: bool,
+    least: float,
+    lm: str | None,
+    encoding: str,
+    device: str,
 ) -> None:
     """List each slot's choices: position, lemma, form, tag, probability and source. Or draw them."""
     from fstmorph.cli.jobs.settings import values_of
@@ -84,13 +105,13 @@ def _choice_lines(line_lattice: "Lattice", least: float) -> Iterator[str]:
                 yield "\t".join(map(str, cells)) + "\n"
 
 
-def draw(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .png, .pdf or .dot file.")],
-    grammar: Annotated[list[Path] | None, typer.Argument(metavar="[GRAMMAR]...", help="Compile and draw this.")] = None,
-    model: ModelFolder = None,
-    word: Annotated[str | None, typer.Option(metavar="TEXT", help="Draw only this lemma's or form's paths.")] = None,
-    which: Annotated[str | None, typer.Option(metavar="NAME", help="A transducer, as `info` names it.")] = None,
-) -> None:
+@click.command()
+@click.option("--output", "-o", type=PATH, required=True, metavar="FILE", help="An .svg, .png, .pdf or .dot file.")
+@click.argument("grammar", type=PATH, nargs=-1, help="Compile and draw this.")
+@model_folder_option
+@click.option("--word", metavar="TEXT", help="Draw only this lemma's or form's paths.")
+@click.option("--which", metavar="NAME", help="A transducer, as `info` names it.")
+def draw(output: Path, grammar: Sequence[Path], model: Path | None, word: str | None, which: str | None) -> None:
     """Draw a grammar's transducer, or one of a model's."""
     if grammar and model:
         raise InputError("there is both a grammar and --model. Give one of them.")
@@ -109,7 +130,7 @@ def draw(
     raise InputError(f"no path has {shorten(word or '')} on either side. Try it with `fstmorph lookup`.")
 
 
-def _transducers_of(grammar: list[Path] | None, model: Path | None) -> Mapping[str, "Transducer"]:
+def _transducers_of(grammar: Sequence[Path], model: Path | None) -> Mapping[str, "Transducer"]:
     """Return the transducers of a grammar or else of a model, by name. The grammar may be a compiled one's folder."""
     from fstmorph.grammar.project import Project
     from fstmorph.pipeline.manifest import MANIFEST
@@ -124,21 +145,26 @@ def _transducers_of(grammar: list[Path] | None, model: Path | None) -> Mapping[s
     return compiled.transducers
 
 
+@click.command()
+@click.option("--for", "target", type=one_of(Target), required=True, help="The tool that will run the files.")
+@click.option("--output", "-o", type=PATH, required=True, metavar="FOLDER", help="Where the files go.")
+@model_folder_option
+@click.option("--alphabet", default="", metavar="TEXT", help="More characters that unseen words may have.")
+@click.option("--lemmas", type=PATH, metavar="FILE", help="Spell out the forms of these lemmas, one on each line.")
+@click.option(
+    "--lattices", type=PATH, metavar="FILE", help="Add the lattices of these sentences, for openfst or kaldi."
+)
+@encoding_option
+@click.option("--overwrite", is_flag=True, help="In an earlier export, also replace files that you made or changed.")
 def export(
-    target: Annotated[Target, typer.Option("--for", case_sensitive=False, help="The tool that will run the files.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where the files go.")],
-    model: ModelFolder = None,
-    alphabet: Annotated[str, typer.Option(metavar="TEXT", help="More characters that unseen words may have.")] = "",
-    lemmas: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Spell out the forms of these lemmas, one on each line.")
-    ] = None,
-    lattices: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Add the lattices of these sentences, for openfst or kaldi.")
-    ] = None,
-    encoding: Encoding = DEFAULT_ENCODING,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="In an earlier export, also replace files that you made or changed.")
-    ] = False,
+    target: Target,
+    output: Path,
+    model: Path | None,
+    alphabet: str,
+    lemmas: Path | None,
+    lattices: Path | None,
+    encoding: str,
+    overwrite: bool,
 ) -> None:
     """Write the generator, analyzer and tokenizer for another tool, with the commands that use them."""
     from fstmorph.cli.jobs.inflecting import read_input
@@ -149,4 +175,4 @@ def export(
     sentences = read_input(loaded, lattices, encoding) if lattices else None
     words = read_words(lemmas, encoding) if lemmas else []
     folder.export(loaded, target, output, alphabet=alphabet, lemmas=words, lattices=sentences, overwrite=overwrite)
-    typer.echo(f"Wrote {output}. Its {folder.README} has the commands, and what {target} can't hold.", err=True)
+    click.echo(f"Wrote {output}. Its {folder.README} has the commands, and what {target} can't hold.", err=True)

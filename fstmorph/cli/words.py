@@ -1,29 +1,43 @@
 """The commands on words out of context: `lookup` and `paradigm`."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
 
 from fstmorph.cli import streaming
 from fstmorph.cli.guarding import load_model
-from fstmorph.cli.options import Encoding, ModelFolder, OutputFile, target_of
+from fstmorph.cli.options import encoding_option, model_folder_option, output_file_option, target_of
 from fstmorph.runtime.errors import InputError, shorten
-from fstmorph.runtime.files import DEFAULT_ENCODING, writing
+from fstmorph.runtime.files import writing
 
 
+@click.command()
+@click.argument("queries", nargs=-1, metavar="[QUERY]...", help="Words, or analyses.")
+@model_folder_option
+@streaming.inputs_option
+@streaming.output_option
+@click.option("--generate", is_flag=True, help="Go from analyses to words.")
+@click.option("--guess/--no-guess", default=True, show_default=True, help="Guess where the lexicon has no answer.")
+@click.option("--weights", is_flag=True, help="Add each answer's cost and source.")
+@encoding_option
+@streaming.workers_option
+@streaming.scheduler_option
+@streaming.keep_going_option
+@streaming.overwrite_option
 def lookup(
-    queries: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words, or analyses.")] = None,
-    model: ModelFolder = None,
-    inputs: streaming.Inputs = None,
-    output: streaming.Output = None,
-    generate: Annotated[bool, typer.Option("--generate", help="Go from analyses to words.")] = False,
-    guess: Annotated[bool, typer.Option(help="Guess where the lexicon has no answer.")] = True,
-    weights: Annotated[bool, typer.Option("--weights", help="Add each answer's cost and source.")] = False,
-    encoding: Encoding = DEFAULT_ENCODING,
-    workers: streaming.Workers = 1,
-    scheduler: streaming.Scheduler = None,
-    keep_going: streaming.KeepGoing = False,
-    overwrite: streaming.Overwrite = False,
+    queries: Sequence[str],
+    model: Path | None,
+    inputs: Sequence[Path],
+    output: str | None,
+    generate: bool,
+    guess: bool,
+    weights: bool,
+    encoding: str,
+    workers: int,
+    scheduler: str | None,
+    keep_going: bool,
+    overwrite: bool,
 ) -> None:
     """Look up a word on each line, as flookup does.
 
@@ -38,15 +52,13 @@ def lookup(
     streaming.run(job, queries, inputs, output, workers, scheduler, overwrite)
 
 
-def paradigm(
-    lemma: Annotated[str, typer.Argument(metavar="LEMMA")],
-    constraint: Annotated[str, typer.Argument(metavar="[CONSTRAINT]", help="Such as VERB or Tense=Past.")] = "",
-    model: ModelFolder = None,
-    output_file: OutputFile = None,
-    grid: Annotated[
-        bool | None, typer.Option("--grid/--list", help="[default: a grid on a terminal]", show_default=False)
-    ] = None,
-) -> None:
+@click.command()
+@click.argument("lemma")
+@click.argument("constraint", required=False, default="", help="Such as VERB or Tense=Past.")
+@model_folder_option
+@output_file_option
+@click.option("--grid/--list", default=None, help="[default: a grid on a terminal]")
+def paradigm(lemma: str, constraint: str, model: Path | None, output_file: Path | None, grid: bool | None) -> None:
     """Show a lemma's forms as a grid, or list them: form, tag, probability given the tag, and source."""
     loaded = load_model(model)
     forms = loaded.paradigm(lemma, constraint)

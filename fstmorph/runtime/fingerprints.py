@@ -5,27 +5,21 @@ digest covers the kernel's bytecode and the value of each global name in it, and
 those values. It has no file names or line numbers in it, so an edit to anything else in a helper's file changes
 nothing.
 
-Numpy's and numba's own functions count only by name, beside the versions of those libraries.
+Numpy's and numba's own functions count only by name.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import EnumType
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba import types
 
 
-def fingerprint(kernel: Any, argument_types: Iterable[Any] = ()) -> str:
+def fingerprint(kernel: Any) -> str:
     """Return a digest that changes with anything the kernel is compiled from, and is the same in every process."""
-    describer = _Describer(_package_of(kernel.__module__))
-    description = (
-        np.__version__,  # numba checks its own version
-        describer.describe(kernel),
-        [_field_names(argument_type) for argument_type in argument_types],
-    )
+    description = _Describer(_package_of(kernel.__module__)).describe(kernel)
     return hashlib.sha256(repr(description).encode()).hexdigest()
 
 
@@ -96,13 +90,6 @@ def _names_in(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names_in(constant)
-
-
-def _field_names(argument_type: Any) -> object:
-    """Return the fields of the named tuples in an argument. Numba knows them by class, and misses a new order."""
-    if not isinstance(argument_type, types.BaseTuple):
-        return None
-    return getattr(argument_type, "fields", ()), [_field_names(item_type) for item_type in argument_type]
 
 
 def _package_of(module_name: str) -> str:

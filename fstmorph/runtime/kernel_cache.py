@@ -9,6 +9,8 @@ import pickle
 import zlib
 from typing import Any
 
+import numpy as np
+from numba import types
 from numba.core import caching, serialize, sigutils
 
 from fstmorph.runtime.fingerprints import fingerprint
@@ -43,7 +45,8 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         """Return the key of an entry in the index. It is asked for at a kernel's first call, and not on import."""
         argument_types, _ = sigutils.normalize_signature(signature)
-        return (*super()._index_key(signature, codegen), fingerprint(self._kernel, argument_types))
+        fields = repr([_field_names(argument_type) for argument_type in argument_types])
+        return (*super()._index_key(signature, codegen), np.__version__, fingerprint(self._kernel), fields)
 
     def _load_overload(self, signature: Any, target_context: Any) -> Any:
         """Return the compiled kernel from disk, or None to have numba compile it and save it."""
@@ -57,3 +60,10 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
         if compiled is not None and compiled.signature.args != argument_types:
             return None
         return compiled
+
+
+def _field_names(argument_type: Any) -> object:
+    """Return the fields of the named tuples in an argument. Numba knows them by class, and misses a new order."""
+    if not isinstance(argument_type, types.BaseTuple):
+        return None
+    return getattr(argument_type, "fields", ()), [_field_names(item_type) for item_type in argument_type]

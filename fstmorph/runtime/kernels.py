@@ -7,12 +7,13 @@ Hot kernels index with `np.uint64(...)`, which spares numba its check for a nega
 """
 
 from collections.abc import Callable, Collection, Sequence, Sized
-from contextlib import suppress
 from itertools import count
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fstmorph.runtime.dispatch import Kernel
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -28,25 +29,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function, **options: Any) -> _Function:
-    """Compile the function on its first call, keeping the machine code on disk and the function's type for mypy.
-
-    It is compiled again when anything that it is compiled from has changed, in whichever module, or when its files
-    on disk are damaged.
+    """Run the function as machine code, keeping its type for mypy. `dispatch` says where that code comes from.
 
     A kernel fills arrays that it is given, and never returns one: numba would run Python code to wrap
     it, and Ctrl-C arriving there can crash the process.
     """
-    # Compiling a grammar has no kernels, and needn't wait for numba to load.
-    import numba
-
-    from fstmorph.runtime.kernel_cache import enable_caching
-
-    if numba.config.DISABLE_JIT:  # NUMBA_DISABLE_JIT=1 runs kernels as plain Python, for a debugger
-        return function
-    compiled = numba.njit(nogil=True, **options)(function)
-    with suppress(RuntimeError):  # numba found nowhere to write, as in a read-only container
-        enable_caching(compiled)
-    return cast(_Function, compiled)
+    return cast(_Function, Kernel(function, options))
 
 
 def vector_kernel(function: _Function) -> _Function:

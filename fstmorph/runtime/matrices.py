@@ -8,16 +8,14 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
-from fstmorph.runtime.kernels import Floats, kernel
+from fstmorph.runtime import processor
+from fstmorph.runtime.dispatch import Intrinsic
+from fstmorph.runtime.kernels import Floats, vector_kernel
 
 # A tile of sums stays in registers: 24 of AVX-512's or NEON's 32, or 12 of AVX2's 16.
 TILE_ROWS = 6
-PANEL = 64 if binding.get_host_cpu_features().get("avx512f") else 16
+PANEL = 64 if processor.LEVEL == processor.AVX512 else 16
 BLOCK_ROWS = 16 * TILE_ROWS  # rows that are multiplied by one panel before the next is loaded
 CACHE_LINE = 64  # bytes
 
@@ -46,12 +44,15 @@ def _aligned(shape: tuple[int, ...]) -> Floats:
     return spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :][: math.prod(shape)].reshape(shape)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@Intrinsic
 def _tile(_: Any, values: Any, panels: Any, sums: Any, row: Any, panel: Any) -> Any:
     """Compute one tile of `sums`: `TILE_ROWS` rows of `values` from `row` on, times one panel of the weights.
 
     Past the last row, that row is computed again. A panel's last row is the bias.
     """
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         left, right, result = (
@@ -90,7 +91,7 @@ def _tile(_: Any, values: Any, panels: Any, sums: Any, row: Any, panel: Any) -> 
     return types.void(values, panels, sums, types.intp, types.intp), generate
 
 
-@kernel
+@vector_kernel
 def _multiply(values: Floats, panels: Floats, sums: Floats) -> None:
     for block in range(0, len(values), BLOCK_ROWS):
         for panel in range(len(panels)):

@@ -13,11 +13,11 @@ from fstmorph.cli.jobs.sources import names_below_common_folder
 
 
 @pytest.fixture
-def typer_on_windows(monkeypatch):
-    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+def click_on_windows(monkeypatch):
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
 
 
-@pytest.mark.usefixtures("typer_on_windows")
+@pytest.mark.usefixtures("click_on_windows")
 def test_arguments_are_not_expanded(run, written, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", "/home/ann")

@@ -83,7 +83,8 @@ class Sample:
         kernels = importlib.import_module("sample.kernels")
         assert kernels.unrelated(1) == 2
         answer = kernels.total(10, kernels.Pair(1, 2))
-        return answer, {kernel.__name__ for kernel in (kernels.total, kernels.unrelated) if kernel.stats.cache_misses}
+        both = (kernels.total, kernels.unrelated)
+        return answer, {kernel.__name__ for kernel in both if kernel.compiled_on_demand.stats.cache_misses}
 
 
 @pytest.fixture
