@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from fstmorph.training.features_table import draft_features
     from fstmorph.training.train import train
 
-# These bring numba with them, and wait until they are used.
+# These bring numpy with them, and wait until they are used.
 _LAZY = {
     "Comparison": "developing.differences",
     "Coverage": "developing.coverage",

@@ -1,3 +1,3 @@
-from fstmorph.cli import main
+from fstmorph.cli import run_and_exit
 
-main()
+run_and_exit()

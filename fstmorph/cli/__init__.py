@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from pkgutil import resolve_name
 from types import FrameType
 
@@ -85,13 +86,26 @@ def main() -> None:
         sys.exit(1)
 
 
+def run_and_exit() -> None:
+    """Be the installed command: run `main`, and end the process without taking its objects apart one by one."""
+    try:
+        main()
+    except SystemExit as ending:
+        with suppress(OSError):  # Python's own exit reports what can't be written
+            if isinstance(ending.code, int):
+                atexit._run_exitfuncs()
+                for stream in filter(None, (sys.stdout, sys.stderr)):
+                    stream.flush()
+                os._exit(ending.code)
+        raise
+
+
 def _tune_process() -> None:
     """Set the libraries' threads and the garbage collector for a command. A program that imports us decides itself."""
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # torch's threads would spin, and crawl on a busy machine
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")  # numpy's threads gain little; --workers gains more
     gc.set_threshold(OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)  # so that Python doesn't search all its objects for cycles as it exits
 
 
 def _exit_by_exception(signal_number: int, _frame: FrameType | None) -> None:

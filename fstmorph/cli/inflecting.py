@@ -77,9 +77,10 @@ def inflect(
     lemma, and _ for its form.
     """
     from fstmorph.cli.jobs.inflecting import Inflecting
-    from fstmorph.cli.jobs.value_rows import FillingRows
 
     if values:
+        from fstmorph.cli.jobs.value_rows import FillingRows
+
         if text is None or inputs or column or input_format:
             raise InputError("--values fills one text, given as an argument. Leave out the options for other input.")
         rows_job = FillingRows(

@@ -5,15 +5,16 @@ The decoder puts on letter case, drops forms that don't fit the spacing, builds 
 agree. A language model may then weigh its forms again.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fstmorph.context.batching import check_sentence
 from fstmorph.context.interfaces import Proposal, Proposer, Reranker
-from fstmorph.context.language_model import LanguageModel
 from fstmorph.context.orthography import Orthography, is_lone_word
 from fstmorph.context.scorers import Scores
 from fstmorph.context.stretches import Stretch, context_start, stretches_of, variants_of
@@ -28,6 +29,9 @@ from fstmorph.text.casing import Casing
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.typed_case import typed_casings
+
+if TYPE_CHECKING:
+    from fstmorph.context.language_model import LanguageModel
 
 
 class ScoredLattice(NamedTuple):

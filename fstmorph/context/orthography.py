@@ -18,10 +18,9 @@ from fstmorph.morphology import Candidate
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.casing import Alphabet, CaseHabits, Casing
 from fstmorph.text.sentence import Sentence
-from fstmorph.text.spacing import LACKS_NEIGHBOUR, BoundForms
+from fstmorph.text.spacing import LACKS_NEIGHBOUR, NO_BOUND_FORMS, BoundForms
 
 LEAST_CASING = 0.02  # a letter case less likely than this stays out of the lattice; a judgement
-NO_BOUND_FORMS = BoundForms(frozenset(), frozenset())
 
 
 class WrittenSlot(NamedTuple):

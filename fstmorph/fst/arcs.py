@@ -79,4 +79,4 @@ def _packed(major: Ints, minor: Ints) -> Ints:
 
 
 def _are_indices(numbers: Ints, size: int) -> bool:
-    return bool(((numbers >= 0) & (numbers < size)).all())
+    return not len(numbers) or bool(numbers.min() >= 0 and numbers.max() < size)

@@ -5,7 +5,6 @@
 
 import html
 import shutil
-import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -67,6 +66,8 @@ def graph(statements: Iterable[str]) -> str:
 
 def render(source: str, format: str) -> bytes:
     """Return the picture of some DOT source, in one of `FORMATS`."""
+    import subprocess
+
     if format in SOURCE_FORMATS:
         return source.encode()
     program = shutil.which("dot")

@@ -14,15 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.fst import dot, openfst, picture
+from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
-from fstmorph.fst.merging import merged
+from fstmorph.fst.lookahead import lookahead
 from fstmorph.fst.request import COMPLETE, OVERFLOWED, Answers, Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
+from fstmorph.fst.walk import answer_blocks
 from fstmorph.runtime.errors import TruncatedLookup, shorten
 from fstmorph.runtime.files import PathLike
-from fstmorph.runtime.kernels import Arrays, Ints, as_text, narrowed, offsets, sizes_of
+from fstmorph.runtime.kernels import Arrays, Bools, Ints, as_text, narrowed, offsets, sizes_of
 
 OPEN_LABELS = (UNKNOWN_LABEL, IDENTITY_LABEL)  # they stand for the characters outside the alphabet
 
@@ -121,8 +122,6 @@ class Transducer:
 
         Query number i is `request.query[bounds[i] : bounds[i + 1]]`.
         """
-        from fstmorph.fst.walk import answer_blocks  # it brings numba, which compiling a grammar needn't wait for
-
         return answer_blocks(self.arcs, self.symbols, self._lookahead, request, bounds)
 
     def encoded(self, queries: Sequence[str]) -> tuple[Ints, Ints]:
@@ -134,12 +133,17 @@ class Transducer:
         return self.symbols.encode(chain.from_iterable(segmented)), offsets(sizes_of(segmented))
 
     @cached_property
+    def is_read(self) -> Bools:
+        """By label, whether any arc reads it."""
+        return np.bincount(self.arcs.inputs, minlength=len(self.symbols)) > 0
+
+    @cached_property
     def readable(self) -> frozenset[str]:
         """The multi-character symbols that a query may hold.
 
         Flag diacritics aren't among them. Nor are symbols that are only ever written, unless the input side is open.
         """
-        is_read = np.bincount(self.arcs.inputs, minlength=len(self.symbols)) > 0
+        is_read = self.is_read
         names = [name for name in self.symbols.multicharacter if not FLAG.fullmatch(name)]
         if is_read[UNKNOWN_LABEL] or is_read[IDENTITY_LABEL]:
             return frozenset(names)
@@ -157,8 +161,6 @@ class Transducer:
 
     @cached_property
     def _lookahead(self) -> Ints:
-        from fstmorph.fst.lookahead import lookahead  # it brings numba too
-
         return lookahead(self.arcs, self.symbols.first_character)
 
     @cached_property
@@ -180,6 +182,8 @@ class Transducer:
         Raises:
             DependencyError: Pynini isn't installed.
         """
+        from fstmorph.fst.merging import merged
+
         paths = self._paths_that_read(word)
         if not paths.num_states():
             paths = self.inverse._paths_that_read(word).invert()
@@ -202,13 +206,19 @@ class Transducer:
             DependencyError: Graphviz isn't installed, and the format needs it.
             OutputError: Graphviz failed, or the file cannot be written.
         """
+        from fstmorph.fst import dot
+
         dot.write(self.to_dot(), pathlib.Path(path))
 
     def to_dot(self) -> str:
         """Return the picture that `draw` writes, as source for Graphviz."""
+        from fstmorph.fst import picture
+
         return picture.as_dot(self.symbols, self.arcs)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from fstmorph.fst import dot
+
         return dot.for_notebook(repr(self), self.to_dot)
 
     def to_fst(self) -> openfst.Fst:

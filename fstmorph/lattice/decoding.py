@@ -68,7 +68,7 @@ def best_tags(paths: Paths, count: int) -> list[Hypothesis]:
     return [grouping.hypothesis_of(selection) for selection in grouping.ranked(count)[:count]]
 
 
-def samples(paths: Paths, count: int, random: np.random.Generator) -> list[Hypothesis]:
+def samples(paths: Paths, count: int, random: "np.random.Generator") -> list[Hypothesis]:
     """Draw paths independently: first their nodes, and then each slot's column given its node."""
     nodes, log_probabilities = paths.trellis.sample(count, random)
     rows = nodes - paths.trellis.node_starts[:-1]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fstmorph.fst import dot
 from fstmorph.fst.openfst import Fst
 from fstmorph.lattice import decoding, picture, product, stages, tables
 from fstmorph.lattice.automata import DeterminizedFst, ExactText, SharedValue, TextWriter
@@ -44,6 +43,8 @@ class Lattice(Paths):
         return f"<Lattice {self.sentence.text[:REPR_CHARACTERS]!r}: {len(self.trellis)} words, {len(self.tags)} tags>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        from fstmorph.fst import dot
+
         return dot.for_notebook(repr(self), self.to_dot)
 
     def best(self) -> Hypothesis:
@@ -298,6 +299,8 @@ class Lattice(Paths):
         Raises:
             DependencyError: If Graphviz isn't installed. DOT doesn't need it.
         """
+        from fstmorph.fst import dot
+
         dot.write(self.to_dot(least), Path(path))
 
     def _checked(self, position: int) -> int:

@@ -150,7 +150,7 @@ class Trellis:
             nats -= float((edge_marginals[is_taken] * log_steps[is_taken]).sum())
         return nats
 
-    def sample(self, count: int, random: np.random.Generator) -> tuple[Ints, Floats]:
+    def sample(self, count: int, random: "np.random.Generator") -> tuple[Ints, Floats]:
         """Draw paths, and return their nodes [count, positions] and their log probabilities [count]."""
         paths = np.zeros((count, len(self)), np.int64)
         log_probabilities = np.zeros(count)
@@ -176,7 +176,7 @@ def joined_scores(arrays: Sequence[Floats]) -> Floats:
     return np.concatenate([np.zeros(0), *arrays])
 
 
-def draw_from_each_row(log_probabilities: Floats, random: np.random.Generator) -> Ints:
+def draw_from_each_row(log_probabilities: Floats, random: "np.random.Generator") -> Ints:
     """Draw one index from the distribution in each row, by the Gumbel-max trick."""
     drawn: Ints = (log_probabilities + random.gumbel(size=log_probabilities.shape)).argmax(1)
     return drawn

@@ -11,6 +11,8 @@ A *cell* is a lemma with one tag's number. The tiers are asked for the lemma as 
 `_likely_forms` then puts the lemma's capitals on the forms, with `Candidate.in_case_of`.
 """
 
+from __future__ import annotations
+
 import math
 import re
 from collections import Counter, defaultdict
@@ -18,12 +20,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.request import Request
-from fstmorph.morphology.analyzers.correspondence import Analyzed
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked, shares_of
 from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
@@ -40,6 +42,9 @@ from fstmorph.text.casing import CaseHabits
 from fstmorph.text.features import Features
 from fstmorph.text.tags import Tag, lemma_ends
 from fstmorph.text.tagset import Tagset
+
+if TYPE_CHECKING:
+    from fstmorph.morphology.analyzers.correspondence import Analyzed
 
 LEAST_GUESS = 0.01  # guesses under this share of the best one stay out of lattices and paradigms
 CACHED_LEMMAS = 4096  # bounds the memory of each cache; a judgement

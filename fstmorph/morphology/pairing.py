@@ -8,16 +8,15 @@ when no map was written, those are used.
 That takes each lemma's paradigm. A grammar whose paradigms are too large to list is paired by `analyzers/` instead.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fstmorph.morphology.analyzers.correspondence import Correspondence
-from fstmorph.morphology.analyzers.fitting import fit
-from fstmorph.morphology.analyzers.generating import Generator, spellings_of
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
 from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.induction.lexicon import Entry
@@ -27,6 +26,10 @@ from fstmorph.text.casing import Alphabet
 from fstmorph.text.features import POS, Features, conflict, features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
+
+if TYPE_CHECKING:
+    from fstmorph.morphology.analyzers.correspondence import Correspondence
+    from fstmorph.morphology.analyzers.generating import Generator
 
 # When the corpus overrules the features. These are judgements.
 LEAST_LEMMAS = 3  # fewer are no evidence against a grammar, which may be there to correct them
@@ -69,11 +72,15 @@ class Pairing:
     @staticmethod
     def learn(
         grammar: Grammar, tagset: Tagset, entries: Iterable[Entry], written: Iterable[Entry], alphabet: Alphabet
-    ) -> "Pairing":
+    ) -> Pairing:
         """Pair the grammar with the tags, and correct that by the forms that the corpus has.
 
         `entries` are the corpus's distinct words in the letter case of their lemmas, and `written` as they stood.
         """
+        from fstmorph.morphology.analyzers.correspondence import Correspondence
+        from fstmorph.morphology.analyzers.fitting import fit
+        from fstmorph.morphology.analyzers.generating import Generator, spellings_of
+
         # By lemma, so that the grammar lists each paradigm once in a pass.
         paradigms: defaultdict[str, defaultdict[Tag, set[str]]] = defaultdict(lambda: defaultdict(set))
         for entry in entries:
@@ -157,10 +164,13 @@ class Pairing:
         return data
 
     @staticmethod
-    def from_json(grammar: Grammar, tagset: Tagset, data: Mapping[str, Any]) -> "Pairing":
+    def from_json(grammar: Grammar, tagset: Tagset, data: Mapping[str, Any]) -> Pairing:
         learned = {Tag.parse(text): list(map(tuple, sequences)) for text, sequences in data["learned"].items()}
         pairing = Pairing(grammar, tagset, frozenset(data["unspelled"]), learned)
         if "correspondence" in data:
+            from fstmorph.morphology.analyzers.correspondence import Correspondence
+            from fstmorph.morphology.analyzers.generating import Generator
+
             pairing.correspondence = Correspondence.from_json(grammar, tagset, data["correspondence"])
             if "generator" in data:
                 pairing.generator = Generator.from_json(pairing.correspondence, data["generator"])
@@ -223,6 +233,7 @@ class _FeatureMatcher:
 
     def best_fitting(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Return those of one lemma's readings that fit the tag best."""
+
         fits = self._fits([reading.candidate.tag for reading in readings], tag)
         # A lemma's rows may have gaps, so in a table only the best tag of all will do.
         best = self.best_symbol_fit(tag) if self._grammar.meaning.is_table else _best(fits)

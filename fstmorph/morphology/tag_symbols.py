@@ -13,8 +13,6 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from fstmorph.fst import Transducer
 from fstmorph.fst.symbols import splitter
 from fstmorph.text.features import Features, features_of
@@ -84,13 +82,11 @@ class TagSymbols:
         described = {**dict.fromkeys(self._meaning.guess_symbols, ""), **self._meaning.features}
         tags = {name: Tag.parse(text) for name, text in described.items() if name in symbols.labels}
 
-        is_read = np.bincount(arcs.inputs, minlength=len(symbols)) > 0
-        is_written = np.bincount(arcs.outputs, minlength=len(symbols)) > 0
         for name in sorted(self._transducer.readable - tags.keys()):
             label = symbols.labels[name]
             # A symbol such as `ch` is part of a lemma. `PL` is a tag, unless forms have it too.
-            is_digraph = _is_all_letters(name) and (name.islower() or is_written[label])
-            if is_read[label] and not is_digraph:
+            is_digraph = _is_all_letters(name) and (name.islower() or label in arcs.outputs)
+            if self._transducer.is_read[label] and not is_digraph:
                 tags[name] = Tag.parse(self.name_of(name))
         return tags
 

@@ -4,7 +4,6 @@ The kinds differ in their morphology, proposer and tagger, and trained models am
 then share one `Decoder` and one `Analyzer`.
 """
 
-from fstmorph.context.language_model import LanguageModel
 from fstmorph.morphology import GrammarMorphology
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.grammar_parts import ChoosingParts, GrammarParts
@@ -14,7 +13,11 @@ from fstmorph.pipeline.trained_parts import TrainedParts
 
 def assemble(origin: Origin) -> Parts:
     """Make the parts of a model from its files."""
-    language_model = LanguageModel(origin.lm, origin.device) if origin.lm else None
+    language_model = None
+    if origin.lm:
+        from fstmorph.context.language_model import LanguageModel
+
+        language_model = LanguageModel(origin.lm, origin.device)
     with origin.unpacking():
         core = packing.unpack(origin.files)
         if core.learned is None:

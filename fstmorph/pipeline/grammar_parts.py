@@ -1,28 +1,30 @@
 """The parts of a model that keeps its grammars' own tags: a grammar alone, or one with a chooser."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from fstmorph.context.analysis import Analyzer
-from fstmorph.context.choosing.chooser import Chooser, Weigher
-from fstmorph.context.choosing.words import ChoosingProposer, ChoosingTagger
-from fstmorph.context.decoding import Decoder
-from fstmorph.context.grammar_alone import GrammarProposer, GrammarTagger
-from fstmorph.context.language_model import LanguageModel
-from fstmorph.context.orthography import Orthography
-from fstmorph.context.scorers import Scorer
-from fstmorph.messages.checking import Checker
-from fstmorph.messages.reinflection import Reinflector
 from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.pipeline import packing
-from fstmorph.pipeline.disambiguating import Keeping, disambiguated, stretch_of_readings
-from fstmorph.pipeline.evaluation import Evaluator
 from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.runtime.errors import InputError
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from fstmorph.context.analysis import Analyzer
+    from fstmorph.context.choosing.chooser import Chooser, Weigher
+    from fstmorph.context.decoding import Decoder
+    from fstmorph.context.language_model import LanguageModel
+    from fstmorph.context.scorers import Scorer
+    from fstmorph.messages.checking import Checker
+    from fstmorph.messages.reinflection import Reinflector
+    from fstmorph.pipeline.disambiguating import Keeping
+    from fstmorph.pipeline.evaluation import Evaluator
 
 
 class GrammarParts(Parts):
@@ -45,6 +47,10 @@ class GrammarParts(Parts):
 
     @cached_property
     def decoder(self) -> Decoder:
+        from fstmorph.context.decoding import Decoder
+        from fstmorph.context.grammar_alone import GrammarProposer
+        from fstmorph.context.orthography import Orthography
+
         return Decoder(
             GrammarProposer(self.morphology),
             self.morphology.tagset,
@@ -54,6 +60,9 @@ class GrammarParts(Parts):
 
     @cached_property
     def analyzer(self) -> Analyzer:
+        from fstmorph.context.analysis import Analyzer
+        from fstmorph.context.grammar_alone import GrammarTagger
+
         return Analyzer(GrammarTagger(self.morphology), self.morphology.tagset, self.language_watch)
 
     @property
@@ -77,6 +86,8 @@ class GrammarParts(Parts):
         raise InputError("a grammar alone can't choose among its readings. Train it with a stream or a corpus.")
 
     def as_stream(self, sentences: Sequence[Sentence], keeping: Keeping) -> str:
+        from fstmorph.pipeline.disambiguating import disambiguated, stretch_of_readings
+
         return disambiguated(None, stretch_of_readings(sentences, self.finder, keeping.notation), keeping)
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
@@ -91,16 +102,25 @@ class ChoosingParts(GrammarParts):
 
     @cached_property
     def weigher(self) -> Chooser:
+        from fstmorph.context.choosing.chooser import Chooser
+
         with self.origin.unpacking():
             return Chooser.from_data(*packing.unpack_part("chooser", self.origin.files), self.origin.device)
 
     @cached_property
     def decoder(self) -> Decoder:
+        from fstmorph.context.choosing.words import ChoosingProposer
+
         return replace(super().decoder, proposer=ChoosingProposer(self.morphology, self.finder, self.weigher))
 
     @cached_property
     def analyzer(self) -> Analyzer:
+        from fstmorph.context.analysis import Analyzer
+        from fstmorph.context.choosing.words import ChoosingTagger
+
         return Analyzer(ChoosingTagger(self.finder, self.weigher), self.morphology.tagset, self.language_watch)
 
     def as_stream(self, sentences: Sequence[Sentence], keeping: Keeping) -> str:
+        from fstmorph.pipeline.disambiguating import disambiguated, stretch_of_readings
+
         return disambiguated(self.weigher, stretch_of_readings(sentences, self.finder, keeping.notation), keeping)

@@ -1,32 +1,24 @@
-"""The `Model` that users hold. Its methods check what they are given, and hand it to the model's parts."""
+"""The `Model` that users hold. Its methods check what they are given, and hand it to the model's parts.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+Each imports what only it needs, since importing is most of a short command's time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from fstmorph.context.scorers import Scorer
 from fstmorph.fst import Transducer
-from fstmorph.fst.openfst import Fst
-from fstmorph.grammar.stems import Stem
-from fstmorph.lattice import Lattice
-from fstmorph.lattice.alternatives import read_fst
-from fstmorph.messages.checking import Finding, corrected
-from fstmorph.messages.message import Message
-from fstmorph.messages.rules import SOUNDS, Rules
-from fstmorph.messages.values import Values
 from fstmorph.morphology import Candidate, Grammar
 from fstmorph.pipeline import packing, storage
-from fstmorph.pipeline.analyzing import analyze_all, check_analyzable
 from fstmorph.pipeline.assembly import assemble
 from fstmorph.pipeline.batches import Item, each_text, in_kind, is_table, items_of, rows_of
-from fstmorph.pipeline.disambiguating import Keeping, disambiguated
-from fstmorph.pipeline.filling import drafts_of, filled_texts
 from fstmorph.pipeline.parts import Origin
 from fstmorph.pipeline.shipped import model_folder
-from fstmorph.pipeline.template import Template
 from fstmorph.runtime.errors import NOWHERE, InputError, ModelError, Place, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.runtime.progress import progress_bar
@@ -34,14 +26,22 @@ from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
 from fstmorph.text.corpus.text import passages
 from fstmorph.text.sentence import Sentence, Word
-from fstmorph.text.streams import in_blocks, stretches
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fstmorph.context.scorers import Scorer
+    from fstmorph.fst.openfst import Fst
+    from fstmorph.grammar.stems import Stem
+    from fstmorph.lattice import Lattice
+    from fstmorph.messages.checking import Finding
+    from fstmorph.messages.message import Message
+    from fstmorph.messages.rules import Rules
+    from fstmorph.messages.values import Values
     from fstmorph.pipeline.paradigms import Paradigm
+    from fstmorph.pipeline.template import Template
 
 # Bounds on the memory for the texts that `inflect` was given with values.
 CACHED_TEMPLATES = 256
@@ -67,7 +67,6 @@ class Model:
         self.parts = assemble(origin)
         self.morphology = self.parts.morphology
         self.tokenizer = self.parts.tokenizer
-        self._cached_template = lru_cache(CACHED_TEMPLATES)(partial(Template, self.parts))
 
     @staticmethod
     def of_grammars(
@@ -76,7 +75,7 @@ class Model:
         tokenizer: Tokenizer,
         rules: Rules,
         stems: Sequence[Stem] = (),
-    ) -> "Model":
+    ) -> Model:
         """Make a model of compiled grammars with no corpus behind them."""
         about = {**about, "made_by": f"fstmorph {__version__}", **rules.facts}
         return Model(
@@ -89,7 +88,7 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model {self.about.get('name')!r}: {len(self.tagset)} tags>"
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[Origin]]:
+    def __reduce__(self) -> tuple[type[Model], tuple[Origin]]:
         """Pickle the files' contents, for `multiprocessing`. The caches stay behind."""
         return Model, (replace(self._origin.portable(), about=self.about),)
 
@@ -106,6 +105,8 @@ class Model:
     @property
     def transducers(self) -> dict[str, Transducer]:
         """The model's transducers by name, as `fstmorph info` lists them."""
+        from fstmorph.messages.rules import SOUNDS
+
         sounds = self.parts.rules.sounds
         transducers = self.morphology.transducers | packing.tokenizer_transducers(self.tokenizer)
         return transducers | ({SOUNDS: sounds} if sounds else {})
@@ -149,6 +150,8 @@ class Model:
             InputError: A slot is malformed, or a value is missing.
             ConstraintError: A slot's constraint can't be met or, with `strict`, its form isn't certain.
         """
+        from fstmorph.pipeline.filling import filled_texts
+
         if isinstance(text, str) and is_table(values):
             return self.template(text, strict=strict).render_all(values, keep_going=keep_going)
         if isinstance(text, str) and isinstance(values, Mapping) and len(text) <= LONGEST_CACHED_TEMPLATE:
@@ -163,8 +166,16 @@ class Model:
         results = filled_texts(self.parts, to_fill, strict, keep_going and not is_alone)
         return next(results) if is_alone else in_kind(text, results)
 
+    @cached_property
+    def _cached_template(self) -> Callable[[str, bool], Template]:
+        from fstmorph.pipeline.template import Template
+
+        return lru_cache(CACHED_TEMPLATES)(partial(Template, self.parts))
+
     def _to_fill(self, item: Item, values: Values) -> Item:
         """Return an item as `filled_texts` takes it."""
+        from fstmorph.pipeline.filling import drafts_of
+
         text = item.content
         if text is None or isinstance(text, Sentence):
             return item
@@ -186,6 +197,8 @@ class Model:
             InputError: A slot is malformed, or its `with=` names no word.
             ConstraintError: A slot's constraint can't be met.
         """
+        from fstmorph.pipeline.template import Template
+
         if not isinstance(text, str):
             raise TypeError(f"template takes one string, not {type(text).__name__}")
         return Template(self.parts, text, strict)
@@ -204,6 +217,9 @@ class Model:
         Raises:
             InputError: A slot is malformed or names a feature that the model lacks, or the input is past a limit.
         """
+        from fstmorph.lattice.alternatives import read_fst
+        from fstmorph.messages.message import Message
+
         if hasattr(sentence, "arc_type"):  # an Fst, whose class may not be installed
             first, forks = read_fst(sentence, self._words_of_symbol)
             lattice = self.parts.decoder.choice(first, forks)
@@ -257,6 +273,8 @@ class Model:
 
     def fix(self, text: Any, *, keep_going: bool = False) -> Any:
         """Return a text, or many, with the corrections that `check` offers."""
+        from fstmorph.messages.checking import corrected
+
         return each_text("fix", text, keep_going, lambda one_text: corrected(one_text, self._findings(one_text)))
 
     def _findings(self, text: str) -> list[Finding]:
@@ -298,6 +316,8 @@ class Model:
             A list of sentences for a text, and a sentence for a sentence. A list gives a list of those results,
             and an iterator an iterator.
         """
+        from fstmorph.pipeline.analyzing import analyze_all
+
         parser = self.parts.parser if parse else None
         tokenize = partial(self.tokenize, by_line=by_line)
         if isinstance(text, str | Sentence):
@@ -307,6 +327,8 @@ class Model:
 
     def analysis_lattice(self, sentence: str | Sentence) -> Lattice:
         """Return all the lemmas and tags that the words could have, weighed. In text, a brace is just a brace."""
+        from fstmorph.pipeline.analyzing import check_analyzable
+
         if isinstance(sentence, str):
             sentence = self.parts.drafter.finished_text(sentence, NOWHERE).written
         check_analyzable(sentence)
@@ -326,6 +348,9 @@ class Model:
         Raises:
             InputError: The stream is malformed, or the model is a grammar alone.
         """
+        from fstmorph.pipeline.disambiguating import Keeping, disambiguated
+        from fstmorph.text.streams import in_blocks, stretches
+
         if not isinstance(stream, str):
             raise TypeError(f"disambiguate takes one string, not {type(stream).__name__}")
         keeping = Keeping(format, threshold, forms)
@@ -368,7 +393,7 @@ class Model:
             raise InputError("the lemma is empty. Give a word, such as cat.")
         return self.parts.inflections(self.checked(lemma), self.tagset.parse_constraint(constraint))
 
-    def paradigm(self, lemma: str, constraint: str = "") -> "Paradigm":
+    def paradigm(self, lemma: str, constraint: str = "") -> Paradigm:
         """Return what `generate` gives for the same arguments as a table, without clitics and the rarest variants.
 
         Returns:
@@ -409,7 +434,7 @@ class Model:
         format: str | None = None,
         encoding: str = DEFAULT_ENCODING,
         progress: bool = False,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Measure how often the model gives a corpus's forms back from their lemmas.
 
         Args:

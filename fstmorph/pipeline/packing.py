@@ -4,18 +4,18 @@ Every model has a core, which is its transducers and the tables that go with the
 parts, such as its scorer, each in a pair of files: `scorer.json` and `scorer.safetensors`.
 """
 
+from __future__ import annotations
+
 import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
 from fstmorph.fst import Transducer
-from fstmorph.grammar.stems import Stem
-from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
@@ -24,11 +24,14 @@ from fstmorph.pipeline.manifest import Content
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.casing import CaseHabits
 from fstmorph.text.contractions import Contractions, Homograph
-from fstmorph.text.spacing import BoundForms
+from fstmorph.text.spacing import NO_BOUND_FORMS, BoundForms
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.scanner import Scanner
-from fstmorph.text.tokenizer.upgrade import from_version_1
+
+if TYPE_CHECKING:
+    from fstmorph.grammar.stems import Stem
+    from fstmorph.messages.rules import Rules
 
 TABLES = "tables.json"
 TRANSDUCERS = "transducers.safetensors"
@@ -94,6 +97,8 @@ def pack_stems(stems: Sequence[Stem]) -> dict[str, bytes]:
 
 def unpack_stems(part: SavedPart | None) -> list[Stem]:
     """Return the stems that `pack_stems` saved."""
+    from fstmorph.grammar.stems import Stem
+
     if part is None:
         return []
     _, arrays = part.unpack()
@@ -111,7 +116,7 @@ def _saved_part(name: str, files: Mapping[str, Content]) -> SavedPart:
 
 def pack_grammars(grammars: Sequence[Grammar], tokenizer: Tokenizer) -> dict[str, bytes]:
     """Return the core files of grammars with no corpus behind them."""
-    return _pack_core(GrammarMorphology(grammars), tokenizer, BoundForms(frozenset(), frozenset()), {})
+    return _pack_core(GrammarMorphology(grammars), tokenizer, NO_BOUND_FORMS, {})
 
 
 def pack_learned(morphology: LearnedMorphology, tokenizer: Tokenizer, bound_forms: BoundForms) -> dict[str, bytes]:
@@ -149,6 +154,8 @@ def unpack(files: Mapping[str, Content]) -> Core:
     if "tokenizer" in tables:
         tokenizer = _take_tokenizer(tables["tokenizer"], transducers)
     else:
+        from fstmorph.text.tokenizer.upgrade import from_version_1
+
         tokenizer = Tokenizer(from_version_1(transducers.pop("tokenizer")))
     grammars = [
         Grammar(transducers.pop(f"{source}-generator"), Meaning(**meaning))

@@ -1,8 +1,10 @@
 """What every kind of model is made from, and the parts that it has.
 
-The morphology and the tokenizer are made at once. The rest is made on first use, so that looking up a word doesn't
-wait for a network.
+The morphology and the tokenizer are made at once. The rest is imported and made on first use, so that looking up a word
+doesn't wait for a network.
 """
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,42 +12,39 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import safetensors
 
-from fstmorph.context.agreement import Agreement
-from fstmorph.context.agreement.parser import DependencyParser
-from fstmorph.context.analysis import Analyzer
-from fstmorph.context.choosing.chooser import Weigher
-from fstmorph.context.decoding import Decoder
-from fstmorph.context.orthography import NO_BOUND_FORMS
-from fstmorph.context.scorers import Scorer
-from fstmorph.context.scorers.hmm.scorer import HmmScorer
-from fstmorph.grammar.stems import Stem
-from fstmorph.lattice.results import Filling
-from fstmorph.messages.binding import Binder
-from fstmorph.messages.checking import Checker
-from fstmorph.messages.composer import Composer
-from fstmorph.messages.government.finding import Government
-from fstmorph.messages.government.tagged import Knowledge
-from fstmorph.messages.reinflection import Reinflector
-from fstmorph.messages.rules import Rules
-from fstmorph.messages.sounds import Sounds
-from fstmorph.messages.typed import Drafter
 from fstmorph.morphology import Candidate, LearnedMorphology, Morphology
-from fstmorph.morphology.cohorts import CohortFinder
 from fstmorph.morphology.familiarity import LEAST_CORPUS_WORDS, LanguageWatch
-from fstmorph.morphology.inherent import InherentFeatures
 from fstmorph.pipeline import packing
-from fstmorph.pipeline.disambiguating import Keeping
-from fstmorph.pipeline.evaluation import Evaluator
 from fstmorph.pipeline.manifest import Content, damaged
 from fstmorph.runtime.errors import InputError
 from fstmorph.text.sentence import Sentence, Word
-from fstmorph.text.spacing import BoundForms
+from fstmorph.text.spacing import NO_BOUND_FORMS, BoundForms
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from fstmorph.context.agreement import Agreement
+    from fstmorph.context.agreement.parser import DependencyParser
+    from fstmorph.context.analysis import Analyzer
+    from fstmorph.context.choosing.chooser import Weigher
+    from fstmorph.context.decoding import Decoder
+    from fstmorph.context.scorers import Scorer
+    from fstmorph.context.scorers.hmm.scorer import HmmScorer
+    from fstmorph.grammar.stems import Stem
+    from fstmorph.lattice.results import Filling
+    from fstmorph.messages.binding import Binder
+    from fstmorph.messages.checking import Checker
+    from fstmorph.messages.composer import Composer
+    from fstmorph.messages.reinflection import Reinflector
+    from fstmorph.messages.rules import Rules
+    from fstmorph.messages.typed import Drafter
+    from fstmorph.morphology.cohorts import CohortFinder
+    from fstmorph.pipeline.disambiguating import Keeping
+    from fstmorph.pipeline.evaluation import Evaluator
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +57,7 @@ class Origin:
     device: str = "cpu"
     lm: str | None = None
 
-    def portable(self) -> "Origin":
+    def portable(self) -> Origin:
         """Return a copy that can be pickled, with the files' contents in place of their maps."""
         return replace(self, files={role: content[:] for role, content in self.files.items()})
 
@@ -88,6 +87,8 @@ class Parts(ABC):
     @cached_property
     def rules(self) -> Rules:
         """What is certain in the language's messages."""
+        from fstmorph.messages.rules import Rules
+
         with self.origin.unpacking():
             return Rules.from_data(*self._saved.rules.unpack()) if self._saved.rules else Rules()
 
@@ -106,14 +107,24 @@ class Parts(ABC):
 
     @cached_property
     def drafter(self) -> Drafter:
+        from fstmorph.messages.typed import Drafter
+
         return Drafter(self.tokenizer, self.morphology, self.rules, self.refusal, self.language_watch)
 
     @cached_property
     def binder(self) -> Binder:
+        from fstmorph.messages.binding import Binder
+
         return Binder(self.morphology.tagset, self.rules, self.refusal, self.inflected)
 
     @cached_property
     def composer(self) -> Composer:
+        from fstmorph.messages.composer import Composer
+        from fstmorph.messages.government.finding import Government
+        from fstmorph.messages.government.tagged import Knowledge
+        from fstmorph.messages.sounds import Sounds
+        from fstmorph.morphology.inherent import InherentFeatures
+
         inherent = InherentFeatures(self.morphology)
         features_of_noun = inherent.of if inherent.are_used else None
         knowledge = Knowledge(
@@ -181,6 +192,8 @@ class Parts(ABC):
     @cached_property
     def finder(self) -> CohortFinder:
         """What gives a word its readings in the grammars' own tags."""
+        from fstmorph.morphology.cohorts import CohortFinder
+
         return CohortFinder(self.morphology.grammars, self.morphology.alphabet)
 
     @property

@@ -6,8 +6,6 @@ folder `fstmorph_models/de`. In a checkout it needn't be installed, since it lie
 
 import json
 import re
-import shlex
-import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -38,6 +36,8 @@ def model_folder(name: PathLike | None) -> Path:
     models = installed_models()
     if code in models:
         return models[code]
+    import tomllib
+
     if code in tomllib.loads(CATALOGUE.read_text("utf-8"))["languages"]:
         raise ModelError(f"this model isn't installed. {_how_to_install(code)}", Place(str(path)))
     if not path.exists():
@@ -58,6 +58,7 @@ def installed_models() -> dict[str, Path]:
 
 def _how_to_install(code: str) -> str:
     """Return the pip command for a language, from wherever fstmorph itself was installed (PEP 610)."""
+    import shlex
     from importlib import metadata  # it is slow to import
 
     records = (package.read_text("direct_url.json") for package in metadata.distributions(name="fstmorph"))

@@ -1,36 +1,15 @@
 """The parts of a model that has the tags of a corpus or a table."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from fstmorph.context.agreement import Agreement
-from fstmorph.context.analysis import Analyzer
-from fstmorph.context.choosing.chooser import Weigher
-from fstmorph.context.choosing.tags import TagWeigher
-from fstmorph.context.decoding import Decoder
-from fstmorph.context.interfaces import Reranker
-from fstmorph.context.language_model import LanguageModel
-from fstmorph.context.orthography import Orthography
-from fstmorph.context.proposing import ScoredProposer
-from fstmorph.context.scorers import Scorer
-from fstmorph.context.scorers.flat import FlatScorer
-from fstmorph.context.scorers.hmm.scorer import HmmScorer
-from fstmorph.context.tagging import ScoredTagger
-from fstmorph.messages.checking import Checker
-from fstmorph.messages.checking.suspects import Suspicion
-from fstmorph.messages.reinflection import Reinflector
-from fstmorph.messages.reinflection.retagging import Retagger
-from fstmorph.messages.reinflection.spreading import Spreader
-from fstmorph.messages.reinflection.writing import Writer
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
-from fstmorph.morphology.inflector.search import Inflector
-from fstmorph.morphology.inflector.speller import GreedySpeller, Speller, SpellingRequest
 from fstmorph.morphology.offers import Offers, is_function_word
-from fstmorph.pipeline.disambiguating import Keeping, disambiguated, stretch_of_analyses, stretch_of_readings
-from fstmorph.pipeline.evaluation import Evaluator
 from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.runtime.errors import InputError
 from fstmorph.text.features import POS, has_value
@@ -38,6 +17,21 @@ from fstmorph.text.sentence import Sentence
 from fstmorph.text.spacing import BoundForms
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from fstmorph.context.agreement import Agreement
+    from fstmorph.context.analysis import Analyzer
+    from fstmorph.context.choosing.chooser import Weigher
+    from fstmorph.context.decoding import Decoder
+    from fstmorph.context.interfaces import Reranker
+    from fstmorph.context.language_model import LanguageModel
+    from fstmorph.context.scorers import Scorer
+    from fstmorph.context.scorers.hmm.scorer import HmmScorer
+    from fstmorph.messages.checking import Checker
+    from fstmorph.messages.reinflection import Reinflector
+    from fstmorph.morphology.inflector.speller import Speller
+    from fstmorph.pipeline.disambiguating import Keeping
+    from fstmorph.pipeline.evaluation import Evaluator
 
 
 class _Scoring(NamedTuple):
@@ -71,6 +65,10 @@ class TrainedParts(Parts):
 
     @cached_property
     def decoder(self) -> Decoder:
+        from fstmorph.context.decoding import Decoder
+        from fstmorph.context.orthography import Orthography
+        from fstmorph.context.proposing import ScoredProposer
+
         return Decoder(
             ScoredProposer(self.scorer, self._speller, self._offers),
             self.morphology.tagset,
@@ -81,6 +79,9 @@ class TrainedParts(Parts):
 
     @cached_property
     def analyzer(self) -> Analyzer:
+        from fstmorph.context.analysis import Analyzer
+        from fstmorph.context.tagging import ScoredTagger
+
         return Analyzer(
             ScoredTagger(self.scorer, self.morphology),
             self.morphology.tagset,
@@ -94,10 +95,14 @@ class TrainedParts(Parts):
 
     @cached_property
     def weigher(self) -> Weigher:
+        from fstmorph.context.choosing.tags import TagWeigher
+
         return TagWeigher(self.analyzer.tagger, self.morphology)
 
     def as_stream(self, sentences: Sequence[Sentence], keeping: Keeping) -> str:
         """Write an analyzer's own readings, if the model has one, and else the corpus's tags."""
+        from fstmorph.pipeline.disambiguating import disambiguated, stretch_of_analyses, stretch_of_readings
+
         if self.morphology.correspondence:
             return disambiguated(self.weigher, stretch_of_readings(sentences, self.finder, keeping.notation), keeping)
         if keeping.threshold is not None:
@@ -111,6 +116,11 @@ class TrainedParts(Parts):
 
     @cached_property
     def reinflector(self) -> Reinflector:
+        from fstmorph.messages.reinflection import Reinflector
+        from fstmorph.messages.reinflection.retagging import Retagger
+        from fstmorph.messages.reinflection.spreading import Spreader
+        from fstmorph.messages.reinflection.writing import Writer
+
         # Where the trees showed no agreement, the scorer may still find some.
         agreement = self.agreement if self.agreement and self.agreement.paths else None
         writer = Writer(self.composer, self.morphology, self.bound_forms)
@@ -121,15 +131,22 @@ class TrainedParts(Parts):
 
     @cached_property
     def checker(self) -> Checker:
+        from fstmorph.messages.checking import Checker
+        from fstmorph.messages.checking.suspects import Suspicion
+
         if not self.scorer.sees_context:
             raise InputError("a model of a table has seen no sentences, so it can't check one. Train with a corpus.")
         return Checker(self.analyzer, self.composer, Suspicion(self.morphology, self.scorer, self.rules))
 
     @property
     def evaluator(self) -> Evaluator:
+        from fstmorph.pipeline.evaluation import Evaluator
+
         return Evaluator(self.decoder, self._speller)
 
     def inflections(self, lemma: str, constraint: Tag) -> list[Candidate]:
+        from fstmorph.morphology.inflector.speller import SpellingRequest
+
         tags = self.morphology.suited_tags(lemma, constraint)
         listed: list[Candidate] = []
         if self._scorer_kind != "none" and not self.morphology.has_row(lemma, constraint):
@@ -144,6 +161,8 @@ class TrainedParts(Parts):
 
     @cached_property
     def agreement(self) -> Agreement | None:
+        from fstmorph.context.agreement import Agreement
+
         if not self._saved.agreement:
             return None
         with self.origin.unpacking():
@@ -152,6 +171,9 @@ class TrainedParts(Parts):
     @cached_property
     def _speller(self) -> Speller:
         """The speller, with the neural inflector if one was saved."""
+        from fstmorph.morphology.inflector.search import Inflector
+        from fstmorph.morphology.inflector.speller import GreedySpeller, Speller
+
         if not self._saved.inflector:
             return Speller(self.morphology)
         with self.origin.unpacking():
@@ -163,6 +185,8 @@ class TrainedParts(Parts):
     def _scoring(self) -> _Scoring:
         """The saved scorer, of whichever kind, with its reranker if it is an older CRF that has one."""
         if self._scorer_kind == "none":
+            from fstmorph.context.scorers.flat import FlatScorer
+
             return _Scoring(FlatScorer(self.morphology))
         tagset = self.morphology.tagset
         device = self.origin.device
@@ -171,9 +195,10 @@ class TrainedParts(Parts):
                 raise ValueError("it has no scorer")
             settings, arrays = self._saved.scorer.unpack()
             if self._scorer_kind == "hmm":
+                from fstmorph.context.scorers.hmm.scorer import HmmScorer
+
                 hmm = HmmScorer.from_data(settings, arrays, tagset)
                 return _Scoring(hmm, hmm=hmm)
-            # The networks are slow to import, so only a model that has one does.
             if self._scorer_kind == "paper":
                 from fstmorph.context.scorers.paper.scorer import PaperScorer
 

@@ -34,6 +34,10 @@ class Backend(ABC):
     def weights(self, name: str, shape: tuple[int, ...], spread: float) -> Array:
         """Return an array of weights. New ones are drawn around 0, with `spread` as their standard deviation."""
 
+    def table(self, name: str, shape: tuple[int, ...], spread: float) -> Array:
+        """Return weights of which `weighted_sums` takes a few rows at a time, and which nothing else reads."""
+        return self.weights(name, shape, spread)
+
     @abstractmethod
     def linear(self, name: str, inputs: int, outputs: int, spread: float | None = None) -> Linear:
         """Return a layer that multiplies by a matrix and adds a bias. Without a `spread`, its size sets that."""

@@ -38,6 +38,9 @@ class CpuBackend(Backend):
     def weights(self, name: str, shape: tuple[int, ...], spread: float = 0.0) -> Floats:
         return self._checked(name, *shape).astype(np.float32)
 
+    def table(self, name: str, shape: tuple[int, ...], spread: float = 0.0) -> Floats:
+        return self._checked(name, *shape)  # as it was saved, since widening it all would take longer than a sentence
+
     def linear(self, name: str, inputs: int, outputs: int, spread: float | None = None) -> Linear:
         return _LazyMatrix(self._checked(f"{name}.weight", outputs, inputs), self._checked(f"{name}.bias", outputs))
 
@@ -68,6 +71,8 @@ class CpuBackend(Backend):
 
     def weighted_sums(self, table: Floats, indices: Ints, weights: Floats) -> Floats:
         count, each = indices.shape
+        if table.dtype != np.float32:
+            table, indices = table.take(indices.ravel(), axis=0).astype(np.float32), np.arange(indices.size)
         return sum_rows(count, np.arange(count).repeat(each), table, indices.ravel(), weights.ravel())
 
     def add_at(self, matrix: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats:

@@ -7,7 +7,6 @@
           ^
 """
 
-import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -162,6 +161,8 @@ def shorten(text: str, width: int = 40) -> str:
 
 def near_name(name: str, choices: Iterable[str], likeness: float = USUAL_LIKENESS) -> str | None:
     """Return the choice that is most like the name, ignoring case, or None if none is like enough."""
+    import difflib
+
     by_folded = {choice.casefold(): choice for choice in choices}
     matches = difflib.get_close_matches(name[:MAX_COMPARED_CHARACTERS].casefold(), by_folded, n=1, cutoff=likeness)
     return by_folded[matches[0]] if matches else None

@@ -9,7 +9,6 @@ import gzip
 import hashlib
 import io
 import os
-import secrets
 import shutil
 import sys
 import zlib
@@ -139,7 +138,7 @@ class Unfinished(Exception):
 
 def draft_beside(path: Path) -> Path:
     """Return a new hidden name in the same folder as `path`, from which a rename to it is atomic."""
-    return path.with_name(f".fstmorph-{secrets.token_hex(6)}.tmp")
+    return path.with_name(f".fstmorph-{os.urandom(6).hex()}.tmp")
 
 
 @contextmanager

@@ -25,10 +25,12 @@ class Matrix:
 
     def __init__(self, weights: Floats, bias: Floats | None = None) -> None:
         self._width, depth = weights.shape
-        padded = np.zeros((-(-self._width // PANEL) * PANEL, depth + 1), np.float32)
-        padded[: self._width, :-1], padded[: self._width, -1] = weights, 0 if bias is None else bias
-        self._panels = _aligned((len(padded) // PANEL, depth + 1, PANEL))
-        self._panels[:] = padded.reshape(-1, PANEL, depth + 1).transpose(0, 2, 1)
+        self._panels = _aligned((-(-self._width // PANEL), depth + 1, PANEL))
+        for start, panel in zip(range(0, self._width, PANEL), self._panels, strict=True):
+            rows = weights[start : start + PANEL]
+            panel[:depth, : len(rows)] = rows.T
+            if bias is not None:
+                panel[depth, : len(rows)] = bias[start : start + PANEL]
 
     def __call__(self, values: Floats) -> Floats:
         if values.shape[1:] != (self._panels.shape[1] - 1,):
@@ -39,8 +41,8 @@ class Matrix:
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
-    """Return an empty array that starts at a cache line. A load that straddles two lines takes twice as long."""
-    spare = np.empty(math.prod(shape) + CACHE_LINE, np.float32)
+    """Return an array of zeros that starts at a cache line. A load that straddles two lines takes twice as long."""
+    spare = np.zeros(math.prod(shape) + CACHE_LINE, np.float32)
     return spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :][: math.prod(shape)].reshape(shape)
 
 

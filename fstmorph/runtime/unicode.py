@@ -20,9 +20,9 @@ LAYOUT_MARKS = (
 JOINERS = "\u200c\u200d"  # zero-width non-joiner and joiner
 INVISIBLES = LAYOUT_MARKS + JOINERS
 # Beside these, a joiner is spelling. They are emoji, and nearly all scripts but the Latin, Greek and Cyrillic ones.
-JOINABLE = "\u0590-\u1cff\u2100-\U0010ffff"
+JOINABLE = "[^\x00-\u058f\u1d00-\u20ff]"  # naming the others compiles ten times as fast
 # Invisible characters that spell nothing: any run with nothing joinable beside it, and layout marks anywhere.
-IGNORABLE = re.compile(f"(?<![{JOINABLE}{INVISIBLES}])[{INVISIBLES}]++(?![{JOINABLE}])|[{LAYOUT_MARKS}]+")
+IGNORABLE = re.compile(f"(?<!{JOINABLE}|[{INVISIBLES}])[{INVISIBLES}]++(?!{JOINABLE})|[{LAYOUT_MARKS}]+")
 
 MODIFIER_APOSTROPHE = "\u02bc"  # ʼ, which Unicode counts as a letter
 # What is typed for an apostrophe besides ' and ’. The first three may be one anywhere: ʼ, ´ and the full-width one.

@@ -10,7 +10,6 @@ it follows from what was typed, the start of the sentence and the lemma's habit.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from enum import IntEnum
 from typing import Any
 
@@ -83,6 +82,8 @@ class Alphabet:
 
     def in_case_of(self, lemma: str, form: str) -> str:
         """Give the letters that a form shares with its lemma the case that they have there: `iPhones` for `iphones`."""
+        from difflib import SequenceMatcher
+
         lowered = self.lower(lemma)
         if lowered == lemma:
             return form

@@ -11,6 +11,8 @@ from itertools import pairwise
 from fstmorph.runtime.errors import NOWHERE, Place
 from fstmorph.text.tags import NO_TAG, Tag
 
+ROOT = -1  # the head of the word that has none
+
 
 @dataclass(frozen=True, slots=True)
 class Word:

@@ -139,3 +139,6 @@ def _touches_next(sentence: Sentence, index: int) -> bool:
     """Tell whether a word, and not punctuation, comes right after this one with no space."""
     words = sentence.words
     return index + 1 < len(words) and not has_space_after(words[index]) and words[index + 1].is_spelled
+
+
+NO_BOUND_FORMS = BoundForms(frozenset(), frozenset())

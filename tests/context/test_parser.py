@@ -1,7 +1,7 @@
 """The dependency parser that `analyze` and `reinflect` use."""
 
 from fstmorph import Sentence, Word
-from fstmorph.context.agreement.parser import ROOT
+from fstmorph.text.sentence import ROOT
 
 
 def tree_of(sentence):

@@ -7,14 +7,13 @@ from typing import NamedTuple
 from fstmorph.cli.jobs.pieces import Piece
 from fstmorph.cli.jobs.rendering import json_line, row_comments
 from fstmorph.cli.jobs.tables import RowPiece
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.lattice import Hypothesis
 from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.respelling import respelled
 from fstmorph.text.corpus.text_table import Row
-from fstmorph.text.sentence import Sentence
+from fstmorph.text.sentence import ROOT, Sentence
 
 
 class Question(NamedTuple):

@@ -14,7 +14,6 @@ from fstmorph.cli.jobs.rendering import passed_with_id
 from fstmorph.cli.jobs.settings import values_of
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.cli.jobs.value_rows import values_in_row
 from fstmorph.context.batching import check_sentence
 from fstmorph.messages.message import Message
 from fstmorph.messages.values import Values
@@ -126,6 +125,8 @@ def _questions(
 
 def _question_of_row(row: Row, piece: RowPiece, model: Model, values: Values) -> Question | Bad:
     """Read the text in a row. A value that the command doesn't set is taken from the column of its name."""
+    from fstmorph.cli.jobs.value_rows import values_in_row
+
     parts = model.parts
     try:
         piece.layout.refuse_other_slots(row)

@@ -22,7 +22,6 @@ from fstmorph.runtime.files import DEFAULT_ENCODING
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Format, table, treebank
 from fstmorph.text.sentence import Sentence, Word
-from fstmorph.text.streams import NOTATIONS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +95,8 @@ class Job(ABC):
 
 def _in_format(bad: Bad, format: Format) -> str:
     """Write a bad sentence as one word, or in JSON Lines as an object with its text and its error."""
+    from fstmorph.text.streams import NOTATIONS
+
     text = bad.text.encode(errors="surrogateescape").decode(errors="replace").rstrip("\r\n")
     if format == Format.JSONL:
         return json.dumps({"text": text, "error": bad.error.problem}, ensure_ascii=False) + "\n"

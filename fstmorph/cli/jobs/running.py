@@ -1,21 +1,25 @@
 """Running a job on one input or on many files: in this process, in local workers or on a cluster."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import as_completed
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fstmorph.cli.jobs.cluster import run_on_cluster
 from fstmorph.cli.jobs.feed import Feed
-from fstmorph.cli.jobs.folder import Task, drafts_in, refuse_to_lose, run_task, tasks_of
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.stream import ProgressReport, run_stream
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.cli.jobs.workers import Workers, started_workers
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import Source, writing
 from fstmorph.runtime.progress import late_bar
+
+if TYPE_CHECKING:
+    from fstmorph.cli.jobs.folder import Task
+    from fstmorph.cli.jobs.workers import Workers
 
 # With fewer files than this for each worker, the workers share each file's pieces instead. It is a judgement.
 FILES_PER_WORKER = 4
@@ -30,7 +34,7 @@ def run_one(job: Job, source: Source, target: Path | None, worker_count: int) ->
     is_typed = source is sys.stdin.buffer and sys.stdin.isatty()
     is_shown = target is None and sys.stdout.isatty()
     tally = Tally()
-    with started_workers(job, worker_count) as workers, late_bar(not (is_typed or is_shown)) as report:
+    with _workers(job, worker_count) as workers, late_bar(not (is_typed or is_shown)) as report:
         run_stream(job, feed, formats, writing(target), workers, report, tally)
     return tally
 
@@ -42,6 +46,8 @@ def run_many(
 
     Unless it `overwrites`, it doesn't start if an output would replace a file that the user made or changed.
     """
+    from fstmorph.cli.jobs.folder import refuse_to_lose, tasks_of
+
     if folder is None or (folder.exists() and not folder.is_dir()):
         raise InputError("each of many files gets its own output. Name a folder for them, with --output.")
     tasks = tasks_of(job, inputs, folder, overwrites)
@@ -56,6 +62,15 @@ def run_many(
     for task in tasks:
         total.add(tallies[task])
     return total
+
+
+def _workers(job: Job, count: int) -> AbstractContextManager[Workers | None]:
+    """Return what starts so many workers. For a count of 1 it gives None, and this process works."""
+    if count == 1:
+        return nullcontext()
+    from fstmorph.cli.jobs.workers import started_workers
+
+    return started_workers(job, count)
 
 
 class _Progress:
@@ -79,10 +94,13 @@ class _Progress:
 def _run_tasks(
     job: Job, tasks: Sequence[Task], folder: Path, worker_count: int, scheduler: str | None
 ) -> dict[Task, Tally]:
+    from fstmorph.cli.jobs.cluster import run_on_cluster
+    from fstmorph.cli.jobs.folder import drafts_in, run_task
+
     if not scheduler:
         job.prepare()
     tallies = {}
-    with drafts_in(folder) as drafts, started_workers(job, worker_count) as workers, late_bar(True) as report:
+    with drafts_in(folder) as drafts, _workers(job, worker_count) as workers, late_bar(True) as report:
         progress = _Progress(tasks, report)
         # A large file that came last would leave the other workers idle.
         largest_first = sorted(tasks, key=lambda task: -progress.sizes[task])
@@ -100,6 +118,10 @@ def _run_tasks(
 
 def _run_side_by_side(tasks: Sequence[Task], drafts: Path, workers: Workers) -> Iterator[tuple[Task, Tally]]:
     """Give each file to one worker, and yield the tasks as they finish."""
+    from concurrent.futures import as_completed
+
+    from fstmorph.cli.jobs.folder import run_task
+
     task_of_future = {workers.submit(run_task, task, drafts): task for task in tasks}
     for future in as_completed(task_of_future):
         yield task_of_future[future], future.result()

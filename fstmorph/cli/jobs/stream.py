@@ -1,18 +1,23 @@
 """Running a job from one input to one output. The output keeps the input's order, however many workers there are."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, TextIO, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, cast
 
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.cli.jobs.workers import Workers
 from fstmorph.runtime.errors import FstmorphError, InputError, WorkerError
 from fstmorph.runtime.files import Unfinished
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from fstmorph.cli.jobs.workers import Workers
 
 PIECES_PER_WORKER = 2  # under way at once: one at work and one ready, so that no worker waits
 

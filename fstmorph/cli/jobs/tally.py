@@ -1,11 +1,16 @@
 """What a job counts as it runs, and the notices that it makes of that once it is done."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from fstmorph.lattice.forms import COPIED, SlotForms
 from fstmorph.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from fstmorph.lattice.forms import SlotForms
 
 MOST_NAMED = 5  # problems, or unknown features, that the notices name; a judgement
 
@@ -26,7 +31,7 @@ class Tally:
     problems: list[str] = field(default_factory=list)
     language_notice: str | None = None
 
-    def add(self, later: "Tally") -> None:
+    def add(self, later: Tally) -> None:
         """Add the tally of what came later in the input."""
         self.counts.update(later.counts)
         self.unknown_features = sorted({*self.unknown_features, *later.unknown_features})[: MOST_NAMED + 1]
@@ -39,6 +44,8 @@ class Tally:
 
     def add_slot(self, slot: SlotForms) -> None:
         """Count a filled slot, and whatever kept it from getting exactly what it asked for."""
+        from fstmorph.lattice.forms import COPIED
+
         self.counts["slots"] += 1
         if slot.unknown:
             self.add(Tally(Counter(unknown=1), list(slot.unknown)))

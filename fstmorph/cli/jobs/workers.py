@@ -53,11 +53,8 @@ class Workers:
 
 
 @contextmanager
-def started_workers(job: Job, count: int) -> Iterator[Workers | None]:
-    """Start so many workers, and kill them when the block ends. For a count of 1, give None: this process works."""
-    if count == 1:
-        yield None
-        return
+def started_workers(job: Job, count: int) -> Iterator[Workers]:
+    """Start so many workers, and kill them when the block ends."""
     # A fork starts at once and shares the model, but neither CUDA nor macOS's libraries survive one.
     can_fork = sys.platform == "linux" and "torch" not in sys.modules
     context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")

@@ -8,9 +8,8 @@ Universal Dependencies' relations say which word it could be, and the two words'
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
-from fstmorph.text.sentence import Word
+from fstmorph.text.sentence import ROOT, Word
 from fstmorph.text.tags import CACHED_TAGS, Tag
 
 # Relations, by how their names start.

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fstmorph.context.agreement.parser import ROOT, Tree
+from fstmorph.context.agreement.parser import Tree
 from fstmorph.text.features import POS, features_of
-from fstmorph.text.sentence import Word
+from fstmorph.text.sentence import ROOT, Word
 
 FRAME_RELATIONS = ("nsubj", "csubj", "expl", "obj", "det", "case", "mark", "cop", "aux", "cc")
 UNSEEN_COST = 9.0  # in nats, of an event that training never or hardly showed: about 1 in 8,000, by judgement

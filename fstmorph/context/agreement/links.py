@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fstmorph.context.agreement import frames
-from fstmorph.context.agreement.parser import ROOT, Attachment, DependencyParser, Tree, relation_of
+from fstmorph.context.agreement.parser import Attachment, DependencyParser, Tree, relation_of
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
-from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.sentence import ROOT, Sentence, Word
 
 # These six are judgements.
 LONGEST_PATH = 3  # in arcs of the tree

@@ -22,10 +22,9 @@ from numpy.typing import NDArray
 from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.features import POS, features_of
-from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.sentence import ROOT, Sentence, Word
 from fstmorph.text.tags import Tag
 
-ROOT = -1  # the head of the word that has none
 ROOT_RELATION = "root"
 OTHER_RELATION = "dep"  # relation 0, which stands for all the rare ones
 

@@ -95,5 +95,6 @@ def _must_be_modifier(position: int, sentence: TaggedSentence) -> bool:
 def _is_joined_speaker(position: int, sentence: TaggedSentence, rules: Rules) -> bool:
     """Tell whether a word is a typed pronoun of the first person, beside `and`."""
     is_speaker = sentence.is_nominal(position) and sentence.has_value(position, "person", "1")
-    is_joined = is_and(sentence, position - 1, rules) or is_and(sentence, position + 1, rules)
-    return is_speaker and is_joined and not sentence.is_slot(position)
+    if not is_speaker or sentence.is_slot(position):
+        return False
+    return is_and(sentence, position - 1, rules) or is_and(sentence, position + 1, rules)

@@ -7,10 +7,10 @@ and the verb come before it. For the rest the parser is asked, unless what stand
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import features_of, has_value
+from fstmorph.text.sentence import ROOT
 
 REACH = 30  # words between a subject and its verb, which keeps the time linear
 AMPERSAND = "&"

@@ -1,17 +1,21 @@
 """One sentence of a message with its likeliest tags, and the questions that rules ask of it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from fstmorph.context.agreement.controllers import Controllers
-from fstmorph.context.agreement.parser import DependencyParser
 from fstmorph.messages.message import Given, Message
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import POS, Features, features_of
 from fstmorph.text.sentence import Word
 from fstmorph.text.spacing import has_space_after
 from fstmorph.text.tags import Tag
+
+if TYPE_CHECKING:
+    from fstmorph.context.agreement.controllers import Controllers
+    from fstmorph.context.agreement.parser import DependencyParser
 
 NOUNS = ("noun", "propn")
 HYPHENS = ("-", "‐", "‑", "–")
@@ -126,6 +130,8 @@ class TaggedSentence:
 
     @cached_property
     def controllers(self) -> Controllers:
+        from fstmorph.context.agreement.controllers import Controllers
+
         return Controllers(self.parsed)
 
     @cached_property

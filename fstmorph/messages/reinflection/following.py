@@ -6,13 +6,12 @@ plainly refer to a word. All go by the sentence's tree.
 
 from collections.abc import Sequence
 
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.messages.government.requirement import controlling_features
 from fstmorph.messages.government.tagged import NOUNS
 from fstmorph.messages.rules import Rules
 from fstmorph.morphology.offers import is_personal
 from fstmorph.text.features import POS, conflict, features_of, has_value
-from fstmorph.text.sentence import Word
+from fstmorph.text.sentence import ROOT, Word
 
 
 class ParsedSentence:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.text.features import POS, Features, features_of, has_value
-from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.sentence import ROOT, Sentence, Word
 
 LONGEST_SENTENCE = 80  # in words; it bounds the depth of the recursion
 

@@ -14,10 +14,9 @@ from random import Random
 from typing import Generic, TypeVar
 
 from fstmorph.context.agreement.controllers import is_consistent
-from fstmorph.context.agreement.parser import ROOT
 from fstmorph.text.casing import CaseHabits, Casing, first_word
 from fstmorph.text.features import POS, features_of, has_value
-from fstmorph.text.sentence import Sentence, Word
+from fstmorph.text.sentence import ROOT, Sentence, Word
 from fstmorph.training.supplement.clauses import Clause, Demand, agreeing_values, clause_of
 from fstmorph.training.supplement.phrases import Phrase, phrase_of
 

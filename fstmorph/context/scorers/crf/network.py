@@ -226,7 +226,7 @@ class Network:
         self._is_feature = tagset.feature_membership.max(0)
         parts = len(tagset.parts)
 
-        self._cues = backend.weights("cues", (sizes.cues, sizes.embedding), spread=0.3 / BAG_SIZE**0.5)
+        self._cues = backend.table("cues", (sizes.cues, sizes.embedding), spread=0.3 / BAG_SIZE**0.5)
         described = sizes.embedding + 2 * parts + pretrained.shape[1] + FAMILIARITY_FEATURES
         self._form = backend.linear("form", described, sizes.word)
         self._lemma = backend.linear("lemma", described, sizes.word)

@@ -144,7 +144,7 @@ class Vocabulary:
 
     @cached_property
     def cue_numbers(self) -> dict[str, int]:
-        return {cue: number for number, cue in enumerate(self.cues)}
+        return dict(zip(self.cues, range(len(self.cues)), strict=True))
 
     @cached_property
     def _key_numbers(self) -> dict[str, int]:

@@ -59,7 +59,7 @@ class EarlierReader:
         self._weights = weights
         self._tagset = tagset
         self._backend = CpuBackend(weights)
-        self._cues = self._backend.weights("cues.weight", (sizes.cues, sizes.embedding))
+        self._cues = self._backend.table("cues.weight", (sizes.cues, sizes.embedding))
         self._lstms = [self._backend.lstm(f"directions.{side}.0", sizes.word, sizes.lstm) for side in (0, 1)]
         self._seen_tags = self._vectors_of_tags("seen_tags")
         tags = self._vectors_of_tags("tags")
