@@ -11,8 +11,11 @@ import pytest
 
 import fstmorph
 from fstmorph.cli import main
+from fstmorph.runtime import dispatch
 from tests.support import peers, toy
-from tests.support.paths import GRAMMARS
+from tests.support.paths import GRAMMARS, ROOT
+
+PREBUILT_CALLS = (ROOT / "fstmorph" / "runtime" / "prebuilt_calls.jsonl").read_text("utf-8").splitlines()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,6 +23,15 @@ def _own_cache_folder(tmp_path_factory):
     """Keep compiled grammars out of the user's cache folder."""
     with mock.patch.dict(os.environ, FSTMORPH_CACHE=str(tmp_path_factory.mktemp("cache"))):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _only_listed_kernel_calls():
+    """Fail a test in which a kernel got types that no install compiles. A plain install couldn't make that call."""
+    yield
+    calls, dispatch.unbuilt_calls[:] = set(dispatch.unbuilt_calls), []
+    unlisted = calls.difference(PREBUILT_CALLS)
+    assert not unlisted, "Add to fstmorph/runtime/prebuilt_calls.jsonl:\n" + "\n".join(unlisted)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fstmorph.runtime.errors import DependencyError, ModelError, Place
+from fstmorph.runtime.errors import ModelError, Place
+from fstmorph.runtime.extras import imported
 
 USUAL_MODEL = "FacebookAI/xlm-roberta-base"  # the one that messages suggest
 SAFE_ENDING = ".safetensors"
@@ -34,11 +35,7 @@ def load_masked_model(name: str) -> MaskedModel:
         DependencyError: `transformers` isn't installed.
         ModelError: The model can't be found, has pickled weights, lacks its tokenizer, or doesn't fill masks.
     """
-    try:
-        import transformers
-    except ImportError:
-        raise DependencyError("a language model needs transformers. Install the extra: pip install '.[lm]'") from None
-
+    transformers = imported("transformers")
     with _quietly(transformers.utils.logging):
         with _failing_as("this isn't a masked language model that can be reached on Hugging Face or in a folder", name):
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)

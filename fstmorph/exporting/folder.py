@@ -7,11 +7,11 @@ from fstmorph.exporting.destination import drafted
 from fstmorph.exporting.lattices import lattices_of, write_archives, write_kaldi_text
 from fstmorph.exporting.readme import README, Usage, readme_text
 from fstmorph.exporting.target import Target
-from fstmorph.fst.openfst import import_pynini
 from fstmorph.lattice import Lattice
 from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.extras import require
 from fstmorph.runtime.files import PathLike
 from fstmorph.text.sentence import Sentence
 
@@ -45,10 +45,10 @@ def export(
         InputError: The target is unknown, an option doesn't suit it or the model, or a sentence is malformed.
         OutputError: The folder holds something else or can't be written, a file of yours would be lost, or the tool
             can't hold the model.
-        DependencyError: Pynini isn't installed.
+        DependencyError: The extra `compile` isn't installed.
     """
     # The modules that need Pynini are imported late, since it is optional, and clashes with HFST's Python package.
-    import_pynini()
+    require("compile")
     from fstmorph.exporting import machines
 
     tool = _target_named(target)

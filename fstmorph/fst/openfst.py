@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.runtime.errors import DependencyError
+from fstmorph.runtime.extras import imported
 from fstmorph.runtime.kernels import Ints
 
 Fst = Any  # a pynini.Fst; Pynini is optional at run time
@@ -41,11 +41,7 @@ ARC_WORDS = 4
 
 def import_pynini() -> Any:
     """Return the module `pynini`, or raise a `DependencyError` that says how to install it."""
-    try:
-        import pynini
-    except ImportError:
-        raise DependencyError("this needs Pynini. Install it with: conda install -c conda-forge pynini") from None
-    return pynini
+    return imported("pynini")
 
 
 def to_fst(arcs: Arcs) -> Fst:

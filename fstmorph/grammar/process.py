@@ -14,17 +14,16 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
 import psutil
 
-from fstmorph.fst.openfst import import_pynini
 from fstmorph.grammar.compiled import Compiled, Step
 from fstmorph.grammar.project import Project
 from fstmorph.grammar.tracing.report import Trace, TraceRequest
 from fstmorph.runtime.errors import FstmorphError, GrammarError, GrammarWarning, InputError, Place
+from fstmorph.runtime.extras import require
 from fstmorph.runtime.guard import note_input
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 
@@ -43,7 +42,7 @@ def compile_project(project: Project, meanwhile: Callable[[], object]) -> Compil
 
     Raises:
         GrammarError: The grammar is malformed, outgrows a limit, or crashes the worker.
-        DependencyError: Pynini isn't installed.
+        DependencyError: The extra `compile` isn't installed.
     """
     compiled = _result_of(project, None, meanwhile)
     assert isinstance(compiled, Compiled)
@@ -63,7 +62,7 @@ def trace_project(project: Project, request: TraceRequest) -> Trace:
 
 def _result_of(project: Project, request: TraceRequest | None, meanwhile: Callable[[], object]) -> Compiled | Trace:
     """Run a worker to its end. Its warnings are issued then, with those of one kind together."""
-    _require_pynini()
+    require("compile")
     by_kind: defaultdict[str, dict[str, GrammarWarning]] = defaultdict(dict)
     try:
         with tempfile.TemporaryDirectory(prefix="fstmorph-") as folder:
@@ -81,13 +80,6 @@ def _result_of(project: Project, request: TraceRequest | None, meanwhile: Callab
             for warning in of_kind.values():
                 warnings.warn(warning, stacklevel=5)  # at the line that called `fstmorph.compile`
     raise AssertionError("the events end with a result or an error")
-
-
-def _require_pynini() -> None:
-    """Raise the error that says how to install Pynini, if it is missing. If it is there, only the worker imports it."""
-    is_blocked = "pynini" in sys.modules and sys.modules["pynini"] is None
-    if is_blocked or find_spec("pywrapfst") is None:
-        import_pynini()
 
 
 def _run_worker(project: Project, folder: Path, meanwhile: Callable[[], object]) -> Generator[object, None, None]:

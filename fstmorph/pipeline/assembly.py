@@ -9,15 +9,19 @@ from fstmorph.pipeline import packing
 from fstmorph.pipeline.grammar_parts import ChoosingParts, GrammarParts
 from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.pipeline.trained_parts import TrainedParts
+from fstmorph.runtime.extras import require
 
 
 def assemble(origin: Origin) -> Parts:
     """Make the parts of a model from its files."""
     language_model = None
     if origin.lm:
+        require("lm")
         from fstmorph.context.language_model import LanguageModel
 
         language_model = LanguageModel(origin.lm, origin.device)
+    if origin.device != "cpu":
+        require("train")  # which has torch
     with origin.unpacking():
         core = packing.unpack(origin.files)
         if core.learned is None:

@@ -12,6 +12,7 @@ from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.offers import Offers, is_function_word
 from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.extras import naming_extras
 from fstmorph.text.features import POS, has_value
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.spacing import BoundForms
@@ -200,7 +201,8 @@ class TrainedParts(Parts):
                 hmm = HmmScorer.from_data(settings, arrays, tagset)
                 return _Scoring(hmm, hmm=hmm)
             if self._scorer_kind == "paper":
-                from fstmorph.context.scorers.paper.scorer import PaperScorer
+                with naming_extras():  # it runs on torch
+                    from fstmorph.context.scorers.paper.scorer import PaperScorer
 
                 return _Scoring(PaperScorer.from_data(settings, arrays, len(tagset), device))
             if "design" in settings:

@@ -9,7 +9,7 @@ from typing import Any
 
 from fstmorph.runtime.errors import DependencyError
 
-_COMPILING = ("pynini", "pywrapfst", "lark", "platformdirs", "psutil")
+_COMPILING = ("pynini", "pywrapfst", "lark", "platformdirs")
 # The modules that each extra of pyproject.toml brings. A module is asked for by the first extra that has it.
 MODULES_BY_EXTRA = {
     "compile": _COMPILING,

@@ -45,6 +45,7 @@ def compile(
 
     Raises:
         GrammarError: The grammar is malformed, or outgrows a limit.
+        DependencyError: The extra `compile` isn't installed.
     """
     project = Project.open(
         grammar,

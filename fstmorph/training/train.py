@@ -10,6 +10,7 @@ from fstmorph.messages.language import checked_code, code_of_treebank
 from fstmorph.messages.rules import Rules
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.extras import require
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, Source
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
@@ -86,7 +87,9 @@ def train(
 
     Raises:
         InputError: The data or the options can't be trained on.
+        DependencyError: The extra `train` isn't installed.
     """
+    require("train")
     corpus, further = (None, []) if corpus is None else first_and_others(corpus)
     _check_options(corpus, scorer, preset, vectors, seed, epochs)
     text_files = [Path(text)] if isinstance(text, str | os.PathLike) else [Path(path) for path in text or ()]

@@ -15,6 +15,6 @@ print(sorted({"torch", "pandas", "pynini", "numba"} & set(sys.modules)))
 
 
 @pytest.mark.slow
-def test_running_a_model_on_the_cpu_loads_no_torch(python):
+def test_running_a_model_on_the_cpu_loads_neither_torch_nor_a_compiler(python):
     code = "import sys, fstmorph; m = fstmorph.load(); m.inflect('a {blick}'); m.analyze('Go'); print(*sys.modules)"
-    assert {"numba", "torch"} & set(python(code).split()) == {"numba"}
+    assert {"numba", "torch", "pynini", "pandas"} & set(python(code).split()) == set()

@@ -155,7 +155,7 @@ def test_a_saved_grammar_runs_without_pynini_or_torch(grammars, python, tmp_path
 import fstmorph
 print(fstmorph.load(sys.argv[1]).inflect("{rex:Case=Gen}"), "torch" in sys.modules)
 try: fstmorph.compile(sys.argv[2])
-except fstmorph.DependencyError as error: print("conda install" in str(error))"""
+except fstmorph.DependencyError as error: print("pip install '.[compile]'" in str(error))"""
     assert python(code, tmp_path / "la", GRAMMARS / "la").split() == ["regis", "False", "True"]
 
 

@@ -45,7 +45,7 @@ except fstmorph.DependencyError as error:
     expected = [(answer.text, answer.log_probability) for answer in toy_model.lattice(TEXT).nbest(20)]
     assert ranked == str(expected)
     assert analyses == str([(answer.analysis, answer.cost) for answer in toy_model.lookup("bhataklar")])
-    assert "conda-forge" in error
+    assert "pip install '.[compile]'" in error
 
 
 @pytest.mark.slow

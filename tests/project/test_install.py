@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -19,8 +20,8 @@ def call(*command, **options):
 @pytest.fixture
 def source(tmp_path):
     copy = tmp_path / "source"
-    shutil.copytree(ROOT / "fstmorph", copy / "fstmorph", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE", ".gitignore", ".gitattributes"):
+    shutil.copytree(ROOT / "fstmorph", copy / "fstmorph", ignore=shutil.ignore_patterns("__pycache__", "*.so"))
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE", "NOTICE", ".gitignore", ".gitattributes"):
         shutil.copy(ROOT / name, copy)
     return copy
 
@@ -37,22 +38,50 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_an_installed_copy_inflects_even_if_it_is_read_only(python, source, tmp_path, package):
-    site = tmp_path / "site"
+def installed(package, site):
+    """Install a package into a folder, and return the options that run a process with it."""
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--target", site]
-    call(sys.executable, "-m", "pip", "install", *options, package(source))
+    call(sys.executable, "-m", "pip", "install", *options, package)
+    return {"cwd": site.parent, "env": os.environ | {"PYTHONPATH": str(site)}}
+
+
+def make_read_only(site, options):
+    """Put a file where each cache would go, which stops root too."""
+    for folder in [module.parent for module in site.rglob("__init__.py")]:
+        shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+        (folder / "__pycache__").touch()
+    options["env"] |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
+
+
+def requirements(site):
+    return next(site.glob("*.dist-info")).joinpath("METADATA").read_text("utf-8").splitlines()
+
+
+@pytest.mark.slow
+def test_a_read_only_install_inflects_without_numba_in_many_processes_at_once(python, source, tmp_path):
+    site = tmp_path / "site"
+    outside = installed(wheel(source), site)
     shutil.rmtree(source)
-    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    if package is git_url:  # a file stands where each cache would go, which stops root too
-        for folder in [module.parent for module in site.rglob("__init__.py")]:
-            shutil.rmtree(folder / "__pycache__", ignore_errors=True)
-            (folder / "__pycache__").touch()
-        outside["env"] |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), os.devnull)
+    make_read_only(site, outside)
+    (site / "numba.py").write_text("raise ImportError")
+    assert "Requires-Dist: numba>=0.60" not in requirements(site)
     assert python("import fstmorph; print(fstmorph.__file__)", **outside).startswith(str(site))
     assert (site / "fstmorph" / "py.typed").exists()
-    assert call(site / "bin" / "fstmorph", "inflect", "two {cat} are sitting", **outside) == "two cats are sitting\n"
+    with ThreadPoolExecutor(4) as pool:
+        runs = [pool.submit(call, site / "bin" / "fstmorph", "inflect", "two {cat} sit", **outside) for _ in range(4)]
+    assert {run.result() for run in runs} == {"two cats sit\n"}
+
+
+@pytest.mark.slow
+def test_a_read_only_install_from_git_needs_no_c_compiler(source, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    site = tmp_path / "site"
+    outside = installed(git_url(source), site)
+    shutil.rmtree(source)
+    make_read_only(site, outside)
+    assert "Requires-Dist: numba>=0.60" in requirements(site)
+    assert not list(site.rglob("*.so"))
+    assert call(site / "bin" / "fstmorph", "inflect", "two {cat} sit", **outside) == "two cats sit\n"
 
 
 @pytest.mark.slow

@@ -11,7 +11,8 @@ from fstmorph.cli.jobs.folder import Task, run_task
 from fstmorph.cli.jobs.job import Job
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline.shipped import model_folder
-from fstmorph.runtime.errors import DependencyError, WorkerError
+from fstmorph.runtime.errors import WorkerError
+from fstmorph.runtime.extras import imported
 
 # All three are judgements.
 CONNECTING_SECONDS = 10  # that the scheduler is given to answer
@@ -54,10 +55,7 @@ def run_on_cluster(job: Job, tasks: Sequence[Task], drafts: Path, address: str) 
 
 
 def _import_distributed() -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise DependencyError("--scheduler needs Dask. Install the extra: pip install '.[dask]'") from None
+    distributed = imported("distributed")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its errors become one message here
     return distributed
 

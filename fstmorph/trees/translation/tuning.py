@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fstmorph.runtime.errors import DependencyError
+from fstmorph.runtime.extras import imported
 from fstmorph.runtime.kernels import Floats
 
 BLEU_ORDER = 4  # the longest n-grams that BLEU counts
@@ -31,11 +31,7 @@ Pool = dict[bytes, Floats]
 
 def bleu_metric() -> Any:
     """Return sacreBLEU's class BLEU, or raise a DependencyError that says how to install it."""
-    try:
-        from sacrebleu.metrics.bleu import BLEU
-    except ImportError:
-        raise DependencyError("BLEU needs sacreBLEU. Install the extra: pip install '.[bleu]'") from None
-    return BLEU
+    return imported("sacrebleu.metrics.bleu").BLEU
 
 
 def tune_weights(
