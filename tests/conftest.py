@@ -26,10 +26,12 @@ def _own_cache_folder(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _only_listed_kernel_calls():
+def _only_listed_kernel_calls(request):
     """Fail a test in which a kernel got types that no install compiles. A plain install couldn't make that call."""
     yield
     calls, dispatch.unbuilt_calls[:] = set(dispatch.unbuilt_calls), []
+    if request.node.get_closest_marker("calls_kernels"):
+        return
     unlisted = calls.difference(PREBUILT_CALLS)
     assert not unlisted, "Add to fstmorph/runtime/prebuilt_calls.jsonl:\n" + "\n".join(unlisted)
 

@@ -89,7 +89,7 @@ def train(
         InputError: The data or the options can't be trained on.
         DependencyError: The extra `train` isn't installed.
     """
-    require("train")
+    require("compile" if scorer == "hmm" else "train")  # an HMM is counted, and needs no torch
     corpus, further = (None, []) if corpus is None else first_and_others(corpus)
     _check_options(corpus, scorer, preset, vectors, seed, epochs)
     text_files = [Path(text)] if isinstance(text, str | os.PathLike) else [Path(path) for path in text or ()]

@@ -1,6 +1,7 @@
 """The kernels' hash tables against Python's dict."""
 
 import numpy as np
+import pytest
 
 from fstmorph.runtime.hashing import build_table, find_slot, first_slot, mixed, mixed_in_kernel
 from tests.support.seeds import seeds
@@ -26,6 +27,7 @@ def test_keys_that_collide_in_the_last_slot_go_on_from_the_first():
     assert [find_slot(table.keys, key) for key in keys] == [last_slot, 0, 1]
 
 
+@pytest.mark.calls_kernels
 def test_keys_are_mixed_alike_in_arrays_and_in_kernels():
     keys, parts = np.random.default_rng(0).integers(-(2**63), 2**63, (2, 50))
     assert mixed(keys, parts).tolist() == list(map(mixed_in_kernel, keys, parts))

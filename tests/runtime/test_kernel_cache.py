@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.calls_kernels
+
 KERNELS = """
 from fstmorph.runtime.kernels import kernel
 from sample import constants

@@ -189,7 +189,7 @@ def test_what_is_missing_is_reported_before_any_training(trained, tmp_path, monk
     with pytest.raises(ModelError, match="isn't a masked language model"):
         trained(teacher=tmp_path / "empty")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(DependencyError, match="needs transformers"):
+    with pytest.raises(DependencyError, match="needs the extra `lm`"):
         trained(teacher="any")
     assert not (tmp_path / "stages").exists()
 

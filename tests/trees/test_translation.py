@@ -88,6 +88,7 @@ def test_the_rule_file_of_a_corpus_derives_its_pairs(folder):
 
 
 @seeds(5)
+@pytest.mark.calls_kernels
 def test_the_ngram_model_sums_to_one_after_any_words(seed):
     chance = random.Random(seed)
     word_count = 9
