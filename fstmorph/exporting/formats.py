@@ -11,10 +11,11 @@ import numpy as np
 from fstmorph.fst import EPSILON_NAME, IDENTITY, UNKNOWN, Transducer, openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL
+from fstmorph.runtime.kernels import Floats, Ints
+from fstmorph.runtime.texts import Texts
 
-LINES_AT_ONCE = 100_000  # bounds the memory that arcs take as Python objects
 BINARY_EPSILON_NAME = "@_EPSILON_SYMBOL_@"  # in the binary files of foma and HFST
-WEIGHT_COLUMN = "\t{:.9g}"  # nine digits tell any two float32 numbers apart
+WEIGHT = "{:.9g}"  # nine digits tell any two float32 numbers apart
 
 # The fields of foma's `##props##` line, before and after the counts.
 FOMA_ARITY = 2  # a transducer, where an acceptor has 1
@@ -24,23 +25,44 @@ FOMA_NO_ARC = -1  # in place of the labels and the target, on the line of a stat
 FOMA_LAST_LINE = "-1 -1 -1 -1 -1\n"
 FOMA_GZIP_LEVEL = 3  # a judgement: speed matters more than size
 
+_Column = tuple[Sequence[str], Ints]  # its distinct values, and which of them each row has
+
 
 def att(arcs: Arcs, names: Sequence[str], weighted: bool = True) -> bytes:
     """Return AT&T text: a line for each arc, and then one for each final state. `names` has each label's symbol."""
-    weight_column = WEIGHT_COLUMN.format if weighted else lambda _: ""
-    parts = []
-    for rows in _row_batches(arcs.columns()):
-        lines = (
-            f"{source}\t{target}\t{names[read]}\t{names[written]}{weight_column(cost)}\n"
-            for source, read, written, target, cost in rows
-        )
-        parts.append("".join(lines))
     # The text has no list of symbols, so one that must stay known gets an arc that leads nowhere.
+    kept_known = np.array(_labels_to_keep_known(arcs, names), np.int32)
+    zeros = np.zeros_like(kept_known)
     dead_end = len(arcs.finals)
-    for label in _labels_to_keep_known(arcs, names):
-        parts.append(f"0\t{dead_end}\t{names[label]}\t{names[label]}{weight_column(0)}\n")
-    parts += [f"{state}{weight_column(cost)}\n" for state, cost in enumerate(arcs.finals.tolist()) if cost < np.inf]
-    return "".join(parts).encode()
+    numbers = list(map(str, range(dead_end + 1)))
+    arc_columns: list[_Column] = [
+        (numbers, np.append(arcs.sources(), zeros)),
+        (numbers, np.append(arcs.targets, zeros + dead_end)),
+        (names, np.append(arcs.inputs, kept_known)),
+        (names, np.append(arcs.outputs, kept_known)),
+    ]
+    final_states = np.flatnonzero(arcs.finals < np.inf)
+    final_columns: list[_Column] = [(numbers, final_states)]
+    if weighted:
+        arc_columns.append(_weight_column(np.pad(arcs.weights, (0, len(kept_known)))))
+        final_columns.append(_weight_column(arcs.finals[final_states]))
+    return _lines(arc_columns, "\t") + _lines(final_columns, "\t")
+
+
+def _weight_column(weights: Floats) -> _Column:
+    distinct, rows = np.unique(weights, return_inverse=True)
+    return [WEIGHT.format(weight) for weight in distinct.tolist()], rows
+
+
+def _lines(columns: Sequence[_Column], separator: str) -> bytes:
+    """Return a table as lines of UTF-8."""
+    cells: list[str] = []
+    numbers = np.empty((len(columns[0][1]), len(columns)), np.int64)  # of each row's cells
+    for index, (values, rows) in enumerate(columns):
+        ending = "\n" if index == len(columns) - 1 else separator
+        numbers[:, index] = len(cells) + rows
+        cells += [value + ending for value in values]
+    return Texts.of(cells).encoded().take(numbers.ravel()).points.tobytes()
 
 
 def _labels_to_keep_known(arcs: Arcs, names: Sequence[str]) -> list[int]:
@@ -55,12 +77,6 @@ def _uses_open_labels(arcs: Arcs) -> bool:
     return any(label in arcs.inputs or label in arcs.outputs for label in (UNKNOWN_LABEL, IDENTITY_LABEL))
 
 
-def _row_batches(columns: Sequence[np.ndarray]) -> Iterator[Iterator[tuple[Any, ...]]]:
-    """Yield the rows of some columns as Python numbers, LINES_AT_ONCE in each batch."""
-    for start in range(0, len(columns[0]), LINES_AT_ONCE):
-        yield zip(*(column[start : start + LINES_AT_ONCE].tolist() for column in columns), strict=True)
-
-
 def foma_binary(transducer: Transducer, name: str) -> bytes:
     """Return a file like those of foma's `save stack`, which are gzipped text."""
     arcs = transducer.arcs
@@ -68,21 +84,20 @@ def foma_binary(transducer: Transducer, name: str) -> bytes:
     sigma = [*SPECIAL, *sorted(names[len(SPECIAL) :], key=str.encode)]  # foma wants its symbols sorted
     numbers = {symbol: number for number, symbol in enumerate(sigma)}
     columns = _foma_columns(arcs, np.array([numbers[symbol] for symbol in names]))
-    is_final = (arcs.finals < np.inf).astype(int).tolist()
+    is_final = (arcs.finals < np.inf).astype(int)
 
     line_count = len(columns[0]) + 1  # with FOMA_LAST_LINE
-    counts = f"{len(arcs.inputs)} {len(arcs.finals)} {line_count} {sum(is_final)} {FOMA_PATH_COUNT}"
+    counts = f"{len(arcs.inputs)} {len(arcs.finals)} {line_count} {is_final.sum()} {FOMA_PATH_COUNT}"
     parts = ["##foma-net 1.0##\n", "##props##\n", f"{FOMA_ARITY} {counts} {FOMA_PROPERTIES} {name}\n", "##sigma##\n"]
     is_open = _uses_open_labels(arcs)
     for symbol, number in numbers.items():
         if is_open or symbol not in (UNKNOWN, IDENTITY):
             parts.append(f"{number} {symbol or BINARY_EPSILON_NAME}\n")
     parts.append("##states##\n")
-    for rows in _row_batches(columns):
-        lines = (f"{source} {read} {written} {target} {is_final[source]}\n" for source, read, written, target in rows)
-        parts.append("".join(lines))
-    parts += [FOMA_LAST_LINE, "##end##\n"]
-    return gzip.compress("".join(parts).encode(), FOMA_GZIP_LEVEL, mtime=0)
+    digits = list(map(str, range(FOMA_NO_ARC, max(len(arcs.finals), len(sigma)))))
+    lines = _lines([(digits, column - FOMA_NO_ARC) for column in (*columns, is_final[columns[0]])], " ")
+    content = "".join(parts).encode() + lines + f"{FOMA_LAST_LINE}##end##\n".encode()
+    return gzip.compress(content, FOMA_GZIP_LEVEL, mtime=0)
 
 
 def _foma_columns(arcs: Arcs, foma_labels: np.ndarray) -> list[np.ndarray]:

@@ -13,9 +13,9 @@ import numpy as np
 
 from fstmorph.exporting.operations import smaller, without
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_MULTICHARACTER
-from fstmorph.grammar.calculus.net import fst_of_arcs
+from fstmorph.grammar.calculus.net import filtered
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.runtime.kernels import Bools
 
@@ -35,20 +35,22 @@ class _WeightedArc(NamedTuple):
     cost: float
 
 
-def guesser_branches(guesser: Fst, pos_by_tag: Mapping[int, str]) -> Iterator[Fst]:
+def guesser_branches(guesser: Arcs, pos_by_tag: Mapping[int, str]) -> Iterator[Arcs]:
     """Yield machines whose union is the generating guesser, given the part of speech of each tag's label.
 
     Each has tags of one part of speech, and so need only avoid the lexicon's lemmas of that.
     """
-    guesser = _with_tags_before_endings(from_fst(guesser))
-    for first_arc in guesser.arcs(guesser.start()):
-        branch = guesser.copy().set_start(first_arc.nextstate).connect()
-        tags = pos_by_tag.keys() & from_fst(branch).inputs.tolist()
+    guesser = _with_tags_before_endings(guesser)
+    first_arc_count = guesser.starts[1]
+    numbers = np.arange(len(guesser.inputs))
+    for first_arc in range(first_arc_count):
+        branch = trimmed(filtered(guesser, (numbers == first_arc) | (numbers >= first_arc_count)))
+        tags = pos_by_tag.keys() & branch.inputs.tolist()
         for pos in sorted({pos_by_tag[tag] for tag in tags}):
             yield smaller(without(branch, [tag for tag in tags if pos_by_tag[tag] != pos]))
 
 
-def _with_tags_before_endings(arcs: Arcs) -> Fst:
+def _with_tags_before_endings(arcs: Arcs) -> Arcs:
     """Return the same guesser, but reading the tag straight after the lemma's last letter."""
     reads_tag = arcs.inputs >= FIRST_MULTICHARACTER
     reads_letter = ~reads_tag & (arcs.inputs != EPSILON_LABEL)
@@ -61,7 +63,7 @@ def _with_tags_before_endings(arcs: Arcs) -> Fst:
     kept = [column[~reads_tag] for column in arcs.columns()]
     added = [np.array(column) for column in zip(*writer.arcs, strict=True)]
     finals = np.concatenate([arcs.finals, np.full(writer.new_state_count, np.inf)])
-    return fst_of_arcs(joined_arcs([kept, added], finals)).connect()
+    return trimmed(joined_arcs([kept, added], finals))
 
 
 class _EndingFinder:

@@ -1,18 +1,20 @@
 """What a model exports: a generator, an analyzer and a tokenizer, in a form that the target can hold."""
 
 import string
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.exporting import tiers
-from fstmorph.exporting.operations import compose, respelled, smaller
+from fstmorph.exporting.operations import Arc, compose, copying, machine, respelled, smaller
 from fstmorph.exporting.target import Target
-from fstmorph.exporting.tokens import tokenizer_fst
+from fstmorph.exporting.tokens import tokenizer_arcs
 from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.openfst import from_fst
 from fstmorph.fst.request import Request
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, MARKER
 from fstmorph.grammar.calculus.net import fst_of_arcs, relabeled
@@ -63,15 +65,14 @@ def machines_of(model: Model, target: Target, alphabet: list[str], lemmas: Itera
     else:
         entries = _entries_of(model, lemmas)
         morphology = tiers.of_learned(space, model.parts.learned, entries, guesses_words_only=is_lttoolbox)
-    fsts = {
+    machines = {
         "generator": morphology.generator,
         "analyzer": morphology.analyzer,
-        "tokenizer": tokenizer_fst(space, model.tokenizer, segments=target.takes_lattices),
+        "tokenizer": tokenizer_arcs(space, model.tokenizer, segments=target.takes_lattices),
     }
-    if is_lttoolbox:  # it refuses an entry that starts with a space
-        no_space_first = space.starting_with([label for name, label in space.labels.items() if name.strip()])
-        fsts = {name: _without_weighted_epsilons(compose(no_space_first, fst)) for name, fst in fsts.items()}
-    return {name: space.to_transducer(fst) for name, fst in fsts.items()}
+    if is_lttoolbox:
+        machines = {name: _in_sections(space, _without_weighted_epsilons(arcs)) for name, arcs in machines.items()}
+    return {name: space.to_transducer(arcs) for name, arcs in machines.items()}
 
 
 def _entries_of(model: Model, lemmas: Iterable[str]) -> dict[Entry, float]:
@@ -83,16 +84,34 @@ def _entries_of(model: Model, lemmas: Iterable[str]) -> dict[Entry, float]:
     return entries
 
 
-def _without_weighted_epsilons(fst: Fst) -> Fst:
+def _in_sections(space: Workspace, arcs: Arcs) -> Arcs:
+    """Return the paths that start with no space, with no state on both one that starts with punctuation and another.
+
+    lt-comp refuses the first kind. It sorts the arcs into a section for punctuation and one for words, by the first
+    way that it finds to each, and so would lose paths through a shared state.
+    """
+    labels = {name: label for name, label in space.labels.items() if label != EPSILON_LABEL}
+    start, in_words, in_punctuation = range(3)
+    rows = copying(in_words, labels.values(), in_words) + copying(in_punctuation, labels.values(), in_punctuation)
+    for name, label in labels.items():
+        if name.strip():
+            is_punctuation = len(name) == 1 and unicodedata.category(name).startswith("P")
+            rows.append(Arc(start, label, label, in_punctuation if is_punctuation else in_words))
+    return compose(machine(rows, finals=[in_words, in_punctuation]), arcs)
+
+
+def _without_weighted_epsilons(arcs: Arcs) -> Arcs:
     """Return the same machine with no weight on an arc that neither reads nor writes, and with no twin arcs.
 
     lt-proc loses such a weight, and lt-comp keeps only one of several arcs that differ in weight alone.
     """
-    arcs = from_fst(fst)
-    # The epsilon arcs that have no weight keep the machine small, so a marker hides them from `rmepsilon`.
-    is_weightless_epsilon = (arcs.inputs == EPSILON_LABEL) & (arcs.outputs == EPSILON_LABEL) & (arcs.weights == 0)
-    marked = relabeled(arcs, np.where(is_weightless_epsilon, MARKER, arcs.inputs), arcs.outputs)
-    return smaller(fst_of_arcs(marked).rmepsilon().relabel_pairs([(MARKER, EPSILON_LABEL)]))
+    while True:
+        is_epsilon = (arcs.inputs == EPSILON_LABEL) & (arcs.outputs == EPSILON_LABEL)
+        if not arcs.weights[is_epsilon].any():
+            return smaller(arcs)
+        # Those that have no weight keep the machine small, so a marker hides them. It may move a weight onto one.
+        marked = relabeled(arcs, np.where(is_epsilon & (arcs.weights == 0), MARKER, arcs.inputs), arcs.outputs)
+        arcs = from_fst(fst_of_arcs(marked).rmepsilon().relabel_pairs([(MARKER, EPSILON_LABEL)]))
 
 
 def in_bytes(transducer: Transducer) -> Transducer:

@@ -1,4 +1,8 @@
-"""Operations on transducers that don't determinize, since that would multiply a guesser's branches."""
+"""Operations on transducers that don't determinize, since that would multiply a guesser's branches.
+
+They take and return flat arrays, with no useless states. Only composing goes through OpenFst, since handing it a
+machine and taking one back costs more than most operations do.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
@@ -10,16 +14,17 @@ import pywrapfst
 from fstmorph.fst import EPSILON_NAME, Symbols, Transducer
 from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.merging import merged
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.openfst import from_fst
 from fstmorph.fst.symbols import SPECIAL
+from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL
-from fstmorph.grammar.calculus.net import filtered, fst_of_arcs
+from fstmorph.grammar.calculus.net import filtered, fst_of_arcs, relabeled
 from fstmorph.grammar.calculus.operators import joined_arcs
-from fstmorph.runtime.kernels import Ints
+from fstmorph.runtime.kernels import Ints, offsets
 
 
 class Arc(NamedTuple):
-    """An arc with no weight, as `graph` takes it."""
+    """An arc with no weight, as `machine` takes it."""
 
     source: int
     read: int
@@ -38,34 +43,48 @@ def as_columns(arcs: Sequence[tuple[int, int, int, int]]) -> ArcColumns:
     return ArcColumns(sources, inputs, outputs, targets, np.zeros(len(arcs)))
 
 
-def compose(first: Fst, *rest: Fst) -> Fst:
-    """Compose machines from left to right, leaving them as they are.
-
-    The left one's epsilon arcs are taken before the right one's, which is what lets a complement share its states.
-    """
-    composed = first
-    for fst in rest:
-        left = composed.copy().arcsort("olabel")
-        right = fst.copy().arcsort("ilabel")
-        composed = pywrapfst.compose(left, right, compose_filter="sequence")
-    return composed
+def machine(arcs: Sequence[Arc], finals: Collection[int]) -> Arcs:
+    """Return the unweighted machine with these arcs and final states. It starts at state 0."""
+    columns = as_columns(arcs)
+    state_count = 1 + max(0, *finals, columns.sources.max(initial=0), columns.targets.max(initial=0))
+    return Arcs.sorted(*columns, np.where(np.isin(range(state_count), list(finals)), 0, np.inf))
 
 
-def union(fsts: Sequence[Fst]) -> Fst:
-    """Return a new machine with the paths of all these."""
-    return pywrapfst.VectorFst().union(*fsts)
+def is_empty(arcs: Arcs) -> bool:
+    """Return whether the machine has no path."""
+    return not (arcs.finals < np.inf).any()
 
 
-def without(fst: Fst, labels: Collection[int]) -> Fst:
+def compose(first: Arcs, second: Arcs) -> Arcs:
+    """Compose two machines. The first one's epsilon arcs are taken before the second one's."""
+    left = fst_of_arcs(first).arcsort("olabel")
+    right = fst_of_arcs(second).arcsort("ilabel")
+    return from_fst(pywrapfst.compose(left, right, compose_filter="sequence"))
+
+
+def union(machines: Sequence[Arcs]) -> Arcs:
+    """Return a machine with the paths of all these. Its start state has an epsilon arc to each."""
+    machines = [arcs for arcs in machines if not is_empty(arcs)]
+    starts = 1 + offsets(np.array([len(arcs.finals) for arcs in machines], np.int64))[:-1]
+    parts = [as_columns([Arc(0, EPSILON_LABEL, EPSILON_LABEL, start) for start in starts])]
+    for arcs, start in zip(machines, starts, strict=True):
+        parts.append(arcs.columns()._replace(sources=arcs.sources() + start, targets=arcs.targets + start))
+    return joined_arcs(parts, np.concatenate([[np.inf], *(arcs.finals for arcs in machines)]))
+
+
+def inverted(arcs: Arcs) -> Arcs:
+    """Return the machine with its sides swapped."""
+    return relabeled(arcs, arcs.outputs, arcs.inputs)
+
+
+def without(arcs: Arcs, labels: Collection[int]) -> Arcs:
     """Return the machine's paths that read none of these labels."""
-    arcs = from_fst(fst)
-    return fst_of_arcs(filtered(arcs, ~np.isin(arcs.inputs, list(labels)))).connect()
+    return trimmed(filtered(arcs, ~np.isin(arcs.inputs, list(labels))))
 
 
-def smaller(fst: Fst) -> Fst:
+def smaller(arcs: Arcs) -> Arcs:
     """Return a machine with the same pairs and costs, and fewer states where that is cheap to find."""
-    trimmed = from_fst(fst_of_arcs(_without_needless_epsilons(from_fst(fst))))
-    return fst_of_arcs(merged(trimmed))
+    return merged(trimmed(_without_needless_epsilons(arcs)))
 
 
 def _without_needless_epsilons(arcs: Arcs) -> Arcs:
@@ -75,6 +94,8 @@ def _without_needless_epsilons(arcs: Arcs) -> Arcs:
     arcs_into = np.bincount(targets, minlength=state_count)
     is_only_way_in = (arcs_into[targets] == 1) & (targets > 0)  # the start state is also entered from outside
     is_needless = (inputs == EPSILON_LABEL) & (outputs == EPSILON_LABEL) & (weights == 0) & is_only_way_in
+    if not is_needless.any():
+        return arcs
 
     joins = np.arange(state_count)  # the state that each becomes a part of
     joins[targets[is_needless]] = sources[is_needless]

@@ -15,14 +15,15 @@ from typing import NamedTuple
 import numpy as np
 import pywrapfst
 
-from fstmorph.exporting.operations import Arc, as_columns, compose, copying, respelled, without
+from fstmorph.exporting.grouping import LEMMA_END, MOST_MARKERS, Groups
+from fstmorph.exporting.operations import Arc, as_columns, compose, is_empty, respelled, smaller, union, without
 from fstmorph.exporting.priority import as_filter, inputs_of
 from fstmorph.exporting.workspace import Workspace
-from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.flags import FLAG
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, LabelPair
-from fstmorph.grammar.calculus.net import graph
+from fstmorph.grammar.calculus.net import fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
 from fstmorph.morphology import Grammar
 from fstmorph.morphology.induction.lexicon import tag_symbol
@@ -38,12 +39,12 @@ MAX_PREFIXES = 10 * MAX_SEQUENCES  # beginnings of sequences that the search for
 MAX_LEMMA_ARCS = 2_000_000  # of a grammar's lemmas with their sequences; far past this, memory runs out
 
 COST_TOLERANCE = 1e-3  # pruning keeps a path that is just at its limit, but one that costs `guess_cost` is a guess
-FIRST_NUMBER = FIRST_SCRATCH  # the label that stands for sequence 0
+FIRST_NUMBER = FIRST_SCRATCH + MOST_MARKERS  # the label that stands for sequence 0
 
 TagSymbols = tuple[int, ...]  # the labels of one analysis's tag symbols, in order
 
 
-def load_in_letters(space: Workspace, grammar: Grammar) -> Fst:
+def load_in_letters(space: Workspace, grammar: Grammar) -> Arcs:
     """Load a grammar with a letter such as `ch` split into its characters, which is how the other tiers read it."""
 
     def spell(name: str) -> list[str]:
@@ -52,34 +53,69 @@ def load_in_letters(space: Workspace, grammar: Grammar) -> Fst:
     return space.load(respelled(grammar.transducer, spell))
 
 
-def without_guesses(space: Workspace, grammar: Grammar, fst: Fst) -> Fst:
+def without_guesses(space: Workspace, grammar: Grammar, arcs: Arcs) -> Arcs:
     """Return the paths of a loaded grammar that have no guess symbol, and cost less than a guess."""
-    fst = without(fst, space.labels.of(grammar.meaning.guess_symbols))
+    arcs = without(arcs, space.labels.of(grammar.meaning.guess_symbols))
     guess_cost = grammar.meaning.guess_cost
-    if guess_cost is None or not fst.num_states():
-        return fst
+    if guess_cost is None or is_empty(arcs):
+        return arcs
+    fst = fst_of_arcs(arcs)
     best_cost = float(pywrapfst.shortestdistance(fst, reverse=True)[fst.start()])
     margin = guess_cost - best_cost - COST_TOLERANCE  # OpenFst prunes by the distance from the best path
-    return fst.prune(weight=margin) if margin >= 0 else pywrapfst.VectorFst()
+    return from_fst(fst.prune(weight=margin)) if margin >= 0 else union([])
 
 
-def tag_translator(space: Workspace, pairing: Pairing, grammar_fst: Fst) -> Fst:
-    """Return a transducer from a lemma and a corpus's tag to the analyses that spell them in the loaded grammar."""
-    shortest_first = _tag_sequences(space, pairing, from_fst(grammar_fst))
-    suited_tags = dict(islice(shortest_first, MAX_SEQUENCES + len(pairing.grammar.tags)))
-    mover = _mover(space, list(suited_tags))
-    numbered_lemmas = from_fst(inputs_of(compose(mover, grammar_fst)))
-    if len(numbered_lemmas.inputs) > MAX_LEMMA_ARCS:
-        raise OutputError(
-            f"the model's {pairing.grammar.source} is too large to export with the corpus's tags: its lemmas take "
-            f"{len(numbered_lemmas.inputs):,} arcs, over {MAX_LEMMA_ARCS:,}. Compile it alone, and export that."
-        )
-    return compose(_chooser(space, pairing, suited_tags, numbered_lemmas), mover)
+class TagTranslator:
+    """Makes a loaded grammar take a lemma and a corpus's tag. All its machines read the markers of `grouping`."""
+
+    def __init__(self, space: Workspace, groups: Groups, pairing: Pairing, grammar: Arcs) -> None:
+        """Learn which sequences of tag symbols each lemma has, from a grammar that reads its letters by groups."""
+        self._groups = groups
+        ended = smaller(groups.with_lemma_end(grammar))
+        shortest_first = _tag_sequences(space, pairing, ended)
+        suited_tags = dict(islice(shortest_first, MAX_SEQUENCES + len(pairing.grammar.tags)))
+        self._mover = _mover(groups, list(suited_tags))
+        self._numbered = smaller(compose(self._mover, ended))
+        numbered_lemmas = _numbered_lemmas(self._numbered, list(suited_tags), pairing.grammar.meaning.has_guesser)
+        if len(numbered_lemmas.inputs) > MAX_LEMMA_ARCS:
+            raise OutputError(
+                f"the model's {pairing.grammar.source} is too large to export with the corpus's tags: its lemmas take "
+                f"{len(numbered_lemmas.inputs):,} arcs, over {MAX_LEMMA_ARCS:,}. Compile it alone, and export that."
+            )
+        self._chooser = _chooser(space, pairing, suited_tags, numbered_lemmas)
+
+    def whole(self) -> Arcs:
+        """Return the grammar, taking the corpus's tags."""
+        return self._groups.by_tags(compose(self._chooser, self._numbered))
+
+    def inputs(self) -> Arcs:
+        """Return an acceptor of the lemmas and tags that the whole grammar answers."""
+        return inputs_of(self._groups.by_tags(self._chooser))
+
+    def part(self, arcs: Arcs) -> Arcs:
+        """Return a machine that has some of the grammar's paths, taking the corpus's tags."""
+        numbered = compose(self._mover, smaller(self._groups.with_lemma_end(arcs)))
+        return self._groups.by_tags(compose(self._chooser, numbered))
+
+
+def _numbered_lemmas(numbered: Arcs, sequences: Sequence[TagSymbols], has_guesser: bool) -> Arcs:
+    """Return the minimal acceptor of each lemma followed by the number of each sequence that it has.
+
+    A guesser's nouns, verbs and so on are determinized apart. Together, each state of one would meet each of another.
+    """
+    if not has_guesser:
+        return inputs_of(numbered)
+    labels_by_first_symbol = defaultdict(set)
+    for label, sequence in enumerate(sequences, FIRST_NUMBER):
+        labels_by_first_symbol[sequence[:1]].add(label)
+    all_labels = set().union(*labels_by_first_symbol.values())
+    parts = [inputs_of(without(numbered, all_labels - labels)) for labels in labels_by_first_symbol.values()]
+    return inputs_of(union(parts))
 
 
 def _chooser(
     space: Workspace, pairing: Pairing, suited_tags: Mapping[TagSymbols, frozenset[Tag]], numbered_lemmas: Arcs
-) -> Fst:
+) -> Arcs:
     """Return a transducer that copies a lemma, and turns a corpus's tag into the number of a sequence that spells it.
 
     `numbered_lemmas` is the minimal acceptor of each lemma followed by the number of each sequence that it has.
@@ -113,25 +149,32 @@ def _chooser(
     return as_filter(joined_arcs([letter_arcs, as_columns(choosing)], numbered_lemmas.finals))
 
 
-def _mover(space: Workspace, sequences: Sequence[TagSymbols]) -> Fst:
-    """Return a transducer that writes a sequence's symbols anywhere among a lemma's letters, and reads its number last.
+def _mover(groups: Groups, sequences: Sequence[TagSymbols]) -> Arcs:
+    """Return a transducer that writes a sequence's symbols anywhere among a lemma's letters, and reads its number.
 
-    Its states are a tree of the sequences, and each copies letters.
+    The symbols that it has written are a state, which copies letters. After the lemma's end it reads the number, and
+    then writes the rest of the sequence. So an ending is written only once its tag is known.
     """
-    final_state = 1
-    state_by_prefix: dict[TagSymbols, int] = {(): 0}
-    arcs = []
+    states: dict[tuple[str, TagSymbols], int] = {("written", ()): 0, ("left", ()): 1}
+
+    def state(kind: str, symbols: TagSymbols) -> int:
+        return states.setdefault((kind, symbols), len(states))
+
+    arcs = set()
     for number, sequence in enumerate(sequences):
-        for length in range(1, len(sequence) + 1):
-            prefix = sequence[:length]
-            if prefix not in state_by_prefix:
-                new_state = final_state + len(state_by_prefix)
-                state_by_prefix[prefix] = new_state
-                arcs.append(Arc(state_by_prefix[prefix[:-1]], EPSILON_LABEL, prefix[-1], new_state))
-        arcs.append(Arc(state_by_prefix[sequence], FIRST_NUMBER + number, EPSILON_LABEL, final_state))
-    for state in state_by_prefix.values():
-        arcs += copying(state, space.letters, state)
-    return graph(arcs, [final_state])
+        for length in range(len(sequence) + 1):
+            written, left = sequence[:length], sequence[length:]
+            arcs.add(Arc(state("written", written), LEMMA_END, LEMMA_END, state("ended", written)))
+            arcs.add(Arc(state("ended", written), FIRST_NUMBER + number, EPSILON_LABEL, state("left", left)))
+            if left:
+                arcs.add(Arc(state("written", written), EPSILON_LABEL, left[0], state("written", (*written, left[0]))))
+                arcs.add(Arc(state("left", left), EPSILON_LABEL, left[0], state("left", left[1:])))
+    copying_states = [number for (kind, _), number in states.items() if kind == "written"]
+    sources = np.repeat(copying_states, len(groups.letters))
+    letters = np.tile(groups.letters, len(copying_states))
+    loops = ArcColumns(sources, letters, letters, sources, np.zeros(len(sources)))
+    finals = np.where(np.arange(len(states)) == state("left", ()), 0, np.inf)
+    return joined_arcs([as_columns(list(arcs)), loops], finals)
 
 
 class _Prefix(NamedTuple):

@@ -1,152 +1,91 @@
 """Tiers as one transducer, in which each answers only the inputs that none before it does.
 
 If the lexicon has `mice`, the guesser must not add `mouses`. So the guesser is composed with the complement of the
-lexicon's inputs. In a plain complement, every state has an arc for every symbol, and with a guesser those would be
-tens of millions. Here a state leaves the lexicon by epsilon arcs instead, to a few shared states that each read one
-range of the alphabet.
+lexicon's inputs. All tiers read their symbols by `grouping`, or the complement would have an arc for every symbol in
+every state, and with a guesser those would be tens of millions.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
 import pywrapfst
 
-from fstmorph.exporting.operations import as_columns, compose, smaller
-from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.exporting.grouping import TOP, Groups, looked_up
+from fstmorph.exporting.operations import compose, is_empty, smaller, union
+from fstmorph.fst.arcs import ArcColumns, Arcs
+from fstmorph.fst.merging import merged
+from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Copies, filtered, fst_of_arcs, optimized, with_copies
+from fstmorph.grammar.calculus.net import Copies, filtered, fst_of_arcs, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
-
-# Both are judgements, and change only the size of the result.
-LEAST_SHARING = 100  # states; a smaller complement is cheaper spelled out
-LEAST_RANGE = 3  # symbols; a shorter range gets no shared state
+from fstmorph.runtime.kernels import Ints, ranges
 
 
-def by_priority(tiers: Sequence[Fst], last_branches: Sequence[Fst] = ()) -> list[Fst]:
+def by_priority(
+    groups: Groups, tiers: Sequence[Arcs], last_branches: Sequence[Arcs] = (), inputs: Sequence[Arcs] = ()
+) -> list[Arcs]:
     """Cut each tier down to the inputs that no earlier one answers. Return machines whose union is the whole.
 
-    One more tier may follow as `last_branches`, whose union it is. They are cut down one by one, which gives a smaller
-    result if each reads few tags.
+    Args:
+        groups: The groups that all the machines read their symbols by.
+        tiers: The machines, from the first that is asked.
+        last_branches: One more tier, as machines whose union it is. They are cut down one by one, which gives a
+            smaller result if each reads few tags.
+        inputs: An acceptor of each tier's inputs, if those are at hand.
     """
-    parts: list[Fst] = []
-    answered: Fst = pywrapfst.VectorFst()
-    for tier in tiers:
-        parts += _unanswered(answered, [tier])
-        if last_branches or tier is not tiers[-1]:
-            answered = optimized(answered.union(inputs_of(tier)))
-    return parts + _unanswered(answered, last_branches)
+    parts: list[Arcs] = []
+    answered = union([])
+    for tier, tier_inputs in zip(tiers, inputs or tiers, strict=True):
+        parts.append(_excluding(groups, answered, tier))
+        if not is_empty(parts[-1]) and (last_branches or len(parts) < len(tiers)):
+            answered = inputs_of(union([answered, tier_inputs]))
+    return parts + [_excluding(groups, answered, branch) for branch in last_branches]
 
 
-def _unanswered(answered: Fst, branches: Sequence[Fst]) -> list[Fst]:
-    """Return the branches that have any path, each without the inputs that `answered` accepts."""
-    nonempty = [branch for branch in branches if branch.connect().num_states()]
-    if not answered.num_states():
-        return nonempty
-    acceptor = from_fst(answered)
-    return [smaller(excluding(acceptor, branch)) for branch in nonempty]
-
-
-def inputs_of(fst: Fst) -> Fst:
+def inputs_of(arcs: Arcs) -> Arcs:
     """Return the minimal deterministic acceptor of a machine's inputs. In it, IDENTITY stands for both open symbols."""
-    as_identity = [(UNKNOWN_LABEL, IDENTITY_LABEL)]
-    unweighted: Fst = pywrapfst.arcmap(fst, map_type="rmweight")
-    inputs = unweighted.project("input").relabel_pairs(as_identity, as_identity)
-    return optimized(smaller(smaller(inputs).rmepsilon()))
+    inputs = np.where(arcs.inputs == UNKNOWN_LABEL, IDENTITY_LABEL, arcs.inputs)
+    finals = np.where(arcs.finals < np.inf, 0, np.inf)
+    acceptor = Arcs.sorted(arcs.sources(), inputs, inputs, arcs.targets, np.zeros(len(inputs)), finals)
+    return merged(from_fst(pywrapfst.determinize(fst_of_arcs(smaller(acceptor)).rmepsilon())))
 
 
-def as_filter(acceptor: Arcs) -> Fst:
+def as_filter(acceptor: Arcs) -> Arcs:
     """Make an acceptor like that of `inputs_of` fit to compose before a transducer, by passing both open symbols."""
-    as_unknown = Copies(acceptor.inputs == IDENTITY_LABEL, [UNKNOWN_LABEL], [UNKNOWN_LABEL])
-    return fst_of_arcs(with_copies(acceptor, [as_unknown]))
+    return with_copies(acceptor, [Copies(acceptor.inputs == IDENTITY_LABEL, [UNKNOWN_LABEL], [UNKNOWN_LABEL])])
 
 
-def excluding(acceptor: Arcs, tier: Fst) -> Fst:
+def _excluding(groups: Groups, acceptor: Arcs, tier: Arcs) -> Arcs:
     """Return the tier's paths whose input a deterministic acceptor rejects."""
-    read = from_fst(tier).inputs
-    alphabet = np.setdiff1d(np.where(read == UNKNOWN_LABEL, IDENTITY_LABEL, read), [EPSILON_LABEL]).tolist()
-    return compose(as_filter(_complement(acceptor, alphabet)), tier)
+    if is_empty(acceptor) or is_empty(tier):
+        return tier
+    alphabet = np.setdiff1d(np.where(tier.inputs == UNKNOWN_LABEL, IDENTITY_LABEL, tier.inputs), [EPSILON_LABEL])
+    within_alphabet = smaller(filtered(acceptor, np.isin(acceptor.inputs, alphabet)))
+    return smaller(compose(as_filter(_complement(groups, within_alphabet, alphabet)), tier))
 
 
-def _complement(acceptor: Arcs, alphabet: list[int]) -> Arcs:
-    """Return an acceptor of the strings over a sorted alphabet that a deterministic, unweighted acceptor rejects."""
-    within_alphabet = filtered(acceptor, np.isin(acceptor.inputs, alphabet))
-    arcs = from_fst(optimized(fst_of_arcs(within_alphabet).connect()))
-    exits = _Exits(alphabet, state_count=len(arcs.finals))
-    labels = arcs.inputs.tolist()
-    for state, (start, stop) in enumerate(pairwise(arcs.starts.tolist())):
-        exits.add(state, taken=tuple(labels[start:stop]))
+def _complement(groups: Groups, acceptor: Arcs, alphabet: Ints) -> Arcs:
+    """Return an acceptor of the well-grouped strings over an alphabet that a deterministic, unweighted one rejects.
 
-    swapped_finals = np.where(arcs.finals < np.inf, np.inf, 0)
-    sink_final = [0]
-    finals = np.concatenate([swapped_finals, sink_final, np.full(len(exits.shared_states), np.inf)])
-    return joined_arcs([arcs.columns(), as_columns(exits.arcs)], finals)
-
-
-class _Exits:
-    """The arcs by which a complement leaves the acceptor for the sink, a state that accepts whatever follows.
-
-    The sink is numbered after the acceptor's states, and the shared states after it. Those are of two kinds. One is for
-    all states that have arcs for the same labels, and leads on to the other, which reads a range of the alphabet.
-
-    Attributes:
-        arcs: The arcs so far, with the fields of `Arc`. They are plain tuples, since a lexicon has very many.
-        shared_states: Each shared state, by the labels that it doesn't read, or by the range that it does.
+    Each label that could come next in a state, and that it has no arc for, leads to a sink that accepts all.
     """
+    parents = looked_up(alphabet, groups.parents, default=TOP)
+    by_parent = np.argsort(parents, kind="stable")
+    parents, labels = parents[by_parent], alphabet[by_parent]
 
-    def __init__(self, alphabet: list[int], state_count: int) -> None:
-        self._alphabet = alphabet
-        self._places = {label: place for place, label in enumerate(alphabet)}
-        self._sink = state_count
-        self._shares_states = state_count >= LEAST_SHARING
-        self.arcs: list[tuple[int, int, int, int]] = []
-        self.shared_states: dict[tuple[int, ...] | range, int] = {}
-        self._add_arcs_to_sink(self._sink, alphabet)
+    sink = len(acceptor.finals)
+    sources = acceptor.sources()
+    parent_of_state = np.full(sink, TOP)
+    parent_of_state[sources] = looked_up(acceptor.inputs, groups.parents, default=TOP)
+    first_child = np.searchsorted(parents, parent_of_state)
+    child_counts = np.searchsorted(parents, parent_of_state, side="right") - first_child
+    states = np.repeat(np.arange(sink), child_counts)
+    possible = labels[ranges(first_child, child_counts)]
+    is_missing = ~np.isin(states << 32 | possible, sources << 32 | acceptor.inputs, assume_unique=True)
 
-    def add(self, state: int, taken: tuple[int, ...]) -> None:
-        """Let a state reach the sink by each label but the `taken` ones, for which the acceptor has arcs."""
-        if not self._shares_states:
-            self._add_arcs_to_sink(state, list(set(self._alphabet).difference(taken)))
-            return
-        is_new = taken not in self.shared_states
-        shared = self._link(state, taken)
-        if is_new:
-            taken_places = [self._places[label] for label in taken]
-            for gap in _gaps(range(len(self._alphabet)), taken_places):
-                self._add_range(shared, gap)
-
-    def _add_range(self, state: int, places: range) -> None:
-        """Let a state reach the sink by the labels at these places of the alphabet."""
-        labels = self._alphabet[places.start : places.stop]
-        if len(places) < LEAST_RANGE:
-            self._add_arcs_to_sink(state, labels)
-            return
-        is_new = places not in self.shared_states
-        shared = self._link(state, places)
-        if is_new:
-            self._add_arcs_to_sink(shared, labels)
-
-    def _link(self, state: int, key: tuple[int, ...] | range) -> int:
-        """Add an epsilon arc to the shared state that has this key, and return that state."""
-        shared = self.shared_states.setdefault(key, self._sink + 1 + len(self.shared_states))
-        self.arcs.append((state, EPSILON_LABEL, EPSILON_LABEL, shared))
-        return shared
-
-    def _add_arcs_to_sink(self, state: int, labels: list[int]) -> None:
-        self.arcs += [(state, label, label, self._sink) for label in labels]
-
-
-def _gaps(whole: range, taken: list[int]) -> Iterator[range]:
-    """Yield the largest halves, quarters and so on of a range that hold none of these sorted places.
-
-    Of 0 to 7 with 2 taken, those are 0 to 1, 3, and 4 to 7. Always cutting in half makes the same ranges recur.
-    """
-    if not taken:
-        yield whole
-    elif len(whole) > 1:
-        half = len(whole) // 2
-        taken_in_first_half = bisect_left(taken, whole[half])
-        yield from _gaps(whole[:half], taken[:taken_in_first_half])
-        yield from _gaps(whole[half:], taken[taken_in_first_half:])
+    exit_sources = np.concatenate([states[is_missing], np.full(len(alphabet), sink)])
+    exit_labels = np.concatenate([possible[is_missing], alphabet])
+    exit_count = len(exit_labels)
+    exits = ArcColumns(exit_sources, exit_labels, exit_labels, np.full(exit_count, sink), np.zeros(exit_count))
+    swapped_finals = np.where(acceptor.finals < np.inf, np.inf, 0)
+    return joined_arcs([acceptor.columns(), exits], np.append(swapped_finals, 0))

@@ -5,19 +5,21 @@ A trained model asks its tiers in turn, and the first that has an answer gives t
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fstmorph.exporting import paired
+from fstmorph.exporting.grouping import Groups, without_markers
 from fstmorph.exporting.guesser import guesser_branches
-from fstmorph.exporting.operations import Arc, compose, copying, smaller, union, without
+from fstmorph.exporting.operations import Arc, compose, copying, inverted, machine, union, without
 from fstmorph.exporting.priority import as_filter, by_priority, inputs_of
+from fstmorph.exporting.sharing import with_shared_arcs
 from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
+from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
-from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import LabelPair, Side
-from fstmorph.grammar.calculus.net import graph
 from fstmorph.morphology import LearnedMorphology, Morphology
 from fstmorph.morphology.induction import lexicon
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
@@ -30,8 +32,8 @@ WORD_CATEGORIES = "LMN"  # Unicode's letters, marks and numbers
 class BothWays(NamedTuple):
     """A morphology as a machine for each direction."""
 
-    generator: Fst
-    analyzer: Fst
+    generator: Arcs
+    analyzer: Arcs
 
 
 def of_grammars(space: Workspace, morphology: Morphology) -> BothWays:
@@ -39,8 +41,8 @@ def of_grammars(space: Workspace, morphology: Morphology) -> BothWays:
     transducers = [grammar.transducer for grammar in morphology.grammars]
     generator = union([space.load(transducer, space.is_open) for transducer in transducers])
     if space.is_open or not any(map(_has_one_sided_flags, transducers)):
-        return BothWays(generator, generator.copy().invert())
-    return BothWays(generator, union([space.load(transducer, read=Side.LOWER) for transducer in transducers]).invert())
+        return BothWays(generator, inverted(generator))
+    return BothWays(generator, inverted(union([space.load(transducer, read=Side.LOWER) for transducer in transducers])))
 
 
 def _has_one_sided_flags(transducer: Transducer) -> bool:
@@ -71,16 +73,20 @@ class _Tiers:
         self._space = space
         self._morphology = morphology
         self._learned = {name: space.load(tier.transducer) for name, tier in morphology.tiers.items()}
+        letter_counts = Counter(self._learned["lexicon-analyzer"].inputs.tolist())
+        tags = sorted(morphology.tagset.tags, key=str)  # so that a group has those of one part of speech
+        self._groups = Groups(space.letters, letter_counts, [self._label(tag) for tag in tags])
 
-        # The grammars, as generators.
-        self._listed_in_grammar_tags: list[Fst] = []  # each without its guesses
-        self._listed: list[Fst] = []  # the same, taking the corpus's tags
-        self._guessing: list[Fst] = []  # those that guess, whole, taking the corpus's tags
+        # The grammars, as generators that read markers.
+        self._listed_in_grammar_tags: list[Arcs] = []  # each without its guesses
+        self._listed: list[Arcs] = []  # the same, taking the corpus's tags
+        self._guessing: list[Arcs] = []  # those that guess, whole, taking the corpus's tags
+        self._guessing_inputs: list[Arcs] = []
         for pairing in morphology.pairings:
             self._add_grammar(pairing)
 
-        self._extra_generators: list[Fst] = []
-        self._extra_analyzers: list[Fst] = []
+        self._extra_generators: list[Arcs] = []
+        self._extra_analyzers: list[Arcs] = []
         if extra_entries:
             self._extra_generators.append(space.load(lexicon.generator(extra_entries)))
             self._extra_analyzers.append(space.load(lexicon.analyzer(extra_entries)))
@@ -89,47 +95,53 @@ class _Tiers:
     def _add_grammar(self, pairing: Pairing) -> None:
         """Load a grammar as generators: of what it lists, in both kinds of tags, and of its guesses if it has any."""
         grammar = pairing.grammar
-        whole = paired.load_in_letters(self._space, grammar)
-        translator = paired.tag_translator(self._space, pairing, whole)
+        whole = self._groups.by_letters(paired.load_in_letters(self._space, grammar))
+        translator = paired.TagTranslator(self._space, self._groups, pairing, whole)
         listed = paired.without_guesses(self._space, grammar, whole)
         self._listed_in_grammar_tags.append(listed)
-        self._listed.append(compose(translator, listed))
         if grammar.meaning.has_guesser:
-            self._guessing.append(smaller(compose(translator, whole)))
+            self._listed.append(translator.part(listed))
+            self._guessing.append(translator.whole())
+            self._guessing_inputs.append(translator.inputs())
+        else:
+            self._listed.append(translator.whole())
 
-    def generator(self) -> Fst:
+    def generator(self) -> Arcs:
         """Return the union of the generating tiers, each of which answers only what those before it don't."""
+        marked = self._groups.with_all_markers
         pos_by_tag = {self._label(tag): tag.pos for tag in self._morphology.tagset.tags}
         branches = guesser_branches(self._learned["guesser-generator"], pos_by_tag)
-        learned_guesses = [compose(branch, self._nonempty_word) for branch in branches]
-        guesses = by_priority(self._guessing, learned_guesses)
+        learned_guesses = [marked(compose(branch, self._nonempty_word)) for branch in branches]
+        guesses = by_priority(self._groups, self._guessing, learned_guesses, self._guessing_inputs)
         attested = [self._learned[name] for name in ("blend-generator", "lexicon-generator") if name in self._learned]
-        ahead_of_guesses = [*attested, *self._listed, *self._extra_generators, self._learned["analogy-generator"]]
-        return union(by_priority(ahead_of_guesses, guesses))
+        later = [*self._extra_generators, self._learned["analogy-generator"]]
+        ahead_of_guesses = [*map(marked, attested), *self._listed, *map(marked, later)]
+        return _joined(by_priority(self._groups, ahead_of_guesses, guesses))
 
-    def analyzer(self, guesses_words_only: bool) -> Fst:
+    def analyzer(self, guesses_words_only: bool) -> Arcs:
         """Return the union of the analyzing tiers, each of which answers only what those before it don't."""
-        listed = union(by_priority(self._listed))
+        listed = without_markers(union(by_priority(self._groups, self._listed)))
         usual = self._labels(self._morphology.usual_tags)
         unusual = self._labels(self._morphology.tagset.tags) - usual
-        listed_in_grammar_tags = union(self._listed_in_grammar_tags)
+        listed_in_grammar_tags = without_markers(union(self._listed_in_grammar_tags))
         attested_lemmas = self._attested_lemmas()
-        by_rules = union(by_priority([compose(attested_lemmas, fst) for fst in (*self._listed, *self._guessing)]))
+        of_attested_lemmas = [compose(attested_lemmas, tier) for tier in (*self._listed, *self._guessing)]
+        by_rules = without_markers(union(by_priority(self._groups, of_attested_lemmas)))
         guesser = self._learned["guesser-analyzer"]
         if guesses_words_only:
             guesser = compose(self._words(), guesser)
         tiers = [
             self._learned["lexicon-analyzer"],
-            without(listed, unusual).invert(),
-            without(listed, usual).invert(),
-            listed_in_grammar_tags.invert(),
+            inverted(without(listed, unusual)),
+            inverted(without(listed, usual)),
+            inverted(listed_in_grammar_tags),
             *self._extra_analyzers,
-            by_rules.invert(),
+            inverted(by_rules),
             compose(guesser, self._nonempty_word),
         ]
-        return union(by_priority(tiers))
+        return _joined(by_priority(self._groups, [self._groups.by_letters(tier) for tier in tiers]))
 
-    def _attested_lemmas(self) -> Fst:
+    def _attested_lemmas(self) -> Arcs:
         """Return a filter that passes each lemma of the corpus, with any usual tag of a part of speech that it has."""
         pairs = []
         if self._morphology.pairings:  # only grammars need it
@@ -137,24 +149,29 @@ class _Tiers:
                 of_same_pos = [tag for tag in self._morphology.tagset.tags if tag.pos == usual.pos]
                 pairs += [LabelPair(self._label(usual), self._label(tag)) for tag in of_same_pos]
         lemmas = compose(self._retagging(pairs), inputs_of(self._learned["lexicon-generator"]))
-        return as_filter(from_fst(inputs_of(lemmas)))
+        return as_filter(inputs_of(self._groups.with_all_markers(inputs_of(lemmas))))
 
-    def _retagging(self, pairs: Sequence[LabelPair]) -> Fst:
+    def _retagging(self, pairs: Sequence[LabelPair]) -> Arcs:
         """Return a transducer that copies a lemma, and then reads and writes one of these pairs."""
         retagging = [Arc(0, pair.upper, pair.lower, 1) for pair in pairs]
-        return graph(copying(0, self._space.letters, 0) + retagging, finals=[1])
+        return machine(copying(0, self._space.letters, 0) + retagging, finals=[1])
 
-    def _words(self) -> Fst:
+    def _words(self) -> Arcs:
         """Return an acceptor of runs of letters and digits, with hyphens between them."""
         letters = self._space.labels.of(filter(_is_word_character, self._space.characters))
         hyphen = self._space.labels["-"]
-        return graph(copying(0, letters, 1) + copying(1, letters, 1) + copying(1, [hyphen], 0), finals=[1])
+        return machine(copying(0, letters, 1) + copying(1, letters, 1) + copying(1, [hyphen], 0), finals=[1])
 
     def _label(self, tag: Tag) -> int:
         return self._space.labels[tag_symbol(tag)]
 
     def _labels(self, tags: Iterable[Tag]) -> set[int]:
         return {self._label(tag) for tag in tags}
+
+
+def _joined(parts: Sequence[Arcs]) -> Arcs:
+    """Return the union of machines that read markers, without those, and as small as it can be made quickly."""
+    return with_shared_arcs(without_markers(union(parts)))
 
 
 def _is_word_character(character: str) -> bool:

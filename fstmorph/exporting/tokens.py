@@ -14,12 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.exporting.checks import Checks, Pending
-from fstmorph.exporting.operations import Arc, as_columns, compose, copying, smaller, union
+from fstmorph.exporting.grouping import with_shared_ranges
+from fstmorph.exporting.operations import Arc, as_columns, compose, copying, machine, smaller, union
+from fstmorph.exporting.sharing import with_shared_arcs
 from fstmorph.exporting.workspace import Workspace
 from fstmorph.fst import Transducer
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.merging import merged
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.openfst import from_fst
+from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
@@ -51,7 +54,7 @@ AFTER_HYPHEN = 4  # it has copied one, so no clitic starts here
 CLITIC = 5  # it has written the space before a clitic; state CLITIC + n has copied n characters since
 
 
-def tokenizer_fst(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst:
+def tokenizer_arcs(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Arcs:
     """Return the tokenizer as one machine. Unless it `segments`, a run of a script that has no spaces stays whole."""
     scanner = tokenizer.scanner
     members = _members_of_classes(space, scanner)
@@ -60,7 +63,7 @@ def tokenizer_fst(space: Workspace, tokenizer: Tokenizer, segments: bool) -> Fst
     actions = {mark: scanner.actions[mark - FIRST_MARK] for mark in marks}
     marking = _over_characters(space, over_classes, members)
     splitting = _splitting(space, actions, tokenizer.segmenter if segments else None)
-    return smaller(compose(marking, splitting))
+    return with_shared_arcs(with_shared_ranges(smaller(compose(marking, splitting)), space.letters))
 
 
 def _members_of_classes(space: Workspace, scanner: Scanner) -> dict[int, list[int]]:
@@ -74,7 +77,7 @@ def _members_of_classes(space: Workspace, scanner: Scanner) -> dict[int, list[in
     return members
 
 
-def _over_characters(space: Workspace, arcs: Arcs, members: Mapping[int, list[int]]) -> Fst:
+def _over_characters(space: Workspace, arcs: Arcs, members: Mapping[int, list[int]]) -> Arcs:
     """Return the marking transducer with an arc for each member in place of a class, and with spaces as separators."""
     is_copied = arcs.outputs == arcs.inputs
     is_skipped = arcs.outputs == EPSILON_LABEL
@@ -83,7 +86,7 @@ def _over_characters(space: Workspace, arcs: Arcs, members: Mapping[int, list[in
         reads_class = arcs.inputs == class_label
         copies.append(Copies(reads_class & is_copied, characters, characters))
         copies.append(Copies(reads_class & is_skipped, characters, None))
-    return fst_of_arcs(with_copies(arcs, copies, kept=arcs.outputs >= FIRST_MARK))
+    return with_copies(arcs, copies, kept=arcs.outputs >= FIRST_MARK)
 
 
 class _State(NamedTuple):
@@ -118,8 +121,7 @@ class _Marking:
                     f"the tokenizer would have over {MAX_STATES:,} states. Use fewer counted repeats in its rules."
                 )
         finals = np.where([self._may_end(state) for state in states], 0, np.inf)
-        trimmed = from_fst(fst_of_arcs(joined_arcs([as_columns(rows)], finals)))
-        return merged(trimmed)
+        return merged(trimmed(joined_arcs([as_columns(rows)], finals)))
 
     def _may_end(self, state: _State) -> bool:
         return state.phase == AFTER_TOKEN and self._checks.hold_at_end(state.checks)
@@ -148,7 +150,7 @@ class _Marking:
                 yield label, label, _State(ONE_CHARACTER, scanner_targets[label], checks_after)
 
 
-def _splitting(space: Workspace, actions: Mapping[int, Action], segmenter: Transducer | None) -> Fst:
+def _splitting(space: Workspace, actions: Mapping[int, Action], segmenter: Transducer | None) -> Arcs:
     """Return a transducer that carries out, on each token of a line, the action of the mark that follows it."""
     if segmenter:
         unspaced_marks = [mark for mark, action in actions.items() if action.kind == Kind.UNSPACED and not action.words]
@@ -156,10 +158,10 @@ def _splitting(space: Workspace, actions: Mapping[int, Action], segmenter: Trans
     else:
         token = _splitting_token(space, actions, [])
     optional_space = graph(copying(0, [space.labels[" "]], 1), finals=[0, 1])
-    return token.concat(optional_space).closure("plus")
+    return from_fst(fst_of_arcs(token).concat(optional_space).closure("plus"))
 
 
-def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_marks: list[int]) -> Fst:
+def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_marks: list[int]) -> Arcs:
     """Return a transducer from one token and its mark to its words. It rejects the marks that are the segmenter's.
 
     The mark comes last, so it tries each way with the token: copying it, splitting a clitic off, and dropping it.
@@ -189,12 +191,12 @@ def _splitting_token(space: Workspace, actions: Mapping[int, Action], segmented_
         elif mark not in segmented_marks:
             sources = [CLITIC + action.clitic] if action.clitic else [COPYING, AFTER_HYPHEN]
             arcs += [Arc(source, mark, EPSILON_LABEL, DONE) for source in sources]
-    return graph(arcs, finals=[DONE])
+    return machine(arcs, finals=[DONE])
 
 
-def _segmenting(space: Workspace, segmenter: Transducer, marks: list[int]) -> Fst:
+def _segmenting(space: Workspace, segmenter: Transducer, marks: list[int]) -> Arcs:
     """Return a transducer from a run of text and one of these marks to its words, with no space after the last."""
     finals = np.full(len(segmenter.arcs.finals), np.inf, np.float32)
     finals[WORD_END] = 0
     words = space.load(Transducer(segmenter.symbols, segmenter.arcs._replace(finals=finals)))
-    return words.concat(graph([Arc(0, mark, EPSILON_LABEL, 1) for mark in marks], finals=[1]))
+    return from_fst(fst_of_arcs(words).concat(graph([Arc(0, mark, EPSILON_LABEL, 1) for mark in marks], finals=[1])))

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fstmorph.exporting.operations import copying
+from fstmorph.exporting.operations import copying, machine
 from fstmorph.fst import Transducer
+from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import OPERATIONS
-from fstmorph.fst.openfst import Fst
+from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus import flags
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels, Side
-from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, graph, relabeled
+from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, relabeled, spelled_out, transducer_of
 
 SETTING_OPERATIONS = {OPERATIONS[letter] for letter in "PNC"}  # of flag diacritics; the others may fail
 
@@ -36,7 +37,7 @@ class Workspace:
         self._alphabet = frozenset(self.labels.of(self.characters))
         self.letters = sorted(self._alphabet | OPEN if is_open else self._alphabet)
 
-    def load(self, transducer: Transducer, keeps_flags: bool = False, read: Side = Side.UPPER) -> Fst:
+    def load(self, transducer: Transducer, keeps_flags: bool = False, read: Side = Side.UPPER) -> Arcs:
         """Return the transducer with the shared labels. Unless its flags are kept, they are compiled into states.
 
         As in lookup, only the flags on the side that is `read` count.
@@ -49,11 +50,11 @@ class Workspace:
         net = Net(fst, frozenset(shared_labels.tolist()) - OPEN - {EPSILON_LABEL}, OPEN)
         if not keeps_flags:
             net = flags.eliminate(net, self.labels.flags, sides=[read])
-        arcs = net.widened(self._alphabet).arcs
+        arcs = spelled_out(net.arcs, np.array(sorted(self._alphabet - net.sigma), np.int32))
         if not self.is_open:
             has_open_symbol = np.isin(arcs.inputs, list(OPEN)) | np.isin(arcs.outputs, list(OPEN))
             arcs = filtered(arcs, ~has_open_symbol)
-        return fst_of_arcs(arcs)
+        return trimmed(arcs)
 
     def _untested_flags(self, labels: Iterable[int]) -> list[int]:
         """Return the flags whose feature is only ever set.
@@ -64,11 +65,11 @@ class Workspace:
         tested = {flag.feature for flag in used.values() if flag.operation not in SETTING_OPERATIONS}
         return [label for label, flag in used.items() if flag.feature not in tested]
 
-    def starting_with(self, first_labels: Iterable[int]) -> Fst:
+    def starting_with(self, first_labels: Iterable[int]) -> Arcs:
         """Return an acceptor of one of these labels, followed by any of the symbols loaded so far."""
         any_label = [label for label in self.labels.values() if label != EPSILON_LABEL]
-        return graph(copying(0, first_labels, 1) + copying(1, any_label, 1), finals=[1])
+        return machine(copying(0, first_labels, 1) + copying(1, any_label, 1), finals=[1])
 
-    def to_transducer(self, fst: Fst) -> Transducer:
+    def to_transducer(self, arcs: Arcs) -> Transducer:
         """Return a finished machine as a transducer with a symbol table of its own."""
-        return Net(fst, self._alphabet).to_transducer(self.labels)
+        return transducer_of(arcs, self._alphabet, self.labels)

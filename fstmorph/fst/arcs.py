@@ -38,7 +38,7 @@ class Arcs(NamedTuple):
     @staticmethod
     def sorted(sources: Ints, inputs: Ints, outputs: Ints, targets: Ints, weights: Floats, finals: Floats) -> "Arcs":
         """Return the arcs in these columns, sorted by source, input, output and target. Ties keep their order."""
-        order = np.lexsort((_packed(outputs, targets), _packed(sources, inputs)))  # the last key decides first
+        order = _order(_packed(sources, inputs), _packed(outputs, targets))
         return Arcs(
             offsets(np.bincount(sources, minlength=len(finals))).astype(np.int32),
             inputs[order].astype(np.int32),
@@ -71,6 +71,21 @@ class Arcs(NamedTuple):
             and _are_indices(self.outputs, labels)
             and _are_indices(self.targets, state_count)
         )
+
+
+def _order(major: Ints, minor: Ints) -> Ints:
+    """Return the stable order by two keys. It is quick where the first is nearly sorted and seldom tied."""
+    order = np.argsort(major, kind="stable")
+    major, minor = major[order], minor[order]
+    is_tied = major[1:] == major[:-1]
+    is_misplaced = is_tied & (minor[1:] < minor[:-1])
+    if is_misplaced.any():
+        runs = offsets(~is_tied)  # the number of each item's run of ties
+        is_run_unsorted = np.zeros(runs[-1] + 1, np.bool_)
+        is_run_unsorted[runs[1:][is_misplaced]] = True
+        places = np.flatnonzero(is_run_unsorted[runs])
+        order[places] = order[places[np.lexsort((minor[places], runs[places]))]]
+    return order
 
 
 def _packed(major: Ints, minor: Ints) -> Ints:

@@ -6,13 +6,24 @@ Determinizing would multiply a guesser's branches with each other. OpenFst's `mi
 do either: now and then it merges states that differ.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.runtime.kernels import Bools, Ints
+from fstmorph.runtime.kernels import Bools, Ints, kernel
 
 Hashes = NDArray[np.uint64]
+
+
+class _HashedArcs(NamedTuple):
+    """A machine with a hash for each arc's labels and weight, and for each final weight."""
+
+    starts: Ints
+    targets: Ints
+    arcs: Hashes
+    finals: Hashes
 
 
 def merged(arcs: Arcs) -> Arcs:
@@ -22,19 +33,19 @@ def merged(arcs: Arcs) -> Arcs:
     """
     while True:
         arcs = _with_classes_as_states(arcs)
-        kept = _is_first_of_twins(arcs)
-        if kept.all():
+        firsts = np.flatnonzero(_is_first_of_twins(arcs))
+        if len(firsts) == len(arcs.inputs):
             return arcs
-        sources, inputs, outputs, targets, weights = arcs.columns()
-        arcs = Arcs.sorted(sources[kept], inputs[kept], outputs[kept], targets[kept], weights[kept], arcs.finals)
+        columns = (column[firsts] for column in (arcs.sources(), arcs.inputs, arcs.outputs, arcs.targets))
+        sources, inputs, outputs, targets = columns
+        arcs = Arcs.sorted(sources, inputs, outputs, targets, np.minimum.reduceat(arcs.weights, firsts), arcs.finals)
 
 
 def _with_classes_as_states(arcs: Arcs) -> Arcs:
-    """Return the machine that has one state for each class of equivalent ones. Its twin arcs are cheapest first."""
+    """Return the machine that has one state for each class of equivalent ones."""
     first_states, classes = _equivalence_classes(arcs)
     sources = arcs.sources()
     kept = np.flatnonzero(first_states[classes[sources]] == sources)  # a class keeps the arcs of its first state
-    kept = kept[np.argsort(arcs.weights[kept], kind="stable")]
     return Arcs.sorted(
         sources=classes[sources[kept]],
         inputs=arcs.inputs[kept],
@@ -62,24 +73,92 @@ def _equivalence_classes(arcs: Arcs) -> tuple[Ints, Ints]:
 
 
 def _hashes_of_futures(arcs: Arcs) -> Hashes:
-    """Return a 64-bit hash for each state that equivalent states share, by Moore's refinement.
+    """Return a 64-bit hash for each state that equivalent states share.
 
-    A state starts with the hash of its final weight. Each round adds in its arcs, with the hashes of their targets,
-    until a round tells no more states apart.
+    A state's *signature* is a hash of its final weight and its arcs, with the hashes of their targets. For a state that
+    no cycle leads to, as in a lexicon, that can be taken once its targets have theirs. The others come first.
     """
+    hashed = _HashedArcs(arcs.starts, arcs.targets, hashes_of_arcs(arcs), scrambled(_bits(arcs.finals)))
+    order = np.empty(len(arcs.finals), np.int64)
+    ordered_count = _order_before_cycles(arcs.starts, arcs.targets, order)
+    is_after_cycle = np.ones(len(order), np.bool_)
+    is_after_cycle[order[:ordered_count]] = False
+    after_cycles = np.flatnonzero(is_after_cycle)
+
+    state_hashes = _refined(hashed, after_cycles)
+    # A state with the signature of one of those is equivalent to it, and takes its hash.
+    signatures = np.empty(len(after_cycles), np.uint64)
+    _sign(hashed, after_cycles, state_hashes, signatures)
+    by_signature = np.argsort(signatures)
+    known = signatures[by_signature], state_hashes[after_cycles[by_signature]]
+    _hash_backward(hashed, order[:ordered_count], *known, state_hashes)
+    return state_hashes
+
+
+def _refined(hashed: _HashedArcs, states: Ints) -> Hashes:
+    """Hash some states that have no arcs to others, by Moore's refinement: in rounds, until none tells more apart."""
+    state_hashes = np.zeros(len(hashed.finals), np.uint64)
+    signatures = np.zeros(len(states), np.uint64)
+    count_before = -1
+    while (count := int(np.count_nonzero(np.diff(np.sort(signatures))))) > count_before:
+        count_before = count
+        _sign(hashed, states, state_hashes, signatures)
+        state_hashes[states] = signatures
+    return state_hashes
+
+
+@kernel
+def _order_before_cycles(starts: Ints, targets: Ints, order: Ints) -> int:
+    """Write the states that no cycle leads to, each before its targets, and return how many they are (Kahn 1962)."""
+    arcs_left = np.zeros(len(order), np.int32)  # into each state
+    for target in targets:
+        arcs_left[target] += 1
+    count = 0
+    for state in range(len(order)):
+        if arcs_left[state] == 0:
+            order[count] = state
+            count += 1
+    done = 0
+    while done < count:
+        for arc in range(starts[order[done]], starts[order[done] + 1]):
+            arcs_left[targets[arc]] -= 1
+            if arcs_left[targets[arc]] == 0:
+                order[count] = targets[arc]
+                count += 1
+        done += 1
+    return count
+
+
+@kernel
+def _signature(hashed: _HashedArcs, state: int, state_hashes: Hashes) -> np.uint64:
+    """Return a hash of a state's final weight and its arcs. They are summed, so that their order doesn't matter."""
+    total = hashed.finals[state]
+    for arc in range(hashed.starts[state], hashed.starts[state + 1]):
+        total += _scrambled_in_kernel(hashed.arcs[np.uint64(arc)] + state_hashes[np.uint64(hashed.targets[arc])])
+    return np.uint64(_scrambled_in_kernel(total))
+
+
+@kernel
+def _sign(hashed: _HashedArcs, states: Ints, state_hashes: Hashes, signatures: Hashes) -> None:
+    for index, state in enumerate(states):
+        signatures[index] = _signature(hashed, state, state_hashes)
+
+
+@kernel
+def _hash_backward(hashed: _HashedArcs, order: Ints, signatures: Hashes, hashes: Hashes, state_hashes: Hashes) -> None:
+    """Give each state, from the last, its signature as its hash, or the hash that goes with it if it is a known one."""
+    for state in order[::-1]:
+        signature = _signature(hashed, state, state_hashes)
+        place = np.searchsorted(signatures, signature)
+        is_known = place < len(signatures) and signatures[place] == signature
+        state_hashes[state] = hashes[place] if is_known else signature
+
+
+def hashes_of_arcs(arcs: Arcs) -> Hashes:
+    """Return a hash of each arc's labels and weight."""
     label_pairs = arcs.inputs.astype(np.uint64) << 32 | arcs.outputs.astype(np.uint64)
-    arc_hashes = _scrambled(_scrambled(label_pairs) + _bits(arcs.weights))
-    state_hashes = _scrambled(_bits(arcs.finals))
-    running_sums = np.zeros(len(arc_hashes) + 1, np.uint64)
-    count_before = 0
-    while True:
-        distinct_hashes, _ = np.unique(state_hashes, return_counts=True)  # with counts, numpy sorts and doesn't hash
-        if len(distinct_hashes) <= count_before:
-            return state_hashes
-        count_before = len(distinct_hashes)
-        # A state's arcs are summed, so that their order doesn't matter.
-        np.cumsum(_scrambled(arc_hashes + state_hashes[arcs.targets]), out=running_sums[1:])
-        state_hashes = _scrambled(state_hashes + np.diff(running_sums[arcs.starts]))
+    hashes: Hashes = scrambled(scrambled(label_pairs) + _bits(arcs.weights))
+    return hashes
 
 
 def _bits(weights: NDArray[np.floating]) -> Hashes:
@@ -87,9 +166,12 @@ def _bits(weights: NDArray[np.floating]) -> Hashes:
     return (weights.astype(np.float32) + 0).view(np.uint32).astype(np.uint64)
 
 
-def _scrambled(values: Hashes) -> Hashes:
+def scrambled(values: Any) -> Any:
     """Return a hash of each value, by the finalizer of SplitMix64 (Steele, Lea and Flood 2014)."""
     values = values + np.uint64(0x9E3779B97F4A7C15)
-    values = (values ^ values >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ values >> 27) * np.uint64(0x94D049BB133111EB)
+    values = (values ^ values >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ values >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return values ^ values >> np.uint64(31)
+
+
+_scrambled_in_kernel = kernel(scrambled)

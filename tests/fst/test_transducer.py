@@ -13,6 +13,7 @@ from fstmorph.fst.builder import COPY_ANY
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import to_fst
 from fstmorph.fst.request import Request
+from fstmorph.fst.trimming import trimmed
 from tests.support.seeds import seeds
 
 ALPHABET = ["a", "b", "["]
@@ -211,3 +212,23 @@ def test_merging_states_keeps_the_language_of_a_nondeterministic_machine(machine
         after = pynini.determinize(to_fst(smaller).connect())
         assert pynini.equivalent(before, after), seed
     assert states_saved > machine_count / 3
+
+
+def test_merging_and_trimming_leave_as_many_states_as_openfst_does():
+    """The machines are deterministic, with a part that has no cycles before one that has."""
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        state_count = rng.integers(3, 14)
+        sources, labels = np.nonzero(rng.random((state_count, 2)) < 0.8)
+        lowest_targets = np.minimum(sources + 1, state_count * 2 // 3)
+        targets = rng.integers(lowest_targets, state_count)
+        finals = np.where(rng.random(state_count) < 0.5, 0, np.inf)
+        arcs = Arcs.sorted(sources, labels + 1, labels + 1, targets, np.zeros(len(sources)), finals)
+        assert len(trimmed(arcs).finals) == max(1, to_fst(arcs).connect().num_states()), seed
+        assert len(merged(trimmed(arcs)).finals) == max(1, to_fst(arcs).connect().minimize().num_states()), seed
+
+
+def test_arcs_are_sorted_by_source_input_output_and_target_and_ties_keep_their_order():
+    columns = np.random.default_rng(0).integers(0, 4, (4, 500))
+    arcs = Arcs.sorted(*columns, np.arange(500), np.zeros(4))
+    assert list(zip(*arcs.columns(), strict=True)) == sorted(zip(*columns, range(500), strict=True))

@@ -70,18 +70,8 @@ class Net:
         return Net(net.fst, frozenset(new_labels.tolist()) - OPEN - {EPSILON_LABEL}, net.open)
 
     def to_transducer(self, labels: Labels) -> Transducer:
-        """Return the transducer that lookup runs, with a symbol table that has only what it needs."""
-        arcs = (self.compact or self).arcs
-        old_labels = np.union1d(arcs.inputs, arcs.outputs)
-        if not OPEN.isdisjoint(old_labels.tolist()):
-            # A symbol that is on no arc must stay in the table, or the open symbols would match it.
-            old_labels = np.union1d(old_labels, list(self.sigma)).astype(np.int32)
-        names = [labels.name(label) for label in old_labels.tolist()]
-        symbols = Symbols(names)
-        new_labels = np.array([symbols.labels[name] for name in names], np.int32)
-        inputs = new_labels[np.searchsorted(old_labels, arcs.inputs)]
-        outputs = new_labels[np.searchsorted(old_labels, arcs.outputs)]
-        return Transducer(symbols, relabeled(arcs, inputs, outputs))
+        """Return the transducer that lookup runs."""
+        return transducer_of((self.compact or self).arcs, self.sigma, labels)
 
     @cached_property
     def arcs(self) -> Arcs:
@@ -121,14 +111,28 @@ class Net:
         """Return the same relation with these symbols in its alphabet, spelled out where the open ones covered them."""
         covered = sorted(sigma - self.sigma - {BOUNDARY}) if self.open else []
         if covered:
-            arcs = _spelled_out(self.arcs, np.array(covered, np.int32))
+            arcs = spelled_out(self.arcs, np.array(covered, np.int32))
             return Net(fst_of_arcs(arcs), self.sigma | sigma, self.open)
         if sigma <= self.sigma:
             return self
         return Net(self.fst, self.sigma | sigma, self.open)
 
 
-def _spelled_out(arcs: Arcs, symbols: Ints) -> Arcs:
+def transducer_of(arcs: Arcs, sigma: Alphabet, labels: Labels) -> Transducer:
+    """Return a network's arcs as a transducer, with a symbol table that has only what it needs."""
+    old_labels = np.union1d(arcs.inputs, arcs.outputs)
+    if not OPEN.isdisjoint(old_labels.tolist()):
+        # A symbol that is on no arc must stay in the table, or the open symbols would match it.
+        old_labels = np.union1d(old_labels, list(sigma)).astype(np.int32)
+    names = [labels.name(label) for label in old_labels.tolist()]
+    symbols = Symbols(names)
+    new_labels = np.array([symbols.labels[name] for name in names], np.int32)
+    inputs = new_labels[np.searchsorted(old_labels, arcs.inputs)]
+    outputs = new_labels[np.searchsorted(old_labels, arcs.outputs)]
+    return Transducer(symbols, relabeled(arcs, inputs, outputs))
+
+
+def spelled_out(arcs: Arcs, symbols: Ints) -> Arcs:
     """Add an arc for each way in which an open symbol stands for one of these symbols."""
     reads_unknown = arcs.inputs == UNKNOWN_LABEL
     writes_unknown = arcs.outputs == UNKNOWN_LABEL
