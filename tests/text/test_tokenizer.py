@@ -11,7 +11,8 @@ import conllu
 import pytest
 
 from fstmorph import Tokenizer
-from fstmorph.text.tokenizer import endings, splitting
+from fstmorph.runtime.span_memo import SpanMemo
+from fstmorph.text.tokenizer import endings
 from tests.support.paths import GRAMMARS
 from tests.support.seeds import seeds
 
@@ -115,14 +116,23 @@ def test_text_with_no_line_break_takes_no_more_memory_as_it_grows(toy_model, uni
     assert peak_memory(2 * pieces) < 1.3 * peak_memory(pieces)
 
 
-@pytest.mark.parametrize(
-    ("piece", "reader"), [("a" * 500 + " ", "_traits"), ("a" + " " * 500, "gap_of")], ids=["long words", "long spaces"]
-)
-def test_an_open_sentence_is_not_read_again_with_each_piece(english, piece, reader, monkeypatch):
+@pytest.mark.parametrize("piece", ["a" * 500 + " ", "a" + " " * 500], ids=["long words", "long spaces"])
+def test_an_open_sentence_is_not_read_again_with_each_piece(english, piece, monkeypatch):
     monkeypatch.setattr(PIECE, 2000)
-    with mock.patch.object(splitting, reader, wraps=getattr(splitting, reader)) as counted:
+    with mock.patch.object(SpanMemo, "rows", autospec=True, side_effect=SpanMemo.rows) as counted:
         assert len(list(english.tokenizer.sentences(itertools.repeat(piece, 300)))) == 1
-    assert 300 <= counted.call_count < 600
+    pieces_read = sum(len(starts) for (_, _, starts, _), _ in counted.call_args_list)
+    assert 300 <= pieces_read / 2 < 600  # a token and its space
+
+
+def test_the_lines_of_a_passage_have_the_words_of_its_sentences(english, monkeypatch):
+    monkeypatch.setattr(PIECE, 300)
+    monkeypatch.setattr("fstmorph.runtime.span_memo.MOST_SLOTS", 64)
+    pieces = ["I", "don't", "'s", "cannot", "Dr.", "é𝔸", "do\u200bn’t", ".", "?", " ", " ", " ", "\n", "\r\n\r\n"]
+    text = "".join(random.Random(0).choices(pieces, k=3000))
+    lines = "".join(passage.lines() for passage in english.tokenizer.passages([text], by_line=False) if passage)
+    monkeypatch.undo()
+    assert lines.split("\n")[:-1] == [" ".join(word.form for word in one) for one in english.tokenizer.sentences(text)]
 
 
 def sentence_starts_by_features(tokenizer, text):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
@@ -14,8 +15,6 @@ from fstmorph.cli.jobs.rendering import json_line, passed_with_id, row_comments
 from fstmorph.cli.jobs.running_text import TextPiece, text_pieces
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.context.agreement.parser import DependencyParser
-from fstmorph.pipeline.disambiguating import Keeping
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import format_suffix
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
@@ -25,6 +24,9 @@ from fstmorph.text.corpus.text_table import Row
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 from fstmorph.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from fstmorph.context.agreement.parser import DependencyParser
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +129,8 @@ class Annotating(Job):
         yield self._as_stream(sentences, piece.formats)
 
     def _as_stream(self, sentences: Sequence[Sentence], formats: Formats) -> str:
+        from fstmorph.pipeline.disambiguating import Keeping
+
         return self.model.parts.as_stream(sentences, Keeping(formats.writes, self.threshold, shows_forms=True))
 
     def _run_on_rows(self, piece: RowPiece, tally: Tally) -> Iterator[str]:
@@ -206,7 +210,7 @@ class Annotating(Job):
         analyzer = self.model.parts.analyzer
         return (analyzer.analyzed_text if is_text else analyzer.analyzed)(sentences, self._parser(formats))
 
-    def _parser(self, formats: Formats) -> DependencyParser | None:
+    def _parser(self, formats: Formats) -> "DependencyParser | None":
         """Return the model's parser, if it has one and the output is to show its trees."""
         if formats.writes != Format.CONLLU or self.parses is False:
             return None

@@ -20,7 +20,7 @@ from fstmorph.runtime.files import check_encoding, has_bad_bytes, lines_of
 from fstmorph.text.corpus.text import refuse_columns
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer import Tokenizer
-from fstmorph.text.tokenizer.tokens import Passage
+from fstmorph.text.tokenizer.spans import Passage
 
 
 class TextPiece(NamedTuple):
@@ -80,7 +80,7 @@ def text_pieces(
             continue
         if by_line:
             passage = passage._replace(space_before=later_lines + passage.space_before)
-            _, later_lines = _split_after_line_end(passage.tokens.spaces[-1])
+            _, later_lines = _split_after_line_end(passage.tokens.space_after(passage.ends[-1] - 1))
         yield TextPiece(passage, number, formats, text.take_tally(), by_line)
         number += len(passage.ends)
 

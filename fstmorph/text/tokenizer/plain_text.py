@@ -18,7 +18,6 @@ from fstmorph.runtime.unicode import (
     LETTER,
     LOOK_ALIKES,
     LOOK_ALIKES_ANYWHERE,
-    LOOK_ALIKES_BEFORE_LETTER,
 )
 from fstmorph.text.tokenizer.scanner import ACTION, START, STOP, Scanner
 from fstmorph.text.tokenizer.segmenter import word_bounds
@@ -28,7 +27,8 @@ LONE_INVISIBLES = re.compile(rf"(?<!\S)[{INVISIBLES}]++(?!\S)")
 # In a script with no spaces, a zero-width space is how a writer shows where a word ends.
 MARKED_WORD_END = re.compile(f"(?<=[^{INVISIBLES}])\u200b[{INVISIBLES}]*")
 # A look-alike that may be an apostrophe. A text may start in mid-word, as what follows a slot does.
-POSSIBLE_APOSTROPHE = re.compile(rf"[{LOOK_ALIKES_ANYWHERE}]|[{LOOK_ALIKES_BEFORE_LETTER}](?<!\W.)(?={LETTER})")
+# It starts with one class of characters, which `re` finds several times faster than either of two.
+POSSIBLE_APOSTROPHE = re.compile(rf"[{LOOK_ALIKES}](?:(?<=[{LOOK_ALIKES_ANYWHERE}])|(?<!\W.)(?={LETTER}))")
 # A letter with the same Unicode properties as the look-alikes that are letters. Only naming one tells them apart.
 OTHER_MODIFIER_LETTER = "\u02c0"
 

@@ -146,7 +146,7 @@ def _names_action(symbol: str) -> bool:
 def _fill_labels(common_labels: Ints, starts: Ints, classes: Ints, points: Ints, labels: Ints) -> None:
     for index, point in enumerate(points):
         if point < len(common_labels):
-            labels[index] = common_labels[point]
+            labels[index] = common_labels[np.uint64(point)]
         else:
             labels[index] = classes[np.searchsorted(starts, point, "right") - 1]
 
@@ -179,26 +179,27 @@ def _fill_spans(table: Ints, cuts: Ints, is_space: Bools, labels: Ints, horizons
 
         # If no rule matches, the one character is a token.
         action = NO_ACTION
-        stop = start + 1
-        match_stop = start + 1  # unlike `stop`, this includes the lookahead
+        match_stop = start + 1  # this includes the lookahead
         state = 0
         position = start
-        while position < horizon and table[state, labels[position]] >= 0:
-            state = table[state, labels[position]]
-            visits[position] = position * len(table) + state
+        while position < horizon:
+            state = table[np.uint64(state), np.uint64(labels[np.uint64(position)])]
+            if state == NO_STATE:
+                break
+            visits[np.uint64(position)] = position * len(table) + state
             if position < dead_ends_stop and visits[position] in dead_ends:
                 break
             position += 1
-            if table[state, ACTION_COLUMN] != NO_ACTION:
-                action = table[state, ACTION_COLUMN]
+            if table[np.uint64(state), ACTION_COLUMN] != NO_ACTION:
+                action = table[np.uint64(state), ACTION_COLUMN]
                 match_stop = position
-                cut = cuts[action]
-                stop = start + cut if cut > 0 else position + cut
 
         if position - match_stop > SHORT_DETOUR:
             for passed in range(match_stop, position):
                 dead_ends.add(visits[passed])
             dead_ends_stop = max(dead_ends_stop, position)
+        cut = cuts[action]
+        stop = start + cut if cut > 0 else match_stop + cut
         spans[count, START] = start
         spans[count, STOP] = stop
         spans[count, ACTION] = action

@@ -9,21 +9,22 @@ A blank line always ends a sentence. So does a single line break, unless the lin
 import re
 import struct
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.hashing import build_table, find_slot, mixed, mixed_in_kernel
-from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offsets, sizes_of
+from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, kernel, offsets
 from fstmorph.runtime.limits import MAX_RAW_SENTENCE_TOKENS
+from fstmorph.runtime.span_memo import SpanMemo
 from fstmorph.runtime.unicode import without_invisibles
+from fstmorph.text.tokenizer import scanner
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
 from fstmorph.text.tokenizer.scanner import LINE_BREAKS, Kind
-from fstmorph.text.tokenizer.tokens import Columns
+from fstmorph.text.tokenizer.spans import KIND_NUMBERS, Spans
 
 LINE_BREAK = re.compile(f"\r\n|[{LINE_BREAKS}]")
 PARAGRAPH_SEPARATOR = "\u2029"
@@ -41,7 +42,6 @@ IS_ALPHA, IS_LOWER, STARTS_LOWER, STARTS_UPPER, IS_ASCII, IS_COMMA = (1 << bit f
 # The traits of longer tokens aren't cached. A safety bound, so that they can't fill the memory.
 LONGEST_CACHED = 200
 
-KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
 TOKEN = KIND_NUMBERS[Kind.TOKEN]
 STOP = KIND_NUMBERS[Kind.STOP]
 CLOSER = KIND_NUMBERS[Kind.CLOSER]
@@ -60,15 +60,24 @@ HASHED_NUMBERS = 64
 SLOTS_PER_WEIGHT = 4
 
 
-@dataclass(slots=True)
 class Progress:
-    """What is known of the open sentence, which is the one that the next piece of text may continue."""
+    """What is known of one text: of the words so far, and of the open sentence, which the next piece may continue."""
 
-    passed: int = 0  # how many of its tokens are known not to end it
-    line_start: int = 0  # the offset of the current line in the text
-    # Of its tokens, so that long ones and long spaces aren't read again with each piece.
-    traits: bytes = b""
-    gaps: bytes = b""
+    def __init__(self) -> None:
+        self.passed = 0  # how many of the open sentence's tokens are known not to end it
+        self.line_start = 0  # the offset of the current line in the text
+        # Of its tokens, so that long ones and long spaces aren't read again with each piece.
+        self.traits: Ints = np.zeros((0, TRAIT_COLUMNS), np.int64)
+        self.gaps: Ints = np.zeros(0, np.int8)
+        self.traits_memo = SpanMemo(_cached_if_short, TRAIT_COLUMNS)
+        self.gaps_memo = SpanMemo(lambda space: struct.pack("q", gap_of(space)), 1)
+
+
+class Ends(NamedTuple):
+    """Where some sentences end."""
+
+    counts: list[int]  # of the tokens before each end
+    end_paragraphs: list[bool]
 
 
 class _Tokens(NamedTuple):
@@ -110,14 +119,14 @@ class Splitter:
             kinds_hashes=np.reshape(kinds_hashes, (len(Kind), len(Kind), len(truths), len(truths))),
         )
 
-    def ends(self, tokens: Columns, progress: Progress, is_last: bool, by_line: bool) -> list[int]:
-        """Return the number of tokens before each sentence end. The tokens start with those of the open sentence.
+    def ends(self, tokens: Spans, progress: Progress, is_last: bool, by_line: bool) -> Ends:
+        """Return the ends of the sentences. The tokens start with those of the open sentence.
 
         Unless `is_last` says that the text stops here, the last few stay undecided, and `progress` notes how far it
         got. With `by_line`, every line break ends a sentence, and no line has a say in the one before.
         """
         arrays = _as_arrays(tokens, progress)
-        ends = np.empty(len(tokens.forms), np.int64)
+        ends = np.empty(len(tokens.rows), np.int64)
         end_count, progress.passed, progress.line_start = _split(
             as_plain_tuple(arrays),
             as_plain_tuple(self._model),
@@ -130,16 +139,15 @@ class Splitter:
         sentence_ends: list[int] = ends[:end_count].tolist()
         open_start = sentence_ends[-1] if sentence_ends else 0
         # The last token is left to be read again, since the space after it may yet grow.
-        progress.traits = arrays.traits[open_start:-1].tobytes()
-        progress.gaps = arrays.gaps[open_start:-1].tobytes()
-        return sentence_ends
+        progress.traits = arrays.traits[open_start:-1]
+        progress.gaps = arrays.gaps[open_start:-1]
+        return Ends(sentence_ends, (arrays.gaps[ends[:end_count] - 1] == PARAGRAPH).tolist())
 
 
 def _feature_keys(names: list[str]) -> Ints:
     """Return the key of each feature, which is mixed from the hashes of its name's parts."""
-    parts = [name.split(" ") for name in names]
-    hashes = np.array([hash(part) for part in chain.from_iterable(parts)], np.int64)
-    sizes = sizes_of(parts)
+    sizes = np.array([name.count(" ") + 1 for name in names], np.int64)
+    hashes = np.fromiter(map(hash, " ".join(names).split(" ")), np.int64)
     starts = offsets(sizes)[:-1]
     keys = np.zeros(len(names), np.int64)
     for index in range(sizes.max(initial=0)):
@@ -148,22 +156,17 @@ def _feature_keys(names: list[str]) -> Ints:
     return keys
 
 
-def _as_arrays(tokens: Columns, progress: Progress) -> _Tokens:
+def _as_arrays(tokens: Spans, progress: Progress) -> _Tokens:
     """Return the tokens as the kernel takes them, reading only those that `progress` doesn't have."""
-    count = len(tokens.forms)
-    known_count = len(progress.gaps)
-    forms = tokens.forms[known_count:]
-    spaces = tokens.spaces[known_count:]
-    # This is done for every token of a text, so the usual ones get by without a call of Python code.
-    traits_of = _cached_traits if max(map(len, forms)) <= LONGEST_CACHED else _cached_if_short
-    traits = progress.traits + b"".join(map(traits_of, forms))
-    gaps = progress.gaps + bytes([SPACE if space == " " else gap_of(space) if space else NO_SPACE for space in spaces])
-    kinds = bytes(map(KIND_NUMBERS.__getitem__, tokens.kinds))
+    unread = tokens.part(len(progress.gaps), len(tokens.rows))
+    starts, stops, _ = unread.rows.T.copy()
+    traits = progress.traits_memo.rows(unread.text, starts, stops)
+    gaps = progress.gaps_memo.rows(unread.text, stops, unread.space_stops())
     return _Tokens(
-        np.frombuffer(traits, np.int64).reshape(count, TRAIT_COLUMNS),
-        np.frombuffer(kinds, np.int8),
-        np.frombuffer(gaps, np.int8),
-        np.fromiter(tokens.starts, np.int64, count),
+        np.concatenate([progress.traits, traits]),
+        tokens.actions.kind_numbers[tokens.rows[:, scanner.ACTION]],
+        np.concatenate([progress.gaps, gaps.ravel().astype(np.int8)]),
+        tokens.rows[:, scanner.START] + tokens.offset,
     )
 
 
@@ -180,17 +183,14 @@ def gap_of(space: str) -> int:
 def _traits(form: str) -> bytes:
     """Return a token's row of traits as bytes, which are joined into an array faster than numbers are."""
     form = without_invisibles(form)
-    facts = 0
-    for bit, is_true in (
-        (IS_ALPHA, form.isalpha()),
-        (IS_LOWER, form.islower()),
-        (STARTS_LOWER, form[0].islower()),
-        (STARTS_UPPER, form[0].isupper()),
-        (IS_ASCII, form.isascii()),
-        (IS_COMMA, form == ","),
-    ):
-        if is_true:
-            facts |= bit
+    facts = (
+        IS_ALPHA * form.isalpha()
+        + IS_LOWER * form.islower()
+        + STARTS_LOWER * form[0].islower()
+        + STARTS_UPPER * form[0].isupper()
+        + IS_ASCII * form.isascii()
+        + IS_COMMA * (form == ",")
+    )
     plain, shape = seen(form)
     return struct.pack("3q", hash(plain), hash(shape), facts)
 
@@ -272,8 +272,8 @@ def _split(
             key = mixed_in_kernel(0, number_hashes[template])
             for index in range(templates.shape[1]):
                 if templates[template, index] != NO_FIELD:
-                    key = mixed_in_kernel(key, fields[templates[template, index]])
-            total += weights[find_slot(keys, key)]
+                    key = mixed_in_kernel(key, fields[np.uint64(templates[template, index])])
+            total += weights[np.uint64(find_slot(keys, key))]
         return total + RULE_WEIGHT if ends_by_rule else total - RULE_WEIGHT
 
     def ends_sentence(first: int, last: int, column: int) -> bool:

@@ -4,31 +4,30 @@
 ['See', 'docs.example.org', '(', "it's", 'short', ')', '.']
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import compress, count, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fstmorph.fst import Transducer
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
+from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.limits import MAX_TOKEN_CHARACTERS
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence
-from fstmorph.text.tokenizer.plain_text import VisibleText, scan_as_read, segment_as_read
+from fstmorph.text.tokenizer.plain_text import scan_as_read, segment_as_read
 from fstmorph.text.tokenizer.rules import DEFAULT_RULES, Rule, read_rules
-from fstmorph.text.tokenizer.scanner import HYPHEN, Kind, Scanner
+from fstmorph.text.tokenizer.scanner import SPAN_COLUMNS, START, Kind, Scanner
+from fstmorph.text.tokenizer.spans import SEGMENTED, Actions, Passage, Spans
 from fstmorph.text.tokenizer.splitting import Splitter
 from fstmorph.text.tokenizer.streaming import SentenceBuffer, SettledTokens, settled_length
-from fstmorph.text.tokenizer.tokens import Columns, Passage, Token
+from fstmorph.text.tokenizer.tokens import Columns, Token
 
 PIECE = 2 * MAX_TOKEN_CHARACTERS  # characters that are gathered before scanning, so that the longest token fits well
-# Stands in for the action of a word that the segmenter cut from a run. The tables by label end with an entry for it.
-SEGMENTED = -1
-
-Spans = tuple[list[int], list[int], list[int]]  # the tokens' starts, their stops, and the labels of their actions
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +75,13 @@ class Tokenizer:
 
     def words(self, text: str) -> list[str]:
         """Split a text into words, with no regard to sentences. A multiword token gives each of its words."""
-        starts, stops, labels = self._spans(text, None)
+        starts, stops, labels = self._rows(text, None).T.tolist()
         forms = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
         words: list[str] = []
         taken = 0
-        for index in self._multiword_indices(labels):
+        for index in self._actions.multiword_indices(labels):
             words += forms[taken:index]
-            words += self._words_of(forms[index], labels[index]) or [forms[index]]
+            words += self._actions.words_of(forms[index], labels[index]) or [forms[index]]
             taken = index + 1
         return words + forms[taken:] if words else forms
 
@@ -114,17 +113,7 @@ class Tokenizer:
             offset: What to add to each token's start.
             most: The number of matches after which the rest is left out.
         """
-        starts, stops, labels = self._spans(text, most)
-        forms = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
-        next_starts = [*starts[1:], len(text)]
-        spaces = [text[stop:next_start] for stop, next_start in zip(stops, next_starts, strict=False)]
-        kinds = list(map(self._kinds.__getitem__, labels))  # a hot path, where `map` beats a comprehension
-        words: list[tuple[str, ...]] = [()] * len(forms)
-        for index in self._multiword_indices(labels):
-            words[index] = self._words_of(forms[index], labels[index])
-        if offset:
-            starts = [offset + start for start in starts]
-        return Columns(forms, starts, kinds, spaces, words)
+        return Spans(text, offset, self._rows(text, most), self._actions).columns()
 
     def passages(self, pieces: Iterable[str | None], by_line: bool) -> Iterator[Passage | None]:
         """Split a text that comes in pieces into passages of whole sentences.
@@ -151,64 +140,32 @@ class Tokenizer:
                 if len(text) < PIECE:
                     continue
             is_last = piece is None
-            tokens = self.columns(text, offset)
-            length = len(text) if is_last else settled_length(text, tokens.starts, offset)
-            tokens = tokens.part(0, bisect_left(tokens.starts, offset + length))
-            if tokens.forms:
-                space_before = text[: tokens.starts[0] - offset]
-                last_stop = tokens.starts[-1] - offset + len(tokens.forms[-1])
-                tokens.spaces[-1] = text[last_stop:length]  # the rest of this space stays with the unsettled text
-            else:
-                space_before = text[:length]
-            yield SettledTokens(space_before, tokens, is_last)
+            rows = self._rows(text, None)
+            length = len(text) if is_last else settled_length(text, rows[:, START])
+            settled_count = int(np.searchsorted(rows[:, START], length))
+            # The rest of the last token's space stays with the unsettled text.
+            tokens = Spans(text[:length], offset, rows[:settled_count], self._actions).part(0, settled_count)
+            yield SettledTokens(text[: tokens.offset - offset], tokens, is_last)
             text = text[length:]
             offset += length
 
-    def _spans(self, text: str, most: int | None) -> Spans:
-        """Scan the text, and cut each run with no spaces into its words."""
-        rows = scan_as_read(self.scanner, text)[:most]
+    def _rows(self, text: str, most: int | None) -> Ints:
+        """Return the rows of `Spans`: scan the text, and cut each run with no spaces into its words."""
+        scanned = scan_as_read(self.scanner, text)[:most]
         if not self.segmenter:
-            starts, stops, labels = rows.T.tolist()
-            return starts, stops, labels
-        starts, stops, labels = [], [], []
-        for start, stop, label in rows.tolist():
-            if self._kinds[label] == Kind.UNSPACED:
-                for word_start, word_stop in pairwise(segment_as_read(self.segmenter, text[start:stop])):
-                    starts.append(start + word_start)
-                    stops.append(start + word_stop)
-                    labels.append(SEGMENTED)
-                labels[-1] = label  # a clitic belongs to the run's last word
-            else:
-                starts.append(start)
-                stops.append(stop)
-                labels.append(label)
-        return starts, stops, labels
-
-    def _multiword_indices(self, labels: list[int]) -> Iterator[int]:
-        """Yield the index of each token whose action gives it several words."""
-        return compress(count(), map(self._is_multiword.__getitem__, labels))  # a hot path, so no Python loop
-
-    def _words_of(self, form: str, label: int) -> tuple[str, ...]:
-        """Return the words that an action makes of a token. There are none unless it is longer than its clitic."""
-        action = self.scanner.actions[label]
-        if not action.clitic:
-            return action.words
-        offsets = range(len(form) + 1) if form.isprintable() else VisibleText.of(form).written_offsets.tolist()
-        if action.clitic >= len(offsets) - 1:
-            return ()
-        clitic_start = offsets[-1 - action.clitic]
-        host = form[:clitic_start]
-        return host.removesuffix(HYPHEN) or host, form[clitic_start:]
+            return scanned
+        rows = []
+        for start, stop, label in scanned.tolist():
+            if self._actions.kinds[label] == Kind.UNSPACED:
+                *earlier_words, (last_start, _) = pairwise(segment_as_read(self.segmenter, text[start:stop]))
+                rows += [(start + word_start, start + word_stop, SEGMENTED) for word_start, word_stop in earlier_words]
+                start += last_start  # a clitic belongs to the run's last word
+            rows.append((start, stop, label))
+        return np.array(rows, scanned.dtype).reshape(-1, SPAN_COLUMNS)
 
     @cached_property
-    def _kinds(self) -> list[Kind]:
-        """The token's kind for each label, and last for SEGMENTED."""
-        return [*(action.kind for action in self.scanner.actions), Kind.UNSPACED]
-
-    @cached_property
-    def _is_multiword(self) -> list[bool]:
-        """Whether the token has several words, for each label, and last for SEGMENTED."""
-        return [*(bool(action.clitic or action.words) for action in self.scanner.actions), False]
+    def _actions(self) -> Actions:
+        return Actions(self.scanner.actions)
 
     @cached_property
     def _line_by_line(self) -> "Tokenizer":

@@ -1,8 +1,6 @@
 """Tokens of running text, one at a time and in bulk, and how they become sentences."""
 
-from collections.abc import Iterator
-from itertools import accumulate, compress, count, pairwise
-from operator import add
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
@@ -42,13 +40,9 @@ class Columns(NamedTuple):
     spaces: list[str]
     words: list[tuple[str, ...]]
 
-    def part(self, start: int, stop: int | None) -> "Columns":
+    def part(self, start: int, stop: int) -> "Columns":
         """Return a slice of the tokens."""
         return Columns._make(column[start:stop] for column in self)
-
-    def followed_by(self, later: "Columns") -> "Columns":
-        """Return these tokens and then the later ones."""
-        return Columns._make(map(add, self, later))
 
     def as_sentence(self, space_before: str = "", starts_paragraph: bool = False) -> Sentence:
         """Return the tokens as one typed sentence, whose words have their offsets."""
@@ -63,36 +57,6 @@ class Columns(NamedTuple):
         return Sentence(
             tuple(words), space_before, tuple(multiword_tokens), typed=True, starts_paragraph=starts_paragraph
         )
-
-
-class Passage(NamedTuple):
-    """The tokens of some whole sentences.
-
-    Attributes:
-        tokens: Those of all the sentences, end to end.
-        ends: For each sentence, the index after its last token.
-        starts_paragraph: For each sentence, whether it starts a paragraph.
-        space_before: The white space before the first token, unless an earlier passage has it after its last.
-    """
-
-    tokens: Columns
-    ends: list[int]
-    starts_paragraph: list[bool]
-    space_before: str
-
-    def sentences(self) -> Iterator[Sentence]:
-        """Yield each sentence, with its words."""
-        for (start, stop), starts_paragraph in zip(pairwise([0, *self.ends]), self.starts_paragraph, strict=True):
-            space_before = self.space_before if start == 0 else ""
-            yield self.tokens.part(start, stop).as_sentence(space_before, starts_paragraph)
-
-    def lines(self) -> str:
-        """Return a line for each sentence, with spaces between its words."""
-        forms = list(self.tokens.forms)
-        words = self.tokens.words
-        for index in compress(count(), words):  # the few multiword tokens, found without a Python loop over all
-            forms[index] = " ".join(words[index])
-        return "".join([" ".join(forms[start:stop]) + "\n" for start, stop in pairwise([0, *self.ends])])
 
 
 def _words_of_multiword_token(form: str, start: int, space: str, parts: tuple[str, ...]) -> list[Word]:
