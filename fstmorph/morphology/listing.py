@@ -13,7 +13,7 @@ from fstmorph.fst.request import OUTPUT_STOP, START, Answers
 from fstmorph.morphology.candidate import Candidate
 from fstmorph.morphology.interface import AnswerSource, Morphology, RawAnswers
 from fstmorph.runtime.kernels import Bools, Ints, as_plain_tuple, code_points, kernel
-from fstmorph.runtime.texts import Texts
+from fstmorph.runtime.texts import MOST_UTF8_BYTES, Texts, append_utf8
 
 TAB = ord("\t")
 LINE_FEED = ord("\n")
@@ -116,10 +116,10 @@ def _written(queries: Texts, raw: RawAnswers, writes_misses: bool) -> tuple[Text
 
         query_bounds = queries.bounds[start : stop + 1]
         room = (np.diff(query_bounds) + len(MISS)) @ path_counts.clip(min=1) + len(block.letters)
-        letters = np.empty(room, np.int32)
+        letters = np.empty(MOST_UTF8_BYTES * room, np.int8)
         bounds = np.zeros(len(query_bounds), np.int64)
         _write(queries.points, query_bounds, as_plain_tuple(block), is_written, code_points(MISS), letters, bounds)
-        batches.append(Texts(letters[: bounds[-1]], bounds).encoded())
+        batches.append(Texts(letters[: bounds[-1]], bounds))
         start = stop
     return _joined(batches), is_settled
 
@@ -128,7 +128,7 @@ def _written(queries: Texts, raw: RawAnswers, writes_misses: bool) -> tuple[Text
 def _write(
     queries: Ints, query_bounds: Ints, block: Answers, is_written: Bools, miss: Ints, letters: Ints, bounds: Ints
 ) -> None:
-    """Fill `letters` with the lines of the queries that are to be written, and `bounds` with where each one's end."""
+    """Fill `letters` with the UTF-8 of the lines that are to be written, and `bounds` with where each query's end."""
     path_letters, paths, _, path_bounds, _ = block
     used = 0
     for query in range(len(is_written)):
@@ -136,24 +136,15 @@ def _write(
             first_path = path_bounds[query]
             stop_path = path_bounds[query + 1]
             for path in range(first_path, stop_path):
-                used = _copy(queries, query_bounds[query], query_bounds[query + 1], letters, used)
+                used = append_utf8(queries, query_bounds[query], query_bounds[query + 1], letters, used)
                 letters[used] = TAB
-                used = _copy(path_letters, paths[path, START], paths[path, OUTPUT_STOP], letters, used + 1)
+                used = append_utf8(path_letters, paths[path, START], paths[path, OUTPUT_STOP], letters, used + 1)
                 letters[used] = LINE_FEED
                 used += 1
             if first_path < stop_path:
                 letters[used] = LINE_FEED
                 used += 1
             else:
-                used = _copy(queries, query_bounds[query], query_bounds[query + 1], letters, used)
-                used = _copy(miss, 0, len(miss), letters, used)
+                used = append_utf8(queries, query_bounds[query], query_bounds[query + 1], letters, used)
+                used = append_utf8(miss, 0, len(miss), letters, used)
         bounds[query + 1] = used
-
-
-@kernel
-def _copy(source: Ints, start: int, stop: int, target: Ints, used: int) -> int:
-    """Append `source[start:stop]` to `target[:used]`, and return the new length."""
-    for offset in range(stop - start):
-        # An unsigned index spares numba the test for a negative one.
-        target[np.uint64(used + offset)] = source[np.uint64(start + offset)]
-    return used + stop - start

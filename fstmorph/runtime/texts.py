@@ -16,16 +16,15 @@ from fstmorph.runtime.unicode import normalize
 LINE_FEED = ord("\n")
 CARRIAGE_RETURN = ord("\r")
 FIRST_NON_ASCII = 0x80
-# From each of these code points on, UTF-8 takes one byte more.
-UTF8_THRESHOLDS = (FIRST_NON_ASCII, 0x800, 0x10000)
+MOST_UTF8_BYTES = 4  # of one code point
 # The ideographic space is the last character that `str.strip` removes.
 LAST_SPACE = 0x3000
 # By code point. The last entry is false, and stands for all that follow.
 IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
 
-# A `LineCache` is full once its lines or its answers take this many bytes, or half of its table's slots are taken.
+# A `LineCache` is full once its lines and its answers take this many bytes, or half of its table's slots are taken.
 # Both are judgements, which trade the speed of `lookup` on long texts against its memory.
-CACHED_BYTES = 6_000_000
+CACHED_BYTES = 24_000_000
 TABLE_SLOTS = 1 << 18
 
 
@@ -43,6 +42,8 @@ class Texts(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Texts"]) -> "Texts":
         """Return the texts of all the parts, in order."""
+        if len(parts) == 1:
+            return parts[0]
         points = np.concatenate([part.points for part in parts])
         sizes = np.concatenate([part.sizes for part in parts])
         return Texts(points, offsets(sizes))
@@ -54,13 +55,9 @@ class Texts(NamedTuple):
 
     def encoded(self) -> "Texts":
         """Return the texts with bytes of UTF-8 in place of code points."""
-        points, bounds = self
-        if points.max(initial=0) < FIRST_NON_ASCII:
-            return Texts(points.astype(np.int8), bounds)
-        non_ascii = np.flatnonzero(points >= FIRST_NON_ASCII)
-        extra_bytes = np.searchsorted(UTF8_THRESHOLDS, points[non_ascii], "right")
-        extra_before_bounds = offsets(extra_bytes)[np.searchsorted(non_ascii, bounds)]
-        return Texts(np.frombuffer(bytearray(as_text(points), "utf-8"), np.int8), bounds + extra_before_bounds)
+        encoded = Texts(np.empty(MOST_UTF8_BYTES * len(self.points), np.int8), np.zeros(len(self.bounds), np.int64))
+        _encode(*self, *encoded)
+        return encoded._replace(points=encoded.points[: encoded.bounds[-1]])
 
     def normalized(self) -> "Texts":
         """Return the texts in NFC."""
@@ -124,7 +121,7 @@ class LineCache:
     def _is_full(self, more_lines: int) -> bool:
         line_bytes = self._lines.bounds[self._count] * self._lines.points.itemsize
         answer_bytes = self._answers.bounds[self._count]
-        return max(line_bytes, answer_bytes) > CACHED_BYTES or 2 * (self._count + more_lines) > len(self._table)
+        return line_bytes + answer_bytes > CACHED_BYTES or 2 * (self._count + more_lines) > len(self._table)
 
     def _add_answers(self, new: Texts) -> None:
         new_count = len(new.bounds) - 1
@@ -217,3 +214,27 @@ def _gather(points: Ints, bounds: Ints, rows: Ints, gathered: Ints) -> None:
         for offset in range(size):
             gathered[np.uint64(used + offset)] = points[np.uint64(start + offset)]
         used += size
+
+
+@kernel
+def _encode(points: Ints, bounds: Ints, encoded: Ints, encoded_bounds: Ints) -> None:
+    for row in range(len(bounds) - 1):
+        encoded_bounds[row + 1] = append_utf8(points, bounds[row], bounds[row + 1], encoded, encoded_bounds[row])
+
+
+@kernel
+def append_utf8(points: Ints, start: int, stop: int, target: Ints, used: int) -> int:
+    """Append the bytes of `points[start:stop]` to `target[:used]`, and return the new length."""
+    for position in range(start, stop):
+        point = points[np.uint64(position)]
+        if point < FIRST_NON_ASCII:
+            target[np.uint64(used)] = point
+            used += 1
+            continue
+        # The first byte starts with a 1 bit for each byte, and each of the others has six bits of the code point.
+        more_bytes = 1 + (point >= 0x800) + (point >= 0x10000)
+        target[used] = (-0x80 >> more_bytes) | (point >> 6 * more_bytes)
+        for byte in range(1, more_bytes + 1):
+            target[used + byte] = -0x80 | (point >> 6 * (more_bytes - byte)) & 0x3F
+        used += 1 + more_bytes
+    return used

@@ -2,6 +2,7 @@
 
 import io
 import random
+from itertools import pairwise
 
 from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.texts import LineCache, Texts
@@ -30,3 +31,9 @@ def test_a_full_cache_keeps_what_was_just_asked_for():
     memo = Memo(in_capitals, room=3)
     assert [memo.all(list(keys)) for keys in ("abca", "ad", "abd")] == [list("ABCA"), list("AD"), list("ABD")]
     assert "".join(asked) == "abcdb"
+
+
+def test_texts_are_encoded_as_python_encodes_them():
+    strings = ["", "a\x7f", "\x80é\u07ff", "", "\u0800あ\uffff", "\U00010000😀\U0010ffff"]
+    points, bounds = Texts.of(strings).encoded()
+    assert [points[start:stop].tobytes() for start, stop in pairwise(bounds)] == [text.encode() for text in strings]
