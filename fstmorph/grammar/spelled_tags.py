@@ -32,11 +32,12 @@ def with_whole_tags(compilation: Compilation, net: Net) -> Net:
     """
     project = compilation.project
     labels = compilation.labels
-    input_labels = set(np.unique(net.arcs.inputs).tolist())
+    arcs = (net.compact or net).arcs
+    input_labels = set(np.unique(arcs.inputs).tolist())
     missing = [tag for tag in (*project.features, *project.guess_symbols) if labels[tag] not in input_labels]
     # A tag of letters alone is left as it is, since lemmas may have the same letters.
     spelled_out = {tag for tag in missing if len(tag) > 1 and not tag.isalpha() and set(labels.of(tag)) <= input_labels}
-    spelled_out.update(_bracketed(net.arcs, labels, input_labels))
+    spelled_out.update(_bracketed(arcs, labels, input_labels))
     if spelled_out:
         to_symbols = union(*(string(labels.of(tag), [labels[tag]]) for tag in sorted(spelled_out)))
         to_letters = invert(compile_rules([ReplaceRule(to_symbols, match=MatchPolicy.LONGEST)]))

@@ -115,6 +115,7 @@ class LearnedMorphology(Morphology):
         self.listed_analyses = Memo(self._listed_analyses, CACHED_LEMMAS)
         self.analyzed = Memo(self._analyzed, CACHED_ANALYZED)  # what a form's readings are, if there is an analyzer
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
+        self._suited_to = lru_cache(CACHED_LEMMAS)(self._select_suited)  # many lemmas have the same tags
 
     @property
     def tagset(self) -> Tagset:
@@ -290,14 +291,18 @@ class LearnedMorphology(Morphology):
     def suited_tags(self, lemma: str, constraint: Tag) -> list[Tag]:
         """Return the tags that meet the constraint and suit the lemma: the constraint itself, and then in order."""
         match = self.tagset.match(constraint)
-        tags = [self.tagset.tags[number] for number in match.numbers]
-        suited = self.paradigms.select(tags, self.known_tags(lemma))
+        suited = list(self._suited_to(constraint, self.known_tags(lemma)))
         if self.forms_beyond_tagset(lemma, constraint):
             return [constraint, *suited] if match.exact else [constraint]
         is_unimorph = not self.tagset.values
         if self.has_row(lemma, constraint) or (is_unimorph and self.may_be_whole_tag(lemma, constraint)):
+            tags = [self.tagset.tags[number] for number in match.numbers]
             return [tag for tag in tags if tag == constraint] + [tag for tag in suited if tag != constraint]
         return suited
+
+    def _select_suited(self, constraint: Tag, known_tags: tuple[Tag, ...]) -> list[Tag]:
+        tags = [self.tagset.tags[number] for number in self.tagset.match(constraint).numbers]
+        return self.paradigms.select(tags, known_tags)
 
     def known_tags(self, lemma: str) -> tuple[Tag, ...]:
         """Return the tags that the corpus shows for the lemma or its lower case, or else those that grammars list."""

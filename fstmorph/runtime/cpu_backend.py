@@ -20,6 +20,7 @@ _HALF = np.float32(0.5)
 _QUARTER = np.float32(0.25)
 _SATURATED = np.float32(9)  # beyond this, tanh is taken to be ±1
 _LAMBERT = tuple(map(np.float32, (945, 105, 420, 15)))  # the coefficients of the fraction in `_tanh`
+_HALF_FLOATS = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)  # by bits; numba has no float16
 
 
 class CpuBackend(Backend):
@@ -71,8 +72,11 @@ class CpuBackend(Backend):
 
     def weighted_sums(self, table: Floats, indices: Ints, weights: Floats) -> Floats:
         count, each = indices.shape
-        if table.dtype != np.float32:
-            table, indices = table.take(indices.ravel(), axis=0).astype(np.float32), np.arange(indices.size)
+        if table.dtype == np.float16:
+            sums = np.zeros((count, table.shape[1]), np.float32)
+            rows, weights = np.ascontiguousarray(indices, np.int64), np.ascontiguousarray(weights, np.float32)
+            _add_half_rows(sums, rows, table.view(np.uint16), _HALF_FLOATS, weights.reshape(count, each))
+            return sums
         return sum_rows(count, np.arange(count).repeat(each), table, indices.ravel(), weights.ravel())
 
     def add_at(self, matrix: Floats, rows: Ints, columns: Ints, values: Floats) -> Floats:
@@ -194,6 +198,19 @@ def _add_rows(sums: Floats, targets: Ints, sources: Ints, table: Floats, weights
         total, source, weight = sums[targets[entry]], table[sources[entry]], weights[entry]
         for column in range(len(source)):
             total[column] += weight * source[column]
+
+
+@vector_kernel
+def _add_half_rows(
+    sums: Floats, sources: Ints, table_bits: NDArray[np.uint16], floats: Floats, weights: Floats
+) -> None:
+    """Add some weighted rows of a table to each row of `sums`. The table's numbers are given by their 16 bits."""
+    for row, total in enumerate(sums):
+        for entry, weight in enumerate(weights[row]):
+            if weight:
+                source = table_bits[sources[row, entry]]
+                for column in range(len(source)):
+                    total[column] += weight * floats[source[column]]
 
 
 @vector_kernel

@@ -144,17 +144,19 @@ def _kappa(value_pairs: _ValuePairs) -> float:
 def _paths(words: Sequence[Word], tree: Tree) -> Iterator[tuple[int, int, str]]:
     """Yield the later position, the earlier one and the path's name, for each two near words that could agree."""
     step_names = _step_names(words, tree)
-
-    def side_name(climb: _Climb) -> str:
-        return " ".join([_kind(words[climb.start]), *(step_names[position] for position in climb.passed)])
-
+    kinds = [_kind(word) for word in words]
     for climbs in _climbs_by_ancestor(words, tree).values():
+        if len(climbs) == 1:
+            continue
+        sides = {
+            climb.start: " ".join([kinds[climb.start], *(step_names[at] for at in climb.passed)]) for climb in climbs
+        }
         for index, later in enumerate(climbs):
             for earlier in climbs[:index]:
                 is_near = len(later.passed) + len(earlier.passed) <= LONGEST_PATH
                 # Two climbs that end with the same arc have met lower down already.
                 if is_near and later.passed[-1:] != earlier.passed[-1:]:
-                    yield later.start, earlier.start, " | ".join(sorted([side_name(later), side_name(earlier)]))
+                    yield later.start, earlier.start, " | ".join(sorted([sides[later.start], sides[earlier.start]]))
 
 
 def _step_names(words: Sequence[Word], tree: Tree) -> list[str]:

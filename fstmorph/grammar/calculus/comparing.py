@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pywrapfst
 
 from fstmorph.fst import Transducer
@@ -12,6 +13,8 @@ from fstmorph.grammar.calculus.operators import minus, unweighted
 
 def own_paths(first: Transducer, second: Transducer) -> Iterator[tuple[Transducer, Transducer]]:
     """Yield each transducer's own paths: first with weights left aside, and then, if there are any, with them."""
+    if first.symbols.names == second.symbols.names and all(map(np.array_equal, first.arcs, second.arcs)):
+        return  # as after an edit that changes nothing; a large guesser would take long
     labels = Labels()
     (one, other), shared = harmonized([Net.from_transducer(transducer, labels) for transducer in (first, second)])
     plain_one, plain_other = unweighted(one), unweighted(other)

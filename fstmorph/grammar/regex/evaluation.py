@@ -99,6 +99,13 @@ class Environment:
             return operators.union(*nets)
         return self.compilation.memo.result(("union", nets), lambda: operators.union(*nets))
 
+    def joined(self, operator: str, first: Net, second: Net) -> Net:
+        """Apply a binary operator. The result for large networks is kept for the next compilation."""
+        is_small = first.fst.num_states() + second.fst.num_states() < operators.LARGE_UNION_STATES
+        if is_small or self.compilation.history:
+            return BINARY[operator](first, second)
+        return self.compilation.memo.result((operator, first, second), lambda: BINARY[operator](first, second))
+
     def without_flags(self, net: Net, feature: str | None = None) -> Net:
         """Fold the flags into the network's states: all of them, or those of one feature."""
         known = self.compilation.labels.flags
@@ -269,7 +276,7 @@ class RegexEvaluator:
                     result = BINARY[operator](self._crossed_side(result, token), self._crossed_side(operand, token))
             else:
                 with located(partial(self.place, token)):
-                    result = BINARY[operator](result, operand)
+                    result = self.environment.joined(operator, result, operand)
         return result
 
     def _crossed_side(self, net: Net, operator: Token) -> Net:
