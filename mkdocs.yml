@@ -13,6 +13,7 @@ nav:
       - A grammar of your own: docs/tutorials/grammar.md
       - A better tagger: docs/tutorials/tagger.md
   - Manual:
+      - docs/install.md
       - docs/messages.md
       - docs/commands.md
       - docs/python.md

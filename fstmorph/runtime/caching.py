@@ -7,6 +7,7 @@ Which cache is for what:
   lacks and asks for them in one call, which `functools` can't do.
 - `texts.LineCache` is for the `lookup` command alone. It keeps lines and their answers in arrays, because making a
   Python string of each line, as a `Memo` would need, takes longer than looking the line up.
+- `span_memo.SpanMemo` does likewise for the tokens of a long text, whose answers are rows of numbers.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
