@@ -1,4 +1,6 @@
-"""The figures of docs/trees.md: python benchmarks/trees.py DATA WORK [parsing] [nltk] [translation] [derivations]
+"""The figures of docs/trees.md.
+
+    python benchmarks/trees.py DATA WORK [parsing] [nltk] [translation] [derivations] [mbot]
 
 DATA holds trees/gum and parallel/multi30k. WORK keeps what is made, so a run goes on where it stopped. It needs the
 `benchmarks` extra, and with --evalb the folder of a compiled evalb and its COLLINS.prm.
@@ -16,6 +18,8 @@ from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+from mbot_derivations import derives
+
 from fstmorph import trees
 from fstmorph.runtime.files import read_lines
 from fstmorph.trees.parseval import PUNCTUATION_TAGS
@@ -24,6 +28,9 @@ TREEBANK = "trees/gum"
 PARALLEL_TEXT = "parallel/multi30k"
 # In a command, this stands for the path of the file that it makes.
 OUTPUT = "OUT"
+# The options that make each kind of parser, and of translator.
+PARSERS = {"plain": ["--plain"], "fragments": ["--plain", "--fragments"], "latent": [], "both": ["--fragments"]}
+TRANSLATORS = {"words": [], "slots": ["--slots"], "mbot": ["--mbot"]}
 # NLTK's parser is slow, so it gets only a few short sentences.
 NLTK_SENTENCE_COUNT = 4
 NLTK_SENTENCE_LENGTHS = range(4, 7)
@@ -69,8 +76,8 @@ class Workspace:
         return path
 
     def parser(self, kind):
-        """Return the folder of the `plain` or the `latent` parser."""
-        options = ["--plain"] if kind == "plain" else []
+        """Return the folder of one of the `PARSERS`."""
+        options = PARSERS[kind]
         return self.make(kind, "trees", "train", self.data_file(TREEBANK, "train"), "-q", "-o", OUTPUT, *options)
 
     def test_trees(self):
@@ -99,11 +106,11 @@ def thin_out(path, stride):
 
 
 def score_parsers(workspace):
-    """Print both parsers' scores on the test trees, and with --evalb that program's beside ours."""
+    """Print each parser's scores on the test trees, and with --evalb that program's beside ours."""
     gold_trees = list(workspace.test_trees())
     sentences = workspace.work / "gum.txt"
     sentences.write_text("".join(" ".join(tree.words()) + "\n" for tree in gold_trees), "utf-8")
-    for kind in ("plain", "latent"):
+    for kind in PARSERS:
         parser = workspace.parser(kind)
         parses = workspace.make(
             f"gum.{kind}", "trees", "parse", "-m", parser, "--tokenized", "-i", sentences, "-o", OUTPUT
@@ -171,7 +178,7 @@ def nltk_parser_of(automaton):
 
 
 def score_translators(workspace):
-    """Print the BLEU of translating into words, into slots, and word for word, for each size of corpus."""
+    """Print the BLEU of each kind of translator, and of translating word for word, for each size of corpus."""
     from sacrebleu import corpus_bleu
 
     source_path = workspace.data_file(PARALLEL_TEXT, f"{workspace.part}.de")
@@ -182,9 +189,8 @@ def score_translators(workspace):
         bleu = corpus_bleu(translations, [references], lowercase=True)
         print(f"1/{stride} of the data, {kind}: {bleu.score:.1f}", flush=True)
 
-    for stride, kind in product(CORPUS_STRIDES, ("words", "slots")):
+    for stride, (kind, options) in product(CORPUS_STRIDES, TRANSLATORS.items()):
         name = f"{stride}.{kind}"
-        options = ["--slots"] if kind == "slots" else []
         corpus = workspace.aligned_corpus(stride)
         model = workspace.make(name, "trees", "extract", *corpus, "-q", "-o", OUTPUT, *options)
         translated = workspace.make(
@@ -212,11 +218,24 @@ def check_derivations(workspace):
     print(f"{derived_count:,} of {len(pairs):,} pairs are derived again")
 
 
+def check_mbot_derivations(workspace):
+    """Print how many pairs their own MBOT rules derive, which all should, and how many have a rule in pieces."""
+    pairs = [pair for pair in trees.read_pairs(*workspace.aligned_corpus(stride=1)) if pair.words]
+    derived_count = 0
+    with_pieces_count = 0
+    for pair in pairs:
+        rules = set(trees.mbot_rules(pair))
+        derived_count += derives(rules, pair)
+        with_pieces_count += any(len(rule.left) > 1 for rule in rules)
+    print(f"{derived_count:,} of {len(pairs):,} pairs are derived again; {with_pieces_count:,} have rules in pieces")
+
+
 RUNS = {
     "parsing": score_parsers,
     "nltk": compare_with_nltk,
     "translation": score_translators,
     "derivations": check_derivations,
+    "mbot": check_mbot_derivations,
 }
 
 

@@ -51,13 +51,21 @@ output_format_option = click.option("--format", type=one_of(LineFormat), help="[
 tokens_option = click.option("--tokens", type=PATH, metavar="FILE", help="Token rules for the text that it will read.")
 credit_option = click.option("--credit", default="", metavar="TEXT", help="Where the data came from, for `info`.")
 license_option = click.option("--license", default="", metavar="TEXT", help="The data's licence, for `info`.")
+states_option = click.option(
+    "--state",
+    "states",
+    multiple=True,
+    metavar="NAME",
+    help="Where to start, once for each rule file.  [default: the first]",
+)
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
 
 @group.command()
 @click.argument("treebank", type=PATH, help="Penn brackets, or a folder with a train file.")
 @model_target_option
-@click.option("--plain", is_flag=True, help="Just the treebank's productions, with no latent states.")
+@click.option("--plain", is_flag=True, help="Learn no latent states.")
+@click.option("--fragments", is_flag=True, help="Also learn the tree fragments that recur.")
 @click.option("--rounds", type=int, metavar="N", help="Of splitting and merging.  [default: by size]")
 @click.option(
     "--grammars",
@@ -84,6 +92,7 @@ def train(
     treebank: Path,
     output: Path,
     plain: bool,
+    fragments: bool,
     rounds: int | None,
     grammars: int,
     tokens: Path | None,
@@ -100,6 +109,7 @@ def train(
     parser = trees.train_parser(
         source_of(None, treebank),
         plain=plain,
+        fragments=fragments,
         rounds=rounds,
         grammars=grammars,
         tokens=tokens,
@@ -194,7 +204,8 @@ def draw(output: Path, tree: str | None, input_file: Path | None, encoding: str)
 @group.command()
 @click.argument("rules", type=PATH, help="A transducer's rule file.")
 @click.argument("text", required=False, help="A tree, or with --model a sentence.")
-@click.option("--state", metavar="NAME", help="Where to start.  [default: the first]")
+@click.option("--then", "later_rules", type=PATH, multiple=True, metavar="RULES", help="Apply these rules next.")
+@states_option
 @click.option("--model", "-m", type=PATH, metavar="FOLDER", help="A parser, to read text.")
 @inflector_option
 @input_file_option
@@ -205,7 +216,8 @@ def draw(output: Path, tree: str | None, input_file: Path | None, encoding: str)
 def transform(
     rules: Path,
     text: str | None,
-    state: str | None,
+    later_rules: Sequence[Path],
+    states: Sequence[str],
     model: Path | None,
     inflector: Path | None,
     input_file: Path | None,
@@ -218,7 +230,7 @@ def transform(
     from fstmorph.trees import TreeTransducer, load_parser
     from fstmorph.trees.files import write_transformed
 
-    transducer = TreeTransducer.read(rules, encoding)
+    transducers = [TreeTransducer.read(path, encoding) for path in (rules, *later_rules)]
     source = source_of(None if text is None else [text], input_file)
     note_model(model)
     parser = load_parser(model) if model else None
@@ -226,10 +238,26 @@ def transform(
     with writing(target_of(output_file)) as output:
         lines = read_lines(source, encoding)
         unmatched_count = write_transformed(
-            transducer, state, lines, name_of(source), parser, inflecting_model, output, as_trees, nbest
+            transducers, states, lines, name_of(source), parser, inflecting_model, output, as_trees, nbest
         )
     if unmatched_count:
         tell(f"no rule fit {unmatched_count:,} of the trees, which stand unchanged after a star")
+
+
+@group.command()
+@click.argument("first", type=PATH, help="A transducer's rule file.")
+@click.argument("second", type=PATH, help="The rules that read its outputs.")
+@output_file_option
+@states_option
+@encoding_option
+def compose(first: Path, second: Path, output_file: Path | None, states: Sequence[str], encoding: str) -> None:
+    """Write one rule file that does what two do in turn."""
+    from fstmorph.trees.transducers.transducer import TreeTransducer, start_states
+
+    earlier, later = transducers = [TreeTransducer.read(path, encoding) for path in (first, second)]
+    composed = earlier.compose(later, *start_states(transducers, states))
+    with writing(target_of(output_file)) as output:
+        output.write(str(composed))
 
 
 @group.command()
@@ -279,8 +307,9 @@ def _words_of_trees(source: Source, encoding: str) -> Iterator[list[str]]:
 @model_target_option
 @click.option("--slots", is_flag=True, help="Translate into lemma slots, for the inflector.")
 @inflector_option
+@click.option("--mbot", is_flag=True, help="Also learn rules whose target is in several pieces.")
 @click.option("--dev", type=(PATH, PATH), metavar="SOURCE REFERENCE", help="Texts to tune the weights on.")
-@click.option("--rules", type=PATH, metavar="FILE", help="Also write the minimal rules, as a transducer.")
+@click.option("--rules", type=PATH, metavar="FILE", help="Also write the minimal rules.")
 @tokens_option
 @credit_option
 @license_option
@@ -293,6 +322,7 @@ def extract(
     output: Path,
     slots: bool,
     inflector: Path | None,
+    mbot: bool,
     dev: tuple[Path, Path] | None,
     rules: Path | None,
     tokens: Path | None,
@@ -310,11 +340,12 @@ def extract(
     dev_pairs = read_line_pairs(*dev, encoding) if dev else []
     with ExitStack() as stack:
         if rules:  # the file takes its place only once all inputs have been read
-            write_rules(pairs, stack.enter_context(writing(rules)))
+            write_rules(pairs, stack.enter_context(writing(rules)), mbot)
         translator = trees.train_translator(
             pairs,
             slots=slots,
             inflector=load_model(inflector) if inflector else None,
+            mbot=mbot,
             dev=[(text, reference) for text, reference in dev_pairs if text],
             tokens=tokens,
             encoding=encoding,

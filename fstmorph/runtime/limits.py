@@ -38,6 +38,7 @@ MAX_DRAWN_LINKS = 500  # pairs of states that have arcs between them
 MAX_PARSED_WORDS = 200  # parsing takes cubic time
 MAX_TREE_DEPTH = 200
 MAX_TREE_RULES = 1_000_000  # of an automaton that intersection or a transducer makes
+MAX_COMPOSED_RULES = 100_000  # of a composition of tree transducers
 MAX_TREE_LABELS = 1_000  # distinct ones in a treebank
 
 # Commands

@@ -11,18 +11,17 @@ from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import read_lines
 from fstmorph.trees.gaps import TreeOrGap, trees_and_gaps
 from fstmorph.trees.parser import Parser
-from fstmorph.trees.transducers.rules import NodePattern
-from fstmorph.trees.transducers.transducer import TreeTransducer
+from fstmorph.trees.transducers.transducer import TreeTransducer, start_states
 from fstmorph.trees.transforming import Transformed, transform
 from fstmorph.trees.translation.corpus import Pair
-from fstmorph.trees.translation.extraction import minimal_rules
+from fstmorph.trees.translation.minimal import mbot_rules, minimal_rules
 from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import written
 
 
 def write_transformed(
-    transducer: TreeTransducer,
-    state: str | None,
+    transducers: Sequence[TreeTransducer],
+    states: Sequence[str],
     lines: Iterable[tuple[int, str]],
     name: str,
     parser: Parser | None,
@@ -31,14 +30,14 @@ def write_transformed(
     as_trees: bool,
     nbest: int | None,
 ) -> int:
-    """Write what the transducer makes of each tree of a file, and return how many trees fit no rule.
+    """Write what the transducers make of each tree of a file, and return how many trees fit no rule.
 
     A tree that fits no rule is written as it came, after a star. An empty sentence gets a blank line, so that the
     output stays in step with the input.
 
     Args:
-        transducer: The rules.
-        state: The state to start in, or None for the first rule's.
+        transducers: The rules, to apply in turn.
+        states: The states that the first few start in.
         lines: The file's numbered lines: Penn brackets, or with a `parser` a sentence on each line.
         name: The file's name, for errors.
         parser: Parses the lines, if they are text.
@@ -47,7 +46,7 @@ def write_transformed(
         as_trees: Write trees with their slots, and not text.
         nbest: List up to so many outputs for each tree, each after its weight, and end the list with a blank line.
     """
-    state = transducer.start_state(state)
+    states = start_states(transducers, states)
     trees = _parse_lines(parser, lines, name) if parser else trees_and_gaps(lines, name)
     unmatched_count = 0
     for tree, place in trees:
@@ -55,7 +54,7 @@ def write_transformed(
             output.write("\n")
             continue
         try:
-            results = transform(transducer, tree, state, model=model, count=nbest or 1)
+            results = transform(transducers, tree, states, model=model, count=nbest or 1)
         except InputError as error:
             raise type(error)(error.problem, place) from None
         star = ""
@@ -85,17 +84,17 @@ def _unchanged(tree: Tree) -> Transformed:
     return Transformed(text, tree, 0.0)
 
 
-def write_rules(pairs: Sequence[Pair], output: TextIO) -> None:
-    """Write the pairs' minimal rules as a transducer's rule file, the commonest first.
+def write_rules(pairs: Sequence[Pair], output: TextIO, mbot: bool) -> None:
+    """Write the pairs' minimal rules, the commonest first. Without `mbot`, they are a transducer's rule file.
 
     A rule's weight is its share of the occurrences of all rules with its left side.
     """
-    rule_counts = Counter(rule for pair in pairs for rule in minimal_rules(pair))
-    left_side_counts: Counter[NodePattern] = Counter()
+    rule_counts = Counter(rule for pair in pairs for rule in (mbot_rules if mbot else minimal_rules)(pair))
+    left_side_counts: Counter[object] = Counter()
     for rule, count in rule_counts.items():
         left_side_counts[rule.left] += count
     for rule, count in rule_counts.most_common():
-        weighted_rule = rule._replace(weight=count / left_side_counts[rule.left])
+        weighted_rule = rule._replace(weight=float(f"{count / left_side_counts[rule.left]:.6g}"))
         output.write(f"{weighted_rule}\n")
 
 

@@ -42,7 +42,7 @@ class Parse(NamedTuple):
     Attributes:
         tree: The best tree. If the sentence has no parse, its tags stand side by side under NOPARSE.
         log_probability: The natural logarithm of the tree's probability under a plain grammar, or of the sentence's
-            under a latent one. It is minus infinity if the sentence has no parse.
+            under any other. It is minus infinity if the sentence has no parse.
         unknown: The positions, from 0, of the words that training never saw.
     """
 
@@ -125,7 +125,7 @@ class Parser(folders.Saved):
     def automaton(self, sentence: str | Sequence[str]) -> TreeAutomaton:
         """Return the grammar as a weighted tree automaton, with word rules for just this sentence's words.
 
-        Of several latent grammars it is the first, and its trees are binary.
+        Of several latent grammars it is the first. Its trees are binary, as are those of fragments.
 
         Args:
             sentence: Text, or a list of words.
@@ -172,6 +172,7 @@ def train_parser(
     treebank: Treebank,
     *,
     plain: bool = False,
+    fragments: bool = False,
     rounds: int | None = None,
     grammars: int = DEFAULT_GRAMMARS,
     tokens: PathLike | None = None,
@@ -185,7 +186,8 @@ def train_parser(
 
     Args:
         treebank: Trees, a file of Penn brackets, or a folder with `train` in the name of such a file.
-        plain: Whether to take just the treebank's productions, with no latent states.
+        plain: Whether to learn no latent states.
+        fragments: Whether to learn the fragments that recur. They vote beside any latent grammars.
         rounds: How often the latent states are split and merged, from 1 to 7. A larger treebank gets more by default.
         grammars: How many latent grammars vote, from 1 to 16. Fewer are faster and less accurate.
         tokens: A file of token rules for the text that the parser will read.
@@ -214,12 +216,15 @@ def train_parser(
     grammar: PlainGrammar | LatentGrammar
     training: dict[str, Any]
     with progress_bar("Training", progress) as bar:
-        if plain:
+        if plain and fragments:
+            grammar = LatentGrammar.learn(trees, lexicon, 0, 0, fragments, seed, bar.update)
+            training = {"grammar": "fragments", "seed": seed}
+        elif plain:
             grammar = PlainGrammar.learn(trees, lexicon)
             training = {"grammar": "plain"}
         else:
             rounds = rounds or _default_rounds(word_count)
-            grammar = LatentGrammar.learn(trees, lexicon, rounds, grammars, seed, bar.update)
+            grammar = LatentGrammar.learn(trees, lexicon, rounds, grammars, fragments, seed, bar.update)
             training = {
                 "grammar": "latent",
                 "rounds": rounds,
@@ -227,6 +232,8 @@ def train_parser(
                 "states": grammar.state_count,
                 "seed": seed,
             }
+        if isinstance(grammar, LatentGrammar) and grammar.fragments:
+            training["fragments"] = len(grammar.fragments)
         bar.update(1, "learning the tokenizer")
         tokenizer = learn_tokenizer([Sentence(tuple(map(Word, tree.words()))) for tree in trees], token_rules)
 

@@ -5,12 +5,13 @@ questions may turn the tree of `He sleeps.` into one with slots for `do` and `sl
 `Does he sleep?`
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fstmorph.pipeline.model import Model, load
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
-from fstmorph.trees.transducers.transducer import TreeTransducer
+from fstmorph.trees.transducers.transducer import TreeTransducer, apply_in_turn
 from fstmorph.trees.tree import Tree
 from fstmorph.trees.writing import written
 
@@ -30,16 +31,21 @@ class Transformed(NamedTuple):
 
 
 def transform(
-    transducer: TreeTransducer, tree: Tree, state: str | None = None, *, model: Model | None = None, count: int = 1
+    transducer: TreeTransducer | Sequence[TreeTransducer],
+    tree: Tree,
+    state: str | Sequence[str | None] | None = None,
+    *,
+    model: Model | None = None,
+    count: int = 1,
 ) -> list[Transformed]:
     """Apply a transducer to a tree, and inflect its best outputs.
 
     A capital that only starts the sentence stays at its start, wherever the rules move the first word.
 
     Args:
-        transducer: The rules.
+        transducer: The rules, or several transducers to apply in turn.
         tree: The parsed sentence.
-        state: The state to start in. By default it is the first rule's.
+        state: The state to start in, or one for each transducer. By default it is the first rule's.
         model: Gives the lemmas and fills the slots. By default it is the bundled model.
         count: The most outputs to return.
 
@@ -63,7 +69,9 @@ def transform(
         words[first] = lowered
         tree = tree.with_words(words)
 
-    derivations = transducer.apply(tree, state, [word.lemma for word in analyzed]).nbest(count)
+    transducers = [transducer] if isinstance(transducer, TreeTransducer) else transducer
+    states = [state] if state is None or isinstance(state, str) else state
+    derivations = apply_in_turn(transducers, tree, states, [word.lemma for word in analyzed]).nbest(count)
     sentences = [_words_of(derivation.tree) for derivation in derivations]
     texts = written(sentences, [has_capital] * len(sentences), model)
     return [

@@ -27,10 +27,11 @@ from fstmorph.trees.translation import decoder, tuning, vocabulary
 from fstmorph.trees.translation.collecting import Collector, numbering
 from fstmorph.trees.translation.corpus import Pair
 from fstmorph.trees.translation.extraction import binarized
+from fstmorph.trees.translation.frontier import MOST_PIECES
 from fstmorph.trees.translation.matching import UNKNOWN_WORD
 from fstmorph.trees.translation.ngrams import Ngrams
 from fstmorph.trees.translation.shapes import fill_shape
-from fstmorph.trees.translation.table import COPY, Table, gap_of
+from fstmorph.trees.translation.table import BREAK, COPY, Table, gap_of
 from fstmorph.trees.translation.vocabulary import Target
 from fstmorph.trees.translation.word_links import NumberedPair, WordLinks
 from fstmorph.trees.tree import Tree
@@ -201,18 +202,17 @@ class Translator(folders.Saved):
             for symbol in table.targets[table.target_starts[rule] : table.target_starts[rule + 1]].tolist():
                 if symbol >= 0:
                     sides[row].append(self._targets[symbol])
-                else:
-                    child = int(children[row, gap_of(symbol)])
-                    sides[row].append(child)
-                    top_down.append(child)
+                elif symbol != BREAK:
+                    sides[row].append(int(children[row, gap_of(symbol)]))
+            top_down += dict.fromkeys(leaf for leaf in sides[row] if isinstance(leaf, int))
 
-        subtrees: dict[int, list[Tree | str]] = {}
+        pieces: dict[int, list[list[Tree | str]]] = {}  # by row, those that no larger part has taken yet
         for row in reversed(top_down):
             fillers: list[list[Tree | str]] = [
-                [leaf] if isinstance(leaf, str) else subtrees[leaf] for leaf in sides[row]
+                [leaf] if isinstance(leaf, str) else pieces[leaf].pop(0) for leaf in sides[row]
             ]
-            subtrees[row] = fill_shape(self._shapes[table.shapes[variants[row]]], iter(fillers))
-        return Tree(ROOT, tuple(subtrees[root])), sorted(copied_positions)
+            pieces[row] = fill_shape(self._shapes[table.shapes[variants[row]]], iter(fillers))
+        return Tree(ROOT, tuple(pieces[root][0])), sorted(copied_positions)
 
     def _tuned_weights(
         self, dev: Sequence[tuple[str, str]], slot_forms: Mapping[str, str], report: Callable[[float], None]
@@ -261,6 +261,7 @@ def train_translator(
     *,
     slots: bool = False,
     inflector: Model | None = None,
+    mbot: bool = False,
     dev: Sequence[tuple[str, str]] = (),
     tokens: PathLike | None = None,
     encoding: str = DEFAULT_ENCODING,
@@ -274,6 +275,7 @@ def train_translator(
         pairs: The corpus, as `read_pairs` gives it.
         slots: Whether to translate into lemma slots, which leave agreement to the inflector.
         inflector: The model that makes and fills the slots. By default it is the bundled one.
+        mbot: Whether to also learn rules whose target is in pieces that end up apart, as a separable verb is.
         dev: Source texts with their translations, on which the features' weights are tuned for BLEU.
         tokens: A file of token rules for the text that the translator will read.
         encoding: That file's encoding.
@@ -296,7 +298,7 @@ def train_translator(
         bar.update(0, "extracting rules")
         forms = vocabulary.in_usual_case([pair.tree.words() for pair in pairs])
         targets: Sequence[Sequence[Target]] = list(vocabulary.as_slots(forms, inflector or load())) if slots else forms
-        settings, arrays = _learn_rules(pairs, targets, lambda done: bar.update(share * done, "extracting rules"))
+        settings, arrays = _learn_rules(pairs, targets, mbot, lambda done: bar.update(share * done, "extracting rules"))
         files = packing.pack_part("rules", settings, arrays) | packing.pack_tokenizer(tokenizer)
         training = {
             "sentences": len(pairs),
@@ -304,6 +306,8 @@ def train_translator(
             "rules": len(arrays["features"]),
             "tuned_on": len(dev),
         }
+        if mbot:
+            training["pieces"] = MOST_PIECES
         about = folders.about_of("translator", credit, license) | {"training": training}
         untuned = Translator(about | {"weights": dict(DEFAULT_WEIGHTS)}, files, inflector)
         if not dev:
@@ -314,7 +318,7 @@ def train_translator(
 
 
 def _learn_rules(
-    pairs: Sequence[Pair], targets: Sequence[Sequence[Target]], report: Callable[[float], None]
+    pairs: Sequence[Pair], targets: Sequence[Sequence[Target]], mbot: bool, report: Callable[[float], None]
 ) -> tuple[dict[str, Any], Arrays]:
     """Learn the rule table and the n-gram model. Return the JSON and the arrays that a model folder keeps of them.
 
@@ -335,7 +339,7 @@ def _learn_rules(
         for pair, source, target in zip(pairs, sources, targets, strict=True)
     ]
     links = WordLinks(corpus)
-    collector = Collector(corpus, links)
+    collector = Collector(corpus, links, mbot)
     table = collector.table(report)
     ngrams = Ngrams.learn([sentence.target for sentence in corpus], len(target_numbers))
 

@@ -3,6 +3,7 @@
 `the cats chase the small dog .` is `miut vau mik kur .`
 """
 
+import itertools
 import random
 from itertools import pairwise
 
@@ -109,3 +110,12 @@ def random_tree(chance, words, label="S"):
     cuts = sorted(chance.sample(range(1, len(words)), cut_count))
     parts = [words[start:stop] for start, stop in pairwise([0, *cuts, len(words)])]
     return Tree(label, tuple(random_tree(chance, part, chance.choice("ABS")) for part in parts))
+
+
+def random_pair(seed, longest=6):
+    """Return random words with a random tree, and random links between them."""
+    chance = random.Random(seed)
+    words = chance.choices("uvw", k=chance.randint(1, longest))
+    tree = random_tree(chance, chance.choices("abc", k=chance.randint(1, longest)))
+    possible_links = list(itertools.product(range(len(words)), range(len(tree.words()))))
+    return Pair(words, tree, chance.sample(possible_links, chance.randint(0, min(len(possible_links), longest - 1))))

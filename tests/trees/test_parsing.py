@@ -38,7 +38,7 @@ def random_treebank(seed, count=12):
 
 def learn_latent_grammar(trees, rounds):
     return latent.LatentGrammar.learn(
-        trees, TagLexicon.learn(trees), rounds, voter_count=1, seed=0, report=lambda *_: None
+        trees, TagLexicon.learn(trees), rounds, voter_count=1, with_fragments=False, seed=0, report=lambda *_: None
     )
 
 

@@ -1,6 +1,5 @@
 """Rule extraction, the n-gram model and the decoder."""
 
-import itertools
 import json
 import math
 import random
@@ -19,12 +18,12 @@ from fstmorph.trees import (
     writing,
 )
 from fstmorph.trees.translation import decoder
-from fstmorph.trees.translation.extraction import frontier_of
+from fstmorph.trees.translation.frontier import phrases_of
 from fstmorph.trees.translation.ngrams import END, START, UNKNOWN, Ngrams, log_probability
 from fstmorph.trees.translation.vocabulary import known_parts
 from tests.support import toy_trees
 from tests.support.seeds import seeds
-from tests.support.toy_trees import random_tree
+from tests.support.toy_trees import random_pair
 
 TEST_PAIRS = toy_trees.pairs(12, 1)
 
@@ -37,14 +36,6 @@ def folder(tmp_path_factory, run):
     assert run("trees", "extract", *files, "-o", folder / "words", "--rules", folder / "all.rules").code == 0
     assert run("trees", "extract", *files, "-o", folder / "slots", "--slots").code == 0
     return folder
-
-
-def random_pair(seed):
-    chance = random.Random(seed)
-    words = chance.choices("uvw", k=chance.randint(1, 6))
-    tree = random_tree(chance, chance.choices("abc", k=chance.randint(1, 6)))
-    possible_links = list(itertools.product(range(len(words)), range(len(tree.words()))))
-    return Pair(words, tree, chance.sample(possible_links, chance.randint(0, min(len(possible_links), 5))))
 
 
 def target_text(pair):
@@ -72,7 +63,7 @@ def test_each_pair_s_rules_derive_it_again(seed):
     pair = random_pair(seed)
     rule_file = str(TreeTransducer(minimal_rules(pair)))
     assert derives(TreeTransducer.parse(rule_file), pair)
-    assert [frontier_node.node for frontier_node in frontier_of(pair)] == frontier_by_definition(pair)
+    assert [phrase.pieces[0].node for phrase in phrases_of(pair)] == frontier_by_definition(pair)
 
 
 def test_a_rule_keeps_words_that_are_linked_around_another():
@@ -102,21 +93,30 @@ def test_the_ngram_model_sums_to_one_after_any_words(seed):
         assert sum(map(math.exp, scores)) == pytest.approx(1, abs=1e-5)
 
 
-def test_the_decoder_s_scores_are_those_of_its_whole_sentences(folder):
-    translator = load_translator(folder / "words")
+@pytest.mark.parametrize("kind", ["words", "pieces"])
+def test_the_decoder_s_scores_are_those_of_its_whole_sentences(folder, kind):
+    if kind == "words":
+        translator = load_translator(folder / "words")
+        sources = [["blorp", *pair.words[::direction]] for pair in TEST_PAIRS[:4] for direction in (1, -1)]
+    else:
+        pairs = [random_pair(seed, longest=9) for seed in range(200)]
+        translator = train_translator(pairs, mbot=True, progress=False)
+        sources = [pair.words for pair in pairs[:8]]
     numbers = {word: number for number, word in enumerate(translator._targets)}
-    for pair, direction in itertools.product(TEST_PAIRS[:4], (1, -1)):
-        source = ["blorp", *pair.words[::direction]]
+    uses_pieces = False
+    for source in sources:
         decoded = translator._decode(source, translator._weights)
         scores = decoded.parts["score"][decoded.roots].tolist()
         assert scores == sorted(scores, reverse=True)
-        for root in decoded.roots[::10].tolist():
+        for root in decoded.roots.tolist():
             tree, _ = translator._tree(decoded, root, source)
             text = np.array([START, *(numbers.get(word, UNKNOWN) for word in tree.words()), END])
             ngram_score = sum(log_probability(*translator._ngrams, text, position) for position in range(1, len(text)))
-            features = decoded.parts["features"][root]
-            assert features[decoder.NGRAMS] == pytest.approx(ngram_score)
-            assert features[decoder.WORDS] == len(tree.words())
+            part = decoded.parts[root]
+            assert part["features"][decoder.NGRAMS] == pytest.approx(ngram_score)
+            assert part["features"][decoder.WORDS] == len(tree.words())
+            uses_pieces |= decoded.parts["piece_count"][part["children"][0]] > 1
+    assert uses_pieces == (kind == "pieces")
 
 
 def test_words_are_reordered_and_slots_are_made_to_agree(run, folder):

@@ -36,6 +36,7 @@ class WordRows:
 
     def __init__(self, lexicon: TagLexicon, symbols: Sequence[str]) -> None:
         symbol_numbers = {name: number for number, name in enumerate(symbols)}
+        self._symbol_count = len(symbols)
         self._pairs: dict[tuple[str, int], int] = {}  # by word and tag
         self._classes: dict[tuple[str, int], int] = {}  # by class and tag
         pair_classes = []
@@ -51,6 +52,9 @@ class WordRows:
         self._pair_classes = np.array(pair_classes)
         self._is_pair_rare = np.array(is_rare)
         self._class_tags = np.array([tag for _, tag in self._classes])
+
+    def __len__(self) -> int:
+        return len(self._pairs) + len(self._classes) + self._symbol_count
 
     def row(self, word: str, tag: int) -> int:
         """Return the narrowest row that there is for a word under a tag."""

@@ -81,6 +81,14 @@ class InsideOutside(NamedTuple):
         return self.inside * self.outside
 
 
+class Vote(NamedTuple):
+    """What one grammar makes of a sentence's forest."""
+
+    total: float  # the weight of all its trees
+    edge_probabilities: Floats
+    item_probabilities: Floats  # only those of tags are read
+
+
 def inside_outside(
     forest: Forest, weights: RuleWeights, emissions: Floats, gradient: Floats | None = None
 ) -> InsideOutside:

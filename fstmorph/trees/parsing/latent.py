@@ -7,6 +7,8 @@ sentence is parsed from coarse to fine:
 2. The grammars of some early rounds of splitting prune that forest, each finer than the one before.
 3. Several grammars of the last round, which grew from different noise, vote (Petrov 2010). The tree whose rules have
    the greatest product of probabilities wins, which is max-rule parsing (Petrov and Klein 2007).
+
+A grammar of fragments may vote too, or alone.
 """
 
 import math
@@ -28,11 +30,12 @@ from fstmorph.trees.parsing.forest import (
     RULE,
     TOP,
     Forest,
-    InsideOutside,
     RuleWeights,
+    Vote,
     best_edges,
     inside_outside,
 )
+from fstmorph.trees.parsing.fragments import Fragments
 from fstmorph.trees.parsing.lexicon import TagLexicon, TagScores, spelling
 from fstmorph.trees.parsing.splitting import STEPS_PER_ROUND, Refinement, Trainer
 from fstmorph.trees.tree import Tree
@@ -51,23 +54,31 @@ class _Tags(NamedTuple):
 
     weights: Floats  # p(word | tag), scaled for each word
     rows: Ints  # of the table of word ratios
+    scales: Floats  # [words], the factor on each one's weights
     log_scale: float  # what to add to a sentence's log weight to undo the scaling
 
 
 class LatentGrammar:
     """A backbone with several refinements of it.
 
-    `pruners` are the unsplit grammar and those of every second round before the last. `voters` are the last round's.
+    `pruners` are the unsplit grammar and those of every second round before the last. `voters` are the last round's,
+    and there may be none if there are `fragments`.
     `finals` has the final state of the automaton that `rules` gives.
     """
 
     def __init__(
-        self, backbone: Backbone, pruners: Sequence[Refinement], voters: Sequence[Refinement], lexicon: TagLexicon
+        self,
+        backbone: Backbone,
+        pruners: Sequence[Refinement],
+        voters: Sequence[Refinement],
+        lexicon: TagLexicon,
+        fragments: Fragments | None,
     ) -> None:
         self._backbone = backbone
         self._pruners = pruners
         self._voters = voters
         self._lexicon = lexicon
+        self.fragments = fragments
         self._word_rows = WordRows(lexicon, backbone.symbols)
         self._tag_symbols = {tag: backbone.symbols.index(TAG + tag) for tag in lexicon.tags}
         self.finals = {(TOP_NAME, 0): 1.0}
@@ -78,6 +89,7 @@ class LatentGrammar:
         lexicon: TagLexicon,
         rounds: int,
         voter_count: int,
+        with_fragments: bool,
         seed: int,
         report: Callable[[float, str], None],
     ) -> "LatentGrammar":
@@ -103,7 +115,13 @@ class LatentGrammar:
                     pruners.append(trainer.estimate(counts))
                 counts = trainer.run_round(counts, random, partial(report_step, rounds_done + 1))
             voters.append(trainer.estimate(counts))
-        return LatentGrammar(backbone, pruners, voters, lexicon)
+        fragments = None
+        if with_fragments:
+            report(float(bool(voters)), "finding fragments")
+            word_states = len(backbone.symbols) + trainer.token_rows
+            first_state = len(backbone.symbols) + len(trainer.word_rows)
+            fragments = Fragments.learn(trainer.forests, word_states, backbone.rules, first_state, seed)
+        return LatentGrammar(backbone, pruners or [trainer.estimate(unsplit)], voters, lexicon, fragments)
 
     @property
     def state_count(self) -> int:
@@ -125,8 +143,10 @@ class LatentGrammar:
         The probability is that under the first voter, within the pruned forest.
         """
         tags = self._tags(words, lattice)
+        # Fragments are slow on a large forest, so if nothing prunes it further, the chart does.
+        chart_threshold = FOREST_THRESHOLD if self.fragments and len(self._pruners) == 1 else CHART_THRESHOLD
         for factor in (1.0, RETRY_FACTOR):
-            forest = self._chart_parser.forest(tags.weights, factor * CHART_THRESHOLD)
+            forest = self._chart_parser.forest(tags.weights, factor * chart_threshold)
             if forest is None:
                 return None
             for pruner in self._pruners[1:]:
@@ -134,7 +154,11 @@ class LatentGrammar:
             if not len(forest.edges):
                 continue
             votes = [_weigh(forest, voter, tags) for voter in self._voters]
-            total = votes[0].inside[forest.root, 0]
+            if self.fragments:
+                cells = forest.positions[forest.is_tag], forest.symbols[forest.is_tag]
+                emissions = np.column_stack([tags.weights[cells], tags.scales[cells[0]]])
+                votes.append(self.fragments.vote(forest, len(self._backbone.symbols) + tags.rows[cells], emissions))
+            total = votes[0].total
             if 0 < total < np.inf:
                 tree = self._backbone.tree(forest, _max_rule_edges(forest, votes), words)
                 return tree, math.log(total) + tags.log_scale
@@ -151,16 +175,37 @@ class LatentGrammar:
                 symbol = self._tag_symbols[tag]
                 weights[position, symbol] = math.exp(score - log_scales[position])
                 rows[position, symbol] = self._word_rows.row(word, symbol)
-        return _Tags(weights, rows, sum(log_scales))
+        return _Tags(weights, rows, np.exp(-np.array(log_scales)), sum(log_scales))
 
     def rules(self, words: Sequence[str]) -> list[Rule]:
-        """Return the first voter as the rules of a tree automaton, with word rules for just these words.
+        """Return the first voter, or else the fragments, as a tree automaton's rules, for just these words.
 
         Its trees are binary. A node's state is (symbol, number), and a word's is a tuple of the word.
         """
-        voter = self._voters[0]
         word_rules = [Rule((word,), word) for word in dict.fromkeys(words)]
+        if self.fragments and not self._voters:
+            return [*word_rules, *self._fragment_rules(self.fragments, words)]
+        voter = self._voters[0]
         return [*word_rules, *self._phrase_rules(voter.rules), *self._tag_rules(voter.word_ratios, words)]
+
+    def _fragment_rules(self, fragments: Fragments, words: Sequence[str]) -> Iterator[Rule]:
+        """Yield an automaton's rules for the fragments. A symbol's state 0 is open, and the others are inside some."""
+        names = self._backbone.symbols
+        rules = self._backbone.rules.tolist()
+
+        def state_of(symbol: int, state: int) -> tuple[str, int]:
+            return names[symbol], 0 if state == symbol else state
+
+        for state, rule, left_state, right_state, weight in fragments.pieces():
+            head, left, right = rules[rule]
+            children = (state_of(left, left_state), state_of(right, right_state))[: 1 + (right != NOTHING)]
+            yield Rule(state_of(head, head), names[head].lstrip(PHRASE), children, weight)
+            yield Rule(state_of(head, state), names[head].lstrip(PHRASE), children)
+        yield from self._tag_rules(self._pruners[0].word_ratios, words)
+        for word, tag_scores in dict(zip(words, self._lexicon.lattice(words), strict=True)).items():
+            for tag in tag_scores:
+                row = self._word_rows.row(spelling(word), self._tag_symbols[tag])
+                yield Rule((TAG + tag, len(names) + row), tag, ((word,),))
 
     def _phrase_rules(self, weights: RuleWeights) -> Iterator[Rule]:
         """Yield an automaton's rule for each weight that isn't zero."""
@@ -190,7 +235,7 @@ class LatentGrammar:
         There the refinements are `levels`, and the first `sieves` of them are the pruners.
         """
         refinements = [*self._pruners, *self._voters]
-        arrays: Arrays = {}
+        arrays = self.fragments.to_arrays() if self.fragments else {}
         for number, refinement in enumerate(refinements):
             arrays[f"{number}.rules"] = _to_half_logs(refinement.rules.values)
             arrays[f"{number}.words"] = _to_half_logs(refinement.word_ratios)
@@ -211,7 +256,9 @@ class LatentGrammar:
                 raise ValueError("the weights don't fit the rules")
             refinements.append(Refinement(RuleWeights(sizes, starts, values), word_ratios))
         pruner_count = settings["sieves"]
-        return LatentGrammar(backbone, refinements[:pruner_count], refinements[pruner_count:], lexicon)
+        first_state = len(backbone.symbols) + len(refinements[0].word_ratios)
+        fragments = Fragments.from_arrays(arrays, first_state) if "fragments.weights" in arrays else None
+        return LatentGrammar(backbone, refinements[:pruner_count], refinements[pruner_count:], lexicon, fragments)
 
 
 def _backbone_and_trainer(trees: Sequence[Tree], lexicon: TagLexicon) -> tuple[Backbone, Trainer]:
@@ -225,21 +272,22 @@ def _backbone_and_trainer(trees: Sequence[Tree], lexicon: TagLexicon) -> tuple[B
     return backbone, Trainer(backbone.rules, forests, word_rows, token_rows)
 
 
-def _weigh(forest: Forest, refinement: Refinement, tags: _Tags) -> InsideOutside:
-    """Return the inside and outside weights of a sentence's forest under one refinement."""
+def _weigh(forest: Forest, refinement: Refinement, tags: _Tags) -> Vote:
+    """Weigh a sentence's forest under one refinement."""
     is_tag = forest.is_tag
     cells = forest.positions[is_tag], forest.symbols[is_tag]
     emissions = tags.weights[cells][:, None] * refinement.word_ratios[tags.rows[cells]]
-    return inside_outside(forest, refinement.rules, emissions)
+    sums = inside_outside(forest, refinement.rules, emissions)
+    return Vote(sums.inside[forest.root, 0], sums.edge_probabilities, sums.state_probabilities.sum(1))
 
 
-def _max_rule_edges(forest: Forest, votes: Sequence[InsideOutside]) -> Ints:
+def _max_rule_edges(forest: Forest, votes: Sequence[Vote]) -> Ints:
     """Return each item's best edge, by the product over all voters of the probabilities of rules and tags."""
     edge_scores = np.zeros(len(forest.edges))
     item_scores = np.zeros(len(forest.symbols))
     for vote in votes:
         edge_scores += np.log(vote.edge_probabilities + VOTE_FLOOR)
-        item_scores += np.log(vote.state_probabilities.sum(1) + VOTE_FLOOR)
+        item_scores += np.log(vote.item_probabilities + VOTE_FLOOR)
     edge_scores[forest.edges[:, RULE] == NO_RULE] = 0
     return best_edges(forest, edge_scores, item_scores)
 

@@ -5,45 +5,25 @@ several ways: `(S $a* $b*)` matches `(S x y)` in three, with none, one or both o
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
-from typing import cast
+from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.limits import MAX_TREE_RULES
+from fstmorph.trees.transducers.forests import Choice, Forest
 from fstmorph.trees.transducers.rules import NodePattern, Pattern, Slot, Variable
-from fstmorph.trees.tree import Tree
 
 # How many steps each way to match a run counts as, since such ways are slow and they multiply. It is a judgement.
 STEPS_PER_RUN_MATCH = 20
 
-
-@dataclass(frozen=True, slots=True, eq=False)
-class InputNode:
-    """A node of the input, or with no children a word. Two that look alike are still different nodes."""
-
-    number: int  # higher than that of every node below it
-    label: str
-    children: tuple["InputNode", ...]
-    lemma: str = ""  # of a word
-
-
 # For each variable's name, the sisters that it stands for. A variable that is no run has exactly one.
-Bindings = Mapping[str, Sequence[InputNode]]
+Bindings = Mapping[str, Sequence[Forest]]
 
 
-def input_nodes(tree: Tree, lemmas: Sequence[str]) -> InputNode:
-    """Return the root of a copy of the tree in which nodes are numbered and words have their lemmas."""
-    numbers = count()
-    remaining_lemmas = iter(lemmas)
+class Match(NamedTuple):
+    """One way to match, with the weight of the input's choices that it takes."""
 
-    def convert(node: Tree | str) -> InputNode:
-        if isinstance(node, Tree):
-            children = tuple(map(convert, node.children))
-            return InputNode(next(numbers), node.label, children)
-        return InputNode(next(numbers), node, (), next(remaining_lemmas))
-
-    return convert(tree)
+    bindings: Bindings
+    weight: float = 1.0
 
 
 class StepBudget:
@@ -58,59 +38,53 @@ class StepBudget:
             raise InputError(f"the rules take over {MAX_TREE_RULES:,} steps on this tree. Give their variables labels.")
 
 
-def match_sisters(patterns: Sequence[Pattern], sisters: Sequence[InputNode], budget: StepBudget) -> list[Bindings]:
+def match_sisters(patterns: Sequence[Pattern], sisters: Sequence[Forest], budget: StepBudget) -> list[Match]:
     """Return every way in which the patterns, one after another, match all of the sisters."""
-    # The ways to match the patterns so far: how many sisters they take, and what they bind.
-    partial_matches: list[tuple[int, Bindings]] = [(0, {})]
+    # The ways to match the patterns so far, each with how many sisters it takes.
+    partial_matches = [(0, Match({}))]
     for pattern_count, pattern in enumerate(patterns, start=1):
         is_last = pattern_count == len(patterns)
-        longer_matches: list[tuple[int, Bindings]] = []
-        for start, bindings in partial_matches:
-            for stop, new_bindings in _match_from(pattern, sisters, start, budget):
+        longer_matches = []
+        for start, (bindings, weight) in partial_matches:
+            for stop, further in _match_from(pattern, sisters, start, budget):
                 if not is_last or stop == len(sisters):
-                    longer_matches.append((stop, {**bindings, **new_bindings}))
+                    longer_matches.append((stop, Match({**bindings, **further.bindings}, weight * further.weight)))
         partial_matches = longer_matches
-    return [bindings for _, bindings in partial_matches]
+    return [match for _, match in partial_matches]
 
 
 def _match_from(
-    pattern: Pattern, sisters: Sequence[InputNode], start: int, budget: StepBudget
-) -> Iterator[tuple[int, Bindings]]:
-    """Yield `stop` and the bindings for each way in which one pattern matches `sisters[start:stop]`."""
+    pattern: Pattern, sisters: Sequence[Forest], start: int, budget: StepBudget
+) -> Iterator[tuple[int, Match]]:
+    """Yield `stop` and the match for each way in which one pattern matches `sisters[start:stop]`."""
     budget.spend(1)
     if isinstance(pattern, Variable) and pattern.is_run:
+        taken: tuple[Forest, ...] = ()
         for stop in range(start, len(sisters) + 1):
             budget.spend(STEPS_PER_RUN_MATCH)
-            yield stop, {pattern.name: sisters[start:stop]}
-            if stop < len(sisters) and not _fits_labels(sisters[stop], pattern.labels):
-                break
-        return
+            yield stop, Match({pattern.name: taken})
+            if stop == len(sisters) or not (fitting := sisters[stop].with_labels(pattern.labels)):
+                return
+            taken += (fitting,)
     if start == len(sisters):
         return
-    node = sisters[start]
     if isinstance(pattern, Variable):
-        if _fits_labels(node, pattern.labels):
-            yield start + 1, {pattern.name: [node]}
-    elif isinstance(pattern, NodePattern):
-        if _fits_labels(node, pattern.labels):
-            for bindings in match_sisters(pattern.children, node.children, budget):
-                yield start + 1, bindings
-    elif not node.children and _fits_word(node, pattern):
-        yield start + 1, {}
+        if fitting := sisters[start].with_labels(pattern.labels):
+            yield start + 1, Match({pattern.name: [fitting]})
+        return
+    for choice in sisters[start].choices:
+        if isinstance(pattern, NodePattern):
+            if choice.has_label(pattern.labels):
+                for bindings, weight in match_sisters(pattern.children, choice.children, budget):
+                    yield start + 1, Match(bindings, weight * choice.weight)
+        elif is_word(choice, pattern):
+            yield start + 1, Match({}, choice.weight)
 
 
-def _fits_labels(node: InputNode, labels: Sequence[str]) -> bool:
-    """Return whether the node has one of the labels. A word has none, and anything fits if none is asked for."""
-    if not labels:
-        return True
-    return node.label in labels and bool(node.children)
-
-
-def _fits_word(word: InputNode, pattern: Slot | str) -> bool:
-    """Return whether a word is the one that a pattern spells, a form of its `{lemma}`, or none of its `{!lemma}`."""
+def is_word(choice: Choice, pattern: Slot | str) -> bool:
+    """Return whether it is the word that a pattern spells, a form of its `{lemma}`, or none of its `{!lemma}`."""
+    if choice.children:
+        return False
     if isinstance(pattern, str):
-        return word.label == pattern
-    lemma = cast(str, pattern.lemma)  # on the left, a slot holds no variable
-    if lemma.startswith("!") and lemma != "!":
-        return word.lemma != lemma.removeprefix("!")
-    return word.lemma == lemma
+        return choice.label == pattern
+    return (choice.lemma == pattern.lemma) != pattern.is_negated

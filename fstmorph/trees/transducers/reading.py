@@ -15,7 +15,16 @@ from typing import NamedTuple
 
 from fstmorph.runtime.errors import GrammarError, Place, did_you_mean, shorten
 from fstmorph.runtime.limits import MAX_TREE_DEPTH
-from fstmorph.trees.transducers.rules import ARROW, WEIGHT_MARK, NodePattern, Pattern, Slot, TreeRule, Variable
+from fstmorph.trees.transducers.rules import (
+    ARROW,
+    NEGATION,
+    WEIGHT_MARK,
+    NodePattern,
+    Pattern,
+    Slot,
+    TreeRule,
+    Variable,
+)
 
 TOKEN_OR_COMMENT = re.compile(
     r"""
@@ -160,6 +169,8 @@ class _RuleReader:
         constraint = match["constraint"] or ""
         if self._is_left_side and (constraint or variable_match):
             raise GrammarError("on the left, braces hold just a lemma, as in {be}.", place)
+        if self._is_left_side and match["lemma"].startswith(NEGATION) and match["lemma"] != NEGATION:
+            return Slot(match["lemma"].removeprefix(NEGATION), is_negated=True)
         return Slot(lemma, constraint)
 
     def _variable(self, match: re.Match[str], place: Place) -> Variable:
@@ -188,6 +199,11 @@ class _RuleReader:
         if variable.state:
             self.state_mentions.append((variable.state, place))
         return variable._replace(is_run=self._bound[variable.name].is_run)
+
+
+def is_slot_lemma(word: str) -> bool:
+    """Return whether a word in braces would be read as a slot for that lemma."""
+    return bool(re.fullmatch(r"[^{}:()\s]+", word)) and not VARIABLE.fullmatch(word)
 
 
 def _unquoted(text: str) -> str:

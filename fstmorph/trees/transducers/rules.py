@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 ARROW = "->"
 WEIGHT_MARK = "@"
+NEGATION = "!"
+COPY = ""  # the state of a variable that names none, as in `$x`: its input is copied as it is
 
 # A word or label that reads back as itself without quotes.
 NEEDS_NO_QUOTES = re.compile(
@@ -28,19 +30,20 @@ class Variable(NamedTuple):
 
     name: str
     labels: tuple[str, ...] = ()  # on the left, those that its node may have; with none, it takes any tree or word
-    state: str = ""  # on the right, the state that transforms it; with none, it is copied
+    state: str = COPY  # on the right, the state that transforms it; with none, it is copied
     is_run: bool = False  # whether it stands for any number of sisters, as `$x*` does
 
 
 class Slot(NamedTuple):
     """A lemma in braces.
 
-    On the left it matches any form of the lemma, or with `!` before the lemma any other word. On the right it writes
-    a slot for the inflector, of the lemma, or of each word that the variable holds.
+    On the left it matches any form of the lemma, or if it is negated any other word. On the right it writes a slot
+    for the inflector, of the lemma, or of each word that the variable holds.
     """
 
     lemma: str | Variable
     constraint: str = ""  # on the right, what the form's tag must have, such as `Tense=Past`
+    is_negated: bool = False  # on the left, as in `{!be}`
 
 
 class NodePattern(NamedTuple):
@@ -69,20 +72,31 @@ class TreeRule(NamedTuple):
     weight: float = 1.0
 
     def __str__(self) -> str:
-        left = _format_pattern(self.left)
-        right = " ".join(map(_format_pattern, self.right))
-        return f"{self.state} {left} {ARROW} {right} {WEIGHT_MARK} {self.weight:.6g}"
+        return f"{self.state} {format_sides([self.left], self.right, self.weight)}"
+
+
+def format_sides(left: Iterable[Pattern], right: Iterable[Pattern], weight: float) -> str:
+    """Return a rule's line without its state."""
+    left_text = " ".join(map(_format_pattern, left))
+    right_text = " ".join(map(_format_pattern, right))
+    return f"{left_text} {ARROW} {right_text} {WEIGHT_MARK} {weight:.12g}"
+
+
+def leaves_of(patterns: Iterable[Pattern]) -> Iterator[Variable | Slot | str]:
+    """Yield all of the patterns but their nodes, from left to right."""
+    for pattern in patterns:
+        if isinstance(pattern, NodePattern):
+            yield from leaves_of(pattern.children)
+        else:
+            yield pattern
 
 
 def variables_in(patterns: Iterable[Pattern]) -> Iterator[Variable]:
     """Yield the variables of the patterns from left to right, at any depth, and also those in slots."""
-    for pattern in patterns:
-        if isinstance(pattern, Variable):
-            yield pattern
-        elif isinstance(pattern, NodePattern):
-            yield from variables_in(pattern.children)
-        elif isinstance(pattern, Slot) and isinstance(pattern.lemma, Variable):
-            yield pattern.lemma
+    for leaf in leaves_of(patterns):
+        inner = leaf.lemma if isinstance(leaf, Slot) else leaf
+        if isinstance(inner, Variable):
+            yield inner
 
 
 def _format_pattern(pattern: Pattern) -> str:
@@ -95,7 +109,8 @@ def _format_pattern(pattern: Pattern) -> str:
         return _format_variable(pattern)
     if isinstance(pattern, Slot):
         constraint = f":{pattern.constraint}" if pattern.constraint else ""
-        return "{" + _format_pattern(pattern.lemma) + constraint + "}"
+        lemma = pattern.lemma if isinstance(pattern.lemma, str) else _format_variable(pattern.lemma)
+        return "{" + NEGATION * pattern.is_negated + lemma + constraint + "}"
     return _quote_if_needed(pattern)
 
 

@@ -12,12 +12,14 @@ A tree's outputs are a regular tree language, so they come as a tree automaton.
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from fstmorph.runtime.errors import GrammarError, InputError, did_you_mean
 from fstmorph.runtime.files import DEFAULT_ENCODING, Source, name_of, read_lines
 from fstmorph.trees.automaton import TreeAutomaton
 from fstmorph.trees.transducers.application import apply_rules
-from fstmorph.trees.transducers.matching import input_nodes
+from fstmorph.trees.transducers.composition import composed_rules
+from fstmorph.trees.transducers.forests import Forest, automaton_of
 from fstmorph.trees.transducers.reading import read_rules
 from fstmorph.trees.transducers.rules import TreeRule
 from fstmorph.trees.tree import Tree
@@ -98,9 +100,58 @@ class TreeTransducer:
             GrammarError: No rule has that state.
             InputError: The lemmas and the words differ in number, or the rules take too many steps on the tree.
         """
-        words = tree.words()
-        if lemmas is None:
-            lemmas = [word.lower() for word in words]
-        if len(lemmas) != len(words):
-            raise InputError(f"there are {len(lemmas)} lemmas for {len(words)} words.")
-        return apply_rules(self._rules_by_state_and_label, self.start_state(state), input_nodes(tree, lemmas))
+        return apply_in_turn([self], tree, [state], lemmas)
+
+    def compose(
+        self, second: "TreeTransducer", state: str | None = None, second_state: str | None = None
+    ) -> "TreeTransducer":
+        """Return one transducer that gives the trees and weights of this one and then the second.
+
+        Args:
+            second: The transducer that reads this one's outputs.
+            state: The state that this one starts in. By default it is the first rule's.
+            second_state: The same for the second.
+
+        Raises:
+            GrammarError: A rule prevents it, which the message names. `apply_in_turn` runs any two.
+        """
+        starts = self.start_state(state), second.start_state(second_state)
+        return TreeTransducer(composed_rules(self.rules, second.rules, second._rules_by_state_and_label, *starts))
+
+
+def apply_in_turn(
+    transducers: Sequence[TreeTransducer],
+    tree: Tree,
+    states: Sequence[str | None] = (),
+    lemmas: Sequence[str] | None = None,
+) -> TreeAutomaton:
+    """Return all that some transducers make of a tree, where each reads all the outputs of the one before.
+
+    Args:
+        transducers: The transducers, in order.
+        tree: The input.
+        states: The state that each starts in. For None, or past the end, it is that of its first rule.
+        lemmas: A lemma for each word. By default it is the word in small letters, as it is for one that a rule writes.
+
+    Raises:
+        GrammarError: No rule has a state.
+        InputError: There are more states than transducers, the lemmas and the words differ in number, or the rules
+            take too many steps on the tree.
+    """
+    words = tree.words()
+    if lemmas is None:
+        lemmas = [word.lower() for word in words]
+    if len(lemmas) != len(words):
+        raise InputError(f"there are {len(lemmas)} lemmas for {len(words)} words.")
+    outputs = [(Forest.of(tree, lemmas), 1.0)]
+    for transducer, state in zip(transducers, start_states(transducers, states), strict=True):
+        inputs = Forest(choice.times(weight) for forest, weight in outputs for choice in forest.choices)
+        outputs = apply_rules(transducer._rules_by_state_and_label, state, inputs)
+    return automaton_of(outputs)
+
+
+def start_states(transducers: Sequence[TreeTransducer], states: Sequence[str | None]) -> list[str]:
+    """Return the state that each transducer starts in, given those of the first few."""
+    if len(states) > len(transducers):
+        raise InputError("there are more states than rule files. Give at most one for each, in their order.")
+    return [transducer.start_state(state) for transducer, state in zip_longest(transducers, states)]

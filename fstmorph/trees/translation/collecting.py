@@ -9,23 +9,27 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress, count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Floats, Ints, are_first, offsets, sizes_of
+from fstmorph.runtime.kernels import Floats, Ints, are_first, numbered, offsets, sizes_of
 from fstmorph.trees.translation.extraction import MOST_GAPS, Cut, decoding_cuts
 from fstmorph.trees.translation.ngrams import UNKNOWN
 from fstmorph.trees.translation.shapes import FIRST_SHAPES, NO_WORD, ONE_WORD, TWO_PARTS, shape_of
 from fstmorph.trees.translation.table import (
+    BREAK,
     GAP,
     NO_LABEL,
     NO_LABEL_NAME,
     RULE_FEATURES,
     SYMBOL_BITS,
     Table,
+    gap_symbol,
+    pieces_mark,
     variable_symbol,
+    without_pieces,
 )
 from fstmorph.trees.translation.word_links import NULL_WORD, NumberedPair, WordLinks
 
@@ -42,6 +46,7 @@ SENTENCES_PER_REPORT = 100  # between updates of the progress bar
 KEY_BASE = 1 << 32  # two numbers make one key, as first * KEY_BASE + second
 
 Symbols = tuple[int, ...]
+Holes = list[tuple[int, int, int]]  # ranges of target words, each with the symbol that stands for it in a rule
 Report = Callable[[float], None]  # is told the share that is done
 
 
@@ -88,9 +93,10 @@ class _WordRule(NamedTuple):
 class Collector:
     """Makes the table of a corpus's rules. Once it has, `shapes` holds the number of each shape in it."""
 
-    def __init__(self, corpus: Sequence[NumberedPair], links: WordLinks) -> None:
+    def __init__(self, corpus: Sequence[NumberedPair], links: WordLinks, mbot: bool) -> None:
         self._corpus = corpus
         self._links = links
+        self._mbot = mbot
         self.shapes = numbering(*FIRST_SHAPES)
         self._source_sides = numbering()
         self._target_sides = numbering()
@@ -100,8 +106,9 @@ class Collector:
     def table(self, report: Report) -> Table:
         """Count the rules, and lay out those that are worth keeping."""
         rules, uses = self._count(lambda done: report(COUNTING_SHARE * done))
-        kept = self._best_rules(rules)
         source_sides = list(self._source_sides)
+        plain_sides = [without_pieces(side) for side in source_sides]
+        kept = _best_rules(rules, plain_sides)
         arcs, states = _trie([source_sides[number] for number in rules.sources[kept].tolist()])
         kept = kept[np.argsort(states, kind="stable")]
         target_sides = list(self._target_sides)
@@ -111,7 +118,7 @@ class Collector:
         kept_index[kept] = np.arange(len(kept))
         variants = self._variants(kept_index[uses.rules], uses.labelings)
         shapes = self._shapes(variants, targets, lambda done: report(COUNTING_SHARE + (1 - COUNTING_SHARE) * done))
-        return _laid_out(arcs, states, targets, _features(rules, kept), variants, shapes)
+        return _laid_out(arcs, states, targets, _features(rules, kept, plain_sides), variants, shapes)
 
     def _count(self, report: Report) -> tuple[_Rules, _Uses]:
         """Go through the corpus, and return its distinct rules and all their uses."""
@@ -120,10 +127,11 @@ class Collector:
         word_scores = array("d")  # two for each use
         for sentence in self._sentences(report):
             target_sums, source_sums = self._links.running_scores(sentence)
-            for cut in decoding_cuts(sentence.pair):
-                keys.append(self._key(*_sides(cut, sentence)))
+            for cut in decoding_cuts(sentence.pair, self._mbot):
+                holes = _target_holes(cut)
+                keys.append(self._key(*_sides(cut, holes, sentence)))
                 labelings.append(self._labeling(cut))
-                word_scores.extend(_word_scores(cut, target_sums, source_sums))
+                word_scores.extend(_word_scores(cut, holes, target_sums, source_sums))
 
         word_rules = list(self._word_rules())
         is_new = ~np.isin([rule.key for rule in word_rules], keys)
@@ -152,9 +160,9 @@ class Collector:
         return self._source_sides[tuple(source)] * KEY_BASE + self._target_sides[tuple(target)]
 
     def _labeling(self, cut: Cut) -> int:
-        labels = [self._labels[cut.root.node.label]]
+        labels = [self._labels[cut.root.label]]
         for variable in cut.variables:
-            labels.append(self._labels[variable.node.label])
+            labels.append(self._labels[variable.label])
         return self._labelings[tuple(labels)]
 
     def _word_rules(self) -> Iterator[_WordRule]:
@@ -169,16 +177,6 @@ class Collector:
             given_source = math.log(links.target_given_source(target, source))
             given_target = math.log(links.source_given_target(source, target))
             yield _WordRule(key, link_count * WORD_RULE_COUNT, (given_source, given_target))
-
-    def _best_rules(self, rules: _Rules) -> Ints:
-        """Return the rules to keep, by source side, and each side's best first."""
-        is_once_enough = np.array([GAP not in side or len(side) <= SHORT_SOURCE for side in self._source_sides])
-        is_trusted = (rules.counts > 1) | is_once_enough[rules.sources]
-        words_given_source, _ = rules.word_scores.T
-        merits = np.log(rules.counts) + WORD_SCORE_WEIGHT * words_given_source
-        order = np.lexsort((rules.first_uses, -merits, rules.sources))
-        order = order[is_trusted[order]]
-        return np.asarray(order[are_first(rules.sources[order], MOST_RULES_PER_SOURCE)])
 
     def _variants(self, use_rules: Ints, use_labelings: Ints) -> _Variants:
         """Return each kept rule's commonest variants. `use_rules` has an index among the kept rules, or else -1."""
@@ -203,7 +201,7 @@ class Collector:
         """
         first_uses = variants.first_uses.tolist()
         wanted = set(first_uses)
-        cuts = chain.from_iterable(decoding_cuts(sentence.pair) for sentence in self._sentences(report))
+        cuts = chain.from_iterable(decoding_cuts(sentence.pair, self._mbot) for sentence in self._sentences(report))
         shapes_by_use = {use: self.shapes[shape_of(cut)] for use, cut in enumerate(cuts) if use in wanted}
         shapes = []
         for use, rule in zip(first_uses, variants.rules.tolist(), strict=True):
@@ -214,35 +212,67 @@ class Collector:
         return shapes
 
 
-def _sides(cut: Cut, sentence: NumberedPair) -> tuple[list[int], list[int]]:
-    """Return a rule's source side and target side: its root's words, with one symbol for those of each variable."""
-    source_start, source_stop, target_start, target_stop, _, _ = cut.root
+def _target_holes(cut: Cut) -> Holes:
+    """Return what is left out of a rule's target, from the right: its variables, and what parts its own pieces."""
+    holes = []
+    for gap, variable in enumerate(cut.variables):
+        for _, start, stop in variable.pieces:
+            holes.append((start, stop, variable_symbol(gap)))
+    for left, right in pairwise(cut.root.pieces):
+        holes.append((left.stop, right.start, BREAK))
+    return sorted(holes, reverse=True)
+
+
+def _sides(cut: Cut, holes: Holes, sentence: NumberedPair) -> tuple[list[int], list[int]]:
+    """Return a rule's source side and target side: its root's words, with one symbol for each hole in them."""
+    source_start, source_stop, pieces, _ = cut.root
+    target_start = pieces[0].start
     source = sentence.source[source_start:source_stop]
-    target = sentence.target[target_start:target_stop]
+    target = sentence.target[target_start : pieces[-1].stop]
     # Each side is changed from the right, so that the positions further left still hold.
-    for variable in reversed(cut.variables):
-        source[variable.source_start - source_start : variable.source_stop - source_start] = [GAP]
-    target_spans = [(variable.target_start, variable.target_stop, gap) for gap, variable in enumerate(cut.variables)]
-    for start, stop, gap in sorted(target_spans, reverse=True):
-        target[start - target_start : stop - target_start] = [variable_symbol(gap)]
+    for start, stop, variable_pieces, _ in reversed(cut.variables):
+        source[start - source_start : stop - source_start] = [gap_symbol(len(variable_pieces))]
+    for start, stop, symbol in holes:
+        target[start - target_start : stop - target_start] = [symbol]
+    if len(pieces) > 1:
+        source.insert(0, pieces_mark(len(pieces)))
     return source, target
 
 
-def _word_scores(cut: Cut, target_sums: Sequence[float], source_sums: Sequence[float]) -> tuple[float, float]:
+def _word_scores(
+    cut: Cut, holes: Holes, target_sums: Sequence[float], source_sums: Sequence[float]
+) -> tuple[float, float]:
     """Return a use's `words_given_source` and `words_given_target`, from its sentence's running scores."""
     root, variables = cut
-    given_source = target_sums[root.target_stop] - target_sums[root.target_start]
+    given_source = target_sums[root.pieces[-1].stop] - target_sums[root.pieces[0].start]
     given_target = source_sums[root.source_stop] - source_sums[root.source_start]
+    for start, stop, _ in holes:
+        given_source = given_source - target_sums[stop] + target_sums[start]
     for variable in reversed(variables):
-        given_source = given_source - target_sums[variable.target_stop] + target_sums[variable.target_start]
         given_target = given_target - source_sums[variable.source_stop] + source_sums[variable.source_start]
     return given_source, given_target
 
 
-def _features(rules: _Rules, kept: Ints) -> Floats:
-    """Return the RULE_FEATURES of the kept rules. A side's total includes the rules that were dropped."""
+def _best_rules(rules: _Rules, plain_sides: Sequence[Symbols]) -> Ints:
+    """Return the rules to keep, by source side, and each side's best first."""
+    is_once_enough = np.array([GAP not in side or len(side) <= SHORT_SOURCE for side in plain_sides])
+    is_trusted = (rules.counts > 1) | is_once_enough[rules.sources]
+    words_given_source, _ = rules.word_scores.T
+    merits = np.log(rules.counts) + WORD_SCORE_WEIGHT * words_given_source
+    order = np.lexsort((rules.first_uses, -merits, rules.sources))
+    order = order[is_trusted[order]]
+    return np.asarray(order[are_first(rules.sources[order], MOST_RULES_PER_SOURCE)])
+
+
+def _features(rules: _Rules, kept: Ints, plain_sides: Sequence[Symbols]) -> Floats:
+    """Return the RULE_FEATURES of the kept rules.
+
+    A side's total includes the rules that were dropped, and those that differ in their numbers of pieces.
+    """
     counts = rules.counts[kept]
-    source_totals = np.bincount(rules.sources, rules.counts)[rules.sources[kept]]
+    _, plain_numbers = numbered(plain_sides)
+    sources = plain_numbers[rules.sources]
+    source_totals = np.bincount(sources, rules.counts)[sources[kept]]
     target_totals = np.bincount(rules.targets, rules.counts)[rules.targets[kept]]
     return np.column_stack(
         [np.log(counts / source_totals), np.log(counts / target_totals), rules.word_scores[kept], 1 / counts.clip(1)]

@@ -1,7 +1,8 @@
 """A chart over the source words, with cube pruning for the n-gram model (Chiang 2007).
 
 A part is one translation of a span: a rule, with a smaller part in each of its gaps. Each span has a cell with its
-best few parts, and the cells are filled from short spans to long ones.
+best few parts, and the cells are filled from short spans to long ones. An MBOT's part may be in pieces, and a span
+has a cell for each number of them. The n-gram model reads each piece apart, until a rule puts words between them.
 
 A match offers a cube of candidates, with one axis for its rules and one for the parts in each gap's cell. Every axis
 is sorted best first, so the good candidates lie near the corner. The search starts at the corner of each of the span's
@@ -19,9 +20,10 @@ import numpy as np
 from fstmorph.runtime.hashing import mixed_in_kernel
 from fstmorph.runtime.kernels import Floats, Ints, as_int64, kernel
 from fstmorph.trees.translation.extraction import MOST_GAPS
+from fstmorph.trees.translation.frontier import MOST_PIECES
 from fstmorph.trees.translation.matching import Record, Records, cell_of, find_matches
 from fstmorph.trees.translation.ngrams import END, ORDER, START, Ngrams, log_probability
-from fstmorph.trees.translation.table import GLUE, NO_LABEL, RULE_FEATURES, Table, gap_of
+from fstmorph.trees.translation.table import BREAK, GLUE, NO_LABEL, RULE_FEATURES, Table, gap_of
 
 # A part's score is a weighted sum of these. Each is summed over the part's rules.
 FEATURES = (
@@ -51,15 +53,16 @@ PART = np.dtype(
     [
         ("features", np.float64, FEATURE_COUNT),
         ("score", np.float64),
-        ("guess", np.float64),  # the n-gram score of its first words, which changes once words stand before them
+        ("guess", np.float64),  # the n-gram score of each piece's first words, which changes after other words
         ("rule", np.int32),
         ("variant", np.int32),
         ("label", np.int32),
         ("start", np.int32),  # of its source words
         ("children", np.int32, MOST_GAPS),  # the row of the part in each gap
-        ("length", np.int32),  # in target words
-        ("first_words", np.int32, CONTEXT),
-        ("last_words", np.int32, CONTEXT),
+        ("piece_count", np.int32),
+        ("lengths", np.int32, MOST_PIECES),  # in target words
+        ("first_words", np.int32, (MOST_PIECES, CONTEXT)),
+        ("last_words", np.int32, (MOST_PIECES, CONTEXT)),
         ("match", np.int32),  # whose cube it is from
         ("ranks", np.int32, AXES),  # its place along each axis of that cube
         ("axis", np.int32),  # along which the search stepped to it
@@ -91,12 +94,12 @@ def decode(table: Table, ngrams: Ngrams, words: Ints, weights: Floats, beam: int
     """Translate a sentence of numbered words, with at most `beam` parts in a cell. `weights` are those of FEATURES."""
     matches = find_matches(table, words)
     _, matches_per_cell = np.unique(matches["cell"], return_counts=True)
-    cell_count = len(words) * (len(words) + 1) // 2
+    cell_count = cell_of(0, len(words) + 1, 1)
     parts = np.zeros(len(matches_per_cell) * beam, PART)
     chart = _Chart(parts, np.zeros(cell_count, np.int64), np.zeros(cell_count, np.int64))
     candidates = np.zeros(matches_per_cell.max() + AXES * beam, PART)  # for one cell at a time
     _fill_chart(table, ngrams, weights, matches, len(words), beam, chart, candidates)
-    whole_sentence = cell_of(0, len(words))
+    whole_sentence = cell_of(0, len(words), 1)
     return Decoded(parts, np.arange(chart.starts[whole_sentence], chart.stops[whole_sentence]))
 
 
@@ -111,7 +114,7 @@ def _fill_chart(
     chart: _Chart,
     candidates: Records,
 ) -> None:
-    """Fill the cell of each span that has a match. Matches of one span are adjacent, and short spans come first."""
+    """Fill each cell that has a match. Matches of one cell are adjacent, and short spans come first."""
     # The steps are given single arrays, since numba counts a reference to every array of a tuple that is passed on.
     _, _, target_starts, targets, rule_features, variant_starts, labels, variant_scores, _ = table
     gram_keys, gram_scores = ngrams
@@ -136,7 +139,7 @@ def _fill_chart(
     next_match = 0
     while next_match < len(matches):
         cell = matches[next_match]["cell"]
-        is_whole = matches[next_match]["stop"] - matches[next_match]["start"] == length
+        is_whole = cell == cell_of(0, length, 1)
         # Both lists hold (minus the score, the candidate's row). The slice gives numba an empty list's type.
         agenda = [(0.0, 0)][:0]
         taken = [(0.0, 0)][:0]
@@ -261,10 +264,10 @@ def _score_words(
     gram_scores: Floats,
     text: Ints,
 ) -> None:
-    """Add the n-gram scores that are new in a part, and set its length and its first and last words.
+    """Add the n-gram scores that are new in a part, and set each piece's length and its first and last words.
 
-    The words are laid out in `text`, all but the middle of a long child. New scores are those of the rule's words and
-    of each child's first words, and in a whole sentence that of its end.
+    A piece's words are laid out in `text`, all but the middle of a long child. New scores are those of the rule's
+    words and of each child's first words, and in a whole sentence that of its end.
     """
 
     def append_scored(size: int, word: int) -> int:
@@ -276,35 +279,52 @@ def _score_words(
             part["guess"] += score
         return size + 1
 
+    def end_piece(size: int, length: int) -> None:
+        """Note the piece that is the first `size` words of the text."""
+        piece = part["piece_count"]
+        text[size] = END  # it also pads the first and last words of a short piece
+        for position in range(CONTEXT):
+            part["first_words"][piece, position] = text[min(position, size)]
+            part["last_words"][piece, position] = text[max(0, size - CONTEXT + position)]
+        part["lengths"][piece] = length
+        part["features"][WORDS] += length
+        part["piece_count"] += 1
+
     part["guess"] = 0.0
+    part["piece_count"] = 0
+    part["features"][WORDS] = 0
     length = 0
     size = 0
     if is_whole:
         text[0] = START
         size = 1
-    for index in range(target_starts[part["rule"]], target_starts[part["rule"] + 1]):
+    first_index = target_starts[part["rule"]]
+    for index in range(first_index, target_starts[part["rule"] + 1]):
         symbol = targets[index]
         if symbol >= 0:
             size = append_scored(size, symbol)
             length += 1
             continue
+        if symbol == BREAK:
+            end_piece(size, length)
+            size = 0
+            length = 0
+            continue
         child = parts[part["children"][_gap_of(symbol)]]
-        for position in range(min(child["length"], CONTEXT)):
-            size = append_scored(size, child["first_words"][position])
-        if child["length"] > CONTEXT:
+        child_piece = 0
+        for earlier in range(first_index, index):
+            child_piece += targets[earlier] == symbol
+        child_length = child["lengths"][child_piece]
+        for position in range(min(child_length, CONTEXT)):
+            size = append_scored(size, child["first_words"][child_piece, position])
+        if child_length > CONTEXT:
             for position in range(CONTEXT):
-                text[size + position] = child["last_words"][position]
+                text[size + position] = child["last_words"][child_piece, position]
             size += CONTEXT
-        length += child["length"]
-    text[size] = END  # it also pads the first and last words of a short part
+        length += child_length
+    end_piece(size, length)
     if is_whole:
         part["features"][NGRAMS] += log_probability(gram_keys, gram_scores, text, size)
-
-    for position in range(CONTEXT):
-        part["first_words"][position] = text[min(position, size)]
-        part["last_words"][position] = text[max(0, size - CONTEXT + position)]
-    part["length"] = length
-    part["features"][WORDS] = length
 
 
 @kernel
@@ -328,10 +348,11 @@ def _store_parts(
 
 @kernel
 def _signature(part: Record) -> int:
-    """Return a hash of all that a larger part can see of this one: its label, its two ends, and whether it is short."""
-    signature: int = mixed_in_kernel(as_int64(part["label"]), as_int64(min(part["length"], ORDER)))
-    for position in range(CONTEXT):
-        signature = mixed_in_kernel(signature, as_int64(part["first_words"][position]))
-    for position in range(CONTEXT):
-        signature = mixed_in_kernel(signature, as_int64(part["last_words"][position]))
+    """Return a hash of what a larger part sees of this one: its label, and each piece's ends and shortness."""
+    signature: int = as_int64(part["label"])
+    for piece in range(part["piece_count"]):
+        signature = mixed_in_kernel(signature, as_int64(min(part["lengths"][piece], ORDER)))
+        for position in range(CONTEXT):
+            signature = mixed_in_kernel(signature, as_int64(part["first_words"][piece, position]))
+            signature = mixed_in_kernel(signature, as_int64(part["last_words"][piece, position]))
     return signature

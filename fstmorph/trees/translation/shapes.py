@@ -22,19 +22,24 @@ NO_WORD = 2  # of the empty shape
 
 
 def shape_of(cut: Cut) -> str:
-    """Return the shape of a rule's tree."""
-    variables = {id(variable.node) for variable in cut.variables}
+    """Return the shape of a rule's tree, or those of its pieces on a line each."""
+    variables = {id(piece.node) for variable in cut.variables for piece in variable.pieces}
 
     def shape(node: Tree | str) -> str:
         if isinstance(node, str) or id(node) in variables:
             return HOLE
         return f"({escaped(node.label)} {' '.join(map(shape, node.children))})"
 
-    return shape(cut.root.node)
+    return "\n".join(shape(piece.node) for piece in cut.root.pieces)
 
 
-def fill_shape(shape: str, fillers: Iterator[list[Tree | str]]) -> list[Tree | str]:
-    """Return the trees of a shape, with the next filler in each hole.
+def fill_shape(shape: str, fillers: Iterator[list[Tree | str]]) -> list[list[Tree | str]]:
+    """Return the trees of each piece of a shape, with the next filler in each hole."""
+    return [_fill_piece(piece, fillers) for piece in shape.split("\n")]
+
+
+def _fill_piece(shape: str, fillers: Iterator[list[Tree | str]]) -> list[Tree | str]:
+    """Return the trees of one piece.
 
     Helpers, wrappers such as ROOT, and nodes that are left with no word vanish, so there may be several trees or none.
     """
