@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.offers import Offers, is_function_word
 from fstmorph.pipeline.parts import Origin, Parts
+from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.extras import naming_extras
 from fstmorph.text.features import POS, has_value
@@ -127,7 +128,8 @@ class TrainedParts(Parts):
         writer = Writer(self.composer, self.morphology, self.bound_forms)
         needs_article = writer.article is not None
         retagger = Retagger(self.morphology)
-        spreader = Spreader(self.scorer, retagger, agreement, self.rules, self.inflected, needs_article)
+        inflected = lru_cache(CACHED_WORDS)(self.inflected)
+        spreader = Spreader(self.scorer, retagger, agreement, self.rules, inflected, needs_article)
         return Reinflector(self.analyzer, spreader, writer)
 
     @cached_property
