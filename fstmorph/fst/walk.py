@@ -4,6 +4,9 @@ A step takes one arc, and so comes to a state and to a position in the query. Th
 `path` that it is on, and the `pending` steps that branch off from it. It takes the latest pending step, backs the path
 up to where that branches off, and adds the step. If the query is then read and the state is final, the path is spelled
 as an answer. Last, each arc from that state that may lead to an answer becomes a pending step.
+
+Many paths may come to one state at one position, and their number may double with each syllable of a long query. So
+the walk remembers the dead ends that took it long, and doesn't enter them again.
 """
 
 from collections.abc import Iterator
@@ -42,6 +45,9 @@ USUAL_ROOM = 1 << 13  # for a block of queries; with more, malloc would map new 
 LETTERS_PER_PATH = 32  # the room for each answer's spelling
 ROOM_GROWTH = 4  # the factor by which the room grows when it is too little
 
+LONG_DEAD_END = 32  # steps; a shorter one isn't remembered. A judgement.
+STATE_SPREAD = 1009  # a prime, which spreads the dead ends over their table
+
 # The columns of a step, pending or on the path.
 ARC = 0  # the arc that it takes, or `NO_ARC` for the step into the start state
 STATE = 1  # the state that it comes to
@@ -55,7 +61,12 @@ FLAG_FEATURE = 3  # the feature of its flag diacritic, or `NO_FEATURE`
 OLD_SETTING = 4  # that feature's setting before the step
 ANSWERS_BEFORE = 5  # how many answers there were before the step
 IS_CYCLE_START = 6  # whether a cycle that was cut leads back to it
-STEP_COLUMNS = 7
+NUMBER = 7  # how many steps the walk had taken with it, over all queries
+CONTEXT = 8  # the number of the path's latest step that changed a setting or was free, or else of its first step
+STEP_COLUMNS = 9
+# A dead end has a step's `STATE` and `POSITION`, and its `CONTEXT` in place of the arc.
+DEAD_CONTEXT = 0
+DEAD_END_COLUMNS = 3
 
 NO_ARC = -1  # in the column `ARC`
 NO_FEATURE = -1  # in the column `FLAG_FEATURE`, for an arc with no flag diacritic
@@ -129,6 +140,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
     pending_costs = np.empty(room)  # of the whole path, with each pending step
     path = np.empty((room, STEP_COLUMNS), np.int64)
     settings = np.zeros(len(flags), np.int64)  # of each flag feature, at the end of the path
+    dead_ends = np.zeros((room, DEAD_END_COLUMNS), np.int64)  # a hash table, in which a new row replaces an old one
 
     free_below = np.zeros(len(free) + 1, np.int64)  # by label: how many lower labels are free
     for free_label in range(len(free)):
@@ -155,21 +167,45 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
         pending[row, FREE_COUNT] = free_count
         pending_costs[row] = cost
 
-    def back_up(length: int, new_length: int, answer_count: int) -> bool:
+    def dead_end_row(depth: int) -> int:
+        return (path[depth, STATE] * STATE_SPREAD + path[depth, POSITION]) % room
+
+    def remember_dead_end(depth: int) -> None:
+        row = dead_end_row(depth)
+        dead_ends[row, DEAD_CONTEXT] = path[depth, CONTEXT]
+        dead_ends[row, STATE] = path[depth, STATE]
+        dead_ends[row, POSITION] = path[depth, POSITION]
+
+    def is_dead_end(depth: int) -> bool:
+        row = dead_end_row(depth)
+        return (
+            dead_ends[row, DEAD_CONTEXT] == path[depth, CONTEXT]
+            and dead_ends[row, STATE] == path[depth, STATE]
+            and dead_ends[row, POSITION] == path[depth, POSITION]
+        )
+
+    def has_read(depth: int) -> bool:
+        """Return whether a step read a symbol. No cycle leads back past it, so the same lies ahead of it each time."""
+        return depth > 0 and path[depth, POSITION] > path[depth - 1, POSITION]
+
+    def back_up(length: int, new_length: int, answer_count: int, step_count: int) -> bool:
         """Undo the flags of the path's last steps. Return whether a cycle that was cut there has lost answers."""
         has_lost_answers = False
         while length > new_length:
             length -= 1
             if path[length, FLAG_FEATURE] != NO_FEATURE:
                 settings[path[length, FLAG_FEATURE]] = path[length, OLD_SETTING]
-            # A cycle on a dead end loses nothing.
-            if path[length, IS_CYCLE_START] and answer_count > path[length, ANSWERS_BEFORE]:
-                has_lost_answers = True
+            if answer_count > path[length, ANSWERS_BEFORE]:  # a cycle on a dead end loses nothing
+                has_lost_answers = has_lost_answers or path[length, IS_CYCLE_START] != 0
+            elif step_count - path[length, NUMBER] > LONG_DEAD_END and has_read(length):
+                remember_dead_end(length)
         return has_lost_answers
 
-    def take_step(depth: int, arc: int, state: int, position: int, answer_count: int) -> bool:
+    def take_step(depth: int, arc: int, state: int, position: int, answer_count: int, step_count: int) -> bool:
         """Put a step on the path, and obey its flag if it has one. Return False if that flag bars the step."""
         path[depth, FLAG_FEATURE] = NO_FEATURE
+        path[depth, NUMBER] = step_count
+        path[depth, CONTEXT] = step_count if arc == NO_ARC else path[depth - 1, CONTEXT]
         if arc != NO_ARC and is_flag(inputs[arc]):
             label = inputs[arc]
             feature = flags[label, FEATURE]
@@ -178,7 +214,11 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
                 return False
             path[depth, FLAG_FEATURE] = feature
             path[depth, OLD_SETTING] = settings[feature]
+            if setting != settings[feature]:
+                path[depth, CONTEXT] = step_count
             settings[feature] = setting
+        elif arc != NO_ARC and inputs[arc] != EPSILON_LABEL and position == path[depth - 1, POSITION]:  # a free arc
+            path[depth, CONTEXT] = step_count
         path[depth, ARC] = arc
         path[depth, STATE] = state
         path[depth, POSITION] = position
@@ -291,6 +331,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
 
     answer_count = 0
     letter_count = 0
+    step_count = 0
     for number in range(len(bounds) - 1):
         query_start = bounds[number]
         query_stop = bounds[number + 1]
@@ -299,7 +340,8 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
             last_tag = query[query_stop - 1]
         first_answer = answer_count
         first_letter = letter_count
-        steps_left = MAX_STEPS + MORE_STEPS_PER_SYMBOL * min(query_stop - query_start, MAX_COUNTED_SYMBOLS)
+        first_step = step_count
+        most_steps = MAX_STEPS + MORE_STEPS_PER_SYMBOL * min(query_stop - query_start, MAX_COUNTED_SYMBOLS)
         work_left = most_work
         outcome = COMPLETE
 
@@ -307,24 +349,26 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
         waiting = 1  # pending steps
         length = 0  # steps on the path
         while waiting:
-            is_spent = not steps_left or work_left < 0
+            is_spent = step_count - first_step == most_steps or work_left < 0
             if is_spent or answer_count - first_answer == most_paths or letter_count - first_letter > MAX_LETTERS:
                 outcome = OVERFLOWED
                 break
-            steps_left -= 1
+            step_count += 1
             work_left -= length
             waiting -= 1
             state = pending[waiting, STATE]
             position = pending[waiting, POSITION]
             free_count = pending[waiting, FREE_COUNT]
             cost = pending_costs[waiting]
-            if back_up(length, pending[waiting, DEPTH], answer_count):
+            if back_up(length, pending[waiting, DEPTH], answer_count, step_count):
                 outcome = CUT
             length = pending[waiting, DEPTH]
 
             if length == room or answer_count == room:
                 return number, first_letter
-            if not take_step(length, pending[waiting, ARC], state, position, answer_count):
+            if not take_step(length, pending[waiting, ARC], state, position, answer_count, step_count):
+                continue
+            if step_count - first_step > LONG_DEAD_END and has_read(length) and is_dead_end(length):
                 continue
             length += 1
             if cut_cycle(length, state, position):
@@ -340,7 +384,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
             if waiting == NO_ROOM:
                 return number, first_letter
 
-        if back_up(length, 0, answer_count):
+        if back_up(length, 0, answer_count, step_count):
             outcome = max(outcome, CUT)
         if answer_count > first_answer + 1:
             answer_count = keep_distinct(letters, answer_rows, answer_costs, first_answer, answer_count)

@@ -190,6 +190,42 @@ def test_endless_answers_are_cut_off_with_a_warning():
         assert costs_by_lookup(deleting.inverse, "b") == {"b": 0.0, "ab": 1.0}
 
 
+def forking_arcs(state):
+    """Return a loop that reads each `a` in two ways, so that the paths double with each."""
+    return [Arc(state, "a", "a", state, 0.0), Arc(state, "a", "b", state, 0.0)]
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_a_dead_end_with_countless_paths_hides_no_answer(order):
+    dead, live = order
+    arcs = [Arc(0, "a", "a", dead, 0.0), *forking_arcs(dead), Arc(dead, "b", "b", 3, 0.0)]
+    arcs += [Arc(0, "a", "a", live, 0.0), Arc(live, "a", "a", live, 0.0), Arc(live, "[", "[", 3, 0.0)]
+    transducer = Machine(arcs, [np.inf, np.inf, np.inf, 0.0]).transducer()
+    result = transducer.search(Request(transducer.symbols.encode("a" * 200 + "[")))
+    assert [path.output for path in result.paths] == ["a" * 200 + "["]
+    assert not result.truncated
+
+
+@pytest.mark.parametrize("required", ["A", "B"])
+def test_a_dead_end_under_one_flag_is_entered_again_under_another(required):
+    flags = ["@P.F.A@", "@P.F.B@"]
+    last = f"@R.F.{required}@"
+    arcs = [*(Arc(0, flag, flag, 1, 0.0) for flag in flags), Arc(1, "a", "a", 1, 0.0), Arc(1, last, last, 2, 0.0)]
+    assert costs_by_lookup(Machine(arcs, [np.inf, np.inf, 0.0]).transducer(), "a" * 100) == {"a" * 100: 0.0}
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
+def test_a_dead_end_with_no_free_symbol_left_is_entered_again_with_one(order):
+    tagged, untagged = order
+    arcs = [Arc(0, EPSILON_NAME, EPSILON_NAME, state, 0.0) for state in order]
+    arcs += [Arc(tagged, "+Sg", "b", 3, 0.0), Arc(untagged, EPSILON_NAME, EPSILON_NAME, 3, 0.0)]
+    arcs += [Arc(3, "a", "a", 3, 0.0), Arc(3, "+Pl", "[", 4, 0.0)]
+    transducer = Machine(arcs, [np.inf] * 4 + [0.0]).transducer()
+    symbols = transducer.symbols
+    request = Request(symbols.encode("a" * 100), symbols.mask(TAGS)[: symbols.first_character], most_free=1)
+    assert [path.output for path in transducer.search(request).paths] == ["a" * 100 + "["]
+
+
 def test_arcs_that_point_nowhere_are_refused():
     with pytest.raises(ValueError, match="don't exist"):
         Machine([Arc(0, "a", "a", 7, 0.0)], [0.0]).transducer()
