@@ -44,6 +44,7 @@ def written(results):
     context_rows = [context_row(results, f"context/{track}/{size}", track, size) for track, size in published.CONTEXT]
     return TEMPLATE.read_text("utf-8").format(
         paper=paper_table(results),
+        baselines=baselines_table(results),
         parts=parts_table(results),
         context=markdown_table(context_header, context_rows),
         lm=markdown_table(context_header, [context_row(results, "lm", "1", "high")]),
@@ -65,10 +66,21 @@ def paper_table(results):
     return markdown_table(("Language", "Slots", "fstmorph", "Paper: JOINT", "Paper: best", "Minutes"), rows)
 
 
+def part_languages_header():
+    return ["", *(name for code in published.PART_LANGUAGES for name in (published.PAPER[code].language, "Paper"))]
+
+
+def baselines_table(results):
+    def row(label, run, paper_figures):
+        scores = (with_interval([figure(results, f"{run}/{code}", "form")]) for code in published.PART_LANGUAGES)
+        return label, *(cell for cells in zip(scores, paper_figures, strict=True) for cell in cells)
+
+    rows = [row("fstmorph's default model", "paper", [""] * len(published.PART_LANGUAGES))]
+    rows += [row(system.upper(), f"baseline/{system}", figures) for system, figures in published.BASELINES.items()]
+    return markdown_table(part_languages_header(), rows)
+
+
 def parts_table(results):
-    header = [""]
-    for code in published.PART_LANGUAGES:
-        header += [published.PAPER[code].language, "Paper"]
     rows = []
     for part in PART_ROWS:
         row = [part.label]
@@ -76,7 +88,7 @@ def parts_table(results):
             row.append(with_interval([figure(results, f"part/{part.run}/{code}", part.key)]))
             row.append(getattr(published.PAPER[code], part.paper_field) if part.paper_field else "")
         rows.append(row)
-    return markdown_table(header, rows)
+    return markdown_table(part_languages_header(), rows)
 
 
 def context_row(results, run_prefix, track, size):

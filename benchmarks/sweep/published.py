@@ -28,6 +28,8 @@ PAPER = {
 
 # The languages in which the model's parts are measured one by one.
 PART_LANGUAGES = ("eu", "ga")
+# The paper's baselines, with its figure in each of those languages.
+BASELINES = {"sm": (61.2, 68.9), "cph": (60.2, 66.9), "direct": (59.7, 64.5)}
 
 # The rest is from SIGMORPHON 2018 (Cotterell et al. 2018): the best system for each language and setting.
 SIZES = ("high", "medium", "low")

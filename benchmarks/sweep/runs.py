@@ -37,13 +37,21 @@ def names():
         *product(["lm"], published.CONTEXT_LANGUAGES),
         *product(["table"], published.SIZES, published.TABLE_LANGUAGES),
         *product(["part"], PARTS, published.PART_LANGUAGES),
+        *product(["baseline"], published.BASELINES, published.PART_LANGUAGES),
     ]
     return ["/".join(setting) for setting in settings]
 
 
 def run(name, data, models):
     """Do the run of this name, and return its figures."""
-    functions = {"paper": _run_paper, "context": _run_context, "lm": _run_lm, "table": _run_table, "part": _run_part}
+    functions = {
+        "paper": _run_paper,
+        "context": _run_context,
+        "lm": _run_lm,
+        "table": _run_table,
+        "part": _run_part,
+        "baseline": _run_baseline,
+    }
     kind, *settings = name.split("/")
     return functions[kind](data, models, *settings)
 
@@ -92,6 +100,14 @@ def _run_part(data, models, part, language):
     model_folder = models / f"{part}-{language}"
     minutes = _train_once(model_folder, train, dev=dev, preset="paper" if part == "preset" else None)
     return {part: scoring.score_forms(fstmorph.load(model_folder).parts.decoder, questions), "minutes": minutes}
+
+
+def _run_baseline(data, _models, system, language):
+    """Train one of the paper's baselines, and score it on the slots of `_run_paper`."""
+    import baselines  # it brings torch
+
+    train, dev, test = (list(fstmorph.read_sentences(path)) for path in _treebank(data, language))
+    return {"form": baselines.score(baselines.trained(system, train, dev), test)}
 
 
 def _score_decodings(decoder, questions, test):
