@@ -168,7 +168,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
         pending_costs[row] = cost
 
     def dead_end_row(depth: int) -> int:
-        return (path[depth, STATE] * STATE_SPREAD + path[depth, POSITION]) % room
+        return int(path[depth, STATE] * STATE_SPREAD + path[depth, POSITION]) % room
 
     def remember_dead_end(depth: int) -> None:
         row = dead_end_row(depth)
@@ -178,7 +178,7 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
 
     def is_dead_end(depth: int) -> bool:
         row = dead_end_row(depth)
-        return (
+        return bool(
             dead_ends[row, DEAD_CONTEXT] == path[depth, CONTEXT]
             and dead_ends[row, STATE] == path[depth, STATE]
             and dead_ends[row, POSITION] == path[depth, POSITION]

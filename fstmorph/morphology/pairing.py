@@ -11,14 +11,14 @@ That takes each lemma's paradigm. A grammar whose paradigms are too large to lis
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fstmorph.morphology.candidate import Candidate, by_tag, listed_first
-from fstmorph.morphology.grammar import Grammar, Reading
+from fstmorph.morphology.grammar import CACHED_LEMMAS, Grammar, Reading
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.tag_symbols import Symbols
 from fstmorph.runtime.unicode import normalize
@@ -41,7 +41,13 @@ LARGE_SHARE = 0.02
 MOST_LISTED = 500
 SAMPLED_LEMMAS = 200
 
-CACHED_CHOICES = 1 << 13  # a bound on memory
+# Bounds on memory.
+CACHED_CHOICES = 1 << 13
+CACHED_SHAPES = 256  # a paradigm's shape is the symbols of each of its readings
+CACHED_TAGS = 512  # for each shape
+
+# Gives the indices of the readings that spell a tag, in the paradigms of one shape.
+_Chooser = Callable[[Tag], list[int]]
 
 
 class Coverage(NamedTuple):
@@ -66,7 +72,8 @@ class Pairing:
         self.words = Coverage(0, 0)  # only `learn` counts it
         self._matcher = _FeatureMatcher(grammar, tagset)
         self._blank_reading = lru_cache(CACHED_CHOICES)(grammar.blank_reading)
-        self._chosen_indices = lru_cache(CACHED_CHOICES)(self._find_chosen_indices)
+        self._chooser_of_shape = lru_cache(CACHED_SHAPES)(self._make_chooser)
+        self._chooser_of_lemma = lru_cache(CACHED_LEMMAS)(lambda lemma: self._chooser(grammar.paradigm(lemma).readings))
         self._possible_tags = lru_cache(CACHED_CHOICES)(self._find_possible_tags)
 
     @staticmethod
@@ -122,9 +129,11 @@ class Pairing:
     def _readings(self, lemma: str, tag: Tag) -> list[Reading]:
         if self.generator:
             return _without_added_capitals(self.generator.readings(lemma, tag))
-        readings = self.grammar.readings(lemma, {} if tag in self.learned else features_of(tag))
-        indices = self._chosen_indices(tuple([reading.symbols for reading in readings]), tag)
-        return [readings[index] for index in indices]
+        paradigm = self.grammar.paradigm(lemma)
+        if paradigm.overflowed and tag not in self.learned:
+            readings = self.grammar.readings(lemma, features_of(tag))
+            return [readings[index] for index in self._chooser(readings)(tag)]
+        return [paradigm.readings[index] for index in self._chooser_of_lemma(lemma)(tag)]
 
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
         """Return those of one lemma's readings that spell the tag."""
@@ -176,14 +185,22 @@ class Pairing:
                 pairing.generator = Generator.from_json(pairing.correspondence, data["generator"])
         return pairing
 
-    def _find_chosen_indices(self, paradigm: tuple[Symbols, ...], tag: Tag) -> list[int]:
-        """Return the indices of the readings that spell the tag, given the symbols of each.
+    def _chooser(self, readings: Sequence[Reading]) -> _Chooser:
+        return self._chooser_of_shape(tuple([reading.symbols for reading in readings]))
+
+    def _make_chooser(self, shape: tuple[Symbols, ...]) -> _Chooser:
+        """Return a function that finds the readings that spell a tag, given the symbols of each reading.
 
         The choice turns on the symbols alone, in which most lemmas are alike, so it is worth caching.
         """
-        readings = [self._blank_reading(symbols) for symbols in paradigm]
-        chosen_symbols = {reading.symbols for reading in self.chosen(readings, tag)}
-        return [index for index, symbols in enumerate(paradigm) if symbols in chosen_symbols]
+        readings = [self._blank_reading(symbols) for symbols in shape]
+
+        @lru_cache(CACHED_TAGS)
+        def chosen_indices(tag: Tag) -> list[int]:
+            chosen_symbols = {reading.symbols for reading in self.chosen(readings, tag)}
+            return [index for index, symbols in enumerate(shape) if symbols in chosen_symbols]
+
+        return chosen_indices
 
     def _coverage(self, paradigms: Mapping[str, Mapping[Tag, set[str]]]) -> Coverage:
         """Count the lemmas and tags that the grammar has a form for, and those where its best form is attested."""
