@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.processes import MANY_QUERIES, PATIENCE_SECONDS, started
+from tests.support.processes import MANY_QUERIES, PATIENCE_SECONDS, heed_interrupts, started
 
 CORPUS_WITH_SLOT = "# sent_id = 1\n1\ttwo\t_\t_\t_\t_\t2\tnummod\t_\t_\n2\t_\tcat\t_\t_\t_\t0\troot\t_\t_\n\n"
 
@@ -53,12 +53,7 @@ def test_a_failed_run_leaves_the_output_whole(fails, tmp_path):
 def test_an_interrupted_run_leaves_the_output_whole(tmp_path, signal_number):
     path = tmp_path / "out.txt"
     path.write_text("old")
-
-    def heed_signal():
-        """A shell makes its background jobs ignore SIGINT, and their children inherit that."""
-        signal.signal(signal_number, signal.SIG_DFL)
-
-    with started("lookup", "-o", path, preexec_fn=heed_signal) as process:
+    with started("lookup", "-o", path, preexec_fn=heed_interrupts) as process:
         process.stdin.write(MANY_QUERIES)
         process.send_signal(signal_number)
         _, errors = process.communicate(timeout=PATIENCE_SECONDS)

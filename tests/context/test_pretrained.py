@@ -192,7 +192,10 @@ def test_safetensors_are_read_though_a_pickle_lies_beside_them(bert, language_mo
     shutil.copy(bert.folder / "vocab.txt", tmp_path)
     (tmp_path / "pytorch_model.bin").write_bytes(b"never read")
     question = [Word("two"), Word("x")], 1, ["cat"]
-    assert LanguageModel(str(tmp_path), "cpu").scores(*question) == language_model.scores(*question)
+    scores, expected = LanguageModel(str(tmp_path), "cpu").scores(*question), language_model.scores(*question)
+    # Weights that are mapped from a file may be aligned otherwise, and some processors then sum in another order.
+    assert scores.log_probabilities == pytest.approx(expected.log_probabilities, abs=1e-5)
+    assert scores.piece_counts == expected.piece_counts
 
 
 def test_a_model_without_its_own_tokenizer_is_refused(fails, bert, tmp_path):

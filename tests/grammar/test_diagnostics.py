@@ -15,6 +15,7 @@ import pytest
 import fstmorph
 from fstmorph import FstmorphError, GrammarError
 from tests.support import peers
+from tests.support.processes import heed_interrupts
 
 EXPLODING_SCRIPT = "define Fine a;\ndefine Blowup [a|b]* a [a|b]^40;\nregex Blowup;"
 MANGLINGS = 120  # of each sample file
@@ -177,7 +178,8 @@ def test_a_grammar_that_explodes_stops_at_a_limit(written, fails, tmp_path, limi
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
 def test_ending_the_command_ends_the_compiler(written, tmp_path, signal_number):
     command = [sys.executable, "-m", "fstmorph", "compile", written("g.xfst", EXPLODING_SCRIPT), "-o", tmp_path / "m"]
-    process = psutil.Popen(command, stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(tmp_path)})
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    process = psutil.Popen(command, stderr=subprocess.PIPE, env=environment, preexec_fn=heed_interrupts)
     while process.poll() is None and not any(child.memory_info().rss > BUSY_BYTES for child in process.children()):
         time.sleep(0.05)
     (worker,) = process.children()

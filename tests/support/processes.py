@@ -1,6 +1,7 @@
 """The command in a separate process, for tests of pipes, signals and workers."""
 
 import select
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -36,3 +37,8 @@ def ask(process, question, ending):
         assert more, answer
         answer += more
     return answer.decode()
+
+
+def heed_interrupts():
+    """Let Ctrl-C end this process. A shell makes its background jobs ignore it, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
