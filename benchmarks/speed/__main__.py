@@ -11,6 +11,7 @@ import platform
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[2]))
@@ -18,7 +19,7 @@ sys.path.append(str(Path(__file__).parents[2]))
 import runs
 import speed_page
 from inputs import Inputs
-from timing import FSTMORPH, run_timed
+from lookups import public_lookup
 
 import fstmorph
 from benchmarks.reports import updated_results
@@ -46,10 +47,8 @@ def check_tools():
 
 
 def warm_up():
-    """Do what happens only once after installing, so that no run is timed with it."""
-    compileall.compile_dir(Path(fstmorph.__file__).parent, quiet=1)  # as pip does, unless the install is editable
-    for command in ("inflect", "analyze", "lookup"):  # each compiles its kernels
-        run_timed((FSTMORPH, command, "Two {blick} sat."), cores=None)
+    """Compile the Python source, as pip does unless the install is editable, so that no run is timed with that."""
+    compileall.compile_dir(Path(fstmorph.__file__).parent, quiet=1)
 
 
 def main():
@@ -57,14 +56,27 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("patterns", nargs="*", default=["*"])
-    parser.add_argument("--python", default=sys.executable, help="the Python that has spaCy, BlingFire and UDPipe")
+    parser.add_argument("--python", default=sys.executable, help="the Python that has the peers")
+    parser.add_argument(
+        "--grammar",
+        nargs=2,
+        type=Path,
+        action="append",
+        default=[],
+        metavar=("MODEL", "CORPUS"),
+        help="also time lookup in this compiled grammar, on the words of this corpus",
+    )
     arguments = parser.parse_args()
     check_tools()
     arguments.work.mkdir(parents=True, exist_ok=True)
     warm_up()
+    all_runs = dict(runs.RUNS)
+    for model, corpus in arguments.grammar:
+        for kind in ("text", "distinct"):
+            all_runs[f"public/{model.name}/{kind}"] = partial(public_lookup, model=model, corpus=corpus, kind=kind)
     for pattern in arguments.patterns:
-        for name in fnmatch.filter(runs.RUNS, pattern):
-            result = runs.RUNS[name](Inputs(arguments.data, arguments.work, arguments.python))
+        for name in fnmatch.filter(all_runs, pattern):
+            result = all_runs[name](Inputs(arguments.data, arguments.work, arguments.python))
             record({name: result, "hardware": describe_hardware()})
             print(name, result, flush=True)
 

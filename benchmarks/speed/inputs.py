@@ -2,15 +2,17 @@
 
 import gzip
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from benchmarks.data_files import find_file
 from fstmorph import read_sentences
+from fstmorph.text.corpus import treebank
 
+WEB_TREEBANKS = {"en": "ud/en_ewt", "ru": "ud/ru_taiga"}
 TREEBANK_PARTS = ("train", "dev", "test")
 # A line to inflect has up to so many slots, which are words of these parts of speech.
 MAX_SLOTS_PER_LINE = 2
@@ -25,7 +27,8 @@ class Inputs:
 
     data: Path
     work: Path
-    peer_python: str  # the Python that has spaCy, BlingFire and UDPipe
+    peer_python: str  # the Python that has spaCy, BlingFire, UDPipe and fluent.runtime
+    language: str = "en"  # of the running text
 
     def write_once(self, name, pieces):
         """Return a file of the work folder. If it is missing, write the pieces of text to it."""
@@ -38,8 +41,8 @@ class Inputs:
         return path
 
     def web_treebank(self, part):
-        """Return a part of the English Web Treebank, as the data folder has it."""
-        return find_file(self.data / "ud/en_ewt", part)
+        """Return a part of the language's treebank of web text, as the data folder has it."""
+        return find_file(self.data / WEB_TREEBANKS[self.language], part)
 
     def inflection_table(self):
         """Return UniMorph's English table, as the data folder has it."""
@@ -57,7 +60,7 @@ class Inputs:
     def words(self, size):
         """Return running text with a word on each line."""
         lines = (f"{word.form}\n" for sentence in self._sentences(size) for word in sentence)
-        return self.write_once(f"words-{size}.txt", lines)
+        return self.write_once(f"{self.language}-words-{size}.txt", lines)
 
     def distinct_words(self, size):
         """Return a word on each line, no two of them the same."""
@@ -73,7 +76,7 @@ class Inputs:
                 yield sentence.text
             yield "\n"
 
-        return self.write_once(f"text-{size}.txt", pieces())
+        return self.write_once(f"{self.language}-text-{size}.txt", pieces())
 
     def slots(self, size, every=1):
         """Return a sentence on each line, of which one in `every` has slots."""
@@ -84,10 +87,42 @@ class Inputs:
                 slot_positions = _choose_slots(sentence, rng) if number % every == 0 else ()
                 yield _line_with_slots(sentence, slot_positions)
 
-        return self.write_once(f"slots-{size}-{every}.txt", lines())
+        return self.write_once(f"{self.language}-slots-{size}-{every}.txt", lines())
+
+    def gold(self, size):
+        """Return sentences with their tags and lemmas, as CoNLL-U."""
+        blocks = (treebank.serialize(sentence, str(number)) for number, sentence in enumerate(self._sentences(size), 1))
+        return self.write_once(f"{self.language}-gold-{size}.conllu", blocks)
+
+    def stream(self, size):
+        """Return Apertium's stream of the words that are all letters, each with its readings in the whole treebank."""
+
+        def lines():
+            readings = defaultdict(set)
+            for word in (word for sentence in self._web_sentences for word in sentence if word.lemma.isalpha()):
+                readings[word.form].add(f"/{word.lemma}<{str(word.tag).replace('|', '><')}>")
+            for sentence in self._sentences(size):
+                forms = [word.form for word in sentence if word.form.isalpha() and readings[word.form]]
+                yield " ".join(f"^{form}{''.join(sorted(readings[form]))}$" for form in forms) + "^./.<PUNCT>$\n"
+
+        return self.write_once(f"{self.language}-stream-{size}.apertium", lines())
+
+    def lines_with(self, form, size):
+        """Return a sentence on each line that has this word just once. They are repeated if they are too few."""
+
+        def lines():
+            words_left = size
+            for sentence in cycle(self._web_sentences):
+                if words_left <= 0:
+                    return
+                if [word.lemma.lower() for word in sentence].count(form.lower()) == 1 and f"{form} " in sentence.text:
+                    words_left -= len(sentence.words)
+                    yield sentence.text.strip() + "\n"
+
+        return self.write_once(f"{self.language}-with-{form}-{size}.txt", lines())
 
     def _sentences(self, size):
-        """Yield the English Web Treebank over and over, until there have been `size` words.
+        """Yield the treebank of web text over and over, until there have been `size` words.
 
         From the second time on, its words that occur once give way to new ones, so that the vocabulary keeps growing.
         """

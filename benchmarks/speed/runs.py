@@ -1,86 +1,34 @@
 """Every comparison by name, in `RUNS`. Each takes the `Inputs` and returns its figures, with times in seconds."""
 
 import json
+import shutil
 import sys
-from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from commands import commands, methods
 from inputs import TREEBANK_PARTS
+from lookups import lookup
 from timing import FSTMORPH, PROGRAMS, REPEATS, Cost, measure_cost, median_times, medians, output_of, run_timed
 
-from fstmorph import load, read_sentences
+from fstmorph import read_sentences
 
-GRAMMAR = Path(__file__).parents[2] / "grammars" / "en"
+ROOT = Path(__file__).parents[2]
 RUN_TOKENIZERS = PROGRAMS / "run_tokenizers.py"
 RUN_UDPIPE = PROGRAMS / "run_udpipe.py"
 
 # The sizes of the inputs, in words. template.md and speed_page.py state them too.
 MILLION = 1_000_000
 LONG_TEXT_SIZE = 3 * MILLION
-DISTINCT_WORDS_SIZE = MILLION
 WARM_TOKENIZING_SIZE = 250_000
 INFLECTING_SIZE = 150_000
 ANALYZING_SIZE = 500_000
 
-# The lookup tools' answers are compared on one word in so many.
-COMPARED_WORDS_STRIDE = 200
 # In the input for the memory of `inflect`, one sentence in so many has slots.
 MEMORY_SLOTS_STRIDE = 20
 # A start is short and its time varies, so it is run more often than the rest.
 START_REPEATS = 7
-# What the lookup tools print for a word that has no analysis.
-NO_ANALYSIS = "+?"
 CONLLU_COLUMNS = 10
-
-
-def lookup(inputs, machine, kind):
-    """Time three tools' lookup with one transducer, and count the sampled words on which each peer differs.
-
-    `machine` is `bundled`, `grammar` or `table`, and the `kind` of words is `text` or `distinct`.
-    """
-    words = inputs.words(LONG_TEXT_SIZE) if kind == "text" else inputs.distinct_words(DISTINCT_WORDS_SIZE)
-    commands = _lookup_commands(inputs, machine)
-    sampled_lines = words.read_text("utf-8").splitlines(keepends=True)[::COMPARED_WORDS_STRIDE]
-    sample = inputs.write_once(f"sample-{words.name}", sampled_lines)
-    ours, *peers = [_analyses_by_word(output_of(command, inputs.work, stdin=sample)) for command in commands.values()]
-    differing_counts = [sum(peer[word] != analyses for word, analyses in ours.items()) for peer in peers]
-    timers = {tool: partial(run_timed, command, stdin=words) for tool, command in commands.items()}
-    return median_times(timers) | {"differing": differing_counts}
-
-
-def _lookup_commands(inputs, machine):
-    """Return each tool's lookup command, ours first. The transducer is built and exported if it has not been."""
-    folder = inputs.work / machine
-    model = folder / "model"
-    optimized = folder / "analyzer.hfstol"
-    if not optimized.exists():
-        if machine == "bundled":
-            load().save(model)
-        else:
-            source = inputs.inflection_table() if machine == "table" else GRAMMAR
-            run_timed((FSTMORPH, "compile", source, "-o", model))
-        for tool in ("foma", "hfst"):
-            run_timed((FSTMORPH, "export", "-m", model, "--for", tool, "-o", folder / tool))
-        lookup_format = "-O" if machine == "table" else "-w"  # unweighted or weighted
-        run_timed(("hfst-fst2fst", lookup_format, folder / "hfst" / "analyzer.hfst", "-o", optimized))
-    return {
-        "fstmorph": (FSTMORPH, "lookup", "-m", model),
-        "flookup": ("flookup", folder / "foma" / "analyzer.bin"),
-        "hfst-optimized-lookup": ("hfst-optimized-lookup", optimized),
-    }
-
-
-def _analyses_by_word(output):
-    """Read a lookup tool's output, whose lines each have a word, an analysis and perhaps more columns."""
-    analyses = defaultdict(set)
-    for line in output.split("\n"):
-        if not line:
-            continue
-        word, *columns = line.split("\t")
-        is_miss = NO_ANALYSIS in columns or columns[-1].endswith(NO_ANALYSIS)
-        analyses[word].update([] if is_miss else [columns[0]])
-    return analyses
 
 
 def tokenize_warm(inputs):
@@ -97,12 +45,12 @@ def tokenize_warm(inputs):
 def tokenize_command(inputs):
     """Time each tokenizer as a whole process."""
     text = inputs.text(LONG_TEXT_SIZE)
-    commands = {
+    by_tool = {
         "fstmorph": (FSTMORPH, "tokenize", "-i", text),
         "spacy": (inputs.peer_python, RUN_TOKENIZERS, "spacy", text),
         "blingfire": (inputs.peer_python, RUN_TOKENIZERS, "blingfire", text),
     }
-    return median_times({tool: partial(run_timed, command) for tool, command in commands.items()})
+    return median_times({tool: partial(run_timed, command) for tool, command in by_tool.items()})
 
 
 def train(inputs, language):
@@ -134,7 +82,7 @@ def tag(inputs, language):
     """Time fstmorph and UDPipe on a whole treebank, and return their accuracy and time on its test part."""
     our_model, _ = _trained_model(inputs, "fstmorph", language)
     udpipe_model, _ = _trained_model(inputs, "udpipe", language)
-    commands = {  # each still lacks its input file
+    by_tool = {  # each still lacks its input file
         "fstmorph": (FSTMORPH, "analyze", "-m", our_model, "-i"),
         "udpipe": (inputs.peer_python, RUN_UDPIPE, "tag", udpipe_model),
     }
@@ -145,10 +93,10 @@ def tag(inputs, language):
     tagged = inputs.work / "tagged.conllu"
     test_seconds = {}
     accuracies = {}
-    for tool, command in commands.items():
+    for tool, command in by_tool.items():
         test_seconds[tool] = round(run_timed((*command, test_input), stdout=tagged), 2)
         accuracies[tool] = _tagging_accuracies(gold, tagged)
-    timers = {tool: partial(run_timed, (*command, whole_input)) for tool, command in commands.items()}
+    timers = {tool: partial(run_timed, (*command, whole_input)) for tool, command in by_tool.items()}
     return median_times(timers) | {"accuracy": accuracies, "test": test_seconds}
 
 
@@ -184,15 +132,37 @@ def lattices(inputs):
     return medians([json.loads(output_of(command, inputs.work)) for _ in range(REPEATS)])
 
 
-def start(_inputs):
-    """Time short commands from a cold process, beside the import of torch."""
-    commands = {
-        "torch": (sys.executable, "-c", "import torch"),
-        "help": (FSTMORPH, "--help"),
-        "lookup": (FSTMORPH, "lookup", "cats"),
-        "inflect": (FSTMORPH, "inflect", "two {cat} are sitting"),
+def install(inputs):
+    """Install with no extras into a new environment, and time short commands there beside the import of numpy."""
+    folder = inputs.work / "plain"
+    source = inputs.work / "source"
+    shutil.rmtree(source, ignore_errors=True)
+    run_timed(("git", "clone", ROOT, source))  # so that nothing of an earlier build is used
+    run_timed((sys.executable, "-m", "venv", "--clear", folder))
+    python, command = folder / "bin" / "python", folder / "bin" / "fstmorph"
+    figures = {"install": round(run_timed((python, "-m", "pip", "install", source), cores=None))}
+    figures["megabytes"] = round(sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6)
+
+    inflecting = (command, "inflect", "two {cat} are sitting")
+    figures["first"] = round(run_timed(inflecting), 4)
+    starts = {
+        "numpy": (python, "-c", "import numpy"),
+        "help": (command, "--help"),
+        "lookup": (command, "lookup", "cats"),
+        "inflect": inflecting,
     }
-    return median_times({name: partial(run_timed, command) for name, command in commands.items()}, START_REPEATS)
+    return figures | median_times({name: partial(run_timed, start) for name, start in starts.items()}, START_REPEATS)
+
+
+def templates(inputs):
+    """Time one rendering of a message that has been rendered before, with other values."""
+
+    def microseconds(python, tool):
+        return 1e6 * float(output_of((python, PROGRAMS / "run_templates.py", tool), inputs.work))
+
+    pythons = {"fstmorph": sys.executable, "fluent": inputs.peer_python}
+    times = median_times({tool: partial(microseconds, python, tool) for tool, python in pythons.items()})
+    return {tool: time / 1e6 for tool, time in times.items()}
 
 
 def workers(inputs, command):
@@ -203,12 +173,6 @@ def workers(inputs, command):
         for count in (1, 2)
     }
     return median_times(timers) | {"lines": len(source.read_text("utf-8").splitlines())}
-
-
-def delay(inputs):
-    """Time the inflection of one new sentence in a warm process."""
-    command = (sys.executable, PROGRAMS / "run_warm.py", inputs.slots(INFLECTING_SIZE))
-    return {"seconds": float(output_of(command, inputs.work))}
 
 
 def memory(inputs, command):
@@ -239,10 +203,14 @@ RUNS = {
     "tag/en": partial(tag, language="en"),
     "tag/eu": partial(tag, language="eu"),
     "lattices": lattices,
-    "start": start,
+    "templates": templates,
+    "install": install,
+    "commands/en": partial(commands, language="en"),
+    "commands/ru": partial(commands, language="ru"),
+    "methods/en": partial(methods, language="en"),
+    "methods/ru": partial(methods, language="ru"),
     "workers/inflect": partial(workers, command="inflect"),
     "workers/analyze": partial(workers, command="analyze"),
-    "delay": delay,
     "memory/lookup": partial(memory, command="lookup"),
     "memory/tokenize": partial(memory, command="tokenize"),
     "memory/analyze": partial(memory, command="analyze"),

@@ -13,7 +13,13 @@ LANGUAGES = {"en": "English", "eu": "Basque"}
 MACHINES = {"bundled": "the bundled model", "grammar": "the English grammar", "table": "UniMorph's English table"}
 LOOKUP_INPUTS = {"text": "3 million words of text", "distinct": "a million distinct words"}
 TOKENIZING_WORK = {"warm": "Tokenizing 250,000 words, warm", "command": "`tokenize` on 3 million words"}
-START_COMMANDS = {"help": "--help", "lookup": "lookup cats", "inflect": "inflect"}
+PUBLIC_INPUTS = {"text": "a million words of text", "distinct": "20,000 distinct words"}
+START_COMMANDS = {
+    "help": "`--help`",
+    "lookup": "`lookup cats`",
+    "inflect": "`inflect`",
+    "first": "The first `inflect` after installing",
+}
 
 
 def written(results):
@@ -21,27 +27,30 @@ def written(results):
     comparisons = [
         *lookup_rows(results),
         *tokenizing_rows(results),
+        template_row(results),
         *tagging_rows(results),
         *lattice_rows(results),
         training_row(results),
     ]
-    inflecting = results["workers/inflect"]
     training = results["train/eu"]
     return TEMPLATE.read_text("utf-8").format(
         hardware=results["hardware"],
         comparisons=markdown_table(("Work", "fstmorph", "Peer", "Its time", "Times as fast"), comparisons),
         accuracy=accuracy_table(results),
-        torch=format_time(results["start"]["torch"]),
+        install=results["install"],
+        numpy=format_time(results["install"]["numpy"]),
+        commands=sizes_table(results, "commands"),
+        methods=sizes_table(results, "methods"),
         starts=starts_table(results),
         workers=workers_table(results),
         memory=memory_table(results),
-        rate=f"{inflecting['lines'] / inflecting['1']:.0f}",  # with one worker
-        delay=format_time(results["delay"]["seconds"]),
         training=[format_cost(training["tenth"]), format_cost(training["fstmorph"])],
     )
 
 
 def format_time(seconds):
+    if seconds < 1e-3:
+        return f"{1e6 * seconds:.3g} µs"
     return f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.3g} ms"
 
 
@@ -54,13 +63,34 @@ def comparison_row(work, our_seconds, peer, peer_seconds):
 
 
 def lookup_rows(results):
-    for machine, machine_name in MACHINES.items():
-        for kind, input_name in LOOKUP_INPUTS.items():
-            times = results[f"lookup/{machine}/{kind}"]
-            for peer in ("flookup", "hfst-optimized-lookup"):
-                yield comparison_row(
-                    f"Lookup: {input_name}, {machine_name}", times["fstmorph"], f"`{peer}`", times[peer]
-                )
+    """Compare each lookup with the faster of the two peers."""
+    work_by_run = {
+        f"lookup/{machine}/{kind}": f"{input_name}, {machine_name}"
+        for machine, machine_name in MACHINES.items()
+        for kind, input_name in LOOKUP_INPUTS.items()
+    }
+    for run in sorted(name for name in results if name.startswith("public/")):
+        _, grammar, kind = run.split("/")
+        work_by_run[run] = f"{PUBLIC_INPUTS[kind]}, {grammar}"
+    for run, work in work_by_run.items():
+        times = results[run]
+        peer = min(("flookup", "hfst-optimized-lookup"), key=times.get)
+        yield comparison_row(f"Lookup: {work}", times["fstmorph"], f"`{peer}`", times[peer])
+
+
+def template_row(results):
+    times = results["templates"]
+    return comparison_row("A repeated template, warm", times["fstmorph"], "`fluent.runtime`", times["fluent"])
+
+
+def sizes_table(results, kind):
+    """Return the times of each command or method, on small and on large input, in both languages."""
+    rows = []
+    for name in results[f"{kind}/en"]:
+        by_language = [results[f"{kind}/{language}"][name] for language in ("en", "ru")]
+        times = [by_size.get(size) for by_size in by_language for size in ("small", "large")]
+        rows.append((f"`{name}`", *(format_time(time) if time else "" for time in times)))
+    return markdown_table(("", "English, small", "large", "Russian, small", "large"), rows)
 
 
 def tokenizing_rows(results):
@@ -100,12 +130,11 @@ def accuracy_table(results):
 
 
 def starts_table(results):
-    times = results["start"]
+    times = results["install"]
     rows = [
-        (f"`{command}`", format_time(times[key]), f"{times[key] / times['torch']:.2f}")
-        for key, command in START_COMMANDS.items()
+        (work, format_time(times[key]), f"{times[key] / times['numpy']:.1f}") for key, work in START_COMMANDS.items()
     ]
-    return markdown_table(("From a cold process", "Time", "Against torch"), rows)
+    return markdown_table(("From a cold process", "Time", "Against numpy"), rows)
 
 
 def workers_table(results):

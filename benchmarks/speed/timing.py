@@ -29,10 +29,11 @@ class Cost(NamedTuple):
     megabytes: float  # at the peak
 
 
-def run_timed(command, cores=1, stdin=os.devnull, stdout=os.devnull, pass_fds=()):
+def run_timed(command, cores=1, stdin=os.devnull, stdout=os.devnull, pass_fds=(), may_find_faults=False):
     """Run a command, and return the seconds on the clock. If it fails, so does the benchmark.
 
-    It is held to so many `cores`, or with None runs on any. `stdin` and `stdout` are paths.
+    It is held to so many `cores`, or with None runs on any. `stdin` and `stdout` are paths. With
+    `may_find_faults`, a status of 1 with no error message is no failure, as when `check` has findings.
     """
     allowed_cores = sorted(os.sched_getaffinity(0))
     if cores is not None:
@@ -48,7 +49,8 @@ def run_timed(command, cores=1, stdin=os.devnull, stdout=os.devnull, pass_fds=()
             preexec_fn=lambda: os.sched_setaffinity(0, allowed_cores),
             pass_fds=pass_fds,
         )
-    if process.returncode:
+    has_findings = may_find_faults and process.returncode == 1 and b"error" not in process.stderr.lower()
+    if process.returncode and not has_findings:
         errors = process.stderr.decode(errors="replace")[-SHOWN_ERROR_CHARACTERS:]
         raise SystemExit(f"{' '.join(arguments)} failed:\n{errors}")
     return time.perf_counter() - start
