@@ -220,9 +220,16 @@ class Binder:
         if given.number is not None:
             form = self.rules.language.sample_like(given.number) if self.rules.language else given.text
             return Word(form, space_after=name.space_after)
-        fitting = (tag for tag in self._name_tags if not conflict(features_of(tag), given.features))
-        shown = only_features(next(fitting, NO_TAG), {POS, *given.features})
+        features = {**self._usual_gender, **given.features}
+        fitting = (tag for tag in self._name_tags if not conflict(features_of(tag), features))
+        shown = only_features(next(fitting, NO_TAG), {POS, *features})
         return Word(name.form, "", shown, name.space_after)
+
+    @cached_property
+    def _usual_gender(self) -> Features:
+        """The gender of the commonest tag of names, if it has one. Without it, the stand-in's letters would decide."""
+        commonest = next((tag for tag in self.tagset.tags if has_value(tag, POS, "propn")), NO_TAG)
+        return features_of(only_features(commonest, {"gender"}))
 
     @cached_property
     def _name_tags(self) -> list[Tag]:

@@ -18,6 +18,7 @@ from fstmorph.messages.government.finding import Government, Requirements
 from fstmorph.messages.government.requirement import Requirement
 from fstmorph.messages.government.ties import likely_demands, with_stated_tie
 from fstmorph.messages.message import Message
+from fstmorph.messages.possessives import owners_in, requirements_on, with_possessives_of, without_ties
 from fstmorph.messages.sounds import Sounds
 from fstmorph.runtime.errors import ConstraintError, shorten
 from fstmorph.runtime.kernels import Bools
@@ -60,6 +61,18 @@ class Composer:
         return self.sounds.applied(lattice, message)
 
     def _governed(self, message: Message, lattice: Lattice) -> Lattice:
+        """Enforce the rules. A possessive is chosen once they have settled its owner, and then they run again."""
+        owners = owners_in(message, lattice.viterbi()) if message.possessives else {}
+        if not owners:
+            return self._by_rules(message, lattice)
+        untied = without_ties(message, owners)
+        best = self._by_rules(untied, lattice).viterbi()
+        settled = with_possessives_of(owners, untied, best, self.government.rules)
+        lattice = self._by_rules(settled, self._decoded_again(settled, {}, []))
+        narrowed = _narrowed(lattice, best, requirements_on(owners, settled, best))
+        return replace(narrowed or lattice, sentence=message.read)
+
+    def _by_rules(self, message: Message, lattice: Lattice) -> Lattice:
         if not (message.read.typed and lattice.slots and self.government.may_apply(message)):
             return lattice
         best = lattice.viterbi()
@@ -105,7 +118,11 @@ class Composer:
         tags = narrowed.viterbi().tags if narrowed else best.tags
         hinted = {}
         for position, of_slot in requirements.items():
-            if word := self._with_hint(message.read.words[position], tags[position], best.tags[position], of_slot):
+            near = tags[position]
+            shown = {name for tag in lattice.tags_at(position) for name in features_of(tag)}
+            # To ask for a feature that the word never shows would change the word: Spanish `sus` to `suyos`.
+            needed = [one for one in of_slot if not (one.may_lack and one.names.isdisjoint(shown))]
+            if needed and (word := self._with_hint(message.read.words[position], near, best.tags[position], needed)):
                 hinted[position] = word
         return hinted
 

@@ -1,6 +1,6 @@
 """A message: a sentence as it is written, beside the plain one that the model reads."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fstmorph.runtime.errors import Place
 from fstmorph.text.features import Features
-from fstmorph.text.sentence import Sentence
+from fstmorph.text.sentence import Sentence, Word
 
 
 class Kind(Enum):
@@ -49,6 +49,13 @@ class Stated(NamedTuple):
     place: Place
 
 
+class Possessive(NamedTuple):
+    """A slot for one of a language's possessives, and the features of the owners that it is for."""
+
+    word: Word
+    owner: Features
+
+
 @dataclass(frozen=True, slots=True)
 class Message:
     """One line or passage with its values in place. The two sentences have the same words at the same positions.
@@ -61,6 +68,7 @@ class Message:
         inflected: By position, the values that are slots.
         known: By position, the guessed forms that a slot vouches for.
         braces: By position, where each slot opens in the template.
+        possessives: By position, what a possessive with a `with=` may turn into. The typed one is first.
     """
 
     written: Sentence
@@ -70,6 +78,7 @@ class Message:
     inflected: Mapping[int, InflectedValue] = field(default_factory=dict)
     known: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     braces: Mapping[int, Place] = field(default_factory=dict)
+    possessives: Mapping[int, Sequence[Possessive]] = field(default_factory=dict)
 
     @staticmethod
     def of(sentence: Sentence) -> "Message":

@@ -3,7 +3,7 @@
 A grammar's folder states them, and what it leaves out of the counts is learned from the treebank.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
@@ -48,6 +48,7 @@ class Rules:
         numbers: The words that count as numerals do, each with a number that takes the same forms.
         lemmas: For a lemma as a writer types it, the treebank's lemma, and after a colon the features that it means.
         declensions: By the features of a determiner, or `none`, the grammar's features for the adjectives after it.
+        possessives: For each possessive that agrees with its noun, the features of the owners that it is for.
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
         words: The words that are exceptions.
@@ -63,6 +64,7 @@ class Rules:
     words: WordLists = WordLists()
     sounds: Transducer | None = None
     declensions: Mapping[str, str] = field(default_factory=dict)
+    possessives: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.code or self.sounds)
@@ -102,6 +104,8 @@ class Rules:
         }
         if self.declensions:
             settings["declensions"] = self.declensions
+        if self.possessives:
+            settings["possessives"] = self.possessives
         return settings, self.sounds.to_arrays(SOUNDS) if self.sounds else {}
 
     @staticmethod
@@ -117,4 +121,5 @@ class Rules:
             WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),
             Transducer.from_arrays(SOUNDS, settings["symbols"], arrays) if settings["symbols"] else None,
             settings.get("declensions", {}),
+            settings.get("possessives", {}),
         )

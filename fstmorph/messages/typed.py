@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from fstmorph.messages.message import Given, Kind, Message, Stated
+from fstmorph.messages.message import Given, Kind, Message, Possessive, Stated
 from fstmorph.messages.naming import position_named
 from fstmorph.messages.rules import Rules
 from fstmorph.morphology import Morphology
@@ -21,7 +21,7 @@ from fstmorph.runtime.texts import IS_SPACE
 from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, without_invisibles
 from fstmorph.text.casing import Casing, in_capitals
 from fstmorph.text.corpus.text import TypedSlot, split_slots, value_name
-from fstmorph.text.features import joined_tag
+from fstmorph.text.features import features_of, joined_tag
 from fstmorph.text.markup import MAY_HAVE_MARKUP, ONE_WORD, Unit, Unmarked, unmarked
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.spacing import has_space_after
@@ -137,6 +137,11 @@ class Drafter:
             stated=self._stated(slots, words),
             known={position: slot.known for position, slot in slots.items() if slot.known},
             braces={position: slot.brace for position, slot in slots.items()},
+            possessives={
+                position: possessives
+                for position, slot in slots.items()
+                if (possessives := self._possessives(slot, words[position]))
+            },
         )
         blanks = {position: Blank(slot, self._constraint(slot)) for position, slot in slots.items() if slot.value_name}
         return Draft(message, slots, blanks, hidden)
@@ -196,16 +201,40 @@ class Drafter:
 
     def _as_in_treebank(self, lemma: str, constraint: Tag) -> tuple[str, Tag]:
         """Return the lemma that the model has for a typed one, as French `son` for `notre`, with what that means."""
-        alphabet = self.morphology.alphabet
         typed = normalize(lemma)
         listed = self.rules.lemmas.get(typed)
-        if not listed and (listed := self.rules.lemmas.get(alphabet.lower(typed))):
-            listed = listed.upper() if in_capitals(typed) else alphabet.apply(Casing.CAPITAL, listed)
+        if not listed and (listed := self.rules.lemmas.get(self.morphology.alphabet.lower(typed))):
+            listed = self._with_capitals_of(typed, listed)
         if not listed:
             return lemma, constraint
         own_lemma, _, features = listed.partition(":")
         meant = self.morphology.tagset.parse_constraint(features) if features else NO_TAG
         return own_lemma, joined_tag([meant, constraint])
+
+    def _with_capitals_of(self, typed: str, listed: str) -> str:
+        """Return a word of the rules with the capitals of the typed word that it stands for."""
+        alphabet = self.morphology.alphabet
+        if typed == alphabet.lower(typed):
+            return listed
+        return listed.upper() if in_capitals(typed) else alphabet.apply(Casing.CAPITAL, listed)
+
+    def _possessives(self, slot: TypedSlot, word: Word) -> list[Possessive]:
+        """Return the language's possessives, with the typed one first, if a slot is one and has a `with=`."""
+        if not slot.agrees_with:
+            return []
+        typed = normalize(slot.lemma)
+        own = self.morphology.alphabet.lower(typed)
+        if own not in self.rules.possessives:
+            return []
+        possessives = []
+        for listed in dict.fromkeys([own, *self.rules.possessives]):
+            lemma, constraint = self._as_in_treebank(self._with_capitals_of(typed, listed), self._constraint(slot))
+            if not self.refusal(lemma, constraint):
+                other = replace(word, lemma=lemma, tag=constraint)
+                possessives += [
+                    Possessive(other, features_of(Tag.parse(owner))) for owner in self.rules.possessives[listed]
+                ]
+        return possessives
 
     def _lemmas(self, slot: TypedSlot, is_shouted: bool) -> list[str]:
         """Return a slot's alternative lemmas. A slash parts none in a listed lemma, or in a name such as `AC/DC`."""

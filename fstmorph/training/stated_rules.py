@@ -20,7 +20,7 @@ from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
 
 SWITCHES = ("counts_last_noun", "backshifts")
-KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "declensions", "words")
+KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "declensions", "possessives", "words")
 NUMBERS = re.compile(r"[0-9]+( [0-9]+)*")  # the key of a table for particular numbers
 
 _PlaceOf = Callable[[str], Place]
@@ -57,6 +57,7 @@ def stated_rules(project: Project) -> Rules:
         numbers=_numbers(table.get("numbers", {}), place_of),
         lemmas=_text_table(table.get("lemmas", {}), "lemmas", place_of),
         declensions=_text_table(table.get("declensions", {}), "declensions", place_of),
+        possessives=_possessives(table.get("possessives", {}), place_of),
         words=_word_lists(table.get("words", {}), place_of),
         counts_last_noun=table.get("counts_last_noun", False),
         backshifts=table.get("backshifts", False),
@@ -123,6 +124,17 @@ def _text_table(table: Any, name: str, place_of: _PlaceOf) -> dict[str, str]:
     if not (isinstance(table, Mapping) and all(isinstance(text, str) and text for text in table.values())):
         raise GrammarError(f'{name} must be a table of lines such as word = "text".', place_of(name))
     return {normalize(word): normalize(text) for word, text in table.items()}
+
+
+def _possessives(table: Any, place_of: _PlaceOf) -> dict[str, list[str]]:
+    if not isinstance(table, Mapping):
+        problem = 'possessives must be a table of lines such as unser = "Number=Plur|Person=1".'
+        raise GrammarError(problem, place_of("possessives"))
+    owners_by_word = {normalize(word).lower(): _texts(owners, word, place_of) for word, owners in table.items()}
+    for owners in owners_by_word.values():
+        for owner in filter(None, owners):  # an empty one fits any owner
+            _check_agrees(owner, place_of)
+    return owners_by_word
 
 
 def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:

@@ -215,6 +215,8 @@ def test_a_grammar_alone_counts(grammars):
         ('language = "en"', "[numbers]\ntwo = '2'", "must be whole"),
         ('language = "en"', "words = 3", "words must be a table"),
         ('language = "en"', "backshifts = yes", "isn't TOML"),
+        ('language = "en"', 'possessives = "my"', "possessives must be a table"),
+        ('language = "en"', '[possessives]\nmy = "mine"', "has no feature that agrees"),
     ],
 )
 def test_malformed_rules_are_an_error_with_their_place(written, manifest, rules, message):

@@ -106,6 +106,7 @@ def test_every_russian_count_to_a_thousand_in_every_case_is_as_pymorphy_has_it(b
         ("fr", "Ils {venir:Tense=Fut} à {le} hôtel.", "Ils viendront à l'hôtel."),
         ("ru", "Удалено 2 {файл}.", "Удалено 2 файла."),
         ("ru", "Он {прийти:Tense=Past} с {новый} {друг:Number=Sing}.", "Он пришёл с новым другом."),
+        ("ru", "Они встретили {четыре} {студент} вчера.", "Они встретили четырёх студентов вчера."),
         ("pt", "Tu {poder:Mood=Ind|Tense=Fut} mudar o bilhete.", "Tu poderás mudar o bilhete."),
         ("pt", "Eu não {saber:Tense=Past} disso.", "Eu não soube disso."),
         ("pt", "Use {o} {mesmo} {chave:Number=Sing} aqui.", "Use a mesma chave aqui."),
@@ -115,6 +116,18 @@ def test_every_russian_count_to_a_thousand_in_every_case_is_as_pymorphy_has_it(b
 )
 def test_sentences(code, template, expected):
     assert load(code).inflect(template) == expected
+
+
+def test_a_word_with_no_gender_is_given_none_when_another_slot_is_mended():
+    template = "{$who} {cambiar:Tense=Past} {su} datos y {su} foto."
+    assert load("es").inflect(template, values={"who": ["Ana", "Luis"]}) == "Ana y Luis cambiaron sus datos y su foto."
+
+
+@pytest.mark.parametrize("verb", ["{отправить:Tense=Past}", "{отправить:Tense=Past|with=$who}"])
+def test_a_russian_name_is_masculine_unless_it_is_declared(verb):
+    template = load("ru").template(f"{{$who}} {verb} письмо.")
+    assert template.render(who="Иван") == "Иван отправил письмо."
+    assert template.render(who=fstmorph.Value("Саша", "Gender=Fem")) == "Саша отправила письмо."
 
 
 @pytest.mark.parametrize(
