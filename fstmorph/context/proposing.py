@@ -122,7 +122,8 @@ class ScoredProposer(Proposer):
                 continue
             if offer := self._offer(sentence, start + index):
                 word = Word("", offer.lemma, offer.shown)
-                allowed[index] = offer.numbers
+                is_without_context = is_lone_word(sentence) and not offer.cells
+                allowed[index] = self.offers.without_context(offer) if is_without_context else offer.numbers
                 if offer.spans_lemmas:
                     listed[index] = offer.numbers
             elif word.tag:

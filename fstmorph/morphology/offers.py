@@ -117,6 +117,20 @@ class Offers:
             f"{problem} Ask for less, or write the word out. It has {', '.join(features[:FEATURES_IN_MESSAGE])}{more}"
         )
 
+    def without_context(self, offer: Offer) -> Ints:
+        """Return the offered tags of a word that stands alone: those of its known parts of speech, if there are any.
+
+        Only a sentence could show that it is used as another. An unknown word with a capital is of a kind that
+        has capitals: a name, or in German a noun.
+        """
+        kinds = {tag.pos for tag in self._morphology.known_tags(offer.lemma)}
+        if not kinds and offer.lemma.istitle():
+            lemma = self._morphology.alphabet.lower(normalize(offer.lemma))
+            takes_capital = self._morphology.habits.takes_capital
+            kinds = {kind for kind in self._open_numbers(NO_TAG) if takes_capital(lemma, kind)}
+        numbers = [number for number in offer.numbers.tolist() if self._tagset.tags[number].pos in kinds]
+        return np.array(numbers) if numbers else offer.numbers
+
     def listed(self, lemma: str) -> list[Candidate]:
         """Return all that the grammars list for the lemma as a function word, cheapest first."""
         for spelling in dict.fromkeys((normalize(lemma), self._morphology.alphabet.lower(normalize(lemma)))):

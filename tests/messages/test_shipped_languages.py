@@ -107,6 +107,9 @@ def test_every_russian_count_to_a_thousand_in_every_case_is_as_pymorphy_has_it(b
         ("ru", "Удалено 2 {файл}.", "Удалено 2 файла."),
         ("ru", "Он {прийти:Tense=Past} с {новый} {друг:Number=Sing}.", "Он пришёл с новым другом."),
         ("ru", "Они встретили {четыре} {студент} вчера.", "Они встретили четырёх студентов вчера."),
+        ("ru", "{книга:Case=Dat}", "книге"),
+        ("ru", "{Москва:Case=Gen}", "Москвы"),
+        ("ru", "{Анна Смирнова:Case=Dat}", "Анне Смирновой"),
         ("pt", "Tu {poder:Mood=Ind|Tense=Fut} mudar o bilhete.", "Tu poderás mudar o bilhete."),
         ("pt", "Eu não {saber:Tense=Past} disso.", "Eu não soube disso."),
         ("pt", "Use {o} {mesmo} {chave:Number=Sing} aqui.", "Use a mesma chave aqui."),
@@ -116,6 +119,14 @@ def test_every_russian_count_to_a_thousand_in_every_case_is_as_pymorphy_has_it(b
 )
 def test_sentences(code, template, expected):
     assert load(code).inflect(template) == expected
+
+
+def test_each_name_of_a_list_is_declined():
+    names = ["Ольга", "Сергей", "Гульнара", "Иван Петров"]
+    assert (
+        load("ru").inflect("Для {$who:Case=Gen}.", values={"who": names})
+        == "Для Ольги, Сергея, Гульнары и Ивана Петрова."
+    )
 
 
 def test_a_word_with_no_gender_is_given_none_when_another_slot_is_mended():
