@@ -209,7 +209,9 @@ class Drafter:
             return lemma, constraint
         own_lemma, _, features = listed.partition(":")
         meant = self.morphology.tagset.parse_constraint(features) if features else NO_TAG
-        return own_lemma, joined_tag([meant, constraint])
+        own_constraint = joined_tag([meant, constraint])
+        is_another_word = constraint.pos and self.refusal(own_lemma, own_constraint)  # as the noun `ton` is
+        return (lemma, constraint) if is_another_word else (own_lemma, own_constraint)
 
     def _with_capitals_of(self, typed: str, listed: str) -> str:
         """Return a word of the rules with the capitals of the typed word that it stands for."""

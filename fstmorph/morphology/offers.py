@@ -3,7 +3,7 @@
 A guesser spells any lemma with any tag. It would call `I` a plural, and make `gs` an abbreviation of `goose`. So a
 slot is offered only these:
 
-- The tags that the corpus shows for the lemma, less those of abbreviations, slips and slang.
+- The tags that the corpus shows for the lemma, less those of abbreviations, slips and slang, and those that are vague.
 - The tags of nouns, names, verbs, adjectives and adverbs, unless the lemma is a function word.
 - What a grammar lists for a function word: `his` for `he`, and `could` for `can`.
 - Another personal pronoun, if only that has the person, number or gender that is asked for.
@@ -12,6 +12,7 @@ A scorer knows only its corpus's tags and lemmas, and a corpus may file `could` 
 form that is offered in one of the last two ways is a *cell*, which is weighed as the corpus has it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -35,7 +36,7 @@ from fstmorph.text.features import (
     only_features,
     without_features,
 )
-from fstmorph.text.tags import NO_TAG, Tag
+from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 
 OPEN_CLASSES = ("noun", "propn", "verb", "adj", "adv")
 FUNCTION_CLASSES = ("pron", "det")  # and auxiliaries, whose features are those of verbs
@@ -104,6 +105,7 @@ class Offers:
         self._tagset = morphology.tagset
         self.of = lru_cache(CACHED_LEMMAS)(self._offer)
         self._open_numbers = lru_cache(CACHED_LEMMAS)(self._find_open_numbers)
+        self._vaguer_numbers = lru_cache(CACHED_TAGS)(self._find_vaguer_numbers)
 
     def why_none(self, lemma: str, constraint: Tag) -> str:
         """Return the message for a constraint that the lemma can't meet."""
@@ -134,15 +136,18 @@ class Offers:
     def listed(self, lemma: str) -> list[Candidate]:
         """Return all that the grammars list for the lemma as a function word, cheapest first."""
         for spelling in dict.fromkeys((normalize(lemma), self._morphology.alphabet.lower(normalize(lemma)))):
-            forms = [
-                reading.candidate
-                for grammar in self._morphology.listable_grammars
-                for reading in grammar.paradigm(spelling).readings
-                if reading.candidate.source != GUESSER and is_function_word(reading.candidate.tag)
-            ]
-            if forms:
+            if forms := [form for form in self._grammars_forms(spelling) if is_function_word(form.tag)]:
                 return forms
         return []
+
+    def _grammars_forms(self, spelling: str) -> list[Candidate]:
+        """Return all that the grammars list for a lemma in just this spelling, without their guesses."""
+        return [
+            reading.candidate
+            for grammar in self._morphology.listable_grammars
+            for reading in grammar.paradigm(spelling).readings
+            if reading.candidate.source != GUESSER
+        ]
 
     def paradigm(self, lemma: str, constraint: Tag, suited: Sequence[Tag]) -> tuple[list[Tag], list[Candidate]]:
         """Return those of the `suited` tags that a slot could have, and the forms that only cells have.
@@ -216,8 +221,8 @@ class Offers:
             return []
         tags = self._tagset.tags
         known = self._known_tags(lemma)
-        if any(form.tag.pos != AUXILIARY for form in listed):  # `I` is no letter and no numeral, unless that is asked
-            known = tuple(tag for tag in known if not has_value(tag, POS, *OPEN_CLASSES, "num", "x", "sym"))
+        if any(form.tag.pos != AUXILIARY for form in listed):
+            known = self._as_function_word(listed[0].lemma, known)
         standard = [tag for tag in known if not is_nonstandard(tag, constraint)] or list(known)
         suited = {self._tagset.numbers[tag] for tag in standard}
         kinds = {tag.pos for tag in known}
@@ -234,7 +239,41 @@ class Offers:
                 is_in_paradigm = not listed and self._is_like_any(tags[number], standard)
                 if (is_asked_for or is_in_paradigm) and not is_nonstandard(tags[number], constraint):
                     suited.add(number)
+        suited -= self._vague_numbers(lemma, standard)
         return [number for number in match.numbers.tolist() if number in suited]
+
+    def _as_function_word(self, lemma: str, known: Sequence[Tag]) -> tuple[Tag, ...]:
+        """Return the known tags that a function word keeps: `I` is no letter and no numeral, unless that is asked.
+
+        It keeps an open class in which a grammar lists it too. French `différent` is also an adjective.
+        """
+        listed_kinds = {kind for form in self._grammars_forms(lemma) for kind in features_of(form.tag).get(POS, ())}
+        unwanted = [kind for kind in OPEN_CLASSES if kind not in listed_kinds]
+        return tuple(tag for tag in known if not has_value(tag, POS, *unwanted, "num", "x", "sym"))
+
+    def _vague_numbers(self, lemma: str, known: Sequence[Tag]) -> set[int]:
+        """Return the tags that leave out an agreeing feature by which the lemma's known forms differ.
+
+        A treebank of spoken French gives `beau` no number, since none is heard. That tag would agree with a plural.
+        """
+        fuller_numbers = defaultdict(set)
+        for tag in known:
+            for name, vaguer in self._vaguer_numbers(tag).items():
+                fuller_numbers[vaguer, name].add(self._tagset.numbers[tag])
+        return {
+            vaguer
+            for (vaguer, _), numbers in fuller_numbers.items()
+            if len(numbers) > 1 and len({self._morphology.forms((lemma, number))[0].form for number in numbers}) > 1
+        }
+
+    def _find_vaguer_numbers(self, tag: Tag) -> dict[str, int]:
+        """Return, by the feature's name, the rarer tags that are this one less an agreeing feature.
+
+        A commoner one is the corpus's custom, as a Russian plural with no gender is.
+        """
+        numbers = self._tagset.numbers  # the commonest tag comes first
+        shorter = {name: without_features(tag, {name}) for name in AGREEING & features_of(tag).keys()}
+        return {name: numbers[other] for name, other in shorter.items() if numbers.get(other, -1) > numbers[tag]}
 
     def _may_be(self, lemma: str, kind: str, known: Sequence[Tag]) -> bool:
         """Tell whether a lemma may have an open part of speech in which the corpus doesn't show it.

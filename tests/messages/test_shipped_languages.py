@@ -181,3 +181,27 @@ def test_checking(code, text, expected):
 )
 def test_analysis(code, text, lemmas):
     assert [word.lemma for word in load(code).analyze(text)[0]] == lemmas.split()
+
+
+@pytest.mark.parametrize("stated", ["", ":with=chevaux"])
+def test_a_tag_with_no_number_is_no_way_round_agreement(stated):
+    assert load("fr").inflect(f"Les chevaux sont {{beau{stated}}}.") == "Les chevaux sont beaux."
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("La maison est {différent}.", "La maison est différente."),
+        ("La maison est {différent:with=maison}.", "La maison est différente."),
+        ("Elle en est {certain}.", "Elle en est certaine."),
+        ("Voici {différent} options.", "Voici différentes options."),
+        ("{Tout} les filles sont là.", "Toutes les filles sont là."),
+    ],
+)
+def test_a_determiner_may_also_be_an_adjective(template, expected):
+    assert load("fr").inflect(template) == expected
+
+
+@pytest.mark.parametrize("noun", ["son", "ton"])
+def test_a_noun_that_is_spelled_as_a_possessive_can_be_asked_for(noun):
+    assert load("fr").inflect(f"Il y a 3 {{{noun}:NOUN}} {{clair}}.") == f"Il y a 3 {noun}s clairs."
