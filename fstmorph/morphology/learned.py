@@ -347,13 +347,16 @@ class LearnedMorphology(Morphology):
             for spelling in (lemma, self.alphabet.lower(lemma)):
                 yield spelling, tags_of(spelling)
 
+    def paradigm_forms(self, lemma: str) -> list[Candidate]:
+        """Return the forms that the listable grammars have for the lemma in just this spelling, guesses included."""
+        return [reading.candidate for grammar in self.listable_grammars for reading in grammar.paradigm(lemma).readings]
+
     def head_of(self, lemma: str) -> str:
         """Return the first part of a compound that a grammar inflects, as `sister` in `sister-in-law`, or the lemma."""
         parts = COMPOUND_BREAK.split(lemma)
         if len(parts) == 1:
             return lemma
-        readings = [reading for grammar in self.listable_grammars for reading in grammar.paradigm(lemma).readings]
-        split_forms = [COMPOUND_BREAK.split(reading.candidate.form) for reading in readings]
+        split_forms = [COMPOUND_BREAK.split(candidate.form) for candidate in self.paradigm_forms(lemma)]
         split_forms = [form for form in split_forms if len(form) == len(parts)]
         for index, part in enumerate(parts):
             if part and any(form[index] != part for form in split_forms):

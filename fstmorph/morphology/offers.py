@@ -142,12 +142,7 @@ class Offers:
 
     def _grammars_forms(self, spelling: str) -> list[Candidate]:
         """Return all that the grammars list for a lemma in just this spelling, without their guesses."""
-        return [
-            reading.candidate
-            for grammar in self._morphology.listable_grammars
-            for reading in grammar.paradigm(spelling).readings
-            if reading.candidate.source != GUESSER
-        ]
+        return [form for form in self._morphology.paradigm_forms(spelling) if form.source != GUESSER]
 
     def paradigm(self, lemma: str, constraint: Tag, suited: Sequence[Tag]) -> tuple[list[Tag], list[Candidate]]:
         """Return those of the `suited` tags that a slot could have, and the forms that only cells have.
