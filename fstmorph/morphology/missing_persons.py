@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from fstmorph.morphology.grammar import Grammar
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import tense_of
-from fstmorph.morphology.offers import is_nonstandard
 from fstmorph.morphology.pairing import Pairing, has_large_paradigms
+from fstmorph.morphology.tag_kinds import is_nonstandard
 from fstmorph.text.features import features_of, joined_tag, only_features
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset

@@ -8,27 +8,26 @@ slot is offered only these:
 - What a grammar lists for a function word: `his` for `he`, and `could` for `can`.
 - Another personal pronoun, if only that has the person, number or gender that is asked for.
 
-A scorer knows only its corpus's tags and lemmas, and a corpus may file `could` apart from `can`, with no tense. So a
-form that is offered in one of the last two ways is a *cell*, which is weighed as the corpus has it.
+A form that is offered in one of the last two ways is a *cell*. `cells.py` finds those.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
-from fstmorph.morphology.candidate import GUESSER, Candidate
+from fstmorph.morphology.candidate import Candidate
+from fstmorph.morphology.cells import Cell, Cells
 from fstmorph.morphology.learned import CACHED_LEMMAS, LearnedMorphology
+from fstmorph.morphology.tag_kinds import AUXILIARY, is_function_word, is_nonstandard, is_personal
 from fstmorph.runtime.errors import shorten
 from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import (
     AGREEING,
     POS,
-    Features,
     conflict,
     features_of,
     has_value,
@@ -39,21 +38,10 @@ from fstmorph.text.features import (
 from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 
 OPEN_CLASSES = ("noun", "propn", "verb", "adj", "adv")
-FUNCTION_CLASSES = ("pron", "det")  # and auxiliaries, whose features are those of verbs
-AUXILIARY = "AUX"
-NONSTANDARD = frozenset({"abbr", "typo", "style", "foreign"})  # features of Universal Dependencies
 # Features that put a word in a small class within its part of speech, so that no guess can have them.
 SMALL_CLASSES = frozenset({"numtype", "numform", "prontype", "extpos"})
 ONE_NUMBER_ONLY = ("ptan", "coll")  # as `trousers` have
-COST_MARGIN = 1.0  # a grammar's forms are offered if they cost less than this more than the cheapest that will do
 FEATURES_IN_MESSAGE = 8
-
-
-class Cell(NamedTuple):
-    """What a slot is under one of the corpus's tags."""
-
-    tag: Tag  # with the features that were asked for
-    forms: list[Candidate]  # none, if they are those that the corpus has for the lemma and that tag
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,41 +63,20 @@ class Offer:
     spans_lemmas: bool = False
 
 
-class _Filed(NamedTuple):
-    """A cell, and how the corpus files it."""
-
-    lemma: str
-    number: int
-    cell: Cell
-
-
-def is_nonstandard(tag: Tag, constraint: Tag = NO_TAG) -> bool:
-    """Tell whether a tag marks an abbreviation, a slip, slang or the like, which the constraint doesn't ask for."""
-    return not NONSTANDARD.isdisjoint(features_of(tag).keys() - features_of(constraint).keys())
-
-
-def is_function_word(tag: Tag) -> bool:
-    return tag.pos == AUXILIARY or has_value(tag, POS, *FUNCTION_CLASSES)
-
-
-def is_personal(tag: Tag) -> bool:
-    """Tell whether a tag is that of a personal, possessive or reflexive pronoun."""
-    return has_value(tag, POS, *FUNCTION_CLASSES) and "person" in features_of(tag)
-
-
 class Offers:
     """Works out the offers of a trained model. `of` returns one, or None if the constraint can't be met."""
 
     def __init__(self, morphology: LearnedMorphology) -> None:
         self._morphology = morphology
         self._tagset = morphology.tagset
+        self._cells = Cells(morphology)
         self.of = lru_cache(CACHED_LEMMAS)(self._offer)
         self._open_numbers = lru_cache(CACHED_LEMMAS)(self._find_open_numbers)
         self._vaguer_numbers = lru_cache(CACHED_TAGS)(self._find_vaguer_numbers)
 
     def why_none(self, lemma: str, constraint: Tag) -> str:
         """Return the message for a constraint that the lemma can't meet."""
-        tags = [*self._known_tags(lemma), *(form.tag for form in self.listed(lemma))]
+        tags = [*self._cells.known_tags(lemma), *(form.tag for form in self._cells.listed(lemma))]
         features = sorted({feature for tag in tags if not is_nonstandard(tag) for feature in (tag.pos, *tag.features)})
         problem = f"{shorten(lemma)} has no form with {constraint}."
         if not features:
@@ -133,17 +100,6 @@ class Offers:
         numbers = [number for number in offer.numbers.tolist() if self._tagset.tags[number].pos in kinds]
         return np.array(numbers) if numbers else offer.numbers
 
-    def listed(self, lemma: str) -> list[Candidate]:
-        """Return all that the grammars list for the lemma as a function word, cheapest first."""
-        for spelling in dict.fromkeys((normalize(lemma), self._morphology.alphabet.lower(normalize(lemma)))):
-            if forms := [form for form in self._grammars_forms(spelling) if is_function_word(form.tag)]:
-                return forms
-        return []
-
-    def _grammars_forms(self, spelling: str) -> list[Candidate]:
-        """Return all that the grammars list for a lemma in just this spelling, without their guesses."""
-        return [form for form in self._morphology.paradigm_forms(spelling) if form.source != GUESSER]
-
     def paradigm(self, lemma: str, constraint: Tag, suited: Sequence[Tag]) -> tuple[list[Tag], list[Candidate]]:
         """Return those of the `suited` tags that a slot could have, and the forms that only cells have.
 
@@ -153,7 +109,7 @@ class Offers:
         if offer is None:
             return [], []
         offered = {self._tagset.tags[number] for number in offer.numbers.tolist() if number not in offer.cells}
-        listed = self.listed(lemma)
+        listed = self._cells.listed(lemma)
         if listed and not constraint:
             kinds = {form.tag.pos for form in listed}
             tags = [tag for tag in suited if tag in offered and tag.pos not in kinds]
@@ -181,12 +137,11 @@ class Offers:
         ]
 
     def _offer(self, lemma: str, constraint: Tag) -> Offer | None:
-        listed = self.listed(lemma)
+        listed = self._cells.listed(lemma)
         numbers = self._suited_numbers(lemma, constraint, listed)
-        filed = list(self._filed_forms(lemma, _cheapest_meeting(listed, constraint), constraint))
+        filed = self._cells.meeting(lemma, constraint, listed)
         if not (numbers or filed):
-            filed = self._other_pronouns(lemma, constraint) or self._invariable(lemma, constraint, listed)
-            filed = filed or list(self._beyond_tagset(lemma, constraint))
+            filed = self._cells.as_last_resort(lemma, constraint, listed)
         if not filed:
             return Offer(lemma, constraint, np.array(numbers)) if numbers else None
 
@@ -204,18 +159,13 @@ class Offers:
 
     # The corpus's own tags.
 
-    def _known_tags(self, lemma: str) -> tuple[Tag, ...]:
-        """Return the tags that the corpus shows for the lemma as it is, and in small letters."""
-        attested = self._morphology.attested_tags
-        return (*attested(lemma), *attested(self._morphology.alphabet.lower(lemma)))
-
     def _suited_numbers(self, lemma: str, constraint: Tag, listed: Sequence[Candidate]) -> list[int]:
         """Return the tags that meet the constraint and suit the lemma, given what is `listed` of it."""
         match = self._tagset.match(constraint)
         if not match.exact:
             return []
         tags = self._tagset.tags
-        known = self._known_tags(lemma)
+        known = self._cells.known_tags(lemma)
         if any(form.tag.pos != AUXILIARY for form in listed):
             known = self._as_function_word(listed[0].lemma, known)
         standard = [tag for tag in known if not is_nonstandard(tag, constraint)] or list(known)
@@ -242,7 +192,9 @@ class Offers:
 
         It keeps an open class in which a grammar lists it too. French `différent` is also an adjective.
         """
-        listed_kinds = {kind for form in self._grammars_forms(lemma) for kind in features_of(form.tag).get(POS, ())}
+        listed_kinds = {
+            kind for form in self._cells.grammars_forms(lemma) for kind in features_of(form.tag).get(POS, ())
+        }
         unwanted = [kind for kind in OPEN_CLASSES if kind not in listed_kinds]
         return tuple(tag for tag in known if not has_value(tag, POS, *unwanted, "num", "x", "sym"))
 
@@ -301,133 +253,3 @@ class Offers:
             tag.pos == other.pos == AUXILIARY or paradigms.lexical_class(tag) == paradigms.lexical_class(other)
             for other in known
         )
-
-    # Cells.
-
-    def _filed_forms(self, lemma: str, forms: Sequence[Candidate], constraint: Tag) -> Iterator[_Filed]:
-        """Yield a cell for each way in which the corpus files each of a grammar's forms."""
-        for form in forms:
-            analyses = [
-                analysis
-                for analysis in self._morphology.look_up_form(form.form, guess=False)
-                if analysis.source == "lexicon" and _is_same_word(analysis.tag, form.tag)
-            ]
-            for analysis in analyses or [replace(form, tag=self._nearest(form.tag))]:
-                names = features_of(constraint).keys() - {POS}
-                if "number" not in features_of(analysis.tag) and not is_personal(form.tag):  # `a` is singular
-                    names.add("number")
-                asked = only_features(form.tag, names)
-                tag = joined_tag([analysis.tag, without_features(constraint, {POS}), asked])
-                is_own = bool(analyses) and analysis.lemma.lower() == normalize(lemma).lower()
-                forms_of_cell = [] if is_own else [self._as_form_of(lemma, form, analysis.tag)]
-                yield _Filed(analysis.lemma, self._tagset.numbers[analysis.tag], Cell(tag, forms_of_cell))
-
-    def _as_form_of(self, lemma: str, form: Candidate, tag: Tag) -> Candidate:
-        """Return a form for a slot with this lemma, and with the capitals that the writer put on the lemma."""
-        form = replace(form, tag=tag, probability=1.0)
-        if lemma.islower() or (self._morphology.attested_tags(lemma) and len(lemma) == 1):  # the capital of `I` stays
-            return replace(form, lemma=lemma)
-        return form.in_case_of(lemma, self._morphology.alphabet)
-
-    def _nearest(self, tag: Tag) -> Tag:
-        """Return the corpus's standard tag that has most of this one's features, and fewest others."""
-        features = features_of(tag)
-
-        def distance(other: Tag) -> tuple[bool, bool, int]:
-            differing = features.items() ^ features_of(other).items()
-            return features.get(POS) != features_of(other).get(POS), is_nonstandard(other), len(differing)
-
-        return min(self._tagset.tags, key=distance)
-
-    def _other_pronouns(self, lemma: str, constraint: Tag) -> list[_Filed]:
-        """Return the cells of the personal pronouns that meet the constraint, and are otherwise most like this one."""
-        asked = features_of(constraint)
-        own = [features_of(tag) for tag in self._known_tags(lemma) if is_personal(tag) and not is_nonstandard(tag)]
-        match = self._tagset.match(constraint)
-        if not (own and match.exact):
-            return []
-        distances = {}
-        for number in match.numbers.tolist():
-            features = features_of(self._tagset.tags[number])
-            if number in self._pronouns and ("person" in asked or features["person"] == own[0]["person"]):
-                distances[number] = min(_pronoun_distance(features, other, asked) for other in own)
-        least = min(distances.values(), default=0)
-        nearest = [number for number, distance in distances.items() if distance == least]
-        if nearest and (forms := _cheapest_meeting(self.listed(self._pronouns[nearest[0]]), constraint)):
-            return list(self._filed_forms(lemma, forms, constraint))
-        filed = []
-        for number in nearest:
-            tag = self._tagset.tags[number]
-            [best, *_] = self._morphology.forms((self._pronouns[number], number))
-            filed.append(_Filed(self._pronouns[number], number, Cell(tag, [self._as_form_of(lemma, best, tag)])))
-        return filed
-
-    @cached_property
-    def _pronouns(self) -> dict[int, str]:
-        """By the number of each standard tag of a personal pronoun, the corpus's usual lemma."""
-        tags = [tag for tag in self._tagset.tags if is_personal(tag) and not is_nonstandard(tag)]
-        lemmas = self._morphology.lemmas_with(tags)
-        return {self._tagset.numbers[tag]: lemmas[tag][0] for tag in tags if tag in lemmas}
-
-    def _invariable(self, lemma: str, constraint: Tag, listed: Sequence[Candidate]) -> list[_Filed]:
-        """Return the cells of a word that never marks the agreeing features that are asked for, as `the` doesn't."""
-        known = [tag for tag in self._known_tags(lemma) if not is_nonstandard(tag)]
-        marked = {name for tag in (*known, *(form.tag for form in listed)) for name in features_of(tag)}
-        unmarked = (AGREEING & features_of(constraint).keys()) - marked
-        if not unmarked:
-            return []
-        rest = without_features(constraint, unmarked)
-        return [
-            _Filed(lemma, self._tagset.numbers[tag], Cell(joined_tag([tag, constraint]), []))
-            for tag in known
-            if self._tagset.satisfies(tag, rest) and has_value(tag, POS, "det", "pron", "adj", "verb")
-        ]
-
-    def _beyond_tagset(self, lemma: str, constraint: Tag) -> Iterator[_Filed]:
-        """Yield the cells that a grammar has for a combination of features which the corpus never showed."""
-        wanted = features_of(constraint)
-        for grammar in self._morphology.grammars:
-            forms = [reading.candidate for reading in grammar.readings(normalize(lemma), wanted)]
-            if any(is_function_word(form.tag) and form.source != GUESSER for form in forms):
-                return
-            meeting = [form for form in forms if wanted.keys() <= features_of(form.tag).keys()]
-            for form in _cheapest_meeting(meeting, constraint):
-                tag = self._nearest(form.tag)
-                spelled = replace(form, tag=tag, form=normalize(form.form))
-                yield _Filed(lemma, self._tagset.numbers[tag], Cell(joined_tag([tag, constraint]), [spelled]))
-
-
-def _cheapest_meeting(forms: Sequence[Candidate], constraint: Tag) -> list[Candidate]:
-    """Return the cheapest of a lemma's forms that have the constraint's features.
-
-    A form needn't have an agreeing feature that none of them marks, as no modal verb marks a number. A personal
-    pronoun must, since another may mark it.
-    """
-    wanted = features_of(constraint)
-    marked = {name for form in forms for name in features_of(form.tag)}
-    needed = wanted.keys() - (set() if "person" in marked else AGREEING - marked)
-    meeting = [
-        form
-        for form in forms
-        if needed <= features_of(form.tag).keys()
-        and not conflict(features_of(form.tag), wanted)
-        and (form.tag.pos != AUXILIARY or constraint.pos in ("", AUXILIARY))
-    ]
-    least = min((form.cost for form in meeting), default=0.0)
-    return [form for form in meeting if form.cost < least + COST_MARGIN]
-
-
-def _is_same_word(corpus_tag: Tag, grammar_tag: Tag) -> bool:
-    """Tell whether two tags of one form may be of the same function word. Number may differ, as for one `they`."""
-    if is_nonstandard(corpus_tag) or not is_function_word(corpus_tag):
-        return False
-    return not conflict(features_of(without_features(corpus_tag, {POS})), features_of(grammar_tag))
-
-
-def _pronoun_distance(features: Features, own: Features, asked: Features) -> int:
-    """Count how a pronoun differs from another in what neither was asked for nor is up to the context."""
-    distance = 0
-    for name in (features.keys() | own.keys()) - asked.keys() - {"case"}:
-        if features.get(name) != own.get(name):
-            distance += 2 if name in features and name in own else 1
-    return distance

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
-from fstmorph.morphology.offers import Offers, is_function_word
+from fstmorph.morphology.offers import Offers
+from fstmorph.morphology.tag_kinds import is_function_word
 from fstmorph.pipeline.parts import Origin, Parts
 from fstmorph.runtime.caching import CACHED_WORDS
 from fstmorph.runtime.errors import InputError

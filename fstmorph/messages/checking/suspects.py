@@ -15,7 +15,7 @@ from fstmorph.messages.rules import Rules
 from fstmorph.messages.typed import is_year
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
-from fstmorph.morphology.offers import is_nonstandard, is_personal
+from fstmorph.morphology.tag_kinds import is_nonstandard, is_personal
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import is_shouted
 from fstmorph.text.features import AGREEING, POS, conflict, features_of, has_value, without_features

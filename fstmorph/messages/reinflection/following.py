@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fstmorph.messages.government.requirement import controlling_features
 from fstmorph.messages.government.tagged import NOUNS
 from fstmorph.messages.rules import Rules
-from fstmorph.morphology.offers import is_personal
+from fstmorph.morphology.tag_kinds import is_personal
 from fstmorph.text.features import POS, conflict, features_of, has_value
 from fstmorph.text.sentence import ROOT, Word
 

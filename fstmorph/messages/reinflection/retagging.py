@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fstmorph.morphology import LearnedMorphology
-from fstmorph.morphology.offers import NONSTANDARD, is_nonstandard
+from fstmorph.morphology.tag_kinds import NONSTANDARD, is_nonstandard
 from fstmorph.text.features import AGREEING, POS, features_of, without_features
 from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag

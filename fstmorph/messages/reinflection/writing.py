@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fstmorph.messages.composer import Composer
 from fstmorph.messages.message import Given, Message
 from fstmorph.morphology import LearnedMorphology
-from fstmorph.morphology.offers import is_nonstandard
+from fstmorph.morphology.tag_kinds import is_nonstandard
 from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, with_apostrophe
 from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.text.features import POS, features_of, has_value, only_features
