@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets
+from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets, vector_kernel
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import ROOT, Sentence, Word
@@ -239,7 +239,7 @@ def _hashed(text: str) -> int:
     return 1 + zlib.crc32(text.encode(errors="replace"))
 
 
-@kernel
+@vector_kernel
 def _fill_trees(
     atoms: Ints, bounds: Ints, templates: Ints, weights: Ints, relation_count: int, heads: Ints, relations: Ints
 ) -> None:
