@@ -10,7 +10,7 @@ An `Array` is the backend's own kind: a tensor or a numpy array. Both have the a
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -20,11 +20,21 @@ Array = Any
 Linear = Callable[[Array], Array]  # from [rows, inputs] to [rows, outputs]
 
 
+class States(NamedTuple):
+    """An LSTM's state after each of its inputs. Sequences that start alike may share the vectors of that start."""
+
+    vectors: Array
+    rows: Ints  # for each input, its state's row in `vectors`
+
+
 class Lstm(Protocol):
     """An LSTM of one layer, in one direction."""
 
-    def __call__(self, inputs: Array, rows: Ints, lengths: Ints) -> Array:
-        """Read `inputs[rows]`, which are sequences of these lengths end to end, and return the state after each."""
+    def __call__(self, inputs: Array, rows: Ints, lengths: Ints, needed: Ints | None = None) -> States:
+        """Read `inputs[rows]`, which are sequences of these lengths end to end.
+
+        With `needed`, only so many of each sequence's first states must be right. The others are just finite.
+        """
 
 
 class Backend(ABC):
@@ -66,6 +76,10 @@ class Backend(ABC):
     @abstractmethod
     def rows(self, table: Array, indices: Ints) -> Array:
         """Return `table[indices]`."""
+
+    def in_order(self, states: States) -> Array:
+        """Return the state after each input."""
+        return self.rows(states.vectors, states.rows)
 
     @abstractmethod
     def weighted_sums(self, table: Array, indices: Ints, weights: Array) -> Array:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fstmorph.runtime.backend import Backend, Linear
-from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, offsets, vector_kernel
-from fstmorph.runtime.matrices import Matrix
+from fstmorph.runtime.backend import Backend, Linear, States
+from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, vector_kernel
+from fstmorph.runtime.matrices import Matrix, multiply
+from fstmorph.runtime.prefixes import Prefixes
 
 SEQUENCES_AT_ONCE = 96  # through an LSTM, so that their gates stay in the processor's cache
 LEAST_VARIANCE = 1e-5  # as in torch's `layer_norm`
@@ -49,7 +49,7 @@ class CpuBackend(Backend):
         return _LazyMatrix(matrix, None)
 
     def lstm(self, name: str, inputs: int, width: int) -> "CpuLstm":
-        def gates_from(source: str, size: int) -> Linear:
+        def gates_from(source: str, size: int) -> _LazyMatrix:
             weights = self._checked(f"{name}.weight_{source}_l0", 4 * width, size)
             return _LazyMatrix(weights, self._checked(f"{name}.bias_{source}_l0", 4 * width))
 
@@ -121,11 +121,11 @@ class _LazyMatrix:
         self._bias = bias
 
     @cached_property
-    def _matrix(self) -> Matrix:
+    def matrix(self) -> Matrix:
         return Matrix(self._weights, self._bias)
 
     def __call__(self, values: Floats) -> Floats:
-        return self._matrix(values)
+        return self.matrix(values)
 
 
 class LstmState(NamedTuple):
@@ -141,30 +141,19 @@ class LstmState(NamedTuple):
 class CpuLstm:
     """An `Lstm` that can also be run a step at a time, as a search needs."""
 
-    def __init__(self, from_input: Linear, from_state: Linear, width: int) -> None:
+    def __init__(self, from_input: Linear, from_state: _LazyMatrix, width: int) -> None:
         self._from_input = from_input
         self._from_state = from_state
         self._width = width
 
-    def __call__(self, inputs: Floats, rows: Ints, lengths: Ints) -> Floats:
-        input_gates = self._from_input(inputs)  # once for a word, however often it is read
-        states = np.empty((len(rows), self._width), np.float32)
-        starts = offsets(lengths)
-        # With the longest first, the sequences that are still running at any step are the first ones of their group.
-        order = np.argsort(-lengths, kind="stable")
-        for first in range(0, len(order), SEQUENCES_AT_ONCE):
-            group = order[first : first + SEQUENCES_AT_ONCE]
-            steps, members = np.nonzero(np.arange(lengths[group[0]])[:, None] < lengths[group])
-            positions = starts[group][members] + steps
-            rows_by_step = rows[positions].astype(np.int64)
-            states_by_step = np.empty((len(positions), self._width), np.float32)
-            hidden, cell = self.start(len(group))
-            for start, stop in pairwise(offsets(np.bincount(steps)).tolist()):
-                gates = self._from_state(hidden[: stop - start])
-                hidden = states_by_step[start:stop]
-                _lstm_step(gates, input_gates, rows_by_step[start:stop], cell, hidden)
-            states[positions] = states_by_step
-        return states
+    def __call__(self, inputs: Floats, rows: Ints, lengths: Ints, needed: Ints | None = None) -> States:
+        prefixes = Prefixes.of(rows, lengths, lengths if needed is None else needed)
+        read_rows, gate_rows = np.unique(prefixes.last_items, return_inverse=True)
+        input_gates = self._from_input(inputs[read_rows])  # once for a word, however often it is read
+        states = np.empty((len(prefixes.parents), self._width), np.float32)
+        panels = self._from_state.matrix.panels
+        _read_prefixes(prefixes.parents, prefixes.bounds, input_gates, gate_rows, panels, states)
+        return States(states, prefixes.numbers)
 
     def start(self, count: int) -> LstmState:
         """Return the state of so many sequences before their first input."""
@@ -238,6 +227,36 @@ def _fill_sigmoids(values: Floats, results: Floats) -> None:
 
 
 @vector_kernel
+def _read_prefixes(
+    parents: Ints, bounds: Ints, input_gates: Floats, gate_rows: Ints, panels: Floats, states: Floats
+) -> None:
+    """Fill in the state after each of some `Prefixes`. `input_gates[gate_rows]` is the share of each one's last input.
+
+    `panels` are those of the matrix that gives the last state's share.
+    """
+    cells = np.empty_like(states)
+    cells[0] = 0
+    states[0] = 0
+    before = np.empty((SEQUENCES_AT_ONCE, states.shape[1]), np.float32)
+    gates = np.empty((SEQUENCES_AT_ONCE, panels.shape[0] * panels.shape[2]), np.float32)
+    for length in range(1, len(bounds) - 1):
+        for start in range(bounds[length], bounds[length + 1], SEQUENCES_AT_ONCE):
+            stop = min(start + SEQUENCES_AT_ONCE, bounds[length + 1])
+            for prefix in range(start, stop):
+                _copy(states[parents[prefix]], before[prefix - start])
+                _copy(cells[parents[prefix]], cells[prefix])
+            multiply(before[: stop - start], panels, gates)
+            _lstm_step(gates, input_gates, gate_rows[start:stop], cells[start:stop], states[start:stop])
+
+
+@vector_kernel
+def _copy(source: Floats, target: Floats) -> None:
+    """Copy a vector. Numba's own assignment of an array takes several times as long."""
+    for column in range(len(source)):
+        target[column] = source[column]
+
+
+@vector_kernel
 def _lstm_step(gates: Floats, input_gates: Floats, rows: Ints, cells: Floats, states: Floats) -> None:
     """Update `cells` and fill in `states`.
 
@@ -246,7 +265,7 @@ def _lstm_step(gates: Floats, input_gates: Floats, rows: Ints, cells: Floats, st
     width = cells.shape[1]
     for row in range(len(rows)):
         sums, of_input, cell, state = gates[row], input_gates[rows[row]], cells[row], states[row]
-        for unit in range(len(sums)):
+        for unit in range(len(of_input)):
             sums[unit] += of_input[unit]
         enter = sums[:width]
         forget = sums[width : 2 * width]

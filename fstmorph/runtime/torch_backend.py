@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fstmorph.runtime.backend import Backend, Linear, Lstm
+from fstmorph.runtime.backend import Backend, Linear, Lstm, States
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, offsets
 from fstmorph.runtime.networks import find_device, full_precision
 
@@ -70,14 +70,14 @@ class TorchBackend(Backend):
     def lstm(self, name: str, inputs: int, width: int) -> Lstm:
         layer = self._registered(name, nn.LSTM(inputs, width))
 
-        def read(inputs: Tensor, rows: Ints, lengths: Ints) -> Tensor:
+        def read(inputs: Tensor, rows: Ints, lengths: Ints, needed: Ints | None = None) -> States:
             # Padding comes after a sequence, so that what it holds changes no state that is used.
             steps = np.arange(lengths.max())[:, None]
             positions = np.minimum(offsets(lengths)[:-1] + steps, len(rows) - 1)  # [steps, sequences]
             with full_precision() if not self.layers.training else nullcontext():
                 states, _ = layer(self.rows(inputs, rows[positions]))
             sequences, own_steps = np.nonzero((steps < lengths).T)
-            return self.rows(states.flatten(0, 1), own_steps * len(lengths) + sequences)
+            return States(self.rows(states.flatten(0, 1), own_steps * len(lengths) + sequences), np.arange(len(rows)))
 
         return read
 

@@ -43,7 +43,11 @@ def read_in_torch(scorer, words):
     network = replace(scorer, device="cpu:0").readers[0].network
     positions = np.arange(len(words))
     reading = network.read(network.words(scorer.encoder.encode(words)), positions, np.array([len(words)]))
-    return network, network.as_visible(reading, positions), network.as_slots(network.context(reading), positions)
+    return (
+        network,
+        network.as_visible(reading, positions),
+        network.as_slots(network.context(reading, positions), positions),
+    )
 
 
 def test_a_word_read_as_a_slot_does_not_see_its_own_form(english):

@@ -94,7 +94,7 @@ class Network:
         readings = backend.rows(patterns.shown, pattern_rows) + lemmas
         words = backend.normalized(forms + backend.weighted_sums(readings, members, backend.array(shares)))
 
-        left, right = read_both_ways(backend, self._lstms, backend.dropout(words), graph.rows, graph.lengths)
+        left, right = read_both_ways(self._lstms, backend.dropout(words), graph.rows, graph.lengths)
         context = states_beside(backend, left, right, graph.lengths, np.arange(len(graph.rows)))
         # Where a word's rivals were guessed, the odd one among them is the right one, and would give itself away.
         own = backend.dropout(words if self.design.sees_rivals else backend.normalized(forms))

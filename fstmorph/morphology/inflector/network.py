@@ -53,8 +53,9 @@ class Network:
         # These positions reverse each word, and leave its padding at the end.
         mirrored = (lengths[:, None] - 1 - np.arange(longest)).clip(min=0) + longest * np.arange(count)[:, None]
         letters = backend.dropout(backend.rows(self._letters, sources.ravel()))
-        rightward = self._rightward(letters, np.arange(sources.size), padded_lengths)
-        leftward = backend.rows(self._leftward(letters, mirrored.ravel(), padded_lengths), mirrored.ravel())
+        rightward = backend.in_order(self._rightward(letters, np.arange(sources.size), padded_lengths))
+        reversed_states = backend.in_order(self._leftward(letters, mirrored.ravel(), padded_lengths))
+        leftward = backend.rows(reversed_states, mirrored.ravel())
         vectors = self._attended(backend.dropout(backend.joined([letters, rightward, leftward])))
         tags = self._tag(backend.array(conditions))
         return Encoding(vectors, longest, tags[:, : self._width], tags[:, self._width :])
@@ -65,6 +66,10 @@ class Network:
         attended = backend.rows(encoding.letters, words * encoding.longest + pointers)
         inputs = attended + backend.rows(self._actions, last_actions) + backend.rows(encoding.before_decoder, tasks)
         return backend.dropout(inputs)
+
+    def decoder_states(self, inputs: Array, lengths: Ints) -> Array:
+        """Return the decoder's state after each input, for whole sequences of actions that are given end to end."""
+        return self._backend.in_order(self.decoder(inputs, np.arange(len(inputs)), lengths))
 
     def action_logits(self, encoding: Encoding, tasks: Ints, hidden: Array) -> Array:
         """Return [N, actions], given the decoder's outputs [N, W]."""

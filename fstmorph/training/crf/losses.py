@@ -41,7 +41,7 @@ TINY = 1e-6  # keeps a logarithm finite
 def slots_of(network: Network, lesson: Lesson) -> tuple[Reading, Slots]:
     """Read a lesson, and judge each of its words as a slot."""
     reading = network.read(network.words(lesson.batch), lesson.positions, lesson.lengths)
-    return reading, network.as_slots(network.context(reading), lesson.positions)
+    return reading, network.as_slots(network.context(reading, lesson.positions), lesson.positions)
 
 
 class Objective:

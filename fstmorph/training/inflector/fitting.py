@@ -153,4 +153,4 @@ def action_logits(network: Network, sources: Ints, lengths: Ints, conditions: Fl
     tasks = np.arange(count).repeat(steps)
     encoding = network.encode(sources, lengths, conditions)
     inputs = network.decoder_inputs(encoding, tasks, tasks, pointers.ravel(), last_actions.ravel())
-    return network.action_logits(encoding, tasks, network.decoder(inputs, np.arange(len(tasks)), np.full(count, steps)))
+    return network.action_logits(encoding, tasks, network.decoder_states(inputs, np.full(count, steps)))

@@ -105,6 +105,15 @@ def neighbours_of(positions: Ints, lengths: Ints, reach: int) -> tuple[Ints, Boo
     return np.where(is_outside, 0, around), is_outside
 
 
+def words_before_last(positions: Ints, lengths: Ints) -> Ints:
+    """Return, for each sentence, how many words come before the last of these positions in it, or 0 if it has none."""
+    starts = offsets(lengths)
+    sentences = np.searchsorted(starts, positions, "right") - 1
+    counts = np.zeros(len(lengths), np.int64)
+    np.maximum.at(counts, sentences, positions - starts[sentences])
+    return counts
+
+
 def mirrored(lengths: Ints) -> Ints:
     """Return, for each position, the one as far from the other end of its sentence."""
     starts = offsets(lengths)

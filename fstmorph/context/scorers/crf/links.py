@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.context.scorers.crf.batch import neighbours_of
-from fstmorph.runtime.backend import Array, Backend
+from fstmorph.context.scorers.crf.both_ways import through_layers
+from fstmorph.runtime.backend import Array, Backend, States
 from fstmorph.runtime.kernels import Ints
 
 # A slot chooses among *places*: so many words before it, as many after it, and last, none.
@@ -44,11 +45,11 @@ class Links:
         self._query = backend.linear("links.query", hidden, 2 * LINK_KEY + NO_PLACE + 1)
         self._gain = backend.linear("links.gain", hidden, parts)
 
-    def keys(self, words: Array, rows: Ints, sides: list[Array]) -> Array:
+    def keys(self, words: Array, rows: Ints, sides: list[States]) -> Array:
         """Return [2 * W, 2 * LINK_KEY]: the keys of `words[rows]` as the left LSTM saw them, and then as the right."""
         backend = self._backend
         of_words = backend.rows(self._word_keys(words), rows)
-        keys = [of_words + layer(states) for layer, states in zip(self._state_keys, sides, strict=True)]
+        keys = [of_words + of_states for of_states in through_layers(backend, self._state_keys, sides)]
         return backend.widened(backend.joined(keys, axis=0))
 
     def linked(self, hidden: Array, keys: Array, features: Array, positions: Ints, lengths: Ints) -> Linked:

@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.context.scorers.crf.batch import Batch, Spellings, neighbours_of
-from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside
+from fstmorph.context.scorers.crf.batch import Batch, Spellings, neighbours_of, words_before_last
+from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside, through_layers
 from fstmorph.context.scorers.crf.candidates import FEATURES, SPELLING_CUES
 from fstmorph.context.scorers.crf.links import IMPOSSIBLE, NO_PLACE, Links, places_of
 from fstmorph.context.scorers.crf.ties import FURTHEST_TOLD, AgreeingFeatures
 from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, COUNT_FEATURES, FAMILIARITY_FEATURES, UNKNOWN
-from fstmorph.runtime.backend import Array, Backend, Linear
+from fstmorph.runtime.backend import Array, Backend, Linear, States
 from fstmorph.runtime.cpu_backend import sum_rows
 from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.text.casing import Casing
@@ -71,15 +71,15 @@ class Reading(NamedTuple):
     words: Words
     rows: Ints  # [W], into the batch
     lengths: Ints
-    left: Array  # [W, lstm]
-    right: Array  # [W, lstm]
+    left: States
+    right: States
 
 
 class Context(NamedTuple):
     """What slots are judged from. The last three have the words as the left LSTM saw them, and then as the right."""
 
     reading: Reading
-    left: Array  # [W, lstm], from the upper LSTM too if there is one
+    left: States  # from the upper LSTM too if there is one
     keys: Array  # [2 * W, KEY]
     features: Array  # [2 * W, P]
     link_keys: Array  # [2 * W, 2 * LINK_KEY]; None with no links
@@ -170,13 +170,13 @@ class Attention:
         distances = np.abs(np.r_[-REACH:0, 1 : REACH + 1, 1])
         self._nearness = backend.array(-NEARNESS * np.log(distances))
 
-    def tables(self, words: Words, rows: Ints, sides: list[Array]) -> tuple[Array, Array]:
+    def tables(self, words: Words, rows: Ints, sides: list[States]) -> tuple[Array, Array]:
         """Return a `Context`'s keys and features, given the states from the left and from the right."""
         backend = self._backend
         word_keys = backend.rows(self._word_key(words.shown), rows)
         known = backend.array(words.features[rows])
-        keys = [word_keys + layer(states) for layer, states in zip(self._state_keys, sides, strict=True)]
-        features = [known + layer(states) for layer, states in zip(self._state_features, sides, strict=True)]
+        keys = [word_keys + of_words for of_words in through_layers(backend, self._state_keys, sides)]
+        features = [known + of_words for of_words in through_layers(backend, self._state_features, sides)]
         return backend.widened(backend.joined(keys, axis=0)), backend.joined(features, axis=0)
 
     def part_scores(self, hidden: Array, context: Context, positions: Ints) -> Array:
@@ -292,14 +292,18 @@ class Network:
 
     def read(self, words: Words, rows: Ints, lengths: Ints) -> Reading:
         """Read sentences of these lengths, whose words are these rows of the batch."""
-        return Reading(words, rows, lengths, *read_both_ways(self.backend, self._lstms, words.shown, rows, lengths))
+        return Reading(words, rows, lengths, *read_both_ways(self._lstms, words.shown, rows, lengths))
 
-    def context(self, reading: Reading) -> Context:
-        """Do the rest of the reading, which only slots need."""
+    def context(self, reading: Reading, positions: Ints) -> Context:
+        """Do the rest of the reading, which only slots need, for the slots at these positions."""
         backend = self.backend
         words, rows, lengths, left, right = reading
         if self._upper_lstm:
-            left = left + self._upper_lstm(backend.dropout(left), np.arange(len(rows)), lengths)
+            needed = words_before_last(positions, lengths)
+            upper = self._upper_lstm(backend.dropout(left.vectors), left.rows, lengths, needed)
+            lower_rows = np.zeros(len(upper.vectors), np.int64)
+            lower_rows[upper.rows] = left.rows
+            left = States(backend.rows(left.vectors, lower_rows) + upper.vectors, upper.rows)
         keys, features = self._attention.tables(words, rows, [left, right])
         link_keys = self._links.keys(words.shown, rows, [left, right]) if self._links else None
         return Context(reading, left, keys, features, link_keys)

@@ -67,8 +67,9 @@ class NetworkReader:
             yield Views(positions, as_numpy(logits), as_numpy(network.chain.correction(hidden)))
         if is_visible.all():
             return
-        context = network.context(reading)
-        for positions in blocks(np.flatnonzero(~is_visible)):
+        all_slots = np.flatnonzero(~is_visible)
+        context = network.context(reading, all_slots)
+        for positions in blocks(all_slots):
             slots = network.as_slots(context, positions)
             corrections = as_numpy(network.chain.correction(slots.hidden))
             casing = log_softmax(as_numpy(slots.casing))
@@ -77,7 +78,7 @@ class NetworkReader:
     def from_context(self, batch: Batch) -> Floats:
         network = self.network
         positions = np.arange(len(batch.given_parts))
-        context = network.context(network.read(network.words(batch), positions, np.array([len(positions)])))
+        context = network.context(network.read(network.words(batch), positions, np.array([len(positions)])), positions)
         return network.backend.numpy(network.tag_logits(network.as_slots(context, positions).summary))
 
     def tag_vectors(self) -> TagVectors:

@@ -138,7 +138,7 @@ class EarlierReader:
             before = np.roll(rows[order], 1)
             before[offsets(lengths)[:-1]] = len(words)  # each direction first reads a boundary
             inputs = np.vstack([words, self._weights["boundaries"][side]])
-            sides.append(self._lstms[side](inputs, before, lengths)[order])
+            sides.append(self._backend.in_order(self._lstms[side](inputs, before, lengths))[order])
         return np.hstack(sides)
 
     def _head(self, name: str, context: Floats, gates: Floats) -> Floats:
