@@ -245,7 +245,7 @@ class ScoredProposer(Proposer):
             return SlotProposal(forms)
         start, stop = next((start, stop) for start, stop in sentence.spans if position < stop)
         start, stop = max(start, position - CONTEXT_REACH), min(stop, position + CONTEXT_REACH + 1)
-        by_context = self.scorer.context_scores(self._query(sentence, start, stop))
+        by_context = self.scorer.context_scores([self._query(sentence, start, stop)])
         if by_context is None:
             return SlotProposal(forms)
         nodes = scores.trellis.nodes_at(position)

@@ -137,8 +137,8 @@ class Scorer(ABC):
         """Return the pairs of slots that should agree, by their positions in `scores`, in the order of the second."""
         return []
 
-    def context_scores(self, query: Query) -> Floats | None:
-        """Return [words, tags]: log p(tag) of each word by the other words alone, or None if the scorer can't tell."""
+    def context_scores(self, queries: Sequence[Query]) -> Floats | None:
+        """Return [words, tags]: log p(tag) of each word by the rest of its sentence alone, if the scorer can tell."""
         return None
 
     @abstractmethod

@@ -1,19 +1,20 @@
 """Checking passages of finished text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.context.analysis import Analyzer
+from fstmorph.context.batching import chunks
 from fstmorph.lattice import Lattice, Trellis
 from fstmorph.lattice.tables import choices_at
 from fstmorph.messages.checking.finding import Finding
 from fstmorph.messages.checking.reasons import agreement_reason
-from fstmorph.messages.checking.suspects import Suspect, Suspicion
+from fstmorph.messages.checking.suspects import Examined, Suspect, Suspicion
 from fstmorph.messages.composer import Composer
 from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.message import Message
@@ -35,6 +36,7 @@ TINY = 1e-6  # the probability of a form that was pruned
 REACH = 30  # words on each side of a hidden one, which keeps the time linear
 COUNT_REACH = 5  # words before a numeral that it may govern, and half of those after it
 MOST_ROUNDS = 4  # of correcting a sentence's clearest mistake and looking at the rest again
+CHUNK_WORDS = 1000  # are checked together. Each needs a score for every tag, and its lemma's forms in the cache.
 
 
 class _Correction(NamedTuple):
@@ -43,6 +45,22 @@ class _Correction(NamedTuple):
     reason: str
     strength: float = 0.0  # the odds, as a multiple of the least that count
     is_by_rule: bool = False  # a rule excludes the word as it is written
+
+
+@dataclass(slots=True)
+class _Case:
+    """A sentence that is being checked."""
+
+    message: Message
+    words: Sequence[Word]  # with their lemmas and tags
+    corrections: list[_Correction] = field(default_factory=list)
+
+    def correct(self, correction: _Correction) -> None:
+        """Note a correction, and write it into the message."""
+        self.corrections.append(correction)
+        read = list(self.message.read.words)
+        read[correction.position] = replace(read[correction.position], form=correction.form)
+        self.message = replace(self.message, read=replace(self.message.read, words=tuple(read)))
 
 
 class _Contest(NamedTuple):
@@ -62,54 +80,80 @@ class Checker:
     suspicion: Suspicion
 
     def findings(self, passages: Sequence[Message]) -> Iterator[list[Finding]]:
-        """Yield each passage's findings in order, with offsets in that passage."""
-        for passage, analyzed in zip(passages, self.analyzer.analyzed([one.read for one in passages]), strict=True):
+        """Yield each passage's findings in order, with offsets in that passage. Many at once are much faster."""
+        all_analyzed = list(self.analyzer.analyzed([passage.read for passage in passages]))
+        checked = self._checked(
+            _Case(_part(passage, start, stop), analyzed.words[start:stop])
+            for passage, analyzed in zip(passages, all_analyzed, strict=True)
+            for start, stop in passage.read.spans
+        )
+        for passage, analyzed in zip(passages, all_analyzed, strict=True):
             words = list(analyzed.words)
             corrections = {}
-            for start, stop in passage.read.spans:
-                for correction in self._corrections(_part(passage, start, stop), words[start:stop]):
+            for start, _ in passage.read.spans:
+                for correction in next(checked).corrections:
                     position = start + correction.position
                     corrections[position] = correction
                     words[position] = replace(words[position], form=correction.form)
             yield self._located(passage, words, corrections)
 
-    def _corrections(self, sentence: Message, words: list[Word]) -> Iterator[_Correction]:
-        """Yield the mistakes of one sentence. Two words that clash both look wrong, so the clearer is mended first."""
-        done = set()
+    def _checked(self, cases: Iterable[_Case]) -> Iterator[_Case]:
+        """Yield each sentence with its corrections. The scorer is asked about a chunk of them at a time."""
+        for chunk in chunks(((case, case.message.read) for case in cases), CHUNK_WORDS):
+            unsettled = [case for case, _ in chunk]
+            for case in unsettled:
+                case.corrections += self._irregular_forms(case.words)
+            for _ in range(MOST_ROUNDS):
+                unsettled = self._mend_clearest(unsettled)
+            yield from (case for case, _ in chunk)
+
+    def _irregular_forms(self, words: Sequence[Word]) -> Iterator[_Correction]:
+        """Yield a correction for each regular form of a word that a grammar lists as irregular."""
         for position, word in enumerate(words):
             is_name = position > 0 and word.form[0].isupper() and not word.form.isupper()
             if not is_name and (listed := self.suspicion.listed_form(word.form, word.lemma, word.tag)):
                 reason = f"{shorten(listed.lemma)} is irregular."
                 yield _Correction(position, self._in_case_of(word.form, listed.form), reason)
-                done.add(position)
-        for _ in range(MOST_ROUNDS):
-            corrections = [one for one in self._by_hiding(sentence, words, done) if one]
-            if not corrections:
-                return
-            clearest = max(corrections, key=lambda correction: (correction.is_by_rule, correction.strength))
-            yield clearest
-            if len(corrections) == 1:
-                return
-            done.add(clearest.position)
-            read = list(sentence.read.words)
-            read[clearest.position] = replace(read[clearest.position], form=clearest.form)
-            sentence = replace(sentence, read=replace(sentence.read, words=tuple(read)))
-            [analyzed] = self.analyzer.analyzed([sentence.read])
-            words = list(analyzed.words)
 
-    def _by_hiding(self, sentence: Message, words: Sequence[Word], done: set[int]) -> Iterator[_Correction | None]:
-        """Fill in each suspect again, and yield its correction if it has one."""
+    def _mend_clearest(self, cases: Sequence[_Case]) -> list[_Case]:
+        """Correct each sentence's clearest mistake, and return those that seem to have more, analyzed anew.
+
+        Two words that clash both look wrong, so the others must be looked at again.
+        """
+        if not cases:
+            return []
+        unsettled = []
+        for case, corrections in zip(cases, self._by_hiding(cases), strict=True):
+            if corrections:
+                case.correct(max(corrections, key=lambda correction: (correction.is_by_rule, correction.strength)))
+            if len(corrections) > 1:
+                unsettled.append(case)
+        all_analyzed = self.analyzer.analyzed([case.message.read for case in unsettled])
+        for case in unsettled:
+            case.words = next(all_analyzed).words
+        return unsettled
+
+    def _by_hiding(self, cases: Sequence[_Case]) -> list[list[_Correction]]:
+        """Fill in each suspect again, and return the corrections that this gives each sentence."""
+        all_suspects = self.suspicion.suspects([self._examined(case) for case in cases])
+        hidden = [
+            (number, suspect, _hiding(case.message, suspect))
+            for number, case in enumerate(cases)
+            for suspect in all_suspects[number]
+            if all(suspect.position != correction.position for correction in case.corrections)
+        ]
+        lattices = self.composer.decoder.lattices([message.read for _, _, message in hidden])
+        corrections: list[list[_Correction]] = [[] for _ in cases]
+        for (number, suspect, message), lattice in zip(hidden, lattices, strict=True):
+            if correction := self._correction(suspect, cases[number].words[suspect.position], message, lattice):
+                corrections[number].append(correction)
+        return corrections
+
+    def _examined(self, case: _Case) -> Examined:
         government = self.composer.government
-        tagged = TaggedSentence(
-            sentence, 0, [word.form for word in words], [word.tag for word in words], government.knowledge
-        )
-        lemmas = [word.lemma for word in words]
-        all_suspects = self.suspicion.suspects(tagged, lemmas, _near_numbers(tagged, government.rules))
-        suspects = [suspect for suspect in all_suspects if suspect.position not in done]
-        hidden = [_hiding(sentence, suspect) for suspect in suspects]
-        lattices = self.composer.decoder.lattices([message.read for message in hidden])
-        for suspect, message, lattice in zip(suspects, hidden, lattices, strict=True):
-            yield self._correction(suspect, words[suspect.position], message, lattice)
+        forms = [word.form for word in case.words]
+        tagged = TaggedSentence(case.message, 0, forms, [word.tag for word in case.words], government.knowledge)
+        return Examined(tagged, [word.lemma for word in case.words], _near_numbers(tagged, government.rules))
 
     def _correction(self, suspect: Suspect, word: Word, message: Message, unruled: Lattice) -> _Correction | None:
         """Weigh a word against its best rival: by the scorer, by the rules, and by what the parser ties it to."""

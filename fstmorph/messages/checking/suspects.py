@@ -1,8 +1,9 @@
 """The words of a sentence that could be wrong, each with the tags that it might have had to have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +17,27 @@ from fstmorph.messages.typed import is_year
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.tag_kinds import is_nonstandard, is_personal
+from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import is_shouted
 from fstmorph.text.features import AGREEING, POS, conflict, features_of, has_value, without_features
 from fstmorph.text.sentence import Word
-from fstmorph.text.tags import NO_TAG, Tag
+from fstmorph.text.tags import CACHED_TAGS, NO_TAG, Tag
 
 PHRASE_REACH = 4  # words before a noun, among which is the determiner or numeral that it must agree with
 AMOUNT_REACH = 8  # words before a verb, among which may be a fraction or the start of a demand
 AUXILIARY_REACH = 4  # words before a verb, among which is its auxiliary
 # A word is worth hiding if its context alone makes the rival tags this likely, against its own.
 LEAST_CONTEXT_ODDS = 1.0
+CACHED_READINGS = 1 << 13  # words; a bound on memory
+
+
+class Examined(NamedTuple):
+    """A sentence in which suspects are sought."""
+
+    tagged: TaggedSentence
+    lemmas: Sequence[str]
+    governed: set[int]  # the positions of the words that a count might govern
 
 
 class Suspect(NamedTuple):
@@ -34,6 +45,7 @@ class Suspect(NamedTuple):
 
     position: int
     lemma: str
+    readings: frozenset[Tag]  # the tags that it may have as it is written
     rivals: frozenset[Tag]
     auxiliary: int | None  # the one whose verb it may be
     subject: int | None = None  # the noun that plainly is its subject, if it conflicts with that
@@ -47,23 +59,47 @@ class Suspicion:
     scorer: Scorer
     rules: Rules
 
-    def suspects(self, sentence: TaggedSentence, lemmas: Sequence[str], governed: set[int]) -> Iterator[Suspect]:
-        """Yield the words that a count governs, and those that their context speaks against."""
+    def suspects(self, sentences: Sequence[Examined]) -> list[list[Suspect]]:
+        """Return for each sentence the words that a count governs, and those that their context speaks against."""
+        self._prepare_forms(sentences)
+        possible = [self._possible_suspects(sentence.tagged, sentence.lemmas) for sentence in sentences]
+        queries = [Query([Word(form) for form in one.tagged.forms], {}) for one in compress(sentences, possible)]
+        scores = self.scorer.context_scores(queries) if queries else None
+        if scores is None:
+            return possible
+        kept = []
+        start = 0
+        for sentence, suspects in zip(sentences, possible, strict=True):
+            kept.append([one for one in suspects if self._stays(one, sentence, scores[start + one.position])])
+            start += len(sentence.tagged) if suspects else 0
+        return kept
+
+    def _prepare_forms(self, sentences: Sequence[Examined]) -> None:
+        """Have the morphology find all the forms that `_readings` will ask for. One by one, that takes far longer."""
+        lemmas = dict.fromkeys(
+            lemma
+            for tagged, of_sentence, _ in sentences
+            for position, lemma in enumerate(of_sentence)
+            if self._may_agree(tagged, position, lemma)
+        )
+        self.morphology.entries.all([normalize(lemma) for lemma in lemmas])
+        numbers = self.morphology.tagset.numbers
+        self.morphology.forms.all([(lemma, numbers[tag]) for lemma in lemmas for tag in self._tags_of(lemma)])
+
+    def _possible_suspects(self, sentence: TaggedSentence, lemmas: Sequence[str]) -> list[Suspect]:
         candidates = [self._suspect(sentence, position, lemmas[position]) for position in range(len(sentence))]
         clashes = self._clashing_subjects(sentence, lemmas)
-        suspects = [suspect._replace(subject=clashes.get(suspect.position)) for suspect in candidates if suspect]
-        scores = self.scorer.context_scores(Query([Word(form) for form in sentence.forms], {})) if suspects else None
+        return [suspect._replace(subject=clashes.get(suspect.position)) for suspect in candidates if suspect]
+
+    def _stays(self, suspect: Suspect, sentence: Examined, by_context: Floats) -> bool:
+        """Tell whether a word is still a suspect, given the log probability that its context gives each tag."""
+        if suspect.position in sentence.governed or suspect.subject is not None:
+            return True
         numbers = self.morphology.tagset.numbers
-        for suspect in suspects:
-            if scores is not None and suspect.position not in governed and suspect.subject is None:
-                own = self._readings(sentence, suspect.position, suspect.lemma)
-                shares = np.exp(scores[suspect.position])
-                own_share, rival_share = (
-                    shares[[numbers[tag] for tag in tags]].sum() for tags in (own, suspect.rivals)
-                )
-                if rival_share < LEAST_CONTEXT_ODDS * own_share:
-                    continue
-            yield suspect
+        own_share, rival_share = (
+            np.exp(by_context[[numbers[tag] for tag in tags]]).sum() for tags in (suspect.readings, suspect.rivals)
+        )
+        return bool(rival_share >= LEAST_CONTEXT_ODDS * own_share)
 
     def _clashing_subjects(self, sentence: TaggedSentence, lemmas: Sequence[str]) -> dict[int, int]:
         """Return, by the position of a verb, a plain subject whose form shows another number.
@@ -78,18 +114,24 @@ class Suspicion:
             and self.morphology.lists(lemmas[noun])
         }
 
-    def _readings(self, sentence: TaggedSentence, position: int, lemma: str) -> set[Tag]:
-        """Return the standard tags under which the lemma has this word as a form, or none if that is a wrong lemma."""
-        form = sentence.text(position)
-        tags = [tag for tag in self.morphology.suited_tags(lemma, NO_TAG) if tag in self.morphology.tagset.numbers]
+    def _tags_of(self, lemma: str) -> list[Tag]:
+        return [tag for tag in self.morphology.suited_tags(lemma, NO_TAG) if tag in self.morphology.tagset.numbers]
+
+    @cached_property
+    def _readings(self) -> Callable[[str, str, Tag], frozenset[Tag]]:
+        return lru_cache(CACHED_READINGS)(self._find_readings)
+
+    def _find_readings(self, form: str, lemma: str, own_tag: Tag) -> frozenset[Tag]:
+        """Return the standard tags under which the lemma has this form, or none if that is a wrong lemma."""
+        tags = self._tags_of(lemma)
         all_forms = self.morphology.generate(lemma, tags)
         readings = {
-            tag for tag, forms in zip(tags, all_forms, strict=True) if form in (one.form.lower() for one in forms)
+            tag for tag, forms in zip(tags, all_forms, strict=True) for one in forms if one.form.lower() == form
         }
         if readings:
-            readings.add(sentence.tags[position])
+            readings.add(own_tag)
         # A corpus has slips, such as `has began`.
-        return {tag for tag in readings if not self._is_against_grammar(form, lemma, tag)}
+        return frozenset(tag for tag in readings if not self._is_against_grammar(form, lemma, tag))
 
     def _is_against_grammar(self, form: str, lemma: str, tag: Tag) -> bool:
         listed = [
@@ -99,7 +141,8 @@ class Suspicion:
             bool(listed) and form not in self.rules.words.tolerated and all(one.form.lower() != form for one in listed)
         )
 
-    def _suspect(self, sentence: TaggedSentence, position: int, lemma: str) -> Suspect | None:
+    def _may_agree(self, sentence: TaggedSentence, position: int, lemma: str) -> bool:
+        """Tell whether a word is of a kind that is checked for agreement."""
         form = sentence.forms[position]
         tag = sentence.tags[position]
         is_in_compound = sentence.is_joining_hyphen(position - 1) or sentence.is_joining_hyphen(position + 1)
@@ -108,10 +151,13 @@ class Suspicion:
         is_capital_noun = sentence.is_a(position, "noun") and lemma.istitle() and self.morphology.lists(lemma)
         is_name = sentence.is_a(position, "propn") or (has_own_capital and not is_capital_noun)
         if not form.isalpha() or sentence.given(position) or is_in_compound or is_name or is_nonstandard(tag):
+            return False
+        return sentence.is_a(position, "noun", "verb", "det", "adj", "pron") and not is_personal(tag)
+
+    def _suspect(self, sentence: TaggedSentence, position: int, lemma: str) -> Suspect | None:
+        if not self._may_agree(sentence, position, lemma):
             return None
-        if not sentence.is_a(position, "noun", "verb", "det", "adj", "pron") or is_personal(tag):
-            return None
-        readings = self._readings(sentence, position, lemma)
+        readings = self._readings(sentence.text(position), lemma, sentence.tags[position])
         if not readings or self._goes_by_sense(sentence, position):
             return None
         rivals: set[Tag] = set()
@@ -126,7 +172,7 @@ class Suspicion:
             is_participle = any(has_value(reading, "verbform", "part", "ger") for reading in readings)
             rivals.update(tag for tag in self._nonfinite if not is_participle or has_value(tag, "verbform", "inf"))
         rivals -= readings
-        return Suspect(position, lemma, frozenset(rivals), auxiliary) if rivals else None
+        return Suspect(position, lemma, readings, frozenset(rivals), auxiliary) if rivals else None
 
     def _goes_by_sense(self, sentence: TaggedSentence, position: int) -> bool:
         """Tell whether a word may agree with what is meant: `ten dollars is`, `the staff are`, `we ask that he go`."""
@@ -193,6 +239,7 @@ class Suspicion:
         return None
 
 
+@lru_cache(CACHED_TAGS)
 def _family(tag: Tag) -> Tag:
     """Return a tag without the features in which it agrees. A noun's case and gender are its own business."""
     return without_features(tag, {"number"} if has_value(tag, POS, *NOUNS) else AGREEING - {"definite"})

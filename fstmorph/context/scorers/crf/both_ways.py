@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from fstmorph.context.scorers.crf.batch import mirrored, neighbours_of
+import numpy as np
+
+from fstmorph.context.scorers.crf.batch import mirrored, neighbours_of, words_before_last
 from fstmorph.runtime.backend import Array, Backend, Linear, Lstm, States
 from fstmorph.runtime.kernels import Ints
 
@@ -16,6 +18,14 @@ def read_both_ways(lstms: Sequence[Lstm], vectors: Array, rows: Ints, lengths: I
     backward = mirrored(lengths)
     right = from_right(vectors, rows[backward], lengths, lengths - 1)
     return from_left(vectors, rows, lengths, lengths - 1), States(right.vectors, right.rows[backward])
+
+
+def with_upper(backend: Backend, lstm: Lstm, left: States, lengths: Ints, positions: Ints) -> States:
+    """Return the states from the left plus those of an LSTM that reads them, up to the last of these positions."""
+    upper = lstm(backend.dropout(left.vectors), left.rows, lengths, words_before_last(positions, lengths))
+    lower_rows = np.zeros(len(upper.vectors), np.int64)
+    lower_rows[upper.rows] = left.rows
+    return States(backend.rows(left.vectors, lower_rows) + upper.vectors, upper.rows)
 
 
 def through_layers(backend: Backend, layers: Sequence[Linear], sides: Sequence[States]) -> list[Array]:

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.context.scorers.crf.batch import Batch, Spellings, neighbours_of, words_before_last
-from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside, through_layers
+from fstmorph.context.scorers.crf.batch import Batch, Spellings, neighbours_of
+from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside, through_layers, with_upper
 from fstmorph.context.scorers.crf.candidates import FEATURES, SPELLING_CUES
 from fstmorph.context.scorers.crf.links import IMPOSSIBLE, NO_PLACE, Links, places_of
 from fstmorph.context.scorers.crf.ties import FURTHEST_TOLD, AgreeingFeatures
@@ -296,19 +296,25 @@ class Network:
 
     def context(self, reading: Reading, positions: Ints) -> Context:
         """Do the rest of the reading, which only slots need, for the slots at these positions."""
-        backend = self.backend
-        words, rows, lengths, left, right = reading
-        if self._upper_lstm:
-            needed = words_before_last(positions, lengths)
-            upper = self._upper_lstm(backend.dropout(left.vectors), left.rows, lengths, needed)
-            lower_rows = np.zeros(len(upper.vectors), np.int64)
-            lower_rows[upper.rows] = left.rows
-            left = States(backend.rows(left.vectors, lower_rows) + upper.vectors, upper.rows)
+        words, rows, _, _, right = reading
+        left = self._deep_left(reading, positions)
         keys, features = self._attention.tables(words, rows, [left, right])
         link_keys = self._links.keys(words.shown, rows, [left, right]) if self._links else None
         return Context(reading, left, keys, features, link_keys)
 
+    def _deep_left(self, reading: Reading, positions: Ints) -> States:
+        """Return the states from the left with the upper LSTM's added, as far as slots at these positions see them."""
+        if not self._upper_lstm:
+            return reading.left
+        return with_upper(self.backend, self._upper_lstm, reading.left, reading.lengths, positions)
+
     # Tags.
+
+    def from_context(self, reading: Reading, positions: Ints) -> Array:
+        """Return [N, T]: logits by the other words alone, which are those of the `summary` that a slot would have."""
+        left = self._deep_left(reading, positions)
+        beside = states_beside(self.backend, left, reading.right, reading.lengths, positions)
+        return self.tag_logits(self._summary(beside))
 
     def as_visible(self, reading: Reading, positions: Ints) -> Tagged:
         rows = reading.rows[positions]

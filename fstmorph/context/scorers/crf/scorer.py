@@ -12,7 +12,7 @@ from fstmorph.context.scorers import Query, Scores
 from fstmorph.context.scorers.crf.batch import Batch, Encoder
 from fstmorph.context.scorers.crf.candidates import FEATURES, RECORD, Candidates, Describer
 from fstmorph.context.scorers.crf.dictionary import Dictionary
-from fstmorph.context.scorers.crf.network import TRANSITION, Network, Sizes, State
+from fstmorph.context.scorers.crf.network import TRANSITION, Network, Reading, Sizes, State
 from fstmorph.context.scorers.crf.tagging import TaggingCrf, Temperatures
 from fstmorph.context.scorers.crf.ties import NO_VALUE, pairs_of
 from fstmorph.context.scorers.crf.usage import Usage, codes_of
@@ -61,7 +61,7 @@ class NetworkReader:
         network = self.network
         as_numpy = network.backend.numpy
         is_visible = batch.forms.shown[rows]
-        reading = network.read(network.words(batch, with_lemmas=bool(batch.lemmas.shown.any())), rows, lengths)
+        reading = self._reading(batch, rows, lengths)
         for positions in blocks(np.flatnonzero(is_visible)):
             hidden, logits = network.as_visible(reading, positions)
             yield Views(positions, as_numpy(logits), as_numpy(network.chain.correction(hidden)))
@@ -75,11 +75,13 @@ class NetworkReader:
             casing = log_softmax(as_numpy(slots.casing))
             yield Views(positions, as_numpy(slots.logits), corrections, casing, as_numpy(slots.states))
 
-    def from_context(self, batch: Batch) -> Floats:
-        network = self.network
-        positions = np.arange(len(batch.given_parts))
-        context = network.context(network.read(network.words(batch), positions, np.array([len(positions)])), positions)
-        return network.backend.numpy(network.tag_logits(network.as_slots(context, positions).summary))
+    def from_context(self, batch: Batch, rows: Ints, lengths: Ints) -> Floats:
+        reading = self._reading(batch, rows, lengths)
+        return self.network.backend.numpy(self.network.from_context(reading, np.arange(len(rows))))
+
+    def _reading(self, batch: Batch, rows: Ints, lengths: Ints) -> Reading:
+        words = self.network.words(batch, with_lemmas=bool(batch.lemmas.shown.any()))
+        return self.network.read(words, rows, lengths)
 
     def tag_vectors(self) -> TagVectors:
         corrections, leaving, entering = map(self.network.backend.numpy, self.network.chain.tag_vectors())

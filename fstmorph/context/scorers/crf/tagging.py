@@ -93,16 +93,20 @@ class TaggingCrf(Scorer):
     def _tag_vectors(self) -> TagVectors:
         return pooled_vectors([reader.tag_vectors() for reader in self.readers])
 
-    def context_scores(self, query: Query) -> Floats:
-        return self._context_scores(self.encoder.encode(query.words))
+    def context_scores(self, queries: Sequence[Query]) -> Floats:
+        distinct, rows = Query.distinct(queries)
+        lengths = sizes_of([query.words for query in queries])
+        return self._context_scores(self.encoder.encode(distinct.words), rows, lengths)
 
-    def _context_scores(self, batch: Batch) -> Floats:
-        return log_mean([log_softmax(reader.from_context(batch).astype(float)) for reader in self.readers])
+    def _context_scores(self, batch: Batch, rows: Ints, lengths: Ints) -> Floats:
+        members = [reader.from_context(batch, rows, lengths) for reader in self.readers]
+        return log_mean([log_softmax(logits.astype(float)) for logits in members])
 
     def fit(self, query: Query, positions: Sequence[int]) -> float:
         """For each word, the sum over tags of p(tag | context) p(tag | word) / p(tag). An unseen word has any tag."""
         batch = self.encoder.encode(query.words)
-        from_context = np.exp(self._context_scores(batch))
+        length = len(query.words)
+        from_context = np.exp(self._context_scores(batch, np.arange(length), np.array([length])))
         counts = np.zeros(from_context.shape)
         for spellings, applies in ((batch.forms, batch.forms.shown), (batch.lemmas, ~batch.forms.shown)):
             seen = spellings.evidence

@@ -36,8 +36,8 @@ class Reader(Protocol):
 
     def read(self, batch: Batch, rows: Ints, lengths: Ints) -> Iterator[Views]: ...
 
-    def from_context(self, batch: Batch) -> Floats:
-        """Return [words, tags] for a batch that is one sentence: logits for each word from the others alone."""
+    def from_context(self, batch: Batch, rows: Ints, lengths: Ints) -> Floats:
+        """Return [words, tags]: logits for each word from the others of its sentence alone."""
 
     def tag_vectors(self) -> TagVectors: ...
 
@@ -72,5 +72,7 @@ def pooled_vectors(members: Sequence[TagVectors]) -> TagVectors:
 
 def log_mean(logs: Sequence[Floats]) -> Floats:
     """Return the logarithm of the mean of some probabilities, given their logarithms."""
+    if len(logs) == 1:
+        return logs[0]
     peak = np.max(logs, axis=0)
     return np.asarray(peak + np.log(np.exp(logs - peak).mean(0)))

@@ -94,9 +94,8 @@ class EarlierReader:
             casing = log_softmax(self._linear("casing", hidden))
             yield Views(positions, logits, self._linear("correction", hidden), casing, self._marks(hidden, summary))
 
-    def from_context(self, batch: Batch) -> Floats:
-        words = self._words(batch).shown
-        context = self._context(words, np.arange(len(words)), np.array([len(words)]))
+    def from_context(self, batch: Batch, rows: Ints, lengths: Ints) -> Floats:
+        context = self._context(self._words(batch).shown, rows, lengths)
         return self._tags(self._linear("context_head", context))
 
     def tag_vectors(self) -> TagVectors:
