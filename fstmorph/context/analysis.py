@@ -60,11 +60,20 @@ class Analyzer:
         """Return all the lemmas and tags that the sentence's words could have, weighed."""
         if not sentence.words:
             return Lattice(sentence, Scores.joined([]).trellis, (), {}, self.tagset, is_analysis=True)
-        trellis, tags, lemmas = self.tagger.analyses(_forms(sentence))
-        slots = {
-            position: SlotForms.collect(lemmas[trellis.nodes_at(position)]) for position in range(len(sentence.words))
-        }
-        return Lattice(sentence, trellis, tuple(tags), slots, self.tagset, is_analysis=True)
+        return next(self.lattices([sentence]))
+
+    def lattices(self, sentences: Sequence[Sentence]) -> Iterator[Lattice]:
+        """Yield the `lattice` of each sentence. None may be empty."""
+        if not sentences:
+            return
+        whole, tags, lemmas = self.tagger.analyses([forms for sentence in sentences for forms in _forms(sentence)])
+        start = 0
+        for sentence in sentences:
+            stop = start + len(sentence.words)
+            slots = {at - start: SlotForms.collect(lemmas[whole.nodes_at(at)]) for at in range(start, stop)}
+            own_tags = tuple(tags[whole.node_starts[start] : whole.node_starts[stop]])
+            yield Lattice(sentence, whole.between(start, stop), own_tags, slots, self.tagset, is_analysis=True)
+            start = stop
 
 
 def _forms(sentence: Sentence) -> list[list[str]]:

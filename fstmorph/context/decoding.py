@@ -7,7 +7,7 @@ agree. A language model may then weigh its forms again.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +32,8 @@ from fstmorph.text.typed_case import typed_casings
 
 if TYPE_CHECKING:
     from fstmorph.context.language_model import LanguageModel
+
+_Casings = Mapping[int, Casing]  # by the position of a slot
 
 
 class ScoredLattice(NamedTuple):
@@ -62,12 +64,12 @@ class Decoder:
 
     def decode(self, sentences: Sequence[Sentence]) -> Iterator[ScoredLattice]:
         """Yield the lattices of sentences that offer no alternative lemmas, with their scores."""
-        for lattice, scores in self._without_language_model(sentences):
+        for lattice, scores in self._without_language_model(sentences, map(typed_casings, sentences)):
             yield ScoredLattice(self._rescored(lattice), scores)
 
-    def with_casings(self, sentence: Sentence, casings: Mapping[int, Casing]) -> Lattice:
-        """Return the lattice of a sentence whose slots have these casings, and not those that typed text asks for."""
-        return self._rescored(next(self._without_language_model([sentence], casings)).lattice)
+    def with_casings(self, sentences: Sequence[Sentence], casings: Sequence[_Casings]) -> Iterator[Lattice]:
+        """Yield the lattices of sentences whose slots have these casings, and not those that typed text asks for."""
+        return (self._rescored(lattice) for lattice, _ in self._without_language_model(sentences, casings))
 
     def choice(self, sentence: Sentence, forks: Sequence[Fork]) -> Lattice:
         """Return one lattice of all the ways through the forks, each weighed by how well its words fit."""
@@ -94,7 +96,7 @@ class Decoder:
             variants = [variant.sentence for variant in variants_of(stretch, sentence, words)]
             lattices = [
                 excerpt(decoded.lattice, stretch.start - offset, stretch.stop - offset)
-                for decoded in self._without_language_model(variants, casings)
+                for decoded in self._without_language_model(variants, [casings] * len(variants))
             ]
             parts.append(mixture(Sentence(sentence.words[stretch.start : stretch.stop]), lattices, stretch_weights))
         return self._rescored(joined(sentence, parts))
@@ -112,7 +114,7 @@ class Decoder:
         words[offset : offset + len(best.words)] = best.words
         return weights
 
-    def lattice(self, sentence: Sentence, proposal: Proposal, asked_casings: Mapping[int, Casing]) -> Lattice:
+    def lattice(self, sentence: Sentence, proposal: Proposal, asked_casings: _Casings) -> Lattice:
         """Write the proposed forms as they would stand in the sentence, and make a lattice of them."""
         trellis = proposal.scores.trellis
         log_odds = np.zeros(len(proposal.tags))
@@ -135,13 +137,13 @@ class Decoder:
         return tied(lattice, proposal.ties)
 
     def _without_language_model(
-        self, sentences: Sequence[Sentence], casings: Mapping[int, Casing] | None = None
+        self, sentences: Sequence[Sentence], casings: Iterable[_Casings]
     ) -> Iterator[ScoredLattice]:
-        """Decode the sentences. `casings` take the place of those that each sentence would ask for."""
+        """Decode the sentences. `casings` has those that each asks of its slots."""
         for sentence in sentences:
             check_sentence(sentence)
-        for sentence, proposal in zip(sentences, self.proposer.propose(sentences), strict=True):
-            lattice = self.lattice(sentence, proposal, typed_casings(sentence) if casings is None else casings)
+        for sentence, proposal, asked in zip(sentences, self.proposer.propose(sentences), casings, strict=True):
+            lattice = self.lattice(sentence, proposal, asked)
             if self.reranker and not is_lone_word(sentence):
                 lattice = self.reranker.reranked(lattice, proposal.scores)
             yield ScoredLattice(lattice, proposal.scores)

@@ -7,15 +7,15 @@ The forms are found by branch and bound. A choice for the first slots bounds all
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.search import BEAM
-from fstmorph.lattice.trellis import fill_viterbi
-from fstmorph.runtime.kernels import Floats, Ints, kernel
+from fstmorph.lattice.trellis import Trellis, fill_viterbi
+from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel
 
 NO_WEIGHTS: Floats = np.zeros(0)  # starts the list of the slots' matrices, so that it is never empty
 
@@ -45,8 +45,16 @@ class _Layout(NamedTuple):
 
 def best_path(paths: Paths) -> Route:
     """Return the single best path, with its probability."""
-    trellis = paths.trellis
+    return _best_path(paths.trellis, *_flat_slots(paths))
+
+
+def best_paths_among(paths: Paths, choices: Iterable[Bools]) -> Iterator[Route]:
+    """Yield the best path that keeps to each choice of cells. A choice has a value for each cell of each slot."""
     widths, weights = _flat_slots(paths)
+    return (_best_path(paths.trellis, widths, weights * is_chosen) for is_chosen in choices)
+
+
+def _best_path(trellis: Trellis, widths: Ints, weights: Floats) -> Route:
     route = np.zeros((3, len(widths)), np.int64)
     log_probability = _fill_best_path(
         trellis.sizes, trellis.nodes, trellis.edges, widths, weights, trellis.known_log_partition, route

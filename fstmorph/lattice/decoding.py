@@ -7,13 +7,12 @@ groups of paths, and each group is shown by its best path.
 """
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.lattice.best import Route, best_forms, best_path
+from fstmorph.lattice.best import Route, best_forms, best_path, best_paths_among
 from fstmorph.lattice.paths import Paths
 from fstmorph.lattice.results import Hypothesis
 from fstmorph.lattice.search import BEAM, search
@@ -56,7 +55,7 @@ def best_texts(paths: Paths, count: int) -> list[Hypothesis]:
         else:
             by_text[text] = selection
     ranked = sorted(by_text.values(), key=lambda selection: -selection.log_probability)
-    return [grouping.hypothesis_of(selection) for selection in ranked[:count]]
+    return grouping.hypotheses_of(ranked[:count])
 
 
 def best_tags(paths: Paths, count: int) -> list[Hypothesis]:
@@ -65,7 +64,7 @@ def best_tags(paths: Paths, count: int) -> list[Hypothesis]:
     for position, slot in paths.slots.items():
         keys[position] = [[(tag, lemma) for lemma in slot.lemmas] for tag in paths.tags_at(position)]
     grouping = _Grouping(paths, keys)
-    return [grouping.hypothesis_of(selection) for selection in grouping.ranked(count)[:count]]
+    return grouping.hypotheses_of(grouping.ranked(count)[:count])
 
 
 def samples(paths: Paths, count: int, random: "np.random.Generator") -> list[Hypothesis]:
@@ -125,7 +124,7 @@ class _Grouping:
         """Put the cells of a slot that have equal `keys[position][row][column]` in one group."""
         self._paths = paths
         self._keys: list[list[Hashable]] = []  # for each slot, the key of each group
-        self._cell_groups: dict[int, Ints] = {}  # by position, [rows, columns]
+        self._cell_groups: list[Ints] = []  # for each slot, [rows, columns]
         self._weights: dict[int, Floats] = {}  # by position, p(group | row)
         for position, slot in paths.slots.items():
             group_numbers: dict[Hashable, int] = {}
@@ -137,7 +136,7 @@ class _Grouping:
             np.add.at(weights, (rows, cell_groups[rows, columns]), slot.probabilities[rows, columns])
 
             self._keys.append(list(group_numbers))
-            self._cell_groups[position] = cell_groups
+            self._cell_groups.append(cell_groups)
             self._weights[position] = weights
 
     def ranked(self, count: int) -> list[_Selection]:
@@ -149,14 +148,15 @@ class _Grouping:
         """Return the key of the selected group at each slot."""
         return [keys[group] for keys, group in zip(self._keys, selection.groups, strict=True)]
 
-    def hypothesis_of(self, selection: _Selection) -> Hypothesis:
-        """Return the best path through the selected groups, with the probability of all paths through them."""
-        slots = {}
-        for (position, slot), group in zip(self._paths.slots.items(), selection.groups, strict=True):
-            is_selected = self._cell_groups[position] == group
-            slots[position] = replace(slot, probabilities=np.where(is_selected, slot.probabilities, 0.0))
-        route = best_path(replace(self._paths, slots=slots))
-        return _hypothesis_of(self._paths, route._replace(log_probability=selection.log_probability))
+    def hypotheses_of(self, selections: Sequence[_Selection]) -> list[Hypothesis]:
+        """Return the best path through each selection's groups, with the probability of all paths through them."""
+        cell_groups = np.concatenate([np.zeros(0, np.int64), *self._cell_groups], axis=None)
+        cell_counts = np.array([groups.size for groups in self._cell_groups], np.int64)
+        choices = (cell_groups == np.repeat(selection.groups, cell_counts) for selection in selections)
+        return [
+            _hypothesis_of(self._paths, route._replace(log_probability=selection.log_probability))
+            for selection, route in zip(selections, best_paths_among(self._paths, choices), strict=True)
+        ]
 
 
 def _hypothesis_of(paths: Paths, route: Route) -> Hypothesis:

@@ -2,12 +2,17 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fstmorph.messages.values import is_missing, with_declared_features
 from fstmorph.runtime.errors import BadItemWarning, InputError
+
+GROUP_CHARACTERS = 20_000  # of texts that are checked or changed together; enough to batch well, by judgement
+
+# Returns a result for each of some texts. For a bad one, it may return the `InputError`, or raise it.
+_OfMany = Callable[[Sequence[str]], Sequence[Any]]
 
 
 class Item(NamedTuple):
@@ -85,20 +90,49 @@ def give_up(error: InputError, name: str, keep_going: bool) -> None:
     warnings.warn(BadItemWarning(named(error, name)), stacklevel=2)
 
 
-def each_text(method: str, texts: Any, keep_going: bool, result_of: Callable[[str], Any]) -> Any:
+def each_text(method: str, texts: Any, keep_going: bool, results_of: _OfMany) -> Any:
     """Return the result for one string, or those for many in the kind of container that they came in."""
     if isinstance(texts, str):
-        return result_of(texts)
+        [result] = results_of([texts])
+        if isinstance(result, InputError):
+            raise result
+        return result
 
     def results(items: Iterable[Item]) -> Iterator[Any]:
-        for name, text in items:
-            if not (text is None or isinstance(text, str)):
-                raise TypeError(f"{method} takes strings, but {name} is {type(text).__name__}")
-            try:
-                result = None if text is None else result_of(text)
-            except InputError as error:
-                give_up(error, name, keep_going)
-                result = None
-            yield result
+        for group in _groups(items, method):
+            outcomes = iter(results_or_errors(results_of, [text for _, text in group if text is not None]))
+            for name, text in group:
+                result = None if text is None else next(outcomes)
+                if isinstance(result, InputError):
+                    give_up(result, name, keep_going)
+                    result = None
+                yield result
 
     return in_kind(texts, results(items_of(texts, method)))
+
+
+def results_or_errors(results_of: _OfMany, texts: Sequence[str]) -> Sequence[Any]:
+    """Return each text's result or its error. If an error is raised for them all, each is tried by itself."""
+    try:
+        return results_of(texts)
+    except InputError as error:
+        if len(texts) == 1:
+            return [error]
+    return [result for text in texts for result in results_or_errors(results_of, [text])]
+
+
+def _groups(items: Iterable[Item], method: str) -> Iterator[list[Item]]:
+    """Yield lists of texts that have about `GROUP_CHARACTERS` together."""
+    group = []
+    size = 0
+    for item in items:
+        if not (item.content is None or isinstance(item.content, str)):
+            raise TypeError(f"{method} takes strings, but {item.name} is {type(item.content).__name__}")
+        group.append(item)
+        size += len(item.content or "") + 1  # empty texts must fill a group too
+        if size >= GROUP_CHARACTERS:
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group

@@ -24,7 +24,6 @@ from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike, check_line
 from fstmorph.runtime.progress import progress_bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Corpus, read_sentences
-from fstmorph.text.corpus.text import passages
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
 from fstmorph.text.tokenizer import Tokenizer
@@ -247,13 +246,11 @@ class Model:
             InputError: A change is malformed, or the text has no such word or several.
             ConstraintError: The word has no form with those features.
         """
-        reinflector = self.parts.reinflector
+        from fstmorph.pipeline import revising
+
+        _ = self.parts.reinflector  # a model that has none says so at once
         all_changes = [change for given in changes for change in ([given] if isinstance(given, str) else given)]
-
-        def changed(one_text: str) -> str:
-            return reinflector.changed(self._passages(one_text, is_wrapped=True), all_changes)
-
-        return each_text("reinflect", text, keep_going, changed)
+        return each_text("reinflect", text, keep_going, partial(revising.changed, self.parts, all_changes))
 
     @overload
     def check(self, text: str) -> list[Finding]: ...
@@ -269,26 +266,15 @@ class Model:
         Returns:
             For a string, its findings in order. Each has offsets, a correction and a reason.
         """
-        return each_text("check", text, keep_going, self._findings)
+        from fstmorph.pipeline import revising
+
+        return each_text("check", text, keep_going, partial(revising.findings, self.parts))
 
     def fix(self, text: Any, *, keep_going: bool = False) -> Any:
         """Return a text, or many, with the corrections that `check` offers."""
-        from fstmorph.messages.checking import corrected
+        from fstmorph.pipeline import revising
 
-        return each_text("fix", text, keep_going, lambda one_text: corrected(one_text, self._findings(one_text)))
-
-    def _findings(self, text: str) -> list[Finding]:
-        messages = self._passages(text, is_wrapped=False)
-        findings = []
-        offset = 0
-        for message, of_passage in zip(messages, self.parts.checker.findings(messages), strict=True):
-            findings += [replace(one, start=one.start + offset, end=one.end + offset) for one in of_passage]
-            offset += len(message.written.text)
-        return findings
-
-    def _passages(self, text: str, is_wrapped: bool) -> list[Message]:
-        drafter = self.parts.drafter
-        return [drafter.finished_text(passage, place, is_wrapped) for passage, place in passages(text, NOWHERE)]
+        return each_text("fix", text, keep_going, partial(revising.fixed, self.parts))
 
     # From text to lemmas and tags.
 

@@ -7,8 +7,9 @@
           ^
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 # Characters shown on each side of the caret, so that an excerpt fits a terminal of 80 columns.
 EXCERPT_MARGIN = 36
@@ -16,6 +17,8 @@ EXCERPT_MARGIN = 36
 MAX_COMPARED_CHARACTERS = 100
 # How alike two names must be for one to be suggested, from 0 to 1. It is difflib's default.
 USUAL_LIKENESS = 0.6
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +155,14 @@ class BadItemWarning(UserWarning):
 
 class TrainingWarning(UserWarning):
     """Training went on without something that it was given, which was of no use."""
+
+
+def value_or_error(function: Callable[..., _Value], *arguments: object) -> _Value | InputError:
+    """Call a function, and return its `InputError` in place of raising it, so that a batch can go on."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        return error
 
 
 def shorten(text: str, width: int = 40) -> str:

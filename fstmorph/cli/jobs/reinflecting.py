@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from fstmorph.cli.jobs.feed import Feed
 from fstmorph.cli.jobs.formats import Formats
@@ -9,7 +10,9 @@ from fstmorph.cli.jobs.job import Job, placed
 from fstmorph.cli.jobs.pieces import Bad, Piece
 from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
-from fstmorph.runtime.errors import InputError, Place
+from fstmorph.pipeline import revising
+from fstmorph.pipeline.batches import results_or_errors
+from fstmorph.runtime.errors import InputError, Place, value_or_error
 from fstmorph.runtime.files import check_line
 
 
@@ -42,23 +45,34 @@ class Reinflecting(Job):
             yield self.passed(result, piece.formats, tally) if isinstance(result, Bad) else result
 
     def _changed_lines(self, piece: Piece) -> Iterator[str | Bad]:
-        for number, line in enumerate(["".join(piece.lines)] if self.is_one_text else piece.lines, piece.number):
-            place = Place(piece.name, number)
-            try:
-                check_line(line, place, self.encoding)
-                yield self._changed(line)
-            except InputError as error:
-                yield Bad(line, error) if self.is_one_text else placed(Bad(line, error), place)
+        lines = ["".join(piece.lines)] if self.is_one_text else piece.lines
+        places = [Place(piece.name, piece.number + index) for index in range(len(lines))]
+        texts = [value_or_error(self._checked, line, place) for line, place in zip(lines, places, strict=True)]
+        changed = self._changed([text for text in texts if isinstance(text, str)])
+        for line, place, text in zip(lines, places, texts, strict=True):
+            result = next(changed) if isinstance(text, str) else text
+            if isinstance(result, InputError):
+                yield Bad(line, result) if self.is_one_text else placed(Bad(line, result), place)
+            else:
+                yield result
+
+    def _checked(self, line: str, place: Place) -> str:
+        check_line(line, place, self.encoding)
+        return line
 
     def _changed_rows(self, piece: RowPiece) -> Iterator[str | Bad]:
-        for row in piece.rows(self.encoding):
+        rows = list(piece.rows(self.encoding))
+        changed = self._changed([piece.layout.text_of(row) for row in rows if not isinstance(row, Bad)])
+        for row in rows:
             if isinstance(row, Bad):
                 yield row
-                continue
-            try:
-                yield piece.with_text(row, self._changed(piece.layout.text_of(row)))
-            except InputError as error:
-                yield placed(Bad(piece.unchanged(row), error), row.place)
+            elif isinstance(result := next(changed), InputError):
+                yield placed(Bad(piece.unchanged(row), result), row.place)
+            else:
+                yield piece.with_text(row, result)
 
-    def _changed(self, text: str) -> str:
-        return self.model.reinflect(text, *self.changes) if text.strip() else text
+    def _changed(self, texts: Sequence[str]) -> Iterator[str | InputError]:
+        """Yield each text after the changes, or else its error. A blank one stays as it is."""
+        change = partial(revising.changed, self.model.parts, self.changes)
+        changed = iter(results_or_errors(change, [text for text in texts if text.strip()]))
+        return (next(changed) if text.strip() else text for text in texts)

@@ -8,24 +8,18 @@ A tree costs the sum of its events' costs.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
 from fstmorph.context.agreement.parser import Tree
 from fstmorph.text.features import POS, features_of
 from fstmorph.text.sentence import ROOT, Word
+from fstmorph.text.tags import CACHED_TAGS, Tag
 
 FRAME_RELATIONS = ("nsubj", "csubj", "expl", "obj", "det", "case", "mark", "cop", "aux", "cc")
 UNSEEN_COST = 9.0  # in nats, of an event that training never or hardly showed: about 1 in 8,000, by judgement
 
 
-class _Event(NamedTuple):
-    condition: str
-    outcome: str
-
-    @property
-    def key(self) -> str:
-        """Its name in a saved model."""
-        return f"{self.condition}: {self.outcome}"
+_Event = tuple[str, str]  # a condition and an outcome
 
 
 def learn_costs(trees: Iterable[tuple[Sequence[Word], Tree]]) -> dict[str, float]:
@@ -34,18 +28,23 @@ def learn_costs(trees: Iterable[tuple[Sequence[Word], Tree]]) -> dict[str, float
     for words, tree in trees:
         event_counts.update(_events(words, tree))
     condition_counts: Counter[str] = Counter()
-    for event, count in event_counts.items():
-        condition_counts[event.condition] += count
+    for (condition, _), count in event_counts.items():
+        condition_counts[condition] += count
     costs = {
-        event.key: round(math.log((condition_counts[event.condition] + 1) / count), 1)
-        for event, count in event_counts.items()
+        _key(condition, outcome): round(math.log((condition_counts[condition] + 1) / count), 1)
+        for (condition, outcome), count in event_counts.items()
     }
     return {key: cost for key, cost in costs.items() if cost < UNSEEN_COST}
 
 
 def cost_of(words: Sequence[Word], tree: Tree, costs: Mapping[str, float]) -> float:
     """Return the cost of a tree, given the `costs` from `learn_costs`."""
-    return sum(costs.get(event.key, UNSEEN_COST) for event in _events(words, tree))
+    return sum(costs.get(_key(condition, outcome), UNSEEN_COST) for condition, outcome in _events(words, tree))
+
+
+def _key(condition: str, outcome: str) -> str:
+    """Return an event's name in a saved model."""
+    return f"{condition}: {outcome}"
 
 
 def _events(words: Sequence[Word], tree: Tree) -> Iterator[_Event]:
@@ -55,9 +54,14 @@ def _events(words: Sequence[Word], tree: Tree) -> Iterator[_Event]:
         if relation in FRAME_RELATIONS:
             frames[head].add(relation)
     for position, (word, (head, relation)) in enumerate(zip(words, tree, strict=True)):
-        features = features_of(word.tag)
-        kind = " ".join([*sorted(features.get(POS, ())), *sorted(features.get("verbform", ()))])
+        kind = _kind(word.tag)
         # The root's role tells whether the sentence lacks final punctuation, as a heading does.
         role = f"root {words[-1].is_spelled}" if head == ROOT else relation
-        yield _Event(role, kind)
-        yield _Event(f"{role} {kind}", " ".join(sorted(frames[position])))
+        yield role, kind
+        yield f"{role} {kind}", " ".join(sorted(frames.get(position, ())))
+
+
+@lru_cache(CACHED_TAGS)
+def _kind(tag: Tag) -> str:
+    features = features_of(tag)
+    return " ".join([*sorted(features.get(POS, ())), *sorted(features.get("verbform", ()))])

@@ -6,9 +6,11 @@ A path is named by its two sides, each a kind of word and the steps from it up t
 `The cats are small.`, the path between `cats` and `are` is `nominal nsubj | verb cop`.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fstmorph.context.agreement import frames
@@ -16,12 +18,13 @@ from fstmorph.context.agreement.parser import Attachment, DependencyParser, Tree
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
 from fstmorph.text.sentence import ROOT, Sentence, Word
+from fstmorph.text.tags import CACHED_TAGS, Tag
 
 # These six are judgements.
 LONGEST_PATH = 3  # in arcs of the tree
 LEAST_KAPPA = 0.78  # for a path to carry a feature; 0 is chance, and 1 is agreement without exception
 LEAST_TREES = 50  # with fewer, no agreement is learned
-TREE_WEIGHT = 0.5  # how much the cost of the tree counts in `oddness`
+TREE_WEIGHT = 0.5  # how much the cost of the tree counts in `least_odd`
 CLASH_COST = 3.0  # in nats, for two linked words that disagree
 FRAGMENT_COST = 2.5  # in nats, for a sentence with a full stop and no finite verb
 
@@ -57,20 +60,29 @@ class Agreement:
                 links[earlier, later] = self.paths[path]
         return links
 
-    def oddness(self, words: Sequence[Word]) -> float:
-        """Return a cost for the words' tags: of their tree, of words that should agree and don't, and of no verb."""
-        tree = self.parser.parse(words)
+    def least_odd(self, sentences: Sequence[Sequence[Word]], handicaps: Sequence[float]) -> int:
+        """Return the index of the first sentence whose tags cost least, with its handicap added.
+
+        The cost is that of its tree, of having no verb, and of words that should agree and don't.
+        """
+        best, least = 0, math.inf
+        for index, (words, tree) in enumerate(zip(sentences, self.parser.parse_each(sentences), strict=True)):
+            cost = handicaps[index] + TREE_WEIGHT * frames.cost_of(words, tree, self.costs)
+            if not words[-1].is_spelled and not any(has_value(word.tag, "verbform", "fin") for word in words):
+                cost += FRAGMENT_COST
+            if cost < least:  # finding the links takes longest
+                cost += CLASH_COST * self._clashes(words, tree)
+            if cost < least:
+                best, least = index, cost
+        return best
+
+    def _clashes(self, words: Sequence[Word], tree: Tree) -> int:
+        """Count the pairs of words that should agree and don't."""
         features = [features_of(word.tag) for word in words]
-        clashes = 0
-        for (first, second), names in self._links(words, tree).items():
-            if first < second and _disagree(features[first], features[second], names):
-                clashes += 1
-        cost = TREE_WEIGHT * frames.cost_of(words, tree, self.costs) + CLASH_COST * clashes
-        if not words[-1].is_spelled and not any(
-            "fin" in word_features.get("verbform", ()) for word_features in features
-        ):
-            cost += FRAGMENT_COST
-        return cost
+        return sum(
+            first < second and _disagree(features[first], features[second], names)
+            for (first, second), names in self._links(words, tree).items()
+        )
 
     @staticmethod
     def learn(sentences: Sequence[Sentence]) -> "Agreement | None":
@@ -144,7 +156,7 @@ def _kappa(value_pairs: _ValuePairs) -> float:
 def _paths(words: Sequence[Word], tree: Tree) -> Iterator[tuple[int, int, str]]:
     """Yield the later position, the earlier one and the path's name, for each two near words that could agree."""
     step_names = _step_names(words, tree)
-    kinds = [_kind(word) for word in words]
+    kinds = [_kind(word.tag) for word in words]
     for climbs in _climbs_by_ancestor(words, tree).values():
         if len(climbs) == 1:
             continue
@@ -191,9 +203,10 @@ def _climbs_by_ancestor(words: Sequence[Word], tree: Tree) -> dict[int, list[_Cl
     return climbs
 
 
-def _kind(word: Word) -> str:
-    """Return the word's part of speech, with nouns, names and pronouns as one, and reflexives apart."""
-    features = features_of(word.tag)
+@lru_cache(CACHED_TAGS)
+def _kind(tag: Tag) -> str:
+    """Return the tag's part of speech, with nouns, names and pronouns as one, and reflexives apart."""
+    features = features_of(tag)
     if "reflex" in features:
         return "reflexive"
     pos = ",".join(sorted(features.get(POS, ())))

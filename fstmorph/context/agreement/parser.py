@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -138,8 +139,15 @@ class DependencyParser:
 
     def parse(self, words: Sequence[Word]) -> list[Attachment]:
         """Return each word's head and relation. Exactly one word has the head ROOT."""
-        heads, relations = self.parse_all([word.form for word in words], [word.tag for word in words], [len(words)])
-        return list(map(Attachment, heads, relations))
+        return self.parse_each([words])[0]
+
+    def parse_each(self, sentences: Sequence[Sequence[Word]]) -> list[list[Attachment]]:
+        """Return what `parse` gives for each sentence. That is faster than one by one."""
+        words = [word for sentence in sentences for word in sentence]
+        lengths = [len(sentence) for sentence in sentences]
+        heads, relations = self.parse_all([word.form for word in words], [word.tag for word in words], lengths)
+        attachments = map(Attachment, heads, relations)
+        return [list(islice(attachments, length)) for length in lengths]
 
     def parse_all(
         self, forms: Sequence[str], tags: Sequence[Tag], lengths: Sequence[int]

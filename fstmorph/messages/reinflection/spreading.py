@@ -77,9 +77,11 @@ class Spreader:
         """Return the word with the wanted features. Where those leave others open, the context picks them."""
         word = words[position]
         tags = self.retagger.for_target(word, wanted)
-        probabilities = self._tag_probabilities(words, position, tags) if tags else {}
+        if len(tags) > 1:
+            probabilities = self._tag_probabilities(words, position, tags)
+            tags = sorted(probabilities, key=lambda tag: -probabilities[tag])
         # The last is for a form that only a grammar has, such as `could`.
-        for tag in (*sorted(probabilities, key=lambda tag: -probabilities[tag]), joined_tag([word.tag, wanted])):
+        for tag in (*tags, joined_tag([word.tag, wanted])):
             if retagged := self._retagged(word, tag):
                 return retagged
         raise ConstraintError(f"{shorten(word.form)} is {word.tag} here, which has no form with {wanted}.")

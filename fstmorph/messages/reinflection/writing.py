@@ -1,6 +1,6 @@
 """A changed sentence as text. Its changed words become slots, which keep their letter case and their spacing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,14 @@ from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.spacing import BoundForms, has_space_after
 
 
+class Rewriting(NamedTuple):
+    """A passage, and its words with their tags before a change and after it."""
+
+    passage: Message
+    old: list[Word]
+    new: list[Word]
+
+
 class _Entry(NamedTuple):
     """One word of the new text."""
 
@@ -23,6 +31,14 @@ class _Entry(NamedTuple):
     written: Word
     origin: int | None  # its position in the old text; None for an article that is new
     casing: Casing = Casing.BASE  # of a slot
+
+
+class _Draft(NamedTuple):
+    """The new text, with its slots still to be filled."""
+
+    entries: list[_Entry]
+    message: Message
+    casings: dict[int, Casing]  # by the position of each slot
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +62,22 @@ class Writer:
             return None
         return Word("", lemmas[0], only_features(tags[0], {POS, "definite"}))
 
-    def written(self, passage: Message, old: Sequence[Word], new: Sequence[Word]) -> str:
-        """Return the text of a passage whose words had the `old` tags, with the forms for the `new` ones."""
+    def written(self, rewritings: Sequence[Rewriting]) -> Iterator[str]:
+        """Yield the text of each passage, with the forms for its new tags."""
+        drafts = [self._draft(*rewriting) for rewriting in rewritings if rewriting.new != rewriting.old]
+        casings = [draft.casings for draft in drafts]
+        lattices = self.composer.decoder.with_casings([draft.message.read for draft in drafts], casings)
+        decoded = zip(drafts, lattices, strict=True)
+        for passage, old, new in rewritings:
+            if new == old:
+                yield passage.written.text
+                continue
+            draft, lattice = next(decoded)
+            best = self.composer.finished(draft.message, lattice).best()
+            yield self._with_clitics_parted(best.sentence, draft.entries, old).text
+
+    def _draft(self, passage: Message, old: Sequence[Word], new: Sequence[Word]) -> _Draft:
+        """Return a passage with slots for the words whose forms change, and with the articles that it now needs."""
         firsts = {first_word(passage.read, start, stop) for start, stop in passage.read.spans}
         entries = [self._entry(passage, at, old[at], new[at], is_first=at in firsts) for at in range(len(old))]
         space_before = passage.written.space_before
@@ -72,10 +102,8 @@ class Writer:
                 elif was_plural and _is_bare(old, start, position):
                     self._add_article(entries, start, old, is_first=start in firsts)
 
-        message = _message_of(entries, passage, space_before)
         casings = {position: entry.casing for position, entry in enumerate(entries) if entry.read.is_slot}
-        lattice = self.composer.finished(message, self.composer.decoder.with_casings(message.read, casings))
-        return self._with_clitics_parted(lattice.best().sentence, entries, old).text
+        return _Draft(entries, _message_of(entries, passage, space_before), casings)
 
     def _entry(self, passage: Message, position: int, old: Word, new: Word, is_first: bool) -> _Entry:
         """Return a word as it was, or as a slot if its form changes."""
