@@ -17,7 +17,8 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import from_fst
 from fstmorph.fst.request import Request
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, MARKER
-from fstmorph.grammar.calculus.net import fst_of_arcs, relabeled
+from fstmorph.grammar.calculus.net import relabeled
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, OutputError

@@ -18,8 +18,9 @@ from fstmorph.fst.openfst import from_fst
 from fstmorph.fst.symbols import SPECIAL
 from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL
-from fstmorph.grammar.calculus.net import filtered, fst_of_arcs, relabeled
+from fstmorph.grammar.calculus.net import filtered, relabeled
 from fstmorph.grammar.calculus.operators import joined_arcs
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.runtime.kernels import Ints, offsets
 
 

@@ -23,8 +23,8 @@ from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.flags import FLAG
 from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, LabelPair
-from fstmorph.grammar.calculus.net import fst_of_arcs
 from fstmorph.grammar.calculus.operators import joined_arcs
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.morphology import Grammar
 from fstmorph.morphology.induction.lexicon import tag_symbol
 from fstmorph.morphology.pairing import Pairing

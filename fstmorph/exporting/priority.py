@@ -16,8 +16,9 @@ from fstmorph.fst.arcs import ArcColumns, Arcs
 from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Copies, filtered, fst_of_arcs, with_copies
+from fstmorph.grammar.calculus.net import Copies, filtered, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.runtime.kernels import Ints, ranges
 
 

@@ -24,8 +24,9 @@ from fstmorph.fst.merging import merged
 from fstmorph.fst.openfst import from_fst
 from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Copies, fst_of_arcs, graph, with_copies
+from fstmorph.grammar.calculus.net import Copies, graph, with_copies
 from fstmorph.grammar.calculus.operators import joined_arcs
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.runtime.errors import OutputError
 from fstmorph.text.tokenizer import Tokenizer
 from fstmorph.text.tokenizer.scanner import HYPHEN, NO_STATE, Action, Kind, Scanner

@@ -15,7 +15,8 @@ from fstmorph.fst.flags import OPERATIONS
 from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus import flags
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, Labels, Side
-from fstmorph.grammar.calculus.net import OPEN, Net, filtered, fst_of_arcs, relabeled, spelled_out, transducer_of
+from fstmorph.grammar.calculus.net import OPEN, Net, filtered, relabeled, spelled_out, transducer_of
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 
 SETTING_OPERATIONS = {OPERATIONS[letter] for letter in "PNC"}  # of flag diacritics; the others may fail
 

@@ -17,6 +17,10 @@ from fstmorph.runtime.kernels import Bools, Ints, kernel
 Hashes = NDArray[np.uint64]
 
 
+class TooDeep(Exception):
+    """Some states differ only after a very long string, as on one long cycle."""
+
+
 class _HashedArcs(NamedTuple):
     """A machine with a hash for each arc's labels and weight, and for each final weight."""
 
@@ -32,7 +36,7 @@ def merged(arcs: Arcs) -> Arcs:
     Merging can leave twin arcs, which differ only in weight. The cheapest stays, which may let more states merge.
     """
     while True:
-        arcs = _with_classes_as_states(arcs)
+        arcs = with_classes_as_states(arcs)
         firsts = np.flatnonzero(_is_first_of_twins(arcs))
         if len(firsts) == len(arcs.inputs):
             return arcs
@@ -41,9 +45,13 @@ def merged(arcs: Arcs) -> Arcs:
         arcs = Arcs.sorted(sources, inputs, outputs, targets, np.minimum.reduceat(arcs.weights, firsts), arcs.finals)
 
 
-def _with_classes_as_states(arcs: Arcs) -> Arcs:
-    """Return the machine that has one state for each class of equivalent ones."""
-    first_states, classes = _equivalence_classes(arcs)
+def with_classes_as_states(arcs: Arcs, most_rounds: float = np.inf) -> Arcs:
+    """Return the machine that has one state for each class of equivalent ones. A deterministic one becomes minimal.
+
+    Raises:
+        TooDeep: Telling the states on and after cycles apart takes over `most_rounds` passes over them.
+    """
+    first_states, classes = _equivalence_classes(arcs, most_rounds)
     sources = arcs.sources()
     kept = np.flatnonzero(first_states[classes[sources]] == sources)  # a class keeps the arcs of its first state
     return Arcs.sorted(
@@ -65,14 +73,14 @@ def _is_first_of_twins(arcs: Arcs) -> Bools:
     return differs
 
 
-def _equivalence_classes(arcs: Arcs) -> tuple[Ints, Ints]:
+def _equivalence_classes(arcs: Arcs, most_rounds: float) -> tuple[Ints, Ints]:
     """Return each class's first state, and each state's class. The start state is in class 0."""
-    _, first_states, classes = np.unique(_hashes_of_futures(arcs), return_index=True, return_inverse=True)
+    _, first_states, classes = np.unique(_hashes_of_futures(arcs, most_rounds), return_index=True, return_inverse=True)
     order = np.argsort(first_states)
     return first_states[order], np.argsort(order)[classes]
 
 
-def _hashes_of_futures(arcs: Arcs) -> Hashes:
+def _hashes_of_futures(arcs: Arcs, most_rounds: float) -> Hashes:
     """Return a 64-bit hash for each state that equivalent states share.
 
     A state's *signature* is a hash of its final weight and its arcs, with the hashes of their targets. For a state that
@@ -85,7 +93,7 @@ def _hashes_of_futures(arcs: Arcs) -> Hashes:
     is_after_cycle[order[:ordered_count]] = False
     after_cycles = np.flatnonzero(is_after_cycle)
 
-    state_hashes = _refined(hashed, after_cycles)
+    state_hashes = _refined(hashed, after_cycles, most_rounds)
     # A state with the signature of one of those is equivalent to it, and takes its hash.
     signatures = np.empty(len(after_cycles), np.uint64)
     _sign(hashed, after_cycles, state_hashes, signatures)
@@ -95,13 +103,17 @@ def _hashes_of_futures(arcs: Arcs) -> Hashes:
     return state_hashes
 
 
-def _refined(hashed: _HashedArcs, states: Ints) -> Hashes:
+def _refined(hashed: _HashedArcs, states: Ints, most_rounds: float) -> Hashes:
     """Hash some states that have no arcs to others, by Moore's refinement: in rounds, until none tells more apart."""
     state_hashes = np.zeros(len(hashed.finals), np.uint64)
     signatures = np.zeros(len(states), np.uint64)
     count_before = -1
+    rounds = 0
     while (count := int(np.count_nonzero(np.diff(np.sort(signatures))))) > count_before:
         count_before = count
+        rounds += 1
+        if rounds > most_rounds:
+            raise TooDeep
         _sign(hashed, states, state_hashes, signatures)
         state_hashes[states] = signatures
     return state_hashes

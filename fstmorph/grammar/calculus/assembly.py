@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fstmorph.fst.arcs import ArcColumns, Arcs
-from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH
-from fstmorph.grammar.calculus.net import NOTHING, OPEN, Net, fst_of_arcs, harmonized, optimized
+from fstmorph.grammar.calculus.net import NOTHING, OPEN, Net, harmonized
 from fstmorph.grammar.calculus.operators import joined_arcs, spliced
+from fstmorph.grammar.calculus.optimizing import optimized_arcs
 from fstmorph.grammar.calculus.strings import word_graph
 
 START = 0  # the state where words start
@@ -77,10 +77,10 @@ class Assembly:
         (_, *nets), shared = harmonized([Net(NOTHING.fst, sigma), *self._placeholders])
         if nets:
             if is_outline:
-                arcs = from_fst(optimized(fst_of_arcs(arcs)))
+                arcs = optimized_arcs(arcs)
             is_placeholder = (arcs.inputs >= FIRST_PLACEHOLDER) & (arcs.inputs < FIRST_MARK)
             arcs = spliced(arcs, np.where(is_placeholder, arcs.inputs - FIRST_PLACEHOLDER, -1), nets)
-        return shared.with_fst(fst_of_arcs(arcs))
+        return shared.with_arcs(arcs)
 
     def _string_arcs(self, finals: list[int]) -> Arcs:
         """Return the machine of all the strings, with the word graph's states after the numbered ones."""

@@ -14,14 +14,16 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.composing import composed
+from fstmorph.fst.openfst import Fst
+from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
 from fstmorph.grammar.calculus.memo import NO_MEMO, Memo
-from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, fst_of_arcs, optimized, with_copies
+from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, with_copies
+from fstmorph.grammar.calculus.optimizing import optimized_arcs
 
 # These three are judgements. They change the time and memory that compiling takes, and not the relation.
 BATCH_SHARE = 0.1  # a batch takes more rules while it has less than this share of the lexicon's arcs
@@ -57,15 +59,15 @@ class WaitingRules(Net):
 class Growing(NamedTuple):
     """A machine in a chain of compositions."""
 
-    fst: Fst
+    arcs: Arcs
     minimal_states: int  # how many it had when it was last minimized
 
-    def composed_with(self, rules: Fst) -> "Growing":
-        """Compose it with a machine that is sorted by input, after minimizing it if it has grown."""
-        if self.fst.num_states() <= MAX_GROWTH * self.minimal_states:
-            return Growing(pywrapfst.compose(self.fst, rules), self.minimal_states)
-        minimal = optimized(self.fst)
-        return Growing(pywrapfst.compose(minimal, rules), minimal.num_states())
+    def composed_with(self, rules: Arcs) -> "Growing":
+        """Compose it with a machine, after minimizing it if it has grown."""
+        if len(self.arcs.finals) <= MAX_GROWTH * self.minimal_states:
+            return Growing(composed(self.arcs, rules), self.minimal_states)
+        minimal = optimized_arcs(self.arcs)
+        return Growing(composed(minimal, rules), len(minimal.finals))
 
 
 def batches_of(net: Net) -> Sequence[Net]:
@@ -77,7 +79,7 @@ def compose_lazily(rules: Sequence[Net]) -> Net:
     """Compose the rules as far as they stay small, and let the rest wait. They must be open, and have no flags."""
     batches = [rules[0]]
     for rule in rules[1:]:
-        if max(batches[-1].fst.num_states(), rule.fst.num_states()) > MAX_BATCH_STATES:
+        if max(batches[-1].state_count, rule.state_count) > MAX_BATCH_STATES:
             batches.append(rule)
         else:
             batches[-1] = compose(batches[-1], rule)
@@ -106,28 +108,28 @@ def _is_plain(rule: Net) -> bool:
 
 def _compose_in_batches(lexicon: Net, rules: Sequence[Net], memo: Memo) -> Net:
     """Compose a closed lexicon with plain rules."""
-    start = Growing(lexicon.fst, lexicon.fst.num_states())
-    fst = memo.folded("cascade", start, list(_batches(lexicon, rules)), Growing.composed_with).fst
-    return Net(optimized(fst.copy()), lexicon.sigma.union(*(rule.sigma for rule in rules)))
+    start = Growing(lexicon.arcs, len(lexicon.arcs.finals))
+    arcs = memo.folded("cascade", start, list(_batches(lexicon, rules)), Growing.composed_with).arcs
+    return lexicon.over(lexicon.sigma.union(*(rule.sigma for rule in rules))).with_arcs(arcs)
 
 
-def _batches(lexicon: Net, rules: Sequence[Net]) -> Iterator[Fst]:
+def _batches(lexicon: Net, rules: Sequence[Net]) -> Iterator[Arcs]:
     """Yield the rules as closed machines, leaving out the idle ones and composing neighbours that are small."""
     most_arcs = BATCH_SHARE * len(lexicon.arcs.inputs)
     alphabet = _written_symbols(lexicon.arcs)  # all that can reach the next rule
-    batch: Fst | None = None
+    batch: Arcs | None = None
     for rule in rules:
         arcs = _limited_to(rule, alphabet) if rule.open else rule.arcs
         if rule.open and _changes_nothing(arcs, alphabet):
             continue
         alphabet = _written_symbols(arcs)
         if batch is None:
-            batch = fst_of_arcs(arcs)
-        elif batch.num_states() * len(alphabet) + len(arcs.inputs) < most_arcs:
-            batch = optimized(pywrapfst.compose(batch.arcsort("olabel"), fst_of_arcs(arcs)))
+            batch = arcs
+        elif len(batch.finals) * len(alphabet) + len(arcs.inputs) < most_arcs:
+            batch = optimized_arcs(composed(batch, arcs))
         else:
             yield batch
-            batch = fst_of_arcs(arcs)
+            batch = arcs
     if batch is not None:
         yield batch
 
@@ -141,7 +143,7 @@ def _limited_to(rule: Net, alphabet: Alphabet) -> Arcs:
     arcs = rule.arcs
     copied = sorted(alphabet - rule.sigma - {EPSILON_LABEL, BOUNDARY})
     copies = [Copies(arcs.inputs == IDENTITY_LABEL, copied, copied)]
-    return from_fst(fst_of_arcs(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPSILON_LABEL, *alphabet]))))
+    return trimmed(with_copies(arcs, copies, kept=np.isin(arcs.inputs, [EPSILON_LABEL, *alphabet])))
 
 
 def _changes_nothing(arcs: Arcs, alphabet: Alphabet) -> bool:

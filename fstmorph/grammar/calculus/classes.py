@@ -11,7 +11,8 @@ import numpy as np
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, fst_of_arcs, with_copies
+from fstmorph.grammar.calculus.net import Alphabet, Copies, Net, filtered, with_copies
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.runtime.kernels import Ints
 
 Classes = Mapping[int, Sequence[int]]  # the members of each class, by the first of them

@@ -7,8 +7,9 @@ import pywrapfst
 
 from fstmorph.fst import Transducer
 from fstmorph.grammar.calculus.labels import Labels
-from fstmorph.grammar.calculus.net import Net, harmonized, has_properties
+from fstmorph.grammar.calculus.net import Net, harmonized
 from fstmorph.grammar.calculus.operators import minus, unweighted
+from fstmorph.grammar.calculus.optimizing import has_properties
 
 
 def own_paths(first: Transducer, second: Transducer) -> Iterator[tuple[Transducer, Transducer]]:

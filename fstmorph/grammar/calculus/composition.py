@@ -6,19 +6,12 @@ import numpy as np
 import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
-from fstmorph.fst.openfst import Fst, from_fst
+from fstmorph.fst.composing import composed
+from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, FIRST_SCRATCH, IDENTITY_LABEL, UNKNOWN_LABEL, Side
-from fstmorph.grammar.calculus.net import (
-    ANYTHING,
-    EMPTY_STRING,
-    OPEN,
-    Net,
-    fst_of_arcs,
-    harmonized,
-    optimized,
-    relabeled,
-)
+from fstmorph.grammar.calculus.net import ANYTHING, EMPTY_STRING, NOTHING, OPEN, Net, harmonized, relabeled
 from fstmorph.grammar.calculus.operators import complement, concat, cross, invert, lower, union, upper, with_identity
+from fstmorph.grammar.calculus.optimizing import optimized
 from fstmorph.runtime.kernels import Ints
 
 
@@ -29,22 +22,26 @@ def compose(first: Net, second: Net, transparent: Collection[int] = ()) -> Net:
     """
     if transparent:
         # Once they are in both alphabets, no open symbol matches them.
-        first = Net(first.fst, first.sigma.union(transparent), first.open)
-        second = Net(second.fst, second.sigma.union(transparent), second.open)
+        first = first.over(first.sigma.union(transparent))
+        second = second.over(second.sigma.union(transparent))
     (first, second), shared = harmonized([first, second])
-    above = first.fst.copy()
-    below = second.fst
+    above = first.arcs
+    below = second.arcs
     has_unknown = UNKNOWN_LABEL in shared.open
     if has_unknown and first.open and second.open:
         # The two open symbols match each other, so they get one label on the sides that meet.
-        above.relabel_pairs(opairs=[(IDENTITY_LABEL, UNKNOWN_LABEL)])
-        below = below.copy().relabel_pairs(ipairs=[(IDENTITY_LABEL, UNKNOWN_LABEL)]).arcsort("ilabel")
-    fst = _compose_past(above, below, transparent) if transparent else pywrapfst.compose(above.arcsort("olabel"), below)
+        above = above._replace(outputs=_identity_as_unknown(above.outputs))
+        below = relabeled(below, _identity_as_unknown(below.inputs), below.outputs)
+    arcs = _compose_past(above, below, transparent) if transparent else composed(above, below)
     if not has_unknown:
-        return Net(optimized(fst), shared.sigma, first.open & second.open)
-    arcs = _without_lone_identity(with_identity(from_fst(fst)))
+        return Net(NOTHING.fst, shared.sigma, first.open & second.open).with_arcs(arcs)
+    arcs = _without_lone_identity(with_identity(arcs))
     still_open = frozenset(label for label in OPEN if label in arcs.inputs or label in arcs.outputs)
-    return Net(optimized(fst_of_arcs(arcs)), shared.sigma, still_open)
+    return Net(NOTHING.fst, shared.sigma, still_open).with_arcs(arcs)
+
+
+def _identity_as_unknown(labels: Ints) -> Ints:
+    return np.where(labels == IDENTITY_LABEL, UNKNOWN_LABEL, labels)
 
 
 def _without_lone_identity(arcs: Arcs) -> Arcs:
@@ -56,33 +53,32 @@ def _without_lone_identity(arcs: Arcs) -> Arcs:
     return relabeled(arcs, inputs, outputs)
 
 
-def _compose_past(above: Fst, below: Fst, transparent: Collection[int]) -> Fst:
+def _compose_past(above: Arcs, below: Arcs, transparent: Collection[int]) -> Arcs:
     """Compose two machines so that neither sees the other's transparent symbols."""
     above, above_pairs = _hidden(above, Side.LOWER, transparent, FIRST_SCRATCH)
     below, below_pairs = _hidden(below, Side.UPPER, transparent, FIRST_SCRATCH + len(above_pairs))
     hidden_pairs = np.concatenate([above_pairs, below_pairs])
-    arcs = from_fst(pywrapfst.compose(above.arcsort("olabel"), below))
+    arcs = composed(above, below)
 
     pairs = np.stack([arcs.inputs, arcs.outputs], axis=1)
     greater_labels = np.maximum(arcs.inputs, arcs.outputs)
     is_hidden = greater_labels >= FIRST_SCRATCH
     pairs[is_hidden] = hidden_pairs[greater_labels[is_hidden] - FIRST_SCRATCH]
-    return fst_of_arcs(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER]))
+    return relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])
 
 
-def _hidden(fst: Fst, inner: Side, transparent: Collection[int], first_label: int) -> tuple[Fst, Ints]:
+def _hidden(arcs: Arcs, inner: Side, transparent: Collection[int], first_label: int) -> tuple[Arcs, Ints]:
     """Hide each arc that has a transparent symbol on the `inner` side, the one that meets the other machine.
 
     That side becomes epsilon, and the outer side a scratch label that numbers the arc's pair, from `first_label`
     on. Return the new machine, and the pairs in the order of their numbers.
     """
-    arcs = from_fst(fst)
     pairs = np.stack([arcs.inputs, arcs.outputs], axis=1)
     is_hidden = np.isin(pairs[:, inner], list(transparent))
     hidden_pairs, numbers = np.unique(pairs[is_hidden], axis=0, return_inverse=True)
     pairs[is_hidden, inner] = EPSILON_LABEL
     pairs[is_hidden, inner.opposite] = first_label + numbers.ravel()
-    return fst_of_arcs(relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER])), hidden_pairs
+    return relabeled(arcs, pairs[:, Side.UPPER], pairs[:, Side.LOWER]), hidden_pairs
 
 
 def upper_minus(first: Net, second: Net) -> Net:

@@ -13,7 +13,7 @@ from fstmorph.fst.arcs import ArcColumns
 from fstmorph.fst.flags import FAILED, Flag, after_flag
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, MARKER, Side
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, fst_of_arcs, graph, one_of, with_copies
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, filtered, graph, one_of, with_copies
 from fstmorph.grammar.calculus.operators import (
     concat,
     erased,
@@ -28,6 +28,7 @@ from fstmorph.grammar.calculus.operators import (
     upper,
     with_loops,
 )
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 
 
 def eliminate(
@@ -112,7 +113,7 @@ def two_sided(net: Net, flags: Collection[int]) -> Net:
         weights=np.zeros(len(middles)),
     )
     finals = np.concatenate([arcs.finals, np.full(len(middles), np.inf)])
-    return net.with_fst(fst_of_arcs(joined_arcs([ArcColumns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals)))
+    return net.with_arcs(joined_arcs([ArcColumns.of(arcs, ~is_split), flag_arcs, remaining_arcs], finals))
 
 
 def blocked_string(first: Net, second: Net, flags: Collection[int]) -> list[int] | None:
@@ -149,7 +150,7 @@ def _upset_by_marker(rule: Net) -> Net:
     They are those with a path in one of the two readings that has no counterpart in the other.
     """
     seeing = rule.widened(frozenset({MARKER}))
-    skipping = seeing.with_fst(fst_of_arcs(with_loops(rule.arcs, [MARKER])))
+    skipping = seeing.with_arcs(with_loops(rule.arcs, [MARKER]))
 
     def inputs_of(paths: Net) -> Net:
         return upper(seeing.with_fst(paths.fst.copy()))
@@ -157,7 +158,7 @@ def _upset_by_marker(rule: Net) -> Net:
     step = pairs_of(skipping).literal()
     anything = star(step)
     marker = one_of([MARKER])
-    insertion = step.with_fst(fst_of_arcs(filtered(step.arcs, step.arcs.inputs == EPSILON_LABEL)))
+    insertion = step.with_arcs(filtered(step.arcs, step.arcs.inputs == EPSILON_LABEL))
     only_skipping = minus(skipping.literal(), seeing.literal())
     # The marker may fall on either side of an insertion, so a path is lost only if it is lost both ways.
     lost_with_marker_first = inputs_of(minus(only_skipping, concat(anything, insertion, marker, anything)))

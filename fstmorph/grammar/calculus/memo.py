@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pywrapfst
 
 from fstmorph.fst.openfst import HEADER
@@ -118,6 +119,8 @@ def _described(value: Any) -> object:
     if isinstance(value, pywrapfst.Fst):
         # The header has the properties that happen to be known so far, so it is left out.
         return value.start(), _digest(memoryview(value.write_to_string())[HEADER.size :])
+    if isinstance(value, np.ndarray):
+        return _digest(value.data)
     if isinstance(value, tuple | list):
         return [_described(item) for item in value]
     if dataclasses.is_dataclass(value):

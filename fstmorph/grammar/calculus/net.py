@@ -22,6 +22,7 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
 from fstmorph.grammar.calculus.memo import key_of
+from fstmorph.grammar.calculus.optimizing import LARGE_STATES, fst_of_arcs, has_properties, optimized, optimized_arcs
 from fstmorph.runtime.errors import GrammarError
 from fstmorph.runtime.kernels import Bools, Ints
 
@@ -59,7 +60,7 @@ class Net:
     def from_arcs(arcs: Arcs) -> "Net":
         """Return the optimized network of these arcs. Its alphabet is the symbols that are on them."""
         used = frozenset(np.union1d(arcs.inputs, arcs.outputs).tolist())
-        return Net(optimized(fst_of_arcs(arcs)), used - OPEN - {EPSILON_LABEL}, used & OPEN)
+        return Net(NOTHING.fst, used - OPEN - {EPSILON_LABEL}, used & OPEN).with_arcs(arcs)
 
     @staticmethod
     def from_transducer(transducer: Transducer, labels: Labels) -> "Net":
@@ -67,7 +68,7 @@ class Net:
         new_labels = np.array(labels.of(transducer.symbols.names), np.int32)
         arcs = transducer.arcs
         net = Net.from_arcs(relabeled(arcs, new_labels[arcs.inputs], new_labels[arcs.outputs]))
-        return Net(net.fst, frozenset(new_labels.tolist()) - OPEN - {EPSILON_LABEL}, net.open)
+        return net.over(frozenset(new_labels.tolist()) - OPEN - {EPSILON_LABEL})
 
     def to_transducer(self, labels: Labels) -> Transducer:
         """Return the transducer that lookup runs."""
@@ -87,9 +88,14 @@ class Net:
         return {name: value for name, value in self.__dict__.items() if name != "arcs"}
 
     @property
+    def state_count(self) -> int:
+        """How many states the machine has."""
+        return int(self.fst.num_states())
+
+    @property
     def is_empty(self) -> bool:
         """Whether it accepts nothing, not even the empty string."""
-        return not self.fst.num_states()
+        return not self.state_count
 
     @property
     def is_language(self) -> bool:
@@ -101,7 +107,19 @@ class Net:
 
     def with_fst(self, fst: Fst) -> "Net":
         """Return the network of `fst` over this one's alphabet. It takes `fst` over, and optimizes it."""
-        return Net(optimized(fst), self.sigma, self.open)
+        if fst.num_states() < LARGE_STATES:
+            return Net(optimized(fst), self.sigma, self.open)
+        return self.with_arcs(openfst.from_fst(fst))
+
+    def with_arcs(self, arcs: Arcs) -> "Net":
+        """Return the optimized network of these arcs, over this one's alphabet."""
+        if len(arcs.finals) < LARGE_STATES:
+            return Net(optimized(fst_of_arcs(arcs)), self.sigma, self.open)
+        return FlatNet(optimized_arcs(arcs), self.sigma, self.open)
+
+    def over(self, sigma: Alphabet) -> "Net":
+        """Return the same machine with another alphabet. Unlike `widened`, it adds no arcs."""
+        return Net(self.fst, sigma, self.open)
 
     def literal(self) -> "Net":
         """Return the same machine as a closed network, so that operators take the open symbols as ordinary ones."""
@@ -112,10 +130,37 @@ class Net:
         covered = sorted(sigma - self.sigma - {BOUNDARY}) if self.open else []
         if covered:
             arcs = spelled_out(self.arcs, np.array(covered, np.int32))
-            return Net(fst_of_arcs(arcs), self.sigma | sigma, self.open)
+            return FlatNet(arcs, self.sigma | sigma, self.open)
         if sigma <= self.sigma:
             return self
-        return Net(self.fst, self.sigma | sigma, self.open)
+        return self.over(self.sigma | sigma)
+
+
+class FlatNet(Net):
+    """A network that was made as trimmed flat arrays. It becomes an OpenFst machine only if an operator needs that."""
+
+    def __init__(
+        self, arcs: Arcs, sigma: Alphabet = NO_SYMBOLS, open: Alphabet = NO_SYMBOLS, compact: Net | None = None
+    ) -> None:
+        self.__dict__.update(arcs=arcs, sigma=sigma, open=open, compact=compact)  # a Net refuses plain assignment
+
+    @cached_property
+    def fst(self) -> Fst:
+        return fst_of_arcs(self.arcs) if self.state_count else NOTHING.fst
+
+    @cached_property
+    def key(self) -> str:
+        return key_of((self.arcs, self.sigma, self.open, self.compact))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in self.__dict__.items() if name != "fst"}
+
+    @property
+    def state_count(self) -> int:
+        return len(self.arcs.finals) if len(self.arcs.inputs) or self.arcs.finals[0] < np.inf else 0
+
+    def over(self, sigma: Alphabet) -> Net:
+        return FlatNet(self.arcs, sigma, self.open)
 
 
 def transducer_of(arcs: Arcs, sigma: Alphabet, labels: Labels) -> Transducer:
@@ -158,37 +203,6 @@ def harmonized(nets: Sequence[Net]) -> tuple[list[Net], Net]:
     open_symbols = NO_SYMBOLS.union(*(net.open for net in nets))
     widened = [net.widened(sigma) if net.open else net for net in nets]
     return widened, Net(NOTHING.fst, sigma, open_symbols)
-
-
-def has_properties(fst: Fst, properties: pywrapfst.FstProperties) -> bool:
-    """Tell whether the machine has all these OpenFst properties, computing any that aren't known yet."""
-    return fst.properties(properties, True) is properties
-
-
-def optimized(fst: Fst) -> Fst:
-    """Return the machine epsilon-free, deterministic, minimal and sorted by input. It may change `fst`.
-
-    It is determinized as an acceptor of (input, output, weight) triples. That always ends, whereas
-    determinizing it as a weighted transducer may not.
-    """
-    if not has_properties(fst, pywrapfst.NO_EPSILONS):
-        fst.rmepsilon()
-    is_weighted = has_properties(fst, pywrapfst.WEIGHTED)
-    encoder = None
-    if is_weighted or not has_properties(fst, pywrapfst.ACCEPTOR):
-        encoder = pywrapfst.EncodeMapper("standard", encode_labels=True, encode_weights=is_weighted)
-        fst.encode(encoder)
-    if not has_properties(fst, pywrapfst.I_DETERMINISTIC):
-        fst = pywrapfst.determinize(fst.connect())
-    fst.arcsort("ilabel").minimize()  # with cycles, OpenFst merges only states whose arcs are in the same order
-    if encoder is not None:
-        fst.decode(encoder)
-    return fst.arcsort("ilabel")
-
-
-def fst_of_arcs(arcs: Arcs) -> Fst:
-    """Return the OpenFst machine that has these arcs."""
-    return pywrapfst.Fst.read_from_string(openfst.to_bytes(arcs))
 
 
 def relabeled(arcs: Arcs, inputs: Ints, outputs: Ints) -> Arcs:
@@ -289,7 +303,7 @@ def cached_when_small(operation: Callable[_Arguments, Net]) -> Callable[_Argumen
 
     @wraps(operation)
     def call(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Net:
-        if all(net.fst.num_states() < SMALL_STATES for net in arguments if isinstance(net, Net)):
+        if all(net.state_count < SMALL_STATES for net in arguments if isinstance(net, Net)):
             return cached(*arguments, **keywords)
         return operation(*arguments, **keywords)
 

@@ -4,7 +4,6 @@ Intersection and difference take a relation as a language of symbol pairs, so `a
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pywrapfst
@@ -20,17 +19,16 @@ from fstmorph.grammar.calculus.net import (
     ONLY_IDENTITY,
     OPEN,
     Copies,
+    FlatNet,
     Net,
     cached_when_small,
-    fst_of_arcs,
     graph,
     harmonized,
-    has_properties,
-    optimized,
     relabeled,
     require_language,
     with_copies,
 )
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs, has_properties, optimized
 from fstmorph.runtime.kernels import Floats, Ints
 
 # Both are judgements.
@@ -43,12 +41,12 @@ def union(*nets: Net) -> Net:
     """Return `A | B | ...`."""
     operands, shared = harmonized(nets)
     result = shared.with_fst(NOTHING.fst.copy().union(*(operand.fst for operand in operands)))
-    if result.fst.num_states() < LARGE_UNION_STATES:
+    if result.state_count < LARGE_UNION_STATES:
         return result
     # Networks that each read any stem multiply when they are determinized together.
     side_by_side = NOTHING.fst.copy().union(*((net.compact or net).widened(shared.sigma).fst for net in nets))
-    if COMPACT_SAVING * side_by_side.num_states() < result.fst.num_states():
-        return replace(result, compact=Net(side_by_side, result.sigma, result.open))
+    if COMPACT_SAVING * side_by_side.num_states() < result.state_count:
+        return FlatNet(result.arcs, result.sigma, result.open, compact=Net(side_by_side, result.sigma, result.open))
     return result
 
 
@@ -192,7 +190,7 @@ def cross(first: Net, second: Net) -> Net:
     fst = pywrapfst.compose(fst_of_arcs(above), fst_of_arcs(below)).relabel_pairs(renaming, renaming)
     if not shared.open:
         return shared.with_fst(fst)
-    return Net(optimized(fst_of_arcs(with_identity(from_fst(fst)))), shared.sigma, OPEN)
+    return Net(NOTHING.fst, shared.sigma, OPEN).with_arcs(with_identity(from_fst(fst)))
 
 
 def _padded(language: Net) -> Arcs:
@@ -232,7 +230,7 @@ def substitute_net(net: Net, pair: tuple[int, int], inner: Net) -> Net:
     (net, inner), shared = harmonized([net, inner])
     read, written = pair
     has_pair = (net.arcs.inputs == read) & (net.arcs.outputs == written)
-    return shared.with_fst(fst_of_arcs(spliced(net.arcs, np.where(has_pair, 0, -1), [inner])))
+    return shared.with_arcs(spliced(net.arcs, np.where(has_pair, 0, -1), [inner]))
 
 
 def fill_marker(net: Net, inner: Net) -> Net:
@@ -328,7 +326,7 @@ def shuffle(first: Net, second: Net) -> Net:
     finals = np.add.outer(first.arcs.finals, second.arcs.finals)
     states = np.arange(finals.size).reshape(finals.shape)  # by the first's state, and the second's
     moves = [_moves_of_one(first.arcs, states), _moves_of_one(second.arcs, states.T)]
-    return shared.with_fst(fst_of_arcs(joined_arcs(moves, finals.ravel())))
+    return shared.with_arcs(joined_arcs(moves, finals.ravel()))
 
 
 def _moves_of_one(arcs: Arcs, states: Ints) -> ArcColumns:

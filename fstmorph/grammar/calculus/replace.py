@@ -20,8 +20,8 @@ from fstmorph.grammar.calculus.net import (
     NOTHING,
     ONLY_IDENTITY,
     OPEN,
+    FlatNet,
     Net,
-    fst_of_arcs,
     harmonized,
     one_of,
     string,
@@ -138,7 +138,7 @@ def _compile_forward(rules: Sequence[ReplaceRule]) -> Net:
 
     arcs = restored(runs.decoded(right_runs).arcs, classes)
     has_unknown = UNKNOWN_LABEL in arcs.inputs or UNKNOWN_LABEL in arcs.outputs
-    return Net(fst_of_arcs(arcs), shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
+    return FlatNet(arcs, shared.sigma - {BOUNDARY}, OPEN if has_unknown else ONLY_IDENTITY)
 
 
 def _distinct_operands(rules: Sequence[ReplaceRule]) -> list[Net]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from fstmorph.grammar.calculus.classes import narrowed, restored, symbol_classes
 from fstmorph.grammar.calculus.labels import BOUNDARY, IDENTITY_LABEL, MARKER
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, fst_of_arcs, harmonized, one_of, with_copies
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Copies, Net, harmonized, one_of, with_copies
 from fstmorph.grammar.calculus.operators import concat, erased, fill_marker, minus, star, union, unweighted
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 
 
 class Context(NamedTuple):

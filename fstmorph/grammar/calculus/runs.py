@@ -21,8 +21,9 @@ from fstmorph.grammar.calculus.labels import (
     LabelPair,
     Side,
 )
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, fst_of_arcs, graph, one_of, relabeled
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, graph, one_of, relabeled
 from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, union, unweighted
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,8 @@ import pywrapfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL
-from fstmorph.grammar.calculus.net import Net, has_properties, relabeled
+from fstmorph.grammar.calculus.net import Net, relabeled
+from fstmorph.grammar.calculus.optimizing import has_properties
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.machines.rows import imported_net, label_of
 from fstmorph.grammar.machines.utf8 import FIRST_HIGH_BYTE, LAST_BYTE, decode_bytes

@@ -12,7 +12,8 @@ import pywrapfst
 
 from fstmorph.fst.arcs import Arcs
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL, Labels
-from fstmorph.grammar.calculus.net import OPEN, Net, fst_of_arcs, has_properties, optimized, relabeled
+from fstmorph.grammar.calculus.net import OPEN, Net, relabeled
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs, has_properties, optimized
 
 HFST_ESCAPES = {"@_SPACE_@": " ", "@_TAB_@": "\t", "@_COLON_@": ":"}  # anywhere in a symbol
 OPENFST_CHARACTERS = {"<space>": " ", "<newline>": "\n", "<return>": "\r", "<null>": "\0"}  # only as a whole symbol

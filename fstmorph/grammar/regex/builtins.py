@@ -8,17 +8,9 @@ import pywrapfst
 from fstmorph.grammar.calculus.composition import compose, left_quotient, right_quotient
 from fstmorph.grammar.calculus.conditions import contains
 from fstmorph.grammar.calculus.labels import IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.net import (
-    ANYTHING,
-    Net,
-    filtered,
-    fst_of_arcs,
-    has_properties,
-    optimized,
-    require_language,
-    string,
-)
+from fstmorph.grammar.calculus.net import ANYTHING, Net, filtered, require_language, string
 from fstmorph.grammar.calculus.operators import complement, concat, intersect, lower, minus, plus, union, unweighted
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs, has_properties, optimized
 from fstmorph.runtime.errors import GrammarError
 
 
@@ -64,7 +56,7 @@ def all_final(net: Net) -> Net:
     """Make every state final, at no cost, so that the network has every prefix of its paths."""
     if net.is_empty:
         return net
-    return net.with_fst(fst_of_arcs(net.arcs._replace(finals=np.zeros_like(net.arcs.finals))))
+    return net.with_arcs(net.arcs._replace(finals=np.zeros_like(net.arcs.finals)))
 
 
 def closed(net: Net) -> Net:

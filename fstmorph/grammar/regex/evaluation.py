@@ -95,13 +95,13 @@ class Environment:
         history = self.compilation.history
         if history and any(map(history.has_steps, nets)):
             return history.deferred(Union(nets), nets, lambda: operators.union(*nets))
-        if sum(net.fst.num_states() for net in nets) < operators.LARGE_UNION_STATES:
+        if sum(net.state_count for net in nets) < operators.LARGE_UNION_STATES:
             return operators.union(*nets)
         return self.compilation.memo.result(("union", nets), lambda: operators.union(*nets))
 
     def joined(self, operator: str, first: Net, second: Net) -> Net:
         """Apply a binary operator. The result for large networks is kept for the next compilation."""
-        is_small = first.fst.num_states() + second.fst.num_states() < operators.LARGE_UNION_STATES
+        is_small = first.state_count + second.state_count < operators.LARGE_UNION_STATES
         if is_small or self.compilation.history:
             return BINARY[operator](first, second)
         return self.compilation.memo.result((operator, first, second), lambda: BINARY[operator](first, second))

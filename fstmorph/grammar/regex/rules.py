@@ -14,8 +14,9 @@ import pywrapfst
 from lark import Token, Tree
 
 from fstmorph.grammar.calculus.labels import BOUNDARY, NEVER, Side
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, has_properties, one_of, require_language
+from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, one_of, require_language
 from fstmorph.grammar.calculus.operators import concat, cross, equivalent, lower, substitute_symbol, upper
+from fstmorph.grammar.calculus.optimizing import has_properties
 from fstmorph.grammar.calculus.replace import ANYWHERE, ReplaceRule, compile_rules
 from fstmorph.grammar.calculus.restriction import Context, restrict
 from fstmorph.grammar.compilation import Compilation, located

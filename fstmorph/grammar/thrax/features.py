@@ -4,8 +4,8 @@ import pynini
 import pywrapfst
 
 from fstmorph.fst.openfst import Fst
-from fstmorph.grammar.calculus.net import has_properties
 from fstmorph.grammar.calculus.operators import concatenated
+from fstmorph.grammar.calculus.optimizing import has_properties
 from fstmorph.runtime.errors import GrammarError, did_you_mean
 
 

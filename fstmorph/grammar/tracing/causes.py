@@ -14,7 +14,7 @@ import pywrapfst
 
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import Side
-from fstmorph.grammar.calculus.net import Net, fst_of_arcs
+from fstmorph.grammar.calculus.net import Net
 from fstmorph.grammar.tracing.entries import EntrySearch, Move
 from fstmorph.grammar.tracing.report import Derivation, Remark
 from fstmorph.grammar.tracing.steps import LexiconStep, Step, kept_to, past_flags
@@ -188,7 +188,7 @@ class Attempt:
             return
         step = tracer.route[index]
         assert isinstance(step, LexiconStep)
-        starts = allowed.with_fst(fst_of_arcs(allowed.arcs._replace(finals=np.zeros_like(allowed.arcs.finals))))
+        starts = allowed.with_arcs(allowed.arcs._replace(finals=np.zeros_like(allowed.arcs.finals)))
         for written in tracer.strings(tracer.valid(self._forward[index + 1]), Side.LOWER):
             fitting = sum(
                 not compose(tracer.just(written[:end]), starts).is_empty for end in range(1, len(written) + 1)

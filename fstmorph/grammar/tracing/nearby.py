@@ -8,7 +8,8 @@ from fstmorph.fst.shortest import NO_FLAGS, shortest_paths
 from fstmorph.fst.symbols import spelling_of
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import EPSILON_LABEL, IDENTITY_LABEL, Labels
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Net, graph, optimized
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Net, graph
+from fstmorph.grammar.calculus.optimizing import optimized
 from fstmorph.grammar.tracing.steps import past_flags
 from fstmorph.runtime.unicode import shared_start
 

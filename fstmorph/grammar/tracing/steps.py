@@ -10,8 +10,9 @@ from functools import cached_property
 from fstmorph.fst.flags import Flag
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.flags import eliminate
-from fstmorph.grammar.calculus.net import ANY, Alphabet, Net, fst_of_arcs
+from fstmorph.grammar.calculus.net import ANY, Alphabet, Net
 from fstmorph.grammar.calculus.operators import pairs_of, star, union, unweighted, upper, with_loops
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs
 from fstmorph.grammar.entry_marks import EntryMarks, LexiconBuilder
 from fstmorph.runtime.errors import Place
 

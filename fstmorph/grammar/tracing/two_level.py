@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import pywrapfst
 from lark import Token
 
-from fstmorph.fst.openfst import Fst
+from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Labels
-from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Net, graph, optimized, string
+from fstmorph.grammar.calculus.net import ONLY_IDENTITY, Net, graph, string
 from fstmorph.grammar.calculus.operators import invert
+from fstmorph.grammar.calculus.optimizing import fst_of_arcs, optimized
 from fstmorph.grammar.parsing import offset_of
 from fstmorph.grammar.tracing.report import Remark
 from fstmorph.grammar.tracing.steps import Step, kept_to, past_flags
@@ -37,7 +38,7 @@ class TwoLevelStep(Step):
 
     def applied(self, so_far: Net, allowed: Net | None = None) -> Net:
         spellings, fst = self._candidates(so_far, allowed)
-        return kept_to(spellings.decoded(_obeying(fst, self.rules.constraints)), allowed)
+        return kept_to(spellings.decoded(from_fst(_obeying(fst, self.rules.constraints))), allowed)
 
     def broken_rules(self, so_far: Net, allowed: Net | None) -> Iterator[tuple[list[Constraint], Net]]:
         """Yield some rules that forbid all the spellings, each time with what the relation would be without them."""
@@ -56,7 +57,7 @@ class TwoLevelStep(Step):
             if not broken:
                 return
             blamed += broken
-            yield broken, kept_to(spellings.decoded(fst), allowed)
+            yield broken, kept_to(spellings.decoded(from_fst(fst)), allowed)
 
     def missing_pairs(self, lexical: Sequence[int], allowed: Net | None) -> Remark | None:
         """Say so if no feasible pairs spell a string, or spell it as is wanted."""
@@ -113,8 +114,9 @@ class TwoLevelStep(Step):
     def _candidates(self, so_far: Net, allowed: Net | None) -> tuple[Spellings, Fst]:
         """Return every feasible spelling of the relation's strings that may be among the allowed ones."""
         spellings = Spellings(so_far, self.rules, self.labels.flags)
+        every_spelling = fst_of_arcs(spellings.arcs).connect()
         if allowed is None:
-            return spellings, spellings.fst
+            return spellings, every_spelling
         # Each pair is turned into its lower symbol, so that the allowed strings can be turned into strings of pairs.
         unnamed = (allowed.sigma - self.rules.named - self.labels.flags.keys()) | {IDENTITY_LABEL}
         arcs = [(0, self.rules.pairs[UNNAMED_PAIR], symbol, 0) for symbol in unnamed]
@@ -123,7 +125,7 @@ class TwoLevelStep(Step):
                 arcs.append((0, label, EPSILON_LABEL if pair == EDGE_PAIR else pair.lower, 0))
         to_pairs = invert(Net(graph(arcs, [0]))).fst
         pair_strings = optimized(pywrapfst.compose(allowed.widened(self.rules.named).fst, to_pairs).project("output"))
-        return spellings, optimized(pywrapfst.compose(spellings.fst, pair_strings))
+        return spellings, optimized(pywrapfst.compose(every_spelling, pair_strings))
 
 
 def _obeying(fst: Fst, constraints: Sequence[Constraint]) -> Fst:

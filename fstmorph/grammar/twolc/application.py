@@ -10,16 +10,18 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pywrapfst
 from lark import Token
 
 from fstmorph.fst.arcs import Arcs
+from fstmorph.fst.composing import composed
 from fstmorph.fst.openfst import Fst, from_fst
 from fstmorph.grammar.calculus.cascade import Growing
+from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Side
 from fstmorph.grammar.calculus.memo import Memo
-from fstmorph.grammar.calculus.net import Net, fst_of_arcs, graph, optimized, relabeled, string
-from fstmorph.grammar.calculus.operators import concat, intersect
+from fstmorph.grammar.calculus.net import Net, graph, relabeled, string
+from fstmorph.grammar.calculus.operators import concat
+from fstmorph.grammar.calculus.optimizing import optimized_arcs
 from fstmorph.grammar.compilation import Compilation
 from fstmorph.grammar.source import SourceText
 from fstmorph.grammar.twolc.reading import EDGE_PAIR, UNNAMED_PAIR
@@ -62,7 +64,7 @@ class Spellings:
     """A lexicon with its lower side spelled in every feasible way.
 
     Attributes:
-        fst: The machine, whose outputs are the strings that the rules judge.
+        arcs: The machine, whose outputs are the strings that the rules judge.
         symbols: Those on the lexicon's lower side.
     """
 
@@ -75,14 +77,12 @@ class Spellings:
         # Number 0 must stay epsilon, for the arcs that the rules insert.
         self._lexicon_pairs = np.stack(np.divmod(np.append(0, packed_pairs), 1 << 32), axis=1)
         self.symbols = set(self._lexicon_pairs[:, Side.LOWER].tolist()) - {EPSILON_LABEL, BOUNDARY}
-        numbered = fst_of_arcs(relabeled(arcs, pair_indexes + 1, arcs.outputs))
-        self.fst = pywrapfst.compose(
-            numbered.arcsort("olabel"), _speller(rules.pairs, self.symbols - rules.named, flags)
-        )
+        speller = from_fst(_speller(rules.pairs, self.symbols - rules.named, flags))
+        self.arcs = composed(relabeled(arcs, pair_indexes + 1, arcs.outputs), speller)
 
-    def decoded(self, fst: Fst) -> Net:
+    def decoded(self, arcs: Arcs) -> Net:
         """Return the network of some of the machine's paths, from the lexicon's upper side to their spellings."""
-        return self._lexicon.with_fst(fst_of_arcs(_decoded(from_fst(fst), self._lexicon_pairs, self._rules.pairs)))
+        return self._lexicon.with_arcs(_decoded(arcs, self._lexicon_pairs, self._rules.pairs))
 
 
 def apply_rules(compilation: Compilation, lexicon: Net, rules: TwoLevelRules) -> Net:
@@ -95,11 +95,11 @@ def apply_rules(compilation: Compilation, lexicon: Net, rules: TwoLevelRules) ->
 
     def obeying(so_far: Growing, batch: Net) -> Growing:
         compilation.announce("the composition of the rules with the lexicon", place)
-        return so_far.composed_with(batch.fst)
+        return so_far.composed_with(batch.arcs)
 
-    spelled = memo.result(("minimal", spellings.fst), lambda: optimized(spellings.fst))
+    spelled = memo.result(("minimal", spellings.arcs), lambda: optimized_arcs(spellings.arcs))
     batches = list(_batches([constraint.language for constraint in rules.constraints], memo))
-    return spellings.decoded(memo.folded("two-level", Growing(spelled, spelled.num_states()), batches, obeying).fst)
+    return spellings.decoded(memo.folded("two-level", Growing(spelled, len(spelled.finals)), batches, obeying).arcs)
 
 
 def _speller(pairs: Mapping[LabelPair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:
@@ -133,9 +133,10 @@ def _batches(allowed: Sequence[Net], memo: Memo) -> Iterator[Net]:
         return
     batch = allowed[0]
     for language in allowed[1:]:
-        if batch.fst.num_states() * language.fst.num_states() <= MAX_STATE_PRODUCT:
-            both = memo.result(("intersection", batch, language), partial(intersect, batch, language))
-            if both.fst.num_states() <= MAX_BATCH_STATES:
+        if batch.state_count * language.state_count <= MAX_STATE_PRODUCT:
+            # Of two languages, the composition is the intersection.
+            both = memo.result(("intersection", batch, language), partial(compose, batch, language))
+            if both.state_count <= MAX_BATCH_STATES:
                 batch = both
                 continue
         yield batch

@@ -15,7 +15,7 @@ from lark import Token, Tree
 from fstmorph.grammar.calculus import operators
 from fstmorph.grammar.calculus.classes import Classes, restored
 from fstmorph.grammar.calculus.labels import MARKER
-from fstmorph.grammar.calculus.net import EMPTY_STRING, Net, fst_of_arcs, one_of
+from fstmorph.grammar.calculus.net import EMPTY_STRING, FlatNet, Net, one_of
 from fstmorph.grammar.calculus.operators import concat, intersect, minus, star, union
 from fstmorph.grammar.parsing import Node
 from fstmorph.grammar.twolc.reading import (
@@ -90,7 +90,7 @@ class PairSpace:
         allowed = minus(self._anything, operators.fill_marker(contexts, center))
         if allowed.is_empty:
             return allowed
-        return Net(fst_of_arcs(operators.with_loops(restored(allowed.arcs, self._classes), self._skipped)))
+        return FlatNet(operators.with_loops(restored(allowed.arcs, self._classes), self._skipped))
 
     def language(self, node: Any, binding: Binding) -> Net:
         """Return the language of an expression's node or token."""
