@@ -80,7 +80,7 @@ def model_of_grammar(grammar: "Model | PathLike | Sequence[PathLike]", encoding:
 def compiled_model(project: Project) -> tuple["Model", Compiled]:
     """Compile a project, and return its model with all that the compiler sent back.
 
-    The grammar compiles in another process. Importing the model's code and compiling its tokenizer take as long as
+    The grammar compiles in another process. Importing the model's code and making its tokenizer take as long as
     a small grammar does, so this process does both meanwhile.
     """
 
@@ -88,8 +88,9 @@ def compiled_model(project: Project) -> tuple["Model", Compiled]:
     def tokenizer() -> "Tokenizer":
         import_module("fstmorph.pipeline.model")
         from fstmorph.text.tokenizer import Tokenizer
+        from fstmorph.training import default_tokenizer
 
-        return Tokenizer.compile(project.tokens, project.encoding) if project.tokens else Tokenizer.compile()
+        return Tokenizer.compile(project.tokens, project.encoding) if project.tokens else default_tokenizer.read()
 
     compiled = compile_project(project, meanwhile=tokenizer)
     return _model_of(project, compiled, tokenizer()), compiled
