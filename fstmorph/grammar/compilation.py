@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from fstmorph.grammar.calculus.labels import Labels
-from fstmorph.grammar.calculus.memo import NO_MEMO, Memo
+from fstmorph.grammar.calculus.memo import NO_MEMO, Memo, key_of
 from fstmorph.grammar.history import History
 from fstmorph.grammar.project import Dialect, Project, suggest_file
 from fstmorph.grammar.row_sample import RowSample
@@ -20,6 +21,8 @@ from fstmorph.grammar.stems import Stem
 from fstmorph.grammar.warning_kinds import Kind
 from fstmorph.runtime.errors import NOWHERE, GrammarError, GrammarWarning, Place
 from fstmorph.runtime.files import checksum_of_file, read_lines
+
+_Result = TypeVar("_Result")
 
 MAX_INCLUDE_DEPTH = 50  # a safety bound, well within Python's limit on recursion
 # A letter and its combining accents. Indic vowel signs and Hangul are left out, and stay as they were typed.
@@ -79,6 +82,19 @@ class Compilation:
         taken, other = ("hfst", "foma") if self.is_hfst else ("foma", "hfst")
         advice = f"This compiles as in {taken}; for the other, give --dialect {other}."
         self.warn(Kind.DIALECTS, f"{problem} {advice}", place)
+
+    def kept(self, operands: object, compute: Callable[[], _Result]) -> _Result:
+        """Return what `compute` gives, from an earlier compilation if that had these operands and gave no warning."""
+        if self.memo.folder is None:
+            return compute()
+        key = key_of(operands)
+        result: _Result | None = self.memo.load(key)
+        if result is None:
+            warnings_before = self.warning_count
+            result = compute()
+            if self.warning_count == warnings_before:  # else it is computed again, to warn again
+                self.memo.save(key, result)
+        return result
 
     def find(self, name: str, place: Place) -> Path:
         """Return the path of a file that is included at `place`.

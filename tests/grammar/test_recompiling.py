@@ -13,7 +13,7 @@ from tests.support.seeds import seeds
 
 FILES = {
     "grammar.toml": 'sources = ["first.xfst", "nouns.lexc", "spelling.twolc", "last.xfst"]\n',
-    "first.xfst": "define Name {ann};\n",
+    "first.xfst": "define Name {ann};\ndefine Front i;\ndefine Voiced(X) [X | v] - X;\n",
     "nouns.lexc": """Multichar_Symbols +Pl
         LEXICON Root
         city N ; fox N ;
@@ -25,10 +25,13 @@ FILES = {
         Rules
         "y" y:i <=> _ %^: ;
         "e" %^:e <=> [ Hiss | y:i ] _ ;""",
-    "last.xfst": "regex c -> k || _ i .o. f -> v .o. n n -> n;\n",
+    "last.xfst": "regex c -> k || _ Front .o. f -> Voiced(f) .o. n n -> n;\n",
 }
 EDITS = [
     ("first.xfst", "ann", "bob"),
+    ("first.xfst", "Front i", "Front e"),
+    ("first.xfst", "| v", "| w"),
+    ("last.xfst", "n n ->", "n n | ie ->"),
     ("nouns.lexc", "fox", "box"),
     ("nouns.lexc", "Symbols", "Symbols +Du"),
     ("nouns.lexc", "LEXICON Root", "\nLEXICON Root"),

@@ -27,7 +27,7 @@ from fstmorph.grammar.calculus.optimizing import optimized_arcs
 
 # These three are judgements. They change the time and memory that compiling takes, and not the relation.
 BATCH_SHARE = 0.1  # a batch takes more rules while it has less than this share of the lexicon's arcs
-MAX_GROWTH = 1.5  # the result is minimized again when its states have multiplied by more than this
+MAX_GROWTH = 2.5  # the result is minimized again when its states have multiplied by more than this
 MAX_BATCH_STATES = 500  # a waiting batch, or a rule, with more states is composed with no other
 
 
@@ -75,15 +75,20 @@ def batches_of(net: Net) -> Sequence[Net]:
     return net.batches if isinstance(net, WaitingRules) else [net]
 
 
-def compose_lazily(rules: Sequence[Net]) -> Net:
+def compose_lazily(rules: Sequence[Net], memo: Memo = NO_MEMO) -> Net:
     """Compose the rules as far as they stay small, and let the rest wait. They must be open, and have no flags."""
+    batches = memo.result(("waiting batches", rules), partial(_waiting_batches, rules))
+    return WaitingRules(batches) if len(batches) > 1 else batches[0]
+
+
+def _waiting_batches(rules: Sequence[Net]) -> list[Net]:
     batches = [rules[0]]
     for rule in rules[1:]:
         if max(batches[-1].state_count, rule.state_count) > MAX_BATCH_STATES:
             batches.append(rule)
         else:
             batches[-1] = compose(batches[-1], rule)
-    return WaitingRules(batches) if len(batches) > 1 else batches[0]
+    return batches
 
 
 def cascade(nets: Sequence[Net], transparent: Collection[int] = (), memo: Memo = NO_MEMO) -> Net:

@@ -9,6 +9,7 @@ import hashlib
 import os
 import pickle
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ LEAST_SECONDS = 0.003
 CHECKPOINT_SECONDS = 0.1  # of work between two kept results of a long chain
 LEAST_TOTAL_SECONDS = 0.5  # a compilation keeps nothing unless it has taken this long
 DIGEST_BYTES = 20
+CHECKSUM_BYTES = 4
 
 
 class Memo:
@@ -78,9 +80,9 @@ class Memo:
             return None
         self._used.add(key)
         with suppress(OSError):
-            content = (self.folder / key).read_bytes()
-            if content[:DIGEST_BYTES] == _digest(content[DIGEST_BYTES:]):
-                return pickle.loads(content[DIGEST_BYTES:])
+            content = memoryview((self.folder / key).read_bytes())
+            if content[:CHECKSUM_BYTES] == _checksum(content[CHECKSUM_BYTES:]):
+                return pickle.loads(content[CHECKSUM_BYTES:])
         return None
 
     def save(self, key: str, result: object) -> None:
@@ -92,7 +94,7 @@ class Memo:
             with suppress(OSError):
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 for name, content in self._unwritten.items():
-                    (self.folder / name).write_bytes(_digest(content) + content)
+                    (self.folder / name).write_bytes(_checksum(content) + content)
             self._unwritten.clear()
 
     def drop_unused(self) -> None:
@@ -126,6 +128,11 @@ def _described(value: Any) -> object:
     if dataclasses.is_dataclass(value):
         return [_described(getattr(value, field.name)) for field in dataclasses.fields(value)]
     return sorted(value) if isinstance(value, set | frozenset) else value
+
+
+def _checksum(content: bytes | memoryview) -> bytes:
+    """Return what shows that a file is whole. It is several times as quick as a digest."""
+    return zlib.crc32(content).to_bytes(CHECKSUM_BYTES)
 
 
 def _digest(content: bytes | memoryview) -> bytes:

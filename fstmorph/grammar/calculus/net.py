@@ -56,6 +56,8 @@ class Net:
     open: Alphabet = NO_SYMBOLS
     compact: "Net | None" = None
 
+    _DERIVED = "arcs"  # the form of the machine that is made from the other one
+
     @staticmethod
     def from_arcs(arcs: Arcs) -> "Net":
         """Return the optimized network of these arcs. Its alphabet is the symbols that are on them."""
@@ -85,7 +87,8 @@ class Net:
         return key_of((self.fst, self.sigma, self.open, self.compact))
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in self.__dict__.items() if name != "arcs"}
+        """Keep the machine in one form, and with its key, which a later compilation would have to work out."""
+        return {name: value for name, value in self.__dict__.items() if name != self._DERIVED} | {"key": self.key}
 
     @property
     def state_count(self) -> int:
@@ -139,6 +142,8 @@ class Net:
 class FlatNet(Net):
     """A network that was made as trimmed flat arrays. It becomes an OpenFst machine only if an operator needs that."""
 
+    _DERIVED = "fst"
+
     def __init__(
         self, arcs: Arcs, sigma: Alphabet = NO_SYMBOLS, open: Alphabet = NO_SYMBOLS, compact: Net | None = None
     ) -> None:
@@ -151,9 +156,6 @@ class FlatNet(Net):
     @cached_property
     def key(self) -> str:
         return key_of((self.arcs, self.sigma, self.open, self.compact))
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in self.__dict__.items() if name != "fst"}
 
     @property
     def state_count(self) -> int:

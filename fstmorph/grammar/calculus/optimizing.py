@@ -14,7 +14,7 @@ from fstmorph.fst.openfst import Fst, from_fst, to_bytes
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.fst.trimming import trimmed
 
-LARGE_STATES = 100  # from about this size on, the kernels save more time than converting a machine takes
+LARGE_STATES = 50  # from about this size on, the kernels save more time than converting a machine takes
 MOST_ROUNDS = 200  # of merging states on cycles. By then OpenFst would have finished.
 
 

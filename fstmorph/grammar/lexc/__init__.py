@@ -25,8 +25,10 @@ from fstmorph.grammar.reuse import lexicon_of
 from fstmorph.grammar.source import unescaped
 from fstmorph.grammar.stems import Stem, is_lemma
 from fstmorph.runtime.errors import Place
+from fstmorph.runtime.files import opened
 
-MAY_HAVE_REGEX = re.compile(r"[\s;]<|(?i:definitions|declarations)")
+# A < that starts a word, or a section of definitions. Each choice starts with a known character, for speed.
+MAY_HAVE_REGEX = re.compile(r"<(?<![^\s;\ufeff]<)|[Dd](?i:efinitions|eclarations)")
 LEMMA = re.compile(r"[^+%@<\[{^]++(?!%[ -])")  # up to the first tag, unless more words follow
 
 
@@ -39,13 +41,20 @@ def _usable(environment: Environment, paths: Sequence[Path]) -> object:
     """Return all that a script has made which the files' regular expressions may use."""
     if not (environment.definitions or environment.functions or environment.saved):
         return ()
-    text = "".join(environment.compilation.read(path).text for path in paths)
-    if not MAY_HAVE_REGEX.search(text):
+    compilation = environment.compilation
+    if not any(_may_have_regex(path, compilation.project.encoding) for path in paths):
         return ()
+    text = "".join(compilation.read(path).text for path in paths)
     functions = [(name, function.parameters, function.body) for name, function in environment.functions.items()]
     text = unescaped(text) + repr(functions)
     definitions = [(name, net) for name, net in environment.definitions.items() if name in text]
     return functions, definitions, list(environment.saved.items()) if '@"' in text or "@bin" in text else ()
+
+
+def _may_have_regex(path: Path, encoding: str) -> bool:
+    """Search a file as a whole, which is far quicker than reading it with the checks of each line."""
+    with opened(path, encoding) as stream:
+        return MAY_HAVE_REGEX.search(stream.read().decode(encoding, errors="replace")) is not None
 
 
 def _read(paths: Sequence[Path], environment: Environment) -> LexiconBuilder:

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from lark import Token
+from lark import Token, Tree
 
 from fstmorph.fst.symbols import EPSILON_NAME, IDENTITY, UNKNOWN
 from fstmorph.grammar.calculus import composition, flags, operators
@@ -36,6 +36,8 @@ MAX_POWER_DIGITS = 9  # a safety bound on the n of A^n
 MAX_SHOWN_SYMBOLS = 30  # of an example in a warning; a judgement
 
 FILE_FORMATS = {"": "binary", "bin": "binary", "txt": "text", "stxt": "spaced-text", "pl": "prolog"}  # by @prefix
+ATOM_TOKENS = ("NAME", "QUOTED", "BRACED", "CONSTANT")  # types of syntax.lark
+UNKEPT_TOKENS = ("FILE", "FUNCTION", "SUBSTITUTE")  # a rule with one isn't settled by the networks of those atoms
 GREEK_BUT_EPSILON = re.compile("[α-δζ-ω]")
 QUOTED_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9A-Fa-f]{4})|(?P<letter>[tnr\\]))")
 HFST_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "\\": "\\"}
@@ -135,7 +137,7 @@ class Environment:
             return self._compose_watching_flags(nets, used_flags, place)
         batches = [batch for net in nets for batch in batches_of(net)]
         if not used_flags and all(batch.open for batch in batches):  # rules, with no lexicon among them
-            return compose_lazily(batches)
+            return compose_lazily(batches, self.compilation.memo)
         return cascade(batches, used_flags, self.compilation.memo)
 
     def _compose_watching_flags(
@@ -293,7 +295,15 @@ class RegexEvaluator:
         return RuleReader(self.evaluate, self.place, self.compilation).restriction(center, contexts_and_commas[::2])
 
     def _replacement(self, *children: Any) -> Net:
-        return RuleReader(self.evaluate, self.place, self.compilation).replacement(children)
+        """Evaluate parallel replace rules. They are kept for the next compilation, by their syntax and their atoms."""
+        compiled = partial(RuleReader(self.evaluate, self.place, self.compilation).replacement, children)
+        tree = Tree("replacement", list(children))
+        tokens = list(tree.scan_values(lambda child: isinstance(child, Token)))
+        if any(token.type in UNKEPT_TOKENS for token in tokens):
+            return compiled()
+        atoms = [self._atom(token) for token in tokens if token.type in ATOM_TOKENS]  # this also notes their symbols
+        settings = self.compilation.is_hfst, self.compilation.project.dialect, self.environment.flag_is_epsilon
+        return self.compilation.kept((tree, atoms, settings), compiled)
 
     def _substitution(self, _backquote: Token, node: Node, _comma: Token, old: Any, _comma_2: Token, new: Any) -> Net:
         """Evaluate `` `[A, old, new] ``, where `new` lists the alternatives that take the place of `old` in A."""

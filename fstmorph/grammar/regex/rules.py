@@ -59,7 +59,7 @@ class RuleReader:
         as_foma = [rule for group in _groups(children) for rule in self._group_rules(group)]
         as_hfst = [_as_hfst_reads(rule) for rule in as_foma]
         taken, rejected = (as_hfst, as_foma) if self.compilation.is_hfst else (as_foma, as_hfst)
-        net = self.compilation.memo.result(("replace", taken), lambda: compile_rules(taken))
+        net = compile_rules(taken)
         if taken != rejected and not self.compilation.project.dialect and not equivalent(net, compile_rules(rejected)):
             problem = "with <-, foma reads a || context on the upper side, and hfst on the lower side."
             self.compilation.warn_dialects_differ(problem, self.place(children[0]))

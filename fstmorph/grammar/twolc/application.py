@@ -19,7 +19,7 @@ from fstmorph.grammar.calculus.cascade import Growing
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, LabelPair, Side
 from fstmorph.grammar.calculus.memo import Memo
-from fstmorph.grammar.calculus.net import Net, graph, relabeled, string
+from fstmorph.grammar.calculus.net import NOTHING, Net, graph, relabeled, string
 from fstmorph.grammar.calculus.operators import concat
 from fstmorph.grammar.calculus.optimizing import optimized_arcs
 from fstmorph.grammar.compilation import Compilation
@@ -64,42 +64,43 @@ class Spellings:
     """A lexicon with its lower side spelled in every feasible way.
 
     Attributes:
-        arcs: The machine, whose outputs are the strings that the rules judge.
+        arcs: The optimized machine, whose outputs are the strings that the rules judge.
         symbols: Those on the lexicon's lower side.
     """
 
     def __init__(self, lexicon: Net, rules: TwoLevelRules, flags: Collection[int]) -> None:
-        self._rules = rules
-        self._lexicon = lexicon.widened(rules.named)
+        self._pairs = rules.pairs
+        lexicon = lexicon.widened(rules.named)
+        self._alphabet = Net(NOTHING.fst, lexicon.sigma, lexicon.open)
         edge = string([EPSILON_LABEL], [BOUNDARY])
-        arcs = concat(edge, self._lexicon, edge).arcs
+        arcs = concat(edge, lexicon, edge).arcs
         packed_pairs, pair_indexes = np.unique(arcs.inputs.astype(np.int64) << 32 | arcs.outputs, return_inverse=True)
         # Number 0 must stay epsilon, for the arcs that the rules insert.
         self._lexicon_pairs = np.stack(np.divmod(np.append(0, packed_pairs), 1 << 32), axis=1)
         self.symbols = set(self._lexicon_pairs[:, Side.LOWER].tolist()) - {EPSILON_LABEL, BOUNDARY}
         speller = from_fst(_speller(rules.pairs, self.symbols - rules.named, flags))
-        self.arcs = composed(relabeled(arcs, pair_indexes + 1, arcs.outputs), speller)
+        self.arcs = optimized_arcs(composed(relabeled(arcs, pair_indexes + 1, arcs.outputs), speller))
 
     def decoded(self, arcs: Arcs) -> Net:
         """Return the network of some of the machine's paths, from the lexicon's upper side to their spellings."""
-        return self._lexicon.with_arcs(_decoded(arcs, self._lexicon_pairs, self._rules.pairs))
+        return self._alphabet.with_arcs(_decoded(arcs, self._lexicon_pairs, self._pairs))
 
 
 def apply_rules(compilation: Compilation, lexicon: Net, rules: TwoLevelRules) -> Net:
     """Return the lexicon with its lower side spelled in every way that all the rules allow."""
     place = Place(str(rules.source.path))
-    spellings = Spellings(lexicon, rules, compilation.labels.flags)
-    _warn_of_unreadable(compilation, (spellings.symbols & rules.named) - {pair.upper for pair in rules.pairs}, place)
-
     memo = compilation.memo
+    flags = compilation.labels.flags.keys() & lexicon.sigma
+    spellings = memo.result(("spellings", lexicon, rules.pairs, flags), partial(Spellings, lexicon, rules, flags))
+    _warn_of_unreadable(compilation, (spellings.symbols & rules.named) - {pair.upper for pair in rules.pairs}, place)
 
     def obeying(so_far: Growing, batch: Net) -> Growing:
         compilation.announce("the composition of the rules with the lexicon", place)
         return so_far.composed_with(batch.arcs)
 
-    spelled = memo.result(("minimal", spellings.arcs), lambda: optimized_arcs(spellings.arcs))
     batches = list(_batches([constraint.language for constraint in rules.constraints], memo))
-    return spellings.decoded(memo.folded("two-level", Growing(spelled, len(spelled.finals)), batches, obeying).arcs)
+    start = Growing(spellings.arcs, len(spellings.arcs.finals))
+    return spellings.decoded(memo.folded("two-level", start, batches, obeying).arcs)
 
 
 def _speller(pairs: Mapping[LabelPair, int], unnamed_symbols: Collection[int], flags: Collection[int]) -> Fst:

@@ -88,15 +88,8 @@ class _KeptLanguages:
         self._declarations = key_of((names, rules.pairs, rules.sets, rules.definitions, rules.diacritics))
 
     def languages(self, what: object, instances: Sequence[Instance], compute: Callable[[], Iterable[Net]]) -> list[Net]:
-        compilation = self._compilation
-        key = key_of((self._declarations, what, [(one.arrow, one.trees(), one.binding) for one in instances]))
-        languages: list[Net] | None = compilation.memo.load(key)
-        if languages is None:
-            warnings_before = compilation.warning_count
-            languages = list(compute())
-            if compilation.warning_count == warnings_before:  # else it is compiled again, to warn again
-                compilation.memo.save(key, languages)
-        return languages
+        rules = [(one.arrow, one.trees(), one.binding) for one in instances]
+        return self._compilation.kept((self._declarations, what, rules), lambda: list(compute()))
 
 
 def _center_labels(rules: RuleFile, instance: Instance) -> list[int]:
