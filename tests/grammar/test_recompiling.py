@@ -6,8 +6,11 @@ import shutil
 import pytest
 
 from fstmorph.grammar import cache_folder
-from fstmorph.grammar.calculus import memo
+from fstmorph.grammar.calculus import cascade, memo
 from fstmorph.grammar.lexc.reading import LexcReader
+from fstmorph.grammar.project import Project
+from fstmorph.grammar.tracing.report import TraceRequest
+from fstmorph.grammar.tracing.running import trace
 from tests.support import peers
 from tests.support.seeds import seeds
 
@@ -94,3 +97,12 @@ def test_the_cache_keeps_to_its_size(project, tmp_path, monkeypatch):
     peers.compiled(project)
     peers.compiled(shutil.copytree(project, tmp_path / "copy"))
     assert len(list((tmp_path / "cache").glob("*/*"))) == 1
+
+
+def test_a_trace_keeps_rules_that_wait_for_a_lexicon(project, monkeypatch):
+    monkeypatch.setattr(cascade, "MAX_BATCH_STATES", 0)
+    (project / "last.xfst").write_text("define Two c -> k .o. f -> v;\ndefine Three Two .o. x -> z;\nregex Three;")
+    request = TraceRequest("fox+Pl", None)
+    traces = [trace(Project.open(project), request, announce=lambda *_: None) for _ in range(2)]
+    assert traces[0].answers
+    assert traces[0] == traces[1]

@@ -21,7 +21,7 @@ from fstmorph.fst.openfst import Fst
 from fstmorph.fst.trimming import trimmed
 from fstmorph.grammar.calculus.composition import compose
 from fstmorph.grammar.calculus.labels import BOUNDARY, EPSILON_LABEL, IDENTITY_LABEL, UNKNOWN_LABEL
-from fstmorph.grammar.calculus.memo import NO_MEMO, Memo
+from fstmorph.grammar.calculus.memo import NO_MEMO, Memo, key_of
 from fstmorph.grammar.calculus.net import NO_SYMBOLS, Alphabet, Copies, Net, with_copies
 from fstmorph.grammar.calculus.optimizing import optimized_arcs
 
@@ -46,6 +46,10 @@ class WaitingRules(Net):
     @cached_property
     def _composed(self) -> Net:
         return reduce(compose, self.batches)
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(("waiting", self.batches))
 
     @property
     def fst(self) -> Fst:
@@ -82,8 +86,9 @@ def compose_lazily(rules: Sequence[Net], memo: Memo = NO_MEMO) -> Net:
 
 
 def _waiting_batches(rules: Sequence[Net]) -> list[Net]:
-    batches = [rules[0]]
-    for rule in rules[1:]:
+    first, *later = (rule.over(rule.sigma) for rule in rules)  # a trace's deferred networks can't be kept as they are
+    batches = [first]
+    for rule in later:
         if max(batches[-1].state_count, rule.state_count) > MAX_BATCH_STATES:
             batches.append(rule)
         else:
