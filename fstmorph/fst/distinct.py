@@ -1,18 +1,15 @@
 """Turning the paths that a lookup found for one query into its answers: each spelling once, and the cheapest first.
 
-Both steps move the rows of `Answers.paths` and `Answers.costs` in place. The letters stay where they are.
+The paths are sorted by spelling, which brings repeats together, and those that are kept are then sorted by cost. Only
+the rows of `Answers.paths` and `Answers.costs` move. The letters stay where they are.
 """
 
 import numpy as np
 
 from fstmorph.fst.request import OUTPUT_STOP, PATH_COLUMNS, START, STOP
-from fstmorph.runtime.hashing import common_length, first_slot, hash_run, next_slot
 from fstmorph.runtime.kernels import Floats, Ints, kernel
 
-# In the hash table of the spellings so far. With most slots free, few paths are compared in vain.
-SLOTS_PER_PATH = 4
-# So few paths are sorted best by plain insertion.
-FEW_PATHS = 16
+BLOCK = 8  # letters that are compared at once, as a word's analyses may start alike for dozens of them
 
 
 @kernel
@@ -21,62 +18,79 @@ def keep_distinct(letters: Ints, paths: Ints, costs: Floats, first: int, stop: i
 
     Returns where the kept paths stop. The steps are inner functions for speed, as in `walk._walk`.
     """
+    found = paths[first:stop].copy()
+    found_costs = costs[first:stop].copy()
+    # The walk takes a state's arcs from the last, so backward its paths are nearly in order already.
+    order = np.arange(len(found) - 1, -1, -1).view(np.uint64)
+    left_run = np.empty_like(order)
+
+    def differ(left_start: int, right_start: int, size: int) -> bool:
+        differing_bits = 0
+        for offset in range(size):
+            differing_bits |= letters[np.uint64(left_start + offset)] ^ letters[np.uint64(right_start + offset)]
+        return differing_bits != 0
 
     def compare_spellings(left: int, right: int) -> int:
         """Return a negative number if the left path's spelling comes first, 0 if they are equal, or a positive one."""
-        left_start = paths[left, START]
-        right_start = paths[right, START]
-        left_size = paths[left, STOP] - left_start
-        right_size = paths[right, STOP] - right_start
-        same = common_length(letters, left_start, right_start, min(left_size, right_size))
+        left_start = found[left, START]
+        right_start = found[right, START]
+        left_size = found[left, STOP] - left_start
+        right_size = found[right, STOP] - right_start
+        most = min(left_size, right_size)
+        same = 0
+        while same + BLOCK <= most and not differ(left_start + same, right_start + same, BLOCK):
+            same += BLOCK
+        while same < most and not differ(left_start + same, right_start + same, 1):
+            same += 1
         if letters[left_start + same] != letters[right_start + same]:
             return int(letters[left_start + same] - letters[right_start + same])
         if left_size != right_size:
             return int(left_size - right_size)
         # Text may hold the very letter that parts the output from the rest, so equal letters aren't enough.
-        return int((paths[left, OUTPUT_STOP] - left_start) - (paths[right, OUTPUT_STOP] - right_start))
+        return int((found[left, OUTPUT_STOP] - left_start) - (found[right, OUTPUT_STOP] - right_start))
 
-    def belongs_after(left: int, right: int) -> bool:
-        difference = costs[left] - costs[right]
-        if difference:
-            return bool(difference > 0)
-        return compare_spellings(left, right) > 0
+    def belongs_after(left: int, right: int, by_cost: bool) -> bool:
+        return bool(found_costs[left] > found_costs[right] if by_cost else compare_spellings(left, right) > 0)
 
-    def swap(left: int, right: int) -> None:
-        costs[left], costs[right] = costs[right], costs[left]
-        for column in range(PATH_COLUMNS):
-            paths[left, column], paths[right, column] = paths[right, column], paths[left, column]
+    def merge(start: int, middle: int, end: int, by_cost: bool) -> None:
+        """Merge two sorted runs of `order` that meet in the middle. Ties keep their order."""
+        for place in range(start, middle):
+            left_run[place] = order[place]
+        left = start
+        right = middle
+        while left < middle:
+            place = left + right - middle
+            if right < end and belongs_after(left_run[left], order[right], by_cost):
+                order[place] = order[right]
+                right += 1
+            else:
+                order[place] = left_run[left]
+                left += 1
+
+    def sort(count: int, by_cost: bool) -> None:
+        width = 1
+        while width < count:
+            for middle in range(width, count, 2 * width):
+                if width == 1 or belongs_after(order[middle - 1], order[middle], by_cost):
+                    merge(middle - width, middle, min(middle + width, count), by_cost)
+            width *= 2
 
     def drop_repeats() -> int:
-        """Move the cheapest path of each spelling to the front, and return where those stop."""
-        size = 1
-        while size < SLOTS_PER_PATH * (stop - first):
-            size *= 2
-        table = np.zeros(size, np.int64)  # it holds the number of each kept path, plus 1
-        kept_stop = first
-        for path in range(first, stop):
-            slot = first_slot(hash_run(letters, paths[path, START], paths[path, STOP]), size)
-            while table[slot] and compare_spellings(table[slot] - 1, path) != 0:
-                slot = next_slot(slot, size)
-            if not table[slot]:
-                swap(kept_stop, path)
-                kept_stop += 1
-                table[slot] = kept_stop
-            elif costs[path] < costs[table[slot] - 1]:
-                swap(table[slot] - 1, path)
-        return kept_stop
+        """Keep the cheapest path of each spelling at the front of `order`, and return how many those are."""
+        count = 1
+        for place in range(1, len(order)):
+            if compare_spellings(order[count - 1], order[place]) != 0:
+                count += 1
+            elif found_costs[order[place]] > found_costs[order[count - 1]]:
+                continue
+            order[count - 1] = order[place]
+        return count
 
-    def sort(sorted_stop: int) -> None:
-        """Sort by Shell's method: insertion over a gap that shrinks, by a factor of 2.2, to 1."""
-        gap = sorted_stop - first
-        while gap > 1:
-            gap = (gap * 5 // 11) | 1 if gap > FEW_PATHS else 1
-            for newest in range(first + gap, sorted_stop):
-                path = newest
-                while path >= first + gap and belongs_after(path - gap, path):
-                    swap(path - gap, path)
-                    path -= gap
-
-    distinct_stop = drop_repeats()
-    sort(distinct_stop)
-    return distinct_stop
+    sort(len(order), False)
+    kept_count = drop_repeats()
+    sort(kept_count, True)
+    for place in range(kept_count):
+        costs[first + place] = found_costs[order[place]]
+        for column in range(PATH_COLUMNS):
+            paths[first + place, column] = found[order[place], column]
+    return first + kept_count

@@ -1,10 +1,10 @@
 """What lies ahead of each state, so that a lookup stays out of the branches that cannot match its query.
 
-The table has a row for each state. Its column `SIGNS` is a set of bits: one for each number of symbols that the state
+The table has a column for each state. Its row `SIGNS` is a set of bits: one for each number of symbols that the state
 can still read before it accepts, and one for each class of labels that it can read next. With `ts` of `cats` left to
 read, a lookup enters only states that have both the bit of length 2 and the bit of `t`.
 
-The other two columns hold a range around all multi-character input labels ahead: a guesser reads its tag last, and
+The other two rows hold a range around all multi-character input labels ahead: a guesser reads its tag last, and
 the range bars the branches of other tags.
 
 The table may allow what no path does, but it never bars what a path does.
@@ -16,11 +16,11 @@ from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.symbols import EPSILON_LABEL, IDENTITY_LABEL
 from fstmorph.runtime.kernels import Ints, kernel
 
-# The columns of the table.
+# The rows of the table. Most lookups read only the first, which so takes little room in the processor's cache.
 SIGNS = 0  # the bits for the lengths that the state can still read, and for the labels that it can read next
 FIRST_TAG = 1  # the lowest multi-character input label ahead
 TAGS_STOP = 2  # one more than the highest
-COLUMNS = 3
+ROWS = 3
 
 # The 63 bits of a positive integer are shared out as 16 for lengths, 1 for the open labels, and 46 for other labels.
 LONGEST = 15  # its bit stands for all greater lengths too
@@ -36,7 +36,7 @@ def lookahead(arcs: Arcs, first_character: int) -> Ints:
     state_count = len(arcs.finals)
     order = np.empty(state_count, np.int32)
     reached_count = _postorder(arcs.starts, arcs.targets, order)
-    ahead = np.zeros((state_count, COLUMNS), np.int64)
+    ahead = np.zeros((ROWS, state_count), np.int64)
     _fill(arcs, order[:reached_count], first_character, ahead)
     return ahead
 
@@ -86,39 +86,39 @@ def _postorder(starts: Ints, targets: Ints, order: Ints) -> int:
 def _fill(arcs: Arcs, order: Ints, first_character: int, ahead: Ints) -> None:
     """Fill the table, passing what is known back over the arcs until nothing changes."""
     starts, inputs, _, targets, _, finals = arcs
-    for state in range(len(ahead)):
+    for state in range(len(finals)):
         if finals[state] < np.inf:
-            ahead[state, SIGNS] = length_sign(0)
-        ahead[state, FIRST_TAG] = first_character  # an empty range, since its stop is 0
+            ahead[SIGNS, state] = length_sign(0)
+        ahead[FIRST_TAG, state] = first_character  # an empty range, since its stop is 0
 
     has_changed = True
     while has_changed:
         has_changed = False
         for state in order:
-            row_before = ahead[state, SIGNS], ahead[state, FIRST_TAG], ahead[state, TAGS_STOP]
-            signs, first_tag, tags_stop = row_before
+            before = ahead[SIGNS, state], ahead[FIRST_TAG, state], ahead[TAGS_STOP, state]
+            signs, first_tag, tags_stop = before
             for arc in range(starts[state], starts[state + 1]):
                 label = inputs[arc]
                 target = targets[arc]
-                first_tag = min(first_tag, ahead[target, FIRST_TAG])
-                tags_stop = max(tags_stop, ahead[target, TAGS_STOP])
+                first_tag = min(first_tag, ahead[FIRST_TAG, target])
+                tags_stop = max(tags_stop, ahead[TAGS_STOP, target])
 
                 # A multi-character symbol may be read from the query, or be free or a flag and read nothing.
                 is_multicharacter = IDENTITY_LABEL < label < first_character
                 if is_multicharacter:
                     first_tag = min(first_tag, label)
                     tags_stop = max(tags_stop, label + 1)
-                target_signs = ahead[target, SIGNS]
+                target_signs = ahead[SIGNS, target]
                 if label == EPSILON_LABEL or is_multicharacter:
                     signs |= target_signs
                 if label != EPSILON_LABEL and target_signs:
                     signs |= _one_longer(target_signs) | label_sign(label)
                     if target == state:  # a loop gives every greater length
                         signs |= _from_shortest_on(signs)
-            if (signs, first_tag, tags_stop) != row_before:
-                ahead[state, SIGNS] = signs
-                ahead[state, FIRST_TAG] = first_tag
-                ahead[state, TAGS_STOP] = tags_stop
+            if (signs, first_tag, tags_stop) != before:
+                ahead[SIGNS, state] = signs
+                ahead[FIRST_TAG, state] = first_tag
+                ahead[TAGS_STOP, state] = tags_stop
                 has_changed = True
 
 

@@ -63,7 +63,10 @@ ANSWERS_BEFORE = 5  # how many answers there were before the step
 IS_CYCLE_START = 6  # whether a cycle that was cut leads back to it
 NUMBER = 7  # how many steps the walk had taken with it, over all queries
 CONTEXT = 8  # the number of the path's latest step that changed a setting or was free, or else of its first step
-STEP_COLUMNS = 9
+# These two are filled in when an answer is spelled. Later answers that share the step copy its output from that one.
+OUTPUT_SIZE = 9  # how many letters the path has written with it
+OUTPUT_TAG = 10  # the last multi-character symbol among them, or `NO_TAG`
+STEP_COLUMNS = 11
 # A dead end has a step's `STATE` and `POSITION`, and its `CONTEXT` in place of the arc.
 DEAD_CONTEXT = 0
 DEAD_END_COLUMNS = 3
@@ -238,38 +241,60 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
             path[cycle_start, IS_CYCLE_START] = True
         return cycle_start != NO_CYCLE
 
-    def spell_part(part: int, length: int, row: int, used: int) -> int:
-        """Spell the part of the path that ends at the column `part`. Return the letters then used, or `NO_ROOM`."""
+    def append(source: Ints, start: int, size: int, used: int) -> int:
+        """Append some letters to the answers, and return how many are then used. If they don't fit, all are."""
+        if used + size >= len(letters):
+            return len(letters)
+        for offset in range(size):
+            letters[np.uint64(used + offset)] = source[np.uint64(start + offset)]
+        return used + size
+
+    def spell_label(label: int, depth: int, copies_query: bool, used: int) -> int:
+        """Spell a label of the step at this depth. Return the letters then used."""
+        start = spelling_bounds[np.uint64(label)]
+        used = append(spellings, start, spelling_bounds[np.uint64(label + 1)] - start, used)
+        if copies_query and has_read(depth) and query[path[depth, POSITION] - 1] < 0:
+            letters[used - 1] = ~query[path[depth, POSITION] - 1]  # a character outside the alphabet, for the `?`
+        return used
+
+    def spell_output(length: int, row: int, start: int) -> int:
+        """Spell what the path writes. Return the letters then used."""
+        shared = length - 1  # the depth of the last step that the answer before has too
+        while shared and path[np.uint64(shared), ANSWERS_BEFORE] == row:
+            shared -= 1
+        used = start
+        tag = NO_TAG
+        if shared:
+            used = append(letters, answer_rows[row - 1, START], path[shared, OUTPUT_SIZE], used)
+            tag = path[shared, OUTPUT_TAG]
+        for depth in range(shared + 1, length):
+            label = outputs[np.uint64(path[np.uint64(depth), ARC])]
+            used = spell_label(label, depth, label == IDENTITY_LABEL, used)
+            tag = label if is_multicharacter(label) else tag
+            path[np.uint64(depth), OUTPUT_SIZE] = used - start
+            path[np.uint64(depth), OUTPUT_TAG] = tag
+        answer_rows[row, TAG] = tag
+        return used
+
+    def spell_input(length: int, is_whole: bool, row: int, used: int) -> int:
+        """Spell what the path reads, or just its free symbols. Return the letters then used."""
         for depth in range(1, length):
-            arc = path[depth, ARC]
-            position = path[depth, POSITION]
-            reads_query = position > path[depth - 1, POSITION]
-            label = outputs[arc] if part == OUTPUT_STOP else inputs[arc]
-            start = spelling_bounds[label]
-            size = spelling_bounds[label + 1] - start
-            if used + size + 1 > len(letters):
-                return NO_ROOM
+            label = inputs[path[depth, ARC]]
             if is_multicharacter(label):
                 answer_rows[row, TAG] = label
-            if reads_query and part == FREE_STOP:
-                continue
-            if reads_query and query[position - 1] < 0 and (part == STOP or label == IDENTITY_LABEL):
-                letters[used] = ~query[position - 1]  # a character outside the alphabet, copied from the query
-                used += 1
-            else:
-                for offset in range(size):
-                    letters[np.uint64(used + offset)] = spellings[np.uint64(start + offset)]
-                used += size
+            if is_whole or not has_read(depth):
+                used = spell_label(label, depth, True, used)
         return used
 
     def spell_answer(length: int, free_count: int, row: int, used: int) -> int:
         """Spell the path as the answer in this row. Return the letters then used, or `NO_ROOM`."""
         answer_rows[row, START] = used
-        answer_rows[row, TAG] = NO_TAG
         for part in range(OUTPUT_STOP, STOP + 1):
-            if part == OUTPUT_STOP or (part == FREE_STOP and free_count > 0) or (part == STOP and echo):
-                used = spell_part(part, length, row, used)
-            if used == NO_ROOM or used == len(letters):
+            if part == OUTPUT_STOP:
+                used = spell_output(length, row, used)
+            elif (part == FREE_STOP and free_count > 0) or (part == STOP and echo):
+                used = spell_input(length, part == STOP, row, used)
+            if used == len(letters):
                 return NO_ROOM
             answer_rows[row, part] = used
             letters[used] = 0
@@ -278,10 +303,12 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
 
     def may_lead_to_answer(state: int, signs: int, tag: int, lacks_free: bool) -> bool:
         """Return whether the lookahead has these signs and this tag after a state, and a free tag if one is lacking."""
-        if signs_hold and ahead[state, SIGNS] & signs != signs:
+        if signs_hold and ahead[SIGNS, np.uint64(state)] & signs != signs:
             return False
-        first_tag = ahead[state, FIRST_TAG]
-        tags_stop = ahead[state, TAGS_STOP]
+        if tag == NO_TAG and not lacks_free:
+            return True
+        first_tag = ahead[FIRST_TAG, state]
+        tags_stop = ahead[TAGS_STOP, state]
         if tag != NO_TAG and not first_tag <= tag < tags_stop:
             return False
         return not (lacks_free and free_below[tags_stop] <= free_below[first_tag])
