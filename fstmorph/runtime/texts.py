@@ -26,6 +26,8 @@ IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
 # Both are judgements, which trade the speed of `lookup` on long texts against its memory.
 CACHED_BYTES = 24_000_000
 TABLE_SLOTS = 1 << 18
+KEPT_SHARE = 0.75  # of the room for answers, which a full cache may keep; a judgement
+NO_ANSWER = -1  # in place of an answer's number
 
 
 class Texts(NamedTuple):
@@ -83,53 +85,81 @@ class Texts(NamedTuple):
 class LineCache:
     """Answers each line of a text, and remembers the answers, without making a string of any line.
 
-    `answer` gets the lines that are new, stripped of white space, and returns an answer to each in UTF-8. A cache that
-    is full starts again. Threads can't share one. `runtime.caching` says which cache is for what.
+    `answer` gets the lines that have no answer yet, stripped of white space, and returns one for each in UTF-8. When
+    the answers take too much room, only those of the commonest lines stay. When the lines do, the cache starts again.
+    Threads can't share one. `runtime.caching` says which cache is for what.
     """
 
     def __init__(self, answer: Callable[[Texts], Texts]) -> None:
         self._answer = answer
-        # The first `_count` of `_lines` and `_answers` are the distinct lines so far, and their answers.
         # Pages are taken only as they are written, so room to spare costs nothing, where growing would copy.
-        self._count = 0
         self._lines = Texts(np.zeros(2 * CACHED_BYTES, np.int32), np.zeros(TABLE_SLOTS, np.int64))
         self._answers = Texts(np.zeros(2 * CACHED_BYTES, np.int8), np.zeros(TABLE_SLOTS, np.int64))
-        # A hash table of the lines, which holds each one's number plus 1. With no slots, it counts as full.
-        self._table = np.zeros(0, np.int32)
+        self._start_again(TABLE_SLOTS)
 
-    def answers(self, text: str, longest: int) -> str | None:
+    def _start_again(self, slots: int) -> None:
+        self._line_count = 0  # the first so many of `_lines` are the distinct lines so far
+        self._answer_count = 0  # likewise, of `_answers`
+        self._table = np.zeros(slots, np.int32)  # a hash table of the lines, which holds each one's number plus 1
+        self._uses = np.zeros(slots // 2, np.int32)  # by line: how many of the texts have had it
+        self._places = np.full(slots // 2, NO_ANSWER, np.int64)  # by line: the number of its answer
+
+    def answers(self, text: str, longest: int) -> bytes | None:
         """Return the answers to all lines of the text, joined. If a new line is longer than `longest`, return None."""
+        numbers = self._numbered_lines(text)
+        self._uses[numbers] += 1
+        room = CACHED_BYTES - self._line_bytes
+        if self._answers.bounds[self._answer_count] > room:
+            self._keep_commonest(KEPT_SHARE * room)
+
+        is_unanswered = np.zeros(self._line_count, np.bool_)
+        is_unanswered[numbers] = self._places[numbers] == NO_ANSWER
+        unanswered = np.flatnonzero(is_unanswered)
+        lines = self._lines.take(unanswered)
+        if lines.sizes.max(initial=0) > longest:
+            return None
+        self._add_answers(unanswered, self._answer(lines))
+        return self._answers.take(self._places[numbers]).points.tobytes()
+
+    @property
+    def _line_bytes(self) -> int:
+        return int(self._lines.bounds[self._line_count]) * self._lines.points.itemsize
+
+    def _numbered_lines(self, text: str) -> Ints:
+        """Return the number of each line of the text. Those that are new get the next ones."""
         points = code_points(text)
         most_lines = int(np.count_nonzero(points <= CARRIAGE_RETURN)) + 1  # one comparison counts both line ends
-        if self._is_full(most_lines):
-            self._table = np.zeros(max(TABLE_SLOTS, 2 << most_lines.bit_length()), np.int32)
-            self._count = 0
-        self._lines = _with_room(self._lines, self._count, most_lines, len(text))
-
-        # The table is wrong until the new lines have their answers. If they get none, the next call starts again.
-        table = self._table
-        self._table = table[:0]
+        if 2 * (self._line_count + most_lines) > len(self._table) or 2 * self._line_bytes > CACHED_BYTES:
+            self._start_again(max(TABLE_SLOTS, 2 << most_lines.bit_length()))
+        self._lines = _with_room(self._lines, self._line_count, most_lines, len(text))
         numbers = np.empty(most_lines, np.int64)
-        distinct_count, line_count = _number_lines(points, IS_SPACE, table, *self._lines, self._count, numbers)
-        new_lines = self._lines.take(np.arange(self._count, distinct_count))
-        if new_lines.sizes.max(initial=0) > longest:
-            return None
-        self._add_answers(self._answer(new_lines))
-        self._table = table
-        return str(self._answers.take(numbers[:line_count]).points.data, "utf-8")
+        self._line_count, count = _number_lines(points, IS_SPACE, self._table, *self._lines, self._line_count, numbers)
+        return numbers[:count]
 
-    def _is_full(self, more_lines: int) -> bool:
-        line_bytes = self._lines.bounds[self._count] * self._lines.points.itemsize
-        answer_bytes = self._answers.bounds[self._count]
-        return line_bytes + answer_bytes > CACHED_BYTES or 2 * (self._count + more_lines) > len(self._table)
-
-    def _add_answers(self, new: Texts) -> None:
-        new_count = len(new.bounds) - 1
-        self._answers = _with_room(self._answers, self._count, new_count, len(new.points))
-        start = self._answers.bounds[self._count]
+    def _add_answers(self, lines: Ints, new: Texts) -> None:
+        count = self._answer_count
+        self._answers = _with_room(self._answers, count, len(lines), len(new.points))
+        start = self._answers.bounds[count]
         self._answers.points[start : start + new.bounds[-1]] = new.points
-        self._answers.bounds[self._count : self._count + new_count + 1] = start + new.bounds
-        self._count += new_count
+        self._answers.bounds[count : count + len(lines) + 1] = start + new.bounds
+        self._places[lines] = np.arange(count, count + len(lines))
+        self._answer_count += len(lines)
+
+    def _keep_commonest(self, most_bytes: float) -> None:
+        """Forget all answers but those of the lines that have come most often, and more than once."""
+        points, bounds = self._answers
+        sizes = np.diff(bounds[: self._answer_count + 1])
+        lines = np.flatnonzero((self._uses > 1) & (self._places != NO_ANSWER))
+        lines = lines[np.argsort(-self._uses[lines], kind="stable")]
+        lines = lines[np.cumsum(sizes[self._places[lines]]) <= most_bytes]
+        lines = lines[np.argsort(self._places[lines])]  # in this order, the answers can move down in place
+
+        kept = self._places[lines]
+        _gather(points, bounds, kept, points)
+        bounds[: len(kept) + 1] = offsets(sizes[kept])
+        self._places[:] = NO_ANSWER
+        self._places[lines] = np.arange(len(kept))
+        self._answer_count = len(kept)
 
 
 def _with_room(texts: Texts, count: int, more_texts: int, more_points: int) -> Texts:

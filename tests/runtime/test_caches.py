@@ -18,7 +18,22 @@ def test_cached_lines_are_split_and_stripped_as_python_does(seed, monkeypatch):
         text = "".join(chance.choices("aaé😀\0 \t\u3000\x85\r\n\n", k=chance.randint(0, 60)))
         lines = [line.strip() for line in io.StringIO(text, newline="")]
         expected = "".join(f"<{line}>" for line in lines) if max(map(len, lines), default=0) <= 9 else None
-        assert cache.answers(text, 9) == expected
+        assert cache.answers(text, 9) == (None if expected is None else expected.encode())
+
+
+def test_a_full_cache_of_lines_keeps_the_answers_of_the_commonest(monkeypatch):
+    monkeypatch.setattr("fstmorph.runtime.texts.CACHED_BYTES", 2000)
+    asked = []
+
+    def repeated(lines):
+        asked.extend(lines.strings())
+        return Texts.of([line * 100 for line in lines.strings()]).encoded()
+
+    cache = LineCache(repeated)
+    for number in [*range(30), 0]:
+        assert cache.answers(f"{number}\nthe\n", 9) == (str(number) * 100 + "the" * 100).encode()
+    assert asked.count("the") == 1
+    assert asked.count("0") == 2
 
 
 def test_a_full_cache_keeps_what_was_just_asked_for():

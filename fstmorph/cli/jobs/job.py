@@ -79,8 +79,8 @@ class Job(ABC):
         return pieces_of(feed, formats, self.keeps_going)
 
     @abstractmethod
-    def run(self, piece: Any, tally: Tally) -> Iterator[str]:
-        """Yield the output for one piece. If a bad sentence raises an error, all before it has been yielded."""
+    def run(self, piece: Any, tally: Tally) -> Iterator[str | bytes]:
+        """Yield the output for one piece, as text or in UTF-8. A bad sentence raises its error after all before it."""
 
     def passed(self, bad: Bad, formats: Formats, tally: Tally) -> str:
         """Count a bad sentence and return its output, or raise its error if the job doesn't keep going.

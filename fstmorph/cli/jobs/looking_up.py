@@ -75,7 +75,7 @@ class LookingUp(Job):
             raise
         yield Lines(pending, Place(feed.name, line_number))
 
-    def run(self, piece: Lines, tally: Tally) -> Iterator[str]:
+    def run(self, piece: Lines, tally: Tally) -> Iterator[str | bytes]:
         if len(piece.text) <= MAX_LINE_CHARACTERS and not has_bad_bytes(piece.text):
             answers = self._cache.lines.answers(piece.text, MAX_WORD_CHARACTERS)
             if answers is not None:
@@ -83,7 +83,7 @@ class LookingUp(Job):
                 return
         yield from self._run_checking_each_line(piece, tally)
 
-    def _run_checking_each_line(self, piece: Lines, tally: Tally) -> Iterator[str]:
+    def _run_checking_each_line(self, piece: Lines, tally: Tally) -> Iterator[str | bytes]:
         """Answer a piece that may have bad lines. Each of those is a miss."""
         good_lines: list[str] = []  # since the last bad one
         for line_number, line in enumerate(lines_of(piece.text), piece.start.line):
@@ -99,9 +99,9 @@ class LookingUp(Job):
                 good_lines.append(line)
         yield self._answers(good_lines)
 
-    def _answers(self, checked_lines: list[str]) -> str:
+    def _answers(self, checked_lines: list[str]) -> bytes:
         text = "".join(checked_lines)
-        return self._cache.lines.answers(text, longest=len(text)) or ""
+        return self._cache.lines.answers(text, longest=len(text)) or b""
 
 
 def _piece_length(text: str, size: int) -> int:

@@ -27,7 +27,7 @@ ProgressReport = Callable[[float | None], None]  # takes the share that is done,
 class _Outcome(NamedTuple):
     """What came of one piece. If there is an error, the text is the output up to it."""
 
-    text: str
+    text: bytes  # in UTF-8
     tally: Tally
     error: FstmorphError | None
 
@@ -54,9 +54,9 @@ def run_stream(
             try:
                 for outcome in outcomes:
                     if outcome.text and not has_written:
-                        stream.write(feed.output_prefix)
+                        stream.buffer.write(feed.output_prefix.encode())
                         has_written = True
-                    stream.write(outcome.text)
+                    stream.buffer.write(outcome.text)
                     if stream.line_buffering:  # someone may be waiting, for an answer that ends no line
                         stream.flush()
                     tally.add(outcome.tally)
@@ -75,14 +75,18 @@ def run_stream(
 
 
 def _outcome_of(job: Job, piece: Any) -> _Outcome:
-    texts: list[str] = []
+    texts: list[bytes] = []
     tally = Tally()
     try:
-        texts.extend(job.run(piece, tally))  # keeps what came before an error
+        texts.extend(map(_encoded, job.run(piece, tally)))  # keeps what came before an error
     except FstmorphError as error:
-        return _Outcome("".join(texts), tally, error)
+        return _Outcome(b"".join(texts), tally, error)
     tally.language_notice = job.language_notice
-    return _Outcome("".join(texts), tally, None)
+    return _Outcome(b"".join(texts), tally, None)
+
+
+def _encoded(text: str | bytes) -> bytes:
+    return text.encode(errors="surrogateescape") if isinstance(text, str) else text
 
 
 def _outcomes_here(job: Job, pieces: Iterator[Any]) -> Iterator[_Outcome]:
