@@ -58,7 +58,9 @@ def run(
     """Run a job on the command's text `arguments`, or else on its inputs or standard input, and show its notices."""
     from fstmorph.cli.jobs.running import run_many, run_one
     from fstmorph.cli.jobs.sources import is_many
+    from fstmorph.runtime.heap import prepare_heap
 
+    prepare_heap()
     inputs = inputs or []
     target = None if output is None else target_of(Path(output))
     names_folder = output is not None and output.endswith(("/", os.sep))
