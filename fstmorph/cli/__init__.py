@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from pkgutil import resolve_name
+from importlib import import_module
 from types import FrameType
 
 import click
@@ -57,7 +57,8 @@ class _LazyGroup(click.Group):
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         # After an unknown name, click looks among those that are loaded for one to suggest.
         for wanted in [name] if name in COMMANDS else COMMANDS:
-            self.add_command(resolve_name(f"{__name__}.{COMMANDS[wanted]}"))
+            module, function = COMMANDS[wanted].split(":")
+            self.add_command(getattr(import_module(f"{__name__}.{module}"), function))
         return super().get_command(context, name)
 
     def invoke(self, context: click.Context) -> None:

@@ -135,7 +135,9 @@ class Transducer:
     @cached_property
     def is_read(self) -> Bools:
         """By label, whether any arc reads it."""
-        return np.bincount(self.arcs.inputs, minlength=len(self.symbols)) > 0
+        is_read = np.zeros(len(self.symbols), np.bool_)
+        is_read[self.arcs.inputs] = True
+        return is_read
 
     @cached_property
     def readable(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from fstmorph.runtime.errors import NOWHERE, InputError, Place, shorten
+from fstmorph.runtime.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -17,8 +18,8 @@ WHOLE_SAMPLES = ("3", "1", "5", "2", "0", "11", "21", "100", "1000000")
 FRACTION_SAMPLES = ("1.5", "2.5", "0.5", "1.0", "1.1", "2.2")
 LONGEST_NUMERAL = 40  # in characters; anything longer is a code
 CACHED_NUMERALS = 4096  # a bound on memory
-TREEBANK_FOLDER = re.compile(r"UD_(?P<name>[^-]+)(?:-.*)?")  # as in `UD_Brazilian_Portuguese-Bosque`
-TREEBANK_FILE = re.compile(r"(?P<code>[a-z]{2,3})(?:_[a-z0-9]+)?-ud-.*|(?P<short>[a-z]{2,3})_[a-z0-9]+")
+TREEBANK_FOLDER = lazy_pattern(r"UD_(?P<name>[^-]+)(?:-.*)?")  # as in `UD_Brazilian_Portuguese-Bosque`
+TREEBANK_FILE = lazy_pattern(r"(?P<code>[a-z]{2,3})(?:_[a-z0-9]+)?-ud-.*|(?P<short>[a-z]{2,3})_[a-z0-9]+")
 
 
 class Language:

@@ -1,7 +1,6 @@
 """Writing a stream with the readings that a model keeps, and writing text as a stream."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -11,6 +10,7 @@ from fstmorph.context.choosing.words import likeliest
 from fstmorph.morphology.cohorts import CohortFinder
 from fstmorph.morphology.tag_symbols import items_of
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import offsets, sizes_of
 from fstmorph.text.morphemes import Morpheme
 from fstmorph.text.sentence import Sentence
@@ -19,7 +19,7 @@ from fstmorph.text.streams import NOTATIONS, Cohort, Notation, Stretch
 MOST_JOINED_TOKENS = 5  # that a grammar may know as one word, as it may `in spite of`; a judgement
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Keeping:
     """Which readings a stream keeps, and how it is written.
 

@@ -7,13 +7,13 @@ Each file has a role, such as `scorer.json`, and a name with the start of its ch
 import hashlib
 import json
 import mmap
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from fstmorph.runtime.errors import ModelError, Place, shorten
 from fstmorph.runtime.files import checksum_of_file
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.runtime.version import __version__
 
 MANIFEST = "manifest.json"
@@ -22,7 +22,7 @@ FORMAT = "fstmorph-model"
 FORMAT_VERSION = 4
 CHECKED_SECTIONS = ("about", "files")  # each has a checksum, which a manifest of an earlier release may lack
 NAMED_CHECKSUM_DIGITS = 8  # how many of its checksum's first digits a file has in its name
-FILE_NAME = re.compile(rf"[a-z]+\.(?P<checksum>[0-9a-f]{{{NAMED_CHECKSUM_DIGITS}}})\.(json|safetensors)")
+FILE_NAME = lazy_pattern(rf"[a-z]+\.(?P<checksum>[0-9a-f]{{{NAMED_CHECKSUM_DIGITS}}})\.(json|safetensors)")
 Content = bytes | mmap.mmap
 
 

@@ -6,8 +6,9 @@
 """
 
 import os
-import re
 import unicodedata
+
+from fstmorph.runtime.patterns import lazy_pattern
 
 LAYOUT_MARKS = (
     "\u00ad"  # soft hyphen
@@ -22,7 +23,7 @@ INVISIBLES = LAYOUT_MARKS + JOINERS
 # Beside these, a joiner is spelling. They are emoji, and nearly all scripts but the Latin, Greek and Cyrillic ones.
 JOINABLE = "[^\x00-\u058f\u1d00-\u20ff]"  # naming the others compiles ten times as fast
 # Invisible characters that spell nothing: any run with nothing joinable beside it, and layout marks anywhere.
-IGNORABLE = re.compile(f"(?<!{JOINABLE}|[{INVISIBLES}])[{INVISIBLES}]++(?!{JOINABLE})|[{LAYOUT_MARKS}]+")
+IGNORABLE = lazy_pattern(f"(?<!{JOINABLE}|[{INVISIBLES}])[{INVISIBLES}]++(?!{JOINABLE})|[{LAYOUT_MARKS}]+")
 
 MODIFIER_APOSTROPHE = "\u02bc"  # ʼ, which Unicode counts as a letter
 # What is typed for an apostrophe besides ' and ’. The first three may be one anywhere: ʼ, ´ and the full-width one.
@@ -31,7 +32,7 @@ LOOK_ALIKES_ANYWHERE = MODIFIER_APOSTROPHE + "\u00b4\uff07"
 LOOK_ALIKES_BEFORE_LETTER = "\u2018\u201b`\u2032\u02b9\u02bb\u02bd"
 LOOK_ALIKES = LOOK_ALIKES_ANYWHERE + LOOK_ALIKES_BEFORE_LETTER
 LETTER = r"[^\W\d_]"
-ANY_APOSTROPHE = re.compile(f"['’{LOOK_ALIKES_ANYWHERE}]|[{LOOK_ALIKES_BEFORE_LETTER}](?={LETTER})")
+ANY_APOSTROPHE = lazy_pattern(f"['’{LOOK_ALIKES_ANYWHERE}]|[{LOOK_ALIKES_BEFORE_LETTER}](?={LETTER})")
 CORPUS_APOSTROPHES = "'’" + MODIFIER_APOSTROPHE  # those that corpora and grammars are written with
 
 

@@ -9,10 +9,10 @@ it follows from what was typed, the start of the sentence and the lemma's habit.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.sentence import Sentence, Word
 
@@ -38,7 +38,7 @@ class Casing(IntEnum):
     LOWER = 3
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Alphabet:
     """Maps letters between the cases. With `dotted_i`, as in Turkish, i pairs with İ and ı with I."""
 
@@ -98,7 +98,7 @@ class Alphabet:
         return self.apply(Casing.CAPITAL, form) if lost_capital else form
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class CaseHabits:
     """How a corpus uses capitals.
 

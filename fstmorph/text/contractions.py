@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.tags import Tag
@@ -24,7 +25,7 @@ class Homograph(NamedTuple):
     contracts_after: Sequence[str]  # the parts of speech after which it is mostly the contraction
 
 
-@dataclass(frozen=True)
+@frozen()
 class Contractions:
     """The contractions of a language. `tokens` has them in small letters, as in `{"di il": "del"}`."""
 

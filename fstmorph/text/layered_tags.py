@@ -10,18 +10,18 @@ joined words:
 Where features have names, a layer is written as in Universal Dependencies: `NOUN|Case=Gen|Case[m1]=Loc`.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.features import POS, feature_name, joined_tag
 from fstmorph.text.nesting import LAYER, LAYER_PREFIX
 from fstmorph.text.tags import CACHED_TAGS, Tag
 
-IN_LAYER = re.compile(rf"\[{LAYER.pattern}\]$")
+IN_LAYER = lazy_pattern(rf"\[{LAYER.pattern}\]$")
 OWN = 0  # in place of a layer's number, for what is the word's own
 
 

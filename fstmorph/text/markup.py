@@ -6,14 +6,15 @@ words are found in the plain text, and whatever lies between two of them in the 
 These are patterns and no parser, since a message is a fragment, and a parser gives no offsets within a line.
 """
 
-import html
 import re
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-MAY_HAVE_MARKUP = re.compile(r"[<&*_~`\[%#>]|^\s*(?:[-+]|\d+[.)])\s", re.MULTILINE)
-MARKUP = re.compile(
+from fstmorph.runtime.patterns import lazy_pattern
+
+MAY_HAVE_MARKUP = lazy_pattern(r"[<&*_~`\[%#>]|^\s*(?:[-+]|\d+[.)])\s", re.MULTILINE)
+MARKUP = lazy_pattern(
     r"""(?P<address> \b (?:https?://|www\.) [^\s<>()\[\]]++ )  # an address has no markup, whatever marks it holds
     | (?P<tag> </? (?P<name> [A-Za-z0-9][\w:-]*+ ) (?: \s (?: [^<>"']++ | "[^"<]*+" | '[^'<]*+' )*+ )? /?> )
     | (?P<comment> <!-- [^<]*? --> )
@@ -28,7 +29,7 @@ MARKUP = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # The HTML elements that start a new block of text. Any other lies within a sentence.
-BLOCK = re.compile(
+BLOCK = lazy_pattern(
     r"""address | article | aside | blockquote | body | button | caption | d[dlt] | details | div | fieldset
     | figcaption | figure | footer | form | h[1-6r] | head | header | html | label | legend | li | main | nav | [ou]l
     | option | p | pre | section | summary | table | tbody | t[dhr] | tfoot | thead | title""",
@@ -96,6 +97,8 @@ def unmarked(source: str, slots: Collection[int] = (), values: Collection[int] =
 def _shown_as(match: re.Match[str]) -> str:
     """Return the text that a reader sees in place of a piece of markup."""
     if match["entity"]:
+        import html  # with its table of entities
+
         return html.unescape(match[0])
     if match["percent"]:
         return "%"

@@ -8,17 +8,18 @@ by its path, so `NOM(3,SG)` has the two parts `NOM(3)` and `NOM(SG)`.
 import re
 
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
+from fstmorph.runtime.patterns import lazy_pattern
 
 MASK = "\0"  # stands for each character of a nested feature, and parts nothing
-INNERMOST = re.compile(
+INNERMOST = lazy_pattern(
     r"""(?<! [^|;,\s(] ) [^|;,\s()=]++  # a name, from the start of its feature
     \( [^|()=]++ \)                     # values, with no brackets among them
     (?! [^|;,\s)] )                     # the feature's end""",
     re.VERBOSE,
 )
-NAME_OR_CLOSER = re.compile(r"(?P<name>[^;,\s()]+)(?P<opener>\()?|\)")
+NAME_OR_CLOSER = lazy_pattern(r"(?P<name>[^;,\s()]+)(?P<opener>\()?|\)")
 LAYER_PREFIX = "m"
-LAYER = re.compile(rf"{LAYER_PREFIX}\d+")  # the name around the tags of an earlier morpheme, as in `m1(N)`
+LAYER = lazy_pattern(rf"{LAYER_PREFIX}\d+")  # the name around the tags of an earlier morpheme, as in `m1(N)`
 
 FeaturePath = tuple[str, ...]  # the names around a value, outermost first, and then the value
 

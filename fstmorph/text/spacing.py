@@ -6,10 +6,10 @@ type `{le}{hôtel}`, so it takes the space after it away.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import LAYOUT_MARKS, apostrophe_spellings, normalize, with_apostrophe
 from fstmorph.text.sentence import Sentence, Word
 
@@ -24,7 +24,7 @@ HAS_NEIGHBOUR = 1  # the slot touches each one that it needs
 LemmaAndForm = tuple[str, str]  # both normalized, and in small letters
 
 
-@dataclass(frozen=True)
+@frozen()
 class BoundForms:
     """The forms that are mostly written against the word before, and those written against the word after."""
 

@@ -6,14 +6,16 @@ parts, it selects the nearest tags: those whose missing parts matter least to a 
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from fstmorph.runtime.errors import NOWHERE, ConstraintError, Place, near_name, shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Floats, Ints
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.features import FeatureValue, features_of, meanings
 from fstmorph.text.nesting import masked, paths_in
 from fstmorph.text.tags import Tag, single_values
@@ -29,7 +31,7 @@ CACHED_MATCHES = 4096  # a bound on memory
 POS_CATEGORY = ""  # stands in for a feature's name, which parts of speech lack
 
 # One feature of a typed constraint. A comma parts features, except between the values of one, as in Case=Acc,Nom.
-CONSTRAINT_ITEM = re.compile(
+CONSTRAINT_ITEM = lazy_pattern(
     r"""[^|;,\s=]+                    # a name, or a bare value
     (?: \s* = \s* [^|;,\s=]*          # the name's first value
         (?: , [^|;,\s=]++ (?!\s*=) )* # more values, unless the word is the next feature's name
@@ -39,7 +41,7 @@ CONSTRAINT_ITEM = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Match:
     """The tags that a constraint selects.
 

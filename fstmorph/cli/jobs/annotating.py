@@ -1,7 +1,7 @@
 """The job of `tokenize` and `analyze`: sentences from running text or from a corpus, and how each format shows them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import format_suffix
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.cells import TAB
 from fstmorph.text.corpus.record import TABLE_COLUMNS
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from fstmorph.context.agreement.parser import DependencyParser
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Annotating(Job):
     """Splits text into sentences and words, and may analyze them.
 

@@ -1,7 +1,7 @@
 """Writing the answers of `inflect` in each format."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from fstmorph.cli.jobs.pieces import Piece
@@ -10,6 +10,7 @@ from fstmorph.cli.jobs.tables import RowPiece
 from fstmorph.lattice import Hypothesis
 from fstmorph.messages.message import Message
 from fstmorph.pipeline.model import Model
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format, Record, patching, table, treebank
 from fstmorph.text.corpus.respelling import respelled
 from fstmorph.text.corpus.text_table import Row
@@ -38,7 +39,7 @@ class Question(NamedTuple):
         return Question(Record(message.written, (source,)), message, row)
 
 
-@dataclass(frozen=True)
+@frozen()
 class AnswerWriter:
     """Writes the output for the questions of one piece. If `is_ranked`, all hypotheses are listed, and not the best."""
 

@@ -1,7 +1,7 @@
 """The job of `check`, which looks at each line, or each cell of a table's column, on its own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from fstmorph.cli.jobs.feed import Feed
@@ -14,6 +14,7 @@ from fstmorph.cli.jobs.tally import Tally
 from fstmorph.messages.checking import Finding, corrected
 from fstmorph.messages.message import Message
 from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
 from fstmorph.text.corpus.text_table import Row
 
@@ -23,7 +24,7 @@ class _Text(NamedTuple):
     row: Row | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Checking(Job):
     """Lists the findings, or writes the text with their corrections.
 

@@ -1,7 +1,6 @@
 """The job of `disambiguate`: a stream in, and the same stream out with fewer readings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fstmorph.cli.jobs.feed import Feed
@@ -11,6 +10,7 @@ from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline.disambiguating import Keeping, disambiguated
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import format_suffix
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
 from fstmorph.text.streams import NOTATIONS, Stretch, stretches
 
@@ -20,7 +20,7 @@ class StreamPiece(NamedTuple):
     format: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Disambiguating(Job):
     """Keeps the likely readings. `format` is the stream's, if an option gives it; the rest is as in `Keeping`."""
 

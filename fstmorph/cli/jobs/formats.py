@@ -1,21 +1,21 @@
 """Which format a job reads and which it writes, given the files' names and the options."""
 
 import os
-import re
-from dataclasses import dataclass
 from urllib.parse import quote
 
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import format_suffix
+from fstmorph.runtime.frozen import frozen
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus import Format
 from fstmorph.text.corpus.cells import COMMA, TAB
 
 SEPARATORS_BY_ENDING = {"csv": COMMA, "tsv": TAB}
 # A `sent_id` may have no white space and no slash. Surrogates stand for the bytes of a name that isn't UTF-8.
-UNFIT_FOR_SENT_ID = re.compile(r"[\s/%\ud800-\udfff]")
+UNFIT_FOR_SENT_ID = lazy_pattern(r"[\s/%\ud800-\udfff]")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Formats:
     """The formats of a job's input and output. `Format.TSV` is any table, with words or with text in its rows.
 

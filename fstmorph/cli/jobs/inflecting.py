@@ -1,7 +1,6 @@
 """The job of `inflect`: filling the slots of each sentence."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from fstmorph.messages.values import Values
 from fstmorph.pipeline.filling import answers
 from fstmorph.pipeline.model import Model
 from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
 from fstmorph.text.corpus.text import passages, refuse_columns
 from fstmorph.text.corpus.text_table import Row
@@ -27,7 +27,7 @@ from fstmorph.text.corpus.text_table import Row
 NO_PLACE_FOR_NBEST = "a table has no place for alternatives. With --nbest, write conllu or jsonl, or txt from text."
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Inflecting(Job):
     """Fills the slots of text or of a corpus.
 

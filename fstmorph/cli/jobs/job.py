@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,12 +19,13 @@ from fstmorph.pipeline.model import Model
 from fstmorph.pipeline.shipped import model_folder
 from fstmorph.runtime.errors import Place
 from fstmorph.runtime.files import DEFAULT_ENCODING
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.version import __version__
 from fstmorph.text.corpus import Format, table, treebank
 from fstmorph.text.sentence import Sentence, Word
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Job(ABC):
     """A command with its options, which cuts its input into `pieces` and can `run` on each.
 

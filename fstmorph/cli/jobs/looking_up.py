@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from fstmorph.cli.jobs.tally import Tally
 from fstmorph.morphology.listing import Listing
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import check_line, has_bad_bytes, lines_of
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import LineCache
 
@@ -36,7 +36,7 @@ class _ThreadCache(threading.local):
         self.lines = LineCache(listing.of)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class LookingUp(Job):
     """Looks up the query on each line.
 

@@ -1,7 +1,6 @@
 """The job of `reinflect`, which changes each line, or each cell of a table's column, on its own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from fstmorph.cli.jobs.feed import Feed
@@ -14,9 +13,10 @@ from fstmorph.pipeline import revising
 from fstmorph.pipeline.batches import results_or_errors
 from fstmorph.runtime.errors import InputError, Place, value_or_error
 from fstmorph.runtime.files import check_line
+from fstmorph.runtime.frozen import frozen
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Reinflecting(Job):
     """Makes the same changes in each text.
 

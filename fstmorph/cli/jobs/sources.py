@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.patterns import lazy_pattern
 
 WILDCARDS = "*?["
-DRIVE_NAME = re.compile(r"[\w$][^\\/:]*")  # the letter of `D:`, or the server and the share of a network drive
+DRIVE_NAME = lazy_pattern(r"[\w$][^\\/:]*")  # the letter of `D:`, or the server and the share of a network drive
 # What `files.replacing` keeps of a stopped job, and what Windows and Office hide by other means than a dot.
-LEFTOVER_NAME = re.compile(r".*\.partial\d*|thumbs\.db|desktop\.ini|~\$.*", re.IGNORECASE)
+LEFTOVER_NAME = lazy_pattern(r".*\.partial\d*|thumbs\.db|desktop\.ini|~\$.*", re.IGNORECASE)
 
 
 def is_many(inputs: Sequence[Path], target: Path | None) -> bool:

@@ -3,7 +3,6 @@
 import json
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -16,6 +15,7 @@ from fstmorph.cli.jobs.pieces import Bad, Piece
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.pipeline import storage
 from fstmorph.runtime.errors import Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
 from fstmorph.trees.parser import Parser, load_parser
 from fstmorph.trees.translator import Translator, load_translator
@@ -31,7 +31,7 @@ class _Answer(NamedTuple):
     facts: dict[str, object]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _ByLine(Job):
     """Answers the sentence on each line. A blank line gets an empty answer, so that the files stay in step.
 
@@ -77,7 +77,7 @@ class _ByLine(Job):
         """Return the answer to a sentence, which is a text or its words."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Parsing(_ByLine):
     """Parses each line with the parser in `folder`."""
 
@@ -103,7 +103,7 @@ class Parsing(_ByLine):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Translating(_ByLine):
     """Translates each line with the translator in `folder`.
 

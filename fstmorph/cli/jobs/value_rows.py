@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
@@ -25,6 +25,7 @@ from fstmorph.messages.values import Typed, Values, with_declared_features
 from fstmorph.pipeline.filling import Answer, answers
 from fstmorph.pipeline.rendering import Renderer
 from fstmorph.runtime.errors import NOWHERE, InputError, Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
 from fstmorph.text.corpus.text_table import Row
 from fstmorph.text.corpus.value_table import column_key
@@ -55,7 +56,7 @@ class _Source(NamedTuple):
     row: Row | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FillingRows(Job):
     """Renders one template. Its other attributes are those of `Inflecting`."""
 

@@ -9,20 +9,22 @@ import io
 import re
 from collections.abc import Callable, Sequence
 
+from fstmorph.runtime.patterns import lazy_pattern
+
 TAB = "\t"
 SPACE = " "
 COMMA = ","
 OTHER_SEPARATORS = (COMMA, ";", SPACE)  # of two that fit a table equally well, the earlier is taken
-QUOTED_CELL = re.compile(r'"(?P<content>(?:[^"]|"")*+)"')
+QUOTED_CELL = lazy_pattern(r'"(?P<content>(?:[^"]|"")*+)"')
 NEEDING_QUOTES = frozenset('",;\t\r\n')
 # Between spaces, quotes make one cell of several words. Around one word they belong to it, and `"` is a word too.
-SPACED_CELL = re.compile(r'"(?!")(?P<words>(?:[^"\s]|"")++(?:\s+(?:[^"\s]|"")++)++)"(?!\S)|\S+')
+SPACED_CELL = lazy_pattern(r'"(?!")(?P<words>(?:[^"\s]|"")++(?:\s+(?:[^"\s]|"")++)++)"(?!\S)|\S+')
 
 TEXT_MARK = "'"
 # A cell that looks marked already gets a further mark, so that it too is read back as it was.
-FORMULA = re.compile(r"'*+\s*+[=+\-@].", re.DOTALL)
-FORMULA_IN_LINE = re.compile(r'(?:^|[,;])[\s"]*+[=+\-@]')
-NUMBER = re.compile(r"\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?%?")
+FORMULA = lazy_pattern(r"'*+\s*+[=+\-@].", re.DOTALL)
+FORMULA_IN_LINE = lazy_pattern(r'(?:^|[,;])[\s"]*+[=+\-@]')
+NUMBER = lazy_pattern(r"\s*[+-]?[\d.,]+(?:[eE][+-]?\d+)?%?")
 
 
 def has_content(line: str) -> bool:

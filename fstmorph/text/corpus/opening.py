@@ -4,9 +4,9 @@
 at depends on the lines alone, so a table is read the same from a slow pipe as from a file.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.cells import OTHER_SEPARATORS, TAB, has_content, split_cells
 from fstmorph.text.corpus.record import TABLE_COLUMNS, NumberedLine
 
@@ -14,10 +14,10 @@ OPENING_LINES = 50  # a table's layout is worked out from at most this many; a j
 SENTENCE_WORDS = 4  # a cell with this many words is a sentence, and no form of several words; a judgement
 
 NO_VALUE = ("", "_")
-TAG_SHAPE = re.compile(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")  # no tag, or one such as `N;PL` or `Number=Plur`
-TAG_WITH_FEATURES = re.compile(r"[A-Z][A-Z0-9.]*[|;].*|\w+=\S+")
-SLOT = re.compile(r"\{[^\s{}\"'][^{}\"]*\}")  # the quotes keep a cell of JSON from passing for one
-UNSPACED_CLAUSE = re.compile(r"\w[。！？，]")  # in a script with no spaces, only punctuation shows running text
+TAG_SHAPE = lazy_pattern(r"_?|[A-Z0-9.]+([|;].*)?|.*=.*")  # no tag, or one such as `N;PL` or `Number=Plur`
+TAG_WITH_FEATURES = lazy_pattern(r"[A-Z][A-Z0-9.]*[|;].*|\w+=\S+")
+SLOT = lazy_pattern(r"\{[^\s{}\"'][^{}\"]*\}")  # the quotes keep a cell of JSON from passing for one
+UNSPACED_CLAUSE = lazy_pattern(r"\w[。！？，]")  # in a script with no spaces, only punctuation shows running text
 
 
 def take_opening(lines: Iterator[NumberedLine]) -> list[NumberedLine]:

@@ -1,9 +1,9 @@
 """Writing results into the lines of the user's CoNLL-U, so that all that they don't touch comes back as it was."""
 
 import io
-import re
 from collections.abc import Collection, Iterator, Sequence
 
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.record import OpenToken, Record, sentence_blocks, split_line_end
 from fstmorph.text.corpus.treebank import (
     DEPREL,
@@ -21,10 +21,10 @@ from fstmorph.text.corpus.treebank import (
 )
 from fstmorph.text.sentence import Sentence
 
-TEXT_COMMENT = re.compile(r"#\s*text\s*=\s*")
-SENT_ID_COMMENT = re.compile(r"#\s*sent_id\s*=\s*\S+")
+TEXT_COMMENT = lazy_pattern(r"#\s*text\s*=\s*")
+SENT_ID_COMMENT = lazy_pattern(r"#\s*sent_id\s*=\s*\S+")
 # These say something of a sentence's place in its corpus, which is false of a second copy.
-ONCE_ONLY_COMMENT = re.compile(r"#\s*(newdoc|newpar|parallel_id|global\.\w+)\b")
+ONCE_ONLY_COMMENT = lazy_pattern(r"#\s*(newdoc|newpar|parallel_id|global\.\w+)\b")
 
 Analysis = tuple[str, tuple[str, str]]  # a lemma, and a pair of UPOS and FEATS
 Attachment = tuple[int, str]  # the index of a word's head, or -1 for the root, and its relation

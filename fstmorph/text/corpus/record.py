@@ -4,10 +4,10 @@ A sentence is kept together with the lines that it was read from, so that they c
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_SENTENCE_LINES, MAX_SENTENCE_WORDS
 from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.tags import Tag
@@ -25,7 +25,7 @@ class OpenToken(NamedTuple):
     row: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Record:
     """A sentence and its lines. Spare blank lines and headers are records with no words.
 

@@ -4,13 +4,13 @@ People make them in spreadsheets, so a table may have a title, a header, further
 comments, and another separator than the tab.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.cells import (
     OTHER_SEPARATORS,
     SPACE,
@@ -50,7 +50,7 @@ HEADINGS = {"form": FORM, "word": FORM, "token": FORM, "text": FORM, "lemma": LE
 POS_HEADINGS = ("pos", "upos")
 FEATURE_HEADINGS = ("feats", "features")
 TAG_HEADINGS = ("tag", "tags", *POS_HEADINGS, *FEATURE_HEADINGS)
-SPARE_SPACE = re.compile(r"\s{2,}|\t")  # inside a form or a lemma, this counts as one space
+SPARE_SPACE = lazy_pattern(r"\s{2,}|\t")  # inside a form or a lemma, this counts as one space
 
 NAME_THE_COLUMN = "For text in a column, use --column. To inflect lines of text, use --input-format txt."
 

@@ -3,19 +3,21 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place, shorten
+from fstmorph.runtime.frozen import frozen
+from fstmorph.runtime.patterns import lazy_pattern
 
 DOUBLED_BRACES = ("{{", "}}")
-BRACES = re.compile(r"\{\{|\}\}|\{(?P<content>[^{}]*)\}|\{")  # a doubled brace, a slot, or a brace left open
-SINGLE_SLASH = re.compile(r"(?<!/)/(?!/)")
-VALUE = re.compile(r"\$(?P<name>[^\W\d][\w-]*)")
+BRACES = lazy_pattern(r"\{\{|\}\}|\{(?P<content>[^{}]*)\}|\{")  # a doubled brace, a slot, or a brace left open
+SINGLE_SLASH = lazy_pattern(r"(?<!/)/(?!/)")
+VALUE = lazy_pattern(r"\$(?P<name>[^\W\d][\w-]*)")
 # What a constraint may hold beside features. Its text runs to a separator, or to the next feature.
-OPTION = re.compile(r"(?<![^|;,\s])(?P<key>with|known)\s*=(?P<text>(?:(?!\s\w+=)[^|;,])*)", re.IGNORECASE)
+OPTION = lazy_pattern(r"(?<![^|;,\s])(?P<key>with|known)\s*=(?P<text>(?:(?!\s\w+=)[^|;,])*)", re.IGNORECASE)
 # What stands before a brace that belongs to another language: `${amount}`, `#{name}`, `%{name}` or `\emph{cats}`.
-OTHER_SYNTAX = re.compile(r"(?:[$#%]|\\[A-Za-z]+\*?)\Z")
+OTHER_SYNTAX = lazy_pattern(r"(?:[$#%]|\\[A-Za-z]+\*?)\Z")
 LONGEST_COMMAND = 40  # in characters, of a LaTeX command that is noticed
 
 # The lines of a long string are decoded in passages. These sizes, in characters, keep each far below the limits.
@@ -24,8 +26,8 @@ LONGEST_PASSAGE = 10_000
 
 # By format, a line that gives a corpus away: any word of CoNLL-U, and a slot of a sentence table.
 CORPUS_ROWS = {
-    "conllu": re.compile(r"\d+(?:\t[^\t]+){9}"),
-    "tsv": re.compile(r"_\t[^\t]+\t[^\t]+"),
+    "conllu": lazy_pattern(r"\d+(?:\t[^\t]+){9}"),
+    "tsv": lazy_pattern(r"_\t[^\t]+\t[^\t]+"),
 }
 
 
@@ -36,7 +38,7 @@ class SlotOption(NamedTuple):
     place: Place
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class TypedSlot:
     """A slot as it was typed.
 

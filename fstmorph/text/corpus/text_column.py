@@ -4,13 +4,13 @@ The user gives the column's name or number. Without either, a table is read only
 What could be read in two ways is refused, with the option that settles it.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.files import format_suffix
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.cells import COMMA, TAB
 from fstmorph.text.corpus.opening import OPENING_LINES, SLOT, is_running_text, is_text_row
 from fstmorph.text.corpus.record import CONLLU_COLUMNS, NumberedLine, split_line_end
@@ -19,8 +19,8 @@ from fstmorph.text.corpus.text_table import TextTable, cell_values, is_comment, 
 
 SEPARATORS = (TAB, COMMA, ";", "|")  # of two that fit a table equally well, the earlier is taken
 TEXT_HEADINGS = ("text", "texts", "sentence", "sentences", "message", "messages", "template", "templates")
-HEADING = re.compile(r"#?|#? ?[^\W\d][\w.:/()-]*(?: [\w.:/()-]+){0,2}(?<!\.)")  # up to three words, and no sentence
-COLUMN_NUMBER = re.compile(r"[0-9]{1,9}")
+HEADING = lazy_pattern(r"#?|#? ?[^\W\d][\w.:/()-]*(?: [\w.:/()-]+){0,2}(?<!\.)")  # up to three words, and no sentence
+COLUMN_NUMBER = lazy_pattern(r"[0-9]{1,9}")
 SHOWN_COLUMNS = 10  # in a message
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.files import check_line
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.cells import (
     QUOTED_CELL,
     TAB,
@@ -24,8 +25,8 @@ from fstmorph.text.corpus.cells import (
 from fstmorph.text.corpus.opening import SLOT
 from fstmorph.text.corpus.record import NumberedLine, split_line_end
 
-LINE_BREAK = re.compile(r"[\r\n]")
-TAB_BEFORE_CLOSING_QUOTE = re.compile(r'(?:[^"\t]|"")*+\t')
+LINE_BREAK = lazy_pattern(r"[\r\n]")
+TAB_BEFORE_CLOSING_QUOTE = lazy_pattern(r'(?:[^"\t]|"")*+\t')
 
 
 class Row(NamedTuple):

@@ -8,17 +8,14 @@ a tree in each sentence. Where there is none, a word gets `X`, and the first wor
 `dep`. A comment such as `# placeholders = UPOS HEAD DEPREL` says so, and they are read back as nothing.
 """
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from conllu.exceptions import ParseException
-from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_id_value
-
 from fstmorph.runtime.errors import InputError, Place, shorten
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.runtime.unicode import compose_accents
 from fstmorph.text.corpus.record import (
     CONLLU_COLUMNS,
@@ -50,7 +47,7 @@ NEAREST_TAG_MARK = "NearestTag=Yes"  # in MISC, for a slot whose tag the model h
 PARAGRAPH_COMMENTS = ("# newpar", "# newdoc")
 SPACE_ESCAPES = str.maketrans({" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n"})  # all that UDPipe has for spaces
 RARE_SPACE_MARK = "RareSpace=Yes"  # in MISC after a space that has no escape, since a cell must not end in white space
-REPEATED_SPACE = re.compile(r"(?<=\s)\s")
+REPEATED_SPACE = lazy_pattern(r"(?<=\s)\s")
 
 PLACEHOLDERS_COMMENT = "# placeholders = "
 NO_POS = "X"
@@ -200,6 +197,8 @@ def _checked_cells(line: str, place: Place) -> list[str]:
     if len(cells) < CONLLU_COLUMNS or any(cells[CONLLU_COLUMNS:]):
         raise wrong_columns(line, CONLLU_COLUMNS, place)
     if "" in cells[:CONLLU_COLUMNS]:
+        from conllu.parser import DEFAULT_FIELDS
+
         column = DEFAULT_FIELDS[cells.index("")].upper()
         raise InputError(f"the {column} column is empty. Write _ for none.", place)
     return cells
@@ -216,6 +215,9 @@ def _checked_id(cell: str, words_before: int, place: Place) -> _Id:
 
 
 def _parse_id(cell: str, place: Place) -> _Id:
+    from conllu.exceptions import ParseException
+    from conllu.parser import parse_id_value
+
     try:
         value = parse_id_value(cell[:MAX_ID_CHARACTERS])
     except ParseException:
@@ -238,6 +240,8 @@ def _checked_range(line_id: _Id, cells: list[str], earlier: list[Range], place: 
 @lru_cache(CACHED_MISC_CELLS)
 def _space_after(misc: str) -> str:
     """Return the space that follows a token: none if its MISC cell has `SpaceAfter=No`, and otherwise one."""
+    from conllu.parser import parse_dict_value
+
     if "SpaceAfter" not in misc:
         return " "
     attributes = parse_dict_value(misc.rstrip("\r\n")) or {}

@@ -1,15 +1,15 @@
 """Finding the header of a table of values, which is the first row that has a column for each value of a template."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from fstmorph.runtime.errors import InputError, Place, did_you_mean, shorten
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.corpus.opening import OPENING_LINES
 from fstmorph.text.corpus.record import NumberedLine, split_line_end
 from fstmorph.text.corpus.text_column import SEPARATORS
 from fstmorph.text.corpus.text_table import TextTable, cell_values, written_cells
 
-NOT_IN_A_NAME = re.compile(r"[\s_$#-]+")
+NOT_IN_A_NAME = lazy_pattern(r"[\s_$#-]+")
 
 
 def column_key(name: str) -> str:

@@ -3,9 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar, NamedTuple
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.morphemes import Morphemes
 
 UNKNOWN_MARK = "*"  # before a word that the analyzer doesn't know
@@ -22,7 +23,7 @@ ADDED_TAG = re.compile(
 )
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@frozen(eq=False, slots=True)
 class Cohort:
     """A word and its readings. A text's equal words mostly share one object, so cohorts compare by identity.
 

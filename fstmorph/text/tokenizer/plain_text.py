@@ -5,13 +5,13 @@ still cut from the text as written: `dogʼs` and a zero-width space are scanned 
 characters. This is done as the text is scanned, so that it holds for the compiled rules of any saved model.
 """
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.runtime.kernels import Ints, as_text, code_points
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.runtime.unicode import (
     IGNORABLE,
     INVISIBLES,
@@ -20,15 +20,14 @@ from fstmorph.runtime.unicode import (
     LOOK_ALIKES_ANYWHERE,
 )
 from fstmorph.text.tokenizer.scanner import ACTION, START, STOP, Scanner
-from fstmorph.text.tokenizer.segmenter import word_bounds
 
 # Invisible characters with only white space around them belong to no other token, and so are left to be one.
-LONE_INVISIBLES = re.compile(rf"(?<!\S)[{INVISIBLES}]++(?!\S)")
+LONE_INVISIBLES = lazy_pattern(rf"(?<!\S)[{INVISIBLES}]++(?!\S)")
 # In a script with no spaces, a zero-width space is how a writer shows where a word ends.
-MARKED_WORD_END = re.compile(f"(?<=[^{INVISIBLES}])\u200b[{INVISIBLES}]*")
+MARKED_WORD_END = lazy_pattern(f"(?<=[^{INVISIBLES}])\u200b[{INVISIBLES}]*")
 # A look-alike that may be an apostrophe. A text may start in mid-word, as what follows a slot does.
 # It starts with one class of characters, which `re` finds several times faster than either of two.
-POSSIBLE_APOSTROPHE = re.compile(rf"[{LOOK_ALIKES}](?:(?<=[{LOOK_ALIKES_ANYWHERE}])|(?<!\W.)(?={LETTER}))")
+POSSIBLE_APOSTROPHE = lazy_pattern(rf"[{LOOK_ALIKES}](?:(?<=[{LOOK_ALIKES_ANYWHERE}])|(?<!\W.)(?={LETTER}))")
 # A letter with the same Unicode properties as the look-alikes that are letters. Only naming one tells them apart.
 OTHER_MODIFIER_LETTER = "\u02c0"
 
@@ -72,6 +71,8 @@ def scan_as_read(scanner: Scanner, text: str) -> Ints:
 
 def segment_as_read(segmenter: Transducer, run: str) -> list[int]:
     """Return the `word_bounds` of a run with no spaces as a reader sees it, as offsets in the run as written."""
+    from fstmorph.text.tokenizer.segmenter import word_bounds  # most languages have no segmenter
+
     if run.isprintable():
         return word_bounds(segmenter, run)
     visible = VisibleText.of(run)

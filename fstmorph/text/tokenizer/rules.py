@@ -10,13 +10,14 @@ docs/tokens.md describes each keyword. Definitions and includes are expanded her
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import NOWHERE, GrammarError, Place, did_you_mean, shorten
 from fstmorph.runtime.files import DEFAULT_ENCODING, read_lines
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS
+from fstmorph.runtime.patterns import lazy_pattern
 from fstmorph.text.tokenizer.scanner import Kind
 
 DEFAULT_RULES = Path(__file__).with_name("default.tokens")
@@ -28,12 +29,12 @@ KEYWORDS = (*Kind, "words", "define", "include", *CONDITIONS)
 
 NO_LETTER = r"[^\p{L}\p{N}\p{M}]"  # a character that can't go on with a word
 ANY_CHARACTER = r"[\s\S]"
-COMMENT = re.compile(r"(^|\s)#(\s.*)?$|^\s*#.*")  # from a # that stands alone, or a line that starts with one
+COMMENT = lazy_pattern(r"(^|\s)#(\s.*)?$|^\s*#.*")  # from a # that stands alone, or a line that starts with one
 # A use of a definition, such as {word}. Escapes are matched too, so that the braces of \p{Lu} aren't taken for one.
-MACRO = re.compile(r"\\[pPN]\{[^}]*\}|\\.|\{(?P<name>[^\W\d]\w*)\}")
+MACRO = lazy_pattern(r"\\[pPN]\{[^}]*\}|\\.|\{(?P<name>[^\W\d]\w*)\}")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Rule:
     """One token rule. `str` gives its line, as a model keeps it.
 

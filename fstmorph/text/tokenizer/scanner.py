@@ -5,7 +5,6 @@ decides where the token ends, and the next token starts there.
 """
 
 import sys
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.symbols import EPSILON_LABEL
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel
 
 LINE_BREAKS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
@@ -65,7 +65,7 @@ class Action(NamedTuple):
         return Action(Kind(kind), int(cut), int(clitic), tuple(words))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Scanner:
     """A transducer that reads classes of characters and writes actions, and the class of each character.
 

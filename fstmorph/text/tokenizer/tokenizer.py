@@ -4,12 +4,14 @@
 ['See', 'docs.example.org', '(', "it's", 'short', ')', '.']
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,9 +25,11 @@ from fstmorph.text.tokenizer.plain_text import scan_as_read, segment_as_read
 from fstmorph.text.tokenizer.rules import DEFAULT_RULES, Rule, read_rules
 from fstmorph.text.tokenizer.scanner import SPAN_COLUMNS, START, Kind, Scanner
 from fstmorph.text.tokenizer.spans import SEGMENTED, Actions, Passage, Spans
-from fstmorph.text.tokenizer.splitting import Splitter
-from fstmorph.text.tokenizer.streaming import SentenceBuffer, SettledTokens, settled_length
 from fstmorph.text.tokenizer.tokens import Columns, Token
+
+if TYPE_CHECKING:  # what finds sentence ends is imported on use, as `inflect` and `lookup` need none of it
+    from fstmorph.text.tokenizer.splitting import Splitter
+    from fstmorph.text.tokenizer.streaming import SettledTokens
 
 PIECE = 2 * MAX_TOKEN_CHARACTERS  # characters that are gathered before scanning, so that the longest token fits well
 
@@ -49,7 +53,7 @@ class Tokenizer:
     contractions: Contractions = field(default_factory=Contractions)
 
     @staticmethod
-    def compile(rules: PathLike = DEFAULT_RULES, encoding: str = DEFAULT_ENCODING) -> "Tokenizer":
+    def compile(rules: PathLike = DEFAULT_RULES, encoding: str = DEFAULT_ENCODING) -> Tokenizer:
         """Compile a file of token rules.
 
         Args:
@@ -63,7 +67,7 @@ class Tokenizer:
         return Tokenizer.of_rules(read_rules(Path(rules), encoding))
 
     @staticmethod
-    def of_rules(rules: Sequence[Rule]) -> "Tokenizer":
+    def of_rules(rules: Sequence[Rule]) -> Tokenizer:
         """Compile rules that have been read. Those that are off are kept as text only, for training to switch on."""
         from fstmorph.text.tokenizer.automaton import compile_rules  # a loaded model needn't wait for `regex`
 
@@ -121,6 +125,8 @@ class Tokenizer:
         None among the pieces is a pause in the input: it ends the sentence, and is passed on. None also comes last.
         With `by_line`, each line is split as if it stood alone, so a pause after one changes no token or sentence.
         """
+        from fstmorph.text.tokenizer.streaming import SentenceBuffer
+
         buffer = SentenceBuffer(self._splitter, by_line)
         tokenizer = self._line_by_line if by_line else self
         for settled in tokenizer._settled_tokens(pieces):
@@ -132,6 +138,8 @@ class Tokenizer:
 
     def _settled_tokens(self, pieces: Iterable[str | None]) -> Iterator[SettledTokens]:
         """Tokenize the pieces. Tokens that more text may change wait, and are scanned again with that text."""
+        from fstmorph.text.tokenizer.streaming import SettledTokens, settled_length
+
         text = ""
         offset = 0  # of `text` in all the pieces
         for piece in _short_pieces(pieces):
@@ -168,12 +176,14 @@ class Tokenizer:
         return Actions(self.scanner.actions)
 
     @cached_property
-    def _line_by_line(self) -> "Tokenizer":
+    def _line_by_line(self) -> Tokenizer:
         """This tokenizer, with lookaheads that stop at the end of their line."""
         return replace(self, scanner=replace(self.scanner, by_line=True))
 
     @cached_property
     def _splitter(self) -> Splitter:
+        from fstmorph.text.tokenizer.splitting import Splitter
+
         return Splitter(self.endings)
 
     def __getstate__(self) -> dict[str, Any]:

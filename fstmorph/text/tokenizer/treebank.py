@@ -5,12 +5,13 @@ A tokenizer is learned by running it on this text, and comparing its tokens with
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
 import regex
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer.tokens import Token
@@ -22,7 +23,7 @@ LEANS_RIGHT = regex.compile(r"[-(\[]|\p{L}+['’]")  # usually has no space afte
 Span = tuple[int, int]  # a start and a stop in the text
 
 
-@dataclass(frozen=True)
+@frozen()
 class Treebank:
     """The text of a treebank, and how the treebank cuts it.
 
