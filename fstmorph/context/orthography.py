@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.lattice.forms import Option
+from fstmorph.lattice.forms import OptionFields
 from fstmorph.morphology import Candidate
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.casing import Alphabet, CaseHabits, Casing
@@ -26,7 +26,7 @@ LEAST_CASING = 0.02  # a letter case less likely than this stays out of the latt
 class WrittenSlot(NamedTuple):
     """A slot's options for each of its nodes, and the log odds that each node loses."""
 
-    options: list[list[Option]]
+    options: list[list[OptionFields]]
     penalties: list[float]
 
 
@@ -44,7 +44,7 @@ class Orthography:
 
     def in_corpus(
         self, sentence: Sentence, position: int, forms_by_node: Sequence[list[Candidate]], casing_shares: Floats
-    ) -> list[list[Option]]:
+    ) -> list[list[OptionFields]]:
         """Write each form in every `Casing` that has a fair share of the probability."""
         if is_lone_word(sentence):
             casings = [(Casing.BASE, 1.0)]
@@ -55,7 +55,7 @@ class Orthography:
         lemma = sentence.words[position].lemma
         return [
             [
-                Option(lemma, apply(casing, candidate.form), candidate.probability * share, candidate.source)
+                (lemma, apply(casing, candidate.form), candidate.probability * share, candidate.source)
                 for candidate in forms
                 for casing, share in casings
             ]
@@ -75,7 +75,7 @@ class Orthography:
             forms_by_node, penalties = self._fitting_spacing(sentence, position, forms_by_node)
         options = [
             [
-                Option(lemma, self._typed_form(candidate, asked), candidate.probability, candidate.source)
+                (lemma, self._typed_form(candidate, asked), candidate.probability, candidate.source)
                 for candidate in forms
             ]
             for forms in forms_by_node
@@ -86,10 +86,12 @@ class Orthography:
         self, sentence: Sentence, position: int, forms_by_node: Sequence[list[Candidate]]
     ) -> tuple[list[list[Candidate]], list[float]]:
         """Return each node's forms that fit the spacing best, and the log odds that each node loses."""
+        spellings = {(form.lemma, form.form) for forms in forms_by_node for form in forms}
+        fit_by_spelling = {spelling: self.bound_forms.fit(sentence, position, *spelling) for spelling in spellings}
         fitting_by_node = []
         best_fits = []
         for forms in forms_by_node:
-            fits = [self.bound_forms.fit(sentence, position, form.lemma, form.form) for form in forms]
+            fits = [fit_by_spelling[form.lemma, form.form] for form in forms]
             best_fit = max(fits)
             best_fits.append(best_fit)
             fitting_by_node.append([candidate for candidate, fit in zip(forms, fits, strict=True) if fit == best_fit])

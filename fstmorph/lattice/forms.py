@@ -25,6 +25,10 @@ class Option(NamedTuple):
     source: str  # what proposed the form, such as "lexicon", `COPIED` or `GIVEN`
 
 
+# An `Option` as a plain tuple, which is much quicker to make.
+OptionFields = tuple[str, str, float, str]
+
+
 @dataclass(frozen=True, eq=False)
 class SlotForms:
     """The forms of one slot, as a matrix with a row for each tag and a column for each form with its lemma.
@@ -54,7 +58,7 @@ class SlotForms:
 
     @staticmethod
     def collect(
-        options: Sequence[Iterable[tuple[str, str, float, str]]], nearest: bool = False, unknown: tuple[str, ...] = ()
+        options: Sequence[Iterable[OptionFields]], nearest: bool = False, unknown: tuple[str, ...] = ()
     ) -> "SlotForms":
         """Build a slot from each row's options, each an `Option` or a plain tuple of its fields."""
         columns: dict[tuple[str, str], int] = {}

@@ -10,7 +10,7 @@ rules contracts and elides as its treebank showed. A value is never changed.
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain
@@ -65,7 +65,11 @@ class Sounds:
         if not (self.transducer or self.contractions.tokens or self.bound_forms.elided):
             return lattice
         boundaries = _Boundaries(self, lattice, message)
-        return respelled(lattice, boundaries.positions(everywhere), boundaries.outcomes)
+        positions = boundaries.positions(everywhere)
+        # Most messages stay as they are, which one call of the transducer shows.
+        if self.transducer and not any(self.rewritten.all(boundaries.neighbours(positions))):
+            return lattice
+        return respelled(lattice, positions, boundaries.outcomes)
 
     def heard_values(self, lattice: Lattice, message: Message) -> set[int]:
         """Return the positions of the values whose text could make a rule change another word.
@@ -104,10 +108,12 @@ class Sounds:
         labels = self.transducer.symbols.encode(chain.from_iterable(queries))
         blocks = self.transducer.answers(Request(labels), offsets(sizes_of(queries)))
         answers = chain.from_iterable(block.by_query(block.outputs()) for block in blocks)
-        for pair, outputs in zip(pairs, answers, strict=True):
-            is_text = not self._any_symbol.search(pair.left + pair.right)  # or the answer couldn't be read
-            changed = [self._read_answer(pair, output) for output in outputs if is_text]
-            yield [] if changed[:1] == [pair] else changed
+        for pair, query, outputs in zip(pairs, queries, answers, strict=True):
+            if outputs[:1] == ["".join(query)] or self._any_symbol.search(pair.left + pair.right):
+                yield []  # an answer couldn't be read, if the text spelled a symbol
+            else:
+                changed = [self._read_answer(pair, output) for output in outputs]
+                yield [] if changed[:1] == [pair] else changed
 
     def gap_symbol(self, gap: str) -> str:
         """Return the symbol for a gap. If no rule names it, any character that no rule names stands in."""
@@ -154,6 +160,15 @@ class _Boundaries:
             positions |= {start - 1, position - 1, position}
         breaks = {0, *self._message.read.breaks, len(self._words)}
         return {at for at in positions if at + 1 not in breaks and self._is_before_a_word(at)}
+
+    def neighbours(self, positions: Iterable[int]) -> list[Neighbours]:
+        """Return all the pairs of forms at these boundaries, before any is respelled."""
+        neighbours = []
+        for position in positions:
+            lefts = range(len(self._lattice.forms_at(position)))
+            pairs = [(left, *right) for right in enumerate(self._lattice.forms_at(position + 1)) for left in lefts]
+            neighbours += self._as_neighbours(position, pairs, self._rest(position + 1))
+        return neighbours
 
     def _is_before_a_word(self, position: int) -> bool:
         following = self._message.text_at(position + 1) or self._words[position + 1].lemma
@@ -246,13 +261,13 @@ class _Boundaries:
             return False
         return position + 1 not in slots or answers[0].right == typed.right
 
-    def _as_neighbours(self, position: int, pairs: Sequence[Pair], rest: str) -> list[Neighbours]:
-        """Return each pair of forms as the transducer reads it. `rest` is the text that touches the second."""
+    def _as_neighbours(self, position: int, pairs: Sequence[tuple[int, int, str]], rest: str) -> list[Neighbours]:
+        """Return each `Pair` as the transducer reads it. `rest` is the text that touches the second."""
         alphabet = self._sounds.alphabet
         gap = SPACE if has_space_after(self._words[position]) else JOIN
         left_tags, right_tags = self._symbols_by_column(position), self._symbols_by_column(position + 1)
         lefts = [alphabet.lower(_last_word(self._seen(position, form))) for form in self._lattice.forms_at(position)]
-        rights = {pair.right_form: _first_word(self._seen(position + 1, pair.right_form) + rest) for pair in pairs}
+        rights = {form: _first_word(self._seen(position + 1, form) + rest) for form in {form for _, _, form in pairs}}
         if any(map(str.isupper, rights.values())) and self._is_shouted:
             rights = {form: alphabet.lower(text) for form, text in rights.items()}
         return [

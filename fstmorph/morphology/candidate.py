@@ -38,6 +38,13 @@ class Candidate:
         """The transducer's symbols joined together: `cat+NOUN|Number=Plur`."""
         return self.lemma + tag_symbol(self.tag) if self.spelling is None else self.spelling
 
+    def with_probability(self, probability: float) -> "Candidate":
+        """Return the same answer with this probability."""
+        if probability == self.probability:  # as for most, which have no rival
+            return self
+        # This is a hot path, and `replace` is several times slower than the constructor.
+        return Candidate(self.lemma, self.tag, self.form, probability, self.cost, self.source, self.spelling)
+
     def in_case_of(self, lemma: str, alphabet: Alphabet) -> "Candidate":
         """Return this form for the same lemma with other capitals: `cities` becomes `Cities` for `City`."""
         if in_capitals(lemma) and self.form.islower():
@@ -51,15 +58,13 @@ def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
     """Sort the candidates, cheapest first, and give them probabilities that sum to 1."""
     ordered = sorted(candidates, key=lambda candidate: candidate.cost)
     shares = shares_of([candidate.cost for candidate in ordered])
-    # This is a hot path, and `replace` is several times slower than the constructor.
-    return [
-        Candidate(old.lemma, old.tag, old.form, share, old.cost, old.source, old.spelling)
-        for old, share in zip(ordered, shares, strict=True)
-    ]
+    return list(map(Candidate.with_probability, ordered, shares))
 
 
 def shares_of(costs: Sequence[float]) -> list[float]:
     """Turn costs into probabilities that sum to 1. The first cost must be the least."""
+    if len(costs) == 1:
+        return [1.0]
     weights = [math.exp(costs[0] - cost) for cost in costs]
     total = sum(weights)
     return [weight / total for weight in weights]

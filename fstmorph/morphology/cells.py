@@ -6,7 +6,7 @@ a form is offered as a *cell*: it has the features that were asked for, and is w
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fstmorph.morphology.candidate import GUESSER, Candidate
@@ -24,7 +24,7 @@ from fstmorph.text.features import (
     only_features,
     without_features,
 )
-from fstmorph.text.tags import Tag
+from fstmorph.text.tags import CACHED_TAGS, Tag
 
 COST_MARGIN = 1.0  # a grammar's forms are offered if they cost less than this more than the cheapest that will do
 
@@ -50,6 +50,7 @@ class Cells:
     def __init__(self, morphology: LearnedMorphology) -> None:
         self._morphology = morphology
         self._tagset = morphology.tagset
+        self._nearest = lru_cache(CACHED_TAGS)(self._find_nearest)
 
     def known_tags(self, lemma: str) -> tuple[Tag, ...]:
         """Return the tags that the corpus shows for the lemma as it is, and in small letters."""
@@ -104,7 +105,7 @@ class Cells:
             return replace(form, lemma=lemma)
         return form.in_case_of(lemma, self._morphology.alphabet)
 
-    def _nearest(self, tag: Tag) -> Tag:
+    def _find_nearest(self, tag: Tag) -> Tag:
         """Return the corpus's standard tag that has most of this one's features, and fewest others."""
         features = features_of(tag)
 

@@ -7,7 +7,7 @@ the lemma and with what is wanted, and only the simplest readings are taken.
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from fstmorph.fst.transducer import SearchResult
 from fstmorph.morphology.accents import Accents, ByteAccents
 from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.morphology.tag_symbols import Meaning, Parsed, Symbols, TagSymbols, may_be_joined
+from fstmorph.runtime.caching import Memo
 from fstmorph.runtime.kernels import Bools, Ints, are_first, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import compose_accents, normalize
@@ -39,7 +40,9 @@ SIMPLEST_WANTED = 100  # that are taken of those with some wanted features
 LACKING_PENALTY = 100.0
 UNMARKED_PENALTY = 1.5  # for a value that a language may leave unsaid, such as the singular
 
-CACHED_LEMMAS = 256  # a bound on memory
+# Bounds on memory. The cache of paradigms holds about 2,000 small ones, or `CACHED_LEMMAS` of any size.
+CACHED_LEMMAS = 256
+COUNTED_READINGS = 128  # a paradigm with more takes no more of that cache's room
 
 
 class Reading(NamedTuple):
@@ -96,7 +99,7 @@ class Grammar:
         self.meaning = meaning
         self.source = "table" if meaning.is_table else "lexicon" if meaning.is_lexicon else "grammar"
         self.symbols = TagSymbols(transducer, meaning)
-        self.paradigm = lru_cache(CACHED_LEMMAS)(self._find_paradigm)
+        self.paradigm = Memo(partial(map, self._find_paradigm), CACHED_LEMMAS * COUNTED_READINGS, _counted_readings)
         self._wanted = lru_cache(CACHED_LEMMAS)(self._find_wanted)
 
     @cached_property
@@ -321,6 +324,10 @@ class Grammar:
         tag, features, least_guess_cost, is_chain = self.symbols.meaning_of(symbols, breaks)
         source = GUESSER if cost >= least_guess_cost else self.source
         return Reading(Candidate(lemma, tag, form, 1.0, cost, source, analysis), symbols, features, is_chain)
+
+
+def _counted_readings(paradigm: Paradigm) -> int:
+    return min(len(paradigm.readings), COUNTED_READINGS)
 
 
 def _trimmed(is_free: Bools) -> Bools:

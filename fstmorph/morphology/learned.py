@@ -115,6 +115,7 @@ class LearnedMorphology(Morphology):
         self.listed_analyses = Memo(self._listed_analyses, CACHED_LEMMAS)
         self.analyzed = Memo(self._analyzed, CACHED_ANALYZED)  # what a form's readings are, if there is an analyzer
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
+        self.commonest_form = lru_cache(CACHED_LEMMAS)(self._commonest_form)
         self._suited_to = lru_cache(CACHED_LEMMAS)(self._select_suited)  # many lemmas have the same tags
 
     @property
@@ -377,7 +378,7 @@ class LearnedMorphology(Morphology):
             for tag, counts in form_counts.items()
         }
 
-    def commonest_form(self, lemma: str) -> str:
+    def _commonest_form(self, lemma: str) -> str:
         """Return the form that the lemma most often had in the corpus, or the lemma if it had none."""
         paths = self.tiers["commonest-form"].transducer.apply(list(normalize(lemma)))
         return paths[0].output if paths else lemma

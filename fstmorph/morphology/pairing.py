@@ -43,11 +43,8 @@ SAMPLED_LEMMAS = 200
 
 # Bounds on memory.
 CACHED_CHOICES = 1 << 13
-CACHED_SHAPES = 256  # a paradigm's shape is the symbols of each of its readings
+CACHED_SHAPES = 256  # a paradigm's shape is the set of its readings' symbols
 CACHED_TAGS = 512  # for each shape
-
-# Gives the indices of the readings that spell a tag, in the paradigms of one shape.
-_Chooser = Callable[[Tag], list[int]]
 
 
 class Coverage(NamedTuple):
@@ -114,12 +111,12 @@ class Pairing:
         readings = self._readings(lemma, tag)
         if not readings:
             return []
-        retagged = (
+        retagged = [
             Candidate(candidate.lemma, tag, normalize(candidate.form), 1.0, candidate.cost, candidate.source)
-            for candidate, *_ in readings
+            for candidate, _, _, _ in readings
             if candidate.form
-        )
-        return by_tag(listed_first(retagged)).get(tag, [])
+        ]
+        return by_tag(listed_first(retagged))[tag] if len(retagged) > 1 else retagged
 
     def forms_with(self, lemma: str, features: Features, tag: Tag) -> set[str]:
         """Return the lemma's forms for a corpus tag, less those that conflict with some further features."""
@@ -185,22 +182,26 @@ class Pairing:
                 pairing.generator = Generator.from_json(pairing.correspondence, data["generator"])
         return pairing
 
-    def _chooser(self, readings: Sequence[Reading]) -> _Chooser:
-        return self._chooser_of_shape(tuple([reading.symbols for reading in readings]))
+    def _chooser(self, readings: Sequence[Reading]) -> Callable[[Tag], list[int]]:
+        """Return a function that gives the indices of those of one lemma's readings that spell a tag."""
+        indices = defaultdict(list)
+        for index, reading in enumerate(readings):
+            indices[reading.symbols].append(index)
+        chosen_symbols = self._chooser_of_shape(frozenset(indices))
+        return lambda tag: sorted([index for symbols in chosen_symbols(tag) for index in indices[symbols]])
 
-    def _make_chooser(self, shape: tuple[Symbols, ...]) -> _Chooser:
-        """Return a function that finds the readings that spell a tag, given the symbols of each reading.
+    def _make_chooser(self, shape: frozenset[Symbols]) -> Callable[[Tag], frozenset[Symbols]]:
+        """Return a function that finds the symbols that spell a tag, given those of all a lemma's readings.
 
         The choice turns on the symbols alone, in which most lemmas are alike, so it is worth caching.
         """
         readings = [self._blank_reading(symbols) for symbols in shape]
 
         @lru_cache(CACHED_TAGS)
-        def chosen_indices(tag: Tag) -> list[int]:
-            chosen_symbols = {reading.symbols for reading in self.chosen(readings, tag)}
-            return [index for index, symbols in enumerate(shape) if symbols in chosen_symbols]
+        def chosen_symbols(tag: Tag) -> frozenset[Symbols]:
+            return frozenset([reading.symbols for reading in self.chosen(readings, tag)])
 
-        return chosen_indices
+        return chosen_symbols
 
     def _coverage(self, paradigms: Mapping[str, Mapping[Tag, set[str]]]) -> Coverage:
         """Count the lemmas and tags that the grammar has a form for, and those where its best form is attested."""

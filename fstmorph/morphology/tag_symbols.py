@@ -73,6 +73,7 @@ class TagSymbols:
         self._meaning = meaning
         # Paradigms repeat the same few runs of symbols, and making their readings is much of the time of analysis.
         self.split = lru_cache(CACHED_TAGS)(self._split_run)
+        self._parted = lru_cache(CACHED_TAGS)(self._part)
         self.meaning_of = lru_cache(CACHED_TAGS)(self._find_meaning)
 
     @cached_property
@@ -99,11 +100,17 @@ class TagSymbols:
     def parse(self, analysis: str) -> Parsed:
         if self._meaning.is_table:
             return self._parse_row(analysis)
-        pieces = self._split_at_tags(analysis)
-        tags = self.tags
-        lemma = "".join([piece for piece in pieces if piece not in tags])
-        symbols = tuple([piece for piece in pieces if piece in tags])
-        return Parsed(lemma, symbols, self._breaks(pieces) if may_be_joined(lemma) else ())
+        first_tag = self._any_tag.search(analysis)
+        start = first_tag.start() if first_tag else len(analysis)
+        later_letters, symbols = self._parted(analysis[start:])
+        lemma = analysis[:start] + later_letters
+        return Parsed(lemma, symbols, self._breaks(self._split_at_tags(analysis)) if may_be_joined(lemma) else ())
+
+    def _part(self, text: str) -> tuple[str, Symbols]:
+        """Return the letters of a text, and its tag symbols."""
+        pieces = self._split_at_tags(text)
+        letters = [piece for piece in pieces if piece not in self.tags]
+        return "".join(letters), tuple([piece for piece in pieces if piece in self.tags])
 
     def morphemes(self, analysis: str) -> Morphemes:
         """Return an analysis as a stream would have it. Tags that come before the first letters go with those."""
@@ -127,7 +134,7 @@ class TagSymbols:
     def least_guess_cost(self, symbols: Symbols) -> float:
         """Return the cost from which on a path with these symbols is a guess."""
         meaning = self._meaning
-        if any(name in symbols for name in meaning.guess_symbols):
+        if not set(meaning.guess_symbols).isdisjoint(symbols):
             return -math.inf
         return math.inf if meaning.guess_cost is None else meaning.guess_cost
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fstmorph.context.batching import chunks
 from fstmorph.context.decoding import Decoder
-from fstmorph.lattice.forms import Option
+from fstmorph.lattice.forms import OptionFields
 from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.unicode import normalize
@@ -150,10 +150,10 @@ def _puzzles(gold: Iterable[Sentence], hide: str, sample: int | None) -> list[Pu
     return random.Random(0).sample(puzzles, min(sample, len(puzzles))) if sample else puzzles
 
 
-def _likeliest_form(options: Iterable[Option]) -> str:
+def _likeliest_form(options: Iterable[OptionFields]) -> str:
     probabilities: defaultdict[str, float] = defaultdict(float)
-    for option in options:
-        probabilities[option.form] += option.probability
+    for _, form, probability, _ in options:
+        probabilities[form] += probability
     return max(probabilities, key=lambda form: probabilities[form])
 
 

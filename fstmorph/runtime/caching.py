@@ -10,7 +10,7 @@ Which cache is for what:
 - `span_memo.SpanMemo` does likewise for the tokens of a long text, whose answers are rows of numbers.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
@@ -27,10 +27,16 @@ class Memo(Generic[_Key, _Value]):
     """Remembers the answers of a function that takes a list of keys, and gives a value for each.
 
     Once it holds more than `room` entries, only those just asked for stay. Keys must have a length. Threads may share
-    one, because a full dict is replaced and never emptied.
+    one, because a full dict is replaced and never emptied. With `size_of`, a value counts as so many more entries.
     """
 
-    def __init__(self, compute: Callable[[list[_Key]], Iterable[_Value]], room: int = CACHED_WORDS) -> None:
+    def __init__(
+        self,
+        compute: Callable[[list[_Key]], Iterable[_Value]],
+        room: int = CACHED_WORDS,
+        size_of: Callable[[_Value], int] | None = None,
+    ) -> None:
+        self._size_of = size_of
         self._compute = compute
         self._room = room
         self._known: dict[_Key, _Value] = {}
@@ -50,16 +56,16 @@ class Memo(Generic[_Key, _Value]):
         missing = list(dict.fromkeys(filterfalse(known.__contains__, keys)))
         if missing:
             computed = dict(zip(missing, self._compute(missing), strict=True))
-            room_needed = _room_for(missing)
+            room_needed = self._room_for(computed)
             self._room_used += room_needed
             if self._room_used > self._room:
                 known = {key: known[key] for key in keys if key in known}
                 self._known = known
-                self._room_used = _room_for(known) + room_needed
+                self._room_used = self._room_for(known) + room_needed
             known.update(computed)
         return list(map(known.__getitem__, keys))
 
-
-def _room_for(keys: Collection[Any]) -> int:
-    """Return how many entries these keys count as."""
-    return len(keys) + sum(map(len, keys)) // LETTERS_PER_ENTRY
+    def _room_for(self, entries: Mapping[Any, _Value]) -> int:
+        """Return how many entries these count as."""
+        for_values = sum(map(self._size_of, entries.values())) if self._size_of else 0
+        return len(entries) + sum(map(len, entries)) // LETTERS_PER_ENTRY + for_values

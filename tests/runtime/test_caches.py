@@ -48,6 +48,18 @@ def test_a_full_cache_keeps_what_was_just_asked_for():
     assert "".join(asked) == "abcdb"
 
 
+def test_large_values_fill_a_cache_sooner():
+    asked = []
+
+    def repeated(keys):
+        asked.extend(keys)
+        return [key * 4 for key in keys]
+
+    memo = Memo(repeated, room=10, size_of=len)
+    assert [memo(key) for key in "abaca"] == ["aaaa", "bbbb", "aaaa", "cccc", "aaaa"]
+    assert "".join(asked) == "abca"
+
+
 def test_texts_are_encoded_as_python_encodes_them():
     strings = ["", "a\x7f", "\x80é\u07ff", "", "\u0800あ\uffff", "\U00010000😀\U0010ffff"]
     points, bounds = Texts.of(strings).encoded()

@@ -60,6 +60,8 @@ class Speller:
     def spell(self, requests: Sequence[SpellingRequest]) -> list[list[Candidate]]:
         """Return the forms for each request, best first. Many at once are much faster."""
         distinct = dict.fromkeys(requests)
+        numbers = self.morphology.tagset.numbers
+        self.morphology.forms.all([(lemma, numbers[tag]) for lemma, tag, _ in distinct if tag in numbers])  # in one go
         guessed = [request for request in distinct if self.inflector and self._is_open(request)]
         forms = dict(zip(guessed, self._joint_forms.all(guessed), strict=True))
         forms |= {request: self._proposed(request) for request in distinct if request not in forms}

@@ -111,7 +111,8 @@ class Usage:
 
     def of(self, codes: Ints, is_left_out: Bools | bool = False) -> Ints:
         """Return the count of each code, as it would be without the occurrence that `is_left_out`."""
-        places = np.searchsorted(self.codes, codes).clip(max=len(self.codes) - 1)
+        distinct, indices = np.unique(codes, return_inverse=True)  # in order, they are found several times as fast
+        places = np.searchsorted(self.codes, distinct).clip(max=len(self.codes) - 1)[indices.reshape(codes.shape)]
         counts = np.where(self.codes[places] == codes, self.counts[places], 0).astype(np.int64) - is_left_out
         return np.where(counts < self.least_count, 0, counts)
 
