@@ -59,6 +59,17 @@ def test_a_word_read_as_a_slot_does_not_see_its_own_form(english):
     assert [torch.equal(*rows) for rows in zip(singular, plural, strict=True)] == [False, True, False, False]
 
 
+def test_the_scores_by_context_of_many_sentences_are_those_that_training_gives_each(english):
+    texts = ["the cats sat", "the cats", "go", "the dogs have seen the cats", "the cats sat"]
+    sentences = [[Word(form, form) for form in text.split()] for text in texts]
+    expected = []
+    for words in sentences:
+        network, _, slots = read_in_torch(english.scorer, words)
+        expected.append(network.tag_logits(slots.summary).log_softmax(1))
+    scores = english.scorer.context_scores([Query(words, {}) for words in sentences])
+    assert scores == pytest.approx(torch.cat(expected).detach().numpy(), abs=1e-3)
+
+
 def test_scores_do_not_depend_on_the_rest_of_the_batch(english):
     texts = ["two {cat}", "she {have} seen all of the many {city} that {be} there", "{go}"]
     queries = [Query(english.message(text).read.words, {}) for text in texts]

@@ -85,3 +85,18 @@ def test_a_grammar_alone_cant_check(grammars):
 
 def test_a_word_that_a_count_excludes_is_mended_before_its_verb(english):
     assert english.fix("Your 2 order have shipped.") == "Your 2 orders have shipped."
+
+
+def test_texts_that_are_checked_together_get_what_each_gets_alone(english, monkeypatch):
+    monkeypatch.setattr("fstmorph.messages.checking.checker.CHUNK_WORDS", 20)
+    monkeypatch.setattr("fstmorph.pipeline.batches.GROUP_CHARACTERS", 150)
+    texts = [
+        "These file is ready. She buyed a apple.",
+        "",
+        "Oh!",
+        "The keys to the door is here, and this dogs barks at 2 cat.",
+        "All is well.\nThey was late.",
+    ] * 2
+    alone = [english.check(text) for text in texts]
+    assert list(map(bool, alone[:5])) == [True, False, False, True, True]
+    assert english.check(texts) == alone

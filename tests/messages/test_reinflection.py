@@ -123,3 +123,18 @@ def test_the_parser_learns_the_invented_language_and_always_gives_a_tree(written
 def test_an_order_doesn_t_take_the_subject_of_the_clause_before(english):
     changed = english.reinflect("This coupon expires soon, so use it today.", "coupon:Number=Plur")
     assert changed == "These coupons expire soon, so use them today."
+
+
+def test_a_bad_text_spoils_none_of_those_that_are_changed_with_it(english, monkeypatch):
+    monkeypatch.setattr("fstmorph.pipeline.batches.GROUP_CHARACTERS", 100)
+    expected = {
+        "The cat sleeps.": "The cats sleep.",
+        "The dog sleeps.": None,
+        "It rains. A cat is here.": "It rains. Cats are here.",
+        "The cats sleep.": "The cats sleep.",
+        "The cat " + "x" * 2_000_000: None,
+        "This cat has eaten.": "These cats have eaten.",
+    }
+    with pytest.warns(fstmorph.BadItemWarning) as caught:
+        assert english.reinflect(list(expected), "cat:Number=Plur", keep_going=True) == list(expected.values())
+    assert [warning.message.error.place.source for warning in caught] == ["item 1", "item 4"]
