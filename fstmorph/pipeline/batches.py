@@ -4,15 +4,16 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from fstmorph.messages.values import is_missing, with_declared_features
 from fstmorph.runtime.errors import BadItemWarning, InputError
 
 GROUP_CHARACTERS = 20_000  # of texts that are checked or changed together; enough to batch well, by judgement
 
+_Text = TypeVar("_Text")
 # Returns a result for each of some texts. For a bad one, it may return the `InputError`, or raise it.
-_OfMany = Callable[[Sequence[str]], Sequence[Any]]
+_OfMany = Callable[[Sequence[_Text]], Iterable[Any]]
 
 
 class Item(NamedTuple):
@@ -90,7 +91,7 @@ def give_up(error: InputError, name: str, keep_going: bool) -> None:
     warnings.warn(BadItemWarning(named(error, name)), stacklevel=2)
 
 
-def each_text(method: str, texts: Any, keep_going: bool, results_of: _OfMany) -> Any:
+def each_text(method: str, texts: Any, keep_going: bool, results_of: _OfMany[str]) -> Any:
     """Return the result for one string, or those for many in the kind of container that they came in."""
     if isinstance(texts, str):
         [result] = results_of([texts])
@@ -111,10 +112,10 @@ def each_text(method: str, texts: Any, keep_going: bool, results_of: _OfMany) ->
     return in_kind(texts, results(items_of(texts, method)))
 
 
-def results_or_errors(results_of: _OfMany, texts: Sequence[str]) -> Sequence[Any]:
+def results_or_errors(results_of: _OfMany[_Text], texts: Sequence[_Text]) -> list[Any]:
     """Return each text's result or its error. If an error is raised for them all, each is tried by itself."""
     try:
-        return results_of(texts)
+        return list(results_of(texts))
     except InputError as error:
         if len(texts) == 1:
             return [error]

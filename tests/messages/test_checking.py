@@ -100,3 +100,11 @@ def test_texts_that_are_checked_together_get_what_each_gets_alone(english, monke
     alone = [english.check(text) for text in texts]
     assert list(map(bool, alone[:5])) == [True, False, False, True, True]
     assert english.check(texts) == alone
+
+
+def test_the_command_checks_the_lines_around_one_with_too_long_a_word(run):
+    bad = f"You have 1 {'bla' * 400}s here.\n"
+    text = f"These file is ready.\n{bad}We need a umbrella.\n"
+    stopped = run("check", "--fix", stdin=text)
+    assert (stopped.out, stopped.code != 0) == ("This file is ready.\n", True)
+    assert run("check", "--fix", "--keep-going", stdin=text).out == f"This file is ready.\n{bad}We need an umbrella.\n"

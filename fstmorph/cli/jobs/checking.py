@@ -13,6 +13,7 @@ from fstmorph.cli.jobs.tables import RowPiece, pieces_or_rows
 from fstmorph.cli.jobs.tally import Tally
 from fstmorph.messages.checking import Finding, corrected
 from fstmorph.messages.message import Message
+from fstmorph.pipeline.batches import results_or_errors
 from fstmorph.runtime.errors import InputError, Place
 from fstmorph.runtime.frozen import frozen
 from fstmorph.text.corpus import Format
@@ -55,13 +56,17 @@ class Checking(Job):
 
     def run(self, piece: Piece | RowPiece, tally: Tally) -> Iterator[str]:
         texts = list(self._texts(piece))
-        all_findings = self.model.parts.checker.findings([text.message for text in texts if isinstance(text, _Text)])
+        messages = [text.message for text in texts if isinstance(text, _Text)]
+        all_findings = iter(results_or_errors(self.model.parts.checker.findings, messages))
         for text in texts:
             if isinstance(text, Bad):
-                passed = self.passed(text, replace(piece.formats, writes=piece.formats.reads), tally)
-                yield passed if self.fixes else ""
+                yield self._passed(text, piece, tally)
                 continue
             findings = next(all_findings)
+            if isinstance(findings, InputError):
+                as_it_came = piece.unchanged(text.row) if text.row and isinstance(piece, RowPiece) else None
+                yield self._passed(Bad(as_it_came or text.message.written.text, findings), piece, tally)
+                continue
             tally.counts["corrected" if self.fixes else "found"] += len(findings)
             if not self.fixes:
                 yield _listed(findings, text.message.read.place, piece.formats)
@@ -69,6 +74,10 @@ class Checking(Job):
                 yield piece.with_text(text.row, corrected(text.message.written.text, findings))
             else:
                 yield corrected(text.message.written.text, findings)
+
+    def _passed(self, bad: Bad, piece: Piece | RowPiece, tally: Tally) -> str:
+        passed = self.passed(bad, replace(piece.formats, writes=piece.formats.reads), tally)
+        return passed if self.fixes else ""
 
     def _texts(self, piece: Piece | RowPiece) -> Iterator[_Text | Bad]:
         drafter = self.model.parts.drafter
