@@ -99,7 +99,9 @@ class Grammar:
         self.meaning = meaning
         self.source = "table" if meaning.is_table else "lexicon" if meaning.is_lexicon else "grammar"
         self.symbols = TagSymbols(transducer, meaning)
-        self.paradigm = Memo(partial(map, self._find_paradigm), CACHED_LEMMAS * COUNTED_READINGS, _counted_readings)
+        self.paradigm: Memo[str, Paradigm] = Memo(
+            partial(map, self._find_paradigm), CACHED_LEMMAS * COUNTED_READINGS, _counted_readings
+        )
         self._wanted = lru_cache(CACHED_LEMMAS)(self._find_wanted)
 
     @cached_property
