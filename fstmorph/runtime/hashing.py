@@ -65,7 +65,8 @@ def _insert(table: Ints, keys: Ints, slots: Ints) -> None:
 def find_slot(table: Ints, key: int) -> int:
     """Return the slot that holds the key, or else the free slot where it belongs."""
     slot = first_slot(key, len(table))
-    while table[slot] and table[slot] != key:
+    # One test, and not two: the processor can't foresee whether a slot is free or has the key, but it is mostly either.
+    while min(np.uint64(table[np.uint64(slot)]), np.uint64(table[np.uint64(slot)] ^ key)):
         slot = next_slot(slot, len(table))
     return slot
 

@@ -34,7 +34,9 @@ class SpanMemo:
         pieces = [text[start:stop] for start, stop in zip(starts[new].tolist(), stops[new].tolist(), strict=True)]
         new_rows = np.frombuffer(b"".join(map(self._row_of, pieces)), np.int64)
         self._rows[slots[new]] = new_rows.reshape(len(new), self._rows.shape[1])
-        return self._rows.take(slots, axis=0)
+        rows = np.empty((len(slots), self._rows.shape[1]), np.int64)
+        _take_rows(self._rows, slots, rows)
+        return rows
 
     def _start_again(self, piece_count: int) -> None:
         """Make an empty table. The first is small, since most texts are."""
@@ -47,11 +49,15 @@ class SpanMemo:
 @kernel
 def _find_slots(points: Ints, starts: Ints, stops: Ints, keys: Ints, slots: Ints, new: Ints) -> int:
     """Write each piece's slot. The pieces that had none are written to `new`, and their count is returned."""
-    new_count = 0
+    piece_keys = np.empty(len(starts), np.int64)
     for piece in range(len(starts)):
         key = mixed_in_kernel(0, 0)  # not 0, which marks a free slot
         for position in range(starts[piece], stops[piece]):
             key = mixed_in_kernel(key, points[np.uint64(position)])
+        piece_keys[piece] = key
+
+    new_count = 0
+    for piece, key in enumerate(piece_keys):  # in so short a loop, the processor fetches many slots at once
         slot = find_slot(keys, key)
         slots[piece] = slot
         if not keys[slot]:
@@ -59,3 +65,11 @@ def _find_slots(points: Ints, starts: Ints, stops: Ints, keys: Ints, slots: Ints
             new[new_count] = piece
             new_count += 1
     return new_count
+
+
+@kernel
+def _take_rows(table: Ints, slots: Ints, rows: Ints) -> None:
+    """Do what numpy's `take` does, which calls `memmove` for each row and so waits for each one to be fetched."""
+    for column in range(table.shape[1]):
+        for piece in range(len(slots)):
+            rows[piece, column] = table[np.uint64(slots[piece]), column]

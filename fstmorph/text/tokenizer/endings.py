@@ -35,6 +35,8 @@ LEARNING_RATE = 0.25
 DECAY = 2e-4  # pulls each weight toward 0
 RARE = 0  # the number that all rare features share
 
+DIGIT = re.compile(r"\d")
+SPARE_IN_RUN = re.compile(r"(.)(?=\1\1)")  # matches all but two characters of a run
 CACHED_FORMS = 1 << 14  # a bound on memory
 PADDING = Token("", 0, Kind.TOKEN, "")  # stands for the tokens before a sentence's start, or after the text's end
 
@@ -143,8 +145,8 @@ def seen(form: str) -> tuple[str, str]:
         return spelling, "Aaa" if len(form) > 5 else "Aa"
     shape = "".join(map(_shape_of_character, form[:SHAPED_LENGTH]))
     shape = shape.replace("aa", "a").replace("aa", "a")  # up to four small letters become one
-    shape = re.sub(r"(.)\1+", r"\1\1", shape)  # and any run is cut to two
-    return re.sub(r"\d", "0", spelling), shape[:SHAPE_LENGTH]
+    shape = SPARE_IN_RUN.sub("", shape)  # and any run is cut to two
+    return DIGIT.sub("0", spelling), shape[:SHAPE_LENGTH]
 
 
 _cached_seen = lru_cache(CACHED_FORMS)(seen)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Ints, as_text, code_points
-from fstmorph.runtime.texts import Texts
+from fstmorph.runtime.kernels import Ints, as_text, code_points, kernel
+from fstmorph.runtime.texts import LINE_FEED, Texts
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tokenizer.plain_text import VisibleText
 from fstmorph.text.tokenizer.scanner import ACTION, HYPHEN, SPAN_COLUMNS, START, STOP, Action, Kind
@@ -15,6 +15,7 @@ from fstmorph.text.tokenizer.tokens import Columns
 
 # Stands in for the action of a word that the segmenter cut from a run. The tables by label end with an entry for it.
 SEGMENTED = -1
+SPACE = ord(" ")
 KIND_NUMBERS = {kind: number for number, kind in enumerate(Kind)}
 
 
@@ -62,13 +63,12 @@ class Spans(NamedTuple):
     def part(self, start: int, stop: int) -> "Spans":
         """Return a slice of the tokens, with only their own text."""
         text_start, text_stop = self._start_of(start), self._start_of(stop)
-        rows = self.rows[start:stop] - (text_start, text_start, 0)
+        rows = _shifted(self.rows[start:stop], -text_start)
         return Spans(self.text[text_start:text_stop], self.offset + text_start, rows, self.actions)
 
     def followed_by(self, space: str, later: "Spans") -> "Spans":
         """Return these tokens, of which there must be some, with more white space and then the later ones."""
-        shift = len(self.text) + len(space)
-        rows = np.concatenate([self.rows, later.rows + np.array([shift, shift, 0])])
+        rows = np.concatenate([self.rows, _shifted(later.rows, len(self.text) + len(space))])
         return self._replace(text=self.text + space + later.text, rows=rows)
 
     def space_stops(self) -> Ints:
@@ -96,6 +96,15 @@ class Spans(NamedTuple):
         if self.offset:
             starts = [self.offset + start for start in starts]
         return Columns(forms, starts, kinds, spaces, words)
+
+
+def _shifted(rows: Ints, shift: int) -> Ints:
+    """Return rows whose tokens lie so much further on. Numpy is far quicker along a column than across short rows."""
+    rows = rows.astype(np.int64, copy=bool(shift))
+    if shift:
+        rows[:, START] += shift
+        rows[:, STOP] += shift
+    return rows
 
 
 NO_TOKENS = Spans("", 0, np.zeros((0, SPAN_COLUMNS), np.int64), Actions([]))
@@ -128,14 +137,27 @@ class Passage(NamedTuple):
         text, _, rows, actions = self.tokens
         multiword = np.flatnonzero(np.array(actions.is_multiword)[rows[:, ACTION]])
         forms = [(text[start:stop], label) for start, stop, label in rows[multiword].tolist()]
-        spelled_out = [" ".join(actions.words_of(form, label)) or form for form, label in forms]
+        spelled_out = Texts.of([" ".join(actions.words_of(form, label)) or form for form, label in forms])
 
-        # The pieces are each token and its space in turn, then the two separators, and then the multiword tokens.
-        written = Texts(code_points(text), np.append(rows[:, :ACTION], len(text)))
-        pieces = Texts.joined([written, Texts.of([" ", "\n", *spelled_out])])
-        space = 2 * len(rows)
-        chosen = np.arange(space)
-        chosen[1::2] = space
-        chosen[2 * np.array(self.ends) - 1] = space + 1
-        chosen[2 * multiword] = space + 2 + np.arange(len(multiword))
-        return as_text(pieces.take(chosen).points)
+        # The words of the multiword tokens go after the text, and those tokens are taken from there.
+        rows = rows.astype(np.int64)
+        rows[multiword, START] = len(text) + spelled_out.bounds[:-1]
+        rows[multiword, STOP] = len(text) + spelled_out.bounds[1:]
+        points = np.concatenate([code_points(text), spelled_out.points])
+        separators = np.full(len(rows), SPACE, np.int32)
+        separators[np.array(self.ends) - 1] = LINE_FEED
+        joined = np.empty(len(points) + len(rows), np.int32)
+        return as_text(joined[: _join(points, rows, separators, joined)])
+
+
+@kernel
+def _join(points: Ints, rows: Ints, separators: Ints, joined: Ints) -> int:
+    """Write each token and its separator to `joined`, and return how much of it they take."""
+    used = 0
+    for token in range(len(rows)):
+        for position in range(rows[token, START], rows[token, STOP]):
+            joined[np.uint64(used)] = points[np.uint64(position)]
+            used += 1
+        joined[np.uint64(used)] = separators[token]
+        used += 1
+    return used

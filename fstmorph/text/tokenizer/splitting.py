@@ -56,8 +56,8 @@ NO_TOKEN_HASH = hash("")  # the spelling and shape of a token outside the senten
 
 # A feature's name has numbers below this: that of its template, and the bits in a sentence's length.
 HASHED_NUMBERS = 64
-# Most features of a gap have no weight, and the search for those ends soonest in a sparse table.
-SLOTS_PER_WEIGHT = 4
+# The search for a feature with no weight ends sooner in a sparser table, but less of that fits the processor's cache.
+SLOTS_PER_WEIGHT = 2
 
 
 class Progress:
@@ -215,6 +215,7 @@ def _split(
     keys, weights, templates, number_hashes, truth_hashes, kinds_hashes = model
     token_count = len(kinds)
     fields = np.zeros(len(FIELDS), np.int64)  # the hash of each field of one gap
+    feature_keys = np.zeros(len(templates), np.int64)  # likewise, of each feature
 
     def has(token: int, fact: int) -> bool:
         return bool(traits[token, FACTS] & fact)
@@ -267,13 +268,15 @@ def _split(
         """Return the sum of the weights of the gap's features, and the weight for or against it by the rules."""
         ends_by_rule = has_stop and not has(last + 1, STARTS_LOWER)
         fill_fields(first, last, ends_by_rule)
-        total = 0.0
         for template in range(len(templates)):
             key = mixed_in_kernel(0, number_hashes[template])
             for index in range(templates.shape[1]):
                 if templates[template, index] != NO_FIELD:
                     key = mixed_in_kernel(key, fields[np.uint64(templates[template, index])])
-            total += weights[np.uint64(find_slot(keys, key))]
+            feature_keys[template] = key
+        total = 0.0
+        for template in range(len(templates)):  # in so short a loop, the processor fetches many slots at once
+            total += weights[np.uint64(find_slot(keys, feature_keys[template]))]
         return total + RULE_WEIGHT if ends_by_rule else total - RULE_WEIGHT
 
     def ends_sentence(first: int, last: int, column: int) -> bool:
