@@ -57,11 +57,11 @@ def _find_slots(points: Ints, starts: Ints, stops: Ints, keys: Ints, slots: Ints
         piece_keys[piece] = key
 
     new_count = 0
-    for piece, key in enumerate(piece_keys):  # in so short a loop, the processor fetches many slots at once
-        slot = find_slot(keys, key)
+    for piece in range(len(starts)):  # in so short a loop, the processor fetches many slots at once
+        slot = find_slot(keys, piece_keys[piece])
         slots[piece] = slot
         if not keys[slot]:
-            keys[slot] = key
+            keys[slot] = piece_keys[piece]
             new[new_count] = piece
             new_count += 1
     return new_count
