@@ -21,6 +21,7 @@ SIGNS = 0  # the bits for the lengths that the state can still read, and for the
 FIRST_TAG = 1  # the lowest multi-character input label ahead
 TAGS_STOP = 2  # one more than the highest
 ROWS = 3
+NO_LOOKAHEAD = np.zeros((ROWS, 0), np.int64)  # in place of a table; it bars nothing
 
 # The 63 bits of a positive integer are shared out as 16 for lengths, 1 for the open labels, and 46 for other labels.
 LONGEST = 15  # its bit stands for all greater lengths too

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.flags import FLAG
-from fstmorph.fst.lookahead import lookahead
+from fstmorph.fst.lookahead import NO_LOOKAHEAD, lookahead
 from fstmorph.fst.request import COMPLETE, OVERFLOWED, Answers, Request
 from fstmorph.fst.symbols import IDENTITY_LABEL, SPECIAL, UNKNOWN_LABEL, Symbols, splitter
 from fstmorph.fst.walk import answer_blocks
@@ -26,6 +26,11 @@ from fstmorph.runtime.files import PathLike
 from fstmorph.runtime.kernels import Arrays, Bools, Ints, as_text, narrowed, offsets, sizes_of
 
 OPEN_LABELS = (UNKNOWN_LABEL, IDENTITY_LABEL)  # they stand for the characters outside the alphabet
+
+# Making the lookahead takes longer than a few small queries do without it, so those are tried first. Both values are
+# judgements, and change only the speed.
+ARCS_PER_BLIND_QUERY = 2000
+MOST_BLIND_WORK = 30_000  # for each query, as a `Request` counts it
 
 
 class Path(NamedTuple):
@@ -122,7 +127,23 @@ class Transducer:
 
         Query number i is `request.query[bounds[i] : bounds[i + 1]]`.
         """
+        if "_lookahead" not in vars(self) and (blocks := self._blind_answers(request, bounds)):
+            return iter(blocks)
         return answer_blocks(self.arcs, self.symbols, self._lookahead, request, bounds)
+
+    def _blind_answers(self, request: Request, bounds: Ints) -> list[Answers] | None:
+        """Return the answers as found with no lookahead, or None if there have been too many queries or one is cut."""
+        query_count = len(bounds) - 1
+        if len(list(islice(self._blind_turns, query_count))) < query_count:
+            return None
+        brief = request._replace(most_work=min(request.most_work, MOST_BLIND_WORK))
+        blocks = list(answer_blocks(self.arcs, self.symbols, NO_LOOKAHEAD, brief, bounds))
+        return blocks if all((block.outcomes == COMPLETE).all() for block in blocks) else None
+
+    @cached_property
+    def _blind_turns(self) -> Iterator[int]:
+        """An item for each query that may still be tried with no lookahead."""
+        return iter(range(len(self.arcs.inputs) // ARCS_PER_BLIND_QUERY))
 
     def encoded(self, queries: Sequence[str]) -> tuple[Ints, Ints]:
         """Return the labels and bounds of these strings for `answers`, split into symbols as `apply` splits them."""

@@ -303,6 +303,8 @@ def _walk(machine: _Machine, first_character: int, request: Request, bounds: Int
 
     def may_lead_to_answer(state: int, signs: int, tag: int, lacks_free: bool) -> bool:
         """Return whether the lookahead has these signs and this tag after a state, and a free tag if one is lacking."""
+        if not ahead.size:
+            return True
         if signs_hold and ahead[SIGNS, np.uint64(state)] & signs != signs:
             return False
         if tag == NO_TAG and not lacks_free:

@@ -226,6 +226,27 @@ def test_a_dead_end_with_no_free_symbol_left_is_entered_again_with_one(order):
     assert [path.output for path in transducer.search(request).paths] == ["a" * 100 + "["]
 
 
+@seeds(40)
+def test_the_first_queries_get_the_same_with_no_lookahead(seed, monkeypatch):
+    rng = random.Random(seed)
+    machine = random_machine(rng)
+    if seed % 2:  # a cycle that reads nothing, for searches that are cut
+        machine.arcs.append(Arc(rng.randrange(len(machine.finals)), EPSILON_NAME, "a", 0, 1.0))
+    queries = [rng.choices(ALPHABET, k=rng.randint(0, 3)) for _ in range(10)]
+
+    def results(arcs_per_blind_query):
+        monkeypatch.setattr("fstmorph.fst.transducer.ARCS_PER_BLIND_QUERY", arcs_per_blind_query)
+        for query in queries:
+            transducer = machine.transducer()
+            symbols = transducer.symbols
+            request = Request(symbols.encode(query), most_paths=20)
+            yield transducer.search(request)
+            free = symbols.mask(TAGS)[: symbols.first_character]
+            yield transducer.search(request._replace(free=free, needs_free=True, echo=True))
+
+    assert list(results(1)) == list(results(10**9))
+
+
 def test_arcs_that_point_nowhere_are_refused():
     with pytest.raises(ValueError, match="don't exist"):
         Machine([Arc(0, "a", "a", 7, 0.0)], [0.0]).transducer()
