@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from dataclasses import asdict
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 
 TABLES = "tables.json"
 TRANSDUCERS = "transducers.safetensors"
+# The weights for sentence ends, if a treebank taught any. They outweigh the tables, and few commands use them.
+ENDINGS = "endings.json"
 HEADER_SIZE_BYTES = 8  # a safetensors file is its header's size, the header in JSON, and the data
 
 
@@ -69,9 +72,33 @@ class SavedParts(NamedTuple):
     stems: SavedPart | None = None
 
 
+class _SavedWeights(Mapping[str, float]):
+    """A JSON object of numbers, which is read when it is first used."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        weights: dict[str, float] = json.loads(self._content)
+        return weights
+
+    def __getitem__(self, name: str) -> float:
+        return self._weights[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._weights)
+
+    def __len__(self) -> int:
+        return len(self._weights)
+
+    def values(self) -> ValuesView[float]:
+        return self._weights.values()
+
+
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:
     """Sort a trained model's files into its parts. Raise a `KeyError` for half a part, or one of no known kind."""
-    names = {role.partition(".")[0] for role in files.keys() - {TABLES, TRANSDUCERS}}
+    names = {role.partition(".")[0] for role in files.keys() - {TABLES, TRANSDUCERS, ENDINGS}}
     if unknown := names.difference(SavedParts._fields):
         raise KeyError(min(unknown))
     return SavedParts(**{name: _saved_part(name, files) for name in names})
@@ -133,7 +160,7 @@ def pack_learned(morphology: LearnedMorphology, tokenizer: Tokenizer, bound_form
 def _pack_core(
     morphology: Morphology, tokenizer: Tokenizer, bound_forms: BoundForms, more_tables: Mapping[str, Any]
 ) -> dict[str, bytes]:
-    """Return the two files that every model has, of its tables and of its transducers, by their roles."""
+    """Return the files of a model's core, by their roles."""
     transducers = morphology.transducers | tokenizer_transducers(tokenizer)
     tables = {
         "bound_forms": bound_forms.to_json(),
@@ -142,7 +169,8 @@ def _pack_core(
         "grammars": {grammar.source: asdict(grammar.meaning) for grammar in morphology.grammars},
         **more_tables,
     }
-    return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(_arcs_of(transducers))}
+    endings = {ENDINGS: _as_json(tables["tokenizer"].pop("endings"))} if tokenizer.endings else {}
+    return {TABLES: _as_json(tables), TRANSDUCERS: safetensors.numpy.save(_arcs_of(transducers)), **endings}
 
 
 def unpack(files: Mapping[str, Content]) -> Core:
@@ -152,6 +180,8 @@ def unpack(files: Mapping[str, Content]) -> Core:
     bound_forms = BoundForms.from_json(tables["bound_forms"])
     # Format 1 has no grammars, and its tokenizer is a transducer with no table.
     if "tokenizer" in tables:
+        if ENDINGS in files:  # up to format 3, they are in the table
+            tables["tokenizer"]["endings"] = _SavedWeights(files[ENDINGS][:])
         tokenizer = _take_tokenizer(tables["tokenizer"], transducers)
     else:
         from fstmorph.text.tokenizer.upgrade import from_version_1
@@ -200,7 +230,7 @@ def _tokenizer_table(tokenizer: Tokenizer) -> dict[str, Any]:
         "starts": tokenizer.scanner.starts.tolist(),
         "classes": tokenizer.scanner.classes.tolist(),
         "rules": tokenizer.rules,
-        "endings": tokenizer.endings,
+        "endings": dict(tokenizer.endings),
         "contractions": tokenizer.contractions.tokens,
         "homographs": tokenizer.contractions.homographs,
     }

@@ -5,12 +5,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import fstmorph
 from fstmorph import ModelError, OutputError
-from fstmorph.pipeline import storage
+from fstmorph.pipeline import packing, storage
 from tests.support.paths import SAVED_MODELS
 
 TEXT = "{ayer} dua {mus} {bebem} en dua {batak}."
@@ -31,6 +32,7 @@ def contents(folder):
 def test_a_fresh_process_without_pynini_answers_the_same(python, toy_model, toy_folder):
     code = """
 import sys
+from dataclasses import replace
 sys.modules["pynini"] = sys.modules["pywrapfst"] = None
 import fstmorph
 model, TEXT = fstmorph.load(sys.argv[1]), sys.argv[2]
@@ -211,8 +213,9 @@ def test_a_load_that_a_save_overtakes_gives_the_new_model(english, folder, monke
 def test_processes_that_save_and_load_at_once_always_see_one_whole_model(tmp_path, exists):
     code = """
 import sys
+from dataclasses import replace
 from pathlib import Path
-from fstmorph.pipeline import storage
+from fstmorph.pipeline import packing, storage
 folder, name = Path(sys.argv[1]), sys.argv[2]
 print(flush=True)
 sys.stdin.read()
@@ -261,3 +264,15 @@ def test_a_file_that_only_looks_like_a_model_s_is_the_user_s(english, folder, tm
     shutil.copy(folder / "scores.20240101.json", tmp_path / "other")
     with pytest.raises(OutputError, match="isn't empty"):
         english.save(tmp_path / "other")
+
+
+def test_the_weights_for_sentence_ends_are_saved_apart_and_still_split_a_text():
+    english = fstmorph.load()
+    endings = {"2 stop": 50.0, "2 ×": 0.25}  # the template for the word before a gap
+    files = packing.pack_grammars(english.morphology.grammars, replace(english.tokenizer, endings=endings))
+    assert json.loads(files[packing.ENDINGS]) == endings
+    assert "endings" not in json.loads(files[packing.TABLES])["tokenizer"]
+
+    tokenizer = pickle.loads(pickle.dumps(packing.unpack(files).tokenizer))
+    assert [sentence.text for sentence in tokenizer.sentences("Full stop Next one")] == ["Full stop ", "Next one"]
+    assert packing.pack_grammars(english.morphology.grammars, tokenizer)[packing.ENDINGS] == files[packing.ENDINGS]
