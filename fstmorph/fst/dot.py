@@ -3,8 +3,6 @@
 `text`, `bold` and `small` make the lines of a label, `arc` makes a statement of DOT, and `graph` a whole source.
 """
 
-import html
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -25,6 +23,8 @@ MAX_ERROR_CHARACTERS = 200
 
 def text(plain: str) -> str:
     """Return the text escaped for an HTML-like label, and cut off if it is long. It is never empty."""
+    import html  # with its table of entities, which would slow every command's start
+
     shown = "".join(map(_visible, plain[:MAX_LABEL_CHARACTERS]))
     if len(plain) > MAX_LABEL_CHARACTERS:
         shown += "…"
@@ -66,6 +66,7 @@ def graph(statements: Iterable[str]) -> str:
 
 def render(source: str, format: str) -> bytes:
     """Return the picture of some DOT source, in one of `FORMATS`."""
+    import shutil
     import subprocess
 
     if format in SOURCE_FORMATS:

@@ -8,7 +8,6 @@ It may change either word and the symbol, or drop the symbol to make one token o
 rules contracts and elides as its treebank showed. A value is never changed.
 """
 
-import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -299,7 +298,10 @@ class _Boundaries:
         if changes_right and len(before.right) >= len(right) and after.right.lower().endswith(rest.lower()):
             new_right = after.right[: len(after.right) - len(rest)]
             new_right = self._sounds.alphabet.upper(new_right) if self._is_shouted else new_right
-            new_right = html.escape(new_right) if "&" in old.right and "&" not in right else new_right
+            if "&" in old.right and "&" not in right:
+                import html
+
+                new_right = html.escape(new_right)
         joint = None if after.gap == before.gap else Joint(spacing + " " if after.gap == SPACE else spacing.strip())
         return Respelling(new_left if changes_left else old.left, new_right or old.right, joint)
 

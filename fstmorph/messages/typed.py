@@ -27,7 +27,7 @@ from fstmorph.text.sentence import MultiwordToken, Sentence, Word
 from fstmorph.text.spacing import has_space_after
 from fstmorph.text.tags import NO_TAG, Tag
 from fstmorph.text.tokenizer import Tokenizer
-from fstmorph.text.tokenizer.splitting import LINE_BREAK
+from fstmorph.text.tokenizer.scanner import LINE_BREAK
 from fstmorph.text.typed_case import CLOSERS, has_full_stop
 
 # What may stand between a slot and a word: white space, and invisible characters.

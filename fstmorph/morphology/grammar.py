@@ -13,8 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.fst import Path, Transducer
-from fstmorph.fst.best_paths import best_paths
-from fstmorph.fst.product import Wish
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers, Request
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.fst.transducer import SearchResult
@@ -239,12 +237,17 @@ class Grammar:
             listed = self._listed(labels, MAX_PARADIGM)
             if not listed.overflowed:
                 return listed
+            from fstmorph.fst.best_paths import best_paths
+
             return best_paths(self.transducer, labels, self.transducer.symbols.mask(self.tags), [], SIMPLEST_READINGS)
 
         return self._found(lemma, search)
 
     def _find_wanted(self, lemma: str, wanted_items: frozenset[tuple[str, frozenset[str]]]) -> Paradigm:
         """Compose the grammar with a lemma and some features, and return the simplest readings."""
+        from fstmorph.fst.best_paths import best_paths
+        from fstmorph.fst.product import Wish
+
         mask = self.transducer.symbols.mask
         wanted = dict(sorted(wanted_items, key=lambda item: item[0]))
         # Another part of speech may be a stem's, or only refine the wanted one.

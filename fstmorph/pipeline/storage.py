@@ -9,7 +9,6 @@ import hashlib
 import json
 import mmap
 import os
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -132,6 +131,8 @@ def write(folder: Path, about: Mapping[str, Any], contents: Mapping[str, Content
 
 def _write_new_folder(folder: Path, manifest: Mapping[str, Any], contents: Mapping[str, Content]) -> bool:
     """Make the folder appear whole. Return False if someone else has made one of that name meanwhile."""
+    import shutil
+
     draft = draft_beside(folder)
     try:
         draft.mkdir(parents=True)
@@ -148,6 +149,8 @@ def _write_new_folder(folder: Path, manifest: Mapping[str, Any], contents: Mappi
 
 def _write_into(folder: Path, manifest: Mapping[str, Any], contents: Mapping[str, Content]) -> None:
     """Write the files and then the manifest. Nobody else may be saving to the folder."""
+    import shutil
+
     drafts = folder / DRAFTS
     drafts.mkdir(exist_ok=True)
     old_names = _standing_names(folder)

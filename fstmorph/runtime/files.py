@@ -9,7 +9,7 @@ import gzip
 import hashlib
 import io
 import os
-import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -159,7 +159,7 @@ def replacing(
     try:
         with draft.open("xb") as stream:
             if path.exists():
-                shutil.copymode(path, draft)
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
             yield stream
             stream.flush()
             os.fsync(stream.fileno())

@@ -3,6 +3,7 @@
 `Texts.of(["ab", "", "c"])` has the points `[97, 98, 99]` and the bounds `[0, 2, 2, 3]`.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -19,8 +20,9 @@ FIRST_NON_ASCII = 0x80
 MOST_UTF8_BYTES = 4  # of one code point
 # The ideographic space is the last character that `str.strip` removes.
 LAST_SPACE = 0x3000
+_SPACES = re.findall(r"\s", as_text(np.arange(LAST_SPACE + 1, dtype=np.int32)))
 # By code point. The last entry is false, and stands for all that follow.
-IS_SPACE = np.array([*map(str.isspace, map(chr, range(LAST_SPACE + 2)))])
+IS_SPACE = np.bincount(code_points("".join(_SPACES)), minlength=LAST_SPACE + 2) > 0
 
 # A `LineCache` is full once its lines and its answers take this many bytes, or half of its table's slots are taken.
 # Both are judgements, which trade the speed of `lookup` on long texts against its memory.

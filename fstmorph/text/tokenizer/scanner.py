@@ -15,8 +15,10 @@ from fstmorph.fst import Transducer
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Ints, code_points, kernel
+from fstmorph.runtime.patterns import lazy_pattern
 
 LINE_BREAKS = "\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"  # those of `str.splitlines`
+LINE_BREAK = lazy_pattern(f"\r\n|[{LINE_BREAKS}]")
 HYPHEN = "-"  # one between a host and its clitic belongs to neither word
 NO_ACTION = 0
 NO_STATE = -1

@@ -6,7 +6,6 @@ a string, such as `2 dr`, this hashes the parts of that name and looks the hash 
 A blank line always ends a sentence. So does a single line break, unless the line is plainly wrapped.
 """
 
-import re
 import struct
 from collections.abc import Mapping
 from functools import lru_cache
@@ -23,10 +22,9 @@ from fstmorph.runtime.span_memo import SpanMemo
 from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.tokenizer import scanner
 from fstmorph.text.tokenizer.endings import CONTEXT, FIELDS, RULE_WEIGHT, STOP_REACH, TEMPLATES, kinds_name, seen
-from fstmorph.text.tokenizer.scanner import LINE_BREAKS, Kind
+from fstmorph.text.tokenizer.scanner import LINE_BREAK, Kind
 from fstmorph.text.tokenizer.spans import KIND_NUMBERS, Spans
 
-LINE_BREAK = re.compile(f"\r\n|[{LINE_BREAKS}]")
 PARAGRAPH_SEPARATOR = "\u2029"
 NO_SPACE, SPACE, ONE_BREAK, PARAGRAPH = range(4)  # the kinds of gap after a token
 
