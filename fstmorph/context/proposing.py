@@ -144,13 +144,19 @@ class ScoredProposer(Proposer):
         if lowered == word.lemma:
             return word
         is_known = bool(attested(lowered)) and (is_first or not attested(word.lemma))
-        # A participle that starts a heading is no name either, though the corpus has it under its verb.
-        if is_known or (is_first and not attested(word.lemma) and self._is_participle(lowered)):
+        if is_known or (is_first and not attested(word.lemma) and self._is_no_name(word, lowered)):
             return replace(word, lemma=lowered)
         return word
 
-    def _is_participle(self, text: str) -> bool:
-        analyses = self.morphology.look_up_form(text, guess=False)
+    def _is_no_name(self, slot: Word, lowered: str) -> bool:
+        """Tell whether a lemma that the corpus lacks has its capital only because it opens the sentence.
+
+        That is so if a grammar lists it only in small letters, if it is to be plural, or if it is a participle.
+        """
+        is_plural = has_value(slot.tag, "number", "plur") and not self.morphology.habits.takes_capital(lowered, "NOUN")
+        if (is_plural or self.morphology.lists(lowered)) and not self.morphology.lists(slot.lemma):
+            return True
+        analyses = self.morphology.look_up_form(lowered, guess=False)
         return any(has_value(analysis.tag, "verbform", "part") for analysis in analyses)
 
     def _match(self, sentence: Sentence, position: int) -> Match:
