@@ -76,17 +76,17 @@ class Composer:
         if not (message.read.typed and lattice.slots and self.government.may_apply(message)):
             return lattice
         best = lattice.viterbi()
-        requirements = self.government.requirements(message, best)
+        requirements = self.government.requirements(message, lattice, best)
         # A verb may have been taken for a participle, or a noun for a verb. Once that is mended, more can be found.
         hinted = self._hinted_words(message, lattice, best, requirements)
         forks = self._forks_for_ties(message, lattice, best)
         if hinted or forks:
             lattice = self._decoded_again(message, hinted, forks)
-            for position, later in self.government.requirements(message, lattice.viterbi()).items():
+            best = lattice.viterbi()
+            for position, later in self.government.requirements(message, lattice, best).items():
                 settled = {name for requirement in requirements.get(position, ()) for name in requirement.names}
                 new = [requirement for requirement in later if settled.isdisjoint(requirement.names)]
                 requirements[position] = requirements.get(position, []) + new
-            best = lattice.viterbi()
 
         narrowed = _narrowed(lattice, best, requirements)
         for position in requirements if narrowed is None else ():
@@ -122,6 +122,8 @@ class Composer:
             shown = {name for tag in lattice.tags_at(position) for name in features_of(tag)}
             # To ask for a feature that the word never shows would change the word: Spanish `sus` to `suyos`.
             needed = [one for one in of_slot if not (one.may_lack and one.names.isdisjoint(shown))]
+            # Where a preposition allows several cases, the scorer is still to choose.
+            needed = [one for one in needed if not (one.leaves_choice and one.agrees(best.tags[position]))]
             if needed and (word := self._with_hint(message.read.words[position], near, best.tags[position], needed)):
                 hinted[position] = word
         return hinted
@@ -138,8 +140,11 @@ class Composer:
         candidates = [tag for tag in (near, *self.decoder.tagset.tags) if all(one.agrees(tag) for one in requirements)]
         if not candidates:
             return None
-        nearest = max(candidates, key=nearness)
-        hint = only_features(nearest, names if nearest.pos == best.pos else {POS, *names})
+        # A feature that the tag may lack isn't added, as that could change the word: `les` to `la`.
+        is_met = all(one.may_lack and one.allowed([best], best)[0] for one in requirements)
+        nearest = near if is_met else max(candidates, key=nearness)
+        kept = {"mood"} if "tense" in features_of(slot.tag) else set()  # or the scorer might turn to a conditional
+        hint = only_features(nearest, names | kept if nearest.pos == best.pos else {POS, *names, *kept})
         asked = without_features(slot.tag, {CASE}) if any(one.moves_case for one in requirements) else slot.tag
         word = replace(slot, tag=joined_tag([hint, asked]))
         lemmas = slot.alternatives or [slot.lemma]

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from fstmorph.lattice import Hypothesis
-from fstmorph.messages.government.concord import MOST_MODIFIERS
+from fstmorph.messages.government.noun_phrases import MOST_MODIFIERS
 from fstmorph.messages.government.requirement import Requirement, controlling_features
 from fstmorph.messages.government.tagged import NOUNS
 from fstmorph.messages.message import Given, Kind, Message

@@ -11,10 +11,15 @@ from typing import Any
 
 from fstmorph.fst import Transducer
 from fstmorph.messages.counts import Counts, CountTables
+from fstmorph.messages.governors import Complements, Governors, WordsByTag, features_by_word
 from fstmorph.messages.language import Language
 from fstmorph.runtime.kernels import Arrays
+from fstmorph.text.features import Features, features_of
+from fstmorph.text.tags import Tag
 
 SOUNDS = "sounds"  # the transducer's name
+# The settings that are saved only where a language has them.
+OPTIONAL = ("declensions", "possessives", "links", "complements", "names", "attribute", "joins_as_you")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,11 @@ class WordLists:
     people: frozenset[str] = frozenset()
     tolerated: frozenset[str] = frozenset()
     presentatives: frozenset[str] = frozenset()
+    times: frozenset[str] = frozenset()
+    locatives: frozenset[str] = frozenset()
+    clitics: frozenset[str] = frozenset()
+    copulas: frozenset[str] = frozenset()
+    degrees: frozenset[str] = frozenset()
 
 
 WORD_LISTS = tuple(word_list.name for word_list in fields(WordLists))
@@ -49,6 +59,11 @@ class Rules:
         lemmas: For a lemma as a writer types it, the treebank's lemma, and after a colon the features that it means.
         declensions: By the features of a determiner, or `none`, the grammar's features for the adjectives after it.
         possessives: For each possessive that agrees with its noun, the features of the owners that it is for.
+        links: By the features that they ask of what follows, prepositions and conjunctions.
+        complements: By a link, and then by the features that they ask for, the words that govern it.
+        names: By their features, first names and titles.
+        attribute: The features of a phrase that depends on the noun before it, or an empty string.
+        joins_as_you: Whether a subject such as `Ann and you` is of the second person.
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
         words: The words that are exceptions.
@@ -65,6 +80,11 @@ class Rules:
     sounds: Transducer | None = None
     declensions: Mapping[str, str] = field(default_factory=dict)
     possessives: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    links: WordsByTag = field(default_factory=dict)
+    complements: Complements = field(default_factory=dict)
+    names: WordsByTag = field(default_factory=dict)
+    attribute: str = ""
+    joins_as_you: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.code or self.sounds)
@@ -84,6 +104,18 @@ class Rules:
     def tables(self) -> CountTables:
         return CountTables(self.counts, self.language)
 
+    @cached_property
+    def governors(self) -> Governors:
+        return Governors(self.links, self.complements)
+
+    @cached_property
+    def features_by_name(self) -> Mapping[str, Features]:
+        return features_by_word(self.names)
+
+    @cached_property
+    def features_of_attribute(self) -> Features:
+        return features_of(Tag.parse(self.attribute))
+
     def class_of(self, number: Decimal) -> Hashable:
         """Return what is equal for two numbers that the scorer and the counts treat alike."""
         if self.language is None or self.tables.has_own_table(number):
@@ -102,10 +134,7 @@ class Rules:
             "words": {name: sorted(words) for name, words in asdict(self.words).items()},
             "symbols": self.sounds.symbols.names if self.sounds else None,
         }
-        if self.declensions:
-            settings["declensions"] = self.declensions
-        if self.possessives:
-            settings["possessives"] = self.possessives
+        settings |= {name: getattr(self, name) for name in OPTIONAL if getattr(self, name)}
         return settings, self.sounds.to_arrays(SOUNDS) if self.sounds else {}
 
     @staticmethod
@@ -120,6 +149,5 @@ class Rules:
             settings["backshifts"],
             WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),
             Transducer.from_arrays(SOUNDS, settings["symbols"], arrays) if settings["symbols"] else None,
-            settings.get("declensions", {}),
-            settings.get("possessives", {}),
+            **{name: settings[name] for name in OPTIONAL if name in settings},
         )

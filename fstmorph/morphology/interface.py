@@ -92,6 +92,11 @@ class Morphology(ABC):
         """Return the analyses of a form, best first."""
         return _first_answer(self.analysis_sources(guess), form)
 
+    def all_analyses(self, form: str) -> list[Candidate]:
+        """Return a form's analyses from every source that lists it, since a corpus has only some. Else guess them."""
+        listed = [one for source in self.analysis_sources(guess=False) for one in next(iter(source.candidates([form])))]
+        return listed or self.look_up_form(form)
+
     def look_up_analysis(self, analysis: str, guess: bool = True) -> list[Candidate]:
         """Return the forms of `cat+NOUN|Number=Plur`, or of an analysis in a grammar's own symbols, best first."""
         return _first_answer(self.form_sources(guess), analysis)

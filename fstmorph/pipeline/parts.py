@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -123,12 +123,17 @@ class Parts(ABC):
         from fstmorph.messages.government.finding import Government
         from fstmorph.messages.government.tagged import Knowledge
         from fstmorph.messages.sounds import Sounds
-        from fstmorph.morphology.inherent import InherentFeatures
+        from fstmorph.morphology.inherent import CACHED_WORDS, InherentFeatures
 
         inherent = InherentFeatures(self.morphology)
         features_of_noun = inherent.of if inherent.are_used else None
         knowledge = Knowledge(
-            lambda: self.parser, self.known_tags, self._likeliest_tags, features_of_noun, self.morphology.forms_with
+            lambda: self.parser,
+            self.known_tags,
+            self._likeliest_tags,
+            features_of_noun,
+            self.morphology.forms_with,
+            lru_cache(CACHED_WORDS)(self.morphology.all_analyses),
         )
         government = Government(self.rules, knowledge)
         sounds = Sounds(self.rules.sounds, self.tokenizer.contractions, self.bound_forms, self.morphology.alphabet)

@@ -180,6 +180,11 @@ def has_value(tag: Tag, name: str, *values: str) -> bool:
     return not features_of(tag).get(name, frozenset()).isdisjoint(values)
 
 
+def only(features: Features, *names: str) -> dict[str, frozenset[str]]:
+    """Return those of the features that have these names."""
+    return {name: features[name] for name in names if name in features}
+
+
 def conflict(first: Features, second: Features) -> bool:
     """Tell whether some feature that both have has no value in common."""
     return any(name in second and values.isdisjoint(second[name]) for name, values in first.items())

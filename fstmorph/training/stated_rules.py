@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +19,10 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
 
-SWITCHES = ("counts_last_noun", "backshifts")
-KEYS = (*SWITCHES, "counts", "numbers", "lemmas", "declensions", "possessives", "words")
+SWITCHES = ("counts_last_noun", "backshifts", "joins_as_you")
+TABLES = ("counts", "numbers", "lemmas", "declensions", "possessives", "links", "complements", "names", "words")
+KEYS = (*SWITCHES, "attribute", *TABLES)
+GOVERNED = ("case", "mood", "verbform")  # what a link or a governor may ask for
 NUMBERS = re.compile(r"[0-9]+( [0-9]+)*")  # the key of a table for particular numbers
 
 _PlaceOf = Callable[[str], Place]
@@ -59,8 +61,11 @@ def stated_rules(project: Project) -> Rules:
         declensions=_text_table(table.get("declensions", {}), "declensions", place_of),
         possessives=_possessives(table.get("possessives", {}), place_of),
         words=_word_lists(table.get("words", {}), place_of),
-        counts_last_noun=table.get("counts_last_noun", False),
-        backshifts=table.get("backshifts", False),
+        links=_words_by_tag(table.get("links", {}), "links", GOVERNED, place_of),
+        complements=_complements(table.get("complements", {}), place_of),
+        names=_words_by_tag(table.get("names", {}), "names", ("gender", "number"), place_of),
+        attribute=_attribute(table.get("attribute", ""), place_of("attribute")),
+        **{key: table.get(key, False) for key in SWITCHES},
     )
 
 
@@ -137,6 +142,46 @@ def _possessives(table: Any, place_of: _PlaceOf) -> dict[str, list[str]]:
     return owners_by_word
 
 
+def _check_has(tag: str, names: Sequence[str], place: Place) -> None:
+    if features_of(Tag.parse(tag)).keys().isdisjoint(names):
+        raise GrammarError(f"{tag!r} must have a feature for {' or '.join(names)}.", place)
+
+
+def _attribute(tag: Any, place: Place) -> str:
+    if not isinstance(tag, str):
+        raise GrammarError('attribute must be a case in quotes, such as "Case=Gen".', place)
+    if tag:
+        _check_has(tag, ["case"], place)
+    return tag
+
+
+def _words_by_tag(table: Any, name: str, features: Sequence[str], place_of: _PlaceOf) -> dict[str, str]:
+    """Read a table whose keys are features, and whose values are lists of words. No word may be in two lists."""
+    if not isinstance(table, Mapping):
+        raise GrammarError(f'{name} must be a table of lines such as "Feature=Value" = "word word".', place_of(name))
+    tags_by_word: dict[str, str] = {}
+    words_by_tag = {}
+    for tag, texts in table.items():
+        _check_has(tag, features, place_of(tag))
+        words = _words_in(texts, tag, place_of)
+        for word in words:
+            if tags_by_word.setdefault(word, tag) != tag:
+                problem = f"in {name}, {word!r} is under both {tags_by_word[word]} and {tag}. List it once."
+                raise GrammarError(problem, place_of(name))
+        words_by_tag[tag] = " ".join(words)
+    return words_by_tag
+
+
+def _complements(table: Any, place_of: _PlaceOf) -> dict[str, dict[str, str]]:
+    if not isinstance(table, Mapping):
+        raise GrammarError("complements must be tables such as [complements.none].", place_of("complements"))
+    return {normalize(links).lower(): _words_by_tag(table[links], links, GOVERNED, place_of) for links in table}
+
+
+def _words_in(value: Any, key: str, place_of: _PlaceOf) -> list[str]:
+    return normalize(" ".join(_texts(value, key, place_of))).lower().split()
+
+
 def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:
     if not isinstance(table, Mapping):
         raise GrammarError("numbers must be a table of lines such as both = 2.", place_of("numbers"))
@@ -149,5 +194,4 @@ def _numbers(table: Any, place_of: _PlaceOf) -> dict[str, int]:
 
 def _word_lists(table: Any, place_of: _PlaceOf) -> WordLists:
     check_keys(table, WORD_LISTS, "words", place_of)
-    texts = {name: " ".join(_texts(words, name, place_of)) for name, words in table.items()}
-    return WordLists(**{name: frozenset(normalize(text).lower().split()) for name, text in texts.items()})
+    return WordLists(**{name: frozenset(_words_in(words, name, place_of)) for name, words in table.items()})

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.context.scorers import Query, Scorer
+from fstmorph.messages.government.noun_phrases import noun_phrases_in
+from fstmorph.messages.government.plain_subjects import plain_subjects
 from fstmorph.messages.government.requirement import controlling_features
-from fstmorph.messages.government.subjects import plain_subjects
 from fstmorph.messages.government.tagged import NOUNS, TaggedSentence
 from fstmorph.messages.rules import Rules
 from fstmorph.messages.typed import is_year
@@ -106,10 +107,13 @@ class Suspicion:
 
         That of an unknown noun shows nothing: `diabetes` is no plural.
         """
+        subjects = plain_subjects(sentence, noun_phrases_in(sentence, self.rules), self.rules)
+        nouns = {verb: subject.heads[0] for verb, subject in subjects.items() if len(subject.heads) == 1}
         return {
             verb: noun
-            for verb, noun in plain_subjects(sentence, self.rules).items()
-            if conflict(controlling_features(sentence.features(noun)), sentence.features(verb))
+            for verb, noun in nouns.items()
+            if sentence.is_a(noun, "noun")
+            and conflict(controlling_features(sentence.features(noun)), sentence.features(verb))
             and not sentence.has_value(verb, "mood", "sub", "imp")
             and self.morphology.lists(lemmas[noun])
         }

@@ -1,100 +1,87 @@
-"""Agreement that word order and the dictionary make certain, with no number or value in it.
+"""Agreement within a noun phrase, with no number or value in it.
 
-A noun's gender is a fact of the dictionary, so the words right before it have that gender: `{um} {senha}`. And a
-subject that joins someone to the speaker is of the first person: `Tiago e eu {ir}`.
+A noun's gender is a fact of the dictionary, so its modifiers have that gender: `{um} {senha}`. They also have the
+number and the case that its slot asks for, or that it is found to have.
 """
 
-from collections.abc import Iterator
+from functools import partial
 
 from fstmorph.messages.counts import CASE
-from fstmorph.messages.government.requirement import Requirement
-from fstmorph.messages.government.subjects import Phrase, is_and, predicates_of
-from fstmorph.messages.government.tagged import NOUNS, TaggedSentence
+from fstmorph.messages.government.cases import Cases
+from fstmorph.messages.government.noun_phrases import MODIFIERS, NounPhrase, is_mistaken_modifier
+from fstmorph.messages.government.requirement import Found, Requirement, controlling_features
+from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.rules import Rules
-from fstmorph.text.features import POS, Features, features_of, has_value
+from fstmorph.text.features import POS, Features, conflict, features_of, joined_tag, only
+from fstmorph.text.tags import Tag
 
-MOST_MODIFIERS = 8  # before one noun, which keeps the time linear
-DETERMINER_REACH = 14  # words between a determiner and its adjective, for the same reason
-MODIFIERS = frozenset({"adj", "det", "pron", "num"})
-WE: Features = {"person": frozenset({"1"}), "number": frozenset({"plur"})}
+SHARED = ("gender", "animacy", "number", CASE)
 
 
-def concord_in(sentence: TaggedSentence, rules: Rules) -> Iterator[tuple[int, Requirement]]:
-    """Yield what each noun asks of itself and its modifiers, and what a joint subject asks of its verb."""
-    for position in range(len(sentence)):
-        if sentence.is_a(position, "noun") and not sentence.given(position):
-            yield from _of_noun(position, sentence)
-        elif _is_joined_speaker(position, sentence, rules):
-            joint = predicates_of(Phrase(position, position, position + 1, is_bare=True), sentence, rules).joint
-            yield from ((verb, Requirement((WE,))) for verb in joint)
-
-
-def _of_noun(noun: int, sentence: TaggedSentence) -> Iterator[tuple[int, Requirement]]:
-    phrase = [noun, *_modifiers_before(noun, sentence)]
-    first = next((at + 1 for at in range(noun - 1, noun - MOST_MODIFIERS, -1) if not sentence.is_a(at, "adj")), noun)
-    if (determiner := distant_determiner(first, sentence)) is not None:
-        phrase = [determiner, *range(first, noun + 1)]
-    slots = [position for position in phrase if sentence.is_slot(position)]
-    inherent = sentence.inherent_features(sentence.words[noun]) if slots else {}
-    if not inherent:
+def concord_in(phrase: NounPhrase, cases: Cases | None, sentence: TaggedSentence, rules: Rules) -> Found:
+    """Yield what a noun asks of itself and of its modifiers. `cases` are those that its governor allows, if any."""
+    slots = [position for position in phrase.members if sentence.is_slot(position)]
+    is_case_stated = any(CASE in features_of(sentence.words[position].tag) for position in slots)
+    is_case_counted = rules.tables.depend_on_phrase and phrase.is_counted
+    if cases and not (is_case_stated or is_case_counted):
+        yield from ((position, Requirement(({CASE: cases},), may_lack=True)) for position in slots)
+    if not (slots and sentence.is_a(phrase.head, "noun")) or sentence.given(phrase.head):
         return
-    stated = features_of(sentence.words[noun].tag)  # a slot may ask for another gender, or for a number
-    features = {**inherent, **{name: stated[name] for name in (*inherent, "number") if name in stated}}
+
+    features = _shared_features(phrase, sentence)
     for position in slots:
-        if _must_be_modifier(position, sentence):
-            yield position, Requirement(({**features, POS: MODIFIERS},), may_lack=True)
-        for name, values in features.items():
-            yield position, Requirement(({name: values},), may_lack=True)
+        kinds = _kinds_of_modifier(position, sentence) if position != phrase.head else frozenset()
+        of_slot = features
+        if kinds and not (features or sentence.is_a(position, *kinds)):
+            # A requirement is about some feature. If nothing else is known, the noun's likeliest gender will do.
+            of_slot = only(sentence.features(phrase.head), "gender")
+        for name, values in of_slot.items():
+            asked = {name: values, POS: kinds} if kinds else {name: values}
+            # A tag that lacks the feature may hide the wrong form: `наши` for `наших`. The grammar tells them apart.
+            forms = partial(_forms_with, sentence.words[position].lemma, name, values, sentence)
+            right_forms = forms(sentence.tags[position])
+            is_wrong = bool(right_forms) and sentence.forms[position].lower() not in right_forms
+            yield position, Requirement((asked,), may_lack=not is_wrong, forms=forms if is_wrong else None)
 
 
-def _modifiers_before(noun: int, sentence: TaggedSentence) -> Iterator[int]:
-    """Yield the adjectives, numerals and determiners of a noun. A determiner opens the phrase, unless another does."""
-    has_determiner = False
-    for position in reversed(range(max(0, noun - MOST_MODIFIERS), noun)):
-        if sentence.is_a(position, "det"):
-            has_determiner = True
-        elif has_determiner or not (sentence.is_a(position, "adj", "num") or _must_be_modifier(position, sentence)):
-            return
-        elif sentence.is_a(position, "adj") and sentence.is_a(position - 1, "noun"):
-            return  # it may belong to that noun, in a language whose adjectives follow
-        yield position
+def _shared_features(phrase: NounPhrase, sentence: TaggedSentence) -> Features:
+    """Return the features that all the words of a noun's phrase must have."""
+    noun = sentence.words[phrase.head]
+    inherent = sentence.inherent_features(noun)
+    shown = {} if noun.is_slot else controlling_features(sentence.shown_features(phrase.head, "number", CASE))
+    stated = only(features_of(noun.tag), *SHARED)  # a slot may ask for another gender
+    features = {**shown, **_in_dispute(phrase, sentence), **inherent, **stated}
+    if phrase.is_counted:  # what a count governs is another matter
+        return only(features, *inherent)
+    if any(sentence.is_a(at + 1, "cconj") and sentence.is_a(at + 2, "adj") for at in (*phrase.before, *phrase.after)):
+        return only(features, "gender", "animacy", CASE)  # each may be singular: `les langues russe et anglaise`
+    return features
 
 
-def distant_determiner(adjective: int, sentence: TaggedSentence) -> int | None:
-    """Return the determiner of an adjective that has words of its own before it: `die von Ihnen gewählte Farbe`."""
-    if not (sentence.is_a(adjective, "adj") and CASE in sentence.features(adjective)):
-        return None
-    earlier = range(adjective - 1, max(-1, adjective - DETERMINER_REACH), -1)
-    before = next((at for at in earlier if not sentence.is_a(at, "adv", "part")), -1)
-    if not sentence.is_nominal(before):
-        return None
-    for position in range(before - 1, earlier.stop, -1):
-        if _lacks_noun(position, sentence):
-            opens_clause = "," in (sentence.text(position - 1), sentence.text(position - 2))
-            return None if opens_clause else position  # it may be a relative pronoun
-        if sentence.is_a(position, "verb", "punct", "sconj"):
-            break
-    return None
+def _forms_with(lemma: str, name: str, values: frozenset[str], sentence: TaggedSentence, tag: Tag) -> set[str]:
+    """Return a grammar's forms for a tag with one more feature, in small letters, or none if the tag has it already."""
+    if name in features_of(tag) or len(values) > 1:
+        return set()
+    fuller = joined_tag([tag, Tag.parse(f"{name.title()}={min(values).title()}")])
+    return {form.lower() for form in sentence.forms_with(lemma, {name: values}, fuller)}
 
 
-def _lacks_noun(position: int, sentence: TaggedSentence) -> bool:
-    """Tell whether a word is a determiner, or a slot that may be one, and another phrase starts right after it."""
-    known = sentence.tags_of(sentence.text(position)) if sentence.is_slot(position) else ()
-    if not (sentence.is_a(position, "det") or any(has_value(tag, POS, "det") for tag in known)):
-        return False
-    following = sentence.after(position + 1, "adv", "part")
-    return sentence.is_a(following, "adp", "pron") or (following > position + 1 and sentence.is_nominal(following))
+def _in_dispute(phrase: NounPhrase, sentence: TaggedSentence) -> Features:
+    """Return the noun's number and case, as far as the likeliest tags of its slots have others. Then the noun wins."""
+    of_noun = sentence.features(phrase.head)
+    disputed: dict[str, frozenset[str]] = {}
+    for name in of_noun.keys() & {"number", CASE}:
+        feature = controlling_features(only(of_noun, name))
+        others = [position for position in phrase.members if conflict(feature, sentence.features(position))]
+        if others and all(sentence.is_slot(at) and name not in features_of(sentence.words[at].tag) for at in others):
+            disputed |= feature
+    return disputed
 
 
-def _must_be_modifier(position: int, sentence: TaggedSentence) -> bool:
-    """Tell whether a slot stands between a determiner and a noun, where `mesmo` is no adverb and no preposition."""
-    is_between = sentence.is_a(position - 1, "det") and sentence.is_a(position + 1, "noun")
-    return is_between and sentence.is_slot(position) and not sentence.is_a(position, *NOUNS, "verb", "x")
-
-
-def _is_joined_speaker(position: int, sentence: TaggedSentence, rules: Rules) -> bool:
-    """Tell whether a word is a typed pronoun of the first person, beside `and`."""
-    is_speaker = sentence.is_nominal(position) and sentence.has_value(position, "person", "1")
-    if not is_speaker or sentence.is_slot(position):
-        return False
-    return is_and(sentence, position - 1, rules) or is_and(sentence, position + 1, rules)
+def _kinds_of_modifier(position: int, sentence: TaggedSentence) -> frozenset[str]:
+    """Return the parts of speech that a modifier must have, or none if the scorer's choice will do."""
+    known = sentence.kinds_of(position)
+    if known == {"num"}:  # as an adjective, its forms would be guessed
+        return known
+    is_predeterminer = "det" in known and not sentence.is_a(position, *MODIFIERS)
+    return MODIFIERS if is_predeterminer or is_mistaken_modifier(position, sentence) else frozenset()

@@ -4,12 +4,11 @@ A treebank's tags don't tell these forms apart. A grammar does, by a feature of 
 which determiner asks for which value.
 """
 
-from collections.abc import Iterator
 from functools import partial
 
 from fstmorph.messages.counts import CASE
-from fstmorph.messages.government.concord import DETERMINER_REACH, MOST_MODIFIERS, distant_determiner
-from fstmorph.messages.government.requirement import Requirement
+from fstmorph.messages.government.noun_phrases import DETERMINER_REACH, MOST_MODIFIERS, distant_determiner
+from fstmorph.messages.government.requirement import Found, Requirement
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import conflict, features_of
@@ -18,7 +17,7 @@ from fstmorph.text.tags import Tag
 NO_DETERMINER = "none"
 
 
-def declensions_in(sentence: TaggedSentence, rules: Rules) -> Iterator[tuple[int, Requirement]]:
+def declensions_in(sentence: TaggedSentence, rules: Rules) -> Found:
     """Yield what each slot that is an adjective before a noun must be."""
     for position in range(len(sentence)) if rules.declensions else ():
         if not (sentence.is_slot(position) and sentence.is_a(position, "adj") and _is_before_noun(sentence, position)):

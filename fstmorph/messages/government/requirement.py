@@ -1,6 +1,6 @@
 """What a rule asks of one slot, and which of the slot's tags meet that."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from fstmorph.messages.counts import CASE
@@ -11,6 +11,7 @@ from fstmorph.text.tags import Tag
 # A noun that has only one number agrees as any other noun of that number does.
 AS_AGREEING = {"ptan": "plur", "coll": "sing"}
 THIRD_PERSON = frozenset({"3"})
+MARKED_MOODS = frozenset({"sub", "cnd"})  # a verb isn't put into one of these just to agree
 
 
 class Requirement(NamedTuple):
@@ -34,6 +35,11 @@ class Requirement(NamedTuple):
         """The features that it is about, besides the part of speech."""
         return {name for option in self.options for name in option} - {POS}
 
+    @property
+    def leaves_choice(self) -> bool:
+        """Whether it only rules out some values of its one feature."""
+        return self.may_lack and all(len(values) > 1 for option in self.options for values in option.values())
+
     def without(self, names: set[str]) -> "Requirement":
         options = tuple(
             {name: values for name, values in option.items() if name not in names} for option in self.options
@@ -51,18 +57,28 @@ class Requirement(NamedTuple):
         word never has them. A participle may where nothing is stated, since `3 files deleted` is a sentence too.
         """
         if self.may_lack:
-            return list(map(self.agrees, tags))
+            return [self.agrees(tag) and not self._is_evasion(tag, likeliest) for tag in tags]
         names = self.names & {CASE} if self.moves_case and CASE in self.names else self.names
         are_marked = [not names.isdisjoint(features_of(tag)) for tag in tags]
         is_invariable = not any(
             marked and tag.pos == likeliest.pos for tag, marked in zip(tags, are_marked, strict=True)
         )
+        moods = features_of(likeliest).get("mood", frozenset()).union(*(one.get("mood", ()) for one in self.options))
+        unwanted_moods = MARKED_MOODS - moods
         allowed = []
         for tag, is_marked in zip(tags, are_marked, strict=True):
             may_lack = is_invariable or (not self.is_stated and has_value(tag, "verbform", "part", "ger"))
-            is_subjunctive = has_value(tag, "mood", "sub") and not has_value(likeliest, "mood", "sub")
-            allowed.append(self.agrees(tag) and (is_marked or may_lack) and not is_subjunctive)
+            is_other_mood = has_value(tag, "mood", *unwanted_moods)
+            allowed.append(self.agrees(tag) and (is_marked or may_lack) and not is_other_mood)
         return allowed
+
+    def _is_evasion(self, tag: Tag, likeliest: Tag) -> bool:
+        """Tell whether a tag lacks the features only by being another part of speech, which wasn't asked for."""
+        is_asked_for = any(POS in option for option in self.options)
+        return tag.pos != likeliest.pos and not is_asked_for and self.names.isdisjoint(features_of(tag))
+
+
+Found = Iterator[tuple[int, Requirement]]  # each with a position in one sentence
 
 
 def controlling_features(features: Features) -> Features:

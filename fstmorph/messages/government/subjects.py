@@ -7,14 +7,13 @@ and the verb come before it. For the rest the parser is asked, unless what stand
 from enum import Enum, auto
 from typing import NamedTuple
 
-from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
+from fstmorph.messages.government.tagged import CLAUSE_MARKS, NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import features_of, has_value
 from fstmorph.text.sentence import ROOT
 
 REACH = 30  # words between a subject and its verb, which keeps the time linear
 AMPERSAND = "&"
-CLAUSE_MARKS = frozenset(":;,.!?—–-(|•·")  # a clause may start after these
 
 
 class Phrase(NamedTuple):
@@ -51,7 +50,7 @@ def predicates_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> Pre
         return Predicates(own, [])
 
     if place is not _Place.UNCLEAR:
-        verb, is_joint = _verb_after(phrase.stop, sentence, rules)
+        verb, is_joint = verb_after(phrase.stop, sentence, rules)
         if is_joint or place is _Place.ENDS_JOINT_SUBJECT:
             return Predicates(own, [] if verb is None else [verb])
         if verb is not None:
@@ -65,23 +64,6 @@ def predicates_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> Pre
     if not is_a_figure and any(at not in own and "number" in sentence.features(at) for at in may_agree):
         own += _by_tree(phrase, sentence, rules)
     return Predicates(own, [])
-
-
-def plain_subjects(sentence: TaggedSentence, rules: Rules) -> dict[int, int]:
-    """Return, by the position of a finite verb, the noun that word order alone shows to be its subject."""
-    subjects = {}
-    for noun in range(len(sentence)):
-        if not sentence.is_a(noun, "noun") or sentence.is_a(noun + 1, *NOUNS):
-            continue
-        start = noun
-        while sentence.is_a(start - 1, *NOUNS, "num") and start > noun - REACH:
-            start -= 1
-        if _place_of(Phrase(start, noun, noun + 1, is_bare=False), sentence, rules) is _Place.OPENS_CLAUSE:
-            verb, is_joint = _verb_after(noun + 1, sentence, rules)
-            is_after_comma = any(sentence.text(at) == "," for at in range(max(0, start - REACH), start))
-            if verb is not None and not (is_joint or is_after_comma):
-                subjects[verb] = noun
-    return subjects
 
 
 def verb_of_opening_verb(sentence: TaggedSentence, rules: Rules) -> int | None:
@@ -99,7 +81,7 @@ def verb_of_opening_verb(sentence: TaggedSentence, rules: Rules) -> int | None:
     # Before a bare noun it may be an adjective, as in `Missing files {be} listed`.
     if not (is_gerund and sentence.is_a(1, "det", "pron", "num", "adp")):
         return None
-    verb, _ = _verb_after(0, sentence, rules)
+    verb, _ = verb_after(0, sentence, rules)
     if verb is None or not sentence.is_slot(verb) or not sentence.is_a(1, "adp"):
         return verb
     # `Turning off` opens a subject, and `According to` doesn't.
@@ -109,6 +91,10 @@ def verb_of_opening_verb(sentence: TaggedSentence, rules: Rules) -> int | None:
 
 def is_and(sentence: TaggedSentence, position: int, rules: Rules) -> bool:
     return rules.language is not None and sentence.text(position) in (rules.language.conjunction, AMPERSAND)
+
+
+def opens_clause(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> bool:
+    return _place_of(phrase, sentence, rules) is _Place.OPENS_CLAUSE
 
 
 def _place_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> _Place:
@@ -142,7 +128,7 @@ def _may_come_before_numeral(sentence: TaggedSentence, position: int) -> bool:
     return sentence.is_a(position, "det", "adj", "adv") or "poss" in sentence.features(position)
 
 
-def _verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int | None, bool]:
+def verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int | None, bool]:
     """Return the finite verb that follows after any modifiers, and whether `and` joins another subject first."""
     is_joint = False
     is_in_modifier = False  # after a preposition or a participle, either of which may bring nouns of its own
@@ -151,11 +137,12 @@ def _verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int
             is_inverted = sentence.has_value(position + 1, "case", "nom")
             is_unsure = is_inverted or (is_in_modifier and _has_verb_after(sentence, position))
             return None if is_unsure else position, is_joint
+        is_clitic = sentence.is_a(position, "pron") and sentence.text(position) in rules.words.clitics
         if is_and(sentence, position, rules) and not is_in_modifier:
             is_joint = True
         elif sentence.is_a(position, "adp", "verb"):
             is_in_modifier = True
-        elif sentence.is_a(position, "adv", "adj") or sentence.text(position) in QUOTES:
+        elif sentence.is_a(position, "adv", "adj") or is_clitic or sentence.text(position) in QUOTES:
             continue
         elif not ((is_in_modifier or is_joint) and _may_be_in_noun_phrase(sentence, position)):
             return None, is_joint or sentence.is_a(position, "cconj")
@@ -241,7 +228,7 @@ def _presenting_verb(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> 
         if sentence.is_a(position, "adp"):
             has_subject = False
         elif sentence.is_a(position, *NOUNS) or sentence.has_value(position, "case", "nom"):
-            has_subject = True
+            has_subject = has_subject or rules.words.times.isdisjoint(sentence.names_of(position))
     return [] if has_subject else [verb]
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from fstmorph.messages.message import Given, Message
+from fstmorph.morphology.candidate import GUESSER
 from fstmorph.runtime.unicode import normalize
-from fstmorph.text.features import POS, Features, features_of
+from fstmorph.text.features import POS, Features, features_of, has_value, only
 from fstmorph.text.sentence import Word
 from fstmorph.text.spacing import has_space_after
 from fstmorph.text.tags import Tag
@@ -16,10 +17,13 @@ from fstmorph.text.tags import Tag
 if TYPE_CHECKING:
     from fstmorph.context.agreement.controllers import Controllers
     from fstmorph.context.agreement.parser import DependencyParser
+    from fstmorph.lattice import Lattice
+    from fstmorph.morphology import Candidate
 
 NOUNS = ("noun", "propn")
 HYPHENS = ("-", "‐", "‑", "–")
 QUOTES = frozenset("\"'“”‘’«»„")
+CLAUSE_MARKS = frozenset(":;,.!?¡¿—–-(|•·")  # a clause may start after these
 NO_FEATURES: Features = {}
 CONTEXT_WORDS = 30  # on each side of a word that is decoded again, which keeps the time linear
 
@@ -32,13 +36,20 @@ class Knowledge(NamedTuple):
     likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
     inherent_features: Callable[[Word], Features] | None  # a noun's gender and animacy; None if nouns have neither
     forms_with: Callable[[str, Features, Tag], Collection[str]]  # a grammar's, of a lemma with features beyond a tag's
+    analyses_of: Callable[[str], Sequence[Candidate]]  # of a form
 
 
 class TaggedSentence:
     """Positions count from the sentence's first word. One outside the sentence is a word that is nothing."""
 
     def __init__(
-        self, message: Message, start: int, forms: Sequence[str], tags: Sequence[Tag], knowledge: Knowledge
+        self,
+        message: Message,
+        start: int,
+        forms: Sequence[str],
+        tags: Sequence[Tag],
+        knowledge: Knowledge,
+        lattice: Lattice | None = None,
     ) -> None:
         self.start = start  # in the message
         self.words = message.read.words[start : start + len(forms)]  # as they were asked, with their slots
@@ -48,6 +59,8 @@ class TaggedSentence:
         self.inherent_features = knowledge.inherent_features or (lambda _: NO_FEATURES)
         self.forms_with = knowledge.forms_with
         self._givens = message.givens
+        self._lattice = lattice  # of the whole message
+        self._analyses_of = knowledge.analyses_of
         self._parser = knowledge.parser
         self._likeliest_tags = knowledge.likeliest_tags
         self._features = [features_of(tag) for tag in tags]
@@ -78,6 +91,45 @@ class TaggedSentence:
         if not self.has(position):
             return ""
         return normalize(self.words[position].form or self.words[position].lemma).lower()
+
+    def kinds_of(self, position: int) -> frozenset[str]:
+        """Return the parts of speech in which a slot's lemma is known."""
+        return frozenset().union(*(features_of(tag).get(POS, ()) for tag in self.tags_of(self.text(position))))
+
+    def names_of(self, position: int) -> list[str]:
+        """Return what a list of words may call this one: its text, and then its lemmas. A value has no names."""
+        if not self.has(position) or self.given(position):
+            return []
+        names = [self.text(position)]
+        if not self.is_slot(position):
+            names += [analysis.lemma.lower() for analysis in self._analyses(position)]
+        return names
+
+    def possible_values(self, position: int, name: str) -> frozenset[str]:
+        """Return the values that a feature may have in a known word's part of speech. An unknown word has none."""
+        if self.is_slot(position):
+            tags = [tag for tag in self.tags_of(self.words[position].lemma) if tag.pos == self.tags[position].pos]
+        else:
+            tags = [analysis.tag for analysis in self._analyses(position) if analysis.source != GUESSER]
+        return frozenset().union(*(features_of(tag).get(name, ()) for tag in tags))
+
+    def shown_features(self, position: int, *names: str) -> Features:
+        """Return those of the named features that a word has in its tag, and can't have otherwise."""
+        features = only(self.features(position), *names)
+        return {name: values for name, values in features.items() if values == self.possible_values(position, name)}
+
+    def _analyses(self, position: int) -> list[Candidate]:
+        """Return the analyses of a typed word that have the part of speech of its tag."""
+        kind = self.features(position).get(POS)
+        forms = dict.fromkeys((normalize(self.forms[position]), self.text(position)))
+        return [one for form in forms for one in self._analyses_of(form) if features_of(one.tag).get(POS) == kind]
+
+    def share(self, position: int, features: Features) -> float:
+        """Return the scorer's probability that a slot has these features."""
+        assert self._lattice is not None, "a sentence with slots comes with its lattice"
+        tags = self._lattice.tags_at(self.start + position)
+        have_them = [all(has_value(tag, name, *values) for name, values in features.items()) for tag in tags]
+        return float(self._lattice.joint(self.start + position)[have_them].sum())
 
     def touches_next(self, position: int) -> bool:
         return self.has(position) and self.has(position + 1) and not has_space_after(self.words[position])
