@@ -23,6 +23,7 @@ from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.morphology.offers import Offer, Offers
 from fstmorph.runtime.errors import ConstraintError
 from fstmorph.runtime.kernels import Floats, offsets, sizes_of
+from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import first_word
 from fstmorph.text.features import has_value
 from fstmorph.text.sentence import Sentence, Word
@@ -50,6 +51,7 @@ class ScoredProposer(Proposer):
     def propose(self, sentences: Sequence[Sentence]) -> Iterator[Proposal]:
         # The scorer, the transducers and the inflector are each called once, for all the sentences.
         # The sentences of one typed line are scored apart, as training saw them.
+        self.morphology.entries.all([normalize(word.lemma) for one in sentences for word in one if not word.form])
         queries = [self._query(sentence, start, stop) for sentence in sentences for start, stop in sentence.spans]
         scores = self.scorer.score(queries)
         lengths = [len(sentence.words) for sentence in sentences]
@@ -267,8 +269,4 @@ def _reweigh(slots: Sequence[SlotProposal], form_scores: Floats) -> None:
     shares = iter(np.exp((form_scores - node_sums.repeat(sizes)).clip(min=LEAST_RELATIVE_GAIN)).tolist())
     for slot in slots:
         slot.bonuses = list(islice(bonuses, len(slot.forms)))
-        # This is a hot path, and `replace` is several times slower than the constructor.
-        slot.forms = [
-            [Candidate(old.lemma, old.tag, old.form, next(shares), old.cost, old.source) for old in forms]
-            for forms in slot.forms
-        ]
+        slot.forms = [list(map(Candidate.with_probability, forms, shares)) for forms in slot.forms]
