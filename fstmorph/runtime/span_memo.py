@@ -42,6 +42,9 @@ class SpanMemo:
         """Make an empty table. The first is small, since most texts are."""
         size = max(2 << piece_count.bit_length(), MOST_SLOTS if self._count else 0)
         self._count = 0
+        if size == len(self._keys):  # a new table would take its memory beside the old one
+            self._keys[:] = 0
+            return
         self._keys = np.zeros(size, np.int64)
         self._rows = np.zeros((size, self._rows.shape[1]), np.int64)
 
