@@ -7,7 +7,7 @@ import pywrapfst
 from fstmorph.fst import room
 from fstmorph.fst.arcs import Arcs
 from fstmorph.fst.composing import composed
-from fstmorph.fst.determinizing import FEW_MOVES
+from fstmorph.fst.determinizing import determinized
 from fstmorph.fst.openfst import from_fst
 from fstmorph.grammar.calculus.optimizing import MOST_ROUNDS, fst_of_arcs, optimized_arcs
 from tests.support.seeds import seeds
@@ -21,14 +21,14 @@ def _little_room(monkeypatch):
     monkeypatch.setattr(room, "LEAST_STATES", 1)
 
 
-def machine(rng, is_weighted=False, is_acyclic=False, most_arcs=30):
+def machine(rng, is_weighted=False, is_acyclic=False, most_arcs=30, label_count=3):
     """Return a machine with many epsilons, dead ends and choices."""
     state_count, arc_count = rng.integers(2, 10), rng.integers(most_arcs)
     sources, targets = rng.integers(state_count, size=(2, arc_count))
     if is_acyclic:
         sources = rng.integers(state_count - 1, size=arc_count)
         targets = rng.integers(sources + 1, state_count)
-    inputs, outputs = rng.integers(3, size=(2, arc_count))
+    inputs, outputs = rng.integers(label_count, size=(2, arc_count))
     weights = is_weighted * rng.integers(3, size=arc_count) / 2
     finals = np.where(rng.random(state_count) < 0.4, is_weighted * rng.integers(3, size=state_count), np.inf)
     return Arcs.sorted(sources, inputs, outputs, targets, weights, finals)
@@ -90,7 +90,17 @@ def test_a_composition_with_cycles_is_openfsts(seed):
 def test_an_optimized_machine_is_openfsts_minimal_one(seed):
     rng = np.random.default_rng(seed)
     for _ in range(MACHINES_PER_SEED):
-        arcs = machine(rng, most_arcs=3 * FEW_MOVES)
+        arcs = machine(rng, most_arcs=70)
+        assert_is_minimal_form(optimized_arcs(arcs), arcs)
+
+
+@seeds(5)
+def test_a_state_with_many_arcs_has_them_in_order(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(MACHINES_PER_SEED):
+        arcs = machine(rng, most_arcs=400, label_count=10)
+        result = determinized(arcs)
+        assert (np.diff(result.sources() << 16 | result.inputs << 8 | result.outputs) > 0).all()
         assert_is_minimal_form(optimized_arcs(arcs), arcs)
 
 
