@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets
+from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel, offsets
+
+FEW_ARCS = 100  # so few of one state are sorted best by plain insertion, as they are mostly in order; a judgement
 
 
 class ArcColumns(NamedTuple):
@@ -38,15 +40,19 @@ class Arcs(NamedTuple):
     @staticmethod
     def sorted(sources: Ints, inputs: Ints, outputs: Ints, targets: Ints, weights: Floats, finals: Floats) -> "Arcs":
         """Return the arcs in these columns, sorted by source, input, output and target. Ties keep their order."""
-        order = _order(_packed(sources, inputs), _packed(outputs, targets))
-        return Arcs(
-            offsets(np.bincount(sources, minlength=len(finals))).astype(np.int32),
-            inputs[order].astype(np.int32),
-            outputs[order].astype(np.int32),
-            targets[order].astype(np.int32),
-            weights[order].astype(np.float32),
-            finals.astype(np.float32),
-        )
+        starts = offsets(np.bincount(sources, minlength=len(finals))).astype(np.int32)
+        order = np.argsort(sources, kind="stable")
+        by_source = (column[order].astype(np.int32, copy=False) for column in (inputs, outputs, targets))
+        arcs = Arcs._make([starts, *by_source, weights[order].astype(np.float32), finals.astype(np.float32)])
+        _sort_each_state(arcs)
+        return arcs
+
+    def inverted(self) -> "Arcs":
+        """Return the arcs with their inputs and outputs swapped, and sorted again."""
+        swapped = (column.astype(np.int32) for column in (self.starts, self.outputs, self.inputs, self.targets))
+        arcs = Arcs._make([*swapped, self.weights.astype(np.float32), self.finals.astype(np.float32)])
+        _sort_each_state(arcs)
+        return arcs
 
     def sources(self) -> Ints:
         """Return the state that each arc leaves."""
@@ -73,24 +79,37 @@ class Arcs(NamedTuple):
         )
 
 
-def _order(major: Ints, minor: Ints) -> Ints:
-    """Return the stable order by two keys. It is quick where the first is nearly sorted and seldom tied."""
-    order = np.argsort(major, kind="stable")
-    major, minor = major[order], minor[order]
-    is_tied = major[1:] == major[:-1]
-    is_misplaced = is_tied & (minor[1:] < minor[:-1])
-    if is_misplaced.any():
-        runs = offsets(~is_tied)  # the number of each item's run of ties
-        is_run_unsorted = np.zeros(runs[-1] + 1, np.bool_)
-        is_run_unsorted[runs[1:][is_misplaced]] = True
-        places = np.flatnonzero(is_run_unsorted[runs])
-        order[places] = order[places[np.lexsort((minor[places], runs[places]))]]
-    return order
+@kernel
+def _sort_each_state(arcs: Arcs) -> None:
+    """Sort each state's arcs in place, by input, output and target. Ties keep their order.
 
-
-def _packed(major: Ints, minor: Ints) -> Ints:
-    """Return two sort keys of 32 bits as one, which saves a pass of sorting."""
-    return major.astype(np.int64) << 32 | minor
+    It is Shell's method: insertion over a gap that shrinks, by a factor of 2.2, to 1.
+    """
+    starts, inputs, outputs, targets, weights, _ = arcs
+    places = np.empty(len(inputs), np.int32)  # where each of one state's arcs was at first
+    for state in range(len(starts) - 1):
+        start = starts[state]
+        gap = size = starts[state + 1] - start
+        for offset in range(size):
+            places[np.uint64(offset)] = offset
+        while gap > 1:
+            gap = (gap * 5 // 11) | 1 if gap > FEW_ARCS else 1
+            for newest in range(gap, size):
+                arc = np.uint64(start + newest)
+                key = inputs[arc], outputs[arc], targets[arc], places[newest]
+                weight = weights[arc]
+                offset = newest
+                while offset >= gap:
+                    earlier = np.uint64(start + offset - gap)
+                    earlier_key = inputs[earlier], outputs[earlier], targets[earlier], places[np.uint64(offset - gap)]
+                    if earlier_key < key:
+                        break
+                    inputs[arc], outputs[arc], targets[arc], places[np.uint64(offset)] = earlier_key
+                    weights[arc] = weights[earlier]
+                    arc = earlier
+                    offset -= gap
+                inputs[arc], outputs[arc], targets[arc], places[np.uint64(offset)] = key
+                weights[arc] = weight
 
 
 def _are_indices(numbers: Ints, size: int) -> bool:

@@ -189,9 +189,7 @@ class Transducer:
     @cached_property
     def inverse(self) -> "Transducer":
         """The transducer that has the same pairs at the same costs, read from the output side."""
-        arcs = self.arcs
-        swapped = Arcs.sorted(arcs.sources(), arcs.outputs, arcs.inputs, arcs.targets, arcs.weights, arcs.finals)
-        return Transducer(self.symbols, swapped)
+        return Transducer(self.symbols, self.arcs.inverted())
 
     def part(self, word: str) -> "Transducer | None":
         """Return the paths of one lemma or form, as a transducer that is small enough to draw.
