@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import pynini
 import pytest
 
 from fstmorph import ConstraintError, InputError, Sentence, Tag, Word
@@ -62,7 +63,9 @@ def test_the_model_holds_the_grammar_as_it_is_now(english, grammars):
         current.meaning.features,
         current.transducer.symbols.names,
     )
-    assert len(bundled.transducer.arcs.inputs) == len(current.transducer.arcs.inputs)
+    machines = [grammar.transducer.to_fst().rmepsilon() for grammar in (bundled, current)]
+    encoder = pynini.EncodeMapper(machines[0].arc_type(), encode_labels=True, encode_weights=True)
+    assert pynini.equivalent(*(pynini.determinize(machine.encode(encoder)) for machine in machines))
 
 
 def test_nbest_lists_a_sentence_once(english):
