@@ -309,6 +309,10 @@ class LearnedMorphology(Morphology):
         """Return the tags that the corpus shows for the lemma or its lower case, or else those that grammars list."""
         return next((tags for _, tags in self._known_spellings(lemma) if tags), ())
 
+    def tags_in_grammars(self, lemma: str) -> tuple[Tag, ...]:
+        """Return the corpus's tags for which a grammar lists a form of the lemma."""
+        return self._paired.listed_tags(self.alphabet.lower(normalize(lemma)))
+
     def has_row(self, lemma: str, tag: Tag) -> bool:
         """Return whether a table lists the lemma with just this tag, in whichever spelling."""
         if not (self.grammars and tag.is_whole):

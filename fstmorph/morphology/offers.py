@@ -4,7 +4,7 @@ A guesser spells any lemma with any tag. It would call `I` a plural, and make `g
 slot is offered only these:
 
 - The tags that the corpus shows for the lemma, less those of abbreviations, slips and slang, and those that are vague.
-- The tags of nouns, names, verbs, adjectives and adverbs, unless the lemma is a function word.
+- The tags of nouns, names, verbs, adjectives and adverbs, unless the lemma is a function word or a listed numeral.
 - What a grammar lists for a function word: `his` for `he`, and `could` for `can`.
 - Another personal pronoun, if only that has the person, number or gender that is asked for.
 
@@ -165,6 +165,8 @@ class Offers:
         if not match.exact:
             return []
         tags = self._tagset.tags
+        if numerals := self._numbers_of_numeral(lemma, constraint, match.numbers):
+            return numerals
         known = self._cells.known_tags(lemma)
         if any(form.tag.pos != AUXILIARY for form in listed):
             known = self._as_function_word(listed[0].lemma, known)
@@ -186,6 +188,17 @@ class Offers:
                     suited.add(number)
         suited -= self._vague_numbers(lemma, standard)
         return [number for number in match.numbers.tolist() if number in suited]
+
+    def _numbers_of_numeral(self, lemma: str, constraint: Tag, matching: Ints) -> list[int]:
+        """Return the matching tags that a grammar lists for a lemma that is only a numeral, or none for another lemma.
+
+        As an adjective it would be guessed, and `trescientos` would stay so in the feminine.
+        """
+        known = self._morphology.known_tags(lemma)
+        if constraint.pos or not known or not all(has_value(tag, POS, "num") for tag in known):
+            return []
+        listed = {tag for tag in self._morphology.tags_in_grammars(lemma) if has_value(tag, POS, "num")}
+        return [number for number in matching.tolist() if self._tagset.tags[number] in listed]
 
     def _as_function_word(self, lemma: str, known: Sequence[Tag]) -> tuple[Tag, ...]:
         """Return the known tags that a function word keeps: `I` is no letter and no numeral, unless that is asked.
