@@ -5,7 +5,7 @@ the rules already, and its lattice is only narrowed. Where it doesn't, the messa
 features on its slots, so that the other words follow. Sound rules come last.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -133,11 +133,15 @@ class Composer:
         names = {name for requirement in requirements for name in requirement.names}
         family = without_features(near, AGREEING)
 
-        def nearness(tag: Tag) -> tuple[bool, bool, int, int]:
+        def nearness(tag: Tag) -> tuple[bool, int, int]:
             same_family = without_features(tag, AGREEING) == family
-            return tag.pos == near.pos, same_family, len(names & features_of(tag).keys()), len(tag.parts & near.parts)
+            return same_family, len(names & features_of(tag).keys()), len(tag.parts & near.parts)
 
-        candidates = [tag for tag in (near, *self.decoder.tagset.tags) if all(one.agrees(tag) for one in requirements)]
+        def agreeing(tags: Iterable[Tag]) -> list[Tag]:
+            return [tag for tag in tags if all(one.agrees(tag) for one in requirements)]
+
+        all_tags = (near, *self.decoder.tagset.tags)
+        candidates = agreeing(tag for tag in all_tags if tag.pos == near.pos) or agreeing(all_tags)
         if not candidates:
             return None
         # A feature that the tag may lack isn't added, as that could change the word: `les` to `la`.

@@ -1,4 +1,4 @@
-"""What is certain in a language's messages: what a count governs, and how neighbouring words are respelled.
+"""What is certain in a language's messages: what its words govern, and how neighbouring words are respelled.
 
 A grammar's folder states them, and what it leaves out of the counts is learned from the treebank.
 """

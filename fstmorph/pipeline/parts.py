@@ -133,6 +133,7 @@ class Parts(ABC):
             self._likeliest_tags,
             features_of_noun,
             self.morphology.forms_with,
+            lru_cache(CACHED_WORDS)(self.morphology.look_up_form),
             lru_cache(CACHED_WORDS)(self.morphology.all_analyses),
         )
         government = Government(self.rules, knowledge)

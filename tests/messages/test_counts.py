@@ -217,6 +217,14 @@ def test_a_grammar_alone_counts(grammars):
         ('language = "en"', "backshifts = yes", "isn't TOML"),
         ('language = "en"', 'possessives = "my"', "possessives must be a table"),
         ('language = "en"', '[possessives]\nmy = "mine"', "has no feature that agrees"),
+        ('language = "en"', 'links = "of"', "line 1.*links must be a table"),
+        ('language = "en"', '[links]\n"Number=Plur" = "of"', "line 2.*must have a feature for case or mood"),
+        ('language = "en"', '[links]\n"Case=Acc" = "of to"\n"Case=Dat" = "To"', "'to' is under both"),
+        ('language = "en"', '[complements]\nnone = "help"', "none must be a table"),
+        ('language = "en"', "complements = 3", "complements must be tables"),
+        ('language = "en"', '[names]\nfemale = "Ann"', "must have a feature for gender or number"),
+        ('language = "en"', '[names]\n"Gender=Fem" = 3', "must be text in quotes"),
+        ('language = "en"', "attribute = true", "attribute must be a case"),
     ],
 )
 def test_malformed_rules_are_an_error_with_their_place(written, manifest, rules, message):

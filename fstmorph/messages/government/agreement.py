@@ -28,6 +28,8 @@ def agreement_in(
 
     predication = Predication(sentence, {phrase.start: phrase for phrase in phrases}, rules)
     for verb, subject in subjects.items():
+        if not (sentence.is_slot(verb) or rules.words.copulas):
+            continue
         features = features_of_subject(subject, sentence, rules)
         # The verb may lack a person, as a Russian past does.
         of_verb = only(features, *sentence.features(verb).keys() & {"number", "person"})

@@ -13,7 +13,7 @@ from fstmorph.text.features import Features, conflict, only
 # A word doesn't always govern: `wir warten auf dem Bahnsteig`. So the scorer has its way if it gives the governed case
 # less than this probability. Both were chosen on dev text.
 LEAST_FOR_PREPOSITION = 1e-5
-LEAST_FOR_GOVERNOR = 1e-3
+LEAST_FOR_GOVERNOR = 0.02
 
 NOMINATIVE = frozenset({"nom"})
 
@@ -51,16 +51,22 @@ def _asked_of(
             yield _of_object(phrase, clause, sentence, rules), LEAST_FOR_GOVERNOR
             if _follows_verb_of_speaker(phrase, clause, sentence, rules):
                 yield {CASE: rules.governors.oblique_cases}, LEAST_FOR_GOVERNOR
-    elif not _opens_infinitive(preposition, clause, sentence):
+    elif _belongs_to_phrase(preposition, clause, sentence):
         yield _of_complement(phrase, preposition, clause, sentence, rules), LEAST_FOR_GOVERNOR
         yield rules.governors.of_link(sentence.text(preposition)), LEAST_FOR_PREPOSITION
 
 
-def _opens_infinitive(preposition: int, clause: Clause, sentence: TaggedSentence) -> bool:
-    """Tell whether a preposition belongs to its clause's verb and to no noun, as in `um dem Kunden zu helfen`."""
+def _belongs_to_phrase(preposition: int, clause: Clause, sentence: TaggedSentence) -> bool:
+    """Tell whether a preposition governs what follows. It doesn't in `was für ein` or `um dem Kunden zu helfen`."""
+    is_before_article = sentence.has_value(preposition + 1, "definite", "ind")
+    if is_before_article and sentence.has_value(preposition - 1, "prontype", "int"):
+        return False
     last = clause.positions[-1]
-    ends_in_infinitive = sentence.has_value(last, "verbform", "inf") and not any(map(sentence.is_finite, clause.verbs))
-    return preposition == clause.positions.start > 0 and ends_in_infinitive
+    has_finite_verb = any(map(sentence.is_finite, clause.verbs))
+    if preposition > clause.positions.start or has_finite_verb or not sentence.has_value(last, "verbform", "inf"):
+        return True
+    # A command has a bare infinitive, and stands alone: `Mit einem Konto anmelden`.
+    return preposition == 0 and not sentence.is_a(last - 1, "part") and sentence.text(last + 1) != ","
 
 
 def _is_a_time(phrase: NounPhrase, sentence: TaggedSentence, rules: Rules) -> bool:

@@ -12,7 +12,7 @@ from fstmorph.messages.government.noun_phrases import MODIFIERS, NounPhrase, is_
 from fstmorph.messages.government.requirement import Found, Requirement, controlling_features
 from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.rules import Rules
-from fstmorph.text.features import POS, Features, conflict, features_of, joined_tag, only
+from fstmorph.text.features import POS, Features, conflict, features_of, joined_tag, only, only_features
 from fstmorph.text.tags import Tag
 
 SHARED = ("gender", "animacy", "number", CASE)
@@ -36,12 +36,17 @@ def concord_in(phrase: NounPhrase, cases: Cases | None, sentence: TaggedSentence
             # A requirement is about some feature. If nothing else is known, the noun's likeliest gender will do.
             of_slot = only(sentence.features(phrase.head), "gender")
         for name, values in of_slot.items():
-            asked = {name: values, POS: kinds} if kinds else {name: values}
-            # A tag that lacks the feature may hide the wrong form: `наши` for `наших`. The grammar tells them apart.
-            forms = partial(_forms_with, sentence.words[position].lemma, name, values, sentence)
-            right_forms = forms(sentence.tags[position])
-            is_wrong = bool(right_forms) and sentence.forms[position].lower() not in right_forms
-            yield position, Requirement((asked,), may_lack=not is_wrong, forms=forms if is_wrong else None)
+            requirement = Requirement(({name: values, POS: kinds} if kinds else {name: values},), may_lack=True)
+            yield position, _with_right_form(requirement, position, name, sentence)
+
+
+def _with_right_form(requirement: Requirement, position: int, name: str, sentence: TaggedSentence) -> Requirement:
+    """Tighten a requirement if the slot's tag lacks its feature, and so hides a wrong form: `наши` for `наших`."""
+    forms = partial(_forms_with, sentence.words[position].lemma, name, requirement.options[0][name], sentence)
+    right_forms = forms(sentence.tags[position])
+    if not right_forms or sentence.forms[position].lower() in right_forms:
+        return requirement
+    return requirement._replace(forms=forms, may_lack=not right_forms.isdisjoint(sentence.offered_forms(position)))
 
 
 def _shared_features(phrase: NounPhrase, sentence: TaggedSentence) -> Features:
@@ -50,9 +55,10 @@ def _shared_features(phrase: NounPhrase, sentence: TaggedSentence) -> Features:
     inherent = sentence.inherent_features(noun)
     shown = {} if noun.is_slot else controlling_features(sentence.shown_features(phrase.head, "number", CASE))
     stated = only(features_of(noun.tag), *SHARED)  # a slot may ask for another gender
-    features = {**shown, **_in_dispute(phrase, sentence), **inherent, **stated}
+    likeliest = only(sentence.features(phrase.head), "animacy")  # a modifier's tag often lacks it, and shows no dispute
+    features = {**likeliest, **shown, **_in_dispute(phrase, sentence), **inherent, **stated}
     if phrase.is_counted:  # what a count governs is another matter
-        return only(features, *inherent)
+        return only(features, "animacy", *inherent)
     if any(sentence.is_a(at + 1, "cconj") and sentence.is_a(at + 2, "adj") for at in (*phrase.before, *phrase.after)):
         return only(features, "gender", "animacy", CASE)  # each may be singular: `les langues russe et anglaise`
     return features
@@ -62,7 +68,8 @@ def _forms_with(lemma: str, name: str, values: frozenset[str], sentence: TaggedS
     """Return a grammar's forms for a tag with one more feature, in small letters, or none if the tag has it already."""
     if name in features_of(tag) or len(values) > 1:
         return set()
-    fuller = joined_tag([tag, Tag.parse(f"{name.title()}={min(values).title()}")])
+    plain = only_features(tag, {POS, "degree", *SHARED})  # a grammar may not know the corpus's other features
+    fuller = joined_tag([plain, Tag.parse(f"{name.title()}={min(values).title()}")])
     return {form.lower() for form in sentence.forms_with(lemma, {name: values}, fuller)}
 
 

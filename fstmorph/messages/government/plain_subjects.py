@@ -29,20 +29,26 @@ def plain_subjects(sentence: TaggedSentence, phrases: Sequence[NounPhrase], rule
     subjects = {}
     for phrase in phrases:
         subject = joined_phrases(phrase, by_start, sentence, rules)
-        if not all(_may_be_subject(head, sentence, rules) for head in subject.heads):
+        if not _opens_clause(phrase.start, subject, sentence, rules):
             continue
-        whole = Phrase(phrase.start, subject.heads[0], subject.stop, is_bare=False)
-        is_in_list = sentence.text(phrase.start - 1) == "," and sentence.is_a(phrase.start - 2, *NOUNS, "adj", "num")
-        is_nominative = all(sentence.features(head).get(CASE, {"nom"}) == {"nom"} for head in subject.heads)
-        is_a_title = sentence.text(phrase.start - 1) in QUOTES and any(
-            sentence.text(at) in QUOTES for at in range(subject.stop, subject.stop + LONGEST_TITLE)
-        )
-        if is_nominative and not (is_in_list or is_a_title) and opens_clause(whole, sentence, rules):
-            verb, is_joint = verb_after(subject.stop, sentence, rules)
-            verb = _verb_after_aside(subject.stop, sentence, rules) if verb is None else verb
-            if verb is not None and not is_joint:
-                subjects[verb] = subject
+        verb, is_joint = verb_after(subject.stop, sentence, rules)
+        if verb is None:
+            verb = _verb_after_aside(subject.stop, sentence)
+        if verb is not None and not is_joint and all(_may_be_subject(head, sentence, rules) for head in subject.heads):
+            subjects[verb] = subject
     return subjects
+
+
+def _opens_clause(start: int, subject: Subject, sentence: TaggedSentence, rules: Rules) -> bool:
+    """Tell whether some phrases open a clause, in the case of a subject, and are no end of a list and no title."""
+    if any(sentence.features(head).get(CASE, {"nom"}) != {"nom"} for head in subject.heads):
+        return False
+    if sentence.text(start - 1) == "," and sentence.is_a(start - 2, *NOUNS, "adj", "num"):
+        return False
+    following = range(subject.stop, subject.stop + LONGEST_TITLE)
+    if sentence.text(start - 1) in QUOTES and any(sentence.text(at) in QUOTES for at in following):
+        return False
+    return opens_clause(Phrase(start, subject.heads[0], subject.stop, is_bare=False), sentence, rules)
 
 
 def joined_phrases(
@@ -90,7 +96,7 @@ def _may_be_subject(head: int, sentence: TaggedSentence, rules: Rules) -> bool:
     return all(words.isdisjoint(names) for words in (rules.words.collectives, rules.words.fractions, rules.words.times))
 
 
-def _verb_after_aside(start: int, sentence: TaggedSentence, rules: Rules) -> int | None:
+def _verb_after_aside(start: int, sentence: TaggedSentence) -> int | None:
     """Return the verb of `the driver, whom you met, {be} here`. The subject may have a preposition's phrase first."""
     commas = []
     for position in range(start, min(len(sentence), start + REACH)):

@@ -52,10 +52,12 @@ class Predication:
 
     def of_greeted(self) -> Found:
         """Yield what a name asks of an adjective that opens the sentence: `{Cher} Paul`, `¿Estás {listo}, Ana?`"""
+        if not self.rules.names:
+            return
         sentence = self.sentence
         first = sentence.after(0, "punct")
         slot = self._predicate_after(first) if self._is_copula(first) else first
-        if slot is None or not (self.rules.names and self._may_be_adjective(slot)):
+        if slot is None or not self._may_be_adjective(slot):
             return
         starts = [slot + 1]
         if not sentence.is_a(slot + 1, "noun", "det"):
@@ -87,9 +89,9 @@ class Predication:
         return None
 
     def _is_copula(self, position: int) -> bool:
-        if self.sentence.is_a(position, "noun", "propn", "adj", "punct"):
-            return False
-        return not self.rules.words.copulas.isdisjoint(self.sentence.names_of(position))
+        if self.sentence.is_a(position, "verb"):
+            return not self.rules.words.copulas.isdisjoint(self.sentence.names_of(position))
+        return self.sentence.text(position) in self.rules.words.copulas and not self.sentence.is_a(position, "noun")
 
     def _is_beside_verb(self, position: int) -> bool:
         """Tell whether a word is an adverb, a part of `un peu`, or the pronoun of `sont-ils`."""

@@ -36,7 +36,8 @@ class Knowledge(NamedTuple):
     likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
     inherent_features: Callable[[Word], Features] | None  # a noun's gender and animacy; None if nouns have neither
     forms_with: Callable[[str, Features, Tag], Collection[str]]  # a grammar's, of a lemma with features beyond a tag's
-    analyses_of: Callable[[str], Sequence[Candidate]]  # of a form
+    usual_analyses: Callable[[str], Sequence[Candidate]]  # of a form, from the first source that knows it
+    all_analyses: Callable[[str], Sequence[Candidate]]  # from every source, which is slower
 
 
 class TaggedSentence:
@@ -60,7 +61,8 @@ class TaggedSentence:
         self.forms_with = knowledge.forms_with
         self._givens = message.givens
         self._lattice = lattice  # of the whole message
-        self._analyses_of = knowledge.analyses_of
+        self._usual_analyses = knowledge.usual_analyses
+        self._all_analyses = knowledge.all_analyses
         self._parser = knowledge.parser
         self._likeliest_tags = knowledge.likeliest_tags
         self._features = [features_of(tag) for tag in tags]
@@ -102,7 +104,8 @@ class TaggedSentence:
             return []
         names = [self.text(position)]
         if not self.is_slot(position):
-            names += [analysis.lemma.lower() for analysis in self._analyses(position)]
+            analyses = self._analyses(position, self._usual_analyses) or self._analyses(position, self._all_analyses)
+            names += [analysis.lemma.lower() for analysis in analyses]
         return names
 
     def possible_values(self, position: int, name: str) -> frozenset[str]:
@@ -110,7 +113,7 @@ class TaggedSentence:
         if self.is_slot(position):
             tags = [tag for tag in self.tags_of(self.words[position].lemma) if tag.pos == self.tags[position].pos]
         else:
-            tags = [analysis.tag for analysis in self._analyses(position) if analysis.source != GUESSER]
+            tags = [one.tag for one in self._analyses(position, self._all_analyses) if one.source != GUESSER]
         return frozenset().union(*(features_of(tag).get(name, ()) for tag in tags))
 
     def shown_features(self, position: int, *names: str) -> Features:
@@ -118,11 +121,11 @@ class TaggedSentence:
         features = only(self.features(position), *names)
         return {name: values for name, values in features.items() if values == self.possible_values(position, name)}
 
-    def _analyses(self, position: int) -> list[Candidate]:
+    def _analyses(self, position: int, look_up: Callable[[str], Sequence[Candidate]]) -> list[Candidate]:
         """Return the analyses of a typed word that have the part of speech of its tag."""
         kind = self.features(position).get(POS)
         forms = dict.fromkeys((normalize(self.forms[position]), self.text(position)))
-        return [one for form in forms for one in self._analyses_of(form) if features_of(one.tag).get(POS) == kind]
+        return [one for form in forms for one in look_up(form) if features_of(one.tag).get(POS) == kind]
 
     def share(self, position: int, features: Features) -> float:
         """Return the scorer's probability that a slot has these features."""
@@ -130,6 +133,14 @@ class TaggedSentence:
         tags = self._lattice.tags_at(self.start + position)
         have_them = [all(has_value(tag, name, *values) for name, values in features.items()) for tag in tags]
         return float(self._lattice.joint(self.start + position)[have_them].sum())
+
+    def offered_forms(self, position: int) -> list[str]:
+        """Return the forms that a slot may have under its likeliest tag, in small letters."""
+        assert self._lattice is not None, "a sentence with slots comes with its lattice"
+        row = self._lattice.tags_at(self.start + position).index(self.tags[position])
+        shares = self._lattice.weights_at(self.start + position)[row]
+        forms = self._lattice.forms_at(self.start + position)
+        return [form.lower() for form, share in zip(forms, shares, strict=True) if share]
 
     def touches_next(self, position: int) -> bool:
         return self.has(position) and self.has(position + 1) and not has_space_after(self.words[position])

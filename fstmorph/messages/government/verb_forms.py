@@ -28,7 +28,8 @@ def _mood_of(verb: int, clause: Clause, sentence: TaggedSentence, rules: Rules) 
     link = sentence.text(conjunction)
     asked = rules.governors.of_link(link)
     for governor in range(conjunction - 1, conjunction - 1 - GOVERNOR_REACH, -1):
-        asked = asked or rules.governors.of_complement(sentence.names_of(governor), link)
+        # A verb goes before its adverb: `je sais bien que` has no `bien que`.
+        asked = rules.governors.of_complement(sentence.names_of(governor), link) or asked
         if not sentence.is_a(governor, "adv", "pron"):
             break
     is_other_tense = conflict(only(asked, "tense"), sentence.features(verb))
