@@ -1,7 +1,7 @@
 """The analyzer: from written words to their lemmas and tags, as the best guess or as a lattice of all."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import chain, compress, islice
 
 from fstmorph.context.agreement.parser import DependencyParser
@@ -9,13 +9,14 @@ from fstmorph.context.interfaces import Tagger
 from fstmorph.context.scorers import Scores
 from fstmorph.lattice import Lattice, SlotForms
 from fstmorph.morphology.familiarity import LanguageWatch
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.contractions import Contractions
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Analyzer:
     """Analyzes for every kind of model. It goes by the forms alone, whatever lemmas and tags the words have."""
 

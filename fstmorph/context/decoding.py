@@ -8,7 +8,7 @@ agree. A language model may then weigh its forms again.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from fstmorph.lattice.mixture import mixture
 from fstmorph.lattice.splicing import excerpt, joined
 from fstmorph.lattice.tying import tied
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_FORKS
 from fstmorph.text.casing import Casing
 from fstmorph.text.sentence import Sentence, Word
@@ -43,7 +44,7 @@ class ScoredLattice(NamedTuple):
     scores: Scores
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Decoder:
     """Makes the lattices of every kind of model."""
 

@@ -6,7 +6,7 @@ A *node* is one tag that a word may have, as in `lattice/`.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from fstmorph.lattice import Trellis
 from fstmorph.lattice.forms import COPIED, Option
 from fstmorph.morphology import Candidate, GrammarMorphology
 from fstmorph.runtime.errors import ConstraintError, shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.unicode import apostrophe_spellings, compose_accents, without_invisibles
@@ -28,7 +29,7 @@ MOST_TAGS = 64  # of one word in a lattice, the cheapest; it bounds the lattice'
 TAGS_IN_MESSAGE = 5  # of a lemma's tags, that an error lists
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class GrammarProposer(Proposer):
     """Proposes the forms that meet each slot's constraint."""
 
@@ -105,7 +106,7 @@ class GrammarProposer(Proposer):
         return f"the grammar has no form of {shorten(word.lemma)} with {word.tag}. It has {listed}"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class GrammarTagger(Tagger):
     """Gives each word its analyses, by their costs alone."""
 

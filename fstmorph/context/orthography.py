@@ -8,13 +8,13 @@ for is worked out in `text/typed_case.py`. A lemma's own capitals are on its for
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice.forms import OptionFields
 from fstmorph.morphology import Candidate
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.casing import Alphabet, CaseHabits, Casing
 from fstmorph.text.sentence import Sentence
@@ -30,7 +30,7 @@ class WrittenSlot(NamedTuple):
     penalties: list[float]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Orthography:
     """A language's habits of letter case and spacing."""
 

@@ -6,7 +6,7 @@ A *node* is one tag that a word may have, as in `lattice/`. A *cell* is a lemma 
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, chain, islice
 
 import numpy as np
@@ -22,6 +22,7 @@ from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.morphology.offers import Offer, Offers
 from fstmorph.runtime.errors import ConstraintError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, offsets, sizes_of
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import first_word
@@ -36,7 +37,7 @@ LISTED_KIND = 2.0
 CONTEXT_REACH = 30  # words on each side of a slot that context alone weighs, which keeps the time linear
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ScoredProposer(Proposer):
     """The proposer of every trained model, whichever scorer it has."""
 

@@ -5,7 +5,6 @@ Each class is a `product.Automaton`.
 
 import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from fstmorph.fst.openfst import Fst, import_pynini, plain_name
 from fstmorph.fst.symbols import EPSILON_LABEL
 from fstmorph.lattice.product import Automaton
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import Features, conflict
 from fstmorph.text.joints import Joints
@@ -30,7 +30,7 @@ LEAST_COST_CHANGE = 1e-9  # a tolerance: the sum around an epsilon cycle has con
 MAX_VISITS_PER_STATE = 1000  # a safety bound, past which an epsilon cycle is taken not to converge
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class ExactText:
     """Accepts one text, read in pieces. A state is an offset in it."""
 
@@ -46,7 +46,7 @@ class ExactText:
         return 0.0 if state == len(self.text) else -math.inf
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class SharedValue:
     """Accepts a path if the words at these positions have a value in common. A token is a word's set of values.
 
@@ -71,7 +71,7 @@ class SharedValue:
         return 0.0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class NoConflict:
     """Accepts a path if two words conflict in no feature. A token is the items of a word's `Features`.
 

@@ -5,11 +5,12 @@ while the row of the singular noun gives all of it to `dream`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints
 
 COPIED = "copy"  # the source of a lemma that stands in for a form that the grammar lacks
@@ -29,7 +30,7 @@ class Option(NamedTuple):
 OptionFields = tuple[str, str, float, str]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SlotForms:
     """The forms of one slot, as a matrix with a row for each tag and a column for each form with its lemma.
 

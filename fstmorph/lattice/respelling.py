@@ -9,7 +9,7 @@ column for each outcome, and an automaton keeps the paths on which neighbours fi
 
 import math
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ from fstmorph.lattice import product
 from fstmorph.lattice.automata import DEAD_END
 from fstmorph.lattice.forms import GIVEN, SlotForms
 from fstmorph.lattice.paths import Paths
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.joints import Joint
 
 _Paths = TypeVar("_Paths", bound=Paths)
@@ -85,7 +86,7 @@ def _variants(spellings: Sequence[tuple[int, str]], from_left: Mapping[Pair, Res
     return list({_Variant(pair.right, pair.right_form, outcome.right): None for pair, outcome in from_left.items()})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class _Fitting:
     """Accepts a path if each variant is what the rule makes of its neighbours. A token is a variant, or None.
 

@@ -8,16 +8,16 @@ come in the order 0-2, 0-3, 0-4, 1-2, 1-3, 1-4.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Floats, Ints, kernel, offsets, sizes_of
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Trellis:
     """The scores of a chain's nodes and edges, in flat arrays that can't be changed."""
 

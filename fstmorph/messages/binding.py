@@ -6,7 +6,7 @@ features: an unknown name, or a small number of the same plural category. So wha
 
 import numbers
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -17,6 +17,7 @@ from fstmorph.messages.rules import Rules
 from fstmorph.messages.typed import BEFORE_FIRST, Blank, Draft
 from fstmorph.messages.values import Typed, Value, Values, is_missing
 from fstmorph.runtime.errors import ConstraintError, InputError, Place, did_you_mean, shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_LINE_CHARACTERS, MAX_WORD_CHARACTERS
 from fstmorph.text.corpus.text import TypedSlot, value_name
 from fstmorph.text.features import POS, Features, conflict, features_of, has_value, only_features
@@ -63,7 +64,7 @@ def _agreeing_uses(draft: Draft) -> Iterator[Use]:
             yield Use(name, slot.agrees_with.place, position)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Binder:
     """Makes messages of drafts for one model.
 

@@ -6,7 +6,7 @@ features on its slots, so that the other words follow. Sound rules come last.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,13 +21,14 @@ from fstmorph.messages.message import Message
 from fstmorph.messages.possessives import owners_in, requirements_on, with_possessives_of, without_ties
 from fstmorph.messages.sounds import Sounds
 from fstmorph.runtime.errors import ConstraintError, shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools
 from fstmorph.text.features import AGREEING, POS, features_of, joined_tag, only_features, without_features
 from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Composer:
     """Makes the lattices of messages, and of a corpus's sentences, to which no rule applies."""
 

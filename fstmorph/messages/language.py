@@ -1,16 +1,17 @@
 """What Unicode's CLDR says of a language: its plural categories, and how it writes numbers and lists."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from fstmorph.runtime.errors import NOWHERE, InputError, Place, shorten
 from fstmorph.runtime.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from babel import Locale
+    from babel.plural import PluralRule
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 # A count is shown to the scorer as the first of these that is of its category, so that all counts of one are alike.
@@ -22,11 +23,21 @@ TREEBANK_FOLDER = lazy_pattern(r"UD_(?P<name>[^-]+)(?:-.*)?")  # as in `UD_Brazi
 TREEBANK_FILE = lazy_pattern(r"(?P<code>[a-z]{2,3})(?:_[a-z0-9]+)?-ud-.*|(?P<short>[a-z]{2,3})_[a-z0-9]+")
 
 
+class Customs(TypedDict):
+    """What most messages need of CLDR. A model saves it, since Babel takes long to load a locale."""
+
+    plural_rules: Mapping[str, str]  # by category
+    decimal_sign: str
+    group_sign: str
+    conjunction: str  # the word that joins a list of two
+
+
 class Language:
     """A language by its code, such as `en` or `pt_PT`. Babel is loaded when it is first asked something."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, saved_customs: Customs | None = None) -> None:
         self.code = code
+        self._saved_customs = saved_customs
         self.number_in = lru_cache(CACHED_NUMERALS)(self._number_in)
 
     @cached_property
@@ -35,13 +46,31 @@ class Language:
 
         return Locale.parse(self.code)
 
+    @cached_property
+    def customs(self) -> Customs:
+        if self._saved_customs:
+            return self._saved_customs
+        symbols = self._locale.number_symbols["latn"]
+        return Customs(
+            plural_rules=self._locale.plural_form.rules,
+            decimal_sign=symbols["decimal"],
+            group_sign=symbols["group"],
+            conjunction=self.joined(["", ""]).strip(),
+        )
+
+    @cached_property
+    def _plural_rule(self) -> "PluralRule":
+        from babel.plural import PluralRule
+
+        return PluralRule(self.customs["plural_rules"])
+
     def category(self, number: Decimal) -> str:
         """Return the plural category of a number as it is written. In English, 1 is `one` and 1.0 is `other`."""
-        return self._locale.plural_form(abs(number))
+        return self._plural_rule(abs(number))
 
     @cached_property
     def categories(self) -> set[str]:
-        return {*self._locale.plural_form.tags, "other"}
+        return {*self.customs["plural_rules"], "other"}
 
     def sample_like(self, number: Decimal) -> str:
         """Return a small, usual number of the same category, as the language writes it."""
@@ -68,22 +97,18 @@ class Language:
     @cached_property
     def _numeral(self) -> re.Pattern[str]:
         """A point is a decimal sign too, as programs write it, wherever it can't be the language's group sign."""
-        group = r"\s" if self.groups_by_spaces else re.escape(self._symbols["group"])
+        group = r"\s" if self.groups_by_spaces else re.escape(self.customs["group_sign"])
         whole = rf"\d{{1,3}}(?:{group}\d{{2,3}})*{group}\d{{3}}|\d+"
         return re.compile(rf"[-+−]?(?P<whole>{whole})(?:[.{re.escape(self._decimal_sign)}](?P<fraction>\d+))?")
 
-    @cached_property
-    def _symbols(self) -> dict[str, str]:
-        return dict(self._locale.number_symbols["latn"])
-
     @property
     def _decimal_sign(self) -> str:
-        return self._symbols["decimal"]
+        return self.customs["decimal_sign"]
 
     @property
     def groups_by_spaces(self) -> bool:
         """Whether a thousand is written `1 000`."""
-        return self._symbols["group"].isspace()
+        return self.customs["group_sign"].isspace()
 
     def joined(self, items: Sequence[str]) -> str:
         """Return a list as the language writes it: `Ann, Bo, and Cy`."""
@@ -91,10 +116,9 @@ class Language:
 
         return format_list(list(items), locale=self._locale)
 
-    @cached_property
+    @property
     def conjunction(self) -> str:
-        """The word that joins a list of two."""
-        return self.joined(["", ""]).strip()
+        return self.customs["conjunction"]
 
 
 def checked_code(code: str, place: Place = NOWHERE) -> str:

@@ -1,12 +1,13 @@
 """A message: a sentence as it is written, beside the plain one that the model reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
 from fstmorph.runtime.errors import Place
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import Features
 from fstmorph.text.sentence import Sentence, Word
 
@@ -56,7 +57,7 @@ class Possessive(NamedTuple):
     owner: Features
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Message:
     """One line or passage with its values in place. The two sentences have the same words at the same positions.
 

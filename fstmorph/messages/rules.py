@@ -4,7 +4,7 @@ A grammar's folder states them, and what it leaves out of the counts is learned 
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, field, fields
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,8 @@ from typing import Any
 from fstmorph.fst import Transducer
 from fstmorph.messages.counts import Counts, CountTables
 from fstmorph.messages.governors import Complements, Governors, WordsByTag, features_by_word
-from fstmorph.messages.language import Language
+from fstmorph.messages.language import Customs, Language
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.features import Features, features_of
 from fstmorph.text.tags import Tag
@@ -22,7 +23,7 @@ SOUNDS = "sounds"  # the transducer's name
 OPTIONAL = ("declensions", "possessives", "links", "complements", "names", "attribute", "joins_as_you")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class WordLists:
     """Words, in small letters, that change what a rule does. docs/messages.md describes each list."""
 
@@ -48,7 +49,7 @@ class WordLists:
 WORD_LISTS = tuple(word_list.name for word_list in fields(WordLists))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Rules:
     """A language's rules. A model that knows nothing of its language has the empty ones.
 
@@ -67,6 +68,7 @@ class Rules:
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
         words: The words that are exceptions.
+        saved_customs: What CLDR said of the language when the rules were saved.
         sounds: From two neighbouring words to how they are written.
     """
 
@@ -85,13 +87,14 @@ class Rules:
     names: WordsByTag = field(default_factory=dict)
     attribute: str = ""
     joins_as_you: bool = False
+    saved_customs: Customs | None = None
 
     def __bool__(self) -> bool:
         return bool(self.code or self.sounds)
 
     @cached_property
     def language(self) -> Language | None:
-        return Language(self.code) if self.code else None
+        return Language(self.code, self.saved_customs) if self.code else None
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -126,6 +129,7 @@ class Rules:
         """Return the settings and the arrays that a model's folder holds."""
         settings = {
             "code": self.code,
+            "customs": self.language.customs if self.language else None,
             "counts": self.counts,
             "numbers": self.numbers,
             "lemmas": self.lemmas,
@@ -149,5 +153,6 @@ class Rules:
             settings["backshifts"],
             WordLists(**{name: frozenset(words) for name, words in settings["words"].items()}),
             Transducer.from_arrays(SOUNDS, settings["symbols"], arrays) if settings["symbols"] else None,
+            saved_customs=settings.get("customs"),
             **{name: settings[name] for name in OPTIONAL if name in settings},
         )

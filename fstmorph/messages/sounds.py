@@ -10,7 +10,7 @@ rules contracts and elides as its treebank showed. A value is never changed.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from fstmorph.lattice import Lattice
 from fstmorph.lattice.respelling import Pair, Respelling, respelled
 from fstmorph.messages.message import Message
 from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import offsets, sizes_of
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet, Casing, first_word, in_capitals, is_shouted
@@ -50,7 +51,7 @@ class Neighbours(NamedTuple):
     right_tags: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Sounds:
     """Applies one model's sound rules, contractions and elisions."""
 

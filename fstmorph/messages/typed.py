@@ -6,7 +6,7 @@ constraint but no form. The spacing is kept, with any markup in it, so that the 
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from fstmorph.messages.message import Given, Kind, Message, Possessive, Stated
@@ -16,6 +16,7 @@ from fstmorph.morphology import Morphology
 from fstmorph.morphology.familiarity import LanguageWatch
 from fstmorph.runtime.errors import ConstraintError, InputError, Place
 from fstmorph.runtime.files import check_line
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
 from fstmorph.runtime.texts import IS_SPACE
 from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, without_invisibles
@@ -48,7 +49,7 @@ class Blank(NamedTuple):
     constraint: Tag
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Draft:
     """A message whose values are still to be put in.
 
@@ -81,7 +82,7 @@ class _Span(NamedTuple):
     stop: int
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Drafter:
     """Reads typed text for one model. `refusal` says why a lemma can't meet a constraint, or returns None."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fstmorph.runtime.errors import InputError, shorten
+from fstmorph.runtime.frozen import frozen
 
 Values = Mapping[str, Any]
 
@@ -55,7 +56,7 @@ def _unpacked(name: str, value: Any) -> Any:
     return Value(value["text"], value.get("features", ""))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Typed:
     """A value from a command line or a table, which has no type. It is a number if it is written as one."""
 

@@ -1,7 +1,6 @@
 """Compiled grammars as a source of answers, in their own symbols."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,11 +9,12 @@ from fstmorph.morphology.accents import Accents
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
 from fstmorph.morphology.grammar import Grammar, Reading
 from fstmorph.morphology.interface import AnswerSource, RawAnswers
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, as_text
 from fstmorph.runtime.texts import Texts
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class GrammarSource(AnswerSource):
     """The analyses that some grammars have for a form or, if it `generates`, their forms for an analysis."""
 

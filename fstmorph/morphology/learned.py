@@ -17,7 +17,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import compress
 from typing import TYPE_CHECKING
@@ -35,6 +35,7 @@ from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tiers import Cell, Tier
 from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
@@ -53,7 +54,7 @@ LEAST_LISTED_SHARE = 0.02  # of a tag, for it to count as an analysis that a lar
 COMPOUND_BREAK = re.compile("[ -]")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class _TierSource(AnswerSource):
     """The analyses from one learned analyzer."""
 
@@ -74,7 +75,7 @@ class _TierSource(AnswerSource):
         return RawAnswers(self.tier.answers(queries.normalized().strings()), trusts_hit=always, trusts_miss=always)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class _FunctionSource(AnswerSource):
     """Answers that take several transducers to find."""
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from fstmorph.fst import Transducer
 from fstmorph.morphology.candidate import GUESSER, Candidate
@@ -15,6 +14,7 @@ from fstmorph.morphology.induction.syncretism import Syncretism
 from fstmorph.morphology.learned import LearnedMorphology
 from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import only_adds_accents
 from fstmorph.text.casing import CaseHabits
 from fstmorph.text.sentence import Sentence
@@ -28,7 +28,7 @@ RULED_SHARE = 0.9  # of a tag's unlisted lemmas that a grammar must guess, to be
 _FormsByCell = Mapping[tuple[str, Tag], Sequence[Candidate]]  # the grammars' forms for the corpus's lemmas and tags
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class WordCounts:
     """How often a corpus shows each lemma, tag and form."""
 

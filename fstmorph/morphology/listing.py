@@ -5,13 +5,12 @@ gets `+?`. The morphology says which sources are asked, and in what order. Where
 transducer's paths, a kernel writes them down without making a string of any.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from fstmorph.fst.request import OUTPUT_STOP, START, Answers
 from fstmorph.morphology.candidate import Candidate
 from fstmorph.morphology.interface import AnswerSource, Morphology, RawAnswers
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Ints, as_plain_tuple, code_points, kernel
 from fstmorph.runtime.texts import MOST_UTF8_BYTES, Texts, append_utf8
 
@@ -20,7 +19,7 @@ LINE_FEED = ord("\n")
 MISS = "\t+?\n\n"  # follows a query that has no answer
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Listing:
     """Lays out the analyses of forms or, if it `generates`, the forms of analyses."""
 

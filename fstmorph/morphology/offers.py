@@ -13,7 +13,7 @@ A form that is offered in one of the last two ways is a *cell*. `cells.py` finds
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -23,6 +23,7 @@ from fstmorph.morphology.cells import Cell, Cells
 from fstmorph.morphology.learned import CACHED_LEMMAS, LearnedMorphology
 from fstmorph.morphology.tag_kinds import AUXILIARY, is_function_word, is_nonstandard, is_personal
 from fstmorph.runtime.errors import shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.features import (
@@ -44,7 +45,7 @@ ONE_NUMBER_ONLY = ("ptan", "coll")  # as `trousers` have
 FEATURES_IN_MESSAGE = 8
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(slots=True, eq=False)
 class Offer:
     """What one lemma may be under one constraint.
 

@@ -8,13 +8,14 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from fstmorph.fst import Transducer
 from fstmorph.fst.symbols import splitter
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import Features, features_of
 from fstmorph.text.layered_tags import whole_tag
 from fstmorph.text.morphemes import JOINER, Morpheme, Morphemes
@@ -27,7 +28,7 @@ JOINERS = (JOINER, "#")  # letters that start a joined word, or the next part of
 Symbols = tuple[str, ...]  # the tag symbols of one analysis, in order
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Meaning:
     """How to read a transducer's symbols and costs."""
 

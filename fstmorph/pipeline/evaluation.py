@@ -7,7 +7,6 @@ words their forms alone. Letter case counts.
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from fstmorph.context.decoding import Decoder
 from fstmorph.lattice.forms import OptionFields
 from fstmorph.morphology.inflector.speller import Speller, SpellingRequest
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.corpus import refuse_slots
 from fstmorph.text.sentence import Sentence, Word
@@ -61,7 +61,7 @@ class Hits(NamedTuple):
     recall: bool  # any form in the lattice
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Evaluator:
     """Scores a trained model."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ from fstmorph.morphology.familiarity import LEAST_CORPUS_WORDS, LanguageWatch
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.manifest import Content, damaged
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.spacing import NO_BOUND_FORMS, BoundForms
 from fstmorph.text.tags import Tag
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
     from fstmorph.pipeline.evaluation import Evaluator
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Origin:
     """All that a model is made from."""
 

@@ -1,11 +1,15 @@
 """The rules of each language's folder, with its grammar alone."""
 
+import json
 import random
+from decimal import Decimal
 
 import pymorphy3
 import pytest
+from babel import Locale
 
 from fstmorph import ConstraintError
+from fstmorph.messages.rules import Rules
 
 CASES = {"Nom": "nomn", "Gen": "gent", "Dat": "datv", "Acc": "accs", "Ins": "ablt", "Loc": "loct"}
 NUMBERS = [*range(26), 100, 101, 111, 112, 1000, *random.Random(0).sample(range(26, 1000), 10)]
@@ -53,3 +57,12 @@ def test_counts_genders_and_sounds(grammars, code, template, expected):
 def test_a_noun_s_gender_alone_settles_no_slot(grammars):
     with pytest.raises(ConstraintError):
         grammars("ru").inflect("{новый} {книга:Case=Dat|Number=Sing}")
+
+
+@pytest.mark.parametrize("code", ["ar", "br", "cy", "en", "fr", "ga", "he", "lt", "lv", "pl", "pt_PT", "ru", "zh"])
+def test_saved_rules_give_the_plural_categories_that_babel_gives(code):
+    settings, arrays = Rules(code).to_data()
+    language = Rules.from_data(json.loads(json.dumps(settings)), arrays).language
+    numbers = [Decimal(whole) for whole in (*range(130), 1000, 10**6)]
+    numbers += [Decimal(f"{whole}.{fraction}") for whole in range(4) for fraction in ("0", "1", "5", "10", "11")]
+    assert list(map(language.category, numbers)) == list(map(Locale.parse(code).plural_form, numbers))

@@ -9,12 +9,12 @@ A path is named by its two sides, each a kind of word and the steps from it up t
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fstmorph.context.agreement import frames
 from fstmorph.context.agreement.parser import Attachment, DependencyParser, Tree, relation_of
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays
 from fstmorph.text.features import AGREEING, POS, Features, conflict, features_of, has_value
 from fstmorph.text.sentence import ROOT, Sentence, Word
@@ -39,7 +39,7 @@ class _Climb(NamedTuple):
     passed: list[int]  # the words whose arcs it follows, from `start` up
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Agreement:
     """A treebank's agreement, with a parser to find it in new sentences."""
 

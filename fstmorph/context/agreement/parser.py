@@ -12,7 +12,6 @@ atoms, the templates and the hash being just as they are here.
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -20,6 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, kernel, numbered, offsets, vector_kernel
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.features import POS, features_of
@@ -120,7 +120,7 @@ class _Join(NamedTuple):
     action: int
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class DependencyParser:
     """A trained parser of tagged words."""
 

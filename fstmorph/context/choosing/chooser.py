@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from fstmorph.context.choosing.templates import Codes, edge_features, node_featu
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.runtime.backend import Backend
 from fstmorph.runtime.cpu_backend import CpuBackend
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, numbered, sizes_of
 from fstmorph.text.streams import Cohort
 
@@ -53,7 +54,7 @@ class Weighed(NamedTuple):
         return Trellis(self.graph.sizes, (self.nodes * weights).sum(1), edges)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Chooser(Weigher):
     """`weights` are the network's, and `table` has the linear model's. Its length is a power of two."""
 

@@ -1,12 +1,12 @@
 """The nodes and edges of a CRF over readings. A node is one reading of one word of the text."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.context.choosing.cues import Encoded
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Floats, Ints, are_first, offsets, ranges
 
 
@@ -25,7 +25,7 @@ class Edges(NamedTuple):
         return all_scores
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Graph:
     """Some sentences, end to end.
 

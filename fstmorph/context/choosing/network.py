@@ -7,7 +7,6 @@ teaches it. The other head sees the word too, and *judges* its readings.
 Shapes: D distinct words, R their readings, P the distinct patterns of those, W words in the sentences.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +16,14 @@ from fstmorph.context.choosing.graph import Graph
 from fstmorph.context.scorers.crf.both_ways import read_both_ways, states_beside
 from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
 from fstmorph.runtime.backend import Array, Backend
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, are_first
 
 TRANSITION = 16  # the width of a pattern's vector for leaving it, or for entering it
 MEAN_READINGS = 16  # a word with more is the mean of its simplest ones
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Design:
     """The sizes of a network, and whether training showed it all that the analyzer says of each word."""
 

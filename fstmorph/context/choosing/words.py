@@ -1,7 +1,7 @@
 """A model that has a chooser, on text: it looks each word up in its grammars, and chooses among the readings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from fstmorph.lattice import Trellis
 from fstmorph.lattice.forms import COPIED, Option
 from fstmorph.morphology import Candidate
 from fstmorph.morphology.cohorts import CohortFinder
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, offsets, sizes_of
 from fstmorph.runtime.unicode import without_invisibles
 from fstmorph.text.sentence import Sentence
@@ -26,7 +27,7 @@ class _Nodes(NamedTuple):
     candidates: list[Candidate]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ChoosingTagger(Tagger):
     """Gives each word its readings, weighed in context. A word that no grammar knows keeps its form, with no tag."""
 
@@ -54,7 +55,7 @@ class ChoosingTagger(Tagger):
         return _Nodes(weighed.trellis(self.chooser.trust), list(kept))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ChoosingProposer(GrammarProposer):
     """Proposes as a grammar does, and weighs a slot's tags by what the other words lead the chooser to expect."""
 

@@ -6,7 +6,7 @@ model, `paper/` the network of Vylomova et al. 2019, and `flat.py` the stand-in 
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar
 
@@ -16,12 +16,13 @@ from fstmorph.lattice.trellis import Trellis
 from fstmorph.lattice.tying import Tie
 from fstmorph.morphology import Candidate
 from fstmorph.runtime.errors import InputError
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Floats, Ints
 from fstmorph.text.casing import Casing, first_word
 from fstmorph.text.sentence import Sentence, Word
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Query:
     """The words of one sentence, and what is known of their tags. Tags are numbers in the tag set."""
 
@@ -60,7 +61,7 @@ class Query:
         return Query([self.words[row] for row in rows], allowed, listed)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Scores:
     """The weighed tags of some words."""
 

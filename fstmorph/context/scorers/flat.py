@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.morphology import Candidate, LearnedMorphology
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Ints, sizes_of
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.text.sentence import Word
@@ -31,7 +31,7 @@ def variant_penalties(forms_by_tag: Sequence[Sequence[Candidate]]) -> list[float
     return penalties
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FlatScorer(Scorer):
     """Ranks a slot's tags by how few features they have, and a written word's as its analyses are ranked."""
 

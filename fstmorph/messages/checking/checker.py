@@ -20,6 +20,7 @@ from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.message import Message
 from fstmorph.messages.rules import Rules
 from fstmorph.runtime.errors import shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.casing import Casing, in_capitals
 from fstmorph.text.features import POS, has_value
 from fstmorph.text.sentence import Sentence, Word
@@ -71,7 +72,7 @@ class _Contest(NamedTuple):
     rival_share: float
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Checker:
     """Checks text with one model."""
 

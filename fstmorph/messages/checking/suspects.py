@@ -1,7 +1,6 @@
 """The words of a sentence that could be wrong, each with the tags that it might have had to have."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from fstmorph.messages.typed import is_year
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.morphology.candidate import GUESSER
 from fstmorph.morphology.tag_kinds import is_nonstandard, is_personal
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import is_shouted
@@ -52,7 +52,7 @@ class Suspect(NamedTuple):
     subject: int | None = None  # the noun that plainly is its subject, if it conflicts with that
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Suspicion:
     """Picks the words to look at more closely, by one model's scorer."""
 

@@ -1,7 +1,6 @@
 """Collecting the requirements on the slots of one message."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 
 from fstmorph.lattice import Hypothesis, Lattice
@@ -22,6 +21,7 @@ from fstmorph.messages.government.verb_forms import FINITE, verb_forms_in
 from fstmorph.messages.message import Given, Kind, Message
 from fstmorph.messages.rules import Rules
 from fstmorph.messages.typed import is_year
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import AGREEING, POS, Features, features_of, has_value
 from fstmorph.text.tags import Tag
 
@@ -32,7 +32,7 @@ IS_A_NOUN: Features = {POS: frozenset(NOUNS)}
 Requirements = dict[int, list[Requirement]]  # by the position of a slot
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Government:
     """Finds requirements by one model's rules."""
 

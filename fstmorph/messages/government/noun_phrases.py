@@ -74,9 +74,10 @@ def _phrase_of(head: int, sentence: TaggedSentence, rules: Rules) -> NounPhrase:
     if (determiner := distant_determiner(first, sentence)) is not None:
         before = [determiner, *range(first, head)]
     start = min((*before, head))
-    # With a grammar alone, a numeral may have no tag.
-    follows_numeral = sentence.text(start - 1).isdigit() or sentence.text(start - 1) in rules.numbers
-    is_counted = follows_numeral or any(sentence.is_a(position, "num") for position in before)
+    # With a grammar alone a numeral may have no tag, and then stands just outside the phrase.
+    texts = [sentence.text(position) for position in (start - 1, *before)]
+    has_number = any(text.isdigit() or text in rules.numbers for text in texts)
+    is_counted = has_number or any(sentence.is_a(position, "num") for position in before)
     phrase = NounPhrase(start, head, tuple(before), is_counted=is_counted)
     return phrase._replace(after=tuple(_adjectives_after(phrase, sentence)))
 

@@ -17,10 +17,11 @@ LONGEST_TITLE = 6  # in words. A verb is singular after `"Gardens of Stone"`, wh
 
 
 class Subject(NamedTuple):
-    """The head of each of its phrases, and the position after the last phrase."""
+    """The head of each of its phrases, the position after the last, and whether it is one phrase with a count."""
 
     heads: tuple[int, ...]
     stop: int
+    is_counted: bool = False
 
 
 def plain_subjects(sentence: TaggedSentence, phrases: Sequence[NounPhrase], rules: Rules) -> dict[int, Subject]:
@@ -57,7 +58,7 @@ def joined_phrases(
     """Return a phrase together with the next one, if `and` joins them."""
     head, stop = _with_names(phrase, sentence, rules)
     if not (is_and(sentence, stop, rules) and stop + 1 in by_start):
-        return Subject((head,), stop)
+        return Subject((head,), stop, phrase.is_counted)
     second_head, stop = _with_names(by_start[stop + 1], sentence, rules)
     return Subject((head, second_head), stop)
 
@@ -132,7 +133,7 @@ def subject_by_place(clause: Clause, sentence: TaggedSentence, rules: Rules) -> 
     is_joined = is_last_of_several or sentence.is_a(clause.positions.stop, "cconj") or sentence.text(phrase.stop) == ","
     if is_joined or not (sentence.is_a(phrase.head, *NOUNS) and _may_be_subject(phrase.head, sentence, rules)):
         return None
-    return Subject((phrase.head,), phrase.stop)
+    return Subject((phrase.head,), phrase.stop, phrase.is_counted)
 
 
 def _is_question_with_verb_first(clause: Clause, sentence: TaggedSentence) -> bool:

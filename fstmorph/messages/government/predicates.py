@@ -5,7 +5,6 @@ greeted, in `{Cher} Paul`.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from fstmorph.messages.government.noun_phrases import NounPhrase, preposition_of
 from fstmorph.messages.government.plain_subjects import Subject, joined_phrases
@@ -14,12 +13,13 @@ from fstmorph.messages.government.subject_features import features_of_subject, l
 from fstmorph.messages.government.subjects import REACH
 from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.rules import Rules
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import POS, Features, only
 
 ADJECTIVE = frozenset({"adj"})
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Predication:
     """Finds the predicates of one sentence, given its noun phrases by where they start."""
 

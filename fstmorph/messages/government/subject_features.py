@@ -14,6 +14,8 @@ MASCULINE = frozenset({"masc"})
 def features_of_subject(subject: Subject, sentence: TaggedSentence, rules: Rules) -> Features:
     """Return the person, and the number and gender as far as they are known."""
     of_heads = [_features_of_head(head, sentence, rules) for head in subject.heads]
+    if subject.is_counted:  # its number is for the count to say
+        return only(of_heads[0], "person", "gender")
     if len(of_heads) == 1:
         return of_heads[0]
     joint = {"number": PLURAL}

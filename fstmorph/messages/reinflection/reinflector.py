@@ -1,7 +1,6 @@
 """Applying changes to finished text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from fstmorph.messages.reinflection.changes import Change, parse_change
 from fstmorph.messages.reinflection.spreading import Spreader
 from fstmorph.messages.reinflection.writing import Rewriting, Writer, casing_of
 from fstmorph.runtime.errors import InputError, value_or_error
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.casing import first_word
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
@@ -28,7 +28,7 @@ class _Revision(NamedTuple):
     changes: dict[tuple[int, int], list[Change]]  # by the span of a sentence, with positions in that sentence
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Reinflector:
     """Analyzes a text, changes its words' tags, and has it written anew."""
 

@@ -1,15 +1,14 @@
 """Giving one word other features: the nearest tag that has them."""
 
-from dataclasses import dataclass
-
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.tag_kinds import NONSTANDARD, is_nonstandard
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import AGREEING, POS, features_of, without_features
 from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Retagger:
     """Finds a word's new tag."""
 

@@ -8,7 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from fstmorph.messages.reinflection.following import ParsedSentence
 from fstmorph.messages.reinflection.retagging import Retagger
 from fstmorph.messages.rules import Rules
 from fstmorph.runtime.errors import ConstraintError, shorten
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import AGREEING, POS, features_of, has_value, joined_tag, only_features, without_features
 from fstmorph.text.sentence import Word
 from fstmorph.text.tags import Tag
@@ -29,7 +30,7 @@ TINY = 1e-9  # the probability of a tag that the scorer pruned
 OF_A_REFERENT = frozenset({"number", "person", "gender"})  # the features that a pronoun shares with what it means
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Spreader:
     """Retags the words of one sentence.
 

@@ -1,7 +1,7 @@
 """A changed sentence as text. Its changed words become slots, which keep their letter case and their spacing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from fstmorph.messages.composer import Composer
 from fstmorph.messages.message import Given, Message
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.tag_kinds import is_nonstandard
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, with_apostrophe
 from fstmorph.text.casing import Casing, first_word, in_capitals, is_shouted
 from fstmorph.text.features import POS, features_of, has_value, only_features
@@ -41,7 +42,7 @@ class _Draft(NamedTuple):
     casings: dict[int, Casing]  # by the position of each slot
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Writer:
     """Writes a passage anew with one model's composer."""
 

@@ -5,7 +5,6 @@ weights, the tag's own, and how far the two agree in the features that their nam
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fstmorph.runtime.cpu_backend import sum_rows
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, sizes_of
 from fstmorph.runtime.matrices import Matrix
 from fstmorph.text.features import Features, features_of
@@ -31,7 +31,7 @@ class Described(NamedTuple):
     agreement: Floats  # [3, options, tags]: the counts that `USUAL_AGREEMENT` weighs
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Weights:
     """`of_cues` is [cues, parts + 1]. Its last column is each cue's own weight."""
 

@@ -8,10 +8,10 @@ part of speech is an open class if it has many lemmas.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.runtime.frozen import frozen
 from fstmorph.text.features import POS, features_of, has_value, without_features
 from fstmorph.text.tags import Tag
 
@@ -23,7 +23,7 @@ OPEN_CLASS_SHARE = 0.05  # an open class's lemmas, as a share of all lemmas
 PERSON_AND_NUMBER = frozenset({"person", "number"})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Paradigms:
     """What a corpus shows about the tags that a lemma can take."""
 

@@ -8,13 +8,13 @@ predicted from the features that they differ in: each changes the form with a pr
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.morphology.induction.lexicon import Entry
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -59,7 +59,7 @@ class _PairCounts(NamedTuple):
     same: Floats  # seen with one form for both
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Syncretism:
     """How alike the tags of a corpus are spelled."""
 

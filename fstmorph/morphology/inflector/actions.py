@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
+
+from fstmorph.runtime.frozen import frozen
 
 # Actions.
 END = 0  # end the word; it also stands for the action before the first
@@ -22,7 +23,7 @@ def decomposed(text: str) -> str:
     return unicodedata.normalize("NFD", text)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Letters:
     """The characters that an inflector knows, numbered from `FIRST_LETTER`. Its length counts the numbers below too."""
 

@@ -8,7 +8,6 @@ Shapes: K networks, H hypotheses.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -18,6 +17,7 @@ from fstmorph.morphology.inflector.actions import COPY, EDGE, END, FIRST_LETTER,
 from fstmorph.morphology.inflector.network import Network
 from fstmorph.morphology.inflector.sources import Task, condition_size, conditions
 from fstmorph.runtime.cpu_backend import CpuBackend, CpuLstm, LstmState
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, are_first, numbered, sizes_of
 from fstmorph.runtime.unicode import normalize
 
@@ -32,7 +32,7 @@ TINY_PROBABILITY = 1e-38  # keeps a logarithm finite in float32
 Forms = dict[str, float]  # with their probabilities, best first
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Inflector:
     """The trained networks, with the letters and the parts of tags that they know.
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from fstmorph.morphology.inflector.sources import LONGEST_WORD, Task, tasks_of
 from fstmorph.morphology.learned import LEAST_GUESS
 from fstmorph.runtime import loglinear
 from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag
@@ -49,7 +50,7 @@ class SpellingRequest(NamedTuple):
     asked: Tag
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Speller:
     """Gives the forms of lemmas: the transducers', joined by the inflector's if there is one."""
 

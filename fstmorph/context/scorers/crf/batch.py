@@ -1,18 +1,18 @@
 """Sentences as the arrays that the network reads."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fstmorph.context.scorers.crf.dictionary import Dictionary
 from fstmorph.context.scorers.crf.vocabulary import Evidence, Statistics, TagCounts, Vocabulary
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Bools, Floats, Ints, offsets
 from fstmorph.text.sentence import Word
 from fstmorph.text.tagset import Tagset
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Spellings:
     """The forms, or the lemmas, of a batch's words."""
 
@@ -29,7 +29,7 @@ class Spellings:
         return TagCounts(starts, self.evidence.tags, self.evidence.counts).of(rows)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Batch:
     """Some words, of which those whose form isn't shown are slots.
 
@@ -48,7 +48,7 @@ class Batch:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Encoder:
     """All that a scorer knows of words, apart from its weights."""
 

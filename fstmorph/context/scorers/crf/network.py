@@ -11,7 +11,6 @@ Shapes: D words in the batch, W words in the sentences, N of those that are aske
 P parts of tags, F agreeing features.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from fstmorph.context.scorers.crf.ties import FURTHEST_TOLD, AgreeingFeatures
 from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, COUNT_FEATURES, FAMILIARITY_FEATURES, UNKNOWN
 from fstmorph.runtime.backend import Array, Backend, Linear, States
 from fstmorph.runtime.cpu_backend import sum_rows
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints
 from fstmorph.text.casing import Casing
 from fstmorph.text.tagset import Tagset
@@ -43,7 +43,7 @@ FEATURE_SCALE = 0.25  # of how far a slot's context moves the weights of its can
 FIT_SCALE = 0.25  # brings a form's fit to the size of the other features
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Sizes:
     """The widths of the network's layers."""
 

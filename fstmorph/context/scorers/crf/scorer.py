@@ -1,7 +1,7 @@
 """A trained CRF: it weighs the tags of a sentence, then the forms that are proposed for those, and ties its slots."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from fstmorph.lattice.tying import Tie
 from fstmorph.morphology import Candidate, LearnedMorphology
 from fstmorph.runtime.backend import Backend
 from fstmorph.runtime.cpu_backend import CpuBackend, log_softmax
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, sizes_of
 from fstmorph.runtime.quantizing import restored, shrunk
 
@@ -88,7 +89,7 @@ class NetworkReader:
         return TagVectors(corrections, leaving, entering, TRANSITION)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class CrfScorer(TaggingCrf):
     """`networks` has the weights of each member of an ensemble."""
 

@@ -1,9 +1,8 @@
 """The features in which two slots may agree, and the pairs of slots that are asked about."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, offsets, ranges
 from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tagset import Tagset
@@ -13,7 +12,7 @@ FURTHEST_TOLD = 24  # in words; the network takes any greater distance as this o
 EARLIER_SLOTS = 16  # a slot may be tied to so many before it, which keeps the time linear
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class AgreeingFeatures:
     """The agreeing features of which a tag set has several values. Shapes: T tags, F features, V values."""
 

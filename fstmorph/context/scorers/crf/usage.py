@@ -7,13 +7,13 @@ Everything is counted by a checksum, its *code*, which is small and quick.
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from fstmorph.context.scorers.crf.batch import neighbours_of
 from fstmorph.context.scorers.crf.vocabulary import CACHED_KEYS, key_of
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, offsets, sizes_of
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
@@ -80,7 +80,7 @@ def _placed(surroundings: Ints) -> Ints:
     return pair_codes(surroundings, np.arange(len(SURROUNDINGS)))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Usage:
     """A corpus's codes, sorted, and the count of each."""
 

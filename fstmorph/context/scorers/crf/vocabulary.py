@@ -4,7 +4,7 @@ import re
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, lru_cache
 from itertools import groupby, repeat
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, narrowed, offsets, ranges
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 from fstmorph.text.casing import Casing
@@ -90,7 +91,7 @@ class EvidenceFeatures(NamedTuple):
     familiarity: Floats  # [words, FAMILIARITY_FEATURES]: how often a word was seen, and whether it was at all
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Evidence:
     """Sparse counts: word `words[i]` of a batch was seen `counts[i]` times with tag `tags[i]`."""
 
@@ -112,7 +113,7 @@ class Evidence:
         return EvidenceFeatures(of_counts, shares, familiarity)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class TagCounts:
     """How often each key had each tag, in compressed rows."""
 
@@ -133,7 +134,7 @@ class TagCounts:
         return Evidence(np.repeat(np.arange(len(keys)), sizes), self.tags[entries], self.counts[entries])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Vocabulary:
     """Numbers for cues and keys. Number 0 of each is for the unknown ones."""
 
@@ -189,7 +190,7 @@ class Vocabulary:
         return _ROW.pack(*cues, vector, self._key_numbers.get(key_of(text), UNKNOWN))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Statistics:
     """What training showed of each key: its tags as a form, and its tags and casings as a lemma."""
 

@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Counts:
     """The counts of words and of pairs of words. `codes` has their checksums, sorted, and `counts` is beside it.
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from fstmorph.context.scorers.crf.candidates import edits_of
 from fstmorph.context.scorers.crf.vocabulary import key_of
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints
 
 KINDS = 4  # of mark: a form's edit at its start, that at its end, its last two letters, and the word itself
@@ -24,7 +24,7 @@ def _described(lemma: str, form: str) -> tuple[str, ...]:
     return *edits_of(key_of(lemma), key), key[-2:], key
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Marks:
     """The marks that the network tells apart, with their counts in training. A mark is one value of a kind."""
 

@@ -4,7 +4,6 @@ Shapes: D words in the batch, W words in the sentences, N of those that are aske
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from fstmorph.context.scorers.crf.batch import Batch, Spellings, mirrored, neigh
 from fstmorph.context.scorers.crf.views import TagVectors, Views, blocks
 from fstmorph.context.scorers.crf.vocabulary import BAG_SIZE, UNKNOWN
 from fstmorph.runtime.cpu_backend import CpuBackend, log_softmax, sum_rows
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Bools, Floats, Ints, offsets
 from fstmorph.runtime.matrices import Matrix
 from fstmorph.text.tagset import Tagset
@@ -28,7 +28,7 @@ ERF_POLYNOMIAL = np.array(
 ERF_SQUARE = 30
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Sizes:
     """The number of cues, the widths of the network's layers, and the sizes of its optional parts."""
 

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from fstmorph.context.scorers.earlier.marks import Marks
 from fstmorph.context.scorers.earlier.sounds import Sounds
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.results import LISTED_SOURCES
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 
 MOST_FORMS = 12  # of a slot, that are weighed
@@ -47,7 +47,7 @@ FEATURES = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class EarlierReranker(Reranker):
     """The features' weights, by their names in `FEATURES`, and the tables that the features are computed from."""
 

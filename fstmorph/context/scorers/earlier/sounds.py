@@ -5,10 +5,10 @@ A rule is the letters at a neighbour's near edge, with the variants' counts ther
 
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats
 from fstmorph.text.tags import Tag
 
@@ -17,7 +17,7 @@ SMOOTHING = 3.0  # the estimate from fewer letters counts as this many uses
 Rules = dict[str, dict[str, int]]  # by edge
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Sounds:
     """The rules that a corpus gave for choosing among variants."""
 

@@ -7,19 +7,19 @@ The boundary is the last tag, the last type and the last entry.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, offsets, ranges
 
 CHUNK_WORDS = 10_000  # the chain is cut at the first boundary past this many words, which bounds the memory
 
 
-@dataclass(frozen=True, slots=True)
+@frozen(slots=True)
 class Expected:
     """Counts expected under the parameters before, and the text's log likelihood under those."""
 

@@ -6,13 +6,13 @@ never saw that word, nor `going`, it is emitted as the first of those that enoug
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Floats, Ints, offsets, sizes_of
 from fstmorph.runtime.unicode import apostrophe_spellings, normalize
 
@@ -70,7 +70,7 @@ class _SparseRow(NamedTuple):
     counts: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Emissions:
     """log p(symbol | tag), in compressed rows. Over all symbols, each tag's probabilities sum to 1."""
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from fstmorph.fst import openfst
 from fstmorph.fst.arcs import Arcs
 from fstmorph.lattice.trellis import Trellis
 from fstmorph.morphology.induction.lexicon import tag_symbol
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Floats, Ints
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import mostly_capitalized
@@ -35,7 +35,7 @@ class TaggerArcs(NamedTuple):
     tags: list[str]  # those of the output labels
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class HmmScorer(Scorer):
     """A bigram hidden Markov model of tags. A slot emits its lemma in place of its form.
 

@@ -4,7 +4,6 @@ Shapes: S sentences, N words in each, T tags.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from fstmorph.context.scorers import Query, Scorer, Scores
 from fstmorph.context.scorers.crf.batch import buckets
 from fstmorph.context.scorers.crf.vocabulary import key_of
 from fstmorph.lattice.trellis import Trellis
+from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import Arrays, Floats, Ints, numbered
 from fstmorph.runtime.networks import find_device, full_precision
 from fstmorph.text.sentence import Word
@@ -88,7 +88,7 @@ def batches_of_one_length(lengths: Ints, max_words: int) -> list[Ints]:
     return batches
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class PaperScorer(Scorer):
     """A scorer that gives each word one tag, that of the Viterbi path."""
 
