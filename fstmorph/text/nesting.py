@@ -6,10 +6,13 @@ by its path, so `NOM(3,SG)` has the two parts `NOM(3)` and `NOM(SG)`.
 """
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
 from fstmorph.runtime.patterns import lazy_pattern
 
+CACHED_FEATURES = 1 << 12  # a bound on memory. An agglutinating language has endless tags, but of few features.
 MASK = "\0"  # stands for each character of a nested feature, and parts nothing
 INNERMOST = lazy_pattern(
     r"""(?<! [^|;,\s(] ) [^|;,\s()=]++  # a name, from the start of its feature
@@ -38,7 +41,8 @@ def masked(text: str) -> str:
     return text
 
 
-def paths_in(feature: str) -> list[FeaturePath]:
+@lru_cache(CACHED_FEATURES)
+def paths_in(feature: str) -> Sequence[FeaturePath]:
     """Return the path of each value in a nested feature, or nothing if the feature isn't nested."""
     if "(" not in feature or masked(feature).strip(MASK):
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from fstmorph.runtime.limits import MAX_WORD_CHARACTERS
-from fstmorph.text.nesting import LAYER, masked, part_at, paths_in
+from fstmorph.text.nesting import CACHED_FEATURES, LAYER, masked, part_at, paths_in
 
 # Bounds on memory, so that input with endless different tags can't fill it.
 CACHED_TAGS = 1 << 15
@@ -125,7 +125,8 @@ class Tag:
         return ";" if ";" in self.text else "|"
 
 
-def single_values(feature: str) -> list[str]:
+@lru_cache(CACHED_FEATURES)
+def single_values(feature: str) -> Sequence[str]:
     """Split a feature into one for each of its values: `Case=Acc,Nom` into `Case=Acc` and `Case=Nom`."""
     if len(feature) > MAX_WORD_CHARACTERS:  # no real feature, and its name would be repeated for each comma
         return [feature]
@@ -140,7 +141,8 @@ def _split_features(text: str) -> list[str]:
     return [text[feature.start() : feature.end()].strip() for feature in FEATURE.finditer(masked(text))]
 
 
-def _identifying_pieces(feature: str) -> list[str]:
+@lru_cache(CACHED_FEATURES)
+def _identifying_pieces(feature: str) -> Sequence[str]:
     """Return a feature's parts. A nested one's are joined, so that two objects of one verb keep their own values."""
     parts = single_values(feature)
     return [",".join(sorted(set(parts)))] if paths_in(feature) else parts
