@@ -12,7 +12,7 @@ from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, only
 
-# Word order may mislead. So the scorer has its way if it gives the agreeing verb less than this; chosen on dev text.
+# Word order may mislead. So the scorer has its way if it gives the agreeing verb less than this; a judgement.
 LEAST_SHARE = 1e-2
 
 

@@ -11,7 +11,7 @@ from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, only
 
 # A word doesn't always govern: `wir warten auf dem Bahnsteig`. So the scorer has its way if it gives the governed case
-# less than this probability. Both were chosen on dev text.
+# less than this probability. On the dev templates, no right case had under 0.05.
 LEAST_FOR_PREPOSITION = 1e-5
 LEAST_FOR_GOVERNOR = 0.02
 

@@ -7,7 +7,7 @@ from fstmorph.messages.governors import NO_LINK
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, only
 
-LEAST_SHARE = 1e-4  # the scorer has its way if it gives what is asked less than this; chosen on dev text
+LEAST_SHARE = 1e-4  # the scorer has its way if it gives what is asked less than this; a judgement
 GOVERNOR_REACH = 4  # words before a conjunction, among which is its governor: `il ne faut surtout pas que`
 FINITE: Features = {"verbform": frozenset({"fin"})}
 
