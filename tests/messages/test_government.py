@@ -44,6 +44,7 @@ def test_a_phrase_agrees_with_its_noun(code, line):
     [
         ("de", "Wir danken {unser=>unseren} {Spender:Number=Plur=>Spendern}."),
         ("de", "Stimmen Sie {der=>dem} {Vorschlag:Number=Sing=>Vorschlag} zu?"),
+        ("de", "Mia ist neu und folgt 3 {Kanal=>Kanälen}."),
         ("de", "Der Kanal, {der=>dem} du folgst, ist neu."),
         ("de", "Der Brief, auf {der=>den} Sie warten, ist da."),
         ("de", "Der Preis {der=>des} {neu=>neuen} {Modell:Number=Sing=>Modells} sinkt."),
@@ -135,6 +136,11 @@ def test_a_greeting_goes_by_a_value_s_declared_gender_and_never_by_its_letters()
     names = [Value("Pablo", "Gender=Fem"), "Carmen", Value("Carmen", "Gender=Fem")]
     expected = ["¡Bienvenida, Pablo!", "¡Bienvenido, Carmen!", "¡Bienvenida, Carmen!"]
     assert [greeting.render(name=name) for name in names] == expected
+
+
+def test_a_value_before_the_verb_is_the_subject_beside_a_governed_object():
+    following = load("de").template("{$user} folgt jetzt {$n} {Kanal}.")
+    assert following.render(user="Mia", n=3) == "Mia folgt jetzt 3 Kanälen."
 
 
 def test_a_count_and_not_its_misspelled_noun_gives_the_verb_s_number():

@@ -113,19 +113,22 @@ def _of_object(phrase: NounPhrase, clause: Clause, sentence: TaggedSentence, rul
         if not (sentence.is_a(other.start - 1, *NOUNS) or _is_a_time(other, sentence, rules))
     ]
     subject = next((other for other in others if _may_be_subject(other, phrase, sentence)), None)
-    finite = [verb for verb in clause.verbs if sentence.is_finite(verb)]
-    needs_no_subject = (
-        any(sentence.has_value(verb, "person", "1", "2") or sentence.has_value(verb, "mood", "imp") for verb in finite)
-        if finite
-        else sentence.has_value(predicate, "verbform", "inf", "conv")
-    )
-    if subject is None and not needs_no_subject:
+    if subject is None and not _needs_no_subject(predicate, clause, sentence):
         return {}
     for other in others:
         may_be_object = sentence.is_slot(other.head) or not conflict(only(asked, CASE), sentence.features(other.head))
         if other != subject and may_be_object and predicate_near(other.start, clause, sentence) == predicate:
             return {}
     return asked
+
+
+def _needs_no_subject(predicate: int, clause: Clause, sentence: TaggedSentence) -> bool:
+    """Tell whether a clause's verb shows its subject, has none, or shares that of the clause before: `und folgt`."""
+    finite = next(filter(sentence.is_finite, clause.verbs), None)
+    if finite is None:
+        return sentence.has_value(predicate, "verbform", "inf", "conv")
+    is_joined = finite == clause.positions.start > 1 and sentence.is_a(finite - 1, "cconj")
+    return is_joined or sentence.has_value(finite, "person", "1", "2") or sentence.has_value(finite, "mood", "imp")
 
 
 def _follows_verb_of_speaker(phrase: NounPhrase, clause: Clause, sentence: TaggedSentence, rules: Rules) -> bool:
@@ -141,6 +144,10 @@ def _follows_verb_of_speaker(phrase: NounPhrase, clause: Clause, sentence: Tagge
 
 def _may_be_subject(other: NounPhrase, phrase: NounPhrase, sentence: TaggedSentence) -> bool:
     """Tell whether another phrase is the subject. Of two that are slots, the first is."""
+    if sentence.is_a(other.head, "pron") and sentence.has_value(other.head, "gender", "neut"):
+        return False  # it may only hold the subject's place: `es folgt ein Hinweis`
+    if sentence.given(other.head):  # a value shows no case
+        return other.head < phrase.head and sentence.is_finite(other.head + 1)
     is_nominative = sentence.features(other.head).get(CASE) == NOMINATIVE
     return is_nominative and (other.head < phrase.head or not any(map(sentence.is_slot, other.members)))
 
