@@ -10,6 +10,7 @@ corpus attests.
 Every step takes many words, so that each transducer is called once for all of them. Tags are numbers here.
 """
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -33,6 +34,7 @@ LISTED_BY_GRAMMAR = 5.0  # a grammar lists the word with it, which the scorer ca
 FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
 CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
 
+PICTURE = "So"  # Unicode's category of emoji, and of signs such as ™
 KEPT_READINGS = 3  # an unseen word keeps so many tags of its readings, however the scorer weighs them
 READING_WEIGHT = 0.5  # of a tag's log share among an analyzer's readings; a judgement
 
@@ -102,6 +104,20 @@ class Lemmatizer:
         tags = self._morphology.tagset.tags
         return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, "propn"))
 
+    @cached_property
+    def _symbol_tags(self) -> frozenset[int]:
+        tags = self._morphology.tagset.tags
+        return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, "sym"))
+
+    def _tags_by_shape(self, form: str) -> frozenset[int]:
+        """Return the tags of an emoji or of a user's `@name`, or none for any other word.
+
+        Few corpora have these, so the scorer would go by their place, and take a final emoji for punctuation.
+        """
+        if unicodedata.category(form[0]) == PICTURE:
+            return self._symbol_tags
+        return self._name_tags if form[0] == "@" and form[1:2].isalpha() else frozenset()
+
     def _open_proposals(self, forms: Sequence[str]) -> Iterator[Proposals]:
         """Yield each form's proposals, from its listed analyses. The guesser is asked only where those give no tag."""
         analyses_by_form = self._listed_analyses(forms)
@@ -118,7 +134,11 @@ class Lemmatizer:
                 most_support = FORM_OF_SEEN_LEMMA
             else:
                 most_support = 0.0
-            allowed = self._allowed_tags(self._possible_pos(form, tags, guesses))
+            by_shape = frozenset() if tags else self._tags_by_shape(form)
+            if by_shape:
+                allowed = self._as_array(by_shape)
+            else:
+                allowed = self._allowed_tags(self._possible_pos(form, tags, guesses))
             yield Proposals(Word(form), self._as_array(tags), allowed, is_seen, most_support, analyses)
 
     def _listed_analyses(self, forms: Sequence[str], asks_grammars: bool = True) -> list[list[list[Listed]]]:

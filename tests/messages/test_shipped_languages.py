@@ -205,3 +205,10 @@ def test_a_determiner_may_also_be_an_adjective(template, expected):
 @pytest.mark.parametrize("noun", ["son", "ton"])
 def test_a_noun_that_is_spelled_as_a_possessive_can_be_asked_for(noun):
     assert load("fr").inflect(f"Il y a 3 {{{noun}:NOUN}} {{clair}}.") == f"Il y a 3 {noun}s clairs."
+
+
+@pytest.mark.slow
+def test_a_russian_chat_message_keeps_its_handles_and_smiles_whole():
+    words = [word for sentence in load("ru").analyze("Спасибо @ivan-petrov))) Отлично 😀") for word in sentence]
+    kinds = {word.form: word.tag.pos for word in words}
+    assert [kinds[form] for form in ("@ivan-petrov", ")))", "😀")] == ["PROPN", "SYM", "SYM"]

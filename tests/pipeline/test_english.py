@@ -161,3 +161,8 @@ def test_a_grammar_that_has_a_lemma_right_outranks_an_analogy(english, text, exp
 
 def test_an_unseen_form_of_a_seen_lemma_is_analyzed_by_the_grammar(english):
     assert {analysis.lemma for analysis in english.lookup("overcame")} == {"overcome"}
+
+
+def test_an_emoji_is_a_symbol_and_a_handle_is_a_name(english):
+    [sentence] = english.analyze("Thanks @sam, nice work 😀")
+    assert [word.tag.pos for word in sentence if word.form in ("@sam", "😀")] == ["PROPN", "SYM"]
