@@ -80,6 +80,7 @@ class Project:
     flag_is_epsilon: bool = False
     silence: tuple[str, ...] = ()
     resolve_conflicts: bool = False
+    optional_accents: str = ""
     guess_cost: float | None = None
     guess_symbols: tuple[str, ...] = ()
     time_limit: float = STEP_SECONDS

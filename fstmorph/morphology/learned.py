@@ -242,7 +242,7 @@ class LearnedMorphology(Morphology):
         forms = [normalize(query) for query in queries]
         are_attested = self.tiers["lexicon-generator"].has_lemmas if guess else None
         sieved = (form for grammar in self.grammars for form in grammar.maybe_listed(forms, are_attested))
-        promising = list(dict.fromkeys(sieved))
+        promising = list(dict.fromkeys([*sieved, *self._paired.accented_spellings(forms).values()]))
         analyses = dict(zip(promising, self.listed_analyses.all(promising), strict=True))
         if guess:
             unlisted = [form for form in promising if not analyses[form]]

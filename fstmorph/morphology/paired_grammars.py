@@ -6,6 +6,7 @@ A *cell* is a lemma with one tag.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from fstmorph.morphology.candidate import GUESSER, Candidate, ranked
@@ -15,7 +16,7 @@ from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tiers import Cell
-from fstmorph.runtime.unicode import normalize
+from fstmorph.runtime.unicode import normalize, with_one_accent, without_accent
 from fstmorph.text.features import features_of
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -34,6 +35,8 @@ class PairedGrammars:
         self._listable = [pairing for pairing in pairings if not pairing.generator]
         self._grammars = [pairing.grammar for pairing in self._listable]
         self.have_guesser = any(pairing.grammar.meaning.has_guesser for pairing in pairings)
+        self._optional_accents = "".join(grammar.meaning.optional_accents for grammar in self._grammars)
+        self._plain_letters = {ord(letter): without_accent(letter) for letter in self._optional_accents}
         self._tagset = tagset
         self._paradigms = paradigms
         self._tags_by_cells: dict[Hashable, tuple[Tag, ...]] = {}
@@ -113,8 +116,26 @@ class PairedGrammars:
     def listed_analyses(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
         """Yield the analyses that the grammars list for each form, under the usual tags if any fits.
 
-        Where no tag of the corpus fits, they keep their own.
+        Where no tag of the corpus fits, they keep their own. A form that isn't listed may lack an optional accent.
         """
+        listed_by_form = dict(zip(forms, self._listed_as_spelled(forms), strict=True))
+        accented = self.accented_spellings(form for form, listed in listed_by_form.items() if not listed)
+        for form, listed in zip(accented.values(), self._listed_as_spelled(list(accented)), strict=True):
+            # A writer who leaves the accent out of a form leaves it out of the lemma too.
+            plain = [replace(one, form=form, lemma=one.lemma.translate(self._plain_letters)) for one in listed]
+            listed_by_form[form] = ranked([*listed_by_form[form], *plain])
+        return map(listed_by_form.__getitem__, forms)
+
+    def accented_spellings(self, forms: Iterable[str]) -> dict[str, str]:
+        """Return the spellings with one more optional accent that a grammar may list, each with its plain form."""
+        if not self._optional_accents:
+            return {}
+        plain = {spelling: form for form in forms for spelling in with_one_accent(form, self._optional_accents)}
+        return {one: plain[one] for grammar in self._grammars if plain for one in grammar.maybe_listed(list(plain))}
+
+    def _listed_as_spelled(self, forms: Sequence[str]) -> Iterator[list[Candidate]]:
+        if not forms:
+            return
         promising = [set(grammar.maybe_listed(forms)) for grammar in self._grammars]
         for form in forms:
             readings_by_grammar = [

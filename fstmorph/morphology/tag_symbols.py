@@ -38,6 +38,7 @@ class Meaning:
     is_table: bool = False  # each analysis is a lemma and then one symbol for its whole tag
     reads_bytes: bool = False  # the transducer's characters stand for the bytes of UTF-8
     is_lexicon: bool = False  # it holds the readings that a stream showed
+    optional_accents: str = ""  # the letters that writers may type without their accent
 
     @property
     def has_guesser(self) -> bool:

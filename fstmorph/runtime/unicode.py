@@ -61,6 +61,21 @@ def only_adds_accents(plain: str, accented: str) -> bool:
     )
 
 
+def without_accent(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter)[0]
+
+
+def with_one_accent(word: str, letters: str) -> list[str]:
+    """Return the word with one plain letter turned into one of these accented ones, in each way: `еще` to `ещё`."""
+    plain_letters = [(without_accent(letter), letter) for letter in letters]
+    return [
+        word[:index] + accented + word[index + 1 :]
+        for index, letter in enumerate(word)
+        for plain, accented in plain_letters
+        if letter == plain
+    ]
+
+
 def without_invisibles(text: str) -> str:
     """Return the text less the invisible characters that spell nothing, or as it is if it has no others."""
     if text.isprintable():  # nearly every word is, and this is much faster than a search

@@ -12,6 +12,7 @@ from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
 from fstmorph.runtime.errors import InputError
 from fstmorph.runtime.files import DEFAULT_ENCODING, PathLike
+from fstmorph.runtime.unicode import normalize
 
 if TYPE_CHECKING:
     from fstmorph.pipeline.model import Model
@@ -103,7 +104,12 @@ def _model_of(project: Project, compiled: Compiled, tokenizer: "Tokenizer") -> "
     from fstmorph.training.stated_rules import stated_rules
 
     meaning = Meaning(
-        project.features, project.guess_cost, project.guess_symbols, compiled.is_table, compiled.reads_bytes
+        project.features,
+        project.guess_cost,
+        project.guess_symbols,
+        compiled.is_table,
+        compiled.reads_bytes,
+        optional_accents=normalize(project.optional_accents),
     )
     grammar = Grammar(compiled.transducer, meaning)
     credits = {"credit": project.credit, "license": project.license}

@@ -212,3 +212,23 @@ def test_a_russian_chat_message_keeps_its_handles_and_smiles_whole():
     words = [word for sentence in load("ru").analyze("Спасибо @ivan-petrov))) Отлично 😀") for word in sentence]
     kinds = {word.form: word.tag.pos for word in words}
     assert [kinds[form] for form in ("@ivan-petrov", ")))", "😀")] == ["PROPN", "SYM", "SYM"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("form", "lemma"), [("живем", "жить"), ("возьмем", "взять"), ("озерах", "озеро")])
+def test_a_russian_word_is_known_without_its_dots(form, lemma):
+    [sentence] = load("ru").analyze(f"Мы {form}")
+    best = load("ru").lookup(form, guess=False)[0]
+    assert (best.form, best.lemma, sentence.words[1].lemma) == (form, lemma, lemma)
+
+
+def test_a_grammar_names_the_accents_that_may_be_left_out(written):
+    written("g/words.tsv", "élan\télans\tNOUN|Number=Plur\n")
+    corpus = written("c.conllu", "1\tcats\tcat\tNOUN\t_\tNumber=Plur\t_\t_\t_\t_\n\n")
+
+    def lemmas(setting):
+        folder = written("g/grammar.toml", f'sources = ["words.tsv"]\n{setting}').parent
+        model = fstmorph.train(corpus, grammar=folder, scorer="hmm")
+        return [analysis.lemma for analysis in model.lookup("elans", guess=False)]
+
+    assert (lemmas(""), lemmas('optional_accents = "é"')) == ([], ["elan"])
