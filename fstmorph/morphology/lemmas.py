@@ -12,7 +12,7 @@ Every step takes many words, so that each transducer is called once for all of t
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ class Lemmatizer:
         # Many words have the same tags, and so share one array.
         self._as_array = lru_cache(CACHED_TAG_SETS)(_sorted_array)
         self._allowed_tags = cache(self._find_allowed_tags)
+        self._tags_of_kind = cache(self._find_tags_of_kind)
         self.proposals = Memo(self._propose)
         self.support = Memo(self._find_support)
         self.lemmas = Memo(self._find_lemmas)
@@ -94,20 +95,14 @@ class Lemmatizer:
         """Return the tags of a word's readings, and the corpus's. With a capital, it may also be a name."""
         tags = _tags_in(attested).union(analyzed.tags.tolist())
         if form[0].isupper() and not any(option.is_as_written for option in analyzed.options):
-            tags |= self._name_tags
+            tags |= self._tags_of_kind("propn")
         listed = _tags_in(attested) or frozenset(analyzed.tags[:KEPT_READINGS].tolist())
         allowed = _sorted_array(tags)
         return Proposals(Word(form), self._as_array(listed), allowed, bool(attested), 0.0, attested, analyzed)
 
-    @cached_property
-    def _name_tags(self) -> frozenset[int]:
+    def _find_tags_of_kind(self, part_of_speech: str) -> frozenset[int]:
         tags = self._morphology.tagset.tags
-        return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, "propn"))
-
-    @cached_property
-    def _symbol_tags(self) -> frozenset[int]:
-        tags = self._morphology.tagset.tags
-        return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, "sym"))
+        return frozenset(number for number, tag in enumerate(tags) if has_value(tag, POS, part_of_speech))
 
     def _tags_by_shape(self, form: str) -> frozenset[int]:
         """Return the tags of an emoji or of a user's `@name`, or none for any other word.
@@ -115,8 +110,8 @@ class Lemmatizer:
         Few corpora have these, so the scorer would go by their place, and take a final emoji for punctuation.
         """
         if unicodedata.category(form[0]) == PICTURE:
-            return self._symbol_tags
-        return self._name_tags if form[0] == "@" and form[1:2].isalpha() else frozenset()
+            return self._tags_of_kind("sym")
+        return self._tags_of_kind("propn") if form[0] == "@" and form[1:2].isalpha() else frozenset()
 
     def _open_proposals(self, forms: Sequence[str]) -> Iterator[Proposals]:
         """Yield each form's proposals, from its listed analyses. The guesser is asked only where those give no tag."""

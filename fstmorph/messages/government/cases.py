@@ -20,8 +20,8 @@ NOMINATIVE = frozenset({"nom"})
 Cases = frozenset[str]
 
 
-def cases_in(clause: Clause, sentence: TaggedSentence, rules: Rules) -> Iterator[tuple[NounPhrase, Cases]]:
-    """Yield each phrase of a clause that has a slot and is governed, with the cases of which it must have one."""
+def cases_in(clause: Clause, sentence: TaggedSentence, rules: Rules) -> Iterator[tuple[int, Cases]]:
+    """Yield the head of each governed phrase that has a slot, with the cases of which it must have one."""
     for phrase in clause.phrases:
         slot = next((at for at in (phrase.head, *phrase.before) if sentence.is_slot(at)), None)
         if slot is None:
@@ -33,7 +33,7 @@ def cases_in(clause: Clause, sentence: TaggedSentence, rules: Rules) -> Iterator
             if cases and not sentence.is_slot(phrase.head):  # a typed noun's form may rule some out
                 cases &= sentence.possible_values(phrase.head, CASE) or cases
             if cases and (is_counted or sentence.share(slot, {CASE: cases}) >= least):
-                yield phrase, cases
+                yield phrase.head, cases
                 break
 
 
@@ -49,7 +49,7 @@ def _asked_of(
             yield _of_attribute(phrase, clause, sentence, rules), LEAST_FOR_GOVERNOR
         else:
             yield _of_object(phrase, clause, sentence, rules), LEAST_FOR_GOVERNOR
-            if _follows_verb_of_speaker(phrase, clause, sentence, rules):
+            if rules.governors.oblique_cases and _follows_verb_of_speaker(phrase, clause, sentence, rules):
                 yield {CASE: rules.governors.oblique_cases}, LEAST_FOR_GOVERNOR
     elif _belongs_to_phrase(preposition, clause, sentence):
         yield _of_complement(phrase, preposition, clause, sentence, rules), LEAST_FOR_GOVERNOR
@@ -99,6 +99,8 @@ def _of_object(phrase: NounPhrase, clause: Clause, sentence: TaggedSentence, rul
 
     An entry may hold only for a passive, or only for an animate phrase.
     """
+    if not rules.governors.has_governors(NO_LINK):
+        return {}
     predicate = predicate_near(phrase.start, clause, sentence)
     if predicate is None or _is_a_time(phrase, sentence, rules):
         return {}
@@ -155,7 +157,8 @@ def _may_be_subject(other: NounPhrase, phrase: NounPhrase, sentence: TaggedSente
 def _of_attribute(phrase: NounPhrase, clause: Clause, sentence: TaggedSentence, rules: Rules) -> Features:
     """Return what a noun asks of the phrase right after it: as a governor, or by the place of the two."""
     noun = phrase.start - 1
-    if asked := rules.governors.of_complement(sentence.names_of(noun), NO_LINK):
+    names = sentence.names_of(noun) if rules.governors.has_governors(NO_LINK) else []
+    if asked := rules.governors.of_complement(names, NO_LINK):
         return asked
     first = clause.phrases[0]
     is_a_place = first.head == noun and sentence.text(first.start - 1) in rules.words.locatives

@@ -105,11 +105,11 @@ class Government:
         clauses = list(clauses_in(sentence, phrases))
         cases = dict(governed for clause in clauses for governed in cases_in(clause, sentence, self.rules))
         for phrase in phrases:
-            yield from concord_in(phrase, cases.get(phrase), sentence, self.rules)
+            yield from concord_in(phrase, cases.get(phrase.head), sentence, self.rules)
         yield from declensions_in(sentence, self.rules)
         for clause in clauses:
             yield from verb_forms_in(clause, sentence, self.rules)
-        yield from self._of_counts_and_values(sentence, {phrase.head: cases[phrase] for phrase in cases})
+        yield from self._of_counts_and_values(sentence, cases)
         yield from agreement_in(sentence, phrases, clauses, self.rules)
 
     def _of_counts_and_values(self, sentence: TaggedSentence, cases: Mapping[int, Cases]) -> Found:

@@ -30,7 +30,7 @@ def plain_subjects(sentence: TaggedSentence, phrases: Sequence[NounPhrase], rule
     subjects = {}
     for phrase in phrases:
         subject = joined_phrases(phrase, by_start, sentence, rules)
-        if not _opens_clause(phrase.start, subject, sentence, rules):
+        if not _stands_as_subject(phrase.start, subject, sentence, rules):
             continue
         verb, is_joint = verb_after(subject.stop, sentence, rules)
         if verb is None:
@@ -40,7 +40,7 @@ def plain_subjects(sentence: TaggedSentence, phrases: Sequence[NounPhrase], rule
     return subjects
 
 
-def _opens_clause(start: int, subject: Subject, sentence: TaggedSentence, rules: Rules) -> bool:
+def _stands_as_subject(start: int, subject: Subject, sentence: TaggedSentence, rules: Rules) -> bool:
     """Tell whether some phrases open a clause, in the case of a subject, and are no end of a list and no title."""
     if any(sentence.features(head).get(CASE, {"nom"}) != {"nom"} for head in subject.heads):
         return False

@@ -14,6 +14,8 @@ FINITE: Features = {"verbform": frozenset({"fin"})}
 
 def verb_forms_in(clause: Clause, sentence: TaggedSentence, rules: Rules) -> Found:
     """Yield what a clause's conjunction asks of its finite verb, and what an auxiliary asks of the other."""
+    if not rules.governors:
+        return
     for verb in filter(sentence.is_slot, clause.verbs):
         asked = _mood_of(verb, clause, sentence, rules) or _form_after_auxiliary(verb, clause, sentence, rules)
         if asked and sentence.share(verb, asked) >= LEAST_SHARE:
