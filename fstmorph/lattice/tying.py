@@ -57,7 +57,7 @@ def tied(paths: _Paths, ties: Sequence[Tie]) -> _Paths:
     for tie in sorted(ties, key=lambda tie: -_expected_cost(tie, shares)):
         if groups[tie.first] is groups[tie.second] or not tie.costs.any():
             continue
-        factor = _factor_of(tie, shares[tie.first], shares[tie.second])
+        factor = _factor_of(tie, _joint_shares(trellis, tie, shares))
         passed = slice(tie.first + 1, tie.second)
         if (copied_sizes[passed] * len(factor.scores) > MOST_COPIED_NODES).any():
             continue
@@ -72,21 +72,35 @@ def _expected_cost(tie: Tie, shares: dict[int, Floats]) -> float:
     return float(shares[tie.first] @ tie.costs @ shares[tie.second])
 
 
-def _factor_of(tie: Tie, first_shares: Floats, second_shares: Floats) -> _Factor:
+def _joint_shares(trellis: Trellis, tie: Tie, shares: dict[int, Floats]) -> Floats:
+    """Return the probability of each row of a tie's first word together with each of its second, before any tie."""
+    if (trellis.sizes[tie.first + 1 : tie.second] == 1).any():  # a word with no choice makes them independent
+        return np.outer(shares[tie.first], shares[tie.second])
+    joint = np.diag(shares[tie.first])
+    for position in range(tie.first + 1, tie.second + 1):
+        joint = joint @ np.exp(trellis.log_steps_into(position))
+    return joint
+
+
+def _factor_of(tie: Tie, joint_shares: Floats) -> _Factor:
     """Return the tie's scores, balanced so that each word keeps about the probabilities that it had.
 
     Both words' scores come from the same context. Without the balance, two that were 70% singular would each become
-    84% singular, on no new evidence.
+    84% singular, on no new evidence. Each is given back what the tie takes from it. That is little if the edges make
+    the two agree already, as they do for neighbours.
     """
+    joint_shares = joint_shares + np.finfo(np.float32).tiny
+    first_shares = joint_shares.sum(1)
     numbers: dict[bytes, int] = {}
     classes = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in tie.costs])
     if len(numbers) > MOST_CLASSES:
         ranks = np.argsort(np.argsort(-np.bincount(classes, first_shares), kind="stable"))
         classes = np.minimum(ranks, MOST_CLASSES - 1)[classes]
-    members = (classes == np.arange(classes.max() + 1)[:, None]) * (first_shares + np.finfo(np.float32).tiny)
-    class_shares = members.sum(1)
-    factors = members @ np.exp(-tie.costs.astype(float)) / class_shares[:, None]
-    balance = np.sqrt(np.outer(factors @ second_shares, class_shares @ factors))
+    members = classes == np.arange(classes.max() + 1)[:, None]
+    factors = (members * first_shares) @ np.exp(-tie.costs.astype(float)) / (members @ first_shares)[:, None]
+    before = members @ joint_shares
+    after = before * factors
+    balance = np.sqrt(np.outer(after.sum(1) / before.sum(1), after.sum(0) / before.sum(0)))
     return _Factor(tie.first, tie.second, classes, np.log(factors / balance))
 
 

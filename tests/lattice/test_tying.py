@@ -1,6 +1,7 @@
 """Ties between distant slots, against brute-force enumeration."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,15 +29,22 @@ def distribution(lattice):
 
 
 def expected_distribution(lattice, costs_by_pair):
-    """Weigh each path by each tie, less what its two tags would pay on average with the other word's."""
+    """Weigh each path by each tie, less what the paths with each of its two tags pay on average."""
     paths = full_paths(lattice)
 
     def factor(path, first, second, cost):
         def plain(first_tag, second_tag):
             return math.exp(-cost * differ_in_number(first_tag, second_tag))
 
-        usual_for_first = sum(other.probability * plain(path.tags[first], other.tags[second]) for other in paths)
-        usual_for_second = sum(other.probability * plain(other.tags[first], path.tags[second]) for other in paths)
+        def usual(alike):
+            paid = sum(other.probability * plain(other.tags[first], other.tags[second]) for other in alike)
+            return paid / sum(other.probability for other in alike)
+
+        def costs_of(tag):  # the first word's tags are one class if the tie treats them alike
+            return [plain(tag, other) for other in lattice.tags_at(second)]
+
+        usual_for_first = usual([other for other in paths if costs_of(other.tags[first]) == costs_of(path.tags[first])])
+        usual_for_second = usual([other for other in paths if other.tags[second] == path.tags[second]])
         return plain(path.tags[first], path.tags[second]) / math.sqrt(usual_for_first * usual_for_second)
 
     factors = {
@@ -76,6 +84,17 @@ def test_no_sample_breaks_a_firm_tie(seed):
     can_agree = any(not differ_in_number(path.tags[0], path.tags[3]) for path in full_paths(lattice))
     samples = tied(lattice, [tie_of(lattice, 0, 3, cost=60.0)]).sample(50, seed=seed)
     assert {differ_in_number(sample.slots[0].tag, sample.slots[3].tag) for sample in samples} == {not can_agree}
+
+
+@seeds(20)
+def test_a_tie_changes_nothing_where_its_words_agree_already(seed):
+    lattice = random_lattice(seed, length=4, slot_share=1)
+    tie = tie_of(lattice, 1, 2, cost=3.0)
+    trellis = lattice.trellis
+    edges = trellis.edges.copy()
+    edges[trellis.edge_starts[1] : trellis.edge_starts[2]] -= 20 * tie.costs.ravel()
+    agreeing = replace(lattice, trellis=replace(trellis, edges=edges))
+    assert distribution(tied(agreeing, [tie])) == pytest.approx(distribution(agreeing), abs=1e-5)
 
 
 @seeds(20)
