@@ -16,12 +16,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from fstmorph.fst import Transducer
+from fstmorph.fst.openings import Openings
 from fstmorph.fst.request import Request
 from fstmorph.fst.rewrites import Pattern, Wildcard, may_rewrite
 from fstmorph.lattice import Lattice
 from fstmorph.lattice.respelling import Pair, Respelling, respelled
 from fstmorph.messages.message import Message
-from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.kernels import offsets, sizes_of
 from fstmorph.runtime.unicode import normalize
@@ -67,7 +68,9 @@ class Sounds:
         boundaries = _Boundaries(self, lattice, message)
         positions = boundaries.positions(everywhere)
         # Most messages stay as they are, which one call of the transducer shows.
-        if self.transducer and not any(self.rewritten.all(boundaries.neighbours(positions))):
+        if self.transducer and not any(
+            self.rewritten.all(boundaries.neighbours(filter(boundaries.is_open, positions)))
+        ):
             return lattice
         return respelled(lattice, positions, boundaries.outcomes)
 
@@ -85,6 +88,17 @@ class Sounds:
     def may_rewrite(self) -> Callable[[Pattern], bool]:
         assert self.transducer is not None
         return lru_cache(CACHED_PATTERNS)(partial(may_rewrite, self.transducer))
+
+    @cached_property
+    def may_open(self) -> Callable[[str, str], bool]:
+        """Tells whether a rule could apply after a word and a gap, whatever the tags and the next word."""
+        assert self.transducer is not None
+        openings = Openings(self.transducer, kept=(SPACE, JOIN))
+
+        def may_open(word: str, gap: str) -> bool:
+            return openings.may_start([*self.alphabet.lower(_last_word(word)), self.gap_symbol(gap)])
+
+        return lru_cache(CACHED_WORDS)(may_open)
 
     @cached_property
     def symbols_of(self) -> Callable[[Tag], tuple[str, ...]]:
@@ -160,6 +174,11 @@ class _Boundaries:
             positions |= {start - 1, position - 1, position}
         breaks = {0, *self._message.read.breaks, len(self._words)}
         return {at for at in positions if at + 1 not in breaks and self._is_before_a_word(at)}
+
+    def is_open(self, position: int) -> bool:
+        """Tell whether a rule could apply at a boundary, by the first word alone."""
+        gap = SPACE if has_space_after(self._words[position]) else JOIN
+        return any(self._sounds.may_open(self._seen(position, form), gap) for form in self._lattice.forms_at(position))
 
     def neighbours(self, positions: Iterable[int]) -> list[Neighbours]:
         """Return all the pairs of forms at these boundaries, before any is respelled."""

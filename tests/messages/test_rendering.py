@@ -9,6 +9,7 @@ import pytest
 
 import fstmorph
 from fstmorph import Value
+from fstmorph.fst.openings import Openings
 from fstmorph.fst.rewrites import Wildcard, may_rewrite
 from fstmorph.pipeline import rendering
 from tests.support.seeds import seeds
@@ -119,3 +120,17 @@ def test_a_pattern_that_is_said_to_be_safe_has_no_string_that_changes(script, se
                 changed = [middle for middle, output in changed if output[len(start) :].startswith(middle + end[:1])]
             assert not changed or may_rewrite(transducer, (*start, wildcard, *end))
     assert not may_rewrite(transducer, tuple("zz"))
+
+
+@seeds(20)
+def test_an_opening_is_ruled_out_exactly_if_no_string_with_any_tag_has_it(script, seed):
+    rng = random.Random(seed)
+    items = ["a", "b", "a:b", "0:a", "[? - %+T]", '("+T")', '"+T":0']
+    branches = [" ".join(rng.choices(items, k=3)) for _ in range(3)]
+    transducer = script(f"regex {' | '.join(branches)};").transducer
+    strings = [symbols for length in range(4) for symbols in product(["a", "b", "z", "+T"], repeat=length)]
+    strings = [symbols for symbols in strings if "+T" not in symbols or "+T" in transducer.symbols.labels]
+    accepted = {"".join(symbols).replace("+T", "") for symbols in strings if transducer.apply(list(symbols))}
+    openings = Openings(transducer, kept=())
+    for opening in ("".join(letters) for length in (1, 2, 3) for letters in product("abz", repeat=length)):
+        assert openings.may_start(opening) == any(text.startswith(opening) for text in accepted), (branches, opening)
