@@ -48,7 +48,7 @@ class ScoredTagger(Tagger):
     def __init__(self, scorer: Scorer, morphology: LearnedMorphology) -> None:
         self._scorer = scorer
         self._tags = morphology.tagset.tags
-        self._lemmatizer = Lemmatizer(morphology)
+        self._lemmatizer = Lemmatizer(morphology, advises=not scorer.knows_words)
 
     def best(self, sentences: Sequence[Sequence[str]]) -> tuple[list[str], list[Tag]]:
         words = self._words(sentences)

@@ -20,7 +20,7 @@ from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.limits import MAX_SENTENCE_WORDS
 from fstmorph.runtime.texts import IS_SPACE
 from fstmorph.runtime.unicode import LAYOUT_MARKS, normalize, without_invisibles
-from fstmorph.text.casing import Casing, in_capitals
+from fstmorph.text.casing import in_capitals
 from fstmorph.text.corpus.text import TypedSlot, split_slots, value_name
 from fstmorph.text.features import features_of, joined_tag
 from fstmorph.text.markup import MAY_HAVE_MARKUP, ONE_WORD, Unit, Unmarked, unmarked
@@ -205,7 +205,7 @@ class Drafter:
         typed = normalize(lemma)
         listed = self.rules.lemmas.get(typed)
         if not listed and (listed := self.rules.lemmas.get(self.morphology.alphabet.lower(typed))):
-            listed = self._with_capitals_of(typed, listed)
+            listed = self.morphology.alphabet.with_capitals_of(typed, listed)
         if not listed:
             return lemma, constraint
         own_lemma, _, features = listed.partition(":")
@@ -213,13 +213,6 @@ class Drafter:
         own_constraint = joined_tag([meant, constraint])
         is_another_word = constraint.pos and self.refusal(own_lemma, own_constraint)  # as the noun `ton` is
         return (lemma, constraint) if is_another_word else (own_lemma, own_constraint)
-
-    def _with_capitals_of(self, typed: str, listed: str) -> str:
-        """Return a word of the rules with the capitals of the typed word that it stands for."""
-        alphabet = self.morphology.alphabet
-        if typed == alphabet.lower(typed):
-            return listed
-        return listed.upper() if in_capitals(typed) else alphabet.apply(Casing.CAPITAL, listed)
 
     def _possessives(self, slot: TypedSlot, word: Word) -> list[Possessive]:
         """Return the language's possessives, with the typed one first, if a slot is one and has a `with=`."""
@@ -231,7 +224,9 @@ class Drafter:
             return []
         possessives = []
         for listed in dict.fromkeys([own, *self.rules.possessives]):
-            lemma, constraint = self._as_in_treebank(self._with_capitals_of(typed, listed), self._constraint(slot))
+            lemma, constraint = self._as_in_treebank(
+                self.morphology.alphabet.with_capitals_of(typed, listed), self._constraint(slot)
+            )
             if not self.refusal(lemma, constraint):
                 other = replace(word, lemma=lemma, tag=constraint)
                 possessives += [

@@ -6,6 +6,7 @@ are close, those that the generators can't inflect back to the word fall behind.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ GUESSED = 0.65  # with any tag
 
 # These are judgements.
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
+ADDRESS = re.compile(
+    r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}"
+)  # or a hashtag, or a file's name; none has an ending to lose
 LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
 CLOSE_COST = 3.0  # lemmas within this of the best are inflected back
@@ -109,7 +113,10 @@ class LemmaRanker:
         lemmas_by_rules = self._evidence.lemmas_by_rules(forms, [word.tag for word in words])
         for form, guesses, by_rules in zip(forms, self._evidence.guesses.all(forms), lemmas_by_rules, strict=True):
             bases = self._evidence.bases(form)
-            candidates.append(_Candidates(bases, guesses, by_rules, _stems(bases)))
+            if ADDRESS.search(form):
+                candidates.append(_Candidates(bases, [], [], []))
+            else:
+                candidates.append(_Candidates(bases, guesses, by_rules, _stems(bases)))
         return candidates
 
     def _seen_pos(self, words: Sequence[TaggedWord], candidates_by_word: Sequence[_Candidates]) -> dict[str, set[str]]:

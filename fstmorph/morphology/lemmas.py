@@ -4,6 +4,8 @@ Analysis asks three things in turn. `proposals` gives the tags that a word may h
 the transducers know of a tag beyond the corpus: `sang` is no present tense, because `sing` spells that otherwise.
 `lemmas` gives the lemmas once a tag is chosen.
 
+A scorer that has read much text needs no advice. For it a word may have any tag, and only one that is contradicted loses.
+
 A grammar with no guesser is taken to be a whole analyzer. A word that it knows has only its readings, and what the
 corpus attests.
 
@@ -54,7 +56,7 @@ class Proposals(NamedTuple):
 
     word: Word
     listed: Ints  # the tags that the lexicon or a grammar has for it
-    allowed: Ints  # all tags of its parts of speech and of the open classes
+    allowed: Ints  # the tags that the scorer chooses among
     is_seen: bool  # in the corpus, and not only in a grammar
     most_support: float  # an upper bound on `Lemmatizer.support` for any of its tags
     analyses: Sequence[Sequence[Listed]]  # for each of its spellings that has any
@@ -70,8 +72,10 @@ class Lemmatizer:
         lemmas: From a `Choice` to its lemmas, best first.
     """
 
-    def __init__(self, morphology: LearnedMorphology) -> None:
+    def __init__(self, morphology: LearnedMorphology, advises: bool = True) -> None:
         self._morphology = morphology
+        self._advises = advises
+        self._every_tag = np.arange(len(morphology.tagset))
         self._open_classes = morphology.paradigms.open_classes
         self._evidence = LemmaEvidence(morphology)
         self._ranker = LemmaRanker(morphology, self._evidence)
@@ -117,14 +121,15 @@ class Lemmatizer:
         """Yield each form's proposals, from its listed analyses. The guesser is asked only where those give no tag."""
         analyses_by_form = self._listed_analyses(forms)
         tags_by_form = [_tags_in(analyses) for analyses in analyses_by_form]
-        guesses_by_form = self._guesses([form for form, tags in zip(forms, tags_by_form, strict=True) if not tags])
+        unlisted = [form for form, tags in zip(forms, tags_by_form, strict=True) if not tags]
+        guesses_by_form = self._guesses(unlisted)
         seen_pos = self._evidence.seen_pos(guessed_lemmas(chain.from_iterable(guesses_by_form.values())))
 
         for form, analyses, tags in zip(forms, analyses_by_form, tags_by_form, strict=True):
             guesses = guesses_by_form.get(form, [])
             is_seen = any(of_spelling[0].source == "lexicon" for of_spelling in analyses)
             if analyses:
-                most_support = 0.0 if is_seen else LISTED_BY_GRAMMAR
+                most_support = LISTED_BY_GRAMMAR if self._advises and not is_seen else 0.0
             elif any(lemma in seen_pos for lemma in guessed_lemmas(guesses)):
                 most_support = FORM_OF_SEEN_LEMMA
             else:
@@ -132,8 +137,10 @@ class Lemmatizer:
             by_shape = frozenset() if tags else self._tags_by_shape(form)
             if by_shape:
                 allowed = self._as_array(by_shape)
-            else:
+            elif self._advises:
                 allowed = self._allowed_tags(self._possible_pos(form, tags, guesses))
+            else:
+                allowed = self._every_tag
             yield Proposals(Word(form), self._as_array(tags), allowed, is_seen, most_support, analyses)
 
     def _listed_analyses(self, forms: Sequence[str], asks_grammars: bool = True) -> list[list[list[Listed]]]:
@@ -146,7 +153,8 @@ class Lemmatizer:
         return [[listed[spelling] for spelling in spellings if spelling in listed] for spellings in spellings_by_form]
 
     def _guesses(self, forms: Sequence[str]) -> dict[str, list[Analysis]]:
-        return dict(zip(forms, self._evidence.guesses.all(forms), strict=True))
+        """Return the guesses on which advice about unlisted words rests."""
+        return dict(zip(forms, self._evidence.guesses.all(forms), strict=True)) if self._advises else {}
 
     def _possible_pos(self, form: str, listed_tags: frozenset[int], guesses: Sequence[Analysis]) -> frozenset[str]:
         """Return the parts of speech of the word's listed tags, or else of its guesses."""
@@ -191,7 +199,7 @@ class Lemmatizer:
         for (_, tag), proposals, trials in zip(tagged_forms, proposals_by_form, trials_by_form, strict=True):
             is_spelled = not passed.isdisjoint(trials)
             if _lists_tag(proposals, tag):
-                yield 0.0 if proposals.is_seen else LISTED_BY_GRAMMAR
+                yield proposals.most_support
             elif proposals.analyses:
                 yield CONTRADICTED if trials and not is_spelled else 0.0
             else:

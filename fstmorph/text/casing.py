@@ -22,6 +22,7 @@ HABIT_PRIOR_WORDS = 3  # a lemma starts as if seen this often, with the share of
 ACRONYM_SHARE = 1 / 3  # a lemma is an acronym if at least this share of its words have it in capitals
 SHORT_WORD = 3  # the most letters of a lemma that may well be an acronym
 SHORT_WORD_CREDIT = 0.5  # such a lemma counts as seen in capitals this much more often
+LEAST_SHARE = 0.0005  # shares are saved with three decimals, so a rarer one would be taken for impossible
 # The chance that a word's capital is in its lemma too, where the corpus doesn't tell.
 NAME_KEEPS_CAPITAL = 0.9
 OTHER_WORD_KEEPS_CAPITAL = 0.2
@@ -80,6 +81,12 @@ class Alphabet:
         """Return the casings that turn the base form into the written one."""
         return [casing for casing in Casing if self.apply(casing, base) == form]
 
+    def with_capitals_of(self, typed: str, word: str) -> str:
+        """Return a word that stands for a typed one, with a first capital or all in capitals if that is."""
+        if typed == self.lower(typed):
+            return word
+        return self.apply(Casing.UPPER if in_capitals(typed) else Casing.CAPITAL, word)
+
     def in_case_of(self, lemma: str, form: str) -> str:
         """Give the letters that a form shares with its lemma the case that they have there: `iPhones` for `iphones`."""
         from difflib import SequenceMatcher
@@ -125,7 +132,7 @@ class CaseHabits:
         It depends on the part of speech, and on whether the word is the first of its sentence.
         """
         default = NAME_KEEPS_CAPITAL if pos == "PROPN" else OTHER_WORD_KEEPS_CAPITAL
-        return self.capital_lemmas.get(_word_kind(pos, is_first), default)
+        return min(max(self.capital_lemmas.get(_word_kind(pos, is_first), default), LEAST_SHARE), 1 - LEAST_SHARE)
 
     def takes_capital(self, lemma: str, pos: str) -> bool:
         """Tell whether the forms of a lower-case lemma have a capital in mid-sentence."""

@@ -35,3 +35,9 @@ def test_capitals_in_mid_sentence_are_a_habit_of_a_class_or_a_lemma():
     assert learned.takes_capital("katze", "NOUN")
     assert learned.takes_capital("i", "PRON")
     assert not learned.takes_capital("we", "PRON")
+
+
+@pytest.mark.parametrize("lemma", ["go", "Go"])
+def test_no_count_makes_it_certain_whether_a_lemma_keeps_a_capital(lemma):
+    sentences = [Sentence((Word(f"Go{number}", f"{lemma}{number}", Tag.parse("VERB")),)) for number in range(1500)]
+    assert 0 < CaseHabits.learn(sentences).keeps_capital("VERB", is_first=True) < 1

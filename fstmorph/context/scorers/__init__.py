@@ -116,12 +116,17 @@ class Scorer(ABC):
     sees_context: ClassVar[bool] = True
     reads_dictionary: ClassVar[bool] = False  # it looks up in the grammars the words that its corpus lacked
 
+    @property
+    def knows_words(self) -> bool:
+        """Whether it has read so much text that it tags a word better without the lexicon's advice."""
+        return False
+
     @abstractmethod
     def score(self, queries: Sequence[Query]) -> Scores:
         """Return the scores of all the sentences, end to end."""
 
     def score_rows(self, distinct: Query, rows: Ints, lengths: Ints) -> Scores:
-        """Score sentences of these lengths, whose words are given as rows of a query of distinct words."""
+        """Score sentences to analyze. They have these lengths, and their words are rows of a query of distinct ones."""
         spans = pairwise(accumulate(lengths.tolist(), initial=0))
         return self.score([distinct.of_rows(rows[start:stop].tolist()) for start, stop in spans])
 

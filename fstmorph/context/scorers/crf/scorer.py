@@ -104,6 +104,10 @@ class CrfScorer(TaggingCrf):
     reads_dictionary = True
 
     @property
+    def knows_words(self) -> bool:
+        return self.sizes.is_deep
+
+    @property
     def temperatures(self) -> Temperatures:
         return self.calibration.temperatures
 

@@ -17,6 +17,9 @@ from fstmorph.runtime.kernels import Floats, Ints, as_plain_tuple, offsets, rang
 from fstmorph.text.casing import Casing
 
 GROUP_WORDS = 8000  # are read at a time, which bounds the memory
+# The transitions are learned with words hidden or half forgotten. Where all are shown, a network that knows them has
+# already drawn most of what a neighbour's tag tells, and they count only so much. It was chosen on six dev sets.
+ANALYSIS_CHAIN = 0.3
 
 
 class Temperatures(NamedTuple):
@@ -43,11 +46,14 @@ class TaggingCrf(Scorer):
     def score(self, queries: Sequence[Query]) -> Scores:
         if not queries:
             return Scores.joined([])
-        return self.score_rows(*Query.distinct(queries), sizes_of([query.words for query in queries]))
+        return self._scores(*Query.distinct(queries), sizes_of([query.words for query in queries]), self._tag_vectors)
 
     def score_rows(self, distinct: Query, rows: Ints, lengths: Ints) -> Scores:
-        batch = self.encoder.encode(distinct.words)
         vectors = self._tag_vectors
+        return self._scores(distinct, rows, lengths, vectors.scaled(ANALYSIS_CHAIN) if self.knows_words else vectors)
+
+    def _scores(self, distinct: Query, rows: Ints, lengths: Ints, vectors: TagVectors) -> Scores:
+        batch = self.encoder.encode(distinct.words)
         every_tag = np.arange(len(self.encoder.tagset))
         allowed = as_plain_tuple(pruning.TagLists.of(distinct.allowed, rows, every_tag))
         listed = as_plain_tuple(pruning.TagLists.of(distinct.listed, rows, every_tag[:0]))

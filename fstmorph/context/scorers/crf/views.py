@@ -30,6 +30,10 @@ class TagVectors(NamedTuple):
     entering: Floats
     shared_columns: int  # so many count between any two words, and the rest only between two slots
 
+    def scaled(self, weight: float) -> "TagVectors":
+        """Return vectors whose corrections and edges are so many times as large."""
+        return self._replace(corrections=weight * self.corrections, leaving=weight * self.leaving)
+
 
 class Reader(Protocol):
     """One trained network. `rows` has, for each word of the sentences, its row in the batch."""
