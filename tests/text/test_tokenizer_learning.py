@@ -107,3 +107,20 @@ def test_a_corpus_without_spacing_still_teaches_its_clitics(base):
     lines = [f"{subject} {verb} n't know ." for subject in ("I", "We") for verb in ("do", "did", "could")]
     tokenizer = learn_tokenizer([sentence_of(line) for line in lines], base)
     assert tokenizer.words("He doesn't.") == ["He", "does", "n't", "."]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We saw the fig. on it", "We saw the fig. on it"),
+        ("I ate a fig. It was", "I ate a fig . It was"),
+        ("A fig... and more", "A fig ... and more"),
+        ("Ask Lt. Moss", "Ask Lt. Moss"),
+    ],
+)
+def test_an_abbreviation_that_is_also_a_word_ends_no_sentence(text, expected):
+    rows = ["See fig. two", "The fig is ripe", "Call Lt. Ward", "Call Lt Ward"]
+    sentences = [
+        Sentence((*map(Word, row.split()[:-1]), Word(row.split()[-1], space_after=""), Word("."))) for row in rows
+    ]
+    assert learn_tokenizer(sentences, read_rules()).words(text) == expected.split()

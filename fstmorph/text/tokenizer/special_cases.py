@@ -24,6 +24,7 @@ LEAST_GAIN = 2  # a rule must mend this many more places than it breaks
 LEAST_ABBREVIATION_GAIN = 1  # once is enough for what looks like an abbreviation
 
 ABBREVIATION = regex.compile(r"(?:\p{L}[\p{L}\p{M}]{0,7}\.){1,4}")  # such as `sig.` and `u.s.`
+IN_MID_SENTENCE = r"(?=\s?[\p{Ll}\p{N},;:)])"
 
 
 def folded(text: str) -> str:
@@ -63,9 +64,17 @@ def prefix_rules(treebank: Treebank, tokens: Sequence[Token]) -> Iterator[Rule]:
 
 
 def whole_token_rules(treebank: Treebank, tokens: Sequence[Token]) -> Iterator[Rule]:
-    """Yield a rule for each token of the treebank that the rules cut up, as they cut `sig.` into `sig` and `.`."""
+    """Yield a rule for each token of the treebank that the rules cut up, as they cut `sig.` into `sig` and `.`.
+
+    An abbreviation that is as often a plain word, as Russian `пол.` is, holds only where no sentence can end.
+    """
     mended = _count_cut_up_tokens(treebank, tokens)
     broken = _count_wrong_joins(treebank, tokens, mended)
+    # Before a capital it may be the same abbreviation with no stop: `Dr Li`.
+    text = treebank.text
+    plain_words = Counter(
+        folded(text[start:stop]) for start, stop in treebank.spans if not text[stop : stop + 2].isupper()
+    )
     for spelling in _commonest(mended):
         if ABBREVIATION.fullmatch(spelling):
             kind = Kind.ABBREVIATION
@@ -75,7 +84,8 @@ def whole_token_rules(treebank: Treebank, tokens: Sequence[Token]) -> Iterator[R
             kind = Kind.TOKEN
         least_gain = LEAST_ABBREVIATION_GAIN if kind == Kind.ABBREVIATION else LEAST_GAIN
         if mended[spelling] - broken[spelling] >= least_gain:
-            yield Rule(kind, pattern_for(spelling) + _at_token_end(spelling))
+            is_also_a_word = kind == Kind.ABBREVIATION and plain_words[spelling[:-1]] >= mended[spelling]
+            yield Rule(kind, pattern_for(spelling) + (IN_MID_SENTENCE if is_also_a_word else _at_token_end(spelling)))
 
 
 def _count_cut_up_tokens(treebank: Treebank, tokens: Sequence[Token]) -> Counter[str]:
