@@ -17,6 +17,7 @@ from fstmorph.morphology.pairing import Pairing
 from fstmorph.runtime.frozen import frozen
 from fstmorph.runtime.unicode import only_adds_accents
 from fstmorph.text.casing import CaseHabits
+from fstmorph.text.features import AGREEING, POS, features_of, has_value, without_features
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
@@ -114,14 +115,20 @@ def _with_restored_accents(base: Mapping[Entry, int], by_grammars: _FormsByCell)
 
 
 def _is_mistagged(entry: Entry, by_grammars: _FormsByCell, grammars: PairedGrammars) -> bool:
-    """Tell whether a grammar lists a verb's form in another person or tense only, as `sei` is no past of `saber`.
+    """Tell whether a grammar lists a verb's or an adjective's form under other tags only: `sei` is no past of `saber`.
 
     Nouns aren't judged so, since a singular may well serve as a plural too.
     """
     listed = _listed(by_grammars[entry.lemma, entry.tag])
-    if not (listed and tense_of(entry.tag)) or entry.form in listed:
+    if not listed or entry.form in listed:
         return False
-    other_tags = [tag for tag in grammars.listed_tags(entry.lemma) if tense_of(tag)]
+    if tense_of(entry.tag):
+        other_tags = [tag for tag in grammars.listed_tags(entry.lemma) if tense_of(tag)]
+    elif has_value(entry.tag, POS, "verb", "adj") and "number" in features_of(entry.tag):
+        family = without_features(entry.tag, AGREEING)
+        other_tags = [tag for tag in grammars.tags if without_features(tag, AGREEING) == family]
+    else:
+        return False
     return any(entry.form in _listed(grammars.forms(entry.lemma, tag)) for tag in other_tags)
 
 

@@ -5,6 +5,7 @@ found backwards: the grammar names the lemmas that a form may have, and the tags
 A *cell* is a lemma with one tag.
 """
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -22,6 +23,7 @@ from fstmorph.text.tags import Tag
 from fstmorph.text.tagset import Tagset
 
 CACHED_LEMMAS = 4096  # bounds the memory of the cache of listed tags; a judgement
+UNLISTED_VARIANT = 0.05  # the share of a table's variant that a grammar lacks; a judgement
 
 
 class PairedGrammars:
@@ -38,6 +40,7 @@ class PairedGrammars:
         self._optional_accents = "".join(grammar.meaning.optional_accents for grammar in self._grammars)
         self._plain_letters = {ord(letter): without_accent(letter) for letter in self._optional_accents}
         self._tagset = tagset
+        self.tags = tagset.tags
         self._paradigms = paradigms
         self._tags_by_cells: dict[Hashable, tuple[Tag, ...]] = {}
         self.listed_tags = lru_cache(CACHED_LEMMAS)(self._listed_tags)
@@ -53,11 +56,16 @@ class PairedGrammars:
         return frozenset(self.usual_tags)
 
     def forms(self, lemma: str, tag: Tag) -> list[Candidate]:
-        """Return the forms of the first grammar that lists any, or else the guesses of the first that has some."""
+        """Return the forms of the first grammar that lists any, or else the guesses of the first that has some.
+
+        A table doesn't say which of its variants is usual, so a grammar that lists some of them does.
+        """
         guesses: list[Candidate] = []
-        for pairing in self._pairings:
+        for number, pairing in enumerate(self._pairings, 1):
             forms = pairing.forms(lemma, tag)
             if forms and forms[0].source != GUESSER:
+                for later in self._pairings[number:] if len(forms) > 1 else ():
+                    forms = _weighed_by(later.forms(lemma, tag), forms)
                 return forms
             guesses = guesses or forms
         return guesses
@@ -181,6 +189,17 @@ class PairedGrammars:
         ]
         generated = [candidate for tag in self._possible_tags(of_lemma) for candidate in self.forms(lemma, tag)]
         return [candidate for candidate in generated if candidate.form == form]
+
+
+def _weighed_by(preferred: Sequence[Candidate], variants: list[Candidate]) -> list[Candidate]:
+    """Return the variants with more weight on those that are listed among the preferred forms."""
+    shares = {form.form: form.probability for form in preferred if form.source != GUESSER}
+    if shares.keys().isdisjoint(variant.form for variant in variants):
+        return variants
+    return ranked(
+        replace(variant, cost=variant.cost - math.log(max(UNLISTED_VARIANT, shares.get(variant.form, 0.0))))
+        for variant in variants
+    )
 
 
 def _listed(readings: Iterable[Reading]) -> list[Reading]:

@@ -14,6 +14,7 @@ from functools import cache
 import numpy as np
 
 from fstmorph.runtime.kernels import Floats
+from fstmorph.runtime.unicode import without_accent
 from fstmorph.text.features import POS, feature_name, features_of
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tags import Tag
@@ -119,8 +120,9 @@ class _Converter:
         return replace(word, tag=tag, lemma=self._lemma(word, tag))
 
     def _find_tag(self, form: str, own: Tag, relation: str) -> Tag:
-        scores = self._odds.log_odds(form, relation) - self._costs(own)
-        first_tags, other_tags = self._first.tags.get(form, Counter()), self._other.tags[form]
+        first_form = self._as_in_first(form, own)
+        scores = self._odds.log_odds(first_form, relation) - self._costs(own)
+        first_tags, other_tags = self._first.tags.get(first_form, Counter()), self._other.tags[form]
         if own not in first_tags and _is_plainly_absent(other_tags[own], other_tags.total(), first_tags.total()):
             allowed = [tag in first_tags for tag in self._odds.tags]
             return self._odds.tags[int(np.where(allowed, scores, -np.inf).argmax())]
@@ -128,6 +130,15 @@ class _Converter:
         if not any(allowed) or self._other.share_of(own) <= MOST_EXCESS * self._first.share_of(own):
             return own
         return _with_own_values(self._odds.tags[int(np.where(allowed, scores, -np.inf).argmax())], own)
+
+    def _as_in_first(self, form: str, own: Tag) -> str:
+        """Return a form without an accent that writers leave out, if the first corpus has it only so: `ее` for `её`.
+
+        The other corpus must have both spellings with this tag, since French `donne` is another word than `donné`.
+        """
+        spellings = (form[:index] + without_accent(letter) + form[index + 1 :] for index, letter in enumerate(form))
+        alike = (spelling for spelling in spellings if own in self._other.tags.get(spelling, ()))
+        return next((spelling for spelling in (form, *alike) if spelling in self._first.tags), form)
 
     def _find_costs(self, own: Tag) -> Floats:
         """Return what it costs to take each of the first corpus's tags in place of this one."""

@@ -164,8 +164,10 @@ def _pymorphy_entries(folder: Path, words: Iterable[str]) -> Iterator[_Entry]:
     done = set()
     for word in sorted(words):
         for parse in analyzer.parse(word):
-            lexeme = parse.normal_form, parse.normalized.tag
+            # Two lexemes may share their lemma and its tag, and differ only in other forms: `стулья` and `стулы`.
+            forms = parse.lexeme
+            lexeme = parse.normalized.tag, *(form.word for form in forms)
             if lexeme not in done:
                 done.add(lexeme)
-                for form in parse.lexeme:
+                for form in forms:
                     yield _Entry(parse.normal_form, form.word, tuple(sorted(form.tag.grammemes)))

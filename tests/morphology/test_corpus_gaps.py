@@ -18,6 +18,7 @@ def verb(person, number, tense):
 AUXILIARY = Tag.parse("AUX|Mood=Ind|Number=Sing|Person=2|Tense=Pres|VerbForm=Fin")
 MASCULINE = Tag.parse("NOUN|Gender=Masc|Number=Sing")
 FEMININE = Tag.parse("NOUN|Gender=Fem|Number=Sing")
+MASCULINE_ADJECTIVE = Tag.parse("ADJ|Gender=Masc|Number=Sing")
 SPANISH = [
     ("cantará", "cantar", verb(3, "Sing", "Fut")),
     ("zurrara", "zurrar", verb(3, "Sing", "Fut")),  # its writer left the accent out
@@ -31,6 +32,9 @@ SPANISH = [
     ("miraba", "mirar", verb(3, "Sing", "Imp")),
     ("tomaba", "tomar", verb(3, "Sing", "Imp")),
     ("has", "haber", AUXILIARY),
+    ("nuevas", "nuevo", Tag.parse("ADJ|Gender=Fem|Number=Plur")),
+    ("nuevas", "nuevo", MASCULINE_ADJECTIVE),  # another slip
+    *((lemma, lemma, MASCULINE_ADJECTIVE) for lemma in ("blanco", "largo", "alto")),
     ("libro", "libro", MASCULINE),
     # With so many more lemmas, the auxiliaries are a closed class.
     *((f"ca{letter}a", f"ca{letter}a", FEMININE) for letter in "bcdfgjlmnprstvz"),
@@ -72,6 +76,10 @@ def test_no_person_is_added_without_a_grammar(counts):
 
 def test_a_form_of_another_person_is_not_generated(morphology):
     assert forms(morphology, "tener", verb(3, "Plur", "Fut")) == ["tendrán"]
+
+
+def test_an_adjective_s_form_of_another_gender_is_not_generated(morphology):
+    assert forms(morphology, "nuevo", MASCULINE_ADJECTIVE) == ["nuevo"]
 
 
 def test_only_a_listed_form_restores_an_accent(morphology):

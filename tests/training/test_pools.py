@@ -49,6 +49,15 @@ def test_a_value_that_the_first_corpus_lacks_is_kept(written):
     assert in_conventions_of(first, other)[0].words[0].tag == Tag.parse("NOUN|Case=Nom|Number=Dual")
 
 
+def test_a_word_is_found_in_the_first_corpus_without_an_accent_that_writers_leave_out(written):
+    def corpus_of(name, words):
+        return read(written(name, toy.as_conllu([[(form, form, "DET", features)] for form, features in words])))
+
+    first = corpus_of("a.conllu", [("ее", "Poss=Yes"), ("всё", "PronType=Tot"), ("всё", "PronType=Tot")] * 2)
+    other = corpus_of("b.conllu", [("её", "_"), ("ее", "_")])
+    assert [str(tag) for *_, tag in analyses(in_conventions_of(first, other))] == ["DET|Poss=Yes"] * 2
+
+
 def test_the_command_follows_its_first_corpus(run, written, tmp_path):
     paths = corpus(written, "a.conllu", 0), corpus(written, "b.conllu", 1, other=True)
     for name, order in (("own", paths), ("other", paths[::-1])):

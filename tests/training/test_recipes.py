@@ -106,6 +106,15 @@ def test_pymorphy_gives_the_lexemes_of_a_text(written, tmp_path):
     }
 
 
+def test_pymorphy_gives_both_lexemes_that_share_a_lemma_and_its_tag(written, tmp_path):
+    labels = {"NOUN": "NOUN", "gent": "Case=Gen", "plur": "", "masc": "", "inan": ""}
+    dictionary = Dictionary(Path(pymorphy3_dicts_ru.get_path()), "pymorphy", labels)
+    assert {form for _, form, _ in rows_of(dictionary, tmp_path, [written("text.txt", "стул")])} == {
+        "стулов",
+        "стульев",
+    }
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("models/*/recipe.toml")), ids=lambda path: path.parent.name)
 def test_our_own_recipes_are_well_formed(written, tmp_path, path):
     table = tomllib.loads(path.read_text("utf-8"))
