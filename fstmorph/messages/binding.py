@@ -73,12 +73,14 @@ class Binder:
         rules: Its language's rules.
         refusal: Says why a lemma can't meet a constraint, or returns None.
         inflected: Returns the form of a lemma under a constraint, with no context.
+        reworded: Returns a message with the slots that its lemmas stand for, which may be other or more words.
     """
 
     tagset: Tagset
     rules: Rules
     refusal: Callable[[str, Tag], str | None]
     inflected: Callable[[str, Tag], str]
+    reworded: Callable[[Message], Message]
 
     def refuse_mistyped_values(self, draft: Draft, values: Values) -> None:
         """Raise an `InputError` for `{name}` where a value has that name, since `{$name}` is likely meant."""
@@ -109,6 +111,9 @@ class Binder:
 
     def with_shown(self, draft: Draft, shown: Sequence[Shown]) -> Message:
         """Return the message with a value for each of the draft's uses, in the order of `uses_in`."""
+        return self.reworded(self._with_values(draft, shown))
+
+    def _with_values(self, draft: Draft, shown: Sequence[Shown]) -> Message:
         message = draft.message
         remaining = iter(shown)
         stated = dict(message.stated)

@@ -20,7 +20,10 @@ from fstmorph.text.tags import Tag
 
 SOUNDS = "sounds"  # the transducer's name
 # The settings that are saved only where a language has them.
-OPTIONAL = ("declensions", "possessives", "links", "complements", "names", "attribute", "joins_as_you")
+OPTIONAL = (
+    *("declensions", "possessives", "links", "complements", "names", "months", "feminines"),
+    *("attribute", "objectless", "joins_as_you"),
+)
 
 
 @frozen(slots=True)
@@ -44,6 +47,8 @@ class WordLists:
     clitics: frozenset[str] = frozenset()
     copulas: frozenset[str] = frozenset()
     degrees: frozenset[str] = frozenset()
+    agents: frozenset[str] = frozenset()
+    containers: frozenset[str] = frozenset()
 
 
 WORD_LISTS = tuple(word_list.name for word_list in fields(WordLists))
@@ -63,7 +68,10 @@ class Rules:
         links: By the features that they ask of what follows, prepositions and conjunctions.
         complements: By a link, and then by the features that they ask for, the words that govern it.
         names: By their features, first names and titles.
+        months: By the features that they have after the number of a day, the months.
+        feminines: For the masculine of a noun, or for its ending after a hyphen, the feminine.
         attribute: The features of a phrase that depends on the noun before it, or an empty string.
+        objectless: The features of a verb that follows a thing and has no object, or an empty string.
         joins_as_you: Whether a subject such as `Ann and you` is of the second person.
         counts_last_noun: Whether a numeral counts the last of several nouns in a row, and not the first.
         backshifts: Whether reported speech follows its verb into the past.
@@ -85,7 +93,10 @@ class Rules:
     links: WordsByTag = field(default_factory=dict)
     complements: Complements = field(default_factory=dict)
     names: WordsByTag = field(default_factory=dict)
+    months: WordsByTag = field(default_factory=dict)
+    feminines: Mapping[str, str] = field(default_factory=dict)
     attribute: str = ""
+    objectless: str = ""
     joins_as_you: bool = False
     saved_customs: Customs | None = None
 
@@ -118,6 +129,14 @@ class Rules:
     @cached_property
     def features_of_attribute(self) -> Features:
         return features_of(Tag.parse(self.attribute))
+
+    @cached_property
+    def features_by_month(self) -> Mapping[str, Features]:
+        return features_by_word(self.months)
+
+    @cached_property
+    def features_of_objectless(self) -> Features:
+        return features_of(Tag.parse(self.objectless))
 
     def class_of(self, number: Decimal) -> Hashable:
         """Return what is equal for two numbers that the scorer and the counts treat alike."""

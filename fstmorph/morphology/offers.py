@@ -71,8 +71,10 @@ class Offers:
         self._morphology = morphology
         self._tagset = morphology.tagset
         self._cells = Cells(morphology)
+        self._participles_decline = any(map(_is_declined_participle, self._tagset.tags))
         self.of = lru_cache(CACHED_LEMMAS)(self._offer)
         self._open_numbers = lru_cache(CACHED_LEMMAS)(self._find_open_numbers)
+        self._is_typed_participle = lru_cache(CACHED_LEMMAS)(self._find_is_typed_participle)
         self._vaguer_numbers = lru_cache(CACHED_TAGS)(self._find_vaguer_numbers)
 
     def why_none(self, lemma: str, constraint: Tag) -> str:
@@ -239,13 +241,20 @@ class Offers:
     def _may_be(self, lemma: str, kind: str, known: Sequence[Tag]) -> bool:
         """Tell whether a lemma may have an open part of speech in which the corpus doesn't show it.
 
-        `goose` is no name, and `Kennedy` no noun, or they would be `gooses` and `Kennedies`.
+        `goose` is no name, and `Kennedy` no noun, or they would be `gooses` and `Kennedies`. A declined participle
+        such as `сохранённый` is typed for an adjective.
         """
         tag = Tag.parse(kind)
         if has_value(tag, POS, "propn"):
             return not lemma.islower() or self._morphology.habits.takes_capital(normalize(lemma), kind)
+        if self._participles_decline and self._is_typed_participle(lemma):
+            return has_value(tag, POS, "adj")
         is_only_a_name = bool(known) and all(has_value(other, POS, "propn") for other in known)
         return not (is_only_a_name and lemma.istitle() and has_value(tag, POS, "noun"))
+
+    def _find_is_typed_participle(self, lemma: str) -> bool:
+        analyses = self._morphology.look_up_form(self._morphology.alphabet.lower(normalize(lemma)))
+        return bool(analyses) and _is_declined_participle(analyses[0].tag)
 
     def _find_open_numbers(self, constraint: Tag) -> dict[str, list[int]]:
         """Return, by part of speech, the tags that any new word could have if it met this constraint."""
@@ -267,3 +276,7 @@ class Offers:
             tag.pos == other.pos == AUXILIARY or paradigms.lexical_class(tag) == paradigms.lexical_class(other)
             for other in known
         )
+
+
+def _is_declined_participle(tag: Tag) -> bool:
+    return has_value(tag, "verbform", "part") and "case" in features_of(tag)

@@ -7,7 +7,7 @@ doesn't wait for a network.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from fstmorph.messages.binding import Binder
     from fstmorph.messages.checking import Checker
     from fstmorph.messages.composer import Composer
+    from fstmorph.messages.message import Message
     from fstmorph.messages.reinflection import Reinflector
     from fstmorph.messages.rules import Rules
     from fstmorph.messages.typed import Drafter
@@ -116,7 +117,19 @@ class Parts(ABC):
     def binder(self) -> Binder:
         from fstmorph.messages.binding import Binder
 
-        return Binder(self.morphology.tagset, self.rules, self.refusal, self.inflected)
+        return Binder(self.morphology.tagset, self.rules, self.refusal, self.inflected, self._reworded)
+
+    @cached_property
+    def _reworded(self) -> Callable[[Message], Message]:
+        """What splits a message's phrases and finds its feminines. Both go by what a trained model knows of words."""
+        from fstmorph.messages.feminines import Feminines
+        from fstmorph.messages.phrase_lemmas import PhraseLemmas
+
+        if not self.learned:
+            return lambda message: message
+        phrases = PhraseLemmas(self.learned, self.rules.words.containers)
+        feminines = Feminines(self.rules.feminines, self.learned)
+        return lambda message: feminines.exchanged(phrases.split(message))
 
     @cached_property
     def composer(self) -> Composer:
@@ -131,6 +144,7 @@ class Parts(ABC):
         knowledge = Knowledge(
             lambda: self.parser,
             self.known_tags,
+            self.morphology.listed_tags,
             self._likeliest_tags,
             features_of_noun,
             self.morphology.forms_with,
@@ -147,8 +161,10 @@ class Parts(ABC):
 
     def inflected(self, lemma: str, constraint: Tag) -> str:
         """Return the form of a slot that stands alone, or raise a `ConstraintError` if it has none."""
-        sentence = Sentence((Word("", lemma, constraint, space_after=""),), typed=True)
-        return next(self.decoder.lattices([sentence])).best().text
+        from fstmorph.messages.message import Message
+
+        message = self._reworded(Message.of(Sentence((Word("", lemma, constraint, space_after=""),), typed=True)))
+        return next(self.composer.lattices([message])).best().text
 
     def _likeliest_tags(self, words: Sequence[Word]) -> Sequence[Tag]:
         return next(self.decoder.lattices([Sentence(tuple(words), typed=True)])).viterbi().tags

@@ -139,7 +139,12 @@ class Renderer:
             return [False] * len(shown)
         message = self._parts.binder.with_shown(self.draft, shown)
         heard = self._parts.composer.sounds.heard_values(decoding.lattice, message)
-        return [use.blank is not None and use.position in heard for use in self._uses]
+        # A phrase's slot may have become several words, so the values are found by their order.
+        positions = iter(sorted(position for position, given in message.givens.items() if given.is_value))
+        return [
+            use.blank is not None and not value.is_slot and next(positions) in heard
+            for use, value in zip(self._uses, shown, strict=True)
+        ]
 
     def _with_gaps(self, decoding: _Decoding, shown: Sequence[Shown]) -> list[str | int]:
         """Return the message as pieces of text, with the number of a use for each value that is written as it is."""

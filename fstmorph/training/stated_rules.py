@@ -11,6 +11,7 @@ from fstmorph.grammar.process import compile_project
 from fstmorph.grammar.project import Project
 from fstmorph.grammar.toml_files import check_keys, place_in_toml, read_toml
 from fstmorph.messages.counts import FORMS, ROLES, Counts
+from fstmorph.messages.feminines import ENDING_MARK
 from fstmorph.messages.language import CATEGORIES, Language, checked_code
 from fstmorph.messages.rules import WORD_LISTS, Rules, WordLists
 from fstmorph.messages.sounds import JOIN, SPACE
@@ -20,8 +21,11 @@ from fstmorph.text.features import AGREEING, features_of
 from fstmorph.text.tags import Tag
 
 SWITCHES = ("counts_last_noun", "backshifts", "joins_as_you")
-TABLES = ("counts", "numbers", "lemmas", "declensions", "possessives", "links", "complements", "names", "words")
-KEYS = (*SWITCHES, "attribute", *TABLES)
+TABLES = (
+    *("counts", "numbers", "lemmas", "feminines", "declensions", "possessives"),
+    *("links", "complements", "names", "months", "words"),
+)
+KEYS = (*SWITCHES, "attribute", "objectless", *TABLES)
 GOVERNED = ("case", "mood", "verbform")  # what a link or a governor may ask for
 NUMBERS = re.compile(r"[0-9]+( [0-9]+)*")  # the key of a table for particular numbers
 
@@ -64,7 +68,10 @@ def stated_rules(project: Project) -> Rules:
         links=_words_by_tag(table.get("links", {}), "links", GOVERNED, place_of),
         complements=_complements(table.get("complements", {}), place_of),
         names=_words_by_tag(table.get("names", {}), "names", ("gender", "number"), place_of),
-        attribute=_attribute(table.get("attribute", ""), place_of("attribute")),
+        months=_words_by_tag(table.get("months", {}), "months", ("number", "case"), place_of),
+        feminines=_feminines(table.get("feminines", {}), place_of),
+        attribute=_single_tag(table, "attribute", "Case=Gen", place_of),
+        objectless=_single_tag(table, "objectless", "VerbForm=Part", place_of),
         **{key: table.get(key, False) for key in SWITCHES},
     )
 
@@ -147,12 +154,23 @@ def _check_has(tag: str, names: Sequence[str], place: Place) -> None:
         raise GrammarError(f"{tag!r} must have a feature for {' or '.join(names)}.", place)
 
 
-def _attribute(tag: Any, place: Place) -> str:
+def _single_tag(table: Mapping[str, Any], key: str, example: str, place_of: _PlaceOf) -> str:
+    """Read a setting that is one tag, which must have the example's feature."""
+    tag = table.get(key, "")
     if not isinstance(tag, str):
-        raise GrammarError('attribute must be a case in quotes, such as "Case=Gen".', place)
+        raise GrammarError(f'{key} must be features in quotes, such as "{example}".', place_of(key))
     if tag:
-        _check_has(tag, ["case"], place)
+        _check_has(tag, list(features_of(Tag.parse(example))), place_of(key))
     return tag
+
+
+def _feminines(table: Any, place_of: _PlaceOf) -> dict[str, str]:
+    feminines = _text_table(table, "feminines", place_of)
+    for masculine, feminine in feminines.items():
+        if masculine.startswith(ENDING_MARK) != feminine.startswith(ENDING_MARK):
+            problem = f"{masculine} and {feminine} must both be words, or both be endings that start with a hyphen."
+            raise GrammarError(problem, place_of(masculine))
+    return {masculine.lower(): feminine.lower() for masculine, feminine in feminines.items()}
 
 
 def _words_by_tag(table: Any, name: str, features: Sequence[str], place_of: _PlaceOf) -> dict[str, str]:

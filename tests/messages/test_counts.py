@@ -224,7 +224,10 @@ def test_a_grammar_alone_counts(grammars):
         ('language = "en"', "complements = 3", "complements must be tables"),
         ('language = "en"', '[names]\nfemale = "Ann"', "must have a feature for gender or number"),
         ('language = "en"', '[names]\n"Gender=Fem" = 3', "must be text in quotes"),
-        ('language = "en"', "attribute = true", "attribute must be a case"),
+        ('language = "en"', "attribute = true", "attribute must be features in quotes"),
+        ('language = "en"', 'objectless = "Voice=Pass"', "must have a feature for verbform"),
+        ('language = "en"', '[months]\n"Gender=Fem" = "may"', "must have a feature for number or case"),
+        ('language = "en"', '[feminines]\n"-or" = "actress"', "line 2.*must both be words"),
     ],
 )
 def test_malformed_rules_are_an_error_with_their_place(written, manifest, rules, message):

@@ -48,7 +48,12 @@ def _asked_of(
         if sentence.is_a(phrase.start - 1, "noun"):
             yield _of_attribute(phrase, clause, sentence, rules), LEAST_FOR_GOVERNOR
         else:
-            yield _of_object(phrase, clause, sentence, rules), LEAST_FOR_GOVERNOR
+            # A personal pronoun can be little else than the object, whatever the scorer makes of it.
+            is_personal = sentence.is_a(phrase.head, "pron") and sentence.has_value(phrase.head, "person", "1", "2")
+            yield (
+                _of_object(phrase, clause, sentence, rules),
+                LEAST_FOR_PREPOSITION if is_personal else LEAST_FOR_GOVERNOR,
+            )
             if rules.governors.oblique_cases and _follows_verb_of_speaker(phrase, clause, sentence, rules):
                 yield {CASE: rules.governors.oblique_cases}, LEAST_FOR_GOVERNOR
     elif _belongs_to_phrase(preposition, clause, sentence):
@@ -76,13 +81,12 @@ def _is_a_time(phrase: NounPhrase, sentence: TaggedSentence, rules: Rules) -> bo
 def _of_complement(
     phrase: NounPhrase, preposition: int, clause: Clause, sentence: TaggedSentence, rules: Rules
 ) -> Features:
-    """Return what the noun before a preposition asks, or else the predicate, of the first phrase with that link."""
+    """Return what the word before a preposition asks, or else the predicate, of the first phrase with that link."""
     link = sentence.text(preposition)
     if not rules.governors.has_governors(link) or _is_a_time(phrase, sentence, rules):
         return {}
-    if sentence.is_a(preposition - 1, "noun") and (
-        asked := rules.governors.of_complement(sentence.names_of(preposition - 1), link)
-    ):
+    may_govern = sentence.is_a(preposition - 1, "noun") or sentence.is_declined_modifier(preposition - 1)
+    if may_govern and (asked := rules.governors.of_complement(sentence.names_of(preposition - 1), link)):
         return asked
     predicate = predicate_near(preposition, clause, sentence)
     if predicate is None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from fstmorph.messages.government.requirement import Found, Requirement
 from fstmorph.messages.government.tagged import HYPHENS, QUOTES, TaggedSentence
 from fstmorph.messages.message import Message
 from fstmorph.messages.rules import Rules
@@ -36,9 +37,18 @@ def numerals_in(sentence: TaggedSentence, rules: Rules) -> Iterator[Numeral]:
             position += 1
             continue
         numeral = _extended(Numeral(position, position + 1, number, bool(sentence.given(position))), sentence, rules)
-        if _stands_free(numeral, sentence) and not _is_a_label(numeral, sentence, rules):
+        is_a_day = sentence.text(numeral.stop) in rules.features_by_month
+        if _stands_free(numeral, sentence) and not (is_a_day or _is_a_label(numeral, sentence, rules)):
             yield numeral
         position = numeral.stop
+
+
+def months_in(sentence: TaggedSentence, rules: Rules) -> Found:
+    """Yield the features of each month that follows the number of its day, which counts nothing: `5 {март}`."""
+    for position in range(len(sentence)) if rules.months else ():
+        features = rules.features_by_month.get(sentence.text(position))
+        if features and _number_at(sentence, position - 1, rules) is not None:
+            yield position, Requirement((features,))
 
 
 def may_join_a_numeral(message: Message, position: int, blanks: Collection[int], rules: Rules) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from fstmorph.messages.counts import CASE
 from fstmorph.messages.message import Given, Message
 from fstmorph.morphology.candidate import GUESSER
 from fstmorph.runtime.unicode import normalize
@@ -33,6 +34,7 @@ class Knowledge(NamedTuple):
 
     parser: Callable[[], DependencyParser | None]  # a function, since most messages never need it loaded
     tags_of: Callable[[str], tuple[Tag, ...]]  # the tags that a lemma is known to have
+    listed_tags: Callable[[str], Sequence[Tag]]  # those that a table or a grammar has for it, in its own features
     likeliest_tags: Callable[[Sequence[Word]], Sequence[Tag]]  # for the words and slots of a sentence
     inherent_features: Callable[[Word], Features] | None  # a noun's gender and animacy; None if nouns have neither
     forms_with: Callable[[str, Features, Tag], Collection[str]]  # a grammar's, of a lemma with features beyond a tag's
@@ -57,6 +59,7 @@ class TaggedSentence:
         self.forms = forms
         self.tags = tags
         self.tags_of = knowledge.tags_of
+        self.listed_tags = knowledge.listed_tags
         self.inherent_features = knowledge.inherent_features or (lambda _: NO_FEATURES)
         self.forms_with = knowledge.forms_with
         self._givens = message.givens
@@ -103,6 +106,9 @@ class TaggedSentence:
         if not self.has(position) or self.given(position):
             return []
         names = [self.text(position)]
+        if self.is_declined_modifier(position):  # a participle is typed as one, even in a slot
+            analyses = self._all_analyses(names[0])
+            names += [one.lemma.lower() for one in analyses if has_value(one.tag, "verbform", "part")]
         if not self.is_slot(position):
             analyses = self._analyses(position, self._usual_analyses) or self._analyses(position, self._all_analyses)
             names += [analysis.lemma.lower() for analysis in analyses]
@@ -152,6 +158,10 @@ class TaggedSentence:
         return self.has_value(position, "verbform", "fin") or (
             self.is_a(position, "verb") and "mood" in self.features(position)
         )
+
+    def is_declined_modifier(self, position: int) -> bool:
+        """Tell whether a word is an adjective or a participle that has a case."""
+        return self.is_a(position, "adj", "verb") and CASE in self.features(position)
 
     def is_nominal(self, position: int) -> bool:
         """Tell whether a word is a noun, a name, or a pronoun that isn't a possessive."""
