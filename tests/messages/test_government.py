@@ -131,6 +131,67 @@ def test_the_capital_of_a_first_word_makes_no_name(code, line):
     check(code, line)
 
 
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("ru", "Счёт выставлен 5 {март=>марта}, оплатите его к 21 {апрель=>апреля}."),
+        ("es", "Entrega: 12 {octubre=>octubre}"),
+        ("ru", "Мы привезём 6 {стул=>стульев} и 2 {кресло=>кресла}."),
+        ("ru", "До конца акции {остаться:Tense=Past=>остался} 21 {час=>час}."),
+    ],
+)
+def test_a_number_is_read_with_the_words_around_it(code, line):
+    check(code, line)
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("ru", "Заявка {принять=>принята}."),
+        ("ru", "Письмо не {доставить=>доставлено}."),
+        ("ru", "Посылка {прийти=>пришла}."),
+        ("ru", "Команда {выиграть=>выиграла}."),
+        ("ru", "Проверка {показать=>показала}, что всё верно."),
+        ("ru", "Программа {обновить=>обновила} данные."),
+        ("de", "Ich habe die Hinweise {lesen=>gelesen} und {verstehen=>verstanden}."),
+    ],
+)
+def test_a_bare_verb_is_a_participle_only_where_its_place_asks(code, line):
+    check(code, line)
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("fr", "La carte avec {lequel=>laquelle} vous payez a expiré."),
+        ("es", "El autor, {cuyo=>cuyas} obras lees, está aquí."),
+        ("ru", "Откройте ссылку, {указанный=>указанную} в {письмо=>письме}."),
+        ("ru", "Товары, {добавленный=>добавленные} в {корзина=>корзину}, сохранены."),
+        ("ru", "{Сохранённый=>Сохранённая} вами на прошлой неделе {статья:Number=Sing=>статья} удалена."),
+        ("de", "Wir danken {du=>dir} für alles."),
+    ],
+)
+def test_a_pronoun_or_a_participle_goes_by_its_noun_and_its_verb(code, line):
+    check(code, line)
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
+        ("fr", "Il est {partir=>parti} hier."),
+        ("pt", "A encomenda foi {entregar=>entregue}."),
+        ("ru", "Ключи лежат в {шкаф=>шкафу}, а речь о {шкаф=>шкафе}."),
+        ("de", "Sie haben 41 {Vokabel=>Vokabeln} gelernt."),
+    ],
+)
+def test_the_usual_one_of_several_forms_is_taken(code, line):
+    check(code, line)
+
+
+def test_a_run_of_bare_slots_stays_singular_where_nothing_asks_for_a_plural():
+    check("fr", "{Le=>Le} {président=>président} de {le=>la} {commission=>commission} {être=>est} {absent=>absent}.")
+
+
 def test_a_greeting_goes_by_a_value_s_declared_gender_and_never_by_its_letters():
     greeting = load("es").template("¡{Bienvenido}, {$name}!")
     names = [Value("Pablo", "Gender=Fem"), "Carmen", Value("Carmen", "Gender=Fem")]
@@ -158,11 +219,12 @@ def test_a_table_for_one_link_goes_before_a_shared_one():
 def test_a_shipped_model_has_the_tables_of_its_grammar(code):
     stated = tomllib.loads((ROOT / "grammars" / code / "messages.toml").read_text("utf-8"))
     rules = load(code).parts.rules
-    for name in ("links", "names"):
+    for name in ("links", "names", "months"):
         assert getattr(rules, name) == {tag: " ".join(words.split()) for tag, words in stated.get(name, {}).items()}
     assert rules.complements == {
         link: {tag: " ".join(words.split()) for tag, words in table.items()}
         for link, table in stated["complements"].items()
     }
+    assert rules.feminines == {word.lower(): form.lower() for word, form in stated["feminines"].items()}
     again = Rules.from_data(*rules.to_data())
     assert all(getattr(again, name) == getattr(rules, name) for name in OPTIONAL)

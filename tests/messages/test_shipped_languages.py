@@ -232,3 +232,41 @@ def test_a_grammar_names_the_accents_that_may_be_left_out(written):
         return [analysis.lemma for analysis in model.lookup("elans", guess=False)]
 
     assert (lemmas(""), lemmas('optional_accents = "é"')) == ([], ["elan"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("У меня есть кот. Он упал на пол.", "У меня есть кот . Он упал на пол ."),
+        ("Кто-то устал и... я-то нет", "Кто-то устал и ... я - то нет"),
+        ("А.С.Пушкин, т.е. 5-6 раз, 5-й, 3кг 😍😍", "А. С. Пушкин , т. е. 5 - 6 раз , 5-й , 3 кг 😍😍"),
+    ],
+)
+def test_russian_is_cut_as_its_treebank_is(text, expected):
+    assert fstmorph.load("ru").tokenizer.words(text) == expected.split()
+
+
+def test_a_russian_pronoun_has_its_own_features_when_it_is_written_with_its_accent():
+    [sentence] = fstmorph.load("ru").analyze("Я её видел, это её книга.")
+    assert sentence.words[1].lemma == "она"
+    assert not any("PronType=Tot" in word.tag.features for word in sentence)
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("de", "Prof. Weber zahlt inkl. Versand evtl. Porto."),
+        ("es", "El Sr. Pérez y la Dra. Ruiz vienen."),
+        ("fr", "Le Pr. Roux habite av. Foch, tél. 01."),
+        ("pt", "A Dra. Lima e a Profa. Ana vêm."),
+        ("ru", "Офис на ул. Ленина, тел. 123."),
+    ],
+)
+def test_a_usual_abbreviation_ends_no_sentence(code, text):
+    [sentence] = fstmorph.load(code).tokenize(text)
+    assert [word.form for word in sentence].count(".") == 1
+
+
+def test_german_has_the_contractions_that_its_treebank_lacks():
+    expected = "Danke für das Warten , wie geht 's ?"
+    assert fstmorph.load("de").tokenizer.words("Danke fürs Warten, wie geht's?") == expected.split()

@@ -163,6 +163,17 @@ def test_an_unseen_form_of_a_seen_lemma_is_analyzed_by_the_grammar(english):
     assert {analysis.lemma for analysis in english.lookup("overcame")} == {"overcome"}
 
 
+def test_an_address_or_a_hashtag_is_one_word_and_its_own_lemma(english):
+    words = ["#audiobooks", "alt.pets.rabbits", "jo...@example.org"]
+    [sentence] = english.analyze("I like {} and {} , says {}".format(*words))
+    assert [word.lemma for word in sentence if word.form in words] == words
+
+
+def test_a_word_may_have_a_closed_class_that_the_corpus_never_showed_it_in(english):
+    [sentence] = english.analyze("I think it s fine and we ve done it .")
+    assert [word.tag.pos for word in sentence if word.form in ("s", "ve")] == ["AUX", "AUX"]
+
+
 def test_an_emoji_is_a_symbol_and_a_handle_is_a_name(english):
     [sentence] = english.analyze("Thanks @sam, nice work 😀")
     assert [word.tag.pos for word in sentence if word.form in ("@sam", "😀")] == ["PROPN", "SYM"]
