@@ -4,7 +4,7 @@ Analysis asks three things in turn. `proposals` gives the tags that a word may h
 the transducers know of a tag beyond the corpus: `sang` is no present tense, because `sing` spells that otherwise.
 `lemmas` gives the lemmas once a tag is chosen.
 
-A scorer that has read much text needs no advice. For it a word may have any tag, and only one that is contradicted loses.
+A scorer that has read much text needs no advice. It may give a word any tag, and only a contradicted one loses.
 
 A grammar with no guesser is taken to be a whole analyzer. A word that it knows has only its readings, and what the
 corpus attests.
