@@ -48,6 +48,7 @@ class WordLists:
     copulas: frozenset[str] = frozenset()
     degrees: frozenset[str] = frozenset()
     agents: frozenset[str] = frozenset()
+    intransitives: frozenset[str] = frozenset()
     containers: frozenset[str] = frozenset()
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import fstmorph
 from fstmorph import InputError, Sentence, Word
+from fstmorph.morphology.lemmas import Lemmatizer
 from tests.support import toy
 
 
@@ -41,10 +42,15 @@ def test_unseen_words_of_an_invented_language(toy_model):
     assert sum(hits) >= 0.95 * len(hits)
 
 
-def test_an_unseen_word_is_held_to_open_classes(english):
-    assert set(english.analysis_lattice("I gave it zo the man").explain(3).tag.str.partition("|")[0]).isdisjoint(
-        {"AUX", "DET", "CCONJ"}
-    )
+def test_an_unseen_word_is_held_to_open_classes_for_a_scorer_that_needs_advice(english):
+    tags = english.morphology.tagset.tags
+    allowed = Lemmatizer(english.morphology).proposals("zo").allowed
+    assert {tags[number].pos for number in allowed}.isdisjoint({"AUX", "DET", "CCONJ"})
+
+
+def test_only_a_network_that_has_read_much_text_needs_no_advice(english, toy_model):
+    assert english.scorer.knows_words
+    assert not toy_model.scorer.knows_words
 
 
 def test_conllu_keeps_all_but_lemma_and_tag_whatever_they_were(run, written):

@@ -50,10 +50,8 @@ def _asked_of(
         else:
             # A personal pronoun can be little else than the object, whatever the scorer makes of it.
             is_personal = sentence.is_a(phrase.head, "pron") and sentence.has_value(phrase.head, "person", "1", "2")
-            yield (
-                _of_object(phrase, clause, sentence, rules),
-                LEAST_FOR_PREPOSITION if is_personal else LEAST_FOR_GOVERNOR,
-            )
+            least = LEAST_FOR_PREPOSITION if is_personal else LEAST_FOR_GOVERNOR
+            yield _of_object(phrase, clause, sentence, rules), least
             if rules.governors.oblique_cases and _follows_verb_of_speaker(phrase, clause, sentence, rules):
                 yield {CASE: rules.governors.oblique_cases}, LEAST_FOR_GOVERNOR
     elif _belongs_to_phrase(preposition, clause, sentence):

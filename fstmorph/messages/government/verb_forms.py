@@ -10,6 +10,7 @@ from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, features_of, only
 
 LEAST_SHARE = 1e-4  # the scorer has its way if it gives what is asked less than this; a judgement
+LEAST_FOR_JOINED = 0.05  # the same for a joined verb, which may well be finite: `est créé et fonctionne`
 GOVERNOR_REACH = 4  # words before a conjunction, among which is its governor: `il ne faut surtout pas que`
 FINITE: Features = {"verbform": frozenset({"fin"})}
 
@@ -58,7 +59,8 @@ def _form_of_joined(verb: int, clause: Clause, sentence: TaggedSentence) -> Feat
     """Return the form of the participle that a lone verb is joined to: `Ich habe es gelesen und {verstehen}`."""
     is_alone = len(clause.positions) == 1 and sentence.is_a(verb - 1, "cconj") and not sentence.words[verb].tag
     is_after_participle = sentence.is_a(verb - 2, "verb") and sentence.has_value(verb - 2, "verbform", "part")
-    return only(sentence.features(verb - 2), "verbform") if is_alone and is_after_participle else {}
+    asked = only(sentence.features(verb - 2), "verbform")
+    return asked if is_alone and is_after_participle and sentence.share(verb, asked) >= LEAST_FOR_JOINED else {}
 
 
 def _form_without_object(verb: int, clause: Clause, sentence: TaggedSentence, rules: Rules) -> Features:
@@ -68,7 +70,7 @@ def _form_without_object(verb: int, clause: Clause, sentence: TaggedSentence, ru
     """
     asked = rules.features_of_objectless
     slot = sentence.words[verb]
-    if not asked or slot.tag or clause.verbs != [verb] or not sentence.is_finite(verb):
+    if not asked or slot.tag or clause.verbs != [verb] or sentence.text(verb) in rules.words.intransitives:
         return {}
     has_own_clause = sentence.text(clause.positions.stop) in (",", ":")  # `Проверка {показать}, что`
     has_form = any(asked.items() <= features_of(tag).items() for tag in sentence.listed_tags(slot.lemma))
