@@ -177,7 +177,7 @@ class _Boundaries:
 
     def is_open(self, position: int) -> bool:
         """Tell whether a rule could apply at a boundary, by the first word alone."""
-        gap = SPACE if has_space_after(self._words[position]) else JOIN
+        gap = self._gap_after(position)
         return any(self._sounds.may_open(self._seen(position, form), gap) for form in self._lattice.forms_at(position))
 
     def neighbours(self, positions: Iterable[int]) -> list[Neighbours]:
@@ -188,6 +188,9 @@ class _Boundaries:
             pairs = [(left, *right) for right in enumerate(self._lattice.forms_at(position + 1)) for left in lefts]
             neighbours += self._as_neighbours(position, pairs, self._rest(position + 1))
         return neighbours
+
+    def _gap_after(self, position: int) -> str:
+        return SPACE if has_space_after(self._words[position]) else JOIN
 
     def _is_before_a_word(self, position: int) -> bool:
         following = self._message.text_at(position + 1) or self._words[position + 1].lemma
@@ -283,7 +286,7 @@ class _Boundaries:
     def _as_neighbours(self, position: int, pairs: Sequence[tuple[int, int, str]], rest: str) -> list[Neighbours]:
         """Return each `Pair` as the transducer reads it. `rest` is the text that touches the second."""
         alphabet = self._sounds.alphabet
-        gap = SPACE if has_space_after(self._words[position]) else JOIN
+        gap = self._gap_after(position)
         left_tags, right_tags = self._symbols_by_column(position), self._symbols_by_column(position + 1)
         lefts = [alphabet.lower(_last_word(self._seen(position, form))) for form in self._lattice.forms_at(position)]
         rights = {form: _first_word(self._seen(position + 1, form) + rest) for form in {form for _, _, form in pairs}}

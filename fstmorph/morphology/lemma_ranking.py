@@ -34,11 +34,11 @@ GUESSED_WITH_TAG = 0.41  # times the guesser's evidence for it with this tag
 GUESSED_IN_POS = 0.12  # with any tag of this part of speech
 GUESSED = 0.65  # with any tag
 
+# An address, a hashtag or a file's name, none of which has an ending to lose.
+ADDRESS = re.compile(r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}")
+
 # These are judgements.
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
-ADDRESS = re.compile(
-    r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}"
-)  # or a hashtag, or a file's name; none has an ending to lose
 LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
 CLOSE_COST = 3.0  # lemmas within this of the best are inflected back

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.clauses import Clause, names_of_predicate, predicate_near
-from fstmorph.messages.government.noun_phrases import NounPhrase, preposition_of
+from fstmorph.messages.government.noun_phrases import NounPhrase, is_bare, preposition_of
 from fstmorph.messages.government.tagged import NOUNS, TaggedSentence
 from fstmorph.messages.governors import NO_LINK
 from fstmorph.messages.rules import Rules
@@ -113,8 +113,7 @@ def _of_object(phrase: NounPhrase, clause: Clause, sentence: TaggedSentence, rul
     others = [
         other
         for other in clause.phrases
-        if other != phrase and preposition_of(other, sentence) is None
-        if not (sentence.is_a(other.start - 1, *NOUNS) or _is_a_time(other, sentence, rules))
+        if other != phrase and is_bare(other, sentence) and not _is_a_time(other, sentence, rules)
     ]
     subject = next((other for other in others if _may_be_subject(other, phrase, sentence)), None)
     if subject is None and not _needs_no_subject(predicate, clause, sentence):

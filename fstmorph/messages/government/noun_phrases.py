@@ -63,6 +63,11 @@ def preposition_of(phrase: NounPhrase, sentence: TaggedSentence) -> int | None:
     return before if sentence.is_a(before, "adp") else None
 
 
+def is_bare(phrase: NounPhrase, sentence: TaggedSentence) -> bool:
+    """Tell whether a phrase follows no preposition and no noun, and so may be a subject or an object."""
+    return preposition_of(phrase, sentence) is None and not sentence.is_a(phrase.start - 1, *NOUNS)
+
+
 def _phrase_of(head: int, sentence: TaggedSentence, rules: Rules) -> NounPhrase:
     if sentence.is_a(head, "pron"):
         return NounPhrase(head, head)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.clauses import Clause
-from fstmorph.messages.government.noun_phrases import NounPhrase, preposition_of
+from fstmorph.messages.government.noun_phrases import NounPhrase, is_bare
 from fstmorph.messages.government.subjects import REACH, Phrase, is_and, opens_clause, verb_after
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
@@ -117,11 +117,7 @@ def subject_by_place(clause: Clause, sentence: TaggedSentence, rules: Rules) -> 
 
     Where nouns have cases, that is its nominative. Elsewhere it follows a question's verb: `¿Cuánto tardan los envíos?`
     """
-    bare = [
-        phrase
-        for phrase in clause.phrases
-        if preposition_of(phrase, sentence) is None and not sentence.is_a(phrase.start - 1, *NOUNS)
-    ]
+    bare = [phrase for phrase in clause.phrases if is_bare(phrase, sentence)]
     candidates = [phrase for phrase in bare if sentence.has_value(phrase.head, CASE, "nom")]
     if not candidates and _is_question_with_verb_first(clause, sentence):
         following = [phrase for phrase in bare if phrase.start == clause.verbs[0] + 1]

@@ -2,9 +2,9 @@
 
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.clauses import Clause
-from fstmorph.messages.government.noun_phrases import preposition_of
+from fstmorph.messages.government.noun_phrases import is_bare
 from fstmorph.messages.government.requirement import Found, Requirement
-from fstmorph.messages.government.tagged import NOUNS, TaggedSentence
+from fstmorph.messages.government.tagged import TaggedSentence
 from fstmorph.messages.governors import NO_LINK
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, features_of, only
@@ -77,7 +77,7 @@ def _form_without_object(verb: int, clause: Clause, sentence: TaggedSentence, ru
     bare = [
         phrase
         for phrase in clause.phrases
-        if preposition_of(phrase, sentence) is None and not sentence.is_a(phrase.start - 1, *NOUNS)
+        if is_bare(phrase, sentence)
         if sentence.is_slot(phrase.head) or not sentence.has_value(phrase.head, CASE, "ins", "dat")
     ]
     if has_own_clause or not has_form or len(bare) != 1 or bare[0].head > verb or bare[0].is_counted:
