@@ -7,6 +7,7 @@ import pytest
 import fstmorph
 from fstmorph import Sentence, Tag, Word
 from fstmorph.morphology.induction.edit_tags import with_edit_tags
+from fstmorph.training.crf.plan import Plan
 from tests.support import toy
 
 
@@ -70,3 +71,18 @@ def test_a_corpus_without_tags_trains(run, written, tmp_path):
     noun, verb = toy.UNSEEN_NOUNS[0], toy.VERBS[0]
     text = fstmorph.load(tmp_path / "m").inflect(f"Ayer dua {{{noun}}} {{{verb}}}.")
     assert text == f"Ayer dua {toy.noun_form(noun, True)} {verb}dun."
+
+
+@pytest.mark.parametrize(
+    ("corpus_words", "text_words", "asked_epochs", "networks", "epochs"),
+    [
+        (1000, 0, None, 5, 30),
+        (9000, 0, None, 3, 14),
+        (9000, 0, 2, 1, 2),
+        (9000, 50_000, None, 1, 30),
+        (100_000, 0, None, 1, 20),
+    ],
+)
+def test_only_a_small_corpus_gets_an_ensemble(corpus_words, text_words, asked_epochs, networks, epochs):
+    plan = Plan.for_corpus(corpus_words, text_words, cues=100, has_trees=False, epochs=asked_epochs)
+    assert (plan.networks, plan.epochs) == (networks, epochs)

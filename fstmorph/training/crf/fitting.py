@@ -27,9 +27,6 @@ from fstmorph.training.crf.proposals import Proposer
 from fstmorph.training.crf.trainer import Material, Progress, Trained, train_network
 from fstmorph.training.crf.vectors import Vectors
 
-# What one network learns from a tiny corpus is much a matter of chance, so that gets an ensemble.
-MOST_NETWORKS = 5
-ENSEMBLE_WORDS = 6500  # all members together read about this many words in an epoch, if there is a dev set
 LEAST_FOLDED_SENTENCES = 20  # a smaller corpus can't spare any, even from one member
 LOOKED_UP_WORDS = 500_000  # whose dictionary entries are kept, as text is read several times; a bound on memory
 
@@ -80,12 +77,10 @@ def _members(whole: Material, dev: Sequence[Sentence], plan: Plan) -> Iterator[t
     """
     sentences = whole.sentences
     annotated = [index for index, sentence in enumerate(sentences) if any(word.lemma for word in sentence)]
-    if whole.text.words or plan.epochs < plan.usual_epochs:
-        yield whole, dev
-    elif dev or len(annotated) < LEAST_FOLDED_SENTENCES:
-        yield from [(whole, dev)] * min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // _word_count(sentences)))
+    if dev or plan.networks == 1 or len(annotated) < LEAST_FOLDED_SENTENCES:
+        yield from [(whole, dev)] * plan.networks
     else:
-        for fold in np.array_split(annotated, MOST_NETWORKS):
+        for fold in np.array_split(annotated, plan.networks):
             rest = [*sentences[: fold[0]], *sentences[fold[-1] + 1 :]]
             morphology = generating_from(WordCounts.of(rest, whole.morphology.tagset.tags).base, whole.morphology)
             material = _material(rest, whole.text, whole.encoder.vocabulary, morphology, whole.pretrained)

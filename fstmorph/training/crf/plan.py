@@ -10,6 +10,11 @@ LOG_WORDS = (3, 4, 5, 6, 7)  # a setting is given for 1,000 words, for 10,000, a
 READ_WORDS = 2_000_000  # of a corpus, over all epochs, within the next two bounds. It bounds the time.
 LEAST_EPOCHS = 6
 MOST_EPOCHS = 30
+# What one network learns from a small corpus is much a matter of chance, so that gets an ensemble.
+MOST_NETWORKS = 5
+ENSEMBLE_WORDS = 30_000  # all members together read at most this many words in an epoch
+MEMBER_READ_WORDS = 130_000  # by each, over all epochs. The time is better spent on more members than on more epochs.
+LEAST_MEMBER_EPOCHS = 14
 LEAST_DEEP_WORDS = 500_000  # with fewer, a second layer gains nothing
 
 
@@ -24,9 +29,10 @@ class Noise:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """How large the network is, and how it is trained."""
+    """How large the networks are, and how they are trained."""
 
     sizes: Sizes
+    networks: int
     batch_words: int
     epochs: int
     usual_epochs: int
@@ -42,10 +48,12 @@ class Plan:
         def by_size(*values: float) -> float:
             return float(np.interp(np.log10(words), LOG_WORDS, values))
 
-        for_few_words = min(2 * MOST_EPOCHS, 20_000 / corpus_words)  # or there would be too few steps
-        usual_epochs = round(max(LEAST_EPOCHS, min(MOST_EPOCHS, READ_WORDS / corpus_words), for_few_words))
+        networks = 1 if text_words else min(MOST_NETWORKS, max(1, ENSEMBLE_WORDS // corpus_words))
+        usual_epochs = _usual_epochs(corpus_words, networks)
+        is_hurried = epochs is not None and epochs < usual_epochs
         return Plan(
             _sizes_for(words, cues, has_trees),
+            networks=1 if is_hurried else networks,
             batch_words=round(by_size(100, 250, 800, 1000, 1280)),
             epochs=epochs or usual_epochs,
             usual_epochs=usual_epochs,
@@ -57,6 +65,15 @@ class Plan:
             learning_rate=by_size(5e-3, 5e-3, 5e-3, 4e-3, 3e-3),
             decay=by_size(1.0, 1.0, 0.35, 0.1, 0.04),
         )
+
+
+def _usual_epochs(corpus_words: int, networks: int) -> int:
+    if networks == 1:
+        by_time = max(LEAST_EPOCHS, READ_WORDS / corpus_words)
+    else:
+        by_time = max(LEAST_MEMBER_EPOCHS, MEMBER_READ_WORDS / corpus_words)
+    for_few_words = min(2 * MOST_EPOCHS, 20_000 / corpus_words)  # or there would be too few steps
+    return round(max(min(MOST_EPOCHS, by_time), for_few_words))
 
 
 def _sizes_for(words: int, cues: int, has_links: bool) -> Sizes:
