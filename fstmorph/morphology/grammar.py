@@ -19,7 +19,7 @@ from fstmorph.fst.transducer import SearchResult
 from fstmorph.morphology.accents import Accents, ByteAccents
 from fstmorph.morphology.candidate import GUESSER, Candidate
 from fstmorph.morphology.tag_symbols import Meaning, Parsed, Symbols, TagSymbols, may_be_joined
-from fstmorph.runtime.caching import Memo
+from fstmorph.runtime.caching import LazyList, Memo
 from fstmorph.runtime.kernels import Bools, Ints, are_first, as_text, offsets, ranges
 from fstmorph.runtime.texts import Texts
 from fstmorph.runtime.unicode import compose_accents, normalize
@@ -84,7 +84,8 @@ class Sense(NamedTuple):
 class Paradigm(NamedTuple):
     """The readings of one lemma, cheapest first."""
 
-    readings: list[Reading]
+    readings: Sequence[Reading]
+    symbols: list[Symbols]  # of each reading. A choice needs only these, and most readings are never made.
     is_cut: bool = False  # there are more
     overflowed: bool = False  # the search reached a limit, and didn't just leave a cycle
 
@@ -97,6 +98,7 @@ class Grammar:
         self.meaning = meaning
         self.source = "table" if meaning.is_table else "lexicon" if meaning.is_lexicon else "grammar"
         self.symbols = TagSymbols(transducer, meaning)
+        self._guess_cost = math.inf if meaning.guess_cost is None else meaning.guess_cost
         self.paradigm: Memo[str, Paradigm] = Memo(
             partial(map, self._find_paradigm), CACHED_LEMMAS * COUNTED_READINGS, _counted_readings
         )
@@ -120,6 +122,12 @@ class Grammar:
     def analyses(self, form: str) -> list[Reading]:
         """Return the readings of a form, cheapest first."""
         return _merged([self._analyses_as_spelled(spelling) for spelling in self.form_accents.spellings(form)])
+
+    def listed_analyses(self, form: str) -> list[Reading]:
+        """Return those of `analyses` that are no guesses. A guesser has many more, and they aren't made."""
+        spellings = self.form_accents.spellings(form)
+        readings = _merged([self._analyses_as_spelled(spelling, self._guess_cost) for spelling in spellings])
+        return [reading for reading in readings if reading.candidate.source != GUESSER]
 
     def senses(self, forms: Sequence[str], most: int = MAX_PARADIGM) -> Iterator[list[Sense]]:
         """Yield what each form may be, cheapest first. This is the quick way to ask about many forms.
@@ -151,7 +159,7 @@ class Grammar:
         """Return the lemma's whole paradigm. Of a larger one, its simplest readings and those with these features."""
         whole = self.paradigm(lemma)
         if not (whole.overflowed and wanted):
-            return whole.readings
+            return list(whole.readings)
         return _distinct([*self._wanted(lemma, frozenset(wanted.items())).readings, *whole.readings])
 
     def may_lack_forms(self, lemma: str, wanted: Features) -> bool:
@@ -185,7 +193,7 @@ class Grammar:
             best = max(scores.values(), default=-math.inf)
             return result._replace(paths=[path for path in result.paths if scores[path.free] == best > -math.inf])
 
-        return self._found(lemma, search).readings
+        return list(self._found(lemma, search).readings)
 
     def blank_reading(self, symbols: Symbols) -> Reading:
         """Return a reading with these symbols and no lemma or form, for a choice that turns on the symbols alone."""
@@ -199,10 +207,9 @@ class Grammar:
         many lemmas at once; without it, none is known.
         """
         labels, bounds = self.transducer.inverse.encoded(forms)
-        guess_cost = np.inf if self.meaning.guess_cost is None else self.meaning.guess_cost
         passes: list[bool] = []
         for answers in self._lemmatizer.answers(Request(labels, visits=2), bounds):
-            is_useful = answers.costs < guess_cost
+            is_useful = answers.costs < self._guess_cost
             if are_known:
                 is_useful |= are_known(self._lemmas_in(answers))
             useful_paths_per_form = np.diff(offsets(is_useful)[answers.bounds])
@@ -278,27 +285,34 @@ class Grammar:
 
     def _found(self, lemma: str, search: Callable[[Ints], SearchResult]) -> Paradigm:
         """Search with the labels of each spelling of a lemma, and make readings of the paths."""
-        readings_by_spelling = []
+        readings_by_spelling: list[Sequence[Reading]] = []
         results = []
         for spelling in self.analysis_accents.spellings(lemma):
             results.append(search(self._labels(spelling)))
             spelled = normalize(self.analysis_accents.decode(spelling)) if results[-1].paths else ""
-            readings_by_spelling.append([self._reading_in_paradigm(spelled, path) for path in results[-1].paths])
+            readings_by_spelling.append(LazyList(partial(self._reading_in_paradigm, spelled), results[-1].paths))
+        if len(results) == 1:
+            readings = readings_by_spelling[0]
+            symbols = [self.symbols.split(path.free) for path in results[0].paths]
+        else:
+            readings = _merged(list(map(list, readings_by_spelling)))
+            symbols = [reading.symbols for reading in readings]
         is_cut = any(result.truncated for result in results)
-        return Paradigm(_merged(readings_by_spelling), is_cut, any(result.overflowed for result in results))
+        return Paradigm(readings, symbols, is_cut, any(result.overflowed for result in results))
 
     def _accents_of(self, side: Transducer) -> Accents:
         has_guesser = self.meaning.has_guesser
         return ByteAccents(side, has_guesser) if self.meaning.reads_bytes else Accents(side, has_guesser)
 
-    def _analyses_as_spelled(self, spelling: str) -> list[Reading]:
+    def _analyses_as_spelled(self, spelling: str, cost_limit: float = math.inf) -> list[Reading]:
         """Return the readings of a form that is already spelled as the grammar spells its letters."""
         decode = self.form_accents.decode
         form = compose_accents(decode(spelling))
         readings = []
         for path in self.transducer.inverse.apply(spelling):
-            analysis = decode(path.output)
-            readings.append(self._reading(analysis, self.symbols.parse(analysis), form, path.cost))
+            if path.cost < cost_limit:
+                analysis = decode(path.output)
+                readings.append(self._reading(analysis, self.symbols.parse(analysis), form, path.cost))
         return readings
 
     def _forms_as_spelled(self, spelling: str) -> list[Reading]:

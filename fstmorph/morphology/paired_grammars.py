@@ -147,7 +147,7 @@ class PairedGrammars:
         promising = [set(grammar.maybe_listed(forms)) for grammar in self._grammars]
         for form in forms:
             readings_by_grammar = [
-                _listed(grammar.analyses(form)) if form in sieved else []
+                grammar.listed_analyses(form) if form in sieved else []
                 for grammar, sieved in zip(self._grammars, promising, strict=True)
             ]
             listed = candidates_of([reading for readings in readings_by_grammar for reading in readings], guess=False)

@@ -70,7 +70,7 @@ class Pairing:
         self._matcher = _FeatureMatcher(grammar, tagset)
         self._blank_reading = lru_cache(CACHED_CHOICES)(grammar.blank_reading)
         self._chooser_of_shape = lru_cache(CACHED_SHAPES)(self._make_chooser)
-        self._chooser_of_lemma = lru_cache(CACHED_LEMMAS)(lambda lemma: self._chooser(grammar.paradigm(lemma).readings))
+        self._chooser_of_lemma = lru_cache(CACHED_LEMMAS)(lambda lemma: self._chooser(grammar.paradigm(lemma).symbols))
         self._possible_tags = lru_cache(CACHED_CHOICES)(self._find_possible_tags)
 
     @staticmethod
@@ -129,7 +129,7 @@ class Pairing:
         paradigm = self.grammar.paradigm(lemma)
         if paradigm.overflowed and tag not in self.learned:
             readings = self.grammar.readings(lemma, features_of(tag))
-            return [readings[index] for index in self._chooser(readings)(tag)]
+            return [readings[index] for index in self._chooser([reading.symbols for reading in readings])(tag)]
         return [paradigm.readings[index] for index in self._chooser_of_lemma(lemma)(tag)]
 
     def chosen(self, readings: Sequence[Reading], tag: Tag) -> list[Reading]:
@@ -182,11 +182,11 @@ class Pairing:
                 pairing.generator = Generator.from_json(pairing.correspondence, data["generator"])
         return pairing
 
-    def _chooser(self, readings: Sequence[Reading]) -> Callable[[Tag], list[int]]:
+    def _chooser(self, symbols_by_reading: Sequence[Symbols]) -> Callable[[Tag], list[int]]:
         """Return a function that gives the indices of those of one lemma's readings that spell a tag."""
         indices = defaultdict(list)
-        for index, reading in enumerate(readings):
-            indices[reading.symbols].append(index)
+        for index, symbols in enumerate(symbols_by_reading):
+            indices[symbols].append(index)
         chosen_symbols = self._chooser_of_shape(frozenset(indices))
         return lambda tag: sorted([index for symbols in chosen_symbols(tag) for index in indices[symbols]])
 

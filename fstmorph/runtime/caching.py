@@ -69,3 +69,22 @@ class Memo(Generic[_Key, _Value]):
         """Return how many entries these count as."""
         for_values = sum(map(self._size_of, entries.values())) if self._size_of else 0
         return len(entries) + sum(map(len, entries)) // LETTERS_PER_ENTRY + for_values
+
+
+class LazyList(Sequence[_Value]):
+    """`map(make, keys)` as a sequence. Each value is made when it is first asked for."""
+
+    def __init__(self, make: Callable[[Any], _Value], keys: Sequence[Any]) -> None:
+        self._make = make
+        self._keys = keys
+        self._made: dict[int, _Value] = {}
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        if index not in self._made:
+            self._made[index] = self._make(self._keys[index])
+        return self._made[index]
