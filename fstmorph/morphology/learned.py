@@ -31,6 +31,7 @@ from fstmorph.morphology.grammar_source import candidates_of
 from fstmorph.morphology.induction.lexicon import Entry, tag_symbol
 from fstmorph.morphology.induction.paradigms import Paradigms
 from fstmorph.morphology.interface import AnswerSource, Morphology, RawAnswers
+from fstmorph.morphology.lemma_prior import LemmaPrior
 from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tiers import Cell, Tier
@@ -97,11 +98,13 @@ class LearnedMorphology(Morphology):
         tagset: Tagset,
         paradigms: Paradigms,
         habits: CaseHabits,
-        pairings: Sequence[Pairing] = (),
+        pairings: Sequence[Pairing],
+        lemma_prior: LemmaPrior,
     ) -> None:
         self._tagset = tagset
         self.paradigms = paradigms
         self.habits = habits
+        self.lemma_prior = lemma_prior
         self.alphabet = habits.alphabet
         self.pairings = tuple(pairings)
         self.grammars = tuple(pairing.grammar for pairing in pairings)
@@ -118,6 +121,10 @@ class LearnedMorphology(Morphology):
         self.attested_tags = lru_cache(CACHED_LEMMAS)(self._attested_tags)
         self.commonest_form = lru_cache(CACHED_LEMMAS)(self._commonest_form)
         self._suited_to = lru_cache(CACHED_LEMMAS)(self._select_suited)  # many lemmas have the same tags
+
+    def with_lemma_prior(self, prior: LemmaPrior) -> LearnedMorphology:
+        transducers = {name: tier.transducer for name, tier in self.tiers.items()}
+        return LearnedMorphology(transducers, self.tagset, self.paradigms, self.habits, self.pairings, prior)
 
     @property
     def tagset(self) -> Tagset:

@@ -12,6 +12,7 @@ from fstmorph.morphology.induction.lexicon import Entry
 from fstmorph.morphology.induction.paradigms import Paradigms, tense_of
 from fstmorph.morphology.induction.syncretism import Syncretism
 from fstmorph.morphology.learned import LearnedMorphology
+from fstmorph.morphology.lemma_prior import LemmaPrior
 from fstmorph.morphology.paired_grammars import PairedGrammars
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.runtime.frozen import frozen
@@ -59,14 +60,14 @@ def learn_morphology(counts: WordCounts, grammars: Sequence[Grammar] = ()) -> Le
         "guesser-analyzer": guesser.analyzer(base),
         "commonest-form": lexicon.commonest_forms(counts.written),
     }
-    return LearnedMorphology(transducers, tagset, paradigms, counts.habits, pairings)
+    return LearnedMorphology(transducers, tagset, paradigms, counts.habits, pairings, LemmaPrior.learn(base))
 
 
 def generating_from(base: Counter[Entry], whole: LearnedMorphology) -> LearnedMorphology:
     """Return the morphology as it would generate if its corpus had only these words. It can't analyze."""
     paired = PairedGrammars(whole.pairings, whole.tagset, whole.paradigms) if whole.pairings else None
     transducers = _generators(base, Syncretism.learn(base, whole.tagset.tags), paired)
-    return LearnedMorphology(transducers, whole.tagset, whole.paradigms, whole.habits, whole.pairings)
+    return LearnedMorphology(transducers, whole.tagset, whole.paradigms, whole.habits, whole.pairings, LemmaPrior())
 
 
 def _generators(base: Counter[Entry], syncretism: Syncretism, paired: PairedGrammars | None) -> dict[str, Transducer]:

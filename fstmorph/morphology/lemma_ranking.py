@@ -2,7 +2,7 @@
 
 The candidates are the word itself, the lemmas that it has with other tags, the guesser's and the grammars' lemmas,
 and each seen lemma that is left when an ending is cut off. Each gains log odds for what speaks for it. Where several
-are close, those that the generators can't inflect back to the word fall behind.
+are close, those that the generators inflect back to the word gain more.
 """
 
 import math
@@ -20,19 +20,22 @@ from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag
 
-# The log odds that a lemma gains, by logistic regression on the dev sets of four to six languages.
-LISTED_IN_POS = 2.95  # it is listed for this word, in the tag's part of speech
-SEEN = 3.05  # the corpus has it
-SEEN_IN_POS = 0.69  # and in the tag's part of speech
-UNCHANGED = 0.61  # it is the word itself
-ACRONYM = 1.37  # it keeps the capitals of a short word in capitals
-BY_RULE = 2.9  # a grammar makes the word from it, with this tag
-UNCHANGED_BY_RULE = 1.7  # the same for the word itself, which a guesser allows more readily
-CASE = 1.1  # times the log probability of its first letter's case, if the word has a capital
-LENGTH = 1.61  # times its length as a share of the word's
-GUESSED_WITH_TAG = 0.41  # times the guesser's evidence for it with this tag
-GUESSED_IN_POS = 0.12  # with any tag of this part of speech
-GUESSED = 0.65  # with any tag
+# The log odds that a lemma gains, by logistic regression on held-out treebank text in eleven languages.
+LISTED_IN_POS = 1.54  # it is listed for this word, in the tag's part of speech
+SEEN = 3.7  # the corpus has it
+SEEN_IN_POS = 0.85  # and in the tag's part of speech
+IN_TEXT = 2.59  # it isn't the word itself, and only raw text has it
+ENDING = 0.16  # times the evidence of the corpus's lemmas that end alike
+UNCHANGED = 0.97  # it is the word itself
+ACRONYM = 3.21  # it keeps the capitals of a short word in capitals
+CODE = 2.68  # it keeps the capital of a word with digits, such as `R2D2`
+ONLY_A_STEM = -2.25  # no analyzer suggests it, and it is just what a cut leaves
+UNCHANGED_BY_RULE = 1.05  # a grammar makes the word from itself, with this tag
+CASE = 0.79  # times the log probability of its first letter's case, if the word has a capital
+GUESSED_WITH_TAG = 0.63  # times the guesser's evidence for it with this tag
+GUESSED_IN_POS = 0.11  # with any tag of this part of speech
+GUESSED = 0.31  # with any tag
+ROUND_TRIP = 1.85  # it inflects back to the word
 
 # An address, a hashtag or a file's name, none of which has an ending to lose.
 ADDRESS = re.compile(r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}")
@@ -41,8 +44,6 @@ ADDRESS = re.compile(r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}")
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
 LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
-CLOSE_COST = 3.0  # lemmas within this of the best are inflected back
-FAILED_ROUND_TRIP_COST = 1.0  # for one that doesn't give the word, if another does
 
 
 class Lemma(NamedTuple):
@@ -94,6 +95,7 @@ class LemmaRanker:
 
     def __init__(self, morphology: LearnedMorphology, evidence: LemmaEvidence) -> None:
         self._habits = morphology.habits
+        self._prior = morphology.lemma_prior
         self._evidence = evidence
 
     def rank(self, words: Sequence[TaggedWord]) -> list[list[Lemma]]:
@@ -103,7 +105,7 @@ class LemmaRanker:
         costs_by_word = [
             self._costs(word, candidates, seen_pos) for word, candidates in zip(words, candidates_by_word, strict=True)
         ]
-        self._charge_failed_round_trips(words, costs_by_word)
+        self._reward_round_trips(words, costs_by_word)
         return [_likely_lemmas(costs, seen_pos) for costs in costs_by_word]
 
     def _candidates(self, words: Sequence[TaggedWord]) -> list[_Candidates]:
@@ -138,24 +140,29 @@ class LemmaRanker:
         guessed = self._guessed_shares(candidates.guesses, word.tag)
         seen_stems = [stem for stem in candidates.stems if stem in seen_pos]
         may_be_acronym = form.isupper() and len(form) <= LONGEST_ACRONYM
+        is_code = form[0].isupper() and any(map(str.isdigit, form))
         capital_probability = self._habits.keeps_capital(pos, word.is_first)
 
+        suggested = [*candidates.bases, *is_listed_in_pos, *guessed, *candidates.by_rules]
         costs = {}
-        for lemma in dict.fromkeys([*candidates.bases, *is_listed_in_pos, *guessed, *candidates.by_rules, *seen_stems]):
-            odds = 0.0
+        for lemma in dict.fromkeys(suggested + seen_stems):
+            odds = ENDING * self._prior.ending_evidence(lemma, pos)
             if is_listed_in_pos.get(lemma):
                 odds += LISTED_IN_POS
             if lemma in candidates.bases:
-                odds += UNCHANGED
-            if lemma in candidates.by_rules:
-                odds += UNCHANGED_BY_RULE if lemma in candidates.bases else BY_RULE
-            odds += LENGTH * len(lemma) / len(form)
+                odds += (UNCHANGED + UNCHANGED_BY_RULE) if lemma in candidates.by_rules else UNCHANGED
             if lemma in seen_pos:
                 odds += (SEEN + SEEN_IN_POS) if pos in seen_pos[lemma] else SEEN
+            elif lemma not in candidates.bases and self._prior.is_in_text(lemma):
+                odds += IN_TEXT
             if lemma in guessed:
                 odds += guessed[lemma].log_odds()
+            if lemma not in suggested:
+                odds += ONLY_A_STEM
             if may_be_acronym and lemma.isupper():
                 odds += ACRONYM
+            if is_code and lemma[0].isupper():
+                odds += CODE
             if form[0].isupper():
                 odds += CASE * math.log(capital_probability if lemma[0].isupper() else 1 - capital_probability)
             costs[lemma] = -odds
@@ -174,16 +181,13 @@ class LemmaRanker:
                     shares.with_tag += probability
         return shares_by_lemma
 
-    def _charge_failed_round_trips(self, words: Sequence[TaggedWord], costs_by_word: list[dict[str, float]]) -> None:
-        """Raise the cost of each close lemma that doesn't inflect back to its word, if a rival does."""
+    def _reward_round_trips(self, words: Sequence[TaggedWord], costs_by_word: list[dict[str, float]]) -> None:
+        """Lower the cost of each lemma that inflects back to its word. Only those that could then win are tried."""
         trials_by_word = [_close_rivals(word, costs) for word, costs in zip(words, costs_by_word, strict=True)]
         passed = self._evidence.round_trips(list(chain.from_iterable(trials_by_word)))
         for costs, trials in zip(costs_by_word, trials_by_word, strict=True):
-            if passed.isdisjoint(trials):
-                continue
-            for trial in trials:
-                if trial not in passed:
-                    costs[trial.lemma] += FAILED_ROUND_TRIP_COST
+            for trial in passed.intersection(trials):
+                costs[trial.lemma] -= ROUND_TRIP
 
 
 def _stems(bases: Sequence[str]) -> list[str]:
@@ -206,7 +210,7 @@ def _listed_lemmas(analyses_by_spelling: Sequence[Sequence[Listed]], pos: str) -
 
 def _close_rivals(word: TaggedWord, costs: Mapping[str, float]) -> list[Trial]:
     """Return a trial for the best lemma and each that is close to it, or none if the best has no rival."""
-    limit = min(costs.values()) + CLOSE_COST
+    limit = min(costs.values()) + ROUND_TRIP
     close = [lemma for lemma, cost in costs.items() if cost < limit]
     if len(close) < 2 or not is_word(word.form):
         return []

@@ -28,6 +28,7 @@ from fstmorph.morphology.lemma_ranking import Lemma, LemmaRanker, TaggedWord
 from fstmorph.morphology.tiers import Analysis
 from fstmorph.runtime.caching import CACHED_WORDS, Memo
 from fstmorph.runtime.kernels import Ints
+from fstmorph.runtime.unicode import CORPUS_APOSTROPHES
 from fstmorph.text.features import POS, has_value
 from fstmorph.text.sentence import Word
 
@@ -37,6 +38,7 @@ FORM_OF_SEEN_LEMMA = 1.5  # with it, an unlisted word is a form of a seen lemma
 CONTRADICTED = -2.5  # a listed word's lemmas all spell it otherwise
 
 PICTURE = "So"  # Unicode's category of emoji, and of signs such as ™
+LONGEST_CLITIC = 2  # in letters, as in `'ll`, `n't` and `qu'`
 KEPT_READINGS = 3  # an unseen word keeps so many tags of its readings, however the scorer weighs them
 READING_WEIGHT = 0.5  # of a tag's log share among an analyzer's readings; a judgement
 
@@ -229,7 +231,7 @@ class Lemmatizer:
             _lemmas_listed_with(word.tag, word.analyses) or self._lemmas_of_readings(word.tag, proposals)
             for word, proposals in zip(words, proposals_by_choice, strict=True)
         ]
-        for fall_back in (self._lemmas_from_grammars, self._ranker.rank):
+        for fall_back in (self._lemmas_from_grammars, self._lemmas_of_clitics, self._ranker.rank):
             unanswered = [index for index, lemmas in enumerate(answers) if not lemmas]
             for index, lemmas in zip(unanswered, fall_back([words[index] for index in unanswered]), strict=True):
                 answers[index] = lemmas
@@ -261,6 +263,22 @@ class Lemmatizer:
             _lemmas_listed_with(word.tag, [listed.get(base, ()) for base in bases])
             for word, bases in zip(words, bases_by_word, strict=True)
         ]
+
+    def _lemmas_of_clitics(self, words: Sequence[TaggedWord]) -> list[list[Lemma]]:
+        """Return the lemmas that the corpus has for each word with its apostrophe put back, as for `ve` in `ive`."""
+        spellings_by_word = [_with_an_apostrophe(word.form.lower()) for word in words]
+        listed = self._evidence.from_lexicon(list(chain.from_iterable(spellings_by_word)))
+        return [
+            _lemmas_listed_with(word.tag, [listed.get(spelling, ()) for spelling in spellings])
+            for word, spellings in zip(words, spellings_by_word, strict=True)
+        ]
+
+
+def _with_an_apostrophe(form: str) -> list[str]:
+    """Return each spelling of a clitic that may have lost an apostrophe, and none of a longer word."""
+    if len(form) > LONGEST_CLITIC or not form.isalpha():
+        return []
+    return [f"{form[:cut]}{mark}{form[cut:]}" for cut in range(len(form) + 1) for mark in CORPUS_APOSTROPHES]
 
 
 def _sorted_array(numbers: frozenset[int]) -> Ints:

@@ -19,6 +19,7 @@ import safetensors.numpy
 from fstmorph.fst import Transducer
 from fstmorph.morphology import Grammar, GrammarMorphology, LearnedMorphology, Morphology
 from fstmorph.morphology.induction.paradigms import Paradigms
+from fstmorph.morphology.lemma_prior import LemmaPrior
 from fstmorph.morphology.pairing import Pairing
 from fstmorph.morphology.tag_symbols import Meaning
 from fstmorph.pipeline.manifest import Content
@@ -38,6 +39,7 @@ TABLES = "tables.json"
 TRANSDUCERS = "transducers.safetensors"
 # The weights for sentence ends, if a treebank taught any. They outweigh the tables, and few commands use them.
 ENDINGS = "endings.json"
+LEMMA_PRIOR = "lemmas.safetensors"
 HEADER_SIZE_BYTES = 8  # a safetensors file is its header's size, the header in JSON, and the data
 
 
@@ -98,7 +100,7 @@ class _SavedWeights(Mapping[str, float]):
 
 def saved_parts(files: Mapping[str, Content]) -> SavedParts:
     """Sort a trained model's files into its parts. Raise a `KeyError` for half a part, or one of no known kind."""
-    names = {role.partition(".")[0] for role in files.keys() - {TABLES, TRANSDUCERS, ENDINGS}}
+    names = {role.partition(".")[0] for role in files.keys() - {TABLES, TRANSDUCERS, ENDINGS, LEMMA_PRIOR}}
     if unknown := names.difference(SavedParts._fields):
         raise KeyError(min(unknown))
     return SavedParts(**{name: _saved_part(name, files) for name in names})
@@ -154,7 +156,8 @@ def pack_learned(morphology: LearnedMorphology, tokenizer: Tokenizer, bound_form
         "case": morphology.habits.to_json(),
         "pairings": {pairing.grammar.source: pairing.to_json() for pairing in morphology.pairings},
     }
-    return _pack_core(morphology, tokenizer, bound_forms, learned_tables)
+    files = _pack_core(morphology, tokenizer, bound_forms, learned_tables)
+    return files | {LEMMA_PRIOR: safetensors.numpy.save(morphology.lemma_prior.to_arrays())}
 
 
 def _pack_core(
@@ -200,6 +203,7 @@ def unpack(files: Mapping[str, Content]) -> Core:
         Paradigms.from_json(tables["paradigms"]),
         CaseHabits.from_json(tables["case"]),
         [Pairing.from_json(grammar, tagset, tables["pairings"][grammar.source]) for grammar in grammars],
+        LemmaPrior(**_arrays(files[LEMMA_PRIOR])) if LEMMA_PRIOR in files else LemmaPrior(),
     )
     return Core(grammars, learned, tokenizer, bound_forms)
 

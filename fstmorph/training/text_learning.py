@@ -15,6 +15,7 @@ from fstmorph.context.tagging import ScoredTagger
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.morphology.induction.entries import tags_of
 from fstmorph.morphology.inflector.speller import Speller
+from fstmorph.morphology.lemma_prior import LemmaPrior
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.manifest import MANIFEST
 from fstmorph.pipeline.model import Model, load
@@ -51,6 +52,7 @@ class Labelled(NamedTuple):
     """The text to learn from, and what `info` shows of it."""
 
     text: Text
+    lemma_prior: LemmaPrior  # with the text's words
     facts: dict[str, Any]
 
 
@@ -90,7 +92,8 @@ class TextStages:
     def labelled(self, first: FirstModel, bar: Bar) -> Labelled:
         """Clean and label the text, with the teacher if there is one and it tags better than the first model."""
         request = self._request
-        morphology = first.speller.morphology
+        bar.update(0, "reading the text")
+        morphology = first.speller.morphology.with_lemma_prior(self._prior_with_text(first))
         tagger = ScoredTagger(first.crf.scorer, morphology)
         teaching = None
         facts: dict[str, Any] = {"files": [path.name for path in request.text]}
@@ -129,7 +132,14 @@ class TextStages:
         facts |= {"words": text.words, "left_out": dict(reader.left_out)}
         if teaching:
             facts["taught_words"] = sum(shard.words for shard in shards if shard.is_taught)
-        return Labelled(text, facts)
+        return Labelled(text, morphology.lemma_prior, facts)
+
+    def _prior_with_text(self, first: FirstModel) -> LemmaPrior:
+        """Read the text once for its words alone, so that the lemmas in its labels gain from them too."""
+        reader = TextReader(first.tokenizer, self._split.learning, self._split.dev)
+        sentences = reader.sentences(self._request.text, self._request.encoding)
+        lemmas = {word.lemma for sentence in self._split.learning for word in sentence}
+        return first.speller.morphology.lemma_prior.with_text(sentences, lemmas)
 
     def _teacher(
         self, pretrained: MaskedModel, path: Path, tagger: ScoredTagger, morphology: LearnedMorphology, bar: Bar

@@ -125,6 +125,7 @@ def test_text_trains_the_scorer_and_stays_out_of_the_lexicon(trained, written, t
     assert facts["dev_tag_accuracy"]["with the text"] > facts["dev_tag_accuracy"]["without"]
     assert facts["files"] == ["text.txt"]
     assert not any(model.lookup(noun, guess=False) for noun in toy.UNSEEN_NOUNS)
+    assert any(map(model.morphology.lemma_prior.is_in_text, toy.UNSEEN_NOUNS))
     assert not (tmp_path / "stages").exists()
 
 
