@@ -33,6 +33,7 @@ class WordLists:
     labels: frozenset[str] = frozenset()
     measures: frozenset[str] = frozenset()
     fractions: frozenset[str] = frozenset()
+    units: frozenset[str] = frozenset()
     adverbial_nouns: frozenset[str] = frozenset()
     approximators: frozenset[str] = frozenset()
     correlatives: frozenset[str] = frozenset()

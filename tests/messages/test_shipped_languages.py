@@ -270,3 +270,8 @@ def test_a_usual_abbreviation_ends_no_sentence(code, text):
 def test_german_has_the_contractions_that_its_treebank_lacks():
     expected = "Danke für das Warten , wie geht 's ?"
     assert fstmorph.load("de").tokenizer.words("Danke fürs Warten, wie geht's?") == expected.split()
+
+
+@pytest.mark.parametrize("text", ["Wir haben 3 Stück Kuchen.", "Sie spielt 3 Stücke."])
+def test_check_takes_a_german_unit_in_either_number(text):
+    assert not load("de").check(text)

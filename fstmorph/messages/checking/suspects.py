@@ -159,7 +159,8 @@ class Suspicion:
         return sentence.is_a(position, "noun", "verb", "det", "adj", "pron") and not is_personal(tag)
 
     def _suspect(self, sentence: TaggedSentence, position: int, lemma: str) -> Suspect | None:
-        if not self._may_agree(sentence, position, lemma):
+        # A unit's plural may be meant: `3 Stücke` are plays.
+        if not self._may_agree(sentence, position, lemma) or lemma.lower() in self.rules.words.units:
             return None
         readings = self._readings(sentence.text(position), lemma, sentence.tags[position])
         if not readings or self._goes_by_sense(sentence, position):

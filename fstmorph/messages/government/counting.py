@@ -58,7 +58,9 @@ class CountsOfSentence:
             if sentence.is_slot(last) and last == numeral.start:
                 yield last, Requirement(({CASE: phrase[CASE]},), may_lack=True)
         if counted.noun is not None:
-            options = tuple({**option, **IS_A_NOUN} for option in tables.demands(numeral.number, "noun", phrase))
+            is_unit = sentence.text(counted.noun) in rules.words.units
+            demands = (SINGULAR,) if is_unit else tables.demands(numeral.number, "noun", phrase)
+            options = tuple({**option, **IS_A_NOUN} for option in demands)
             form = tables.form_of(sentence.text(counted.noun), numeral.number, phrase or {})
             yield counted.noun, Requirement(options, moves_case=moves_case, forms=(lambda _: [form]) if form else None)
             modifiers = modifiers + _modifiers_after(counted.noun, sentence)
