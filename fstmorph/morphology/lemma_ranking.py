@@ -21,26 +21,29 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.tags import Tag
 
 # The log odds that a lemma gains, by logistic regression on held-out treebank text in eleven languages.
-LISTED_IN_POS = 1.54  # it is listed for this word, in the tag's part of speech
-SEEN = 3.7  # the corpus has it
-SEEN_IN_POS = 0.85  # and in the tag's part of speech
-IN_TEXT = 2.59  # it isn't the word itself, and only raw text has it
+LISTED_IN_POS = 1.9  # it is listed for this word, in the tag's part of speech
+SEEN = 4.04  # the corpus has it
+SEEN_IN_POS = 0.72  # and in the tag's part of speech
+IN_TEXT = 2.4  # it isn't the word itself, and only raw text has it
 ENDING = 0.16  # times the evidence of the corpus's lemmas that end alike
-UNCHANGED = 0.97  # it is the word itself
-ACRONYM = 3.21  # it keeps the capitals of a short word in capitals
+UNCHANGED = 1.1  # it is the word itself
+ACRONYM = 3.16  # it keeps the capitals of a short word in capitals
 CODE = 2.68  # it keeps the capital of a word with digits, such as `R2D2`
-ONLY_A_STEM = -2.25  # no analyzer suggests it, and it is just what a cut leaves
-UNCHANGED_BY_RULE = 1.05  # a grammar makes the word from itself, with this tag
-CASE = 0.79  # times the log probability of its first letter's case, if the word has a capital
-GUESSED_WITH_TAG = 0.63  # times the guesser's evidence for it with this tag
-GUESSED_IN_POS = 0.11  # with any tag of this part of speech
-GUESSED = 0.31  # with any tag
+ONLY_A_STEM = -2.6  # no analyzer suggests it, and it is just what a cut leaves
+UNCHANGED_BY_RULE = 1.31  # a grammar makes the word from itself, with this tag
+ONE_OF_SEVERAL = -0.89  # but from another lemma too
+ADDED_CAPITAL = -1.97  # it has a capital that the word lacks
+GUESSED_WITH_TAG = 0.57  # times the guesser's evidence for it with this tag
+GUESSED_IN_POS = 0.12  # with any tag of this part of speech
+GUESSED = 0.3  # with any tag
 ROUND_TRIP = 1.85  # it inflects back to the word
 
 # An address, a hashtag or a file's name, none of which has an ending to lose.
 ADDRESS = re.compile(r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}")
 
 # These are judgements.
+# The case's weight is above the fitted 0.84, so that a German noun isn't given an adjective's lemma: `Englisch`.
+CASE = 1.1  # times the log probability of its first letter's case, if the word has a capital
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
 LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
@@ -143,6 +146,8 @@ class LemmaRanker:
         is_code = form[0].isupper() and any(map(str.isdigit, form))
         capital_probability = self._habits.keeps_capital(pos, word.is_first)
 
+        rules_offer_several = len({lemma.lower() for lemma in candidates.by_rules}) > 1
+        for_rule = (UNCHANGED_BY_RULE + ONE_OF_SEVERAL) if rules_offer_several else UNCHANGED_BY_RULE
         suggested = [*candidates.bases, *is_listed_in_pos, *guessed, *candidates.by_rules]
         costs = {}
         for lemma in dict.fromkeys(suggested + seen_stems):
@@ -150,7 +155,7 @@ class LemmaRanker:
             if is_listed_in_pos.get(lemma):
                 odds += LISTED_IN_POS
             if lemma in candidates.bases:
-                odds += (UNCHANGED + UNCHANGED_BY_RULE) if lemma in candidates.by_rules else UNCHANGED
+                odds += (UNCHANGED + for_rule) if lemma in candidates.by_rules else UNCHANGED
             if lemma in seen_pos:
                 odds += (SEEN + SEEN_IN_POS) if pos in seen_pos[lemma] else SEEN
             elif lemma not in candidates.bases and self._prior.is_in_text(lemma):
@@ -165,6 +170,8 @@ class LemmaRanker:
                 odds += CODE
             if form[0].isupper():
                 odds += CASE * math.log(capital_probability if lemma[0].isupper() else 1 - capital_probability)
+            elif lemma[0].isupper():
+                odds += ADDED_CAPITAL
             costs[lemma] = -odds
         return costs
 

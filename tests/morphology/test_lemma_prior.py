@@ -2,6 +2,7 @@
 
 import pytest
 
+import fstmorph
 from fstmorph import Sentence, Tag, Word
 from fstmorph.morphology import lemma_prior
 from fstmorph.morphology.induction.lexicon import Entry
@@ -62,3 +63,8 @@ def test_of_many_words_the_commonest_are_kept(monkeypatch):
 def test_english_words_that_the_treebank_lacks(english, text, form, lemma):
     [sentence] = english.analyze(text)
     assert {word.form: word.lemma for word in sentence}[form] == lemma
+
+
+def test_a_german_word_keeps_its_letter_case_beside_a_known_one_of_another_class():
+    [sentence] = fstmorph.load("de").analyze("Mein Englisch war gut, ehe er kam.")
+    assert [word.lemma for word in sentence if word.form in ("Englisch", "ehe")] == ["Englisch", "ehe"]
