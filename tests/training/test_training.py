@@ -33,7 +33,8 @@ def test_a_thousand_words_of_a_table_with_no_dev_set_are_enough():
 
 
 @pytest.mark.slow
-def test_a_dev_set_is_carved_and_ends_a_long_schedule():
+def test_a_dev_set_is_carved_and_ends_a_long_schedule(monkeypatch):
+    monkeypatch.setattr("fstmorph.training.crf.plan.MOST_NETWORKS", 1)  # each member would show the same
     model = fstmorph.train(io.StringIO(toy.as_table(toy.sentences(560, 3))), format="tsv", epochs=60, progress=False)
     assert model.about["dev"]["carved"]
     assert model.about["training"]["epochs"] < 60, "it should stop once the dev set gains nothing"
