@@ -21,7 +21,7 @@ from fstmorph.runtime.networks import find_device
 from fstmorph.text.sentence import Sentence
 from fstmorph.training.crf.diet import Text
 from fstmorph.training.crf.examples import statistics_of
-from fstmorph.training.crf.held_out import calibration_for
+from fstmorph.training.crf.held_out import HeldOut, calibration_for
 from fstmorph.training.crf.plan import Plan
 from fstmorph.training.crf.proposals import Proposer
 from fstmorph.training.crf.trainer import Material, Progress, Trained, train_network
@@ -43,7 +43,10 @@ def fit(
     text: Text,
     report: Callable[[Progress], None],
 ) -> tuple[CrfScorer, Progress]:
-    """Train a scorer for a morphology that was learned from `train`. Return it with its last network's progress."""
+    """Train a scorer for a morphology that was learned from `train`. Return it with its last network's progress.
+
+    The accuracy on dev is that of all the networks together.
+    """
     vocabulary = Vocabulary(_cues(train, text), [], vectors.words if vectors else [])
     pretrained = np.pad(vectors.values, ((1, 0), (0, 0))) if vectors else np.zeros((1, 0))
     whole = _material(train, text, vocabulary, morphology, pretrained.astype(np.float16))
@@ -60,7 +63,11 @@ def fit(
     calibration = calibration_for([member.trials for member in trained])
     networks = [member.weights for member in trained]
     scorer = CrfScorer(plan.sizes, networks, whole.encoder, whole.usage, whole.pretrained, calibration, device)
-    return scorer, trained[-1].progress
+    progress = trained[-1].progress
+    if dev and len(trained) > 1:
+        together = HeldOut(whole.examples_of(dev)).slot_accuracy(*(member.network for member in trained))
+        progress = replace(progress, best_accuracy=together)
+    return scorer, progress
 
 
 def recounted(scorer: CrfScorer, sentences: Sequence[Sentence], morphology: LearnedMorphology) -> CrfScorer:

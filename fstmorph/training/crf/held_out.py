@@ -58,12 +58,12 @@ class HeldOut:
         ]
 
     @torch.no_grad()
-    def slot_accuracy(self, network: Network) -> float:
-        """Return how often a word's best tag is right when it is read as a slot."""
+    def slot_accuracy(self, *networks: Network) -> float:
+        """Return how often a word's best tag is right when it is read as a slot, by one network or an ensemble."""
         hits = []
         for lesson in self._lessons:
-            _, slots = slots_of(network, lesson)
-            best_tags = network.backend.numpy(slots.logits).argmax(1)
+            logits = [network.backend.numpy(slots_of(network, lesson)[1].logits) for network in networks]
+            best_tags = np.mean(logits, axis=0).argmax(1)
             hits.append((best_tags == lesson.tags)[lesson.has_lemma])
         return float(np.concatenate(hits).mean())
 

@@ -67,6 +67,7 @@ class Material(NamedTuple):
 
 
 class Trained(NamedTuple):
+    network: Network
     weights: Arrays
     trials: Trials  # on the held-out sentences
     progress: Progress
@@ -86,7 +87,7 @@ def train_network(
         progress = trainer.optimize(checks, report)
         trainer.learn_chain()
         trials = checks.trials(trainer.network, material.proposer, material.usage) if checks else Trials([], [], [], [])
-    return Trained(trainer.backend.saved(), trials, progress)
+    return Trained(trainer.network, trainer.backend.saved(), trials, progress)
 
 
 class _Trainer:
