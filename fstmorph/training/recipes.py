@@ -13,12 +13,12 @@ from fstmorph.morphology.induction.edit_tags import with_edit_tags
 from fstmorph.morphology.induction.entries import tags_of
 from fstmorph.morphology.inflector.speller import Speller
 from fstmorph.morphology.learning import WordCounts, learn_morphology
-from fstmorph.morphology.lemma_prior import LemmaPrior
 from fstmorph.morphology.missing_persons import missing_persons
 from fstmorph.pipeline import packing
 from fstmorph.pipeline.model import Model
 from fstmorph.pipeline.parts import Origin
 from fstmorph.runtime.errors import GrammarWarning
+from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.progress import Bar, progress_bar
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.spacing import BoundForms
@@ -155,8 +155,8 @@ def crf_from_corpus_and_text(request: TrainingRequest, sentences: list[Sentence]
             second = networks.train_crf(request, split, first.speller.morphology, vectors, labelled.text, bar)
         crf, facts["text"] = better_on_dev(first.crf, second, labelled.facts)
         scorer = crf.finished(split, first.speller.morphology)
-        prior_with_text = labelled.lemma_prior if crf is second else None
-        return _whole_model(request, split, first.speller, scorer, facts, bar, first, prior_with_text)
+        text_words = labelled.words if crf is second else None
+        return _whole_model(request, split, first.speller, scorer, facts, bar, first, text_words)
 
 
 def _split(
@@ -189,7 +189,7 @@ def _whole_model(
     facts: dict[str, Any],
     bar: Bar,
     first: FirstModel | None = None,
-    prior_with_text: LemmaPrior | None = None,
+    text_words: Ints | None = None,
 ) -> Model:
     """Add to the networks what is learned from the whole corpus: its transducers, tokenizer and agreement.
 
@@ -198,8 +198,8 @@ def _whole_model(
     morphology = speller.morphology
     if split.is_carved:
         morphology = learn_morphology(WordCounts.of(split.whole, morphology.tagset.tags), request.grammars)
-    if prior_with_text:
-        morphology = morphology.with_lemma_prior(replace(morphology.lemma_prior, text_words=prior_with_text.text_words))
+    if text_words is not None:
+        morphology = morphology.with_lemma_prior(replace(morphology.lemma_prior, text_words=text_words))
     tokenizer = first.tokenizer if first else _learned_tokenizer(request, split.whole, bar)
     parts = networks.inflector_part(speller) | scorer.parts
     if first and first.agreement and not split.is_carved:

@@ -20,6 +20,7 @@ from fstmorph.pipeline import packing
 from fstmorph.pipeline.manifest import MANIFEST
 from fstmorph.pipeline.model import Model, load
 from fstmorph.runtime.errors import InputError, TrainingWarning
+from fstmorph.runtime.kernels import Ints
 from fstmorph.runtime.progress import Bar
 from fstmorph.runtime.version import __version__
 from fstmorph.text.tags import Tag
@@ -52,7 +53,7 @@ class Labelled(NamedTuple):
     """The text to learn from, and what `info` shows of it."""
 
     text: Text
-    lemma_prior: LemmaPrior  # with the text's words
+    words: Ints  # of the text, as `LemmaPrior` keeps them
     facts: dict[str, Any]
 
 
@@ -132,7 +133,7 @@ class TextStages:
         facts |= {"words": text.words, "left_out": dict(reader.left_out)}
         if teaching:
             facts["taught_words"] = sum(shard.words for shard in shards if shard.is_taught)
-        return Labelled(text, morphology.lemma_prior, facts)
+        return Labelled(text, morphology.lemma_prior.text_words, facts)
 
     def _prior_with_text(self, first: FirstModel) -> LemmaPrior:
         """Read the text once for its words alone, so that the lemmas in its labels gain from them too."""
