@@ -19,7 +19,7 @@ from fstmorph.runtime.networks import find_device
 from fstmorph.text.casing import mostly_capitalized
 from fstmorph.text.sentence import Sentence, Word
 from fstmorph.text.tagset import Tagset
-from fstmorph.training.crf.examples import MASKING
+from fstmorph.training.crf.plan import MASKING
 from fstmorph.training.crf.trainer import Progress
 from fstmorph.training.crf.vectors import Vectors
 from fstmorph.training.optimizing import seeded, snapshot

@@ -1,5 +1,6 @@
 import itertools
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -127,9 +128,22 @@ def test_training_hides_each_word_s_own_count(toy_model, treebank):
     vocabulary, statistics = statistics_of([sentence], encoder.vocabulary, encoder.tagset, alphabet)
     encoder = replace(encoder, vocabulary=vocabulary, statistics=statistics)
     examples = Examples([sentence], encoder, alphabet, Origin.TREEBANK)
-    for noise, counted in ((None, seen_once), (Noise(0, 0, 0), set())):
+    for noise, counted in ((None, seen_once), (Noise(0, 0, 0, 0), set())):
         lesson = examples.lesson(np.array([0]), np.random.default_rng(0), noise)
         assert seen_once & set(lesson.batch.lemmas.evidence.words.tolist()) == counted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_training_makes_a_share_of_the_words_seem_new(toy_model, treebank, share):
+    sentences = list(islice(read_sentences(treebank), 100))
+    examples = Examples(sentences, toy_model.scorer.encoder, toy_model.morphology.alphabet, Origin.TREEBANK)
+
+    def words_with_counts(noise):
+        lesson = examples.lesson(np.arange(len(sentences)), np.random.default_rng(0), noise)
+        return len(set(lesson.batch.lemmas.evidence.words.tolist())) / len(lesson.tags)
+
+    assert words_with_counts(Noise(0, 0, 0, counts=share)) == pytest.approx(1 - share, abs=0.1)
 
 
 @seeds(5)

@@ -2,7 +2,9 @@
 
 import io
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import fstmorph
@@ -10,6 +12,7 @@ from fstmorph import DependencyError, InputError, ModelError, Sentence, Tag, Tra
 from fstmorph.context.masked_models import load_masked_model
 from fstmorph.text.tagset import Tagset
 from fstmorph.training import networks, text_learning
+from fstmorph.training.crf import trainer
 from fstmorph.training.crf.run import Run
 from fstmorph.training.supplement import labelling
 from fstmorph.training.supplement.raw_text import TextReader
@@ -17,8 +20,9 @@ from fstmorph.training.supplement.teacher import Teacher
 from tests.support import toy
 
 
-def corpus_of(count, seed, nouns=toy.NOUNS):
-    return list(fstmorph.read_sentences(io.StringIO(toy.as_conllu(toy.sentences(count, seed, nouns))), format="conllu"))
+def corpus_of(count, seed, nouns=toy.NOUNS, with_trees=False):
+    conllu = toy.as_conllu(toy.sentences(count, seed, nouns), with_trees)
+    return list(fstmorph.read_sentences(io.StringIO(conllu), format="conllu"))
 
 
 def text_of(sentences):
@@ -127,6 +131,28 @@ def test_text_trains_the_scorer_and_stays_out_of_the_lexicon(trained, written, t
     assert not any(model.lookup(noun, guess=False) for noun in toy.UNSEEN_NOUNS)
     assert any(map(model.morphology.lemma_prior.is_in_text, toy.UNSEEN_NOUNS))
     assert not (tmp_path / "stages").exists()
+
+
+@pytest.mark.slow
+def test_a_revision_leaves_analysis_as_it_is_and_is_kept_only_if_it_does_no_worse(written, monkeypatch):
+    revised = trainer.revised
+    calls = []
+    monkeypatch.setattr(trainer, "revised", lambda *arguments: calls.append(arguments) or arguments[0])
+    corpus, dev = corpus_of(60, 0, with_trees=True), corpus_of(40, 1, with_trees=True)
+    fstmorph.train(corpus, dev=dev, text=written("text.txt", text_of(corpus_of(400, 5))), epochs=3, progress=False)
+    [(first, *others)] = calls  # the model of the corpus alone isn't revised
+
+    def with_accuracy(accuracy):
+        return first._replace(progress=replace(first.progress, best_accuracy=accuracy))
+
+    unbeatable = with_accuracy(1.0)
+    assert revised(unbeatable, *others) is unbeatable
+    second = revised(with_accuracy(0.0), *others)
+    assert second.progress.best_accuracy > 0.5
+    for choices in ("visible_tags", "casings"):
+        before, after = (getattr(network.trials, choices)[0].evidence for network in (first, second))
+        is_same = before.shape == after.shape and np.allclose(before, after, atol=0.02)  # saving rounds the weights
+        assert is_same == (choices == "visible_tags")
 
 
 @pytest.mark.slow

@@ -12,12 +12,11 @@ from fstmorph.runtime.kernels import Ints
 from fstmorph.text.casing import CaseHabits
 from fstmorph.text.sentence import Sentence
 from fstmorph.training.crf.examples import Examples, Origin
+from fstmorph.training.crf.plan import Plan
 from fstmorph.training.supplement.labelling import Shard
 from fstmorph.training.supplement.recombining import Recombiner
 
-# Recombined words, for each word that is read of the treebank, and of the text.
-RECOMBINED_PER_TREEBANK_WORD = 0.2
-RECOMBINED_PER_TEXT_WORD = 0.2
+RECOMBINED_PER_TEXT_WORD = 0.2  # recombined words, for each word that is read of the text
 LONGEST_RECOMBINED = 25  # words, of a sentence of the text whose phrases are used; a longer one's tree is often wrong
 # Text is read at least once, and up to so many times, until this many words have been read. That bounds the time.
 MOST_TEXT_PASSES = 4
@@ -69,15 +68,15 @@ class Diet:
         habits: CaseHabits,
         text: Text,
         examples_of: Callable[[Sequence[Sentence], Origin], Examples],
-        epochs: int,
-        batch_words: int,
+        plan: Plan,
         seed: int,
     ) -> None:
         self._treebank = examples_of(treebank, Origin.TREEBANK)
         self._habits = habits
         self._recombiner = Recombiner.of(treebank, habits)
         self._examples_of = examples_of
-        self._batch_words = batch_words
+        self._plan = plan
+        epochs = plan.epochs
         order = text.reading_order(np.random.default_rng(seed))
         self._shards_by_epoch = [
             order[len(order) * epoch // epochs : len(order) * (epoch + 1) // epochs] for epoch in range(epochs)
@@ -110,7 +109,7 @@ class Diet:
         if not self._recombiner:
             return
         seed = int(random.integers(2**63))
-        yield Origin.RECOMBINED, self._recombiner.sentences(round(RECOMBINED_PER_TREEBANK_WORD * treebank_words), seed)
+        yield Origin.RECOMBINED, self._recombiner.sentences(round(self._plan.recombined_share * treebank_words), seed)
         # The treebank has too few words for agreement to be learned of all of them.
         short = [sentence for sentence in taught + self_labelled if len(sentence.words) <= LONGEST_RECOMBINED]
         if of_text := Recombiner.of(short, self._habits):
@@ -120,4 +119,4 @@ class Diet:
     def _batches(self, examples: Examples, random: np.random.Generator) -> list[tuple[Examples, Ints]]:
         """Group sentences of about one length, so that little is padded."""
         order = np.argsort(examples.lengths * random.uniform(0.9, 1.1, len(examples.lengths)))
-        return [(examples, sentences) for sentences in buckets(order, examples.lengths, self._batch_words)]
+        return [(examples, sentences) for sentences in buckets(order, examples.lengths, self._plan.batch_words)]

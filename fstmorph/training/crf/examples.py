@@ -27,11 +27,9 @@ from fstmorph.runtime.unicode import normalize
 from fstmorph.text.casing import Alphabet, Casing, first_word
 from fstmorph.text.sentence import Sentence
 from fstmorph.text.tagset import Tagset
-from fstmorph.training.crf.plan import Noise
+from fstmorph.training.crf.plan import MASKING, Noise
 
 NO_GOLD = -1
-# Each row is a way that users ask: (share of sentences, least and greatest share of words that are slots).
-MASKING = np.array([(0.6, 0.0, 0.15), (0.25, 0.15, 0.8), (0.15, 1.0, 1.0)])
 # (share of sentences, share of the other words that show their lemma, share that show their tag)
 ANNOTATION = np.array([(0.72, 0, 0), (0.06, 1, 0), (0.02, 0, 1), (0.15, 1, 1), (0.05, 0.5, 0.5)])
 BARE_TAGS = 0.25  # sentences whose tags show no features
@@ -154,7 +152,8 @@ class Examples:
             evidence = seen.of(texts.keys[rows])
             if noise:
                 bags = with_cues_dropped(bags, noise, random)
-                evidence = _thinned(_held_out(evidence, tags) if self.origin.is_counted else evidence, random)
+                evidence = _held_out(evidence, tags) if self.origin.is_counted else evidence
+                evidence = _thinned(evidence, random.random(len(rows)) < noise.counts, random)
             return Spellings(bags, evidence, texts.listed[rows] * (evidence.totals(len(rows)) == 0)[:, None], shown)
 
         shows_form, shows_lemma, given = self._mask(words, lengths, random, masking)
@@ -269,7 +268,8 @@ def _held_out(evidence: Evidence, tags: Ints) -> Evidence:
     return Evidence(evidence.words, evidence.tags, evidence.counts - (evidence.tags == tags[evidence.words]))
 
 
-def _thinned(evidence: Evidence, random: np.random.Generator) -> Evidence:
-    counts = random.binomial(evidence.counts, COUNTS_KEPT)
+def _thinned(evidence: Evidence, seems_new: Bools, random: np.random.Generator) -> Evidence:
+    """Forget some of each word's counts, and all of those of the words that are to seem new."""
+    counts = random.binomial(evidence.counts, np.where(seems_new[evidence.words], 0, COUNTS_KEPT))
     kept = counts > 0
     return Evidence(evidence.words[kept], evidence.tags[kept], counts[kept])

@@ -1,5 +1,6 @@
 """Sentences that a network hasn't learned from. They pick its best epoch, and set how far it is believed."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from fstmorph.training.crf.proposals import Proposer, has_a_choice
 
 BATCH_WORDS = 2000
 MOST_WORDS = 30_000  # of a larger set, a sample is used
-FEW_SLOTS = np.array([(1.0, 0.0, 0.1)])  # as `examples.MASKING`; it is how most sentences are asked
+FEW_SLOTS = np.array([(1.0, 0.0, 0.1)])  # as `plan.MASKING`; it is how most sentences are asked
 VISIBLE_TAGS = 16  # of a word, among which the right one is sought
 FIRMNESS = 20.0  # how strongly a calibration is held to that of the network itself, as one over a variance
 FITTING_STEPS = 60
@@ -50,7 +51,7 @@ class HeldOut:
         lengths = examples.lengths
         sample = random.permutation(len(lengths))
         sample = sample[offsets(lengths[sample])[:-1] < MOST_WORDS]
-        self.words = int(lengths[sample].sum())
+        self._words = int(lengths[sample].sum())
         order = sample[np.argsort(lengths[sample], kind="stable")]
         self._lessons = [
             examples.lesson(sentences, random, noise=None, masking=FEW_SLOTS)
@@ -66,6 +67,10 @@ class HeldOut:
             best_tags = np.mean(logits, axis=0).argmax(1)
             hits.append((best_tags == lesson.tags)[lesson.has_lemma])
         return float(np.concatenate(hits).mean())
+
+    def is_clearly_worse(self, accuracy: float, than: float) -> bool:
+        """Return whether one slot accuracy is below another by more than chance would have it on so many words."""
+        return accuracy < than - 0.5 / math.sqrt(self._words)
 
     @torch.no_grad()
     def trials(self, network: Network, proposer: Proposer, usage: Usage) -> Trials:

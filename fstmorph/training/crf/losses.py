@@ -21,7 +21,7 @@ from fstmorph.runtime.torch_backend import TorchBackend
 from fstmorph.text.features import AGREEING, feature_name
 from fstmorph.text.tagset import Tagset
 from fstmorph.training.crf.examples import NO_GOLD, Lesson, Origin
-from fstmorph.training.crf.plan import Noise
+from fstmorph.training.crf.plan import Plan
 from fstmorph.training.crf.proposals import Proposer, has_a_choice
 from fstmorph.training.optimizing import half_precision
 
@@ -32,7 +32,6 @@ CONTEXT_WEIGHT = 0.5
 WORD_WEIGHT = 0.25
 FORM_WEIGHT = 0.5
 TIE_WEIGHT = 0.5
-LINK_WEIGHT = 1.0
 
 CHAIN_TAGS = 8  # that a word keeps while the CRF's transitions are trained
 TINY = 1e-6  # keeps a logarithm finite
@@ -48,13 +47,14 @@ class Objective:
     """Computes a network's losses."""
 
     def __init__(
-        self, network: Network, backend: TorchBackend, tagset: Tagset, proposer: Proposer, usage: Usage, noise: Noise
+        self, network: Network, backend: TorchBackend, tagset: Tagset, proposer: Proposer, usage: Usage, plan: Plan
     ) -> None:
         self._network = network
         self._backend = backend
         self._proposer = proposer
         self._usage = usage
-        self._noise = noise
+        self._noise = plan.noise
+        self._link_weight = plan.link_weight
         # Tags are of one family if they differ only in features that agree.
         others = [frozenset(part for part in tag.parts if feature_name(part) not in AGREEING) for tag in tagset.tags]
         self._families = backend.tensor(numbered(others)[1])
@@ -81,7 +81,7 @@ class Objective:
         if slots.link_logits is not None:
             links = backend.tensor(lesson.links)
             of_links = functional.cross_entropy(slots.link_logits, links, ignore_index=NO_GOLD, reduction="sum")
-            loss = loss + LINK_WEIGHT * of_links
+            loss = loss + self._link_weight * of_links
         if visible:
             as_visible = functional.cross_entropy(visible.logits, tags, reduction="none")
             weight = TAUGHT_VISIBLE_WEIGHT if lesson.origin == Origin.TAUGHT else VISIBLE_WEIGHT

@@ -1,10 +1,11 @@
 """The sizes and the schedule for a corpus, so that nobody has to tune them. The values were chosen on dev sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fstmorph.context.scorers.crf.network import Sizes
+from fstmorph.runtime.kernels import Floats
 
 LOG_WORDS = (3, 4, 5, 6, 7)  # a setting is given for 1,000 words, for 10,000, and so on
 READ_WORDS = 2_000_000  # of a corpus, over all epochs, within the next two bounds. It bounds the time.
@@ -16,6 +17,11 @@ ENSEMBLE_WORDS = 30_000  # all members together read at most this many words in 
 MEMBER_READ_WORDS = 130_000  # by each, over all epochs. The time is better spent on more members than on more epochs.
 LEAST_MEMBER_EPOCHS = 14
 LEAST_DEEP_WORDS = 500_000  # with fewer, a second layer gains nothing
+REVISION_EPOCHS = 2
+
+# Each row is a way that users ask: (share of sentences, least and greatest share of words that are slots).
+MASKING = np.array([(0.6, 0.0, 0.15), (0.25, 0.15, 0.8), (0.15, 1.0, 1.0)])
+REVISION_MASKING = np.array([(0.35, 0.0, 0.15), (0.5, 0.1, 0.6), (0.15, 1.0, 1.0)])  # more slots, so more ties
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +31,7 @@ class Noise:
     units: float  # the share of each layer's outputs
     affixes: float  # the share of words' affixes
     words: float  # the share of whole words
+    counts: float  # the share of words that seem new, with no count of any tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +46,10 @@ class Plan:
     noise: Noise
     learning_rate: float  # at its peak
     decay: float
+    warm_up_steps: int  # in which the learning rate rises to its peak
+    masking: Floats
+    recombined_share: float  # recombined words, for each word that is read of the treebank
+    link_weight: float  # of the loss of a slot's link to its controller, beside that of its tag
 
     @staticmethod
     def for_corpus(corpus_words: int, text_words: int, cues: int, has_trees: bool, epochs: int | None) -> "Plan":
@@ -58,12 +69,32 @@ class Plan:
             epochs=epochs or usual_epochs,
             usual_epochs=usual_epochs,
             noise=Noise(
-                units=by_size(0.4, 0.45, 0.3, 0.15, 0.05),
-                affixes=by_size(0.3, 0.4, 0.3, 0.2, 0.1),
-                words=by_size(0.5, 0.6, 0.5, 0.3, 0.15),
+                units=by_size(0.3, 0.3, 0.2, 0.15, 0.05),
+                affixes=by_size(0.5, 0.55, 0.55, 0.2, 0.1),
+                words=by_size(0.75, 0.8, 0.8, 0.3, 0.15),
+                counts=by_size(0.45, 0.45, 0.45, 0, 0),
             ),
             learning_rate=by_size(5e-3, 5e-3, 5e-3, 4e-3, 3e-3),
             decay=by_size(1.0, 1.0, 0.35, 0.1, 0.04),
+            warm_up_steps=100,
+            masking=MASKING,
+            recombined_share=0.2,
+            link_weight=1.0,
+        )
+
+    def for_revision(self) -> "Plan":
+        """Return the plan for a short, gentle second training on the treebank alone, which dwells on what agrees."""
+        epochs = min(REVISION_EPOCHS, self.epochs)
+        return replace(
+            self,
+            epochs=epochs,
+            usual_epochs=epochs,
+            noise=Noise(units=0.15, affixes=0.2, words=0.4, counts=0),
+            learning_rate=2e-3,
+            warm_up_steps=30,
+            masking=REVISION_MASKING,
+            recombined_share=0.6,
+            link_weight=4.0,
         )
 
 

@@ -1,8 +1,10 @@
-"""Training one network: first all that scores a single word or a tie, and then the CRF's transitions between tags."""
+"""Training one network: first all that scores a single word or a tie, and then the CRF's transitions between tags.
 
-import math
+A network that has learned from raw text is then revised on the treebank.
+"""
+
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 import torch
 
 from fstmorph.context.scorers.crf.batch import Encoder
-from fstmorph.context.scorers.crf.network import Network
+from fstmorph.context.scorers.crf.network import SLOT_LAYERS, Network
 from fstmorph.context.scorers.crf.usage import Usage
 from fstmorph.morphology import LearnedMorphology
 from fstmorph.runtime.kernels import Arrays, Floats
@@ -26,8 +28,7 @@ from fstmorph.training.crf.proposals import Proposer
 from fstmorph.training.crf.run import Run
 from fstmorph.training.optimizing import Optimizer, seeded
 
-WARM_UP_STEPS = 100  # in which the learning rate rises to its peak
-COOL_DOWN_SLOPE = 1.5  # it falls to 0 over the last 1 / 1.5 of the steps
+COOL_DOWN_SLOPE = 1.5  # the learning rate falls to 0 over the last 1 / 1.5 of the steps
 FORMS_FROM = 0.6  # the share of training that is done before candidates are scored, as finding them takes time
 AVERAGE_EVERY = 4  # steps
 LONGEST_AVERAGE = 1000  # steps
@@ -81,31 +82,57 @@ def train_network(
     device: torch.device,
     report: Callable[[Progress], None],
 ) -> Trained:
+    """Train a network, and try it on the held-out sentences."""
     with seeded(seed, device):
         trainer = _Trainer(material, plan, seed, device)
         checks = HeldOut(material.examples_of(held_out)) if held_out else None
         progress = trainer.optimize(checks, report)
         trainer.learn_chain()
-        trials = checks.trials(trainer.network, material.proposer, material.usage) if checks else Trials([], [], [], [])
-    return Trained(trainer.network, trainer.backend.saved(), trials, progress)
+        trained = trainer.finished(checks, progress)
+    if checks and material.text.words and plan.sizes.has_links:
+        return revised(trained, material, checks, plan, seed, device)
+    return trained
+
+
+def revised(
+    trained: Trained, material: Material, checks: HeldOut, plan: Plan, seed: int, device: torch.device
+) -> Trained:
+    """Train the layers that only slots use once more, on the treebank alone. If that does worse, return `trained`.
+
+    The trees of raw text are a parser's, and are least often right where words stand far apart. So a network that
+    has mostly learned from those is unsure which distant slots must agree, and the treebank's own trees mend that.
+    A small treebank is learned by heart instead, which the held-out sentences show.
+    """
+    with seeded(seed, device):
+        trainer = _Trainer(material._replace(text=Text()), plan.for_revision(), seed, device, start=trained.weights)
+        for name, weights in trainer.backend.layers.named_parameters():
+            weights.requires_grad_(name.startswith(SLOT_LAYERS))
+        accuracy = trainer.optimize(checks, report=lambda _: None).best_accuracy
+        if accuracy < trained.progress.best_accuracy:
+            return trained
+        return trainer.finished(checks, replace(trained.progress, best_accuracy=accuracy))
 
 
 class _Trainer:
-    def __init__(self, material: Material, plan: Plan, seed: int, device: torch.device) -> None:
+    def __init__(
+        self, material: Material, plan: Plan, seed: int, device: torch.device, start: Arrays | None = None
+    ) -> None:
+        """The network begins with the weights `start`, or else with random ones."""
+        self._material = material
         self._plan = plan
         self._checkpoint = material.text.checkpoint
         self._multiple = ROUND_WORDS if has_bfloat16(device) and plan.batch_words >= 4 * ROUND_WORDS else 1
         tagset = material.encoder.tagset
         self.backend = TorchBackend(device, plan.noise.units)
         self.network = Network(self.backend, plan.sizes, tagset, material.pretrained)
+        if start:
+            self.backend.load(start)
         average_backend = TorchBackend(device)
         self._average = Network(average_backend, plan.sizes, tagset, material.pretrained)
         self._run = Run(self.backend.layers, average_backend.layers, plan.decay, np.random.default_rng(seed))
-        self._objective = Objective(self.network, self.backend, tagset, material.proposer, material.usage, plan.noise)
+        self._objective = Objective(self.network, self.backend, tagset, material.proposer, material.usage, plan)
         habits = material.morphology.habits
-        self._diet = Diet(
-            material.sentences, habits, material.text, material.examples_of, plan.epochs, plan.batch_words, seed
-        )
+        self._diet = Diet(material.sentences, habits, material.text, material.examples_of, plan, seed)
 
     def optimize(self, checks: HeldOut | None, report: Callable[[Progress], None]) -> Progress:
         """Train until the schedule ends, or a long one stops gaining. With no checks, the last epoch is the best."""
@@ -120,8 +147,7 @@ class _Trainer:
             epoch += 1
             self._train_epoch(epoch, report)
             accuracy = checks.slot_accuracy(self._average) if checks else 0.0
-            # An earlier epoch has to be better by more than chance would have it.
-            if accuracy >= run.best_accuracy - 0.5 / math.sqrt(checks.words if checks else 1):
+            if not (checks and checks.is_clearly_worse(accuracy, than=run.best_accuracy)):
                 run.keep_as_best(epoch)
             run.accuracies.append(accuracy)
             if self._checkpoint:
@@ -137,9 +163,9 @@ class _Trainer:
             done = (epoch - 1 + serving.batches_before / serving.batches_in_epoch) / plan.epochs
             # A schedule that is longer than usual may end early, and must have scored candidates by then.
             with_forms = done * plan.epochs >= FORMS_FROM * min(plan.epochs, plan.usual_epochs)
-            lesson = serving.examples.lesson(serving.sentences, run.random, plan.noise, self._multiple)
+            lesson = serving.examples.lesson(serving.sentences, run.random, plan.noise, self._multiple, plan.masking)
             loss = self._objective.loss(lesson, run.random, with_forms, is_rounded=self._multiple > 1)
-            rate = plan.learning_rate * min(run.steps / WARM_UP_STEPS, 1, COOL_DOWN_SLOPE * (1 - done))
+            rate = plan.learning_rate * min(run.steps / plan.warm_up_steps, 1, COOL_DOWN_SLOPE * (1 - done))
             run.optimizer.step(loss / plan.batch_words, rate)
             if run.steps % AVERAGE_EVERY == 0:
                 span = min(2 * serving.batches_in_epoch, LONGEST_AVERAGE)
@@ -158,4 +184,10 @@ class _Trainer:
             lesson = serving.examples.lesson(serving.sentences, random, plan.noise, self._multiple, CHAIN_MASKING)
             loss = chain_loss(self.network, self.backend, lesson, is_rounded=self._multiple > 1)
             optimizer.step(loss / plan.batch_words, CHAIN_RATE * min(1, COOL_DOWN_SLOPE * (1 - step / len(servings))))
+
+    def finished(self, checks: HeldOut | None, progress: Progress) -> Trained:
+        """End the training, and return the network with what it makes of the held-out sentences."""
         self.backend.layers.eval()
+        material = self._material
+        trials = checks.trials(self.network, material.proposer, material.usage) if checks else Trials([], [], [], [])
+        return Trained(self.network, self.backend.saved(), trials, progress)

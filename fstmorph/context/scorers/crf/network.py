@@ -42,6 +42,20 @@ LEAST_DOUBT = 1e-3  # of a link, which keeps a tie finite
 FEATURE_SCALE = 0.25  # of how far a slot's context moves the weights of its candidates' features
 FIT_SCALE = 0.25  # brings a form's fit to the size of the other features
 
+# The layers that only slots use, by how their names start. A change in these leaves analysis as it is.
+SLOT_LAYERS = (
+    "upper_left",
+    "slot_head",
+    "summary",
+    "attention",
+    "links",
+    "casing",
+    "expected",
+    "wanted",
+    "feature_weights",
+    "tie_",
+)
+
 
 @frozen(slots=True)
 class Sizes:
