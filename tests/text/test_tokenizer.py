@@ -36,6 +36,8 @@ LINE_ENDS = ["\n", "\r\n", "\r", "\x85", "\u2028", "\f"]
             "On 3/14/2015 or 2015-03-14 , the 21st , call 555-867-5309 .",
         ),
         ("a well-known non-profit e-mail", "a well - known non-profit e-mail"),
+        ("Youve seen theres none, and it ISNT", "You ve seen there s none , and it IS NT"),
+        ("well, its shed were ill", "well , its shed were ill"),
     ],
 )
 def test_english_tokens(english, text, expected):
