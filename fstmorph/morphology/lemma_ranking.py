@@ -44,6 +44,7 @@ ADDRESS = re.compile(r"\A[#@]\w|\w@\w|://|[a-z]{2}\.[a-z]{2}")
 # These are judgements.
 # The case's weight is above the fitted 0.84, so that a German noun isn't given an adjective's lemma: `Englisch`.
 CASE = 1.1  # times the log probability of its first letter's case, if the word has a capital
+CONFIRMED_RULE = 3.0  # a grammar inflects it to the word, and the corpus or raw text has it: `growl`, not `grow`
 LONGEST_ENDING = 9  # letters that may be cut off a word to leave a seen lemma
 LONGEST_ACRONYM = 4  # a word in capitals with at most so many letters may be an acronym
 GUESS_FLOOR = 0.005  # a guess with probability p is evidence of log(1 + p / GUESS_FLOOR)
@@ -148,6 +149,7 @@ class LemmaRanker:
 
         rules_offer_several = len({lemma.lower() for lemma in candidates.by_rules}) > 1
         for_rule = (UNCHANGED_BY_RULE + ONE_OF_SEVERAL) if rules_offer_several else UNCHANGED_BY_RULE
+        confirmed = self._confirmed_by_rules(candidates, seen_pos)
         suggested = [*candidates.bases, *is_listed_in_pos, *guessed, *candidates.by_rules]
         costs = {}
         for lemma in dict.fromkeys(suggested + seen_stems):
@@ -160,6 +162,8 @@ class LemmaRanker:
                 odds += (SEEN + SEEN_IN_POS) if pos in seen_pos[lemma] else SEEN
             elif lemma not in candidates.bases and self._prior.is_in_text(lemma):
                 odds += IN_TEXT
+            if lemma in confirmed:
+                odds += CONFIRMED_RULE
             if lemma in guessed:
                 odds += guessed[lemma].log_odds()
             if lemma not in suggested:
@@ -174,6 +178,12 @@ class LemmaRanker:
                 odds += ADDED_CAPITAL
             costs[lemma] = -odds
         return costs
+
+    def _confirmed_by_rules(self, candidates: _Candidates, seen_pos: Mapping[str, set[str]]) -> list[str]:
+        """Return the grammars' lemmas that the corpus or raw text has, or none if the word may be its own lemma."""
+        if any(lemma in candidates.bases for lemma in candidates.by_rules):
+            return []
+        return [lemma for lemma in candidates.by_rules if lemma in seen_pos or self._prior.is_in_text(lemma)]
 
     def _guessed_shares(self, guesses: Sequence[Analysis], tag: int) -> dict[str, _GuessedShares]:
         """Sum the probabilities of each guessed lemma."""

@@ -54,6 +54,8 @@ def test_of_many_words_the_commonest_are_kept(monkeypatch):
         ("He inherited a house.", "inherited", "inherit"),
         ("It curled up.", "curled", "curl"),
         ("The leaves are rustling.", "rustling", "rustle"),
+        ("The dog growled at us.", "growled", "growl"),
+        ("They had overdone it.", "overdone", "overdo"),
         ("He underwent surgery.", "underwent", "undergo"),
         ("My knee aches.", "aches", "ache"),
         ("Im sure.", "m", "be"),
