@@ -116,6 +116,29 @@ def test_verbs_and_predicates_agree(code, line):
 @pytest.mark.parametrize(
     ("code", "line"),
     [
+        ("en", "How many {seat=>seats} {do:Tense=Pres=>does} the car have?"),
+        ("en", "How many seats {do:Tense=Pres=>does} a bus have?"),
+        ("en", "Which plan {do:Tense=Pres=>do} your colleagues use?"),
+        ("en", "How many days {have:Tense=Pres=>has} the parcel been in transit?"),
+        ("en", "Which files {do:Tense=Pres=>does} the team need"),
+        ("en", "Who {have:Tense=Pres=>has} the keys?"),
+        ("en", "Which team {own:Tense=Pres=>owns} the servers?"),
+        ("en", "When 3 {file=>files} {have:Tense=Pres=>have} the same name, what happens?"),
+        ("es", "¿Cuántos asientos {tener:Tense=Pres=>tiene} el coche?"),
+        ("es", "¿Cuántos usuarios {tener:Tense=Pres=>tienen} una licencia?"),
+        ("es", "¿Quién {tener:Tense=Pres=>tiene} las llaves?"),
+        ("fr", "Quels fichiers {utiliser:Tense=Pres=>utilise} votre équipe ?"),
+        ("fr", "Qui {avoir:Tense=Pres=>a} les clés ?"),
+        ("pt", "Quantos lugares {ter:Tense=Pres=>tem} o carro?"),
+    ],
+)
+def test_what_a_question_asks_for_may_be_its_subject_or_its_object(code, line):
+    check(code, line)
+
+
+@pytest.mark.parametrize(
+    ("code", "line"),
+    [
         ("fr", "Il est nécessaire que vous {valider:Tense=Pres=>validiez} la commande."),
         ("fr", "Bien que la page {être:Tense=Pres=>soit} vide, elle compte."),
         ("pt", "Avisaremos assim que as fotos {ficar:Tense=Fut=>ficarem} prontas."),

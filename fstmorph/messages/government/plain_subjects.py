@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.clauses import Clause
 from fstmorph.messages.government.noun_phrases import NounPhrase, is_bare
-from fstmorph.messages.government.subjects import REACH, Phrase, is_and, opens_clause, verb_after
+from fstmorph.messages.government.subjects import REACH, Phrase, is_and, may_be_inverted, opens_clause, verb_after
 from fstmorph.messages.government.tagged import NOUNS, QUOTES, TaggedSentence
 from fstmorph.messages.rules import Rules
 
@@ -107,8 +107,7 @@ def _verb_after_aside(start: int, sentence: TaggedSentence) -> int | None:
             return None
         if len(commas) == 2:
             verb = sentence.after(position + 1, "adv")
-            is_inverted = sentence.has_value(verb + 1, CASE, "nom")
-            return verb if sentence.is_finite(verb) and not is_inverted else None
+            return verb if sentence.is_finite(verb) and not may_be_inverted(verb, sentence) else None
     return None
 
 
@@ -119,7 +118,7 @@ def subject_by_place(clause: Clause, sentence: TaggedSentence, rules: Rules) -> 
     """
     bare = [phrase for phrase in clause.phrases if is_bare(phrase, sentence)]
     candidates = [phrase for phrase in bare if sentence.has_value(phrase.head, CASE, "nom")]
-    if not candidates and _is_question_with_verb_first(clause, sentence):
+    if not candidates and _is_question_with_verb_first(clause, sentence, rules):
         following = [phrase for phrase in bare if phrase.start == clause.verbs[0] + 1]
         candidates = [phrase for phrase in following if sentence.has_value(phrase.start, "definite", "def")]
     if len(candidates) != 1:
@@ -132,11 +131,19 @@ def subject_by_place(clause: Clause, sentence: TaggedSentence, rules: Rules) -> 
     return Subject((phrase.head,), phrase.stop, phrase.is_counted)
 
 
-def _is_question_with_verb_first(clause: Clause, sentence: TaggedSentence) -> bool:
-    """Tell whether a question's only verb is in the third person, with only its question words before it."""
+def _is_question_with_verb_first(clause: Clause, sentence: TaggedSentence, rules: Rules) -> bool:
+    """Tell whether a question's only verb is in the third person, after question words that aren't its subject."""
     if not (sentence.is_question and len(clause.verbs) == 1 and sentence.has_value(clause.verbs[0], "person", "3")):
         return False
-    before = range(clause.positions.start + sentence.is_a(clause.positions.start, "adp"), clause.verbs[0])
+    has_preposition = sentence.is_a(clause.positions.start, "adp")
+    before = range(clause.positions.start + has_preposition, clause.verbs[0])
+    # `Who` and `which user` may be the subject themselves. `To whom`, `cuánto` and `qué día` may not.
     if len(before) == 1:
-        return sentence.is_a(before[0], "adv", "pron") and "person" not in sentence.features(before[0])
-    return len(before) == 2 and sentence.has_value(before[0], "prontype", "int")  # as `quanto tempo`
+        [word] = before
+        may_be_subject = sentence.is_a(word, "pron") and sentence.has_value(word, "prontype", "int")
+        is_question_word = sentence.is_a(word, "adv", "pron") and "person" not in sentence.features(word)
+        return is_question_word and (has_preposition or not may_be_subject)
+    if len(before) != 2 or not sentence.has_value(before[0], "prontype", "int"):
+        return False
+    may_be_subject = sentence.is_nominal(before[1]) and rules.words.times.isdisjoint(sentence.names_of(before[1]))
+    return has_preposition or not may_be_subject

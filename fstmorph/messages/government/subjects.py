@@ -134,8 +134,7 @@ def verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int 
     is_in_modifier = False  # after a preposition or a participle, either of which may bring nouns of its own
     for position in range(start, min(len(sentence), start + REACH)):
         if sentence.is_finite(position):
-            is_inverted = sentence.has_value(position + 1, "case", "nom")
-            is_unsure = is_inverted or (is_in_modifier and _has_verb_after(sentence, position))
+            is_unsure = may_be_inverted(position, sentence) or (is_in_modifier and _has_verb_after(sentence, position))
             return None if is_unsure else position, is_joint
         is_clitic = sentence.is_a(position, "pron") and sentence.text(position) in rules.words.clitics
         if is_and(sentence, position, rules) and not is_in_modifier:
@@ -147,6 +146,32 @@ def verb_after(start: int, sentence: TaggedSentence, rules: Rules) -> tuple[int 
         elif not ((is_in_modifier or is_joint) and _may_be_in_noun_phrase(sentence, position)):
             return None, is_joint or sentence.is_a(position, "cconj")
     return None, is_joint
+
+
+def may_be_inverted(verb: int, sentence: TaggedSentence) -> bool:
+    """Tell whether a verb's subject may follow it, as in `how many seats {do} the car have?`"""
+    if sentence.has_value(verb + 1, "case", "nom"):
+        return True
+    following = sentence.after(verb + 1, "part")
+    if not sentence.is_a(following, *NOUNS, "det", "pron", "num", "adj"):
+        return False
+    # After a full verb, an indefinite phrase is its object: `which users {need} a licence?`
+    if sentence.has_value(following, "definite", "ind") and sentence.tags[verb].pos != "AUX":
+        return False
+    return _follows_question_words(verb, sentence)
+
+
+def _follows_question_words(verb: int, sentence: TaggedSentence) -> bool:
+    """Tell whether a verb's clause opens with a phrase that is asked for, such as `which plan` or `how many seats`."""
+    marks = [at for at in sentence.around(verb, REACH) if sentence.text(at) in CLAUSE_MARKS]
+    marks = [at for at in marks if not sentence.is_joining_hyphen(at)]
+    start = max((at + 1 for at in marks if at < verb), default=max(0, verb - REACH))
+    stop = min((at for at in marks if at > verb), default=len(sentence))
+    asking = [at for at in range(start, verb) if sentence.has_value(at, "prontype", "int")]
+    if sentence.text(stop) == "?":
+        return bool(asking) or sentence.text(start - 1) == "¿"
+    # With no question mark, an adverb may just open a clause: `when 3 files {have} the same name`.
+    return any(not sentence.is_a(at, "adv") for at in asking)
 
 
 def _may_be_in_noun_phrase(sentence: TaggedSentence, position: int) -> bool:
