@@ -91,6 +91,7 @@ def test_a_rule_keeps_out_where_the_structure_is_another(code, line):
     ("code", "line"),
     [
         ("fr", "Inès vous {attendre:Tense=Pres=>attend} à l'entrée."),
+        ("en", "Coach Dana Reyes and I {talk:Tense=Pres=>talk} often about our shared love for everything you do."),
         ("fr", "Hugo et toi {avoir:Tense=Pres=>avez} gagné."),
         ("de", "Anna und du {sein:Tense=Pres=>seid} jetzt Freunde."),
         ("de", "Es ging nicht, weil die Zimmer schon voll {sein:Mood=Ind|Tense=Past=>waren}."),

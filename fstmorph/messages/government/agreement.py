@@ -9,6 +9,7 @@ from fstmorph.messages.government.predicates import Predication
 from fstmorph.messages.government.requirement import Found, Requirement
 from fstmorph.messages.government.subject_features import features_of_subject
 from fstmorph.messages.government.tagged import TaggedSentence
+from fstmorph.messages.government.verb_forms import FINITE
 from fstmorph.messages.rules import Rules
 from fstmorph.text.features import Features, conflict, only
 
@@ -36,7 +37,9 @@ def agreement_in(
         if not _may_agree(verb, of_verb, subject, sentence):
             continue
         if "number" in of_verb:
-            yield verb, Requirement((of_verb,))
+            # A verb that has to change stays finite, or it could get round the rule as a participle.
+            has_to_change = conflict(of_verb, sentence.features(verb))
+            yield verb, Requirement(({**of_verb, **FINITE} if has_to_change else of_verb,))
         yield from predication.of_subject(verb, subject, features)
     yield from predication.of_objects()
     yield from predication.of_greeted()
