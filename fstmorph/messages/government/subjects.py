@@ -62,7 +62,8 @@ def predicates_of(phrase: Phrase, sentence: TaggedSentence, rules: Rules) -> Pre
     given = sentence.given(phrase.head)
     is_a_figure = phrase.is_bare and not (given and given.is_value) and not sentence.is_a(phrase.stop, "adp")
     if not is_a_figure and any(at not in own and "number" in sentence.features(at) for at in may_agree):
-        own += _by_tree(phrase, sentence, rules)
+        # Where the subject may follow its verb, the parser often takes the first phrase for it.
+        own += [at for at in _by_tree(phrase, sentence, rules) if at < phrase.head or not may_be_inverted(at, sentence)]
     return Predicates(own, [])
 
 
