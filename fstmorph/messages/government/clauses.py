@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fstmorph.messages.counts import CASE
 from fstmorph.messages.government.noun_phrases import NounPhrase
-from fstmorph.messages.government.tagged import CLAUSE_MARKS, TaggedSentence
+from fstmorph.messages.government.tagged import TaggedSentence
 
 LONGEST_CLAUSE = 40  # in words. A longer one isn't plain, and leaving it out keeps the time linear.
 
@@ -39,8 +39,7 @@ def clauses_in(sentence: TaggedSentence, phrases: Sequence[NounPhrase]) -> Itera
 def _parts_clauses(position: int, sentence: TaggedSentence) -> bool:
     if sentence.is_a(position, "cconj"):
         return not (sentence.is_a(position - 1, "adj") and sentence.is_a(position + 1, "adj"))
-    is_mark = sentence.text(position) in CLAUSE_MARKS and not sentence.is_joining_hyphen(position)
-    return is_mark or sentence.is_a(position, "sconj")
+    return sentence.is_clause_mark(position) or sentence.is_a(position, "sconj")
 
 
 def predicate_near(position: int, clause: Clause, sentence: TaggedSentence) -> int | None:

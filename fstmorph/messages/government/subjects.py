@@ -164,8 +164,7 @@ def may_be_inverted(verb: int, sentence: TaggedSentence) -> bool:
 
 def _follows_question_words(verb: int, sentence: TaggedSentence) -> bool:
     """Tell whether a verb's clause opens with a phrase that is asked for, such as `which plan` or `how many seats`."""
-    marks = [at for at in sentence.around(verb, REACH) if sentence.text(at) in CLAUSE_MARKS]
-    marks = [at for at in marks if not sentence.is_joining_hyphen(at)]
+    marks = [at for at in sentence.around(verb, REACH) if sentence.is_clause_mark(at)]
     start = max((at + 1 for at in marks if at < verb), default=max(0, verb - REACH))
     stop = min((at for at in marks if at > verb), default=len(sentence))
     asking = [at for at in range(start, verb) if sentence.has_value(at, "prontype", "int")]

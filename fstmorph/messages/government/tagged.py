@@ -154,6 +154,10 @@ class TaggedSentence:
     def is_joining_hyphen(self, position: int) -> bool:
         return self.text(position) in HYPHENS and self.touches_next(position - 1) and self.touches_next(position)
 
+    def is_clause_mark(self, position: int) -> bool:
+        """Tell whether a word is punctuation after which a clause may start."""
+        return self.text(position) in CLAUSE_MARKS and not self.is_joining_hyphen(position)
+
     def is_finite(self, position: int) -> bool:
         return self.has_value(position, "verbform", "fin") or (
             self.is_a(position, "verb") and "mood" in self.features(position)
